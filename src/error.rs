@@ -1,0 +1,66 @@
+//! What can go wrong, sorted by what the caller can do about it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of every fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why there is no answer. Each message names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request is malformed, or asks for something that does not exist.
+    #[error("{0}")]
+    Request(String),
+    /// The job needs more memory than is allowed.
+    #[error("{0}")]
+    TooBig(String),
+    /// There is no such device, or it failed.
+    #[error("{0}")]
+    Device(String),
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the operating system said.
+        source: io::Error,
+    },
+    /// A file is foreign, too new, cut short or corrupt.
+    #[error("{}: {reason}", path.display())]
+    #[non_exhaustive]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Two routes to one number disagreed, so neither is reported.
+    #[error("{0}")]
+    Mismatch(String),
+    /// The [`Observer`](crate::Observer) asked to stop.
+    #[error("stopped before the end")]
+    Cancelled,
+}
+
+/// Returns early with an [`Error::Request`].
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::Request(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;
+
+/// Attaches the file to an I/O error.
+pub trait AtPath<T> {
+    /// The same result, its error naming `path`.
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> AtPath<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Io { path: path.to_owned(), source })
+    }
+}

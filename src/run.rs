@@ -1,0 +1,91 @@
+//! What every engine is handed besides its problem: a memory limit, and someone to report to.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::{Error, Result};
+
+/// Watches a computation and may stop it. It is called from worker threads.
+pub trait Observer: Send + Sync {
+    /// `done` units of the named stage are finished, of `total` if that is known.
+    fn progress(&self, _stage: &str, _done: u64, _total: Option<u64>) {}
+
+    /// Something the user would want to know, such as why the GPU was passed over.
+    fn note(&self, _message: &str) {}
+
+    /// Polled between layers. Once it is true, the call ends with [`Error::Cancelled`].
+    fn cancelled(&self) -> bool {
+        false
+    }
+}
+
+impl Observer for () {}
+
+/// The context of one job.
+pub struct Run<'a> {
+    pub observer: &'a dyn Observer,
+    /// Host bytes that the job's own data may take.
+    pub memory: u64,
+    peak: AtomicU64,
+    phases: Mutex<Vec<(&'static str, f64)>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(observer: &'a dyn Observer, memory: u64) -> Self {
+        Self { observer, memory, peak: AtomicU64::new(0), phases: Mutex::default() }
+    }
+
+    #[cfg(test)]
+    pub fn unlimited() -> Self {
+        Self::new(&(), 1 << 40)
+    }
+
+    /// Reports progress, and fails if the observer wants to stop.
+    pub fn step(&self, stage: &str, done: u64, total: Option<u64>) -> Result<()> {
+        self.observer.progress(stage, done, total);
+        if self.observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Declares that the job is about to hold `bytes` in all.
+    pub fn hold(&self, bytes: u64) -> Result<()> {
+        if bytes > self.memory {
+            return Err(Error::TooBig(format!(
+                "the job needs at least {}; {} is available; raise --memory or ask for less",
+                size(bytes as f64),
+                size(self.memory as f64)
+            )));
+        }
+        self.peak.fetch_max(bytes, Relaxed);
+        Ok(())
+    }
+
+    pub fn peak(&self) -> u64 {
+        self.peak.load(Relaxed)
+    }
+
+    /// Runs `work` and adds its wall time to the named phase.
+    pub fn timed<T>(&self, phase: &'static str, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let result = work();
+        let mut phases = self.phases.lock().expect("nothing panics while holding the lock");
+        match phases.iter_mut().find(|(name, _)| *name == phase) {
+            Some((_, seconds)) => *seconds += began.elapsed().as_secs_f64(),
+            None => phases.push((phase, began.elapsed().as_secs_f64())),
+        }
+        result
+    }
+
+    pub fn phases(&self) -> Vec<(&'static str, f64)> {
+        self.phases.lock().expect("nothing panics while holding the lock").clone()
+    }
+}
+
+/// A number of bytes, for people.
+pub fn size(bytes: f64) -> String {
+    const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let power = (bytes.max(1.0).log2() / 10.0) as usize;
+    let Some(unit) = UNITS.get(power) else { return format!("{bytes:.1e} B") };
+    let amount = bytes / 1024f64.powi(power as i32);
+    format!("{amount:.digits$} {unit}", digits = usize::from(power > 0 && amount < 100.0))
+}
