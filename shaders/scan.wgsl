@@ -1,0 +1,36 @@
+// Replaces each run of 256 numbers by its exclusive prefix sums, and writes the run's total.
+// No workgroup waits for another, which could hang: the host scans the totals in a further dispatch.
+
+struct Args {
+    first: u32,
+    totals: u32,
+}
+
+@group(0) @binding(2) var<storage, read_write> numbers: array<u32>;
+
+var<workgroup> sums: array<u32, WORKGROUP>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+    let thread = thread_index(group, local);
+    var own = 0u;
+    if thread < launch.threads {
+        own = numbers[launch.args.first + thread];
+    }
+    var sum = own;
+    for (var stride = 1u; stride < WORKGROUP; stride <<= 1u) {
+        sums[local] = sum;
+        workgroupBarrier();
+        if local >= stride {
+            sum += sums[local - stride];
+        }
+        workgroupBarrier();
+    }
+    if thread < launch.threads {
+        numbers[launch.args.first + thread] = sum - own;
+    }
+    if local == WORKGROUP - 1u && thread - local < launch.threads {
+        numbers[launch.args.totals + thread / WORKGROUP] = sum;
+    }
+    report(local, 0u, 0u);
+}

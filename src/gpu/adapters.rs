@@ -1,0 +1,72 @@
+//! The adapters of this machine.
+
+/// What a person needs to tell one adapter from another.
+#[derive(Clone, Debug)]
+pub struct AdapterInfo {
+    /// Its number in `--device gpu:INDEX`.
+    pub index: usize,
+    /// Its name, marked if it is a software driver.
+    pub name: String,
+    /// The graphics API that reaches it.
+    pub backend: String,
+    /// The driver and its version.
+    pub driver: String,
+    /// Whether it runs on the CPU.
+    pub software: bool,
+    /// Bytes in one storage binding.
+    pub binding: u64,
+    /// Bytes of its own memory, where the API tells.
+    pub memory: Option<u64>,
+}
+
+/// A device that can be opened.
+pub struct Adapter {
+    /// What it is.
+    pub info: AdapterInfo,
+    pub(super) handle: wgpu::Adapter,
+}
+
+/// Every adapter that runs compute shaders: discrete cards first, software drivers last.
+pub fn adapters() -> Vec<Adapter> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let mut handles = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    handles.retain(|handle| handle.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    handles.sort_by_key(|handle| match handle.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::Cpu => 2,
+        _ => 1,
+    });
+    let describe = |(index, handle): (usize, wgpu::Adapter)| {
+        let info = handle.get_info();
+        let software = info.device_type == wgpu::DeviceType::Cpu;
+        let info = AdapterInfo {
+            index,
+            name: if software { format!("{} [software]", info.name) } else { info.name },
+            backend: info.backend.to_string(),
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            software,
+            binding: handle.limits().max_storage_buffer_binding_size,
+            memory: local_memory(&handle).filter(|_| !software),
+        };
+        Adapter { info, handle }
+    };
+    handles.into_iter().enumerate().map(describe).collect()
+}
+
+/// The largest device-local heap. wgpu does not tell, so Vulkan is asked.
+#[cfg(any(target_os = "linux", windows))]
+fn local_memory(adapter: &wgpu::Adapter) -> Option<u64> {
+    const DEVICE_LOCAL: u32 = 1;
+    // SAFETY: the handles are only read, by a query with no side effect, while `adapter` keeps them alive.
+    let properties = unsafe {
+        let raw = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        raw.shared_instance().raw_instance().get_physical_device_memory_properties(raw.raw_physical_device())
+    };
+    let heaps = properties.memory_heaps.iter().take(properties.memory_heap_count as usize);
+    heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+fn local_memory(_: &wgpu::Adapter) -> Option<u64> {
+    None
+}
