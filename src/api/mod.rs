@@ -1,0 +1,23 @@
+//! The library's face: it checks a request, picks an engine and a device, sees that the job fits, and runs it.
+
+mod admission;
+pub mod distribution;
+pub mod estimate;
+pub mod export;
+pub mod lengths;
+mod machine;
+pub mod options;
+mod range;
+pub mod request;
+mod route;
+mod save;
+pub mod simulate;
+pub mod solve;
+pub mod solver;
+pub mod strategy;
+mod sweeping;
+pub mod table;
+pub mod verify;
+
+#[cfg(test)]
+mod tests;

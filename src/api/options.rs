@@ -1,0 +1,67 @@
+//! What a solver may use.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::refuse;
+use crate::{Error, Result};
+
+/// Where the kernels run. A choice other than `Auto` is never changed: if it cannot be met, that is an error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// A hardware GPU where the job is big enough to gain and fits; otherwise the CPU.
+    #[default]
+    Auto,
+    /// The CPU.
+    Cpu,
+    /// A hardware GPU.
+    Gpu,
+    /// The adapter with this index in the list of `zeckon devices`.
+    Adapter(usize),
+    /// A software driver, which runs the shaders on the CPU. It is for testing, not for speed.
+    Software,
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Auto => f.pad("auto"),
+            Self::Cpu => f.pad("cpu"),
+            Self::Gpu => f.pad("gpu"),
+            Self::Adapter(index) => f.pad(&format!("gpu:{index}")),
+            Self::Software => f.pad("gpu:software"),
+        }
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let plain = text.trim().to_lowercase();
+        let index = plain.strip_prefix("gpu:").and_then(|index| index.parse().ok()).map(Self::Adapter);
+        match [Self::Auto, Self::Cpu, Self::Gpu, Self::Software]
+            .into_iter()
+            .find(|device| device.to_string() == plain)
+            .or(index)
+        {
+            Some(device) => Ok(device),
+            None => refuse!("'{text}' is not a device; write auto, cpu, gpu, gpu:INDEX or gpu:software"),
+        }
+    }
+}
+
+/// The resources of a [`Solver`](crate::Solver). Start from `Options::default()` and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Where the kernels run.
+    pub device: Device,
+    /// CPU threads; by default, one for each core.
+    pub threads: Option<usize>,
+    /// Bytes of host memory; by default most of what is free, within the limits of the container and the process.
+    pub memory: Option<u64>,
+    /// Bytes of GPU memory; by default most of the card's under Vulkan, and 4 GiB elsewhere.
+    pub gpu_memory: Option<u64>,
+}

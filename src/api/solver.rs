@@ -1,0 +1,220 @@
+//! The solver: threads, memory and devices, set up once for any number of requests.
+
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
+
+use super::machine;
+use crate::cluster::{Alone, Peers};
+use crate::error::refuse;
+use crate::gpu::{Adapter, AdapterInfo, Gpu, adapters};
+use crate::run::Run;
+use crate::store::Checkpoint;
+use crate::sweep::Geometry;
+use crate::{Device, Error, Method, Observer, Options, Request, Result};
+
+const MAX_THREADS: usize = 4096;
+/// What an MPI library adds to a process.
+pub(super) const MPI_BYTES: u64 = 16 << 20;
+/// The GPU memory assumed where the API does not tell.
+const UNKNOWN_GPU_MEMORY: u64 = 4 << 30;
+
+/// Answers requests. It keeps its threads and its GPU between them.
+pub struct Solver {
+    pub(super) device: Device,
+    /// The host bytes that the whole process may take.
+    pub(super) memory: u64,
+    pub(super) pool: rayon::ThreadPool,
+    pub(super) observer: Arc<dyn Observer>,
+    pub(super) peers: Arc<dyn Peers>,
+    pub(super) checkpoint: Option<Checkpoint>,
+    /// The last ones used, for the next n.
+    pub(super) geometries: Mutex<Vec<Arc<Geometry>>>,
+    gpu_memory: Option<u64>,
+    adapters: OnceLock<Vec<Adapter>>,
+    gpu: OnceLock<Result<Gpu, String>>,
+}
+
+/// What the program adds to the options.
+pub struct Setup {
+    /// Watches every request.
+    pub observer: Arc<dyn Observer>,
+    /// The ranks, which must all make the same calls.
+    pub peers: Arc<dyn Peers>,
+}
+
+/// Where a job's time and memory went.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    /// Seconds by phase.
+    pub phases: Vec<(&'static str, f64)>,
+    /// The most host memory that its data took.
+    pub host_bytes: u64,
+    /// The most GPU memory.
+    pub gpu_bytes: u64,
+}
+
+impl Setup {
+    /// The solver.
+    pub fn start(self, options: Options) -> Result<Solver> {
+        let neighbours = self.peers.on_this_machine().1;
+        let threads = options.threads.unwrap_or_else(|| machine::threads(neighbours));
+        if !(1..=MAX_THREADS).contains(&threads) {
+            refuse!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}");
+        }
+        let free = machine::free_memory(threads, neighbours);
+        let memory = match (options.memory, free) {
+            (Some(asked), free) => asked.min(free.unwrap_or(asked)),
+            (None, free) => free.unwrap_or(4 << 30) / 10 * 9,
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Solver {
+            device: options.device,
+            // With one limit, all ranks accept or refuse a job alike.
+            memory: self.peers.gather(memory).into_iter().min().unwrap_or(memory),
+            pool: pool.map_err(|error| {
+                Error::TooBig(format!("{threads} threads could not be started ({error}); lower --threads"))
+            })?,
+            observer: self.observer,
+            peers: self.peers,
+            checkpoint: None,
+            geometries: Mutex::default(),
+            gpu_memory: options.gpu_memory,
+            adapters: OnceLock::new(),
+            gpu: OnceLock::new(),
+        })
+    }
+}
+
+impl Solver {
+    /// Starts the threads. A GPU is opened when a request first needs it.
+    pub fn new(options: Options) -> Result<Self> {
+        Setup { observer: Arc::new(()), peers: Arc::new(Alone) }.start(options)
+    }
+
+    /// The same solver, reporting to `observer`.
+    pub fn with_observer(self, observer: Arc<dyn Observer>) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// The adapter that the options name; under `Auto`, a hardware one. Ranks on one machine take the cards in turn.
+    fn adapter(&self) -> Result<&Adapter> {
+        let all = self.adapters.get_or_init(adapters);
+        let fits = |adapter: &&Adapter| match self.device {
+            Device::Adapter(index) => adapter.info.index == index,
+            Device::Software => adapter.info.software,
+            // One card may be listed under several APIs.
+            _ => !adapter.info.software && adapter.info.backend == all[0].info.backend,
+        };
+        let fitting: Vec<&Adapter> = all.iter().filter(fits).collect();
+        fitting.get(self.peers.on_this_machine().0 % fitting.len().max(1)).copied().ok_or_else(|| {
+            let missing = match self.device {
+                Device::Adapter(index) => format!("there is no adapter {index}"),
+                Device::Software => {
+                    "no software Vulkan driver was found (on Debian and Ubuntu, mesa-vulkan-drivers)".into()
+                }
+                _ => "no hardware GPU was found".into(),
+            };
+            let name = |Adapter { info, .. }: &Adapter| format!(", or --device {} for {}", label(info), info.name);
+            Error::Device(format!("{missing}; use --device cpu{}", all.iter().map(name).collect::<String>()))
+        })
+    }
+
+    pub(super) fn open_gpu(&self) -> Result<&Gpu> {
+        let adapter = self.adapter()?;
+        let own =
+            if adapter.info.software { Some(self.memory) } else { adapter.info.memory.map(|bytes| bytes / 20 * 17) };
+        let open = || {
+            Gpu::open(adapter, self.gpu_memory.or(own).unwrap_or(UNKNOWN_GPU_MEMORY)).map_err(|error| error.to_string())
+        };
+        self.gpu.get_or_init(open).as_ref().map_err(|error| Error::Device(error.clone()))
+    }
+
+    /// The GPU for a job, if any. Under `Auto` that takes a job which `gains`, and for which `fits` has no objection.
+    pub(super) fn pick_gpu<'a>(
+        &'a self,
+        gains: bool,
+        fits: impl FnOnce(&'a Gpu) -> Result<()>,
+    ) -> Result<Option<&'a Gpu>> {
+        match self.device {
+            Device::Cpu => Ok(None),
+            Device::Auto if !gains || self.adapter().is_err() => Ok(None),
+            Device::Auto => match self.open_gpu().and_then(|gpu| fits(gpu).map(|()| gpu)) {
+                Ok(gpu) => Ok(Some(gpu)),
+                Err(reason) => {
+                    self.observer.note(&format!("using the CPU: {reason}"));
+                    Ok(None)
+                }
+            },
+            _ => self.open_gpu().and_then(|gpu| fits(gpu).map(|()| Some(gpu))),
+        }
+    }
+
+    /// Refuses a GPU that was asked for, for work that has no kernel.
+    pub(super) fn cpu_only(&self, what: &str) -> Result<()> {
+        if !matches!(self.device, Device::Auto | Device::Cpu) {
+            refuse!("{what} runs only on the CPU; leave out --device {}", self.device);
+        }
+        Ok(())
+    }
+
+    /// Refuses several ranks, for work that one process does.
+    pub(super) fn alone(&self, what: &str) -> Result<()> {
+        if self.peers.ranks() > 1 {
+            refuse!("{what} cannot be shared among MPI ranks; only the sweep engine and exact lengths can");
+        }
+        Ok(())
+    }
+
+    /// The bytes that are left for a job's data, after the program itself and a GPU's driver.
+    pub(super) fn room(&self, gpu: Option<&Gpu>) -> u64 {
+        self.memory.saturating_sub(self.overhead(gpu))
+    }
+
+    pub(super) fn overhead(&self, gpu: Option<&Gpu>) -> u64 {
+        let mpi = if self.peers.ranks() > 1 { MPI_BYTES } else { 0 };
+        (8 << 20) + (self.pool.current_num_threads() as u64) * (1 << 20) + mpi + gpu.map_or(0, |_| 160 << 20)
+    }
+
+    pub(super) fn run(&self, gpu: Option<&Gpu>) -> Run<'_> {
+        Run::new(&*self.observer, self.room(gpu))
+    }
+}
+
+fn label(info: &AdapterInfo) -> Device {
+    if info.software { Device::Software } else { Device::Adapter(info.index) }
+}
+
+/// The device that a job ran on, its wall time and its profile.
+pub(super) fn measured(began: Instant, run: &Run, gpu: Option<&Gpu>) -> (Device, f64, Profile) {
+    let profile = Profile { phases: run.phases(), host_bytes: run.peak(), gpu_bytes: gpu.map_or(0, Gpu::take_peak) };
+    (gpu.map_or(Device::Cpu, |gpu| label(&gpu.info)), began.elapsed().as_secs_f64(), profile)
+}
+
+/// Opens the GPU that the solver's options name.
+pub fn start_device(solver: &Solver) -> Result<AdapterInfo> {
+    solver.open_gpu().map(|gpu| gpu.info.clone())
+}
+
+/// The solver's CPU threads.
+pub fn threads(solver: &Solver) -> usize {
+    solver.pool.current_num_threads()
+}
+
+/// Makes the solver keep unfinished work in `checkpoint`, and resume from it.
+pub fn set_checkpoint(solver: &mut Solver, checkpoint: Checkpoint) {
+    solver.checkpoint = Some(checkpoint);
+}
+
+/// The solver's checkpoint.
+pub fn checkpoint(solver: &Solver) -> Option<&Checkpoint> {
+    solver.checkpoint.as_ref()
+}
+
+/// Fails as `solve` would before it starts or, given a method, as `lengths` would.
+pub fn admit(solver: &Solver, request: &Request, method: Option<Method>) -> Result<()> {
+    let rules = request.rules()?;
+    match method {
+        None => solver.route(request, &rules, rules.n).map(drop),
+        Some(method) => solver.admit_lengths(request, &rules, method).map(drop),
+    }
+}

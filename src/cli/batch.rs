@@ -1,0 +1,194 @@
+//! A command over many n: shards, the time limit, and results kept in a checkpoint.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::{Value, json};
+use zeckon::internal::{Checkpoint, admit, checkpoint};
+use zeckon::{Engine, Error, Game, Method, Observer, Position, Request, Result, Seating, Solver};
+
+use super::args::totals::Totals;
+use super::args::{Resources, StartArgs, quantity, request};
+use super::output::Record;
+use super::{Context, refusal};
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Long runs")]
+pub struct LongRun {
+    /// Save progress in this directory, and resume from it when the same command is run again
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+
+    /// The time between saves [default: often enough, at under 5% of the run]
+    #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = quantity::duration)]
+    checkpoint_every: Option<Duration>,
+
+    /// Do only part I (from 0) of K parts of about equal work
+    #[arg(long, value_name = "I/K", value_parser = quantity::shard)]
+    shard: Option<(usize, usize)>,
+
+    /// Stop after this long, such as 8h
+    #[arg(long, value_name = "TIME", value_parser = quantity::duration)]
+    time_limit: Option<Duration>,
+}
+
+enum Starts {
+    Totals(Totals),
+    Position(Position),
+}
+
+/// Each start with each seating.
+pub struct Batch<'a> {
+    starts: Starts,
+    seatings: Vec<Seating>,
+    /// What all requests have in common.
+    pub template: Request,
+    long: &'a LongRun,
+}
+
+/// Takes each finished record.
+pub type Emit<'a> = &'a mut dyn FnMut(&Request, Record) -> Result<()>;
+
+impl<'a> Batch<'a> {
+    pub fn new(
+        n: &[String],
+        start: &StartArgs,
+        game: Game,
+        seatings: Vec<Seating>,
+        engine: Engine,
+        long: &'a LongRun,
+    ) -> Result<Self> {
+        let (starts, largest) = match &start.from {
+            Some(_) if long.shard.is_some() => {
+                return refusal("--shard splits a range of n, and --from is one position");
+            }
+            Some(position) => game.position(position).map(|position| (Starts::Position(position.clone()), position))?,
+            None => Totals::parse(n)
+                .and_then(|totals| Ok((game.start(totals.largest())?, totals)))
+                .map(|(largest, totals)| (Starts::Totals(totals), largest))?,
+        };
+        let template = request(game, largest, seatings[seatings.len() / 2].clone(), start.to_move, engine);
+        Ok(Self { starts, seatings, template, long })
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(&self.starts, Starts::Totals(totals) if totals.is_open())
+    }
+
+    pub fn has_one_start(&self) -> bool {
+        !matches!(&self.starts, Starts::Totals(totals) if totals.iter().nth(1).is_some())
+    }
+
+    pub fn requests(&self) -> Result<impl Iterator<Item = Request>> {
+        let game = &self.template.game;
+        let starts: Box<dyn Iterator<Item = Position>> = match &self.starts {
+            Starts::Position(position) => Box::new([position.clone()].into_iter()),
+            Starts::Totals(totals) => {
+                Box::new(totals.shard(game, self.long.shard.unwrap_or((0, 1)))?.map_while(|n| game.start(n).ok()))
+            }
+        };
+        Ok(starts.flat_map(move |start| {
+            self.seatings.iter().map(move |seating| {
+                let mut request = self.template.clone();
+                (request.start, request.seating) = (start.clone(), seating.clone());
+                request
+            })
+        }))
+    }
+
+    /// Refuses the job if its largest request cannot run; then opens the checkpoint, if one was asked for.
+    /// `command` holds whatever else decides the results.
+    pub fn solver(
+        &self,
+        context: &Context,
+        resources: &Resources,
+        method: Option<Method>,
+        command: Value,
+    ) -> Result<Solver> {
+        let mut solver = resources.solver(context)?;
+        admit(&solver, &self.template, method)?;
+        self.long.time_limit.into_iter().for_each(|limit| context.console.stop_after(limit));
+        let Some(directory) = &self.long.checkpoint else { return Ok(solver) };
+        let (game, every) = (&self.template.game, self.long.checkpoint_every);
+        let job = json!({
+            "command": command,
+            "game": game.to_string(),
+            "rules": zeckon::internal::rule_text(game),
+            "variant": game.variant().to_string(),
+            "misere": game.is_misere(),
+            "seats": if let [seating] = &self.seatings[..] { seating.to_string() } else { format!("all:{}", self.template.seating.seats().len()) },
+            "to_move": self.template.to_move,
+            "start": match &self.starts {
+                Starts::Totals(totals) => totals.name(),
+                Starts::Position(position) => position.to_string(),
+            },
+        });
+        let opened = if context.leads() {
+            Checkpoint::open(directory, &job, self.long.shard, every)?
+        } else {
+            Checkpoint::follow(directory, every)
+        };
+        // The other ranks wait here until the directory is the leader's.
+        context.peers.any(false);
+        zeckon::internal::set_checkpoint(&mut solver, opened);
+        Ok(solver)
+    }
+
+    pub fn has_checkpoint(&self) -> bool {
+        self.long.checkpoint.is_some()
+    }
+
+    /// Has `work` answer the requests that the checkpoint has no result for, and shows `emit` all records in order.
+    pub fn run(
+        &self,
+        context: &Context,
+        solver: &Solver,
+        work: impl FnOnce(&mut dyn Iterator<Item = Request>, Emit) -> Result<()>,
+        mut emit: impl FnMut(Record) -> Result<()>,
+    ) -> Result<()> {
+        let finished: HashMap<String, Value> =
+            checkpoint(solver).map(Checkpoint::results).transpose()?.unwrap_or_default();
+        // No rank may see a result that another has not.
+        context.peers.any(false);
+        if !finished.is_empty() {
+            context.console.note(&format!("resuming: the checkpoint holds {} finished result(s)", finished.len()));
+        }
+        // In order: each kept record, and a gap for each request that `work` has taken.
+        let queue = RefCell::new(VecDeque::new());
+        let mut unanswered = self.requests()?.filter(|request| {
+            let kept = finished.get(&request.key()).and_then(Value::as_object);
+            queue.borrow_mut().push_back(kept.cloned());
+            kept.is_none()
+        });
+        let mut last = None;
+        let mut flush = |fresh: Option<Record>| {
+            let (mut queue, mut fresh) = (queue.borrow_mut(), fresh);
+            while let Some(record) = queue.front_mut().and_then(|next| next.take().or_else(|| fresh.take())) {
+                queue.pop_front();
+                last = record["n"].as_u64();
+                emit(record)?;
+            }
+            Ok(())
+        };
+        let outcome = work(&mut unanswered, &mut |request, record| {
+            checkpoint(solver)
+                .map(|checkpoint| checkpoint.finish(&request.key(), &Value::Object(record.clone())))
+                .transpose()?;
+            flush(Some(record))
+        });
+        let outcome = outcome.and(flush(None));
+        match (outcome, last) {
+            (Err(Error::TooBig(cause)), Some(n)) if self.is_open() => {
+                context.console.note(&format!("the range ends at n = {n}: {cause}"))
+            }
+            (Err(Error::Cancelled), Some(n)) if self.is_open() && context.console.signal().is_none() => {
+                context.console.note(&format!("the range ends at n = {n}: the time limit came"));
+            }
+            (outcome, _) => return outcome,
+        }
+        Ok(())
+    }
+}

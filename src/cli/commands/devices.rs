@@ -1,0 +1,45 @@
+use clap::Args;
+use serde_json::json;
+use zeckon::internal::{adapters, size};
+use zeckon::{Observer, Result};
+
+use crate::cli::Context;
+use crate::cli::output::{OutputArgs, pairs, record};
+
+/// List the GPU adapters of this machine
+#[derive(Args)]
+#[command(after_help = "Examples:\n  zeckon devices\n  zeckon devices --format json")]
+pub struct Devices {
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Devices {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let (mut sink, adapters) = (self.output.open(context, &[])?, adapters());
+        if adapters.is_empty() {
+            context.console.note("no GPU adapter was found; everything runs on the CPU");
+        }
+        let outcome = adapters.iter().map(|adapter| &adapter.info).try_for_each(|info| {
+            let fields = json!({
+                "version": env!("CARGO_PKG_VERSION"),
+                "index": info.index,
+                "adapter": info.name,
+                "backend": info.backend,
+                "driver": info.driver,
+                "software": info.software,
+                "binding_bytes": info.binding,
+                "memory_bytes": info.memory,
+            });
+            sink.result(&record(fields), || {
+                let lines = [
+                    ("driver", format!("{} ({})", info.driver, info.backend)),
+                    ("largest binding", size(info.binding as f64)),
+                ];
+                let memory = info.memory.map(|bytes| ("memory", size(bytes as f64)));
+                format!("gpu:{}  {}\n{}", info.index, info.name, pairs(lines.into_iter().chain(memory)))
+            })
+        });
+        sink.close(outcome)
+    }
+}
