@@ -47,3 +47,9 @@ pub fn threads(neighbours: usize) -> usize {
     system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
     allowed.min(system.cpus().len() / neighbours).max(1)
 }
+
+/// False where there is surely no GPU. Asking the drivers would load them all, which takes time and some 60 MiB.
+pub fn may_have_gpu() -> bool {
+    let nodes = ["/dev/dri", "/dev/nvidiactl", "/dev/nvhost-ctrl", "/dev/dxg"];
+    !cfg!(target_os = "linux") || nodes.iter().any(|node| std::path::Path::new(node).exists())
+}

@@ -108,6 +108,14 @@ impl Solver {
             };
             self.admit(&request.game, rules, route.gpu, need)
         };
+        // Sizing a small sweep exactly would take as long as running it. No position costs even this much.
+        let bound =
+            known_positions(rules).map(|positions| 64e6 + positions * 8.0 * request.seating.seats().len() as f64);
+        if (route.engine, route.gpu.is_none()) == (Engine::Sweep, true)
+            && bound.is_some_and(|bound| bound < self.memory as f64)
+        {
+            return Ok(route);
+        }
         let roomy = route.low == 4 && rules.n <= MAX_COUNTED && {
             self.host_bytes(self.need(request, rules, route)?, route.gpu) <= self.memory as f64
         };

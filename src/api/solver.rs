@@ -137,7 +137,7 @@ impl Solver {
     ) -> Result<Option<&'a Gpu>> {
         match self.device {
             Device::Cpu => Ok(None),
-            Device::Auto if !gains || self.adapter().is_err() => Ok(None),
+            Device::Auto if !gains || !machine::may_have_gpu() || self.adapter().is_err() => Ok(None),
             Device::Auto => match self.open_gpu().and_then(|gpu| fits(gpu).map(|()| gpu)) {
                 Ok(gpu) => Ok(Some(gpu)),
                 Err(reason) => {

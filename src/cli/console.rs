@@ -84,7 +84,7 @@ fn bar(stage: &str, done: u64, total: Option<u64>) -> ProgressBar {
     let template =
         if total.is_some() { "{msg} {wide_bar} {percent}%  {rate}  {eta} left" } else { "{msg} {human_pos}  {rate}" };
     let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
-        drop(write!(out, "{}/s", super::output::rounded(state.per_sec())))
+        let _ = write!(out, "{}/s", super::output::rounded(state.per_sec()));
     };
     let style = ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate);
     let bar = total

@@ -7,7 +7,7 @@ use super::schedule::Load;
 use crate::Result;
 
 /// A run of words in a page.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     pub page: usize,
     pub at: usize,
@@ -59,11 +59,6 @@ impl<P> Arena<P> {
 
     pub fn place(&self, group: Group) -> Place {
         self.places[group.cell]
-    }
-
-    /// The pages, and the place of each cell.
-    pub fn parts(&mut self) -> (&mut [P], &[Place]) {
-        (&mut self.pages, &self.places)
     }
 
     pub fn release(&mut self, group: Group) {

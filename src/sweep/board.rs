@@ -41,8 +41,8 @@ pub struct Board {
     /// The position with no move, and for each plane the bit of A that gives it its value.
     pub end: Spot,
     pub end_bits: Vec<u32>,
-    /// P, by word of a row and then by plane.
-    pub parity: Vec<u32>,
+    /// P, by plane and word of a row.
+    pub parity: Vec<Vec<u32>>,
 }
 
 impl Board {
@@ -55,9 +55,9 @@ impl Board {
             |plane: usize, j: usize| if rules.reversed { plane + planes - j % planes } else { plane + j } % planes;
         let end_bit =
             |plane| ((contest.end(rules.misere) ^ contest.changes) >> seat(plane, end.j) & 1) << shape.bit(end.j);
-        let parity = |at: usize| {
-            let counts = at / planes * 32..at / planes * 32 + 32;
-            let changes: u32 = counts.map(|j| (contest.changes >> seat(at % planes, j) & 1) << shape.bit(j)).sum();
+        let parity = |plane: usize, word: usize| {
+            let changes: u32 =
+                (32 * word..32 * word + 32).map(|j| (contest.changes >> seat(plane, j) & 1) << shape.bit(j)).sum();
             [1, 2, 4, 8, 16].iter().fold(changes, |parity, by| parity ^ parity << by)
         };
         Self {
@@ -67,7 +67,7 @@ impl Board {
             start: spot(&rules.start),
             end,
             end_bits: (0..planes).map(end_bit).collect(),
-            parity: (0..shape.row[n] * planes).map(parity).collect(),
+            parity: (0..planes).map(|plane| (0..shape.rows[n].len).map(|word| parity(plane, word)).collect()).collect(),
             geometry,
         }
     }
@@ -90,8 +90,14 @@ impl Board {
 
     #[inline]
     fn find(geometry: &Geometry, n: usize, sum: Sum) -> Option<Group> {
-        let (cell, blocks) = (geometry.names.cell(sum)?, geometry.names.count(sum) as usize);
+        let cell = geometry.names.cell(sum)?;
+        let blocks = geometry.names.counts[cell] as usize;
         Some(Group { sum, cell, blocks, r: n.checked_sub(sum.0 as usize)? }).filter(|_| blocks > 0)
+    }
+
+    #[inline]
+    pub fn group(&self, sum: Sum) -> Option<Group> {
+        Self::find(&self.geometry, self.n, sum)
     }
 
     /// The layer of a level, and the level of a layer. Layers are solved from 0 up, children first.
@@ -104,7 +110,9 @@ impl Board {
         let (level, names) = (self.layer(layer) as i64, &self.geometry.names);
         // No high term is worth more for its level than the first.
         let most = names.terms.first().map_or(0, |first| first.0 * level).min(self.n as i64);
-        (level..=most).filter_map(|value| Self::find(&self.geometry, self.n, (value, level))).collect()
+        // Nor is any worth less than the last.
+        let least = names.terms.last().map_or(0, |last| last.0 / last.1 * level);
+        (least..=most).filter_map(|value| Self::find(&self.geometry, self.n, (value, level))).collect()
     }
 
     /// The group that `step` leads to from `group`, if some name there can pay for it.

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 
 use fearless_simd::{Level, dispatch};
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapRaw};
 
 use super::arena::{Arena, Place};
 use super::schedule::Load;
 use super::shape::LINE;
-use super::tile::{LANES, Lane, Line, Program, Rings};
+use super::tile::{Children, LANES, Lane, Line, Program, Rings};
 use super::{Board, Fill, Group, Kernel};
 use crate::run::{Run, size};
 use crate::{Error, Result};
@@ -26,24 +26,19 @@ pub struct Window<'a> {
     board: &'a Board,
     program: Program<'a>,
     level: Level,
-    arena: Arena<MmapMut>,
+    arena: Arena<MmapRaw>,
     rings: Mutex<Vec<Rings>>,
     other_bytes: u64,
     tally: [u64; 2],
 }
 
-/// The parts of the pages that the current layer does not write, in order of address.
-struct Solved<'a> {
-    gaps: Vec<((usize, usize), &'a [Line])>,
-    places: &'a [Place],
-}
-
-impl<'a> Solved<'a> {
-    fn group(&self, group: Group) -> &'a [Line] {
-        let place = self.places[group.cell];
-        let ((_, at), gap) = self.gaps[self.gaps.partition_point(|(start, _)| *start <= (place.page, place.at)) - 1];
-        &gap[(place.at - at) / LINE..][..place.len / LINE]
-    }
+/// The lines of a group. The arena keeps the places of groups apart, and within their pages.
+fn lines(arena: &Arena<MmapRaw>, group: Group) -> *mut [Line] {
+    let Place { page, at, len } = arena.place(group);
+    std::ptr::slice_from_raw_parts_mut(
+        arena.pages[page].as_mut_ptr().cast::<Line>().wrapping_add(at / LINE),
+        len / LINE,
+    )
 }
 
 impl<'a> Window<'a> {
@@ -69,37 +64,23 @@ impl<'a> Window<'a> {
             // Huge pages only spare page faults, so a refusal is no error.
             #[cfg(target_os = "linux")]
             let _ = page.advise(memmap2::Advice::HugePage);
-            Ok(page)
+            Ok(page.into())
         })
     }
-}
-
-/// Borrows the places of `groups` for writing, and all the rest for reading.
-fn split<'a>(arena: &'a mut Arena<MmapMut>, groups: &[Group]) -> (Vec<(Group, &'a mut [Line])>, Solved<'a>) {
-    let (pages, places) = arena.parts();
-    let mut order = groups.to_vec();
-    order.sort_unstable_by_key(|group| places[group.cell]);
-    let (mut order, mut outputs, mut gaps) = (order.into_iter().peekable(), Vec::new(), Vec::new());
-    for (page, memory) in pages.iter_mut().enumerate() {
-        let (mut rest, mut at): (&mut [Line], _) = (bytemuck::cast_slice_mut(memory), 0);
-        while let Some(group) = order.next_if(|group| places[group.cell].page == page) {
-            let place = places[group.cell];
-            let (gap, after) = rest.split_at_mut((place.at - at) / LINE);
-            let (output, after) = after.split_at_mut(place.len / LINE);
-            gaps.extend((!gap.is_empty()).then_some(((page, at), &*gap)));
-            outputs.push((group, output));
-            (rest, at) = (after, place.at + place.len);
-        }
-        gaps.push(((page, at), &*rest));
-    }
-    (outputs, Solved { gaps, places })
 }
 
 impl Kernel for Window<'_> {
     fn solve(&mut self, groups: &[Group], run: &Run) -> Result<()> {
         groups.iter().try_for_each(|&group| self.allocate(group, run).map(drop))?;
         let (board, shape) = (self.board, &self.board.geometry.shape);
-        let (mut outputs, solved) = split(&mut self.arena, groups);
+        let arena = &self.arena;
+        // SAFETY: each of these groups was given a place of its own just now, and nothing else refers to it.
+        let mut outputs: Vec<_> = groups.iter().map(|&group| (group, unsafe { &mut *lines(arena, group) })).collect();
+        let solved = |child: Group| {
+            assert_ne!(child.sum.1, groups[0].sum.1, "a child is in an earlier layer");
+            // SAFETY: only this layer's places are written during this call, and the child is not among them.
+            unsafe { &*lines(arena, child) }
+        };
         outputs.sort_unstable_by_key(|(group, _)| (shape.class(group.r), group.sum));
         let mut lanes = Vec::with_capacity(groups.iter().map(|group| group.blocks).sum());
         for (group, lines) in &mut outputs {
@@ -115,13 +96,11 @@ impl Kernel for Window<'_> {
         let (queue, tally) = (Mutex::new(tiles.into_iter()), Mutex::new(&mut self.tally));
         let work = || {
             let mut rings = self.rings.lock().expect("no worker panics").pop().unwrap_or_default();
-            let (mut children, mut sums) = (Default::default(), [0; 2]);
-            while let Some(tile) = { queue.lock().expect("no worker panics").next() } {
+            let (mut children, mut sums) = (Children::default(), [0; 2]);
+            for tile in std::iter::from_fn(|| queue.lock().expect("no worker panics").next()) {
+                self.program.find_children(tile, &solved, &mut children);
                 sums[0] += tile.iter().map(|lane| shape.positions[lane.group.r]).sum::<u64>();
-                sums[1] += dispatch!(self.level, simd => {
-                    self.program.find_children(tile, &|group| solved.group(group), &mut children);
-                    self.program.solve(simd, tile, &children, &mut rings)
-                });
+                sums[1] += dispatch!(self.level, simd => self.program.solve(simd, tile, &children, &mut rings));
             }
             self.rings.lock().expect("no worker panics").push(rings);
             tally.lock().expect("no worker panics").iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
@@ -139,13 +118,14 @@ impl Kernel for Window<'_> {
     }
 
     fn read(&mut self, group: Group) -> Result<Cow<'_, [u32]>> {
-        let place = self.arena.place(group);
-        Ok(Cow::Borrowed(&bytemuck::cast_slice(&self.arena.pages[place.page])[place.at..][..place.len]))
+        // SAFETY: the result borrows the whole window, so nothing can write to it meanwhile.
+        Ok(Cow::Borrowed(bytemuck::cast_slice(unsafe { &*lines(&self.arena, group) })))
     }
 
     fn write(&mut self, group: Group, run: &Run, fill: Fill) -> Result<()> {
-        let place = self.allocate(group, run)?;
-        fill(&mut bytemuck::cast_slice_mut(&mut self.arena.pages[place.page])[place.at..][..place.len])
+        self.allocate(group, run)?;
+        // SAFETY: the whole window is borrowed mutably, so nothing else refers to this place.
+        fill(bytemuck::cast_slice_mut(unsafe { &mut *lines(&self.arena, group) }))
     }
 
     fn release(&mut self, group: Group) {

@@ -74,7 +74,7 @@ impl Footprint {
         let share = if ranks > 1 { 1.35 / ranks as f64 } else { 1.0 };
         Ok(Self {
             window: share * window,
-            tables: cells * (4 * high.len() + 48) as f64,
+            tables: cells * (4 * high.len() + 28) as f64,
             scratch: 0.0,
             total,
             traffic: None,

@@ -9,6 +9,8 @@ use crate::game::{Move, Rules};
 pub struct Step {
     /// The change in each high count.
     pub name: Vec<i64>,
+    /// Each high term that it takes, and how many.
+    pub needs: Vec<(usize, i64)>,
     /// What it takes of the high terms, and what it changes there.
     pub taken: Sum,
     pub change: Sum,
@@ -52,6 +54,7 @@ impl Geometry {
             Step {
                 taken: names.sum(m.take.iter().skip(low).map(|&count| count.into())),
                 change: names.sum(name.iter().copied()),
+                needs: name.iter().map(|change| -change).enumerate().filter(|(_, count)| *count > 0).collect(),
                 name,
                 row,
                 column: row + shape.s3 as isize * m.change(2) as isize,
@@ -75,6 +78,6 @@ impl Geometry {
 
     /// The bytes of its tables, with a kernel's record of where each group is.
     pub fn bytes(&self) -> u64 {
-        (44 * self.top + 4 * self.names.ways.len() + 48 * self.names.cells()) as u64
+        (60 * self.top + 4 * self.names.ways.len() + 28 * self.names.cells()) as u64
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Window<'a> {
         }
         let parts: [Vec<u32>; 6] = [
             board.end_bits.clone(),
-            board.parity.clone(),
+            (0..shape.rows[board.n].len).flat_map(|word| board.parity.iter().map(move |plane| plane[word])).collect(),
             geometry.steps.iter().flat_map(|step| &step.name).map(|&change| change as u32).collect(),
             (0..=board.n).flat_map(|value| [shape.column[value] as u32, shape.block[value] as u32]).collect(),
             names.bands.iter().flat_map(|band| [band.cell, band.first, band.len]).collect(),

@@ -24,6 +24,8 @@ pub struct Names {
     pub bands: Vec<Band>,
     /// N, by cell and then by term.
     pub ways: Vec<u32>,
+    /// The names in each cell: the last N again, where it is dense enough to stay in cache.
+    pub counts: Vec<u32>,
 }
 
 /// The high terms with the least levels that make every move among them rise, in standard play.
@@ -64,7 +66,7 @@ impl Names {
     pub fn new(terms: Vec<Sum>, top: usize) -> Result<Self> {
         let too_many = || Error::TooBig(format!("n = {top} has too many blocks to number"));
         let bands = Self::bands(&terms, top, (1 << 28) / terms.len().max(1)).ok_or_else(too_many)?;
-        let mut names = Self { terms, bands, ways: Vec::new() };
+        let mut names = Self { terms, bands, ways: Vec::new(), counts: Vec::new() };
         let width = names.terms.len();
         names.ways = vec![0; names.cells() * width];
         for (value, band) in (0..).zip(&names.bands) {
@@ -74,6 +76,7 @@ impl Names {
                     ways = ways.checked_add(names.ways(i, (value - term, level - rise))).ok_or_else(too_many)?;
                     names.ways[(band.cell + at) as usize * width + i] = ways;
                 }
+                names.counts.push(ways);
             }
         }
         Ok(names)
@@ -99,7 +102,7 @@ impl Names {
     /// How many names have this value and level.
     #[inline]
     pub fn count(&self, sum: Sum) -> u32 {
-        self.terms.len().checked_sub(1).map_or(u32::from(sum == (0, 0)), |last| self.ways(last, sum))
+        self.cell(sum).map_or(0, |cell| self.counts[cell])
     }
 
     pub fn sum(&self, name: impl Iterator<Item = i64>) -> Sum {
@@ -112,7 +115,7 @@ impl Names {
         let (mut rank, mut value, mut level) = (0, 0, 0);
         for (i, &(term, rise)) in self.terms.iter().enumerate() {
             // Value and level fix the two lowest counts, so no name differs in those alone.
-            if i >= 2 {
+            if i >= 2 && value >= term {
                 rank += self.ways(i, (value - term, level - rise));
             }
             value += name(i) * term;

@@ -10,6 +10,15 @@ use crate::game::census::partitions;
 /// Words in a cache line. On the host each plane of a block is padded with zeros to whole lines.
 pub const LINE: usize = 16;
 
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// Its first word within its column, and how many it has.
+    pub start: usize,
+    pub len: usize,
+    /// The bits in use in its last word.
+    pub last: u32,
+}
+
 pub struct Shape {
     /// How many terms are free inside a block: 3 or 4.
     pub low: usize,
@@ -18,8 +27,8 @@ pub struct Shape {
     pub s3: usize,
     pub s4: usize,
     pub reversed: bool,
-    /// By value: the words of a row, of a column and of a block, and the positions of a block.
-    pub row: Vec<usize>,
+    /// By value: a row, the words of a column and of a block, and the positions of a block.
+    pub rows: Vec<Row>,
     pub column: Vec<usize>,
     pub block: Vec<usize>,
     pub positions: Vec<u64>,
@@ -29,11 +38,17 @@ impl Shape {
     /// The shapes of every value up to `top`.
     pub fn new(terms: &[u64], low: usize, top: usize, reversed: bool) -> Self {
         let [s2, s3, s4] = [1, 2, 3].map(|i| terms.get(i).filter(|_| i < low).map_or(top as u64 + 1, |&term| term));
-        let row: Vec<usize> = (0..=top).map(|value| value / s2 as usize / 32 + 1).collect();
-        let column = partitions(&[1, s3], row.clone());
+        let words = |value: usize| value / s2 as usize / 32 + 1;
+        let column = partitions(&[1, s3], (0..=top).map(words).collect());
+        let row = |value: usize| {
+            let unused = 31 - value / s2 as usize % 32;
+            let last = if reversed { !0 >> unused } else { !0 << unused };
+            Row { start: column[value] - words(value), len: words(value), last }
+        };
+        let rows = (0..=top).map(row).collect();
         let block = partitions(&[1, s4], column.clone());
         let positions = partitions(&[1, s2, s3, s4], vec![1; top + 1]);
-        Self { low, s2: s2 as usize, s3: s3 as usize, s4: s4 as usize, reversed, row, column, block, positions }
+        Self { low, s2: s2 as usize, s3: s3 as usize, s4: s4 as usize, reversed, rows, column, block, positions }
     }
 
     /// Blocks of one class are prefixes of one another.
@@ -52,28 +67,15 @@ impl Shape {
         self.block[value] - self.column[value]
     }
 
-    /// The first word of a row within its column.
-    #[inline(always)]
-    pub fn row_start(&self, value: usize) -> usize {
-        self.column[value] - self.row[value]
-    }
-
     /// The bit of count `j` in its word. The move inside a row must lead to the next lower bit, the way carries run.
     pub fn bit(&self, j: usize) -> usize {
         if self.reversed { j % 32 } else { 31 - j % 32 }
-    }
-
-    /// The bits in use in the last word of a row.
-    #[inline(always)]
-    pub fn last_word(&self, value: usize) -> u32 {
-        let unused = 31 - (value as u32 / self.s2 as u32) % 32;
-        if self.reversed { !0 >> unused } else { !0 << unused }
     }
 
     /// The word of a position within its block, and its count of S2.
     pub fn locate(&self, counts: &[u32]) -> (usize, usize) {
         let count = |i: usize| counts.get(i).map_or(0, |&count| count as usize);
         let row = count(0) + self.s2 * count(1);
-        (self.column_start(row + self.s3 * count(2)) + self.row_start(row) + count(1) / 32, count(1))
+        (self.column_start(row + self.s3 * count(2)) + self.rows[row].start + count(1) / 32, count(1))
     }
 }

@@ -28,7 +28,7 @@ pub fn unpack(
         for column in (0..=spot.group.r).rev().step_by(shape.s4) {
             for row in (0..=column).rev().step_by(shape.s3) {
                 let (start, positions) =
-                    (shape.column_start(column) + shape.row_start(row), (row / shape.s2 + 1) as i64);
+                    (shape.column_start(column) + shape.rows[row].start, (row / shape.s2 + 1) as i64);
                 let wanted = (-at).max(0)..positions.min(len as i64 - at);
                 for w in if wanted.is_empty() { 0..0 } else { wanted.start / 32..(wanted.end + 31) / 32 } {
                     let (low, high) = (wanted.start.max(32 * w), wanted.end.min(32 * w + 32));

@@ -54,9 +54,6 @@ pub struct Children<'a> {
     /// By lane and aligned step; then by lane and border.
     aligned: Vec<&'a [Line]>,
     borders: Vec<[&'a [Line]; LANES]>,
-    /// The lines of each step's child group, and of one block there, for the group last seen.
-    groups: Vec<(&'a [Line], usize)>,
-    seen: Option<usize>,
     name: Vec<i64>,
 }
 
@@ -72,8 +69,8 @@ struct Border {
 pub struct Program<'a> {
     board: &'a Board,
     borders: Vec<Border>,
-    /// Each shifted step with its border.
-    shifted: Vec<(usize, usize)>,
+    /// Each shifted step with its border and its turn of planes.
+    shifted: Vec<(usize, usize, usize)>,
 }
 
 impl<'a> Program<'a> {
@@ -92,7 +89,7 @@ impl<'a> Program<'a> {
             });
             let (least, greatest) = borders[border].columns;
             borders[border].columns = (least.min(step.column), greatest.max(step.column));
-            shifted.push((s, border));
+            shifted.push((s, border, board.turn(step)));
         }
         Self { board, borders, shifted }
     }
@@ -121,20 +118,16 @@ impl<'a> Program<'a> {
         children.borders.clear();
         children.borders.resize(self.borders.len(), [&[]; LANES]);
         for (l, lane) in tile.iter().enumerate() {
-            if children.seen.replace(lane.group.cell) != Some(lane.group.cell) {
-                let child = |step| board.child(*lane.group, step).filter(|_| step.leaves());
-                let lines = |child: Group| (solved(child), board.block_words(child) / LINE);
-                children.groups.clear();
-                children.groups.extend(geometry.steps.iter().map(|step| child(step).map_or((&[][..], 0), lines)));
-            }
             geometry.names.unrank(lane.group.sum, lane.rank as u32, &mut children.name);
-            let (name, groups) = (&children.name, &children.groups);
+            let name = &children.name;
             let block = |s: usize| -> &'s [Line] {
-                let (change, (group, lines)) = (&geometry.steps[s].name, groups[s]);
-                if lines == 0 || name.iter().zip(change).any(|(count, change)| count + change < 0) {
+                let step = &geometry.steps[s];
+                if step.needs.iter().any(|&(term, count)| name[term] < count) {
                     return &[];
                 }
-                &group[geometry.names.rank(|i| name[i] + change[i]) as usize * lines..][..lines]
+                let Some(child) = board.group(step.after(lane.group.sum)) else { return &[] };
+                let lines = board.block_words(child) / LINE;
+                &solved(child)[geometry.names.rank(|i| name[i] + step.name[i]) as usize * lines..][..lines]
             };
             children.aligned.extend((0..geometry.aligned).map(block));
             for (border, blocks) in self.borders.iter().zip(&mut children.borders) {
@@ -153,22 +146,11 @@ impl<'a> Program<'a> {
         let mut states: Vec<Ring> =
             self.borders.iter().map(|_| Ring::new(shape.reversed, BATCH, rings.len / LINE)).collect();
         let (mut stored, mut set) = (Ring::new(shape.reversed, 0, rings.len / LINE), 0);
-        let mut readings = Vec::with_capacity(self.shifted.len());
+        let mut readings = vec![Vec::new(); board.planes];
 
         let columns = r / shape.s4;
         for index in 0..=columns {
             let value = r - shape.s4 * if shape.reversed { index } else { columns - index };
-            readings.clear();
-            for &(s, b) in &self.shifted {
-                let step = &board.geometry.steps[s];
-                let Some((column, lines)) = self.child_column(r, value, step.column, &self.borders[b]) else {
-                    continue;
-                };
-                readings.push(Reading::new(board, step, column, b));
-                if b > 0 {
-                    rings.load_border(simd, b, states[b].extend(self.lines(column), lines), &children.borders[b]);
-                }
-            }
             let lines = self.lines(value);
             let fresh = states[0].extend(lines.clone(), shape.lines(r));
             if !fresh.is_empty() {
@@ -177,6 +159,26 @@ impl<'a> Program<'a> {
                 set += rings.store(simd, stored.extend(finished, shape.lines(r)), shape.block[r], tile);
                 self.join_aligned(simd, fresh.clone(), tile, children);
                 rings.load_own(simd, fresh, tile);
+            }
+            readings.iter_mut().for_each(Vec::clear);
+            for &(s, b, turn) in &self.shifted {
+                let step = &board.geometry.steps[s];
+                let Some((column, lines)) = self.child_column(r, value, step.column, &self.borders[b]) else {
+                    continue;
+                };
+                if b > 0 {
+                    rings.load_border(simd, b, states[b].extend(self.lines(column), lines), &children.borders[b]);
+                }
+                for (plane, readings) in readings.iter_mut().enumerate() {
+                    let turned = plane + turn - if plane + turn >= board.planes { board.planes } else { 0 };
+                    if (step.row, step.shift) == (0, 0) {
+                        // The rows stay as they are, so the columns are ORed as they lie.
+                        let [to, from] = [value, column].map(|column| shape.column_start(column));
+                        rings.join(simd, (plane, to), (b, turned, from), shape.column[value.min(column)]);
+                    } else {
+                        readings.push(Reading::new(board, step, column, rings.start(b, turned)));
+                    }
+                }
             }
             Column { board, value, readings: &readings }.solve(simd, rings, values);
         }

@@ -103,6 +103,18 @@ impl Rings {
         }
     }
 
+    /// ORs `len` words into a plane of the own ring from a plane of a border's, each from a word of its block on.
+    #[inline(always)]
+    pub fn join<S: Simd>(&mut self, simd: S, to: (usize, usize), from: (usize, usize, usize), len: usize) {
+        let (own, border, wrap) = (self.start(0, to.0), self.start(from.0, from.1), self.len - 1);
+        let words = &mut self.words[..];
+        for w in 0..len {
+            let child = words[border + ((from.2 + w) & wrap)].load(simd);
+            let word = &mut words[own + ((to.1 + w) & wrap)];
+            word.store(word.load(simd) | child);
+        }
+    }
+
     #[inline(always)]
     pub fn load_own<S: Simd>(&mut self, simd: S, lines: Range<usize>, tile: &[Lane]) {
         self.load_border(simd, 0, lines, &std::array::from_fn(|l| tile.get(l).map_or(&[][..], |lane| lane.out)));

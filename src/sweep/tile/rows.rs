@@ -1,46 +1,57 @@
 //! One column of 16 blocks: shifted children, then the carry chain of `board.rs`.
 
+#![expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+
 use fearless_simd::{prelude::*, u32x16};
 
-use super::Rings;
+use super::{Line, Rings};
 use crate::sweep::Board;
 use crate::sweep::geometry::Step;
+use crate::sweep::shape::Row;
 
 /// Words of a row that are held in registers at once.
 const RUN: usize = 4;
 
-/// A shifted step out of the current column.
-pub struct Reading {
-    border: usize,
-    /// The child column's value and first word.
-    column: usize,
+/// A step that shifts rows, out of one plane of the current column.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// Where the child's ring starts, and where its column starts in its block.
+    ring: usize,
     start: usize,
+    /// The rows of the child column, by value.
+    rows: &'a [Row],
     row: isize,
     /// The change in j, as whole words and further bits.
     words: isize,
     bits: u32,
-    turn: usize,
 }
 
-impl Reading {
+impl<'a> Reading<'a> {
     #[inline(always)]
-    pub fn new(board: &Board, step: &Step, column: usize, border: usize) -> Self {
-        let (start, turn) =
-            (board.geometry.shape.column_start(column), if board.planes == 1 { 0 } else { board.turn(step) });
-        Self { border, column, start, row: step.row, words: step.shift >> 5, bits: (step.shift & 31) as u32, turn }
+    pub fn new(board: &'a Board, step: &Step, column: usize, ring: usize) -> Self {
+        let shape = &board.geometry.shape;
+        let (start, rows) = (shape.column_start(column), &shape.rows[..=column]);
+        Self { ring, start, rows, row: step.row, words: step.shift >> 5, bits: (step.shift & 31) as u32 }
     }
 }
 
 pub struct Column<'a> {
     pub board: &'a Board,
     pub value: usize,
-    pub readings: &'a [Reading],
+    /// By plane.
+    pub readings: &'a [Vec<Reading<'a>>],
 }
 
 /// What the runs of one row and plane share.
-struct Row<S: Simd> {
+struct Pass<'a, S: Simd> {
     value: usize,
-    plane: usize,
+    row: Row,
+    /// The start of the own ring, the row's first word, and the mask that wraps words into a ring.
+    ring: usize,
+    at: usize,
+    wrap: usize,
+    readings: &'a [Reading<'a>],
+    parity: &'a [u32],
     /// All ones in the lanes whose block has this row.
     present: u32x16<S>,
     /// The last G so far, in bit 0.
@@ -51,94 +62,98 @@ impl Column<'_> {
     /// `values` holds one more than each lane's r.
     #[inline(always)]
     pub fn solve<S: Simd>(&self, simd: S, rings: &mut Rings, values: u32x16<S>) {
-        if self.board.geometry.shape.reversed {
-            self.rows::<S, true>(simd, rings, values)
-        } else {
-            self.rows::<S, false>(simd, rings, values)
+        match self.board.geometry.shape.reversed {
+            true => self.rows::<S, true>(simd, rings, values),
+            false => self.rows::<S, false>(simd, rings, values),
         }
     }
 
     #[inline(always)]
     fn rows<S: Simd, const REVERSED: bool>(&self, simd: S, rings: &mut Rings, values: u32x16<S>) {
         let (shape, zero) = (&self.board.geometry.shape, u32x16::splat(simd, 0));
-        let rows = self.value / shape.s3;
-        for index in 0..=rows {
-            let value = self.value - shape.s3 * if REVERSED { index } else { rows - index };
-            let present = values.simd_gt(if shape.low == 4 { self.value } else { value } as u32).select(!zero, zero);
-            let len = shape.row[value];
-            for plane in 0..self.board.planes {
-                let row = &mut Row { value, plane, present, carry: zero };
-                let mut done = 0;
-                while done < len {
-                    let run = (len - done).min(RUN);
-                    let first = if REVERSED { done } else { len - done - run };
+        let (last, start, len) = (self.value / shape.s3, shape.column_start(self.value), rings.len);
+        let (words, rows, s3) = (&mut rings.words[..], &shape.rows[..], shape.s3);
+        let (whole, parity) = (if shape.low == 4 { self.value } else { 0 }, &self.board.parity);
+        for index in 0..last + 1 {
+            let value = self.value - s3 * if REVERSED { index } else { last - index };
+            let (row, present) = (rows[value], values.simd_gt(value.max(whole) as u32).select(!zero, zero));
+            for (plane, (readings, parity)) in self.readings.iter().zip(parity).enumerate() {
+                let (ring, at, wrap) = (plane * len, start + row.start, len - 1);
+                let pass = &mut Pass { value, row, ring, at, wrap, readings, parity, present, carry: zero };
+                let mut left = row.len;
+                while left > 0 {
+                    let run = left.min(RUN);
+                    let first = if REVERSED { row.len - left } else { left - run };
                     match run {
-                        1 => self.run::<S, REVERSED, 1>(simd, rings, row, first),
-                        2 => self.run::<S, REVERSED, 2>(simd, rings, row, first),
-                        3 => self.run::<S, REVERSED, 3>(simd, rings, row, first),
-                        _ => self.run::<S, REVERSED, RUN>(simd, rings, row, first),
+                        1 => pass.run::<REVERSED, 1>(simd, words, first),
+                        2 => pass.run::<REVERSED, 2>(simd, words, first),
+                        3 => pass.run::<REVERSED, 3>(simd, words, first),
+                        _ => pass.run::<REVERSED, RUN>(simd, words, first),
                     }
-                    done += run;
+                    left -= run;
                 }
             }
         }
     }
+}
 
-    /// Solves `W` words of a row, from word `first` on.
+/// The word that starts `bits` counts into `low`, where `high` holds the next 32.
+#[inline(always)]
+fn funnel<S: Simd, const REVERSED: bool>(low: u32x16<S>, high: u32x16<S>, bits: u32) -> u32x16<S> {
+    if REVERSED { low >> bits | high << (32 - bits) } else { low << bits | high >> (32 - bits) }
+}
+
+impl<S: Simd> Pass<'_, S> {
+    /// Solves `W` words of the row, from word `first` on.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-    fn run<S: Simd, const REVERSED: bool, const W: usize>(
-        &self,
-        simd: S,
-        rings: &mut Rings,
-        row: &mut Row<S>,
-        first: usize,
-    ) {
-        let (shape, planes, wrap) = (&self.board.geometry.shape, self.board.planes, rings.len - 1);
-        let (own, own_at) =
-            (rings.start(0, row.plane), shape.column_start(self.value) + shape.row_start(row.value) + first);
-        let zero = u32x16::splat(simd, 0);
+    fn run<const REVERSED: bool, const W: usize>(&mut self, simd: S, words: &mut [Line], first: usize) {
+        let (zero, wrap) = (u32x16::splat(simd, 0), self.wrap);
         let mut any = [zero; W];
         for i in 0..W {
-            any[i] = rings.words[own + ((own_at + i) & wrap)].load(simd);
+            any[i] = words[self.ring + ((self.at + first + i) & wrap)].load(simd);
         }
         for reading in self.readings {
-            let value = row.value.wrapping_add_signed(reading.row);
-            if value > reading.column {
+            let Some(child) = reading.rows.get(self.value.wrapping_add_signed(reading.row)) else { continue };
+            let (at, bits) = (reading.start + child.start, reading.bits);
+            let word = |w: usize| if w < child.len { words[reading.ring + ((at + w) & wrap)].load(simd) } else { zero };
+            // Nearly always the shift is under a word, and the same words of the child lie side by side.
+            let from = (at + first) & wrap;
+            if first + W <= child.len && from + W <= wrap && (reading.words == 0 || reading.words == -1 && bits > 0) {
+                let same = &words[reading.ring + from..reading.ring + from + W];
+                if bits == 0 {
+                    for i in 0..W {
+                        any[i] |= same[i].load(simd);
+                    }
+                } else if reading.words < 0 {
+                    for i in 0..W {
+                        let low = if i > 0 { same[i - 1].load(simd) } else { word(first.wrapping_sub(1)) };
+                        any[i] |= funnel::<S, REVERSED>(low, same[i].load(simd), bits);
+                    }
+                } else {
+                    for i in 0..W {
+                        let high = if i + 1 < W { same[i + 1].load(simd) } else { word(first + W) };
+                        any[i] |= funnel::<S, REVERSED>(same[i].load(simd), high, bits);
+                    }
+                }
                 continue;
             }
-            let plane = row.plane + reading.turn;
-            let ring = rings.start(reading.border, if plane >= planes { plane - planes } else { plane });
-            let (ring, at, len) =
-                (&rings.words[ring..][..=wrap], reading.start + shape.row_start(value), shape.row[value]);
-            let word = |i: usize| {
+            for i in 0..W {
                 let w = (first + i).wrapping_add_signed(reading.words);
-                if w < len { ring[(at + w) & wrap].load(simd) } else { zero }
-            };
-            if reading.bits == 0 {
-                for i in 0..W {
-                    any[i] |= word(i);
-                }
-            } else {
-                let (near, far, mut low) = (reading.bits, 32 - reading.bits, word(0));
-                for i in 0..W {
-                    let high = word(i + 1);
-                    any[i] |= if REVERSED { low >> near | high << far } else { low << near | high >> far };
-                    low = high;
-                }
+                any[i] |=
+                    if bits == 0 { word(w) } else { funnel::<S, REVERSED>(word(w), word(w.wrapping_add(1)), bits) };
             }
         }
+        let parities = &self.parity[first..first + W];
         for step in 0..W {
             let i = if REVERSED { step } else { W - 1 - step };
-            let valid = if first + i + 1 == shape.row[row.value] { shape.last_word(row.value) } else { !0 };
-            let parity = self.board.parity[(first + i) * planes + row.plane];
+            let valid = if i + 1 == W && first + W == self.row.len { self.row.last } else { !0 };
             // Unused bits set X to P, which is G = 0, for the first used bit to find.
-            let fresh = any[i] | !valid;
+            let (fresh, parity) = (any[i] | !valid, parities[i]);
             let generate = any[i] & (!(parity << 1) & valid) | (parity & !valid);
-            let sum = (generate | !fresh) + generate + row.carry;
-            let g = ((generate | !(fresh | sum)) ^ parity) & row.present;
-            row.carry = g >> 31;
-            rings.words[own + ((own_at + i) & wrap)].store(g);
+            let sum = (generate | !fresh) + generate + self.carry;
+            let g = ((generate | !(fresh | sum)) ^ parity) & self.present;
+            self.carry = g >> 31;
+            words[self.ring + ((self.at + first + i) & wrap)].store(g);
         }
     }
 }
