@@ -1,7 +1,7 @@
 //! A distribution of game lengths, however it was found.
 
 use super::solver::Profile;
-use crate::lengths::moments::Summary;
+use crate::lengths::summary::{Mixture, Summary};
 use crate::{Device, Request};
 
 /// The answer to [`Solver::lengths`](crate::Solver::lengths) and [`Solver::simulate`](crate::Solver::simulate).
@@ -89,10 +89,12 @@ impl Distribution {
     pub(super) fn from_histogram(request: &Request, weights: Vec<Weighted>, measured: (Device, f64, Profile)) -> Self {
         let points: Vec<Summary> =
             weights.iter().map(|&(length, (weight, exponent), _)| Summary::point(length, weight, exponent)).collect();
-        let (mut shares, mut residues) = (Vec::new(), vec![0.0; request.seating.seats().len()]);
-        let summary = Summary::mix(points.iter(), &mut shares);
+        let (mut mixture, mut residues) = (Mixture::EMPTY, vec![0.0; request.seating.seats().len()]);
+        points.iter().for_each(|point| mixture.add(point, &mut [], &[]));
+        let summary = mixture.finish(&mut [], 1, 0);
         let mut histogram = Vec::new();
-        for (((length, _, count), point), share) in weights.into_iter().zip(&points).zip(shares) {
+        for ((length, _, count), point) in weights.into_iter().zip(&points) {
+            let share = point.share_of(&summary);
             residues[length as usize % request.seating.seats().len()] += share;
             let probability = share.is_normal().then_some(share);
             let log10_probability =

@@ -57,8 +57,11 @@ pub struct Band {
 
 /// A chunk's nodes with their parents' bands, and their own.
 pub struct Chunk {
-    pub nodes: Nodes<Band>,
-    pub bands: Vec<Band>,
+    nodes: Nodes,
+    bands: Vec<Band>,
+    /// Where each node's parents start, and after the last node's, where they end.
+    starts: Vec<u32>,
+    parents: Vec<Band>,
 }
 
 /// A node to compute.
@@ -70,23 +73,26 @@ pub struct Sum<'a> {
     pub divisor: u32,
 }
 
-/// The nodes of one page: chunk by chunk, a range of each.
+/// The nodes of one page: chunk by chunk, a range of each in which no band is empty.
 pub struct PageWork<'a> {
     pub page: usize,
-    parts: Vec<(&'a Chunk, Range<usize>)>,
+    pub parts: Vec<(&'a Chunk, Range<usize>)>,
 }
 
-impl PageWork<'_> {
+impl<'a> PageWork<'a> {
     #[inline(always)]
-    pub fn sums(&self) -> impl Iterator<Item = Sum<'_>> {
-        self.parts.iter().flat_map(|(Chunk { nodes, bands }, range)| {
-            range.clone().filter(|&node| bands[node].len > 0).map(|node| Sum {
+    pub fn sums(
+        &(Chunk { nodes, bands, starts, parents }, ref range): &(&'a Chunk, Range<usize>),
+    ) -> impl Iterator<Item = Sum<'a>> {
+        range.clone().map(
+            #[inline(always)]
+            |node| Sum {
                 band: bands[node],
-                parents: nodes.parents(node),
+                parents: &parents[starts[node] as usize..starts[node + 1] as usize],
                 first: bands[node].shortest - nodes.turns(node),
                 divisor: nodes.divisor(node),
-            })
-        })
+            },
+        )
     }
 }
 
@@ -149,7 +155,7 @@ impl PassSize {
 
     /// The bytes of one channel with cells of `words` words.
     pub fn channel(&self, words: usize) -> f64 {
-        self.pages * (4 * words * (self.page + cpu::SLACK)) as f64
+        self.pages * (4 * words * (self.page + 2 * cpu::MARGIN)) as f64
     }
 }
 
@@ -198,20 +204,31 @@ impl Pass<'_> {
 
 #[inline(always)]
 fn chunk(step: &Step<Vec<Band>>, index: usize) -> Chunk {
-    let nodes =
-        step.nodes(index, |parent| step.kept[parent.source as usize][parent.chunk as usize][parent.node as usize]);
+    let (nodes, mut edges) = (step.nodes(index), Vec::new());
+    step.edges(index, |node, bands, parent, len| {
+        edges.extend((node as u32..).zip(bands[parent..][..len].iter().copied()))
+    });
+    // A counting sort by node. Each start is first the cursor of the node before it.
+    let (mut starts, mut parents) = (vec![0; nodes.len() + 2], vec![Band::default(); edges.len()]);
+    edges.iter().for_each(|&(node, _)| starts[node as usize + 2] += 1);
+    (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+    for (node, parent) in edges {
+        let cursor = &mut starts[node as usize + 1];
+        parents[*cursor as usize] = parent;
+        *cursor += 1;
+    }
     let band = |node: usize| {
         let span = |(low, end): (u32, u32), band: &Band| {
             (low.min(band.shortest), end.max(band.shortest + u32::from(band.len)))
         };
-        match nodes.parents(node).iter().fold((u32::MAX, 0), span) {
+        match parents[starts[node] as usize..starts[node + 1] as usize].iter().fold((u32::MAX, 0), span) {
             (_, 0) => Band { len: (step.is_start() && node == 0).into(), ..Band::default() },
             (low, end) => {
                 Band { page: 0, at: 0, len: (end - low).min(MAX_BAND + 1) as u16, shortest: low + nodes.turns(node) }
             }
         }
     };
-    Chunk { bands: (0..nodes.len()).map(band).collect(), nodes }
+    Chunk { bands: (0..nodes.len()).map(band).collect(), nodes, starts, parents }
 }
 
 fn by_page(chunks: &[Chunk]) -> Vec<PageWork<'_>> {
@@ -239,7 +256,8 @@ impl Visitor for Pass<'_> {
         let mut chunks: Vec<Chunk> = run.timed("plan", || chunks.collect());
         self.place(&mut chunks)?;
         self.nodes += chunks.iter().map(|chunk| chunk.bands.len()).sum::<usize>();
-        let lists = self.nodes * size_of::<Band>() + chunks.iter().map(|chunk| chunk.nodes.bytes()).sum::<usize>();
+        let lists =
+            self.nodes * size_of::<Band>() + chunks.iter().map(|chunk| size_of_val(&*chunk.parents)).sum::<usize>();
         run.hold(other_bytes + lists as u64 + self.kernel.bytes(self.pages))?;
         match self.cells {
             _ if !step.is_start() => run.timed("add", || self.kernel.add(&by_page(&chunks), self.pages))?,

@@ -7,8 +7,11 @@ use super::bands::{Band, Cells, Kernel, PageWork};
 use super::float;
 use crate::Result;
 
-/// Cells after the end of a page, so that a last vector may overhang.
-pub const SLACK: usize = 16;
+/// Cells before and after a page of residues, so that vectors may overhang.
+pub const MARGIN: usize = 16;
+
+/// How many vectors ahead a parent is fetched.
+const AHEAD: usize = 16;
 
 /// A sliding window of this keeps the first lanes of a vector.
 const FIRST_LANES: [u32; 32] = {
@@ -34,7 +37,7 @@ impl<'a> Pages<'a> {
     pub fn new(cells: Cells<'a>, page: usize) -> Self {
         Self {
             cells,
-            page_words: ((page + SLACK) * cells.words()).div_ceil(2),
+            page_words: ((page + 2 * MARGIN) * cells.words()).div_ceil(2),
             pages: vec![Vec::new(); cells.channels()],
         }
     }
@@ -44,32 +47,50 @@ impl<'a> Pages<'a> {
     }
 }
 
+/// The bands that one move reads follow each other in memory, but with more streams and gaps than a CPU predicts.
+#[inline(always)]
+fn prefetch(_cells: *const [u32; 16]) {
+    // SAFETY: a prefetch is a hint. It reads nothing, and cannot fault on any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_cells.cast());
+    }
+}
+
+/// The sums are kept on the vector grid of the new band, and the parents are read off it: an unaligned load is cheap,
+/// but one that overlaps a recent store must wait for it.
 #[inline(always)]
 fn add_residues<S: Simd>(simd: S, work: &PageWork, pages: &[Page], prime: u32, out: &mut [u32]) {
-    let prime = u32x16::splat(simd, prime);
-    for sum in work.sums() {
-        // What overhangs belongs to the next band, which clears it in its turn.
-        let out = &mut out[sum.band.at.into()..];
-        out[..usize::from(sum.band.len).next_multiple_of(16)]
-            .as_chunks_mut::<16>()
-            .0
-            .iter_mut()
-            .for_each(|cells| *cells = [0; 16]);
-        for parent in sum.parents {
-            let (len, cells) =
-                (usize::from(parent.len), bytemuck::cast_slice::<u64, u32>(&pages[parent.page as usize]));
-            let from = cells[parent.at.into()..][..len.next_multiple_of(16)].as_chunks::<16>().0;
-            let to = out[(parent.shortest - sum.first) as usize..][..16 * from.len()].as_chunks_mut::<16>().0;
-            let add = |to: &mut [u32; 16], from: u32x16<S>| {
-                let sum = u32x16::load_array_ref(simd, to) + from;
-                sum.min(sum - prime).store_array(to);
-            };
-            let last = from.len() - 1;
-            for vector in 0..last {
-                add(&mut to[vector], u32x16::load_array_ref(simd, &from[vector]));
+    let (prime, zero, mut sums) = (u32x16::splat(simd, prime), u32x16::splat(simd, 0), Vec::new());
+    let first_lanes = |count: usize| u32x16::from_slice(simd, &FIRST_LANES[16 - count..][..16]);
+    for part in &work.parts {
+        for sum in PageWork::sums(part) {
+            let vectors = usize::from(sum.band.len).div_ceil(16);
+            if sums.len() < vectors {
+                sums.resize(vectors, zero);
             }
-            let used = u32x16::from_slice(simd, &FIRST_LANES[16 * from.len() - len..][..16]);
-            add(&mut to[last], u32x16::load_array_ref(simd, &from[last]) & used);
+            for parent in sum.parents {
+                let offset = (parent.shortest - sum.first) as usize;
+                let (early, end) = (offset % 16, offset + usize::from(parent.len));
+                let to = &mut sums[offset / 16..end.div_ceil(16)];
+                let cells: &[u32] = bytemuck::cast_slice(&pages[parent.page as usize]);
+                let from = cells[MARGIN + usize::from(parent.at) - early..][..16 * to.len()].as_chunks::<16>().0;
+                let (last, mut used) = (to.len() - 1, !first_lanes(early));
+                let mut add = |vector: usize, used: u32x16<S>| {
+                    prefetch(from.as_ptr().wrapping_add(vector + AHEAD));
+                    let sum = to[vector] + (u32x16::load_array_ref(simd, &from[vector]) & used);
+                    to[vector] = sum.min(sum - prime);
+                };
+                for vector in 0..last {
+                    add(vector, std::mem::replace(&mut used, !zero));
+                }
+                add(last, used & first_lanes((end - 1) % 16 + 1));
+            }
+            // What overhangs belongs to the next band, which is written later.
+            let out = out[MARGIN + usize::from(sum.band.at)..].as_chunks_mut::<16>().0;
+            for (out, sum) in out.iter_mut().zip(&mut sums[..vectors]) {
+                std::mem::replace(sum, zero).store_array(out);
+            }
         }
     }
 }
@@ -77,7 +98,7 @@ fn add_residues<S: Simd>(simd: S, work: &PageWork, pages: &[Page], prime: u32, o
 #[inline(always)]
 fn add_floats(work: &PageWork, pages: &[Page], out: &mut [u64]) {
     let mut mantissas = Vec::new();
-    for sum in work.sums() {
+    for sum in work.parts.iter().flat_map(PageWork::sums) {
         let largest = &mut out[sum.band.at.into()..][..sum.band.len.into()];
         let cells = |parent: &Band| &pages[parent.page as usize][parent.at.into()..][..parent.len.into()];
         largest.fill(0);
@@ -110,7 +131,8 @@ impl Kernel for Pages<'_> {
 
     fn seed(&mut self, cell: u64) -> Result<()> {
         self.grow(1);
-        self.pages.iter_mut().for_each(|channel| channel[0][0] = cell);
+        let first = if let Cells::Residues(_) = self.cells { MARGIN / 2 } else { 0 };
+        self.pages.iter_mut().for_each(|channel| channel[0][first] = cell);
         Ok(())
     }
 
@@ -134,7 +156,7 @@ impl Kernel for Pages<'_> {
             (&self.pages[channel][band.page as usize], band.at.into()..usize::from(band.at) + usize::from(band.len));
         Ok(match self.cells {
             Cells::Residues(_) => {
-                bytemuck::cast_slice::<u64, u32>(page)[cells].iter().map(|&cell| cell.into()).collect()
+                bytemuck::cast_slice::<u64, u32>(page)[MARGIN..][cells].iter().map(|&cell| cell.into()).collect()
             }
             Cells::Floats => page[cells].to_vec(),
         })

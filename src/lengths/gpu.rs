@@ -105,7 +105,7 @@ impl<'a> Pages<'a> {
     /// The `Node` structures of a page, with their parents counted from the page's first, and those parents.
     fn lists(&self, work: &PageWork) -> (Vec<[u32; NODE_WORDS]>, Vec<[u32; 2]>) {
         let (mut nodes, mut parents) = (Vec::new(), Vec::new());
-        for sum in work.sums() {
+        for sum in work.parts.iter().flat_map(PageWork::sums) {
             let ((slot, at), Factor { mantissa, shift }) = (self.address(sum.band), Factor::reciprocal(sum.divisor));
             let (first, count) = (parents.len() as u32, sum.parents.len() as u32);
             nodes.push([first, count, slot, at, sum.band.len.into(), shift, mantissa as u32, (mantissa >> 32) as u32]);

@@ -11,6 +11,7 @@ pub mod float;
 mod gpu;
 pub mod moments;
 pub mod simulate;
+pub mod summary;
 mod walk;
 
 pub use gpu::LIST_BYTES;

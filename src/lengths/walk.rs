@@ -1,9 +1,10 @@
-//! The stream of layers as lists of parents, with a window of whatever a method keeps about them.
+//! The stream of layers as edges from parents, with a window of whatever a method keeps about them.
 //!
 //! A *node* is a position, or in accelerated play also a position with a move: the turns that pass through there
 //! along that move's ray. A position's parents are one turn behind it; those of a ray are not.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
@@ -23,32 +24,17 @@ pub fn width(rules: &Rules) -> usize {
     1 + if rules.accelerated { rules.moves.len() } else { 0 }
 }
 
-/// A node of an earlier layer.
-#[derive(Clone, Copy, Default)]
-pub struct Parent {
-    pub source: u32,
-    pub chunk: u32,
-    pub node: u32,
-}
-
 /// The nodes of one chunk.
-pub struct Nodes<P> {
+pub struct Nodes {
     /// Nodes for each position, the position itself first.
     width: usize,
-    starts: Vec<u32>,
-    parents: Vec<P>,
     /// By position: among how many turns its weight is shared, or 0 where the game ends.
     shares: Vec<u32>,
 }
 
-impl<P> Nodes<P> {
+impl Nodes {
     pub fn len(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    #[inline(always)]
-    pub fn parents(&self, node: usize) -> &[P] {
-        &self.parents[self.starts[node] as usize..self.starts[node + 1] as usize]
+        self.width * self.shares.len()
     }
 
     #[inline(always)]
@@ -72,17 +58,13 @@ impl<P> Nodes<P> {
     pub fn ends(&self) -> impl Iterator<Item = usize> {
         self.shares.iter().enumerate().filter(|(_, share)| **share == 0).map(|(position, _)| position * self.width)
     }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(&*self.starts) + size_of_val(&*self.parents) + size_of_val(&*self.shares)
-    }
 }
 
 /// A new layer, and what was kept of each chunk of its sources.
 pub struct Step<'a, T> {
     pub layer: Arc<Layer>,
     pub width: usize,
-    pub kept: Vec<&'a [T]>,
+    kept: Vec<&'a [T]>,
     sources: Vec<Source>,
     /// By source and chunk: the first parent.
     partners: Vec<Vec<usize>>,
@@ -100,48 +82,49 @@ impl<T> Step<'_, T> {
         self.layer.len().div_ceil(CHUNK)
     }
 
-    /// The nodes of a chunk, with what `resolve` makes of each parent.
-    #[inline(always)]
-    pub fn nodes<P: Copy + Default>(&self, chunk: usize, resolve: impl Fn(Parent) -> P) -> Nodes<P> {
-        let range = chunk * CHUNK..self.layer.len().min((chunk + 1) * CHUNK);
-        let width = self.width;
-        let mut edges: Vec<(u32, Parent)> = Vec::with_capacity(range.len() * self.sources.len());
-        for (s, Source { played, layer: from }) in self.sources.iter().enumerate() {
-            let (here, m) = (&self.layer, *played);
-            links(&here.arrivals, &from.departures, m, range.clone(), self.partners[s][chunk], |i, j, len| {
-                let parent = |j: usize, ray: usize| Parent {
-                    source: s as u32,
-                    chunk: (j / CHUNK) as u32,
-                    node: (j % CHUNK * width + ray) as u32,
-                };
-                let node = |i: usize, ray: usize| ((i - range.start) * width + ray) as u32;
-                if width == 1 {
-                    return edges.extend((0..len).map(|t| (node(i + t, 0), parent(j + t, 0))));
-                }
-                for (i, j) in (i..i + len).zip(j..) {
-                    for to in [0, 1 + m].into_iter().take(1 + usize::from(here.departures.get(m, i))) {
-                        let rays = [0, 1 + m].into_iter().take(1 + usize::from(from.arrivals.get(m, j)));
-                        edges.extend(rays.map(|ray| (node(i, to), parent(j, ray))));
-                    }
-                }
-            });
-        }
-        // A counting sort by node. Each start is first the cursor of the node before it.
-        let mut starts = vec![0; range.len() * width + 2];
-        edges.iter().for_each(|&(node, _)| starts[node as usize + 2] += 1);
-        (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut parents = vec![P::default(); edges.len()];
-        for (node, parent) in edges {
-            let cursor = &mut starts[node as usize + 1];
-            parents[*cursor as usize] = resolve(parent);
-            *cursor += 1;
-        }
-        starts.pop();
-        Nodes { width, starts, parents, shares: self.shares(range) }
+    fn positions(&self, chunk: usize) -> Range<usize> {
+        chunk * CHUNK..self.layer.len().min((chunk + 1) * CHUNK)
     }
 
     #[inline(always)]
-    fn shares(&self, range: std::ops::Range<usize>) -> Vec<u32> {
+    pub fn nodes(&self, chunk: usize) -> Nodes {
+        Nodes { width: self.width, shares: self.shares(self.positions(chunk)) }
+    }
+
+    /// Calls `visit(node, kept, parent, len)` for the edges into a chunk, in runs: node + t has node parent + t of
+    /// the chunk `kept` as a parent, for t below len.
+    #[inline(always)]
+    pub fn edges(&self, chunk: usize, mut visit: impl FnMut(usize, &T, usize, usize)) {
+        let (range, here, width) = (self.positions(chunk), &self.layer, self.width);
+        for ((Source { played: m, layer: from }, kept), partners) in
+            self.sources.iter().zip(&self.kept).zip(&self.partners)
+        {
+            // A run stays within one word of each plane, and so within one chunk.
+            links(
+                &here.arrivals,
+                &from.departures,
+                *m,
+                range.clone(),
+                partners[chunk],
+                #[inline(always)]
+                |i, j, len| {
+                    if width == 1 {
+                        return visit(i % CHUNK, &kept[j / CHUNK], j % CHUNK, len);
+                    }
+                    for (i, j) in (i..i + len).zip(j..) {
+                        for to in [0, 1 + m].into_iter().take(1 + usize::from(here.departures.get(*m, i))) {
+                            for ray in [0, 1 + m].into_iter().take(1 + usize::from(from.arrivals.get(*m, j))) {
+                                visit(i % CHUNK * width + to, &kept[j / CHUNK], j % CHUNK * width + ray, 1);
+                            }
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn shares(&self, range: Range<usize>) -> Vec<u32> {
         let departures = &self.layer.departures;
         if let Some(keys) = &self.keys {
             let turns = |counts: Vec<u32>| {
