@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
     pub fn hold(&self, bytes: u64) -> Result<()> {
         if bytes > self.memory {
             return Err(Error::TooBig(format!(
-                "the job needs at least {}; {} is available; raise --memory or ask for less",
+                "the job's data has grown to {}, and only {} is left for it; raise --memory or ask for less",
                 size(bytes as f64),
                 size(self.memory as f64)
             )));

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::Request;
 use crate::game::census::Census;
 use crate::game::{Game, Position, Rules, Seating, Variant};
 
@@ -29,13 +30,18 @@ fn total(game: &Game, positions: u64, percent: u64) -> u64 {
 }
 
 /// A (c,k) game from its usual start, standard or reversed, with at most `positions` positions.
-pub fn complete_game(positions: u64) -> impl Strategy<Value = Rules> {
+pub fn complete_request(positions: u64) -> impl Strategy<Value = Request> {
     let c = prop_oneof![3 => Just(1u64), 3 => 2..5u64, 1 => 30..70u64];
     (c, 1..6u64, any::<bool>(), any::<bool>(), 1..160u64).prop_map(move |(c, k, reversed, misere, percent)| {
         let variant = if reversed { Variant::Reversed } else { Variant::Standard };
         let game = Game::nacci(c, k).unwrap().with_variant(variant).with_misere(misere);
-        Rules::at(&game, total(&game, positions, percent.min(100) - percent % 7 * u64::from(percent > 100))).unwrap()
+        let n = total(&game, positions, percent.min(100) - percent % 7 * u64::from(percent > 100));
+        Request::new(game, n).unwrap()
     })
+}
+
+pub fn complete_game(positions: u64) -> impl Strategy<Value = Rules> {
+    complete_request(positions).prop_map(|request| request.rules().unwrap())
 }
 
 /// Moves that give back what they take, and that lose value.

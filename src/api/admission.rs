@@ -1,6 +1,6 @@
 //! Whether a job fits, decided before it starts.
 
-use crate::game::census::MAX_COUNTED;
+use crate::game::census::{Census, MAX_COUNTED};
 use crate::game::{Game, Rules};
 use crate::gpu::Gpu;
 use crate::run::size;
@@ -17,7 +17,7 @@ pub struct Need {
 impl Need {
     /// Bytes on the host, and on the GPU.
     fn split(self, gpu: Option<&Gpu>) -> (f64, f64) {
-        let on_host = gpu.is_none_or(|gpu| gpu.info.software);
+        let on_host = gpu.is_none_or(|gpu| gpu.info.shares_memory);
         (self.host + if on_host { self.kernel } else { 0.0 }, gpu.map_or(0.0, |_| self.kernel))
     }
 }
@@ -43,13 +43,16 @@ impl Solver {
         // What is needed, what there is, and the option that sets it.
         let shortage = |rules: &Rules| {
             let need = need(rules)?;
-            let host = (self.host_bytes(need, gpu), self.memory, "--memory");
+            let host = (self.host_bytes(need, gpu), self.memory, self.memory_source);
             let device = (need.split(gpu).1, gpu.map_or(0, |gpu| gpu.limits.memory), "--gpu-memory");
             Ok::<_, Error>([device, host].into_iter().find(|&(needed, limit, _)| needed > limit as f64))
         };
         let (n, counted) = (rules.n, rules.n.min(MAX_COUNTED));
         let found = if n == counted { shortage(rules)? } else { shortage(&Rules::at(game, counted)?)? };
-        let Some((needed, limit, option)) = found else { return need_beyond_counting(rules, need) };
+        let Some((needed, limit, option)) = found else {
+            // A game too large to count is refused by the count itself, even where memory would do.
+            return if n == counted { Ok(()) } else { Census::of(rules).map(drop) };
+        };
 
         let (mut fits, mut fails) = (0, counted);
         while fits + 1 < fails {
@@ -58,7 +61,7 @@ impl Solver {
             if shortage(&Rules::at(game, trial)?)?.is_none() { fits = trial } else { fails = trial }
         }
         let about = if n == counted { "about" } else { "more than" };
-        let place = if option == "--memory" { "" } else { " on the GPU" };
+        let place = if option == "--gpu-memory" { " on the GPU" } else { "" };
         let largest = if fits > 0 { format!("the largest n that fits is {fits}") } else { "no n fits".into() };
         Err(Error::TooBig(format!(
             "n = {n} needs {about} {}{place}; {} is available ({option}); {largest}",
@@ -66,9 +69,4 @@ impl Solver {
             size(limit as f64)
         )))
     }
-}
-
-/// A game too large to count is refused by the count itself, even where memory would do.
-fn need_beyond_counting(rules: &Rules, need: impl Fn(&Rules) -> Result<Need>) -> Result<()> {
-    if rules.n > MAX_COUNTED { need(rules).map(drop) } else { Ok(()) }
 }

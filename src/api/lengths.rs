@@ -15,7 +15,7 @@ use crate::gpu::Gpu;
 use crate::layers::{Extent, Stream};
 use crate::lengths::bands::{Cells, PassSize, pass};
 use crate::lengths::moments::{self, Survey};
-use crate::lengths::{LIST_BYTES, exact, float, width};
+use crate::lengths::{LIST_BYTES, exact, float, slots, width};
 use crate::reference::Reference;
 use crate::run::Run;
 use crate::{Distribution, Engine, Error, Measure, Request, Result, Solver};
@@ -128,7 +128,17 @@ impl Solver {
             self.admit(&request.game, rules, gpu, |rules| Ok(need(request, rules, &extent(rules)?, method)))
         };
         let gains = known_positions(rules) >= Some(if method == Method::Moments { MOMENTS_GAIN } else { BANDS_GAIN });
-        let gpu = self.pick_gpu(gains, |gpu| admit(Some(gpu)))?;
+        let gpu = self.pick_gpu(gains, |gpu| {
+            admit(Some(gpu))?;
+            if rules.complete && method != Method::Moments {
+                slots(
+                    gpu,
+                    1 + usize::from(method == Method::Float),
+                    PassSize::guess(rules, &Extent::of(rules, false)?),
+                )?;
+            }
+            Ok(())
+        })?;
         if gpu.is_none() {
             admit(None)?;
         }
@@ -204,7 +214,7 @@ fn channels(survey: &Survey, words: usize, gpu: Option<&Gpu>, run: &Run) -> Resu
         size.fixed + (survey.nodes * moments::node_bytes(survey.residues.len()) as u64) as f64,
         1.03 * size.channel(words),
     );
-    let on_host = gpu.is_none_or(|gpu| gpu.info.software);
+    let on_host = gpu.is_none_or(|gpu| gpu.info.shares_memory);
     let host = if on_host { (run.memory as f64 - fixed) / channel } else { f64::INFINITY };
     let device = gpu.map_or(CPU_CHANNELS as f64, |gpu| {
         (gpu.limits.memory as f64 - LIST_BYTES.min(4.0 * size.fixed)) / (1.1 * channel)

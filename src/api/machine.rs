@@ -5,9 +5,9 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 /// Address space that a thread reserves without using: its stack, and an arena of the allocator.
 const THREAD_RESERVE: u64 = 68 << 20;
 
-/// The bytes that this process can still get without being refused or killed, if the system tells. What is free
-/// is shared among `neighbours` processes.
-pub fn free_memory(threads: usize, neighbours: usize) -> Option<u64> {
+/// The bytes that this process can still get without being refused or killed, and what limits them, if the
+/// system tells. What is free is shared among `neighbours` processes.
+pub fn free_memory(threads: usize, neighbours: usize) -> Option<(u64, &'static str)> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let pid = sysinfo::get_current_pid().ok();
@@ -24,8 +24,14 @@ pub fn free_memory(threads: usize, neighbours: usize) -> Option<u64> {
     let [address_space, data] = process_limits();
     let address_space = address_space.map(|limit| limit.saturating_sub(mapped + (threads as u64 + 1) * THREAD_RESERVE));
     let data = data.map(|limit| limit.saturating_sub(resident + threads as u64 * (4 << 20)));
-    let shared = [Some(system.available_memory()).filter(|&bytes| bytes > 0), container].into_iter().flatten().min();
-    [shared.map(|bytes| bytes / neighbours as u64), address_space, data].into_iter().flatten().min()
+    let share = |bytes: u64| bytes / neighbours as u64;
+    let limits = [
+        (Some(system.available_memory()).filter(|&bytes| bytes > 0).map(share), "free memory"),
+        (container.map(share), "the container's limit"),
+        (address_space, "ulimit -v, less what the threads reserve"),
+        (data, "ulimit -d"),
+    ];
+    limits.into_iter().filter_map(|(bytes, source)| Some((bytes?, source))).min()
 }
 
 /// The limits of `ulimit -v` and `ulimit -d`.

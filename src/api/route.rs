@@ -95,7 +95,13 @@ impl Solver {
                     4
                 };
                 let kept = if saves { extent.positions * 5.0 * request.seating.contests().len() as f64 } else { 0.0 };
-                Need { host: Dag::bytes_for(rules, &extent, value) + kept, kernel: extent.kernel_bytes }
+                // A layer too large for one piece is cut up with the help of the host's copies of the keys.
+                let copies = if on_gpu && extent.layer * rules.moves.len() as f64 > 8e6 {
+                    extent.kernel_bytes / 2.0
+                } else {
+                    0.0
+                };
+                Need { host: Dag::bytes_for(rules, &extent, value) + kept + copies, kernel: extent.kernel_bytes }
             }
         })
     }
@@ -170,6 +176,13 @@ impl Solver {
             self.route_on(request, rules, engine, Some(gpu), top).map(|route| on_gpu = Some(route))
         })?;
         let route = on_gpu.map_or_else(|| self.route_on(request, rules, engine, None, top), Ok)?;
+        // A saved window fixes the block size, whatever the device.
+        if let Some(low) = self.saved_low(request)?.filter(|_| engine == Engine::Sweep) {
+            let route = Route { low, ..route };
+            return self
+                .admit(&request.game, rules, route.gpu, |rules| self.need(request, rules, Route { top: 0, ..route }))
+                .map(|()| route);
+        }
         // Ranks exchange blocks, so they must agree on their size.
         Ok(Route { low: if self.peers.any(route.low == 3) { 3 } else { 4 }, ..route })
     }

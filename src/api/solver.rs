@@ -15,14 +15,16 @@ use crate::{Device, Error, Method, Observer, Options, Request, Result};
 const MAX_THREADS: usize = 4096;
 /// What an MPI library adds to a process.
 pub(super) const MPI_BYTES: u64 = 16 << 20;
-/// The GPU memory assumed where the API does not tell.
-const UNKNOWN_GPU_MEMORY: u64 = 4 << 30;
+/// The memory assumed, of the host or a GPU, where the system does not tell.
+const UNKNOWN_MEMORY: u64 = 4 << 30;
 
 /// Answers requests. It keeps its threads and its GPU between them.
 pub struct Solver {
     pub(super) device: Device,
     /// The host bytes that the whole process may take.
     pub(super) memory: u64,
+    /// What set that limit.
+    pub(super) memory_source: &'static str,
     pub(super) pool: rayon::ThreadPool,
     pub(super) observer: Arc<dyn Observer>,
     pub(super) peers: Arc<dyn Peers>,
@@ -62,9 +64,10 @@ impl Setup {
             refuse!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}");
         }
         let free = machine::free_memory(threads, neighbours);
-        let memory = match (options.memory, free) {
-            (Some(asked), free) => asked.min(free.unwrap_or(asked)),
-            (None, free) => free.unwrap_or(4 << 30) / 10 * 9,
+        let (memory, memory_source) = match (options.memory, free) {
+            (Some(asked), free) => free.filter(|(free, _)| *free < asked).unwrap_or((asked, "--memory")),
+            (None, Some((free, source))) => (free / 10 * 9, source),
+            (None, None) => (UNKNOWN_MEMORY, "--memory"),
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Solver {
@@ -74,6 +77,7 @@ impl Setup {
             pool: pool.map_err(|error| {
                 Error::TooBig(format!("{threads} threads could not be started ({error}); lower --threads"))
             })?,
+            memory_source,
             observer: self.observer,
             peers: self.peers,
             checkpoint: None,
@@ -96,8 +100,9 @@ impl Solver {
         Self { observer, ..self }
     }
 
-    /// The adapter that the options name; under `Auto`, a hardware one. Ranks on one machine take the cards in turn.
-    fn adapter(&self) -> Result<&Adapter> {
+    /// The adapter that the options name; under `Auto`, a hardware one. Ranks on one machine take the cards in turn,
+    /// and the number says how many may share one.
+    fn adapter(&self) -> Result<(&Adapter, u64)> {
         let all = self.adapters.get_or_init(adapters);
         let fits = |adapter: &&Adapter| match self.device {
             Device::Adapter(index) => adapter.info.index == index,
@@ -106,7 +111,8 @@ impl Solver {
             _ => !adapter.info.software && adapter.info.backend == all[0].info.backend,
         };
         let fitting: Vec<&Adapter> = all.iter().filter(fits).collect();
-        fitting.get(self.peers.on_this_machine().0 % fitting.len().max(1)).copied().ok_or_else(|| {
+        let ((rank, ranks), cards) = (self.peers.on_this_machine(), fitting.len().max(1));
+        fitting.get(rank % cards).map(|&adapter| (adapter, ranks.div_ceil(cards) as u64)).ok_or_else(|| {
             let missing = match self.device {
                 Device::Adapter(index) => format!("there is no adapter {index}"),
                 Device::Software => {
@@ -120,13 +126,16 @@ impl Solver {
     }
 
     pub(super) fn open_gpu(&self) -> Result<&Gpu> {
-        let adapter = self.adapter()?;
-        let own =
-            if adapter.info.software { Some(self.memory) } else { adapter.info.memory.map(|bytes| bytes / 20 * 17) };
-        let open = || {
-            Gpu::open(adapter, self.gpu_memory.or(own).unwrap_or(UNKNOWN_GPU_MEMORY)).map_err(|error| error.to_string())
+        let (adapter, sharers) = self.adapter()?;
+        let own = if adapter.info.software {
+            Some(self.memory)
+        } else {
+            adapter.info.memory.map(|bytes| bytes / 20 * 17 / sharers)
         };
-        self.gpu.get_or_init(open).as_ref().map_err(|error| Error::Device(error.clone()))
+        let open =
+            || Gpu::open(adapter, self.gpu_memory.or(own).unwrap_or(UNKNOWN_MEMORY)).map_err(|error| error.to_string());
+        let gpu = self.gpu.get_or_init(open).as_ref().map_err(|error| Error::Device(error.clone()))?;
+        gpu.check().map(|()| gpu)
     }
 
     /// The GPU for a job, if any. Under `Auto` that takes a job which `gains`, and for which `fits` has no objection.

@@ -82,7 +82,18 @@ impl Slot<'_> {
     }
 }
 
+fn slot_name(request: &Request, pass: &str, contest: &Contest) -> String {
+    format!("{}.{pass}-{}", request.key(), contest.side)
+}
+
 impl Solver {
+    /// The block size of a sweep for `request` that the checkpoint holds.
+    pub(super) fn saved_low(&self, request: &Request) -> Result<Option<usize>> {
+        let Some(checkpoint) = &self.checkpoint else { return Ok(None) };
+        let load = |contest: &Contest| checkpoint.load::<State>(&slot_name(request, "first", contest)).transpose();
+        Ok(request.seating.contests().iter().find_map(load).transpose()?.map(|state| state.low))
+    }
+
     pub(super) fn by_sweep(
         &self,
         request: &Request,
@@ -102,7 +113,7 @@ impl Solver {
         }
         let mut solved = Vec::new();
         let findings = Findings::decide(request, target.is_some(), |contest| {
-            let name = format!("{}.{pass}-{}", request.key(), contest.side);
+            let name = slot_name(request, pass, contest);
             let slot =
                 |checkpoint| Ok::<_, Error>(Slot { checkpoint, saved: Checkpoint::load(checkpoint, &name)?, name });
             let slot = self.checkpoint.as_ref().map(slot).transpose()?;
@@ -138,7 +149,6 @@ impl Solver {
         mut scratch: Option<&mut WindowWriter>,
         run: &Run,
     ) -> Result<(Board, Totals)> {
-        // A saved window fixes the block size, whatever the device.
         let low = slot.as_ref().and_then(|slot| slot.saved).map_or(route.low, |saved| saved.low);
         let board = Board::new(self.geometry(rules, low, route.top)?, rules, contest);
         let (mut sweep, began) = (Sweep::new(&board, Processor::new(route.gpu), &*self.peers)?, Instant::now());

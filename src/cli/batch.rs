@@ -154,7 +154,10 @@ impl<'a> Batch<'a> {
         // No rank may see a result that another has not.
         context.peers.any(false);
         if !finished.is_empty() {
-            context.console.note(&format!("resuming: the checkpoint holds {} finished result(s)", finished.len()));
+            context.console.note(&format!(
+                "resuming: the checkpoint holds {} finished result(s), which are shown as they were found",
+                finished.len()
+            ));
         }
         // In order: each kept record, and a gap for each request that `work` has taken.
         let queue = RefCell::new(VecDeque::new());
@@ -181,11 +184,16 @@ impl<'a> Batch<'a> {
         });
         let outcome = outcome.and(flush(None));
         match (outcome, last) {
-            (Err(Error::TooBig(cause)), Some(n)) if self.is_open() => {
+            // One rank alone may run out of memory, and then it must not leave the others waiting.
+            (Err(Error::TooBig(cause)), Some(n)) if self.is_open() && context.peers.ranks() == 1 => {
                 context.console.note(&format!("the range ends at n = {n}: {cause}"))
             }
             (Err(Error::Cancelled), Some(n)) if self.is_open() && context.console.signal().is_none() => {
                 context.console.note(&format!("the range ends at n = {n}: the time limit came"));
+            }
+            (Err(Error::Cancelled), _) if self.has_checkpoint() => {
+                context.console.note("the checkpoint holds what is done; the same command resumes");
+                return Err(Error::Cancelled);
             }
             (outcome, _) => return outcome,
         }

@@ -31,6 +31,23 @@ pub struct Console {
     last_note: Mutex<String>,
     signal: Arc<AtomicUsize>,
     deadline: OnceLock<Instant>,
+    writing: Arc<AtomicBool>,
+}
+
+/// Standard output. A write may wait for its reader for ever, so a signal during one ends the program at once.
+pub struct Stdout(Arc<AtomicBool>);
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.store(true, Relaxed);
+        let written = std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush());
+        self.0.store(false, Relaxed);
+        written.map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -42,7 +59,7 @@ impl Console {
         // With the signal caught, a file-size limit is a failed write like any other.
         #[cfg(unix)]
         let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
-        let (stage, last_note, signal, deadline) = Default::default();
+        let (stage, last_note, signal, deadline, writing) = Default::default();
         Self {
             shows_bar: speaks && !quiet && std::io::stderr().is_terminal(),
             speaks,
@@ -50,6 +67,7 @@ impl Console {
             last_note,
             signal,
             deadline,
+            writing,
         }
     }
 
@@ -60,8 +78,13 @@ impl Console {
         let _ = flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, interrupted.clone());
         let _ = flag::register(SIGINT, interrupted);
         for signal in [SIGINT, SIGTERM] {
+            let _ = flag::register_conditional_shutdown(signal, 128 + signal, self.writing.clone());
             let _ = flag::register_usize(signal, self.signal.clone(), signal as usize);
         }
+    }
+
+    pub fn stdout(&self) -> Stdout {
+        Stdout(self.writing.clone())
     }
 
     pub fn signal(&self) -> Option<u8> {

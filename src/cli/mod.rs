@@ -10,7 +10,7 @@ mod plot;
 
 use std::sync::Arc;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use zeckon::internal::Peers;
 use zeckon::{Error, Result};
 
@@ -63,7 +63,9 @@ pub fn refusal<T>(message: impl Into<String>) -> Result<T> {
 /// Runs the program, and returns its exit status.
 pub fn main() -> u8 {
     launch::launch(|peers| {
-        let cli = Cli::try_parse().map_err(Failure::Usage)?;
+        let matches = Cli::command().try_get_matches().map_err(Failure::Usage)?;
+        let cli = Cli::from_arg_matches(&matches).map_err(Failure::Usage)?;
+        args::check_files(&matches).map_err(|error| Failure::Run(error, None))?;
         let console = Arc::new(Console::new(cli.quiet, peers.rank() == 0));
         let outcome = cli.command.run(&Context { console: console.clone(), peers });
         console.clear();

@@ -4,7 +4,7 @@
 //! Two moves make S(i+1): the *combine* takes the right side of that recurrence, and the *carry* takes c + 1 of Si
 //! and gives back the change. For i = 1 they are one move.
 
-use super::Move;
+use super::{Move, value};
 
 /// The terms up to `n`.
 pub fn terms(c: u32, k: u32, n: u64) -> Vec<u64> {
@@ -43,13 +43,12 @@ pub fn moves(c: u32, k: u32, len: usize) -> Vec<Move> {
     moves
 }
 
-/// Whether these are the terms up to `n` and the moves of some (c,k) game, in any order.
-pub fn is_nacci(given_terms: &[u64], given_moves: &[Move], n: u64) -> bool {
+/// The moves of the (c,k) game that has these terms up to `n` and, among those that n can pay for, these moves.
+pub fn recognise(given_terms: &[u64], given_moves: &[Move], n: u64) -> Option<Vec<Move>> {
     let c = given_terms.get(1).map_or(n, |second| second - 1) as u32;
-    (1..=given_terms.len() as u32).any(|k| {
-        let moves = moves(c, k, given_terms.len());
-        terms(c, k, n) == given_terms
-            && moves.len() == given_moves.len()
-            && moves.iter().all(|known| given_moves.contains(known))
+    let same_terms = (1..=given_terms.len() as u32).filter(|&k| terms(c, k, n) == given_terms);
+    same_terms.map(|k| moves(c, k, given_terms.len())).find(|moves| {
+        let affordable = || moves.iter().filter(|m| value(given_terms, &m.take) <= u128::from(n));
+        affordable().count() == given_moves.len() && affordable().all(|m| given_moves.contains(m))
     })
 }

@@ -85,16 +85,15 @@ impl Rules {
             Family::Nacci { c, k } => (nacci::moves(*c, *k, terms.len()), true),
             Family::File(file) => {
                 let moves = file.moves(&terms, n);
-                let is_nacci = nacci::is_nacci(&terms, &moves, n);
-                (moves, is_nacci)
+                nacci::recognise(&terms, &moves, n).map_or((moves, false), |known| (known, true))
             }
         };
         if moves.len() > MAX_MOVES {
             refuse!("these rules have {} moves at n = {n}; the most is {MAX_MOVES}", moves.len());
         }
-        let mut weights = match game.family {
-            Family::Nacci { .. } => monovariant::of_carries(&moves, terms.len()),
-            Family::File(_) => monovariant::search(&moves, terms.len())?,
+        let mut weights = match is_nacci {
+            true => monovariant::of_carries(&moves, terms.len()),
+            false => monovariant::search(&moves, terms.len())?,
         };
         let mut complete = is_nacci && *start == game.start(n)?;
         match game.variant {

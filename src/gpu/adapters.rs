@@ -13,6 +13,8 @@ pub struct AdapterInfo {
     pub driver: String,
     /// Whether it runs on the CPU.
     pub software: bool,
+    /// Whether its buffers take the host's memory, as an integrated GPU's and a software driver's do.
+    pub shares_memory: bool,
     /// Bytes in one storage binding.
     pub binding: u64,
     /// Bytes of its own memory, where the API tells.
@@ -45,6 +47,7 @@ pub fn adapters() -> Vec<Adapter> {
             backend: info.backend.to_string(),
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
             software,
+            shares_memory: software || info.device_type == wgpu::DeviceType::IntegratedGpu,
             binding: handle.limits().max_storage_buffer_binding_size,
             memory: local_memory(&handle).filter(|_| !software),
         };

@@ -1,5 +1,6 @@
 //! Buffers of 32-bit words, paid for out of a budget, and copies to and from them.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
@@ -120,8 +121,9 @@ impl Gpu {
     }
 
     fn wait(&self) -> Result<()> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        // wgpu panics when the device is lost during a wait.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
         self.check()?;
-        polled.map(drop).map_err(|error| self.failed(error))
+        polled.map_err(|_| self.failed("it was lost"))?.map(drop).map_err(|error| self.failed(error))
     }
 }

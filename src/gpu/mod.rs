@@ -104,13 +104,13 @@ impl Gpu {
         self.usage.peak.swap(self.usage.now.load(Relaxed), Relaxed)
     }
 
-    /// The bytes of host memory that the buffers take: a software driver has no other.
+    /// The bytes of host memory that the buffers take.
     pub fn host_bytes(&self) -> u64 {
-        if self.info.software { self.usage.now.load(Relaxed) } else { 0 }
+        if self.info.shares_memory { self.usage.now.load(Relaxed) } else { 0 }
     }
 
     /// Fails if the device has reported anything.
-    fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         match &*self.failure.lock().expect("nothing panics while holding the lock") {
             None => Ok(()),
             Some(Failure::OutOfMemory) => Err(Error::TooBig(format!(

@@ -23,6 +23,19 @@ const LIST_WORDS: usize = 1 << 22;
 /// The device bytes of a pass besides its channels.
 pub const LIST_BYTES: f64 = (12 * LIST_WORDS) as f64;
 
+/// The buffers that one channel may take, with one to spare, unless a dispatch cannot bind them all.
+pub fn slots(gpu: &Gpu, words: usize, size: PassSize) -> Result<usize> {
+    let per_buffer = (gpu.binding_words() / (size.page * words)).max(1);
+    let slots = (size.pages as usize).div_ceil(per_buffer).saturating_add(1);
+    if slots > (gpu.limits.buffers - 1).min(MAX_SLOTS) {
+        return Err(Error::TooBig(format!(
+            "the window needs more buffers than {} binds at once; use --device cpu",
+            gpu.info.name
+        )));
+    }
+    Ok(slots)
+}
+
 pub struct Pages<'a> {
     gpu: Gpu,
     batch: Batch,
@@ -41,14 +54,7 @@ pub struct Pages<'a> {
 
 impl<'a> Pages<'a> {
     pub fn new(gpu: &Gpu, cells: Cells<'a>, size: PassSize) -> Result<Self> {
-        let per_buffer = (gpu.binding_words() / (size.page * cells.words())).max(1);
-        let slots = (size.pages as usize).div_ceil(per_buffer) + 1;
-        if slots > (gpu.limits.buffers - 1).min(MAX_SLOTS) {
-            return Err(Error::TooBig(format!(
-                "the window needs more buffers than {} binds at once; use --device cpu",
-                gpu.info.name
-            )));
-        }
+        let slots = slots(gpu, cells.words(), size)?;
         let (cell, shader) = if cells.words() == 1 { ("u32", RESIDUES) } else { ("vec2<u32>", FLOATS) };
         let (mut header, mut loads, mut stores) =
             (constant("TEAM", TEAM) + &format!("alias Cell = {cell};\n"), String::new(), String::new());

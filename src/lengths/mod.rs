@@ -14,7 +14,7 @@ pub mod simulate;
 pub mod summary;
 mod walk;
 
-pub use gpu::LIST_BYTES;
+pub use gpu::{LIST_BYTES, slots};
 pub use walk::width;
 
 /// How complete games are weighed.

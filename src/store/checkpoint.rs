@@ -38,7 +38,9 @@ fn seal(content: &impl Serialize) -> String {
 }
 
 fn unseal<T: DeserializeOwned>(path: &Path, line: &[u8]) -> Result<T> {
-    let broken = || damaged(path, "this checkpoint file is damaged; delete it to do its part of the work again");
+    let remedy =
+        if path.ends_with(JOB) { "name another directory" } else { "delete it to do its part of the work again" };
+    let broken = || damaged(path, format!("this checkpoint file is damaged; {remedy}"));
     let fields: Vec<&str> =
         str::from_utf8(line).ok().and_then(|line| line.strip_suffix('\n')).ok_or_else(broken)?.splitn(4, ' ').collect();
     let [MAGIC, version, checksum, json] = fields[..] else { return Err(broken()) };
@@ -78,6 +80,9 @@ impl Checkpoint {
 
     /// Opens or makes `directory` for `job`. Shards `(I, K)` of one job may have it open together.
     pub fn open(directory: &Path, job: &Value, shard: Option<(usize, usize)>, every: Option<Duration>) -> Result<Self> {
+        if directory.is_file() {
+            refuse!("{} is a file, and a checkpoint is a directory; name another", directory.display());
+        }
         fs::create_dir_all(directory).at(directory)?;
         let (path, shown) = (directory.join(JOB), directory.display());
         let names = entries(directory)?;

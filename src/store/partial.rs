@@ -51,6 +51,9 @@ impl Partial {
             return refused(ErrorKind::ResourceBusy, "another run is writing this file");
         }
         file.set_len(0).at(&path)?;
+        if let Ok(replaced) = fs::metadata(&path) {
+            let _ = file.set_permissions(replaced.permissions());
+        }
         Ok(Self { file, path, partial: Some(partial) })
     }
 

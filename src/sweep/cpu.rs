@@ -15,7 +15,7 @@ use crate::run::{Run, size};
 use crate::{Error, Result};
 
 /// Layers with fewer words than this are not worth waking other threads for.
-const SHARED_WORDS: usize = if cfg!(test) { 0 } else { 1 << 14 };
+const SHARED_WORDS: usize = if cfg!(test) { 1 } else { 1 << 14 };
 
 /// The bytes that the kernel needs besides the window.
 pub fn scratch_bytes(board: &Board, load: &Load, threads: usize) -> usize {

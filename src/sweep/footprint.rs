@@ -11,6 +11,7 @@ use crate::game::census::{heaviest_layer, partitions};
 use crate::game::{Contest, Rules};
 
 /// Tables of names up to this many entries are built to get the exact window; larger games are estimated.
+/// A cluster is worth up to four times as many, since only the exact schedule tells its traffic.
 const EXACT_ENTRIES: usize = 6 << 20;
 /// With fewer blocks than this the vector lanes stay empty, and single columns do better.
 const ENOUGH_BLOCKS: f64 = 1000.0;
@@ -55,7 +56,7 @@ impl Footprint {
         let (terms, levels): (Vec<u64>, Vec<i64>) = high.iter().map(|&(term, level)| (term as u64, level)).unzip();
         let total = partitions(&[&[1], &terms[..]].concat(), bytes.clone())[n];
 
-        if Names::bands(&high, n, EXACT_ENTRIES / high.len().max(1)).is_some() {
+        if Names::bands(&high, n, EXACT_ENTRIES * ranks.min(4) / high.len().max(1)).is_some() {
             let board = Board::new(geometry()?, rules, contest);
             let loads = Schedule::new(&board, ranks).loads();
             let most = |of: &dyn Fn(&super::schedule::Load) -> usize| loads.iter().map(of).max().unwrap_or(0) as f64;

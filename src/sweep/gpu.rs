@@ -86,7 +86,7 @@ impl<'a> Window<'a> {
         let (len, gpu) = (group.blocks * self.board.planes * self.plane_words(group), &self.gpu);
         let tables = self.board.geometry.bytes();
         self.arena.allocate(group, len, |words| {
-            run.hold(tables + gpu.host_bytes() + if gpu.info.software { 4 * words as u64 } else { 0 })?;
+            run.hold(tables + gpu.host_bytes() + if gpu.info.shares_memory { 4 * words as u64 } else { 0 })?;
             gpu.buffer(words)
         })
     }
@@ -235,8 +235,17 @@ impl Kernel for Window<'_> {
             groups.iter().map(|&group| (self.arena.place(group).page, group)).collect();
         paged.sort_by_key(|&(page, _)| page);
         let most = self.jobs.words() / (4 * (1 + self.board.geometry.steps.len()));
-        for together in paged.chunk_by(|a, b| a.0 == b.0).flat_map(|page| page.chunks(most)) {
-            self.solve_in_page(&together.iter().map(|&(_, group)| group).collect::<Vec<_>>())?;
+        let (mut together, mut words) = (Vec::new(), 0);
+        for (index, &(page, group)) in paged.iter().enumerate() {
+            together.push(group);
+            words += self.board.words(group);
+            if together.len() == most
+                || words >= SUBMISSION_WORDS
+                || paged.get(index + 1).is_none_or(|next| next.0 != page)
+            {
+                self.solve_in_page(&std::mem::take(&mut together))?;
+                words = 0;
+            }
         }
         Ok(())
     }

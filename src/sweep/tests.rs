@@ -20,10 +20,15 @@ fn board(rules: &Rules, contest: &Contest, low: usize) -> Board {
     Board::new(Arc::new(Geometry::new(rules, low, rules.n).unwrap()), rules, contest)
 }
 
+fn keep(table: &mut Table, group: Group, words: &[u32]) -> Result<()> {
+    assert!(table.insert(group.cell, words.to_vec()).is_none());
+    Ok(())
+}
+
 fn finish(mut sweep: Sweep) -> (Table, Totals) {
     let mut table = Table::new();
     while !sweep.finished() {
-        let mut keep = |group: Group, words: &[u32]| Ok(assert!(table.insert(group.cell, words.to_vec()).is_none()));
+        let mut keep = |group: Group, words: &[u32]| keep(&mut table, group, words);
         sweep.advance(&Run::unlimited(), Some(&mut keep)).unwrap();
     }
     (table, sweep.totals().unwrap())
@@ -93,13 +98,16 @@ proptest! {
         let totals = together(ranks[0], |peers| {
             let mut sweep = Sweep::new(board, Processor::new(None), peers).unwrap();
             (0..solved).for_each(|_| sweep.advance(run, None).unwrap());
-            sweep.export(|group, words| Ok(assert!(saved.lock().unwrap().insert(group.cell, words.to_vec()).is_none()))).unwrap();
+            sweep.export(|group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
             sweep.totals().unwrap()
         });
         let saved = saved.into_inner().unwrap();
         let parts = together(ranks[1], |peers| {
             let mut sweep = Sweep::new(board, Processor::new(None), peers).unwrap();
-            sweep.resume(solved, totals[0], run, |group, words| Ok(words.copy_from_slice(&saved[&group.cell]))).unwrap();
+            sweep.resume(solved, totals[0], run, |group, words| {
+                words.copy_from_slice(&saved[&group.cell]);
+                Ok(())
+            }).unwrap();
             finish(sweep)
         });
         for (table, totals) in parts {

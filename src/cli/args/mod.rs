@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{ArgMatches, Args};
 use zeckon::internal::{AtPath, MAX_RULE_FILE_BYTES, Setup};
 use zeckon::{Device, Engine, Error, Game, Options, Position, Request, Result, Seating, Solver, Table, Variant};
 
@@ -40,6 +40,24 @@ pub struct GameArgs {
     /// P players, each alone; 3 is short for --teams ABC
     #[arg(long, value_name = "P", conflicts_with = "teams", allow_hyphen_values = true)]
     pub players: Option<String>,
+}
+
+/// Refuses a file that has two roles, since an output would replace an input or another output.
+pub fn check_files(matches: &ArgMatches) -> Result<()> {
+    let Some((_, matches)) = matches.subcommand() else { return Ok(()) };
+    let named = matches.ids().filter_map(|id| matches.try_get_one::<PathBuf>(id.as_str()).ok().flatten());
+    let mut seen = Vec::new();
+    for path in named {
+        let resolved = path.canonicalize().or_else(|_| std::path::absolute(path)).at(path)?;
+        if seen.contains(&resolved) {
+            return refusal(format!(
+                "{} is named twice, so one use would overwrite the other; give the output another name",
+                path.display()
+            ));
+        }
+        seen.push(resolved);
+    }
+    Ok(())
 }
 
 fn read_rules(path: &Path) -> Result<Game> {

@@ -210,8 +210,8 @@ impl Bench {
                     "min_seconds": samples[0].seconds,
                     "positions_per_second": median.work / median.seconds,
                     "speedup": *cpu_seconds / median.seconds,
-                    // A software driver's buffers are counted in the host's bytes already.
-                    "peak_bytes": if software { host_bytes } else { host_bytes + gpu_bytes },
+                    // Buffers in shared memory are counted in the host's bytes already.
+                    "peak_bytes": if adapter.is_some_and(|adapter| adapter.shares_memory) { host_bytes } else { host_bytes + gpu_bytes },
                     "gpu_peak_bytes": gpu_bytes,
                     "agrees": agrees,
                     "phases": PHASES.iter().map(|phase| (phase.replace(' ', "_"), json!(seconds(phase)))).collect::<Record>(),

@@ -62,7 +62,7 @@ pub fn in_full(heading: &str, fields: &Record, first: Vec<(&str, String)>) -> St
         ("variance", "variance"),
         ("skewness", "skewness"),
         ("excess kurtosis", "excess_kurtosis"),
-        ("wins, by seat", "win_probability"),
+        ("its side wins, by seat", "win_probability"),
     ];
     let time = format!("{:.3} s on {}", fields["seconds"].as_f64().unwrap_or(0.0), cell(&fields["device"]));
     let lines =

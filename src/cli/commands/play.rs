@@ -31,8 +31,11 @@ fn show(text: &str) -> Result<()> {
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).at("standard output".as_ref())
 }
 
+/// Terms with their counts.
+type Pieces = Vec<(u64, u64)>;
+
 /// A move as typed or named: the pieces it takes, those it gives if they are written, and how often it is played.
-fn spelled(text: &str) -> Option<(Vec<(u64, u64)>, Option<Vec<(u64, u64)>>, u32)> {
+fn spelled(text: &str) -> Option<(Pieces, Option<Pieces>, u32)> {
     let text = text.replace('→', "->");
     let (body, times) = text.split_once(['x', '×']).unwrap_or((&text, "1"));
     let side = |side: &str| {

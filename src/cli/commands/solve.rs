@@ -145,10 +145,10 @@ impl Solve {
         (template.stats, template.double_check, template.save) =
             (self.stats, self.double_check, self.table_path(template.start.total()));
         if let Some(path) = &batch.template.save {
-            if all.is_some() || batch.has_checkpoint() {
-                return refusal(
-                    "--save writes one seating's table in one run; leave out --teams all:P and --checkpoint",
-                );
+            if all.is_some() {
+                return refusal("--save writes the table of one seating; name one instead of --teams all:P");
+            } else if batch.has_checkpoint() {
+                return refusal("--save needs every layer from one unbroken run; leave out --checkpoint");
             } else if !batch.has_one_start() && Some(path) == self.save.as_ref() {
                 return refusal("with several n, the name after --save needs {n}, as in 'table-{n}.zkt'");
             }

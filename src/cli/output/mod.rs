@@ -73,9 +73,13 @@ pub fn answer(request: &Request, fields: Value) -> Record {
 }
 
 impl OutputArgs {
+    fn file(&self) -> Option<&PathBuf> {
+        self.output.as_ref().filter(|path| *path != "-")
+    }
+
     fn format(&self) -> Result<Format> {
         let extension = |path: &PathBuf| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match (self.format, self.output.as_ref().map(extension).as_deref()) {
+        match (self.format, self.file().map(extension).as_deref()) {
             (Some(format), _) => Ok(format),
             (None, None) => Ok(Format::Table),
             (None, Some("json")) => Ok(Format::Json),
@@ -92,7 +96,7 @@ impl OutputArgs {
     /// Opens the output of a command whose b-file may show one of `integers`.
     pub fn open(&self, context: &Context, integers: &[&str]) -> Result<Sink> {
         if self.format()? == Format::Dot {
-            return refusal("only the graph command writes DOT; use table, json, jsonl or csv");
+            return refusal("only the edges of the graph command can be written as DOT; use table, json, jsonl or csv");
         }
         self.open_any(context, integers)
     }
@@ -106,7 +110,7 @@ impl OutputArgs {
             }
             Format::Bfile if !integers.contains(&field.as_str()) => {
                 return refusal(format!(
-                    "'{field}' is not an integer field of this request; give --field one of {}",
+                    "a b-file needs an integer field of this request; give --field one of {}",
                     integers.join(", ")
                 ));
             }
@@ -114,13 +118,13 @@ impl OutputArgs {
             _ if self.field.is_some() => return refusal("--field picks the value of a b-file; add --format bfile"),
             _ => {}
         }
-        let partial = self.output.as_deref().filter(|_| context.leads()).map(Partial::create).transpose()?;
+        let partial = self.file().filter(|_| context.leads()).map(|path| Partial::create(path)).transpose()?;
         let out: Box<dyn Write + Send> = match &partial {
             Some(partial) => Box::new(partial.file.try_clone().at(&partial.path)?),
-            None if context.leads() => Box::new(std::io::stdout()),
+            None if context.leads() => Box::new(context.console.stdout()),
             None => Box::new(std::io::sink()),
         };
-        let name = self.output.clone().unwrap_or("standard output".into());
+        let name = self.file().cloned().unwrap_or("standard output".into());
         Ok(Sink {
             format,
             field,

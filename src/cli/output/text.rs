@@ -5,8 +5,9 @@ use zeckon::{Game, Request, Seating, Variant};
 
 /// `5192004` as `5,192,004`.
 pub fn grouped(digits: &str) -> String {
-    let with_comma =
-        |(index, digit)| (index > 0 && (digits.len() - index) % 3 == 0).then_some(',').into_iter().chain([digit]);
+    let with_comma = |(index, digit): (usize, char)| {
+        (index > 0 && (digits.len() - index).is_multiple_of(3)).then_some(',').into_iter().chain([digit])
+    };
     digits.chars().enumerate().flat_map(with_comma).collect()
 }
 

@@ -77,9 +77,11 @@ fn axes<'a, 'b>(area: &'a Area<'b>, x: (f64, f64), y: (f64, f64), names: (&str, 
         .x_label_area_size(100)
         .y_label_area_size(160)
         .build_cartesian_2d(x.0..x.1, y.0..y.1)?;
+    // An axis that goes below 0 is of logarithms of probabilities, which are never above it.
+    let y_tick = |value: &f64| if y.0 < 0.0 && *value > 1e-9 { String::new() } else { tick(value) };
     let mut mesh = chart.configure_mesh();
     mesh.x_desc(names.0).y_desc(names.1).label_style((FONT, 34)).axis_desc_style((FONT, 38)).x_labels(9).y_labels(9);
-    mesh.x_label_formatter(&whole_tick).y_label_formatter(&tick).max_light_lines(0).bold_line_style(BLACK.mix(0.12));
+    mesh.x_label_formatter(&whole_tick).y_label_formatter(&y_tick).max_light_lines(0).bold_line_style(BLACK.mix(0.12));
     mesh.axis_style(BLACK.stroke_width(2)).set_all_tick_mark_size(10).draw()?;
     Ok(chart)
 }

@@ -1,0 +1,118 @@
+use crate::Desk;
+
+#[test]
+fn a_wrong_request_exits_2_and_names_the_cause() {
+    let desk = Desk::new();
+    for (arguments, cause) in [
+        ("solve 0", "from 1 to"),
+        ("solve -1", "from 1 to"),
+        ("solve 1e30", "from 1 to"),
+        ("solve abc", "not a whole number"),
+        ("solve", "give N"),
+        ("solve 1,200", "write 1200 for one, or 1 200 for several"),
+        ("solve 2^10", "write 1024, or --from '2^10'"),
+        ("solve 9..3", "is empty"),
+        ("solve 9 --game 0,1", "c and k must be"),
+        ("solve 9 --game 1,0", "c and k must be"),
+        ("solve --from '1 4'", "4 is not a piece"),
+        ("solve --from 1^5000000000", "more than"),
+        ("solve 9 --teams AAA", "only one alliance"),
+        ("solve 9 --players 27", "2 to 26"),
+        ("solve 9 --players 3 --misere", "exactly two sides"),
+        ("solve 9 --to-move 3", "no seat 3"),
+        ("solve 9 --threads 0", "threads"),
+        ("solve 9 --variant black-hole:5", "black-hole:S5"),
+        ("solve 9 --engine sweep --stats", "use --engine graph"),
+        ("solve 9 --engine sweep --variant accelerated", "accelerated"),
+        ("solve 9 --engine reference --device gpu:software", "only on the CPU"),
+        ("solve 9 --rules examples/fibonacci.toml --save ./examples/fibonacci.toml", "named twice"),
+        ("lengths 9 -o same.svg --format csv --plot same.svg", "named twice"),
+        ("solve 1e9 --game 100000,1", "the limit is 1000000"),
+        ("solve 9 -o out.xyz", "add --format"),
+        ("solve 9 --format bfile --field engine", "needs an integer field"),
+        ("solve 9 --format dot", "only the edges of the graph command"),
+        ("solve 8 9 --save t.zkt", "needs {n}"),
+        ("solve 2..9 --shard 2/2", "from 0 to K-1"),
+        ("estimate 2e6", "the limit is 1000000"),
+        ("lengths 9 --measure random --method exact", "no exact method"),
+        ("lengths 9 --plot out.gif", ".svg, .png or .pdf"),
+        ("simulate 9 --variant reversed --strategy split-largest", "only for standard"),
+        ("simulate 9 --strategy random,random,random", "for 2 seats"),
+        ("positions 9 --where s9=1", "no s9"),
+        ("graph 60 --plot out.png", "--winning-only"),
+        ("play 9 --human 3", "list of seats"),
+    ] {
+        desk.refuses(arguments, 2, cause);
+    }
+}
+
+#[test]
+fn a_job_too_big_exits_3_and_the_largest_n_that_it_names_does_fit() {
+    let desk = Desk::new();
+    for job in [
+        "solve",
+        "solve --engine graph",
+        "lengths --method moments",
+        "lengths --method float",
+        "lengths --method exact",
+    ] {
+        desk.refuses(&format!("{job} 2..1e9 --memory 30M"), 3, "the largest n that fits is");
+        let message = desk.run(&format!("{job} 5000 --memory 30M")).err;
+        desk.text(&format!("{job} {} --memory 30M", message.split_whitespace().last().unwrap()));
+    }
+    desk.refuses("solve --from '1^2000 2' --memory 20M", 3, "--memory");
+    for device in &desk.devices()[1..] {
+        desk.refuses(&format!("solve 600 --device {device} --gpu-memory 16M"), 3, "--gpu-memory");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_limit_on_address_space_is_respected() {
+    let desk = Desk::new();
+    let refused = desk.limited("-v 600000", "solve 800 --threads 2");
+    assert!(refused.status == Some(3) && refused.err.contains("the largest n that fits"), "{}", refused.err);
+    assert_eq!(desk.limited("-v 600000", "solve 450 --threads 2").status, Some(0));
+}
+
+#[test]
+fn a_missing_device_or_an_unwritable_path_exits_1() {
+    let desk = Desk::new();
+    desk.refuses("solve 9 --device gpu:99", 1, "use --device cpu");
+    if desk.records("devices").iter().all(|adapter| adapter["software"] == true) {
+        desk.refuses("solve 9 --device gpu", 1, "no hardware GPU");
+    }
+    for option in ["-o nowhere/out.csv", "--save nowhere/out.zkt", "-o examples --format csv"] {
+        desk.refuses(&format!("solve 500 {option}"), 1, option.split(' ').nth(1).unwrap());
+    }
+}
+
+#[test]
+fn every_combination_works_or_says_why_not() {
+    let desk = Desk::new();
+    let commands = [
+        "solve 12",
+        "lengths 12",
+        "analyze 12",
+        "positions 12",
+        "graph 12",
+        "play 12 --human none",
+        "threshold --up-to 6",
+    ];
+    for (command, variant) in commands
+        .iter()
+        .flat_map(|command| ["standard", "reversed", "accelerated", "black-hole:S3"].map(|it| (command, it)))
+    {
+        for game in ["", "--rules examples/black-hole.toml", "--game 2,2 --teams AAB --misere", "--players 3"] {
+            for engine in ["auto", "graph", "sweep", "reference"] {
+                let arguments = format!("{command} --variant {variant} {game} --engine {engine}");
+                let ran = desk.run(&arguments);
+                assert!(
+                    ran.status == Some(0) || ran.status == Some(2) && ran.err.starts_with("error: "),
+                    "{arguments}: {}",
+                    ran.err
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::{Desk, answers, parse};
+
+/// The names and contents of a checkpoint's files with this ending.
+pub fn files(desk: &Desk, ending: &str) -> Vec<(String, Vec<u8>)> {
+    let names = desk
+        .path("ck")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .map(|entry| format!("ck/{}", entry.unwrap().file_name().display()));
+    let mut files: Vec<_> = names
+        .filter(|name| name.ends_with(ending))
+        .filter_map(|name| Some((std::fs::read(desk.path(&name)).ok()?, name)))
+        .map(|(bytes, name)| (name, bytes))
+        .collect();
+    files.sort();
+    files
+}
+
+/// Waits until the checkpoint's state changes, or `child` ends.
+pub fn await_a_save(desk: &Desk, child: &mut Child) {
+    let (before, began) = (files(desk, ".state"), Instant::now());
+    while files(desk, ".state") == before && child.try_wait().unwrap().is_none() {
+        assert!(began.elapsed() < Duration::from_secs(300), "nothing was saved");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Starts `job`, which saves at every chance, and returns once it has saved.
+fn started(desk: &Desk, job: &str) -> Child {
+    let mut command = desk.command(&format!("{job} --checkpoint ck --checkpoint-every 0 --format jsonl"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    await_a_save(desk, &mut child);
+    child
+}
+
+fn kill(mut child: Child) {
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+fn assert_resumes(desk: &Desk, job: &str, options: &str) {
+    let ran = desk.run(&format!("{job} {options} --checkpoint ck --format jsonl"));
+    assert!(ran.status == Some(0) && ran.err.contains("resuming"), "{job}: {}", ran.err);
+    assert_eq!(answers(parse(&ran.out)), answers(desk.records(job)), "{job}");
+    assert!(files(desk, ".state").is_empty() && files(desk, ".window").is_empty());
+}
+
+#[test]
+fn runs_killed_at_random_moments_resume_to_the_same_answer() {
+    let mut random = 7u64;
+    for job in
+        ["solve 420", "solve 330 --variant reversed --players 3", "solve 10 20 400 30", "lengths 110 --memory 30M"]
+    {
+        let desk = Desk::new();
+        for round in 0..4 {
+            // Saving never pauses, so most kills fall inside a save.
+            let child = started(&desk, &format!("{job} --threads {}", 1 + round % 3));
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            std::thread::sleep(Duration::from_micros((random >> 33) % 30_000));
+            kill(child);
+        }
+        assert_resumes(&desk, job, "");
+    }
+}
+
+#[test]
+fn a_run_resumes_on_the_other_device() {
+    let devices = Desk::new().devices();
+    for (first, second) in [(devices[0], devices[devices.len() - 1]), (devices[devices.len() - 1], devices[0])] {
+        let desk = Desk::new();
+        let mut child = started(&desk, &format!("solve 240 --device {first}"));
+        (0..25).for_each(|_| await_a_save(&desk, &mut child));
+        kill(child);
+        assert_resumes(&desk, "solve 240", &format!("--device {second}"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn signals_save_and_exit_and_a_directory_in_use_is_refused() {
+    use rustix::process::{Pid, Signal, kill_process};
+    for (signal, status) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+        let desk = Desk::new();
+        let child = started(&desk, "solve 5 480");
+        kill_process(Pid::from_child(&child), Signal::STOP).unwrap();
+        desk.refuses("solve 5 480 --checkpoint ck", 2, "another run is using");
+        [signal, Signal::CONT].into_iter().for_each(|signal| kill_process(Pid::from_child(&child), signal).unwrap());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), parse(str::from_utf8(&output.stdout).unwrap()).len()), (Some(status), 1));
+        assert_resumes(&desk, "solve 5 480", "");
+    }
+}
+
+/// Each fixture is a run that was killed.
+const FIXTURES: [(&str, &str); 2] = [("checkpoint-v1-sweep", "solve 10 90"), ("checkpoint-v1-lengths", "lengths 60")];
+
+#[test]
+fn checkpoints_of_version_1_resume() {
+    for (fixture, job) in FIXTURES {
+        let desk = Desk::new();
+        desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
+        assert!(!files(&desk, ".state").is_empty());
+        assert_resumes(&desk, job, "");
+    }
+}
+
+#[test]
+fn a_damaged_checkpoint_is_named_and_another_jobs_is_left_alone() {
+    for (fixture, job) in FIXTURES {
+        let desk = Desk::new();
+        desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
+        let before = files(&desk, "");
+        for other in ["--variant reversed", "--players 3", "--game 2,1", "7"] {
+            desk.refuses(&format!("{job} {other} --checkpoint ck"), 2, "a different job");
+        }
+        assert_eq!(files(&desk, ""), before);
+        for (name, bytes) in before.iter().filter(|(_, bytes)| !bytes.is_empty()) {
+            for at in [0, 19, bytes.len() / 2, bytes.len() - 2] {
+                let mut damaged = bytes.clone();
+                damaged[at] ^= 4;
+                desk.write(name, damaged);
+                let ran = desk.run(&format!("{job} --checkpoint ck"));
+                assert!(ran.status == Some(1) && ran.err.contains(name.as_str()), "{name} at {at}: {}", ran.err);
+            }
+            desk.write(name, bytes);
+        }
+    }
+    Desk::new().refuses("solve 9 --checkpoint examples", 2, "not a checkpoint");
+}
+
+#[test]
+fn shards_share_a_directory_and_together_give_the_range() {
+    let desk = Desk::new();
+    let shard = |part| {
+        desk.command(&format!("solve 2..150 --shard {part}/3 --checkpoint ck --format jsonl"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
+    let outputs = [0, 1, 2].map(shard).map(|child| child.wait_with_output().unwrap().stdout);
+    let mut all = parse(str::from_utf8(&outputs.concat()).unwrap());
+    all.sort_by_key(|record| record["n"].as_u64());
+    // Equal times show that the last run solved nothing again.
+    assert_eq!(desk.records("solve 2..150 --checkpoint ck"), all);
+    assert_eq!(answers(all), answers(desk.records("solve 2..150")));
+}

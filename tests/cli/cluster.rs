@@ -1,0 +1,64 @@
+//! Real MPI processes on this machine.
+
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::checkpoints::await_a_save;
+use crate::{Desk, PROGRAM, answers, finish, parse};
+
+fn mpirun(desk: &Desk, ranks: usize, job: &str) -> Command {
+    let local = "--allow-run-as-root --oversubscribe --bind-to none --timeout 300 --mca btl self,vader --mca oob_tcp_if_include lo";
+    desk.other("mpirun", &format!("{local} -n {ranks} '{PROGRAM}' {job} --threads 1 --format jsonl"))
+}
+
+#[test]
+fn any_number_of_ranks_gives_the_one_process_result() {
+    let desk = Desk::new();
+    for job in ["solve 3 150", "solve 140 --variant reversed", "solve 120 --teams AABAB", "lengths 40"] {
+        let expected = answers(desk.records(job));
+        for (ranks, device) in (1..=4).flat_map(|ranks| desk.devices().into_iter().map(move |device| (ranks, device))) {
+            let ran = finish(mpirun(&desk, ranks, &format!("{job} --device {device}")), "");
+            assert_eq!(
+                (ran.status, answers(parse(&ran.out))),
+                (Some(0), expected.clone()),
+                "{job} on {ranks} of {device}: {}",
+                ran.err
+            );
+        }
+    }
+}
+
+#[test]
+fn a_refusal_is_told_once() {
+    let ran = finish(mpirun(&Desk::new(), 3, "solve 50 --engine graph"), "");
+    assert!(
+        ran.status == Some(2) && ran.out.is_empty() && ran.err.matches("cannot be shared").count() == 1,
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn a_rank_that_dies_ends_the_job_which_resumes_on_other_ranks() {
+    let desk = Desk::new();
+    let mut job = mpirun(&desk, 3, "solve 450 --checkpoint ck --checkpoint-every 0")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    (0..30).for_each(|_| await_a_save(&desk, &mut job));
+    let mut system = sysinfo::System::new().unwrap();
+    system.refresh_processes(sysinfo::ProcessesToUpdate::All, true);
+    let is_rank = |process: &&sysinfo::Process| {
+        process.parent().is_some_and(|parent| parent.as_u32() == job.id()) && process.name() == "zeckon"
+    };
+    let rank = system.processes().values().filter(is_rank).map(|process| process.pid().as_u32()).max().unwrap();
+    kill_process(Pid::from_raw(rank as i32).unwrap(), Signal::KILL).unwrap();
+    let output = job.wait_with_output().unwrap();
+    assert!(!output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("winner"));
+
+    let resumed = finish(mpirun(&desk, 2, "solve 450 --checkpoint ck"), "");
+    assert!(resumed.err.contains("resuming n = 450"), "{}", resumed.err);
+    assert_eq!(answers(parse(&resumed.out)), answers(desk.records("solve 450")));
+}

@@ -1,0 +1,228 @@
+//! Numbers that other programs found.
+
+use std::collections::HashMap;
+
+use num_bigint::BigUint;
+use serde_json::Value;
+
+use crate::{Desk, answers, plain, repository};
+
+type Row = HashMap<String, String>;
+
+fn rows(name: &str) -> Vec<Row> {
+    let mut reader =
+        csv::ReaderBuilder::new().comment(Some(b'#')).from_path(repository(&format!("tests/data/{name}.csv"))).unwrap();
+    reader.deserialize().map(Result::unwrap).collect()
+}
+
+fn game(row: &Row) -> String {
+    format!(
+        "{} --game {},{} --variant {}",
+        row["n"],
+        row["c"],
+        row["k"],
+        row.get("variant").map_or("standard", String::as_str)
+    )
+}
+
+fn assert_fields(record: &Value, row: &Row, names: &[&str]) {
+    names.iter().for_each(|&name| assert_eq!(plain(&record[name]), row[name], "{name} of {row:?}"));
+}
+
+const COUNTS: [&str; 4] = ["positions", "moves", "losing_positions", "winner"];
+
+#[test]
+fn small_two_player_games_in_every_variant() {
+    let desk = Desk::new();
+    for row in rows("two_player") {
+        let stats = ["shortest", "longest", "grundy", "best_play_length"];
+        assert_fields(
+            &desk.record(&format!("solve {} --stats --double-check", game(&row))),
+            &row,
+            &[COUNTS, stats].concat(),
+        );
+        let misere = desk.record(&format!("solve {} --misere --double-check", game(&row)));
+        assert_eq!(
+            [&misere["winner"], &misere["losing_positions"]].map(plain),
+            [&*row["misere_winner"], &*row["misere_losing_positions"]]
+        );
+    }
+}
+
+#[test]
+fn alliances() {
+    let desk = Desk::new();
+    for (row, engine) in rows("teams").iter().flat_map(|row| [(row, "graph"), (row, "sweep")]) {
+        let records = desk.records(&format!(
+            "solve 1..60 --game {},{} --teams {} --engine {engine}",
+            row["c"], row["k"], row["seats"]
+        ));
+        let winners: String =
+            records.iter().map(|record| char::from(b".ABCD"[record["winner"].as_u64().unwrap() as usize])).collect();
+        assert_eq!(winners, row["winners"], "{row:?}");
+    }
+}
+
+#[test]
+fn large_games_on_both_engines() {
+    let desk = Desk::new();
+    for row in rows("large") {
+        let record = desk.record(&format!("solve {} --device cpu --double-check", game(&row)));
+        assert_fields(&record, &row, &COUNTS);
+        assert_eq!([&record["engine"], &record["checked_by"]], ["sweep", "graph on cpu"]);
+    }
+    let losing: Vec<_> = desk
+        .records("solve 400..600:100 --device cpu")
+        .iter()
+        .map(|record| plain(&record["losing_positions"]))
+        .collect();
+    assert_eq!(losing, ["149578626", "811923532", "3474707380"]);
+}
+
+#[test]
+fn large_games_on_the_gpu() {
+    let desk = Desk::new();
+    for device in &desk.devices()[1..] {
+        assert_eq!(desk.record(&format!("solve 200 --engine graph --device {device}"))["losing_positions"], "1257119");
+        assert_eq!(
+            desk.record(&format!("solve 400 --engine sweep --device {device}"))["losing_positions"],
+            "149578626"
+        );
+    }
+}
+
+#[test]
+fn a_double_check_that_has_no_room_for_the_graph_changes_the_block_size() {
+    let record = Desk::new().record("solve 350 --device cpu --memory 200M --double-check");
+    assert_eq!(record["checked_by"], "sweep on cpu, another block size");
+}
+
+#[test]
+fn the_oeis_and_the_talk() {
+    let desk = Desk::new();
+    let value = |arguments: &str, field: &str| desk.text(&format!("{arguments} --format bfile --field {field}"));
+    // A003107, A389617, A240844, A219641, and A389618 with A389619.
+    assert_eq!(value("estimate 53", "positions"), "53 4737\n");
+    assert_eq!(value("estimate 65", "moves"), "65 68351\n");
+    assert_eq!(value("estimate 56 --game tribonacci", "positions"), "56 1566\n");
+    assert_eq!(value("solve 68 --stats", "shortest"), "68 66\n");
+    assert_eq!(value("solve 1..4 129 --variant reversed", "winner"), "1 2\n2 1\n3 2\n4 1\n129 2\n");
+    assert!(desk.text("estimate 2021").contains("1597 + 377 + 34 + 13"));
+    assert_eq!(desk.record("estimate 1000")["positions"], "1013742289697");
+}
+
+#[test]
+fn histograms() {
+    let (desk, rows) = (Desk::new(), rows("histograms"));
+    for (rows, device) in rows
+        .chunk_by(|a, b| game(a) == game(b))
+        .flat_map(|rows| desk.devices().into_iter().map(move |device| (rows, device)))
+    {
+        let [exact, random] = ["games", "random"]
+            .map(|measure| desk.record(&format!("lengths {} --measure {measure} --device {device}", game(&rows[0]))));
+        assert_eq!([&exact, &random].map(|record| record["histogram"].as_array().unwrap().len()), [rows.len(); 2]);
+        for (index, row) in rows.iter().enumerate() {
+            assert_fields(&exact["histogram"][index], row, &["length", "count"]);
+            let ratio = random["histogram"][index]["probability"].as_f64().unwrap()
+                / row["random_probability"].parse::<f64>().unwrap();
+            assert!((ratio - 1.0).abs() < 1e-12, "{row:?}");
+        }
+    }
+}
+
+#[test]
+fn moments_and_fingerprints() {
+    let desk = Desk::new();
+    for row in rows("length_summaries") {
+        for measure in ["games", "random"] {
+            let record = desk.record(&format!("lengths {} --method moments --measure {measure}", game(&row)));
+            assert_fields(&record, &row, &["shortest", "longest"]);
+            for (name, tolerance) in [("mean", 2e-8), ("variance", 2e-6)] {
+                assert!(
+                    (record[name].as_f64().unwrap() - row[&format!("{measure}_{name}")].parse::<f64>().unwrap()).abs()
+                        < tolerance,
+                    "{row:?}"
+                );
+            }
+        }
+        if row["longest"].parse::<u32>().unwrap() <= 350 {
+            // With this little memory, the larger games take many passes.
+            let record = desk.record(&format!("lengths {} --memory 200M", game(&row)));
+            let term = |bin: &Value| {
+                plain(&bin["count"]).parse::<BigUint>().unwrap()
+                    * BigUint::from(3u8).pow(bin["length"].as_u64().unwrap() as u32)
+            };
+            let sum: BigUint = record["histogram"].as_array().unwrap().iter().map(term).sum();
+            assert_eq!((sum % ((1u64 << 61) - 1)).to_string(), row["fingerprint"]);
+        }
+    }
+    assert_eq!(answers(desk.records("lengths 30 --engine reference")), answers(desk.records("lengths 30")));
+}
+
+#[test]
+fn the_chance_to_win_goes_by_seat() {
+    let desk = Desk::new();
+    // From 1^3 the only game has two moves.
+    for (options, chances) in [
+        ("", "[0.0,1.0]"),
+        ("--misere", "[1.0,0.0]"),
+        ("--players 3 --to-move 3", "[1.0,0.0,0.0]"),
+        ("--teams AAB", "[1.0,1.0,0.0]"),
+    ] {
+        for command in ["lengths 3", "lengths 3 --method moments", "simulate 3 --samples 5"] {
+            assert_eq!(
+                desk.record(&format!("{command} {options}"))["win_probability"].to_string(),
+                chances,
+                "{command} {options}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_one_sample_on_every_device_and_thread_count() {
+    let desk = Desk::new();
+    let sample = |options: &str| answers(desk.records(&format!("simulate 1e5 --samples 20 --seed 3 {options}")));
+    let expected = sample("--threads 1");
+    desk.devices().iter().for_each(|device| assert_eq!(sample(&format!("--threads 3 --device {device}")), expected));
+    assert_ne!(answers(desk.records("simulate 1e5 --samples 20 --seed 4"))[0]["mean"], expected[0]["mean"]);
+}
+
+#[test]
+fn thresholds() {
+    let desk = Desk::new();
+    for row in rows("thresholds") {
+        let game = format!("threshold --game {},{}", row["c"], row["k"]);
+        assert_fields(
+            &desk.record(&format!("{game} --up-to {}", row["checked_up_to"])),
+            &row,
+            &["last_exception", "published_bound"],
+        );
+        let many = desk.record(&format!("{game} --players c+2 --up-to {}", row["multiplayer_checked_up_to"]));
+        assert_eq!(
+            [&many["last_exception"], &many["published_bound"]].map(plain),
+            [&*row["multiplayer_last_exception"], &*row["multiplayer_bound"]]
+        );
+    }
+    assert!(desk.run("threshold --game 2,2 --up-to 30").err.contains("under half the range"));
+}
+
+#[test]
+fn the_theorems_hold() {
+    let records = Desk::new().records("theorems --up-to 40");
+    assert!(records.len() > 20 && records.iter().all(|record| record["holds"] == true));
+    assert_eq!(records[0]["holds_from"], 3);
+}
+
+#[test]
+fn large_c_and_k_do_not_wrap() {
+    let desk = Desk::new();
+    for game in
+        ["1e5 --game 1000,1", "100 --game 1,50", "1e6 --game 1000000000,1000000000", "--from '433494437 267914296 1^9'"]
+    {
+        assert_eq!(
+            answers(desk.records(&format!("solve {game}"))),
+            answers(desk.records(&format!("solve {game} --engine reference")))
+        );
+    }
+}

@@ -1,0 +1,105 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+use zeckon::{Game, Options, Request, Solver};
+
+use crate::{Desk, answers};
+
+const FIBONACCI: &str = include_str!("../../examples/fibonacci.toml");
+
+fn nameless(desk: &Desk, arguments: &str) -> Vec<Value> {
+    let mut records = answers(desk.records(arguments));
+    records.iter_mut().for_each(|record| {
+        record.as_object_mut().unwrap().retain(|name, _| !["game", "variant", "decomposition"].contains(&&**name))
+    });
+    records
+}
+
+#[test]
+fn the_examples_are_the_games_that_they_name() {
+    let desk = Desk::new();
+    for device in desk.devices() {
+        for command in
+            ["solve 29..31 --stats --misere", "solve 30 --teams ABB", "lengths 30", "simulate 30 --samples 50"]
+        {
+            for (file, built_in) in
+                [("fibonacci.toml --variant accelerated", "accelerated"), ("black-hole.toml", "black-hole:S4")]
+            {
+                let from_file = nameless(&desk, &format!("{command} --rules examples/{file} --device {device}"));
+                assert_eq!(from_file, nameless(&desk, &format!("{command} --variant {built_in}")));
+            }
+        }
+    }
+    let tribonacci = desk.records("solve 1..40 --rules examples/tribonacci-without-112.toml --double-check");
+    let first_wins: Vec<_> =
+        tribonacci.iter().filter(|record| record["winner"] == 1).map(|record| &record["n"]).collect();
+    assert_eq!(first_wins, [2, 3, 4, 5, 7, 8]);
+    assert_eq!(tribonacci[39]["engine"], "graph");
+    assert!(
+        desk.records("solve 1..70 --rules examples/fibonacci.toml").iter().all(|record| record["engine"] == "sweep")
+    );
+}
+
+#[test]
+fn files_as_editors_save_them_read_the_same() {
+    let desk = Desk::new();
+    let typeset = FIBONACCI.replace("->", "→").replace(">=", "≥").replace("] + ", "] ∧ ");
+    let utf16: Vec<u8> = format!("\u{feff}{typeset}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for content in [format!("\u{feff}{}", FIBONACCI.replace('\n', "\r\n")).into_bytes(), typeset.into_bytes(), utf16] {
+        desk.write("rules.toml", content);
+        assert_eq!(nameless(&desk, "solve 25 --rules rules.toml"), nameless(&desk, "solve 25"));
+    }
+}
+
+#[test]
+fn wrong_rules_are_refused_with_their_cause_and_line() {
+    let desk = Desk::new();
+    for (right, wrong, cause) in [
+        (
+            "S[i-2] + S[i+1]",
+            "S[i-2] + S[i]",
+            "line 10: move \"2 S[i] -> S[i-2] + S[i] for i >= 3\": 3+3->1+3 takes a total of 6 and gives 4",
+        ),
+        ("2 S[2] -> S[1] + S[3]", "S[2] -> 2 S[1]", "cancel out: 1+1->2 (line 7), 2->1+1 (line 9)"),
+        ("2 S[2] -> S[1] + S[3]", "S[2] -> S[2]", "cancel out: 2->2 (line 9)"),
+        ("terms = [1, 2]", "terms = [1, 3, 2]", "line 4: the terms must increase"),
+        ("recurrence = [1, 1]", "recurrence = [1, -1]", "line 5: the terms must increase"),
+        ("recurrence", "recurence", "line 5: unknown field `recurence`"),
+        ("i >= 3", "i >= 2", "line 10: move \"2 S[i] -> S[i-2] + S[i+1] for i >= 2\": bad index"),
+        ("S[2]\",", "S[j]\",", "line 7: move \"2 S[1] -> S[j]\": bad index"),
+        ("version = 1", "version = 2\nnew = 1", "line 2: this is a version 2 rule file"),
+        ("# The", &"#".repeat(70_000), "at most 64 KiB"),
+    ] {
+        desk.write("rules.toml", FIBONACCI.replace(right, wrong));
+        desk.refuses("solve 9 --rules rules.toml", 2, cause);
+    }
+    desk.refuses("solve 9 --rules absent.toml", 1, "absent.toml");
+}
+
+#[test]
+fn a_name_stays_text_everywhere() {
+    let desk = Desk::new();
+    desk.write("rules.toml", FIBONACCI.replace("\"Fibonacci\"", r#"'=1+1,"<b>&\'"#));
+    assert_eq!(desk.record("solve 5 --rules rules.toml")["game"], r#"=1+1,"<b>&\"#);
+    assert!(desk.text("solve 5 --rules rules.toml --format csv").contains(r#""'=1+1,""<b>&\",standard"#));
+    assert!(desk.text("graph 5 --rules rules.toml --format dot").contains(r#"\"=1+1,\"<b>&\\\""#));
+    desk.text("lengths 9 --rules rules.toml --plot picture.svg");
+    assert!(String::from_utf8(desk.read("picture.svg")).unwrap().contains("&lt;b&gt;&amp;"));
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_mangled_file_is_refused_by_line_or_is_a_game_that_two_engines_agree_on(at in 60..FIBONACCI.len(), cut in 0..3usize, typed in "[0-9i+ S,-]{0,2}") {
+        let text = format!("lossy = true\n{}{typed}{}", &FIBONACCI[..at], &FIBONACCI[(at + cut).min(FIBONACCI.len())..]);
+        match Game::from_rules(&text) {
+            Err(error) => assert!(error.to_string().contains("line "), "{error}"),
+            Ok(game) => {
+                let mut request = Request::new(game, 14).unwrap();
+                request.double_check = true;
+                assert!(Solver::new(Options::default()).unwrap().solve(&request).unwrap().checked_by.is_some());
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+#[path = "../fuzz/reseal.rs"]
+mod reseal;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use zeckon::{Error, Options, Solver, Table};
+
+use crate::Desk;
+
+const RANKED: &[u8] = include_bytes!("../fixtures/table-v1-ranked.zkt");
+const KEYED: &[u8] = include_bytes!("../fixtures/table-v1-keyed.zkt");
+
+fn verified(bytes: &[u8]) -> zeckon::Result<u64> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let table = Table::open(&file)?;
+    zeckon::internal::verify(&Solver::new(Options::default())?, &table, None)
+}
+
+#[test]
+fn tables_of_version_1_open_whole() {
+    let desk = Desk::new();
+    for (bytes, game) in [(RANKED, "20"), (KEYED, "12 --rules examples/black-hole.toml --players 3")] {
+        desk.write("t.zkt", bytes);
+        assert_eq!(desk.record("verify t.zkt")["proved"], true);
+        assert_eq!(desk.records("positions --table t.zkt"), desk.records(&format!("positions {game}")));
+    }
+}
+
+#[test]
+fn every_truncation_and_every_flipped_bit_is_named() {
+    let reason = |bytes: &[u8]| match verified(bytes) {
+        Err(Error::Damaged { reason, .. }) => reason,
+        other => panic!("{other:?}"),
+    };
+    assert!((0..RANKED.len()).all(|len| reason(&RANKED[..len]).contains("truncated")));
+    for bit in 0..8 * RANKED.len() {
+        let mut bytes = RANKED.to_vec();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        assert!(reason(&bytes).contains("corrupt"), "bit {bit}");
+    }
+}
+
+/// `table` with part of its header replaced, under valid sizes and checksums.
+fn with_header(table: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let at = table.windows(old.len()).position(|window| window == old.as_bytes()).unwrap();
+    let mut bytes = [&table[..at], new.as_bytes(), &table[at + old.len()..]].concat();
+    for field in [12, 16, 24] {
+        let size = u32::from_le_bytes(*bytes[field..].first_chunk().unwrap()) + new.len() as u32 - old.len() as u32;
+        bytes[field..field + 4].copy_from_slice(&size.to_le_bytes());
+    }
+    reseal::reseal(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn each_kind_of_wrong_file_has_its_own_error() {
+    let desk = Desk::new();
+    let mut newer = RANKED.to_vec();
+    newer[8] = 2;
+    reseal::reseal(&mut newer);
+    for (bytes, status, cause) in [
+        (b"n,winner\n".repeat(9), 1, "not a zeckon table"),
+        (newer, 1, "format version 2"),
+        ([RANKED, b"!"].concat(), 1, "extra bytes"),
+        (with_header(RANKED, "\"positions\":", "\"positions\":999999999999"), 1, "it claims"),
+        (with_header(KEYED, "\"positions\":", "\"positions\":999999999999"), 1, "do not fit this file"),
+        (with_header(RANKED, "\"block_positions\":", "\"block_positions\":99999"), 1, "it claims"),
+        (with_header(RANKED, "\"misere\":false", "\"misere\":true"), 4, "does not follow from its moves"),
+    ] {
+        desk.write("t.zkt", bytes);
+        desk.refuses("verify t.zkt", status, cause);
+    }
+    desk.write("t.zkt", RANKED);
+    desk.refuses("analyze 20 --table t.zkt --game tribonacci", 2, "a table of another game");
+    desk.refuses("positions 21 --table t.zkt", 2, "a table of another game");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failed_save_leaves_the_old_table() {
+    let desk = Desk::new();
+    desk.write("t.zkt", RANKED);
+    for engine in ["graph", "sweep"] {
+        let ran = desk.limited("-f 8", &format!("solve 150 --save t.zkt --engine {engine}"));
+        assert!(ran.status == Some(1) && ran.err.contains("t.zkt: File too large"), "{}", ran.err);
+        assert!(desk.read("t.zkt") == RANKED && !desk.path("t.zkt.partial").exists());
+    }
+    desk.refuses("solve 50 --save /dev/full --engine graph", 1, "No space left");
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn changed_bytes_under_valid_checksums_fail_or_leave_a_whole_table(keyed: bool, at: usize, byte in prop_oneof![any::<u8>(), b'0'..=b'9']) {
+        let original = if keyed { KEYED } else { RANKED };
+        let mut bytes = original.to_vec();
+        bytes[at % original.len()] = byte;
+        reseal::reseal(&mut bytes);
+        if let Ok(checked) = verified(&bytes) {
+            assert_eq!(checked, verified(original).unwrap());
+        }
+    }
+}

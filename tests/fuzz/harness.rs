@@ -1,0 +1,54 @@
+//! A libFuzzer entry point for everything that reads foreign bytes. `tests/fuzz/run.sh` builds and runs it.
+
+mod reseal;
+
+use std::sync::LazyLock;
+
+use zeckon::{Game, Options, Request, Solver, Table, Variant};
+
+static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
+    let mut options = Options::default();
+    (options.threads, options.memory) = (Some(1), Some(64 << 20));
+    Solver::new(options).unwrap()
+});
+
+fn read_table(bytes: &[u8]) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    if let Ok(table) = Table::open(&file) {
+        let _ = zeckon::internal::verify(&SOLVER, &table, None);
+        let _ = table.analyze(table.start(), 1);
+    }
+}
+
+/// Errors are welcome; a panic, a hang or an absurd allocation is a finding.
+fn read(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    if let Ok(position) = Game::fibonacci().position(&text) {
+        assert_eq!(Game::fibonacci().position(&position.to_string()).unwrap(), position);
+    }
+    if let Ok(game) = Game::from_rules(&text) {
+        for variant in [Variant::Standard, Variant::Reversed, Variant::Accelerated, Variant::BlackHole(3)] {
+            let Ok(mut request) = Request::new(game.clone().with_variant(variant), 9) else { continue };
+            request.double_check = true;
+            assert!(!matches!(SOLVER.solve(&request), Err(zeckon::Error::Mismatch(_))));
+        }
+    }
+    if bytes.starts_with(b"ZECK") {
+        read_table(bytes);
+        let mut mended = bytes.to_vec();
+        reseal::reseal(&mut mended);
+        read_table(&mended);
+    }
+}
+
+/// What libFuzzer calls.
+///
+/// # Safety
+/// `data` must point to `len` readable bytes.
+#[unsafe(export_name = "LLVMFuzzerTestOneInput")]
+pub unsafe extern "C" fn test_one_input(data: *const u8, len: usize) -> i32 {
+    // SAFETY: the caller promises as much.
+    read(unsafe { std::slice::from_raw_parts(data, len) });
+    0
+}
