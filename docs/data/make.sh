@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Makes the data and the pictures of the docs, with the zeckon on PATH.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+# Runs one command for each set of options and keeps the first header.
+joined() {
+  local command=$1
+  shift
+  for options in "$@"; do
+    # shellcheck disable=SC2086 # Each argument holds several options.
+    zeckon $command $options --format csv
+  done | awk 'NR == 1 || !/^game,/'
+}
+
+joined threshold '--game 1,1..5 --up-to 300' '--game 2..4,1..5 --up-to 1000' '--game 5..10,1..5 --up-to 3000' >thresholds.csv
+joined 'threshold --players c+2' '--game 1,1..5 --up-to 200' '--game 2..10,1..5 --up-to 750' >thresholds-multiplayer.csv
+joined 'threshold --up-to 1000' '--game 2..6,1..3 --players 3' '--game 3..6,1..3 --players 4' \
+  '--game 4..6,1..3 --players 5' '--game 5..6,1..3 --players 6' '--game 6,1..3 --players 7' >thresholds-few-players.csv
+for seats in 3 4 5 6 7; do zeckon solve 1..120 --teams "all:$seats"; done >alliances.txt
+zeckon solve 1..600 --variant reversed -o reversed-winner.bfile
+zeckon solve 1..250 --variant accelerated -o accelerated-winner.bfile
+zeckon lengths 20..300:20 --method moments -o moments-games.csv --plot ../images/growth.png
+zeckon lengths 20..300:20 --method moments --measure random -o moments-random.csv
+
+zeckon lengths 100 --plot ../images/lengths.png >/dev/null
+zeckon lengths 100 --measure random --log --plot ../images/tails.png >/dev/null
+zeckon graph 9 --winning-only --plot ../images/strategy.png
