@@ -24,7 +24,9 @@ use crate::{Distribution, Engine, Error, Measure, Request, Result, Solver};
 const BANDS_GAIN: f64 = 3e5;
 const MOMENTS_GAIN: f64 = 3e7;
 /// Primes in one pass on the CPU. More would share the planning further, and be lost together in a crash.
-const CPU_CHANNELS: usize = 8;
+const CPU_CHANNELS: f64 = 8.0;
+/// A pass of fewer bytes than this takes more primes all the same.
+const SMALL_PASS: f64 = 64e6;
 
 /// What is computed of a distribution of lengths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -216,7 +218,7 @@ fn channels(survey: &Survey, words: usize, gpu: Option<&Gpu>, run: &Run) -> Resu
     );
     let on_host = gpu.is_none_or(|gpu| gpu.info.shares_memory);
     let host = if on_host { (run.memory as f64 - fixed) / channel } else { f64::INFINITY };
-    let device = gpu.map_or(CPU_CHANNELS as f64, |gpu| {
+    let device = gpu.map_or(CPU_CHANNELS.max(SMALL_PASS / channel), |gpu| {
         (gpu.limits.memory as f64 - LIST_BYTES.min(4.0 * size.fixed)) / (1.1 * channel)
     });
     if host < 1.0 {

@@ -17,6 +17,8 @@ pub struct Row {
     pub len: usize,
     /// The bits in use in its last word.
     pub last: u32,
+    /// Its number within its column.
+    pub index: u32,
 }
 
 pub struct Shape {
@@ -43,7 +45,7 @@ impl Shape {
         let row = |value: usize| {
             let unused = 31 - value / s2 as usize % 32;
             let last = if reversed { !0 >> unused } else { !0 << unused };
-            Row { start: column[value] - words(value), len: words(value), last }
+            Row { start: column[value] - words(value), len: words(value), last, index: (value / s3 as usize) as u32 }
         };
         let rows = (0..=top).map(row).collect();
         let block = partitions(&[1, s4], column.clone());

@@ -176,7 +176,7 @@ impl<'a> Program<'a> {
                         let [to, from] = [value, column].map(|column| shape.column_start(column));
                         rings.join(simd, (plane, to), (b, turned, from), shape.column[value.min(column)]);
                     } else {
-                        readings.push(Reading::new(board, step, column, rings.start(b, turned)));
+                        readings.push(Reading::new(board, step, (value, column), rings.start(b, turned)));
                     }
                 }
             }

@@ -24,14 +24,39 @@ pub struct Reading<'a> {
     /// The change in j, as whole words and further bits.
     words: isize,
     bits: u32,
+    /// The values below which a row and its child are one word each; 0 if the shift is a word or more.
+    one_word: usize,
+    /// For those rows: how many rows on the child is, the rows of its column, and the shift each way.
+    rows_on: isize,
+    row_count: usize,
+    left: u32,
+    right: u32,
 }
 
 impl<'a> Reading<'a> {
     #[inline(always)]
-    pub fn new(board: &'a Board, step: &Step, column: usize, ring: usize) -> Self {
+    pub fn new(board: &'a Board, step: &Step, (value, column): (usize, usize), ring: usize) -> Self {
         let shape = &board.geometry.shape;
         let (start, rows) = (shape.column_start(column), &shape.rows[..=column]);
-        Self { ring, start, rows, row: step.row, words: step.shift >> 5, bits: (step.shift & 31) as u32 }
+        let (row_count, s3, up) = (
+            shape.rows[column].index as usize + 1,
+            shape.s3 as i32,
+            if shape.reversed { -step.shift } else { step.shift },
+        );
+        let one_word = if step.shift.abs() < 32 { (32 * shape.s2).saturating_sub(step.row.max(0) as usize) } else { 0 };
+        Self {
+            ring,
+            start,
+            rows,
+            row: step.row,
+            words: step.shift >> 5,
+            bits: (step.shift & 31) as u32,
+            one_word,
+            rows_on: (value as i32 - s3 * shape.rows[value].index as i32 + step.row as i32).div_euclid(s3) as isize,
+            row_count,
+            left: up.max(0) as u32,
+            right: (-up).max(0) as u32,
+        }
     }
 }
 
@@ -74,8 +99,14 @@ impl Column<'_> {
         let (last, start, len) = (self.value / shape.s3, shape.column_start(self.value), rings.len);
         let (words, rows, s3) = (&mut rings.words[..], &shape.rows[..], shape.s3);
         let (whole, parity) = (if shape.low == 4 { self.value } else { 0 }, &self.board.parity);
-        for index in 0..last + 1 {
-            let value = self.value - s3 * if REVERSED { index } else { last - index };
+        // The rows of one word, whose children have one word too, are most of all rows.
+        let limit = self.readings.iter().flatten().map(|reading| reading.one_word).min().unwrap_or(0);
+        let short = if self.readings.len() == 1 { (limit + s3 - 1 - self.value % s3) / s3 } else { 0 }.min(last + 1);
+        if !REVERSED {
+            self.short_rows::<S, REVERSED>(simd, words, len, short, values);
+        }
+        for index in 0..last + 1 - short {
+            let value = self.value - s3 * if REVERSED { index } else { last - short - index };
             let (row, present) = (rows[value], values.simd_gt(value.max(whole) as u32).select(!zero, zero));
             for (plane, (readings, parity)) in self.readings.iter().zip(parity).enumerate() {
                 let (ring, at, wrap) = (plane * len, start + row.start, len - 1);
@@ -94,6 +125,40 @@ impl Column<'_> {
                 }
             }
         }
+        if REVERSED {
+            self.short_rows::<S, REVERSED>(simd, words, len, short, values);
+        }
+    }
+
+    /// The first `count` rows of a single plane. Row i is word i, and so each child is a constant number of words on.
+    #[inline(always)]
+    fn short_rows<S: Simd, const REVERSED: bool>(
+        &self,
+        simd: S,
+        words: &mut [Line],
+        len: usize,
+        count: usize,
+        values: u32x16<S>,
+    ) {
+        let (shape, zero) = (&self.board.geometry.shape, u32x16::splat(simd, 0));
+        let (start, first, parity, wrap) =
+            (shape.column_start(self.value), self.value % shape.s3, self.board.parity[0][0], len - 1);
+        let (whole, readings, rows) =
+            (if shape.low == 4 { self.value } else { 0 }, &self.readings[0][..], &shape.rows[..]);
+        for index in 0..count {
+            let i = if REVERSED { count - 1 - index } else { index };
+            let (value, own) = (first + shape.s3 * i, (start + i) & wrap);
+            let mut any = words[own].load(simd);
+            for reading in readings {
+                let row = i.wrapping_add_signed(reading.rows_on);
+                if row < reading.row_count {
+                    let child = words[reading.ring + ((reading.start + row) & wrap)].load(simd);
+                    any |= child << reading.left >> reading.right;
+                }
+            }
+            let present = values.simd_gt(value.max(whole) as u32).select(!zero, zero);
+            words[own].store(settle(any, parity, rows[value].last, zero) & present);
+        }
     }
 }
 
@@ -101,6 +166,15 @@ impl Column<'_> {
 #[inline(always)]
 fn funnel<S: Simd, const REVERSED: bool>(low: u32x16<S>, high: u32x16<S>, bits: u32) -> u32x16<S> {
     if REVERSED { low >> bits | high << (32 - bits) } else { low << bits | high >> (32 - bits) }
+}
+
+/// The carry chain: G of a word, from the OR of the other children and G of the bit before it.
+#[inline(always)]
+fn settle<S: Simd>(any: u32x16<S>, parity: u32, valid: u32, carry: u32x16<S>) -> u32x16<S> {
+    // Unused bits set X to P, which is G = 0, for the first used bit to find.
+    let (fresh, generate) = (any | !valid, any & (!(parity << 1) & valid) | (parity & !valid));
+    let sum = (generate | !fresh) + generate + carry;
+    (generate | !(fresh | sum)) ^ parity
 }
 
 impl<S: Simd> Pass<'_, S> {
@@ -147,11 +221,7 @@ impl<S: Simd> Pass<'_, S> {
         for step in 0..W {
             let i = if REVERSED { step } else { W - 1 - step };
             let valid = if i + 1 == W && first + W == self.row.len { self.row.last } else { !0 };
-            // Unused bits set X to P, which is G = 0, for the first used bit to find.
-            let (fresh, parity) = (any[i] | !valid, parities[i]);
-            let generate = any[i] & (!(parity << 1) & valid) | (parity & !valid);
-            let sum = (generate | !fresh) + generate + self.carry;
-            let g = ((generate | !(fresh | sum)) ^ parity) & self.present;
+            let g = settle(any[i], parities[i], valid, self.carry) & self.present;
             self.carry = g >> 31;
             words[self.ring + ((self.at + first + i) & wrap)].store(g);
         }
