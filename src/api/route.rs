@@ -114,9 +114,10 @@ impl Solver {
             };
             self.admit(&request.game, rules, route.gpu, need)
         };
-        // Sizing a small sweep exactly would take as long as running it. No position costs even this much.
-        let bound =
-            known_positions(rules).map(|positions| 64e6 + positions * 8.0 * request.seating.seats().len() as f64);
+        // Exact sizing is a pass over all groups, which a sweep far below the limit can do without.
+        let bound = known_positions(rules).map(|positions| {
+            64e6 * self.pool.current_num_threads() as f64 + positions * request.seating.seats().len() as f64 / 2.0
+        });
         if (route.engine, route.gpu.is_none()) == (Engine::Sweep, true)
             && bound.is_some_and(|bound| bound < self.memory as f64)
         {

@@ -20,8 +20,10 @@ pub struct Arena<P> {
     pub words: usize,
     planned: usize,
     page_limit: usize,
-    /// The length of each hole, by page and offset.
+    /// The length of each hole, by its page and its end.
     holes: BTreeMap<(usize, usize), usize>,
+    /// Where the search for a hole goes on.
+    cursor: (usize, usize),
     /// By the cell of a group.
     places: Vec<Place>,
 }
@@ -34,26 +36,39 @@ pub fn planned(load: &Load) -> usize {
 impl<P> Arena<P> {
     pub fn new(cells: usize, load: &Load, page_limit: usize) -> Self {
         let places = vec![Place::default(); cells];
-        Self { pages: Vec::new(), words: 0, planned: planned(load), page_limit, holes: BTreeMap::new(), places }
+        Self {
+            pages: Vec::new(),
+            words: 0,
+            planned: planned(load),
+            page_limit,
+            holes: BTreeMap::new(),
+            cursor: (0, 0),
+            places,
+        }
     }
 
-    /// Puts `group` in the first hole of `len` words, or else in a page from `new_page`.
+    /// Puts `group` in the next hole of `len` words, or else in a page from `new_page`.
     pub fn allocate(&mut self, group: Group, len: usize, new_page: impl FnOnce(usize) -> Result<P>) -> Result<Place> {
-        let ((page, at), hole) = match self.holes.iter().find(|(_, hole)| **hole >= len) {
-            Some((&start, &hole)) => (start, hole),
-            None => {
-                let wanted =
-                    self.planned.saturating_sub(self.words).max(self.planned / 64).min(self.page_limit).max(len);
-                self.pages.push(new_page(wanted)?);
-                self.words += wanted;
-                ((self.pages.len() - 1, 0), wanted)
-            }
-        };
-        self.holes.remove(&(page, at));
+        // Holes are known by their ends, so that filling one from the front changes only its length.
+        let fits = |(&end, &hole): (&(usize, usize), &usize)| (hole >= len).then_some((end, hole));
+        let ((page, end), hole) =
+            match self.holes.range(self.cursor..).find_map(fits).or_else(|| self.holes.iter().find_map(fits)) {
+                Some(found) => found,
+                None => {
+                    let wanted =
+                        self.planned.saturating_sub(self.words).max(self.planned / 64).min(self.page_limit).max(len);
+                    self.pages.push(new_page(wanted)?);
+                    self.words += wanted;
+                    ((self.pages.len() - 1, wanted), wanted)
+                }
+            };
+        self.cursor = (page, end);
         if hole > len {
-            self.holes.insert((page, at + len), hole - len);
-        }
-        self.places[group.cell] = Place { page, at, len };
+            self.holes.insert((page, end), hole - len)
+        } else {
+            self.holes.remove(&(page, end))
+        };
+        self.places[group.cell] = Place { page, at: end - hole, len };
         Ok(self.places[group.cell])
     }
 
@@ -63,10 +78,10 @@ impl<P> Arena<P> {
 
     pub fn release(&mut self, group: Group) {
         let Place { page, at, len } = std::mem::take(&mut self.places[group.cell]);
-        let len = len + self.holes.remove(&(page, at + len)).unwrap_or(0);
-        match self.holes.range_mut((page, 0)..(page, at)).next_back() {
-            Some((&(_, start), hole)) if start + *hole == at => *hole += len,
-            _ => drop(self.holes.insert((page, at), len)),
+        let (end, len) = (at + len, len + self.holes.remove(&(page, at)).unwrap_or(0));
+        match self.holes.range_mut((page, end)..(page + 1, 0)).next() {
+            Some((&(_, next_end), hole)) if next_end - *hole == end => *hole += len,
+            _ => drop(self.holes.insert((page, end), len)),
         }
     }
 }

@@ -129,7 +129,7 @@ impl Names {
     pub fn unrank(&self, (mut value, mut level): Sum, mut rank: u32, name: &mut [i64]) {
         for (i, &(term, rise)) in self.terms.iter().enumerate().skip(1).rev() {
             name[i] = 0;
-            loop {
+            while value >= term {
                 let more = self.ways(i, (value - term, level - rise));
                 if rank >= more {
                     rank -= more;

@@ -69,7 +69,10 @@ impl<'a> Schedule<'a> {
     pub fn route(&self, group: Group, stays: &mut Vec<Stay>) {
         stays.clear();
         stays.push(self.solved(group));
-        let parents = self.leaving.iter().filter_map(|&s| self.board.parent(group, &self.board.geometry.steps[s]));
+        let steps = self.leaving.iter().map(|&s| &self.board.geometry.steps[s]);
+        let parents = steps
+            .filter(|step| step.taken.0 + step.change.0 <= group.sum.0)
+            .filter_map(|step| self.board.parent(group, step));
         for parent in parents.take(if self.ranks == 1 { 1 } else { usize::MAX }) {
             let need = self.solved(parent);
             match stays.iter_mut().find(|stay| stay.rank == need.rank) {

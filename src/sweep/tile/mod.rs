@@ -122,12 +122,13 @@ impl<'a> Program<'a> {
             let name = &children.name;
             let block = |s: usize| -> &'s [Line] {
                 let step = &geometry.steps[s];
-                if step.needs.iter().any(|&(term, count)| name[term] < count) {
+                if step.taken.0 > lane.group.sum.0 || step.needs.iter().any(|&(term, count)| name[term] < count) {
                     return &[];
                 }
                 let Some(child) = board.group(step.after(lane.group.sum)) else { return &[] };
                 let lines = board.block_words(child) / LINE;
-                &solved(child)[geometry.names.rank(|i| name[i] + step.name[i]) as usize * lines..][..lines]
+                let rank = if child.blocks > 1 { geometry.names.rank(|i| name[i] + step.name[i]) } else { 0 };
+                &solved(child)[rank as usize * lines..][..lines]
             };
             children.aligned.extend((0..geometry.aligned).map(block));
             for (border, blocks) in self.borders.iter().zip(&mut children.borders) {
