@@ -14,7 +14,8 @@ pub fn gpu() -> Option<Gpu> {
             adapters().first().map(|adapter| Gpu::with_limits(adapter, 1 << 32, wgpu::Limits::default()).unwrap());
         if gpu.is_none() {
             // Written directly, because the test harness hides `eprintln!`.
-            writeln!(std::io::stderr(), "\nNO GPU ADAPTER: THE GPU TESTS DID NOT RUN. tests/run.sh installs one.")
+            std::io::stderr()
+                .write_all(b"\nNO GPU ADAPTER: THE GPU TESTS DID NOT RUN. tests/run.sh installs one.\n")
                 .unwrap();
         }
         gpu

@@ -135,7 +135,9 @@ impl Desk {
             ["ZECKON_REQUIRE_GPU", "CI"].iter().all(|name| std::env::var_os(name).is_none()),
             "there is no adapter"
         );
-        writeln!(std::io::stderr(), "\nNO GPU ADAPTER: THE GPU TESTS DID NOT RUN. tests/run.sh installs one.").unwrap();
+        std::io::stderr()
+            .write_all(b"\nNO GPU ADAPTER: THE GPU TESTS DID NOT RUN. tests/run.sh installs one.\n")
+            .unwrap();
         vec!["cpu"]
     }
 }

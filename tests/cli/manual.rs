@@ -24,7 +24,8 @@ fn every_command_has_examples_that_run() {
     for help in commands.iter().map(|command| desk.text(&format!("{command} --help"))) {
         let examples =
             help.split_once("Examples:").unwrap().1.lines().filter_map(|line| line.trim().strip_prefix("zeckon "));
-        assert!(examples.map(|example| run(&desk, example)).count() > 1);
+        let outputs: Vec<String> = examples.map(|example| run(&desk, example)).collect();
+        assert!(outputs.len() > 1);
     }
 }
 
