@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Runs every test, shaders included. Arguments go to cargo, as in: tests/run.sh --features mpi
+# Runs every test, shaders included. With --features mpi, also those that need MPI.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --locked "$@"
-if [ -z "$(cargo run --locked --quiet "$@" -- devices --format jsonl)" ]; then
+# This builds the program too. `cargo run` would build wgpu a second time, without the tests' features.
+cargo test --locked --no-run "$@"
+if [ -z "$("${CARGO_TARGET_DIR:-target}/debug/zeckon" devices --format jsonl)" ]; then
   if ! command -v apt-get >/dev/null; then
     echo "No GPU adapter was found. Install a Vulkan driver (Mesa's lavapipe will do) and run this again." >&2
     exit 1
