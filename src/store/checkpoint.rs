@@ -129,6 +129,10 @@ impl Checkpoint {
                 results.extend([unseal::<(String, Value)>(&path, line)?]);
             }
         }
+        // A crash may have come between a result and the removal of its states.
+        self.remove(|name| {
+            self.log.is_some() && name.split_once('.').is_some_and(|(key, _)| results.contains_key(key))
+        })?;
         Ok(results)
     }
 
@@ -153,10 +157,11 @@ impl Checkpoint {
         let mut names = entries(&self.directory)?;
         // A state goes before its windows, so that a crash in between leaves no state without them.
         names.sort_by_key(|name| !name.ends_with(".state"));
-        names
-            .iter()
-            .filter(|name| stale(name))
-            .try_for_each(|name| fs::remove_file(self.path(name)).at(&self.path(name)))
+        names.iter().filter(|name| stale(name)).try_for_each(|name| match fs::remove_file(self.path(name)) {
+            // Another shard was quicker.
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            other => other.at(&self.path(name)),
+        })
     }
 
     pub(crate) fn load<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {

@@ -109,6 +109,16 @@ fn checkpoints_of_version_1_resume() {
 }
 
 #[test]
+fn states_that_outlived_their_result_are_cleared() {
+    let (desk, (fixture, job)) = (Desk::new(), FIXTURES[0]);
+    desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
+    let stale = [files(&desk, ".state"), files(&desk, ".window")].concat();
+    assert_resumes(&desk, job, "");
+    stale.iter().for_each(|(name, bytes)| desk.write(name, bytes));
+    assert_resumes(&desk, job, "");
+}
+
+#[test]
 fn a_damaged_checkpoint_is_named_and_another_jobs_is_left_alone() {
     for (fixture, job) in FIXTURES {
         let desk = Desk::new();

@@ -42,12 +42,12 @@ fn a_refusal_is_told_once() {
 #[test]
 fn a_rank_that_dies_ends_the_job_which_resumes_on_other_ranks() {
     let desk = Desk::new();
-    let mut job = mpirun(&desk, 3, "solve 450 --checkpoint ck --checkpoint-every 0")
+    let mut job = mpirun(&desk, 3, "solve 520 --checkpoint ck --checkpoint-every 0")
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    (0..30).for_each(|_| await_a_save(&desk, &mut job));
+    (0..15).for_each(|_| await_a_save(&desk, &mut job));
     let mut system = sysinfo::System::new().unwrap();
     system.refresh_processes(sysinfo::ProcessesToUpdate::All, true);
     let is_rank = |process: &&sysinfo::Process| {
@@ -58,7 +58,7 @@ fn a_rank_that_dies_ends_the_job_which_resumes_on_other_ranks() {
     let output = job.wait_with_output().unwrap();
     assert!(!output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("winner"));
 
-    let resumed = finish(mpirun(&desk, 2, "solve 450 --checkpoint ck"), "");
-    assert!(resumed.err.contains("resuming n = 450"), "{}", resumed.err);
-    assert_eq!(answers(parse(&resumed.out)), answers(desk.records("solve 450")));
+    let resumed = finish(mpirun(&desk, 2, "solve 520 --checkpoint ck"), "");
+    assert!(resumed.err.contains("resuming n = 520"), "{}", resumed.err);
+    assert_eq!(answers(parse(&resumed.out)), answers(desk.records("solve 520")));
 }
