@@ -72,7 +72,7 @@ pub mod internal {
     pub use crate::cluster::{Alone, Peers};
     pub use crate::error::AtPath;
     pub use crate::game::{MAX_RULE_FILE_BYTES, MAX_TOTAL};
-    pub use crate::gpu::{AdapterInfo, adapters};
+    pub use crate::gpu::{AdapterInfo, adapters, missing_driver};
     pub use crate::run::size;
     pub use crate::store::{Checkpoint, Partial};
 

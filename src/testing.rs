@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::Request;
-use crate::game::census::Census;
+use crate::game::census::{Census, MAX_COUNTED};
 use crate::game::{Game, Position, Rules, Seating, Variant};
 
 pub fn seeded(cases: u32) -> Config {
@@ -25,7 +25,8 @@ pub fn seating() -> impl Strategy<Value = Seating> {
 /// About `percent` of the largest n at which `game` has at most `positions` partitions.
 fn total(game: &Game, positions: u64, percent: u64) -> u64 {
     let fits = |&n: &u64| Census::of(&Rules::at(game, n).unwrap()).unwrap().positions <= u128::from(positions);
-    let largest = std::iter::successors(Some(1), |n| Some(n + 1 + n / 10)).take_while(fits).last().unwrap();
+    let totals = std::iter::successors(Some(1), |n| Some(n + 1 + n / 10)).take_while(|&n| n <= MAX_COUNTED);
+    let largest = totals.take_while(fits).last().unwrap();
     (largest * percent / 100).max(1)
 }
 

@@ -14,18 +14,25 @@ pub struct Need {
     pub kernel: f64,
 }
 
-impl Need {
-    /// Bytes on the host, and on the GPU.
-    fn split(self, gpu: Option<&Gpu>) -> (f64, f64) {
-        let on_host = gpu.is_none_or(|gpu| gpu.info.shares_memory);
-        (self.host + if on_host { self.kernel } else { 0.0 }, gpu.map_or(0.0, |_| self.kernel))
-    }
+/// A limit that a job would pass.
+pub struct Shortage {
+    needed: f64,
+    limit: u64,
+    /// What sets the limit.
+    source: &'static str,
 }
 
 impl Solver {
     /// The host bytes of the whole process.
     pub(super) fn host_bytes(&self, need: Need, gpu: Option<&Gpu>) -> f64 {
-        need.split(gpu).0 + self.overhead(gpu) as f64
+        let kernel_on_host = gpu.is_none_or(|gpu| gpu.info.shares_memory);
+        need.host + if kernel_on_host { need.kernel } else { 0.0 } + self.overhead(gpu) as f64
+    }
+
+    pub(super) fn shortage(&self, need: Need, gpu: Option<&Gpu>) -> Option<Shortage> {
+        let host = Shortage { needed: self.host_bytes(need, gpu), limit: self.memory, source: self.memory_source };
+        let device = gpu.map(|gpu| Shortage { needed: need.kernel, limit: gpu.limits.memory, source: "--gpu-memory" });
+        device.into_iter().chain([host]).find(|shortage| shortage.needed > shortage.limit as f64)
     }
 
     /// Refuses a complete game that does not fit, naming the largest n that does. Any other game has no known size,
@@ -40,16 +47,10 @@ impl Solver {
         if !rules.complete {
             return Ok(());
         }
-        // What is needed, what there is, and the option that sets it.
-        let shortage = |rules: &Rules| {
-            let need = need(rules)?;
-            let host = (self.host_bytes(need, gpu), self.memory, self.memory_source);
-            let device = (need.split(gpu).1, gpu.map_or(0, |gpu| gpu.limits.memory), "--gpu-memory");
-            Ok::<_, Error>([device, host].into_iter().find(|&(needed, limit, _)| needed > limit as f64))
-        };
+        let shortage = |rules: &Rules| need(rules).map(|need| self.shortage(need, gpu));
         let (n, counted) = (rules.n, rules.n.min(MAX_COUNTED));
         let found = if n == counted { shortage(rules)? } else { shortage(&Rules::at(game, counted)?)? };
-        let Some((needed, limit, option)) = found else {
+        let Some(Shortage { needed, limit, source: option }) = found else {
             // A game too large to count is refused by the count itself, even where memory would do.
             return if n == counted { Ok(()) } else { Census::of(rules).map(drop) };
         };

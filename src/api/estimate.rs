@@ -1,10 +1,11 @@
 //! The size of a game, from formulas alone.
 
 use super::route::{Route, sweep_obstacle};
+use super::sweeping::{need_of, widest_contest};
 use crate::game::census::{Census, MAX_COUNTED, partitions};
 use crate::game::{Game, Rules};
 use crate::layers::Extent;
-use crate::sweep::preferred_low;
+use crate::sweep::Sizing;
 use crate::{Engine, Method, Request, Result, Solver};
 
 /// Sizes in bytes are those of the whole process on the CPU unless they say otherwise, and `None` where no formula
@@ -19,6 +20,33 @@ pub struct Estimate {
     pub bytes: Vec<(&'static str, Option<f64>)>,
 }
 
+/// The sweep's memory, in the orders that it takes where there is room.
+#[derive(Clone, Copy)]
+struct SweepBytes {
+    alone: f64,
+    on_gpu: f64,
+    each_rank: f64,
+    traffic: Option<f64>,
+}
+
+impl SweepBytes {
+    fn of(solver: &Solver, request: &Request, rules: &Rules, ranks: usize) -> Result<Self> {
+        let contest = widest_contest(&request.seating);
+        let alone = Sizing { ranks: 1, ..solver.sizing(rules, &contest) };
+        let on_cpu = |sizing: Sizing| sizing.footprint(sizing.cpu_order(), &solver.geometries, 0);
+        let on_gpu = alone.footprint(alone.gpu_orders()[0], &solver.geometries, 0)?;
+        let whole = on_cpu(alone)?;
+        let shared = if ranks > 1 { on_cpu(Sizing { ranks, ..alone })? } else { whole };
+        let mpi_bytes = if ranks > 1 { super::solver::MPI_BYTES as f64 } else { 0.0 };
+        Ok(Self {
+            alone: solver.host_bytes(need_of(whole, false, 1), None),
+            on_gpu: need_of(on_gpu, true, 1).kernel,
+            each_rank: solver.host_bytes(need_of(shared, false, ranks), None) + mpi_bytes,
+            traffic: shared.traffic,
+        })
+    }
+}
+
 /// The estimate for `request`, with the sweep also spread over `ranks`.
 pub fn estimate(solver: &Solver, request: &Request, ranks: usize) -> Result<Estimate> {
     let rules = &request.rules()?;
@@ -26,28 +54,18 @@ pub fn estimate(solver: &Solver, request: &Request, ranks: usize) -> Result<Esti
     let (known, sweeps) = (census.is_some(), sweep_obstacle(request, rules).is_none());
     let extents =
         known.then(|| Ok::<_, crate::Error>((Extent::of(rules, false)?, Extent::of(rules, true)?))).transpose()?;
-    let solving = |engine| {
-        solver
-            .need(request, rules, Route { engine, gpu: None, low: 3, top: 0 })
-            .map(|need| solver.host_bytes(need, None))
-    };
+    let solving =
+        |engine| solver.need(request, rules, Route::new(engine, None)).map(|need| solver.host_bytes(need, None));
     let lengths = |method| {
         extents.map(|(extent, _)| solver.host_bytes(super::lengths::need(request, rules, &extent, method), None))
     };
-    let footprint = |on_gpu, ranks| {
-        sweeps.then(|| solver.footprint(rules, &request.seating, (preferred_low(rules, on_gpu), 0), ranks)).transpose()
-    };
-    let on_host = |footprint: crate::sweep::Footprint| {
-        footprint.window + footprint.tables + footprint.scratch + solver.overhead(None) as f64
-    };
-    let (alone, on_gpu) = (footprint(false, 1)?, footprint(true, 1)?);
-    let shared = if ranks > 1 { footprint(false, ranks)? } else { alone };
+    let sweep = if sweeps { Some(SweepBytes::of(solver, request, rules, ranks)?) } else { None };
     Ok(Estimate {
         positions: census.map(|census| census.positions.to_string()),
         moves: census.map(|census| census.moves.to_string()),
         bytes: vec![
-            ("sweep", alone.map(on_host)),
-            ("sweep_gpu", on_gpu.map(|footprint| footprint.window + footprint.tables)),
+            ("sweep", sweep.map(|sweep| sweep.alone)),
+            ("sweep_gpu", sweep.map(|sweep| sweep.on_gpu)),
             ("graph", known.then(|| solving(Engine::Graph)).transpose()?),
             ("graph_gpu", extents.map(|(_, extent)| extent.kernel_bytes)),
             ("reference", known.then(|| solving(Engine::Reference)).transpose()?),
@@ -55,13 +73,8 @@ pub fn estimate(solver: &Solver, request: &Request, ranks: usize) -> Result<Esti
             ("float", lengths(Method::Float)),
             ("moments", lengths(Method::Moments)),
             ("simulate_gpu", Some(crate::lengths::simulate::most_bytes(rules))),
-            (
-                "rank",
-                shared.map(|footprint| {
-                    on_host(footprint) + if ranks > 1 { super::solver::MPI_BYTES as f64 } else { 0.0 }
-                }),
-            ),
-            ("rank_traffic", shared.and_then(|footprint| footprint.traffic)),
+            ("rank", sweep.map(|sweep| sweep.each_rank)),
+            ("rank_traffic", sweep.and_then(|sweep| sweep.traffic)),
         ],
     })
 }

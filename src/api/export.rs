@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::gain::Work;
 use super::strategy::{Oracle, State};
 use crate::error::refuse;
 use crate::layers::Stream;
@@ -140,7 +141,7 @@ pub fn layer_sizes(
         solver
             .admit(&request.game, &rules, gpu, |rules| Ok(super::admission::Need { host: 0.0, kernel: kernel(rules)? }))
     };
-    let gpu = solver.pick_gpu(false, |_| Ok(()))?;
+    let gpu = solver.pick_gpu(|| Work::NONE, |_| Ok(()))?;
     admit(gpu)?;
     solver.pool.install(|| {
         let (run, mut stream, mut before) = (solver.run(gpu), Stream::new(&rules, gpu)?, 0);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::admission::Need;
 use super::distribution::Weighted;
+use super::gain::Work;
 use super::route::{Route, known_positions};
 use super::solver::measured;
 use crate::error::refuse;
@@ -20,9 +21,6 @@ use crate::reference::Reference;
 use crate::run::Run;
 use crate::{Distribution, Engine, Error, Measure, Request, Result, Solver};
 
-/// Positions from which a GPU is worth its start-up, for histograms and for the expansion under moments.
-const BANDS_GAIN: f64 = 3e5;
-const MOMENTS_GAIN: f64 = 3e7;
 /// Primes in one pass on the CPU. More would share the planning further, and be lost together in a crash.
 const CPU_CHANNELS: f64 = 8.0;
 /// A pass of fewer bytes than this takes more primes all the same.
@@ -118,7 +116,7 @@ impl Solver {
             (Engine::Sweep, _) => refuse!("the sweep engine finds only winners; leave out --engine"),
             (Engine::Reference, Method::Exact) => {
                 self.cpu_only("the reference engine").and(self.alone("the reference engine"))?;
-                let route = Route { engine: Engine::Reference, gpu: None, low: 3, top: 0 };
+                let route = Route::new(Engine::Reference, None);
                 return self.admit(&request.game, rules, None, |rules| self.need(request, rules, route)).map(|()| None);
             }
             (Engine::Reference, _) => refuse!("the reference engine has only --method exact"),
@@ -129,8 +127,9 @@ impl Solver {
             let extent = |rules: &Rules| Extent::of(rules, gpu.is_some() && method == Method::Moments);
             self.admit(&request.game, rules, gpu, |rules| Ok(need(request, rules, &extent(rules)?, method)))
         };
-        let gains = known_positions(rules) >= Some(if method == Method::Moments { MOMENTS_GAIN } else { BANDS_GAIN });
-        let gpu = self.pick_gpu(gains, |gpu| {
+        let work_for = if method == Method::Moments { Work::expansion } else { Work::histogram };
+        let work = || work_for(known_positions(rules).unwrap_or(0.0));
+        let gpu = self.pick_gpu(work, |gpu| {
             admit(Some(gpu))?;
             if rules.complete && method != Method::Moments {
                 slots(

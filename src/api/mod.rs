@@ -4,6 +4,7 @@ mod admission;
 pub mod distribution;
 pub mod estimate;
 pub mod export;
+mod gain;
 pub mod lengths;
 mod machine;
 pub mod options;

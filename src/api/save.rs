@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::solve::Target;
-use super::sweeping::key;
 use crate::game::Rules;
 use crate::game::rank::Ranking;
 use crate::gpu::Gpu;
@@ -11,27 +10,26 @@ use crate::graph::Dag;
 use crate::graph::values::Outcome;
 use crate::layers::Stream;
 use crate::run::Run;
-use crate::store::WindowReader;
 use crate::store::table::{self, Block, Header};
-use crate::sweep::{Board, unpack};
+use crate::sweep::SolvedGame;
 use crate::{Request, Result};
 
-/// `solved` has each contest's board and scratch file.
+/// `solved` has the values of each contest.
 pub fn from_sweeps(
     request: &Request,
     rules: &Rules,
-    solved: &[(Board, WindowReader)],
+    solved: &[SolvedGame],
     (file, path): Target,
     run: &Run,
 ) -> Result<()> {
     let ranking = Ranking::new(rules)?;
     let header = Header::new(&request.game, &request.start, &request.seating, rules, ranking.positions());
     table::write(file, path, &header, run, |number| {
-        let span = header.span(number);
-        let mut block = Block::new(span.1, header.planes());
-        for ((board, groups), (_, first)) in solved.iter().zip(header.first_planes()) {
-            let read = |group, word, words: &mut [u32]| groups.read_part(key(group), word, words);
-            unpack(board, &ranking, span, read, |seat, at, bits| block.set(first + seat, at, bits))?;
+        let (first_rank, len) = header.span(number);
+        let mut block = Block::new(len, header.planes());
+        for (game, (_, first_plane)) in solved.iter().zip(header.first_planes()) {
+            let ranks = first_rank..first_rank + len as u64;
+            game.values(&ranking, ranks, |seat, at, bits| block.set(first_plane + seat, at, bits))?;
         }
         Ok(block)
     })

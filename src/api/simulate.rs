@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::gain::Work;
 use super::solver::measured;
 use crate::error::refuse;
 use crate::lengths::simulate::simulate;
@@ -46,8 +47,7 @@ impl Solver {
         }
         let mut in_turn = strategies.clone();
         in_turn.rotate_left((request.to_move - 1) % strategies.len());
-        // A GPU needs thousands of games to fill it, and about a second's work to repay its start-up.
-        let gpu = self.pick_gpu(*samples >= 4096 && samples.saturating_mul(rules.n) >= 1 << 29, |_| Ok(()))?;
+        let gpu = self.pick_gpu(|| Work::simulation(*samples, rules.n), |_| Ok(()))?;
         let (began, run) = (Instant::now(), self.run(gpu));
         let counts = self.pool.install(|| simulate(&rules, &in_turn, *samples, *seed, gpu, &run))?;
         let weights = counts.into_iter().map(|(length, count)| (length, (count as f64, 0), Some(count.to_string())));

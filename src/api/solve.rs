@@ -163,8 +163,11 @@ impl Solver {
         let check = |second: Route| {
             let (request, run) = (Request { stats: false, ..request.clone() }, context(second));
             let (again, _) = self.follow(&request, &rules, second, None, "second", &run)?;
-            let blocks =
-                if second.engine == route.engine && second.low != route.low { ", another block size" } else { "" };
+            let blocks = if second.engine == route.engine && second.order.block != route.order.block {
+                ", another block size"
+            } else {
+                ""
+            };
             let name = format!("{} on {}{blocks}", second.engine, measured(began, &run, second.gpu).0);
             agree(rules.n, (&format!("{} on {device}", route.engine), &findings), (&name, &again)).map(|()| name)
         };

@@ -1,15 +1,16 @@
 //! The solver: threads, memory and devices, set up once for any number of requests.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::gain::{Work, card_share};
 use super::machine;
 use crate::cluster::{Alone, Peers};
 use crate::error::refuse;
-use crate::gpu::{Adapter, AdapterInfo, Gpu, adapters};
+use crate::gpu::{Adapter, AdapterInfo, Gpu, adapters, missing_driver};
 use crate::run::Run;
 use crate::store::Checkpoint;
-use crate::sweep::Geometry;
+use crate::sweep::GeometryCache;
 use crate::{Device, Error, Method, Observer, Options, Request, Result};
 
 const MAX_THREADS: usize = 4096;
@@ -29,8 +30,7 @@ pub struct Solver {
     pub(super) observer: Arc<dyn Observer>,
     pub(super) peers: Arc<dyn Peers>,
     pub(super) checkpoint: Option<Checkpoint>,
-    /// The last ones used, for the next n.
-    pub(super) geometries: Mutex<Vec<Arc<Geometry>>>,
+    pub(super) geometries: GeometryCache,
     gpu_memory: Option<u64>,
     adapters: OnceLock<Vec<Adapter>>,
     gpu: OnceLock<Result<Gpu, String>>,
@@ -81,7 +81,7 @@ impl Setup {
             observer: self.observer,
             peers: self.peers,
             checkpoint: None,
-            geometries: Mutex::default(),
+            geometries: GeometryCache::default(),
             gpu_memory: options.gpu_memory,
             adapters: OnceLock::new(),
             gpu: OnceLock::new(),
@@ -118,7 +118,7 @@ impl Solver {
                 Device::Software => {
                     "no software Vulkan driver was found (on Debian and Ubuntu, mesa-vulkan-drivers)".into()
                 }
-                _ => "no hardware GPU was found".into(),
+                _ => missing_driver(all).unwrap_or("no hardware GPU was found").into(),
             };
             let name = |Adapter { info, .. }: &Adapter| format!(", or --device {} for {}", label(info), info.name);
             Error::Device(format!("{missing}; use --device cpu{}", all.iter().map(name).collect::<String>()))
@@ -138,15 +138,33 @@ impl Solver {
         gpu.check().map(|()| gpu)
     }
 
-    /// The GPU for a job, if any. Under `Auto` that takes a job which `gains`, and for which `fits` has no objection.
+    /// Whether a hardware GPU would finish `work` sooner than the threads. The drivers are loaded only if the best
+    /// card would.
+    fn gpu_gains(&self, work: Work) -> bool {
+        let threads = self.pool.current_num_threads();
+        if !work.gains(threads, 1.0) {
+            return false;
+        }
+        let gains =
+            |(adapter, sharers): (&Adapter, u64)| work.gains(threads, card_share(&adapter.info) / sharers as f64);
+        if self.adapter().is_ok_and(gains) {
+            return true;
+        }
+        if let Some(advice) = missing_driver(self.adapters.get_or_init(adapters)) {
+            self.observer.note(&format!("using the CPU: {advice}"));
+        }
+        false
+    }
+
+    /// The GPU for a job, if any. Under `Auto` that takes `work` that gains by it, and no objection from `fits`.
     pub(super) fn pick_gpu<'a>(
         &'a self,
-        gains: bool,
+        work: impl FnOnce() -> Work,
         fits: impl FnOnce(&'a Gpu) -> Result<()>,
     ) -> Result<Option<&'a Gpu>> {
         match self.device {
             Device::Cpu => Ok(None),
-            Device::Auto if !gains || !machine::may_have_gpu() || self.adapter().is_err() => Ok(None),
+            Device::Auto if !machine::may_have_gpu() || !self.gpu_gains(work()) => Ok(None),
             Device::Auto => match self.open_gpu().and_then(|gpu| fits(gpu).map(|()| gpu)) {
                 Ok(gpu) => Ok(Some(gpu)),
                 Err(reason) => {

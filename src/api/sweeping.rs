@@ -1,97 +1,127 @@
-//! Runs sweeps to their end, with their checkpoints and scratch files.
+//! Answers a request by the sweep: which order fits, what it needs, and one sweep for each contest.
 
-use std::fs::File;
-use std::time::Instant;
+use std::iter::{once, once_with};
 
-use serde::{Deserialize, Serialize};
-
-use super::route::Route;
+use super::admission::Need;
+use super::gain::Work;
+use super::route::{Route, known_positions};
 use super::solve::{Findings, Target};
-use crate::error::AtPath;
-use crate::game::census::Census;
-use crate::game::{Contest, Rules};
-use crate::run::Run;
-use crate::store::{self, Checkpoint, WindowReader, WindowWriter};
-use crate::sweep::{Board, Group, Processor, Sweep, Totals};
+use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::{Contest, Rules, Seating};
+use crate::run::{Run, size};
+use crate::store;
+use crate::sweep::{BlockSize, Choice, Footprint, Job, Order, Sizing, Slot};
 use crate::{Error, Request, Result, Solver};
 
-/// A sweep at a layer boundary. Its window is in one file from each rank.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct State {
-    low: usize,
-    solved: usize,
-    ranks: usize,
-    positions: u64,
-    set: u64,
-    start: u64,
+/// What a saved table needs for a batch of its blocks.
+const TABLE_BATCH_BYTES: f64 = 32e6;
+/// What a table and its scratch file take on disk, for each byte of the scratch file.
+const DISK_PER_STORED_BYTE: f64 = 1.6;
+
+/// The contest of a seating that has the most planes, and so needs the most memory.
+pub(super) fn widest_contest(seating: &Seating) -> Contest {
+    seating.contests().into_iter().max_by_key(|contest| contest.period).expect("a seating has a contest")
 }
 
-pub(super) fn key(group: Group) -> (u32, u32) {
-    (group.sum.0 as u32, group.sum.1 as u32)
-}
-
-/// One sweep's place in a checkpoint.
-struct Slot<'a> {
-    checkpoint: &'a Checkpoint,
-    name: String,
-    saved: Option<State>,
-}
-
-impl Slot<'_> {
-    fn window(&self, solved: usize, rank: usize) -> String {
-        format!("{}.{solved}.{rank}.window", self.name)
-    }
-
-    fn resume(&self, sweep: &mut Sweep, run: &Run) -> Result<()> {
-        let Some(State { solved, ranks, positions, set, start, .. }) = self.saved else { return Ok(()) };
-        let mut windows = WindowReader::default();
-        for path in (0..ranks).map(|rank| self.checkpoint.path(&self.window(solved, rank))) {
-            windows.add(File::open(&path).at(&path)?, &path)?;
-        }
-        sweep.resume(solved, Totals { positions, set, start }, run, |group, words| windows.read(key(group), words))?;
-        run.observer.note(&format!("resuming n = {} after layer {solved} of {}", sweep.board.n, sweep.board.layers));
-        Ok(())
-    }
-
-    /// The old windows go only after the state names the new ones, so a crash at any point leaves a whole checkpoint.
-    fn save(&mut self, sweep: &mut Sweep) -> Result<()> {
-        if self.saved.map_or(0, |saved| saved.solved) == sweep.solved {
-            return Ok(());
-        }
-        let (began, rank) = (Instant::now(), sweep.peers.rank());
-        let path = self.checkpoint.path(&self.window(sweep.solved, rank));
-        let mut window = WindowWriter::new(File::create(&path).at(&path)?, &path)?;
-        sweep.export(|group, words| window.push(key(group), words))?;
-        window.finish()?.sync_all().at(&path)?;
-        // Summing the totals also waits until every rank has written.
-        let Totals { positions, set, start } = sweep.totals()?;
-        let state = State {
-            low: sweep.board.geometry.shape.low,
-            solved: sweep.solved,
-            ranks: sweep.peers.ranks(),
-            positions,
-            set,
-            start,
-        };
-        self.checkpoint.save(&self.name, &state, began)?;
-        self.saved = Some(state);
-        let (own, current) = (format!("{}.", self.name), format!("{}.{}.", self.name, state.solved));
-        self.checkpoint.remove(|name| {
-            rank == 0 && name.starts_with(&own) && name.ends_with(".window") && !name.starts_with(&current)
-        })
-    }
-}
-
-fn slot_name(request: &Request, pass: &str, contest: &Contest) -> String {
-    format!("{}.{pass}-{}", request.key(), contest.side)
+/// The bytes of a sweep on `ranks` ranks, on a GPU or not.
+pub(super) fn need_of(footprint: Footprint, on_gpu: bool, ranks: usize) -> Need {
+    // One parcel goes out and one comes in. A GPU's are copied twice more, to turn them round and to stage them.
+    let parcels = if ranks > 1 { 2.0 } else { 1.0 } + if on_gpu { 2.0 } else { 0.0 };
+    let scratch = if on_gpu { footprint.tables + footprint.gpu_scratch } else { footprint.cpu_scratch };
+    Need { host: footprint.tables + parcels * footprint.parcel, kernel: footprint.window + scratch }
 }
 
 impl Solver {
-    /// The block size of a sweep for `request` that the checkpoint holds.
-    pub(super) fn saved_low(&self, request: &Request) -> Result<Option<usize>> {
+    pub(super) fn sizing<'a>(&self, rules: &'a Rules, contest: &'a Contest) -> Sizing<'a> {
+        Sizing { rules, contest, ranks: self.peers.ranks(), threads: self.pool.current_num_threads() }
+    }
+
+    pub(super) fn sweep_need(&self, request: &Request, rules: &Rules, route: Route) -> Result<Need> {
+        let contest = widest_contest(&request.seating);
+        let footprint = self.sizing(rules, &contest).footprint(route.order, &self.geometries, route.top)?;
+        let mut need = need_of(footprint, route.gpu.is_some(), self.peers.ranks());
+        if request.save.is_some() {
+            // The index of the scratch file is about as large as the tables.
+            need.host += footprint.tables + TABLE_BATCH_BYTES;
+        }
+        Ok(need)
+    }
+
+    /// What `Device::Auto` weighs. A saved sweep must go on in its own order.
+    pub(super) fn sweep_work(&self, request: &Request, rules: &Rules, saved: Option<Order>) -> Work {
+        if rules.n > MAX_COUNTED {
+            return Work::NONE;
+        }
+        let contest = widest_contest(&request.seating);
+        let sizing = self.sizing(rules, &contest);
+        let on_cpu = saved.unwrap_or_else(|| sizing.cpu_order());
+        let on_gpu = saved.unwrap_or(Order { block: BlockSize::Column, stretch: 0 });
+        Work::sweep(sizing.thread_seconds(on_cpu), sizing.effort(on_gpu))
+    }
+
+    /// `route` in the best order that fits.
+    pub(super) fn ordered<'a>(&self, request: &Request, rules: &Rules, route: Route<'a>) -> Result<Route<'a>> {
+        let contest = widest_contest(&request.seating);
+        let sizing = self.sizing(rules, &contest);
+        if rules.n <= MAX_COUNTED {
+            let usual = |order| Choice { order, is_slow: false };
+            let choices: Box<dyn Iterator<Item = Choice>> = match route.gpu {
+                Some(_) => Box::new(sizing.gpu_orders().into_iter().map(usual)),
+                None if self.is_far_below_the_limit(request, rules) => {
+                    return Ok(Route { order: sizing.cpu_order(), ..route });
+                }
+                None => {
+                    Box::new(once(usual(sizing.cpu_order())).chain(once_with(|| sizing.smaller_cpu_orders()).flatten()))
+                }
+            };
+            let mut memory_for_speed = f64::INFINITY;
+            for Choice { order, is_slow } in choices {
+                let candidate = Route { order, ..route };
+                let need = self.sweep_need(request, rules, candidate)?;
+                if self.shortage(need, route.gpu).is_none() {
+                    return Ok(Route { memory_for_speed: is_slow.then_some(memory_for_speed), ..candidate });
+                }
+                if !is_slow {
+                    memory_for_speed = memory_for_speed.min(self.host_bytes(need, None));
+                }
+            }
+        }
+        let smallest = |rules: &Rules| {
+            let order = self.sizing(rules, &contest).gpu_orders().pop().expect("there is always an order");
+            Route { order, top: 0, ..route }
+        };
+        self.admit(&request.game, rules, route.gpu, |rules| self.sweep_need(request, rules, smallest(rules)))?;
+        Ok(smallest(rules))
+    }
+
+    /// Sizing a sweep is a pass over all its groups, which a small one on the CPU can do without.
+    fn is_far_below_the_limit(&self, request: &Request, rules: &Rules) -> bool {
+        let for_threads = 64e6 * self.pool.current_num_threads() as f64;
+        let bound = |positions: f64| for_threads + positions * request.seating.seats().len() as f64 / 2.0;
+        known_positions(rules).is_some_and(|positions| bound(positions) < self.memory as f64)
+    }
+
+    /// The order that all ranks take, since they exchange groups: the smallest that any of them chose.
+    pub(super) fn agreed_order(&self, own: Order) -> Order {
+        let block = if self.peers.any(own.block == BlockSize::Column) { BlockSize::Column } else { BlockSize::Pyramid };
+        let stretch = self.peers.gather(own.stretch.into()).into_iter().max().unwrap_or(0);
+        Order { block, stretch: stretch as u16 }
+    }
+
+    /// `pass` tells the checkpoints of one route to the answer from those of another.
+    fn slot(&self, request: &Request, pass: &str, contest: &Contest) -> Result<Option<Slot<'_>>> {
         let Some(checkpoint) = &self.checkpoint else { return Ok(None) };
-        let load = |contest: &Contest| checkpoint.load::<State>(&slot_name(request, "first", contest)).transpose();
-        Ok(request.seating.contests().iter().find_map(load).transpose()?.map(|state| state.low))
+        Slot::open(checkpoint, format!("{}.{pass}-{}", request.key(), contest.side)).map(Some)
+    }
+
+    /// The order of a sweep for `request` that the checkpoint holds.
+    pub(super) fn saved_order(&self, request: &Request) -> Result<Option<Order>> {
+        for contest in request.seating.contests() {
+            if let Some(order) = self.slot(request, "first", &contest)?.and_then(|slot| slot.order()) {
+                return Ok(Some(order));
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn by_sweep(
@@ -105,78 +135,39 @@ impl Solver {
     ) -> Result<Findings> {
         let census = Census::of(rules)?;
         let too_many = |_| Error::TooBig(format!("n = {} has more than 2^64 moves", rules.n));
-        let (positions, moves) =
-            (census.positions.try_into().map_err(too_many)?, census.moves.try_into().map_err(too_many)?);
-        if let Some((_, path)) = target {
-            let each = self.footprint(rules, &request.seating, (route.low, route.top), 1)?.total;
-            store::check_room(store::directory(path), 1.6 * each * request.seating.contests().len() as f64)?;
+        let positions = census.positions.try_into().map_err(too_many)?;
+        let moves = census.moves.try_into().map_err(too_many)?;
+        let table_path = target.map(|(_, path)| path);
+        if let Some(path) = table_path {
+            let stored = |contest| self.sizing(rules, contest).stored_bytes(route.order);
+            let scratch_bytes: f64 = request.seating.contests().iter().map(stored).sum();
+            store::check_room(store::directory(path), DISK_PER_STORED_BYTE * scratch_bytes)?;
         }
+        if let Some(bytes) = route.memory_for_speed {
+            run.observer.note(&slow_route_note(rules.n, self.memory as f64, bytes));
+        }
+
+        let Route { order, top, gpu, .. } = route;
+        let job =
+            Job { rules, positions, order, geometries: &self.geometries, top, gpu, peers: &*self.peers, table_path };
         let mut solved = Vec::new();
         let findings = Findings::decide(request, target.is_some(), |contest| {
-            let name = slot_name(request, pass, contest);
-            let slot =
-                |checkpoint| Ok::<_, Error>(Slot { checkpoint, saved: Checkpoint::load(checkpoint, &name)?, name });
-            let slot = self.checkpoint.as_ref().map(slot).transpose()?;
-            let scratch =
-                |(_, path): Target| WindowWriter::new(tempfile::tempfile_in(store::directory(path)).at(path)?, path);
-            let mut scratch = target.map(scratch).transpose()?;
-            let (board, totals) = self.sweep(rules, contest, (route, positions), slot, scratch.as_mut(), run)?;
-            if totals.positions != positions {
-                let seen = totals.positions;
-                return Err(Error::Mismatch(format!(
-                    "internal check failed: the sweep solved {seen} positions, and the formula gives {positions}"
-                )));
-            }
-            if let Some((scratch, (_, path))) = scratch.zip(target) {
-                let mut groups = WindowReader::default();
-                groups.add(scratch.finish()?, path)?;
-                solved.push((board, groups));
-            }
-            Ok((totals.start as u32, totals.set))
+            let (totals, values) = job.solve(contest, self.slot(request, pass, contest)?, run)?;
+            solved.extend(values);
+            Ok((totals.start, totals.set_bits))
         })?;
         if let Some(target) = target {
             super::save::from_sweeps(request, rules, &solved, target, run)?;
         }
         Ok(Findings { positions, moves, ..findings })
     }
+}
 
-    fn sweep(
-        &self,
-        rules: &Rules,
-        contest: &Contest,
-        (route, positions): (Route, u64),
-        mut slot: Option<Slot>,
-        mut scratch: Option<&mut WindowWriter>,
-        run: &Run,
-    ) -> Result<(Board, Totals)> {
-        let low = slot.as_ref().and_then(|slot| slot.saved).map_or(route.low, |saved| saved.low);
-        let board = Board::new(self.geometry(rules, low, route.top)?, rules, contest);
-        let (mut sweep, began) = (Sweep::new(&board, Processor::new(route.gpu), &*self.peers)?, Instant::now());
-        slot.as_ref().map(|slot| slot.resume(&mut sweep, run)).transpose()?;
-        while !sweep.finished() {
-            let cancelled = run.step("sweeping", sweep.progress, Some(positions)).is_err();
-            let due = slot.as_ref().is_some_and(|slot| slot.checkpoint.due(sweep.window_bytes));
-            let mut flags = [cancelled.into(), due.into()];
-            self.peers.sum(&mut flags);
-            if let Some(slot) = slot.as_mut().filter(|_| flags != [0, 0]) {
-                slot.save(&mut sweep)?;
-            }
-            if flags[0] > 0 {
-                return Err(Error::Cancelled);
-            }
-            match &mut scratch {
-                Some(scratch) => sweep.advance(run, Some(&mut |group, words| scratch.push(key(group), words)))?,
-                None => sweep.advance(run, None)?,
-            }
-        }
-        // Another contest or route may follow, and this one should not be lost with it.
-        if let Some(slot) =
-            slot.as_mut().filter(|slot| self.peers.any(slot.saved.is_some() || began.elapsed().as_secs() > 0))
-        {
-            slot.save(&mut sweep)?;
-        }
-        let totals = run.timed("sweep", || sweep.totals())?;
-        drop(sweep);
-        Ok((board, totals))
-    }
+fn slow_route_note(n: u64, memory: f64, memory_for_speed: f64) -> String {
+    // Rounded up, so that it works when typed.
+    let mebibytes = (memory_for_speed / f64::from(1 << 20)).ceil();
+    format!(
+        "to fit in {}, n = {n} takes a route that is several times slower; the fast one needs --memory {mebibytes}M",
+        size(memory)
+    )
 }

@@ -1,5 +1,10 @@
 //! The adapters of this machine.
 
+use std::path::Path;
+
+/// Its PCI vendor number.
+const NVIDIA: u32 = 0x10de;
+
 /// What a person needs to tell one adapter from another.
 #[derive(Clone, Debug)]
 pub struct AdapterInfo {
@@ -56,6 +61,22 @@ pub fn adapters() -> Vec<Adapter> {
     handles.into_iter().enumerate().map(describe).collect()
 }
 
+/// What to install, if this machine has an NVIDIA card that is not among its `adapters`.
+pub fn missing_driver(adapters: &[Adapter]) -> Option<&'static str> {
+    let vendors: Vec<u32> = adapters.iter().map(|adapter| adapter.handle.get_info().vendor).collect();
+    nvidia_advice(Path::new("/dev"), &vendors)
+}
+
+/// CUDA works without Vulkan, so on a machine for computing the card is often there and the adapter is not.
+fn nvidia_advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
+    let is_hidden = device_files.join("nvidiactl").exists() && !vendors.contains(&NVIDIA);
+    is_hidden.then_some(
+        "this machine has an NVIDIA card, but no Vulkan driver for it: install the Vulkan loader (libvulkan1) and the \
+         driver's graphics part (on Ubuntu, libnvidia-gl-VERSION, with the version that nvidia-smi shows), and start a \
+         container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics",
+    )
+}
+
 /// The largest device-local heap. wgpu does not tell, so Vulkan is asked.
 #[cfg(any(target_os = "linux", windows))]
 fn local_memory(adapter: &wgpu::Adapter) -> Option<u64> {
@@ -72,4 +93,21 @@ fn local_memory(adapter: &wgpu::Adapter) -> Option<u64> {
 #[cfg(not(any(target_os = "linux", windows)))]
 fn local_memory(_: &wgpu::Adapter) -> Option<u64> {
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_nvidia_card_without_an_adapter_gets_advice() {
+        const INTEL: u32 = 0x8086;
+        let device_files = tempfile::tempdir().unwrap();
+        let advice = |vendors: &[u32]| nvidia_advice(device_files.path(), vendors);
+        assert_eq!(advice(&[]), None);
+        std::fs::write(device_files.path().join("nvidiactl"), "").unwrap();
+        assert!(advice(&[]).is_some_and(|advice| advice.contains("libnvidia-gl")));
+        assert_eq!(advice(&[INTEL]), advice(&[]));
+        assert_eq!(advice(&[INTEL, NVIDIA]), None);
+    }
 }

@@ -53,7 +53,7 @@ impl Batch {
         if threads >= 1 << 31 {
             return Err(self.gpu.failed("a dispatch has too many invocations"));
         }
-        if self.is_full() {
+        if self.pending.len() == SLOT * SLOTS {
             self.submit()?;
         }
         let rows = groups.div_ceil(self.gpu.limits.workgroups.into());
@@ -87,11 +87,6 @@ impl Batch {
         Ok(())
     }
 
-    /// Whether the next dispatch would first submit those before it.
-    pub fn is_full(&self) -> bool {
-        self.pending.len() == SLOT * SLOTS
-    }
-
     /// Copies `words` between two buffers; offsets are in words too.
     pub fn copy(&mut self, from: &Buffer, from_at: usize, to: &Buffer, to_at: usize, words: usize) {
         self.encoder.copy_buffer_to_buffer(&from.raw, 4 * from_at as u64, &to.raw, 4 * to_at as u64, 4 * words as u64);
@@ -115,7 +110,7 @@ impl Batch {
     /// Waits for everything, checks that every invocation ran to its end, and returns the sums since the last call.
     pub fn finish(&mut self) -> Result<Tally> {
         let (encoder, mut words) = (self.take_encoder(), [0; 6]);
-        self.gpu.submit_and_read(encoder, &self.tally, 0, &mut words)?;
+        self.gpu.submit_and_read(encoder, &[(&self.tally, 0..words.len())], &mut words)?;
         let [finished, first, second] = [0, 2, 4].map(|at| u64::from(words[at]) | u64::from(words[at + 1]) << 32);
         if finished != self.invocations {
             return Err(self

@@ -1,5 +1,6 @@
 //! Buffers of 32-bit words, paid for out of a budget, and copies to and from them.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
@@ -22,6 +23,14 @@ impl Buffer {
     pub fn words(&self) -> usize {
         self.raw.size() as usize / 4
     }
+}
+
+/// Some consecutive words of a buffer.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub buffer: &'a Buffer,
+    pub at: usize,
+    pub words: usize,
 }
 
 impl Drop for Buffer {
@@ -93,23 +102,44 @@ impl Gpu {
 
     /// Fills `words` from word `at` on.
     pub fn read(&self, buffer: &Buffer, at: usize, words: &mut [u32]) -> Result<()> {
-        for (index, chunk) in words.chunks_mut(TRANSFER).enumerate() {
-            let encoder = self.device.create_command_encoder(&Default::default());
-            self.submit_and_read(encoder, &buffer.raw, at + index * TRANSFER, chunk)?;
+        self.read_spans(&[Span { buffer, at, words: words.len() }], words)
+    }
+
+    /// Fills `words` with the spans in turn, in as few trips to the device as their size allows.
+    pub fn read_spans(&self, spans: &[Span], words: &mut [u32]) -> Result<()> {
+        let mut spans = spans.iter().copied();
+        let mut unread: Option<Span> = None;
+        for trip in words.chunks_mut(TRANSFER) {
+            let mut sources = Vec::new();
+            let mut room = trip.len();
+            while room > 0 {
+                let span = unread.take().or_else(|| spans.next()).expect("the spans fill the words");
+                let taken = span.words.min(room);
+                sources.push((&span.buffer.raw, span.at..span.at + taken));
+                if taken < span.words {
+                    unread = Some(Span { at: span.at + taken, words: span.words - taken, ..span });
+                }
+                room -= taken;
+            }
+            self.submit_and_read(self.device.create_command_encoder(&Default::default()), &sources, trip)?;
         }
         Ok(())
     }
 
+    /// Runs what `encoder` holds, and then fills `words` with those of the `sources`.
     pub(super) fn submit_and_read(
         &self,
         mut encoder: wgpu::CommandEncoder,
-        from: &wgpu::Buffer,
-        at: usize,
+        sources: &[(&wgpu::Buffer, Range<usize>)],
         words: &mut [u32],
     ) -> Result<()> {
-        let bytes = 4 * words.len() as u64;
-        let staging = self.raw_buffer(bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-        encoder.copy_buffer_to_buffer(from, 4 * at as u64, &staging, 0, bytes);
+        let staging = self.raw_buffer(4 * words.len() as u64, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        let mut staged = 0;
+        for (buffer, range) in sources {
+            let bytes = 4 * range.len() as u64;
+            encoder.copy_buffer_to_buffer(buffer, 4 * range.start as u64, &staging, staged, bytes);
+            staged += bytes;
+        }
         self.queue.submit([encoder.finish()]);
         let (sender, mapped) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));

@@ -15,9 +15,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-pub use adapters::{Adapter, AdapterInfo, adapters};
+pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
 pub use batch::Batch;
-pub use buffer::Buffer;
+pub use buffer::{Buffer, Span};
 pub use pipeline::{Access, Pipeline, constant, constant_array};
 
 use crate::{Error, Result};

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::Gpu;
 use crate::Result;
 
-const COMMON: &str = include_str!("../../shaders/common.wgsl");
+pub(super) const COMMON: &str = include_str!("../../shaders/common.wgsl");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {

@@ -54,6 +54,29 @@ pub fn translate(name: &str, source: &str) {
         .unwrap();
 }
 
+/// The offset of each field of a structure in a shader, and then its size.
+pub fn shader_layout(source: &str, structure: &str) -> Vec<(String, usize)> {
+    let module = naga::front::wgsl::parse_str(&[super::pipeline::COMMON, source].concat()).unwrap();
+    let (_, found) = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(structure)).unwrap();
+    let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{structure} is no structure") };
+    let fields = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
+    fields.chain([("size".into(), *span as usize)]).collect()
+}
+
+/// Asserts that a Rust structure has the fields, offsets and size of the one of that name in a shader.
+macro_rules! assert_twin {
+    ($source:expr, $structure:ident { $($field:ident),+ }) => {
+        assert_eq!(
+            $crate::gpu::testing::shader_layout($source, stringify!($structure)),
+            [
+                $((stringify!($field).to_owned(), std::mem::offset_of!($structure, $field)),)+
+                ("size".to_owned(), size_of::<$structure>()),
+            ]
+        )
+    };
+}
+pub(crate) use assert_twin;
+
 const SPIN: &str = "
     struct Args { rounds: u32 }
     @group(0) @binding(2) var<storage, read_write> out: array<u32>;

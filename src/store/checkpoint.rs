@@ -16,7 +16,8 @@ use crate::Result;
 use crate::error::{AtPath, refuse};
 
 const MAGIC: &str = "zeckon-checkpoint";
-const VERSION: u32 = 1;
+/// Version 2 added the stretch of a sweep.
+const VERSION: u32 = 2;
 const JOB: &str = "job";
 
 /// An open checkpoint directory.
@@ -45,7 +46,7 @@ fn unseal<T: DeserializeOwned>(path: &Path, line: &[u8]) -> Result<T> {
         str::from_utf8(line).ok().and_then(|line| line.strip_suffix('\n')).ok_or_else(broken)?.splitn(4, ' ').collect();
     let [MAGIC, version, checksum, json] = fields[..] else { return Err(broken()) };
     match version.parse::<u32>() {
-        Ok(VERSION) if checksum == format!("{:08x}", crc32fast::hash(json.as_bytes())) => {
+        Ok(1..=VERSION) if checksum == format!("{:08x}", crc32fast::hash(json.as_bytes())) => {
             serde_json::from_str(json).map_err(|_| broken())
         }
         Ok(newer) if newer > VERSION => {

@@ -4,7 +4,9 @@
 //! of equal work. Work drifts across r, so the cuts move, and a group is handed on just before another rank needs
 //! it, or sooner if its holders are done with it. Every rank works out the same schedule, so none has to ask.
 
-use super::board::{Board, Group};
+use std::cmp::Reverse;
+
+use super::layout::{Board, Group, Step};
 
 /// A rank has a group from the end of layer `from` to the end of layer `until`.
 #[derive(Clone, Copy)]
@@ -16,67 +18,91 @@ pub struct Stay {
     pub until: usize,
 }
 
+impl Stay {
+    pub fn is_handed_over(&self) -> bool {
+        self.sender != self.rank
+    }
+}
+
+/// What a sweep asks of one rank.
+#[derive(Clone, Copy, Default)]
+pub struct Load {
+    /// The most words that it holds at once.
+    pub peak_words: usize,
+    /// The most words in one group.
+    pub largest_group: usize,
+    /// The most blocks in one group, and in one layer.
+    pub most_blocks_in_group: usize,
+    pub most_blocks_in_layer: usize,
+    /// The words that other ranks send it.
+    pub received_words: usize,
+}
+
 pub struct Schedule<'a> {
     board: &'a Board,
     ranks: usize,
-    /// By layer: the first value of each rank after the first.
+    /// By layer: the first value of each rank after the first. Empty for a single rank.
     cuts: Vec<Vec<i64>>,
-    /// The steps that leave their block, longest drop first.
-    leaving: Vec<usize>,
+    /// The steps that leave their block, longest reach first.
+    leaving: Vec<&'a Step>,
 }
 
-/// What a sweep asks of one rank, in words.
-#[derive(Clone, Copy, Default)]
-pub struct Load {
-    pub peak: usize,
-    pub largest_group: usize,
-    pub received: usize,
-    /// Blocks in the fullest layer.
-    pub blocks: usize,
+/// Gives each group of a layer to the rank in whose share of the words its middle lies.
+fn cut_layer(board: &Board, layer: usize, ranks: usize) -> Vec<i64> {
+    let groups = board.groups(layer);
+    let total: usize = groups.iter().map(|&group| board.words(group)).sum();
+    let mut cuts = Vec::new();
+    let mut before = 0;
+    for group in groups {
+        let middle = before + board.words(group) / 2;
+        let rank = middle as u128 * ranks as u128 / total as u128;
+        cuts.resize(rank as usize, group.grade.value);
+        before += board.words(group);
+    }
+    cuts
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(board: &'a Board, ranks: usize) -> Self {
-        let cuts = |layer: usize| {
-            let groups = board.groups(layer);
-            let total: usize = groups.iter().map(|&group| board.words(group)).sum();
-            let (mut cuts, mut before) = (Vec::new(), 0);
-            for group in groups {
-                let middle = (before + board.words(group) / 2) as u128;
-                cuts.resize((middle * ranks as u128 / total as u128) as usize, group.sum.0);
-                before += board.words(group);
-            }
-            cuts
+        let mut leaving: Vec<&Step> = board.geometry.steps.iter().filter(|step| step.leaves_block()).collect();
+        leaving.sort_by_key(|step| Reverse(step.reach()));
+        let cuts = match ranks {
+            1 => Vec::new(),
+            _ => (0..board.layers).map(|layer| cut_layer(board, layer, ranks)).collect(),
         };
-        let steps = &board.geometry.steps;
-        let mut leaving: Vec<usize> = (0..steps.len()).filter(|&s| steps[s].leaves()).collect();
-        leaving.sort_by_key(|&s| -steps[s].change.1.abs());
-        Self { board, ranks, cuts: if ranks > 1 { (0..board.layers).map(cuts).collect() } else { Vec::new() }, leaving }
+        Self { board, ranks, cuts, leaving }
     }
 
     /// How many layers later a group may still be needed.
     pub fn reach(&self) -> usize {
-        self.leaving.first().map_or(0, |&s| self.board.geometry.steps[s].change.1.unsigned_abs() as usize)
+        self.leaving.first().map_or(0, |step| step.reach())
     }
 
-    fn solved(&self, group: Group) -> Stay {
-        let layer = self.board.layer(group.sum.1 as usize);
-        let rank = self.cuts.get(layer).map_or(0, |cuts| cuts.partition_point(|&cut| cut <= group.sum.0));
+    /// The rank that solves `group`, for the layer in which it does.
+    fn solving(&self, group: Group) -> Stay {
+        let layer = self.board.layer_of(group);
+        let rank = self.cuts.get(layer).map_or(0, |cuts| cuts.partition_point(|&cut| cut <= group.grade.value));
         Stay { rank, sender: rank, from: layer, until: layer }
     }
 
     /// Replaces `stays` by those of `group`, in the order in which they begin; the first is the solver's.
     pub fn route(&self, group: Group, stays: &mut Vec<Stay>) {
         stays.clear();
-        stays.push(self.solved(group));
-        let steps = self.leaving.iter().map(|&s| &self.board.geometry.steps[s]);
-        let parents = steps
-            .filter(|step| step.taken.0 + step.change.0 <= group.sum.0)
-            .filter_map(|step| self.board.parent(group, step));
-        for parent in parents.take(if self.ranks == 1 { 1 } else { usize::MAX }) {
-            let need = self.solved(parent);
+        stays.push(self.solving(group));
+        let mut parents = self.leaving.iter().filter_map(|step| self.board.parent(group, step));
+        if self.ranks == 1 {
+            if let Some(last) = parents.next() {
+                stays[0].until = self.board.layer_of(last);
+            }
+            return;
+        }
+        for parent in parents {
+            let need = self.solving(parent);
             match stays.iter_mut().find(|stay| stay.rank == need.rank) {
-                Some(stay) => (stay.from, stay.until) = (stay.from.min(need.from), stay.until.max(need.until)),
+                Some(stay) => {
+                    stay.from = stay.from.min(need.from);
+                    stay.until = stay.until.max(need.until);
+                }
                 None => stays.push(need),
             }
         }
@@ -92,32 +118,45 @@ impl<'a> Schedule<'a> {
 
     /// The load of each rank.
     pub fn loads(&self) -> Vec<Load> {
+        let board = self.board;
         let mut loads = vec![Load::default(); self.ranks];
-        // By layer and rank: the words that come by the end of the layer, and those that go after it.
-        let mut changes = vec![(0, 0); (self.reach() + 1) * self.ranks];
-        let slot = |layer: usize, rank: usize| layer % (self.reach() + 1) * self.ranks + rank;
-        let (mut held, mut stays) = (vec![0; self.ranks], Vec::new());
-        for layer in 0..self.board.layers {
+        // By rank and layer: the words that come by the end of the layer, and those that go after it.
+        let mut coming = vec![vec![0; board.layers]; self.ranks];
+        let mut going = coming.clone();
+        let mut stays = Vec::new();
+        for layer in 0..board.layers {
             let mut blocks = vec![0; self.ranks];
-            for group in self.board.groups(layer) {
+            for group in board.groups(layer) {
                 self.route(group, &mut stays);
                 blocks[stays[0].rank] += group.blocks;
-                let words = self.board.words(group);
                 for stay in &stays {
-                    changes[slot(stay.from, stay.rank)].0 += words;
-                    changes[slot(stay.until, stay.rank)].1 += words;
-                    let load = &mut loads[stay.rank];
-                    load.largest_group = load.largest_group.max(words);
-                    load.received += if stay.sender == stay.rank { 0 } else { words };
+                    coming[stay.rank][stay.from] += board.words(group);
+                    going[stay.rank][stay.until] += board.words(group);
+                    loads[stay.rank].include(board, group, stay);
                 }
             }
-            for (rank, load) in loads.iter_mut().enumerate() {
-                let (come, go) = std::mem::take(&mut changes[slot(layer, rank)]);
-                load.peak = load.peak.max(held[rank] + come);
-                load.blocks = load.blocks.max(blocks[rank]);
-                held[rank] = held[rank] + come - go;
+            for (load, blocks) in loads.iter_mut().zip(blocks) {
+                load.most_blocks_in_layer = load.most_blocks_in_layer.max(blocks);
+            }
+        }
+        for (rank, load) in loads.iter_mut().enumerate() {
+            let mut held = 0;
+            for layer in 0..board.layers {
+                held += coming[rank][layer];
+                load.peak_words = load.peak_words.max(held);
+                held -= going[rank][layer];
             }
         }
         loads
+    }
+}
+
+impl Load {
+    fn include(&mut self, board: &Board, group: Group, stay: &Stay) {
+        self.largest_group = self.largest_group.max(board.words(group));
+        self.most_blocks_in_group = self.most_blocks_in_group.max(group.blocks);
+        if stay.is_handed_over() {
+            self.received_words += board.words(group);
+        }
     }
 }

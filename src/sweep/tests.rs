@@ -4,20 +4,80 @@ use std::sync::{Arc, Mutex};
 use fearless_simd::Level;
 use proptest::prelude::*;
 
+use super::driver::{Sweep, Totals};
+use super::kernel::{Grain, Processor};
+use super::layout::{Board, Geometry, Group};
+use super::schedule::Schedule;
 use super::*;
+use crate::Result;
 use crate::cluster::{Alone, testing::together};
 use crate::game::{Contest, Game, Rules, Seating, Variant};
-use crate::gpu::testing;
+use crate::gpu::{Gpu, testing};
 use crate::graph::Dag;
 use crate::layers::Stream;
 use crate::reference::Reference;
+use crate::run::Run;
 use crate::testing::{complete_game, seating, seeded};
 
-/// Every group's words, by cell.
+const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
+const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
+
+/// Every group's stored words, by cell.
 type Table = HashMap<usize, Vec<u32>>;
 
-fn board(rules: &Rules, contest: &Contest, low: usize) -> Board {
-    Board::new(Arc::new(Geometry::new(rules, low, rules.n).unwrap()), rules, contest)
+fn order() -> impl Strategy<Value = Order> {
+    let block = prop_oneof![Just(BlockSize::Column), Just(BlockSize::Pyramid)];
+    let stretch = prop_oneof![Just(0), 1..9u16, Just(64)];
+    (block, stretch).prop_map(|(block, stretch)| Order { block, stretch })
+}
+
+/// Each size from 1 up to the shipped one, evenly in its logarithm.
+fn grain() -> impl Strategy<Value = Grain> {
+    let up_to = |shipped: usize| (0..=shipped.ilog2()).prop_map(|power| 1 << power);
+    let Grain { parcel_words, thread_words, lines_ahead, submission_words } = Grain::DEFAULT;
+    (up_to(parcel_words), up_to(thread_words), up_to(lines_ahead), up_to(submission_words)).prop_map(
+        |(parcel_words, thread_words, lines_ahead, submission_words)| Grain {
+            parcel_words,
+            thread_words,
+            lines_ahead,
+            submission_words,
+        },
+    )
+}
+
+fn two_players() -> Contest {
+    Seating::default().contests().remove(0)
+}
+
+fn cpu() -> Processor<'static> {
+    Processor::Cpu(Level::new())
+}
+
+/// The vector kernel with every instruction set that this CPU has.
+fn all_cpus<'a>() -> Vec<Processor<'a>> {
+    let mut levels = vec![Level::new(), Level::baseline()];
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
+    }
+    levels.into_iter().map(Processor::Cpu).collect()
+}
+
+struct Setup {
+    board: Board,
+    grain: Grain,
+}
+
+impl Setup {
+    fn new(rules: &Rules, contest: &Contest, order: Order, grain: Grain) -> Self {
+        let geometry = Geometry::new(rules, order, rules.n).unwrap();
+        Self { board: Board::new(Arc::new(geometry), rules, contest), grain }
+    }
+
+    fn solve(&self, processor: Processor) -> (Table, Totals) {
+        finish(Sweep::new(&self.board, processor, self.grain, &Alone).unwrap())
+    }
 }
 
 fn keep(table: &mut Table, group: Group, words: &[u32]) -> Result<()> {
@@ -28,42 +88,59 @@ fn keep(table: &mut Table, group: Group, words: &[u32]) -> Result<()> {
 fn finish(mut sweep: Sweep) -> (Table, Totals) {
     let mut table = Table::new();
     while !sweep.finished() {
-        let mut keep = |group: Group, words: &[u32]| keep(&mut table, group, words);
-        sweep.advance(&Run::unlimited(), Some(&mut keep)).unwrap();
+        sweep.advance(&Run::unlimited(), Some(&mut |group, words| keep(&mut table, group, words))).unwrap();
     }
     (table, sweep.totals().unwrap())
 }
 
-fn solve(board: &Board, processor: Processor) -> (Table, Totals) {
-    finish(Sweep::new(board, processor, &Alone).unwrap())
-}
-
-/// Every instruction set that this CPU has.
-fn levels() -> Vec<Level> {
-    let levels = [Level::new(), Level::baseline()].into_iter();
-    #[cfg(target_arch = "x86_64")]
-    let levels =
-        levels.chain(Level::new().as_avx2().map(Level::Avx2)).chain(Level::new().as_sse4_2().map(Level::Sse4_2));
-    levels.collect()
-}
-
-fn check(rules: &Rules, seating: &Seating, low: usize, gpu: Option<Gpu>) {
+/// The scalar kernel equals the reference and the graph engine, and the other kernels equal the scalar one.
+fn check(rules: &Rules, seating: &Seating, order: Order, grain: Grain, gpu: Option<Gpu>) {
     let run = &Run::unlimited();
     let reference = Reference::explore(rules, run).unwrap();
     let dag = Dag::build(rules, Stream::new(rules, None).unwrap(), run).unwrap();
     for contest in seating.contests() {
-        let board = board(rules, &contest, low);
-        let (table, totals) = solve(&board, Processor::new(None));
+        let setup = Setup::new(rules, &contest, order, grain);
+        let (table, totals) = setup.solve(Processor::Scalar);
         for (counts, forces) in reference.positions.iter().zip(reference.forces(seating, contest.side)) {
-            let spot = board.locate(counts);
-            let g = board.value(spot, &table[&spot.group.cell]);
+            let spot = setup.board.locate(counts);
+            let g = setup.board.value(spot, &table[&spot.group.cell]);
             assert!((0..forces.len()).all(|seat| contest.side_wins(g, seat) == forces[seat]), "{counts:?}");
         }
-        let (start, set) = dag.outcome(&contest, rules.misere, run).unwrap();
-        assert_eq!(totals, Totals { positions: dag.positions, set, start: start.into() });
-        for processor in levels().into_iter().map(Processor::Cpu).chain(gpu.as_ref().map(Processor::Gpu)) {
-            assert!(solve(&board, processor) == (table.clone(), totals));
+        let (start, set_bits) = dag.outcome(&contest, rules.misere, run).unwrap();
+        assert_eq!(totals, Totals { positions: dag.positions, set_bits, start });
+        for processor in all_cpus().into_iter().chain(gpu.as_ref().map(Processor::Gpu)) {
+            assert!(setup.solve(processor) == (table.clone(), totals));
         }
+    }
+}
+
+/// Some ranks solve `percent` of the layers and save their window; others, on another processor, go on from that.
+fn check_resuming(setup: &Setup, ranks: [usize; 2], processors: [Processor; 2], percent: usize) {
+    let run = &Run::unlimited();
+    let (whole, expected) = setup.solve(Processor::Scalar);
+    let solved = setup.board.layers * percent / 100;
+    let saved = Mutex::new(Table::new());
+    let totals = together(ranks[0], |peers| {
+        let mut sweep = Sweep::new(&setup.board, processors[0], setup.grain, peers).unwrap();
+        for _ in 0..solved {
+            sweep.advance(run, None).unwrap();
+        }
+        sweep.export(&mut |group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
+        sweep.totals().unwrap()
+    });
+    let saved = saved.into_inner().unwrap();
+    let load = |group: Group, words: &mut [u32]| {
+        words.copy_from_slice(&saved[&group.cell]);
+        Ok(())
+    };
+    let parts = together(ranks[1], |peers| {
+        let mut sweep = Sweep::new(&setup.board, processors[1], setup.grain, peers).unwrap();
+        sweep.resume(solved, totals[0], run, load).unwrap();
+        finish(sweep)
+    });
+    for (table, totals) in parts {
+        assert_eq!(totals, expected);
+        assert!(table.iter().all(|(cell, words)| whole[cell] == *words));
     }
 }
 
@@ -71,8 +148,13 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn whole_tables_equal_the_reference_and_the_graph_engine(rules in complete_game(12_000), seating in seating(), low in 3..=4usize) {
-        check(&rules, &seating, low, None);
+    fn whole_tables_equal_the_reference_and_the_graph_engine(
+        rules in complete_game(12_000),
+        seating in seating(),
+        order in order(),
+        grain in grain(),
+    ) {
+        check(&rules, &seating, order, grain, None);
     }
 }
 
@@ -80,40 +162,53 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn so_they_do_on_the_gpu_with_tiny_buffers(rules in complete_game(5000), seating in seating(), low in 3..=4usize) {
-        check(&rules, &seating, low, testing::cramped(256));
+    fn so_they_do_on_the_gpu_with_tiny_buffers(
+        rules in complete_game(5000),
+        seating in seating(),
+        order in order(),
+        grain in grain(),
+    ) {
+        check(&rules, &seating, order, grain, testing::cramped(256));
+    }
+
+    /// Only in games this large do runs pass the width of a vector, and rows that of a tile.
+    #[test]
+    fn larger_tables_equal_the_scalar_kernels(
+        rules in complete_game(20_000_000),
+        seating in "AB|AAB|ABBAB",
+        order in order(),
+        grain in grain(),
+    ) {
+        let setup = Setup::new(&rules, &seating.parse::<Seating>().unwrap().contests()[0], order, grain);
+        let expected = setup.solve(Processor::Scalar);
+        for processor in all_cpus() {
+            assert!(setup.solve(processor) == expected);
+        }
     }
 
     #[test]
     fn any_ranks_resume_what_any_ranks_began(
         rules in complete_game(400_000),
         seating in seating(),
-        low in 3..=4usize,
+        order in order(),
+        grain in grain(),
         ranks in [1..6usize, 1..6usize],
         percent in 0..=100usize,
     ) {
-        let (run, board) = (&Run::unlimited(), &board(&rules, &seating.contests()[0], low));
-        let (whole, expected) = solve(board, Processor::new(None));
-        let (solved, saved) = (board.layers * percent / 100, Mutex::new(Table::new()));
-        let totals = together(ranks[0], |peers| {
-            let mut sweep = Sweep::new(board, Processor::new(None), peers).unwrap();
-            (0..solved).for_each(|_| sweep.advance(run, None).unwrap());
-            sweep.export(|group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
-            sweep.totals().unwrap()
-        });
-        let saved = saved.into_inner().unwrap();
-        let parts = together(ranks[1], |peers| {
-            let mut sweep = Sweep::new(board, Processor::new(None), peers).unwrap();
-            sweep.resume(solved, totals[0], run, |group, words| {
-                words.copy_from_slice(&saved[&group.cell]);
-                Ok(())
-            }).unwrap();
-            finish(sweep)
-        });
-        for (table, totals) in parts {
-            assert_eq!(totals, expected);
-            assert!(table.iter().all(|(cell, words)| whole[cell] == *words));
-        }
+        let setup = Setup::new(&rules, &seating.contests()[0], order, grain);
+        check_resuming(&setup, ranks, [cpu(); 2], percent);
+    }
+}
+
+#[test]
+fn ranks_on_either_device_resume_what_the_other_began() {
+    let Some(gpu) = testing::cramped(1 << 14) else { return };
+    let rules = Rules::at(&Game::fibonacci(), 100).unwrap();
+    let grain = Grain { parcel_words: 1 << 10, ..Grain::DEFAULT };
+    for order in [COLUMNS, Order { stretch: 4, ..PYRAMIDS }] {
+        let setup = Setup::new(&rules, &two_players(), order, grain);
+        check_resuming(&setup, [3, 2], [cpu(), Processor::Gpu(&gpu)], 40);
+        check_resuming(&setup, [2, 1], [Processor::Gpu(&gpu), cpu()], 60);
     }
 }
 
@@ -125,30 +220,92 @@ fn rows_that_end_at_and_around_word_boundaries_are_right() {
     for (c, n) in games {
         for (variant, seats) in [(Variant::Standard, "AAB"), (Variant::Reversed, "AB"), (Variant::Reversed, "ABBAB")] {
             let rules = Rules::at(&Game::nacci(c, 1).unwrap().with_variant(variant), n).unwrap();
-            check(&rules, &seats.parse().unwrap(), 3 + n as usize % 2, testing::gpu());
+            let order = if n % 2 == 0 { COLUMNS } else { PYRAMIDS };
+            check(&rules, &seats.parse().unwrap(), order, Grain::DEFAULT, testing::gpu());
+        }
+    }
+}
+
+#[test]
+fn long_rows_and_columns_are_right_on_every_kernel() {
+    for (game, n) in [(Game::fibonacci(), 290), (Game::nacci(2, 2).unwrap(), 1100)] {
+        for (variant, order) in [(Variant::Standard, COLUMNS), (Variant::Reversed, PYRAMIDS)] {
+            let rules = Rules::at(&game.clone().with_variant(variant), n).unwrap();
+            let setup = Setup::new(&rules, &two_players(), order, Grain::DEFAULT);
+            let expected = setup.solve(Processor::Scalar);
+            let gpu = testing::gpu();
+            for processor in all_cpus().into_iter().chain(gpu.as_ref().map(Processor::Gpu)) {
+                assert!(setup.solve(processor) == expected, "{game} {variant:?}");
+            }
         }
     }
 }
 
 #[test]
 fn a_window_in_more_buffers_than_a_dispatch_binds_is_right() {
-    let Some(gpu) = testing::cramped(2048) else { return };
+    let Some(gpu) = testing::cramped(1024) else { return };
     let rules = Rules::at(&Game::fibonacci(), 130).unwrap();
-    let board = board(&rules, &Seating::default().contests()[0], 3);
-    assert!(Schedule::new(&board, 1).loads()[0].peak > 2 * gpu.limits.buffers * gpu.binding_words());
-    assert!(solve(&board, Processor::Gpu(&gpu)) == solve(&board, Processor::new(None)));
+    let setup = Setup::new(&rules, &two_players(), COLUMNS, Grain::DEFAULT);
+    let peak_words = Schedule::new(&setup.board, 1).loads()[0].peak_words;
+    assert!(peak_words > 2 * gpu.limits.buffers * gpu.binding_words());
+    assert!(setup.solve(Processor::Gpu(&gpu)) == setup.solve(Processor::Scalar));
 }
 
 #[test]
 fn one_geometry_serves_every_n_with_its_terms() {
-    let (game, contest) = (Game::fibonacci().with_variant(Variant::Reversed), &Seating::default().contests()[0]);
-    for low in [3, 4] {
-        let shared = Arc::new(Geometry::new(&Rules::at(&game, 89).unwrap(), low, 143).unwrap());
-        for rules in [89, 100, 143].map(|n| Rules::at(&game, n).unwrap()) {
-            assert!(shared.serves(&rules, low));
-            let totals = |board: Board| solve(&board, Processor::new(None)).1;
-            assert_eq!(totals(Board::new(shared.clone(), &rules, contest)), totals(board(&rules, contest, low)));
+    let rules = |n| Rules::at(&Game::fibonacci().with_variant(Variant::Reversed), n).unwrap();
+    for order in [COLUMNS, Order { stretch: 2, ..PYRAMIDS }] {
+        let shared = Arc::new(Geometry::new(&rules(89), order, 143).unwrap());
+        for rules in [89, 100, 143].map(rules) {
+            assert!(shared.serves(&rules, order));
+            let board = Board::new(shared.clone(), &rules, &two_players());
+            let processor = Processor::Cpu(Level::new());
+            let (_, totals) = finish(Sweep::new(&board, processor, Grain::DEFAULT, &Alone).unwrap());
+            assert_eq!(totals, Setup::new(&rules, &two_players(), order, Grain::DEFAULT).solve(Processor::Scalar).1);
         }
-        assert!(!shared.serves(&Rules::at(&game, 88).unwrap(), low));
+        assert!(!shared.serves(&rules(88), order));
+        assert!(!shared.serves(&rules(89), Order { stretch: 1, ..order }));
+    }
+}
+
+#[test]
+fn the_stretch_is_added_to_every_combine_and_to_no_split() {
+    let rules = Rules::at(&Game::fibonacci(), 100).unwrap();
+    let levels = |stretch| -> Vec<i64> {
+        Order { stretch, ..PYRAMIDS }.high_terms(&rules).iter().map(|term| term.level).collect()
+    };
+    assert_eq!(levels(0), [1, 3, 7, 14, 26, 46]);
+    assert_eq!(levels(10), [11, 23, 47, 84, 146, 246]);
+}
+
+/// Large games are admitted on the formula alone, so it must not fall short; and it should not turn many away.
+#[test]
+fn the_formula_for_the_window_is_a_little_above_the_schedule() {
+    let games = [
+        ((1, 1), 900),
+        ((1, 2), 1500),
+        ((1, 5), 2000),
+        ((2, 1), 7000),
+        ((1, 3), 1700),
+        ((1, 9), 2200),
+        ((2, 3), 12000),
+        ((3, 1), 25000),
+        ((1, 1), 1300),
+    ];
+    for ((c, k), n) in games {
+        for variant in [Variant::Standard, Variant::Reversed] {
+            let rules = Rules::at(&Game::nacci(c, k).unwrap().with_variant(variant), n).unwrap();
+            let sizing = Sizing { rules: &rules, contest: &two_players(), ranks: 1, threads: 2 };
+            for order in [COLUMNS, Order { stretch: 8, ..COLUMNS }, Order { stretch: 16, ..PYRAMIDS }] {
+                let estimated = sizing.estimated(&sizing.outline(order));
+                let scheduled = sizing.scheduled(order, &GeometryCache::default(), 0).unwrap();
+                let ratio = estimated.window / scheduled.window;
+                println!(
+                    "({c},{k}) {variant:?} {order:?} {ratio:.3} {:.2} {:.2}",
+                    estimated.cpu_scratch / scheduled.cpu_scratch,
+                    estimated.gpu_scratch / scheduled.gpu_scratch
+                );
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 use clap::Args;
 use serde_json::json;
-use zeckon::internal::{adapters, size};
+use zeckon::internal::{adapters, missing_driver, size};
 use zeckon::{Observer, Result};
 
 use crate::cli::Context;
@@ -17,7 +17,9 @@ pub struct Devices {
 impl Devices {
     pub fn run(self, context: &Context) -> Result<()> {
         let (mut sink, adapters) = (self.output.open(context, &[])?, adapters());
-        if adapters.is_empty() {
+        if let Some(advice) = missing_driver(&adapters) {
+            context.console.note(advice);
+        } else if adapters.is_empty() {
             context.console.note("no GPU adapter was found; everything runs on the CPU");
         }
         let outcome = adapters.iter().map(|adapter| &adapter.info).try_for_each(|info| {

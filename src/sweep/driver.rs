@@ -1,0 +1,255 @@
+//! Walks the layers, and holds only the groups that still have parents to come: the *window*.
+
+use std::collections::BTreeMap;
+
+use super::kernel::{Grain, Kernel, Parcel, Processor, portions};
+use super::layout::{Board, Group};
+use super::schedule::{Schedule, Stay};
+use crate::Result;
+use crate::cluster::Peers;
+use crate::run::Run;
+
+/// Is shown groups with their stored words.
+pub type Visitor<'a> = &'a mut dyn FnMut(Group, &[u32]) -> Result<()>;
+
+/// What the layers solved so far add up to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    pub positions: u64,
+    /// The bits of G that are set; for two players, the losing positions.
+    pub set_bits: u64,
+    /// G of the start, once its layer is solved.
+    pub start: u32,
+}
+
+/// A group that passes from one rank to another.
+#[derive(Clone, Copy)]
+struct Handover {
+    group: Group,
+    sender: usize,
+    receiver: usize,
+}
+
+/// A group of the window, with the ranks that hold it now.
+struct Held {
+    group: Group,
+    stays: Vec<Stay>,
+    holders: Vec<usize>,
+}
+
+pub struct Sweep<'a> {
+    pub board: &'a Board,
+    pub peers: &'a dyn Peers,
+    /// The layers solved so far.
+    pub solved: usize,
+    /// The positions in them, as planned.
+    pub progress: u64,
+    /// The most bytes that this rank holds at once.
+    pub window_bytes: f64,
+    schedule: Schedule<'a>,
+    kernel: Box<dyn Kernel + 'a>,
+    parcel_words: usize,
+    outgoing: Parcel,
+    incoming: Parcel,
+    /// This rank's part of the totals.
+    own: Totals,
+    /// By layer: the handovers that this rank has a part in, in the same order on every rank.
+    handovers: BTreeMap<usize, Vec<Handover>>,
+    /// By layer: the groups that this rank needs no more after it.
+    releases: BTreeMap<usize, Vec<Group>>,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(board: &'a Board, processor: Processor<'a>, grain: Grain, peers: &'a dyn Peers) -> Result<Self> {
+        let schedule = Schedule::new(board, peers.ranks());
+        let load = schedule.loads()[peers.rank()];
+        Ok(Self {
+            board,
+            peers,
+            solved: 0,
+            progress: 0,
+            window_bytes: (size_of::<u32>() * load.peak_words) as f64,
+            schedule,
+            kernel: processor.kernel(board, &load, grain)?,
+            parcel_words: grain.parcel_words,
+            outgoing: Parcel::default(),
+            incoming: Parcel::default(),
+            own: Totals::default(),
+            handovers: BTreeMap::new(),
+            releases: BTreeMap::new(),
+        })
+    }
+
+    pub fn finished(&self) -> bool {
+        self.solved == self.board.layers
+    }
+
+    /// Solves the next layer. `keep` is shown each group that this rank solved.
+    pub fn advance(&mut self, run: &Run, keep: Option<Visitor>) -> Result<()> {
+        let own_groups = self.enter_layer();
+        run.timed("sweep", || self.kernel.solve(&own_groups, run))?;
+        if own_groups.contains(&self.board.start.group) {
+            run.timed("sweep", || self.read_start())?;
+        }
+        if let Some(keep) = keep {
+            self.show(&own_groups, keep)?;
+        }
+        self.hand_over(run)?;
+        for group in self.releases.remove(&self.solved).unwrap_or_default() {
+            self.kernel.release(group);
+        }
+        self.solved += 1;
+        Ok(())
+    }
+
+    /// Schedules the groups of the next layer, and returns those that this rank solves.
+    fn enter_layer(&mut self) -> Vec<Group> {
+        let mut own_groups = Vec::new();
+        let mut stays = Vec::new();
+        for group in self.board.groups(self.solved) {
+            self.schedule.route(group, &mut stays);
+            self.enter(group, &stays);
+            self.progress += self.board.positions(group);
+            if stays[0].rank == self.peers.rank() {
+                own_groups.push(group);
+            }
+        }
+        own_groups
+    }
+
+    /// Notes what this rank must do about `group` from the next layer on.
+    fn enter(&mut self, group: Group, stays: &[Stay]) {
+        let rank = self.peers.rank();
+        for stay in stays {
+            if stay.from >= self.solved && stay.is_handed_over() && (stay.rank == rank || stay.sender == rank) {
+                let handover = Handover { group, sender: stay.sender, receiver: stay.rank };
+                self.handovers.entry(stay.from).or_default().push(handover);
+            }
+            if stay.until >= self.solved && stay.rank == rank {
+                self.releases.entry(stay.until).or_default().push(group);
+            }
+        }
+    }
+
+    fn read_start(&mut self) -> Result<()> {
+        let board = self.board;
+        let mut start = 0;
+        self.show(&[board.start.group], &mut |_, stored| {
+            start = board.value(board.start, stored);
+            Ok(())
+        })?;
+        self.own.start = start;
+        Ok(())
+    }
+
+    fn show(&mut self, groups: &[Group], visit: Visitor) -> Result<()> {
+        for portion in portions(groups, self.parcel_words, |&group| self.board.words(group)) {
+            self.outgoing.reset(self.board, portion.iter().copied());
+            self.kernel.read(&mut self.outgoing)?;
+            for (group, stored) in self.outgoing.groups() {
+                visit(group, stored)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends and receives what is due after this layer. All ranks keep one order, so waiting cannot deadlock.
+    fn hand_over(&mut self, run: &Run) -> Result<()> {
+        let rank = self.peers.rank();
+        let due = self.handovers.remove(&self.solved).unwrap_or_default();
+        for portion in portions(&due, self.parcel_words, |handover| self.board.words(handover.group)) {
+            let sent = portion.iter().filter(|handover| handover.sender == rank);
+            let received = portion.iter().filter(|handover| handover.receiver == rank);
+            self.outgoing.reset(self.board, sent.map(|handover| handover.group));
+            self.incoming.reset(self.board, received.map(|handover| handover.group));
+            if !self.outgoing.is_empty() {
+                self.kernel.read(&mut self.outgoing)?;
+            }
+            exchange(self.peers, portion, &self.outgoing, &mut self.incoming);
+            if !self.incoming.is_empty() {
+                self.kernel.write(&self.incoming, run)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The totals of all ranks, which must all call this together.
+    pub fn totals(&mut self) -> Result<Totals> {
+        let tally = self.kernel.tally()?;
+        self.own.positions += tally.positions;
+        self.own.set_bits += tally.set_bits;
+        let mut sums = [self.own.positions, self.own.set_bits, self.own.start.into()];
+        self.peers.sum(&mut sums);
+        let [positions, set_bits, start] = sums;
+        Ok(Totals { positions, set_bits, start: start as u32 })
+    }
+
+    /// The groups that later layers still need.
+    fn window(&self) -> Vec<Held> {
+        let mut window = Vec::new();
+        for layer in self.solved.saturating_sub(self.schedule.reach())..self.solved {
+            for group in self.board.groups(layer) {
+                let mut stays = Vec::new();
+                self.schedule.route(group, &mut stays);
+                let current = stays.iter().filter(|stay| stay.from < self.solved && stay.until >= self.solved);
+                let holders: Vec<usize> = current.map(|stay| stay.rank).collect();
+                if !holders.is_empty() {
+                    window.push(Held { group, stays, holders });
+                }
+            }
+        }
+        window
+    }
+
+    /// Shows `save` this rank's share of the window. The shares of all ranks hold each group once.
+    pub fn export(&mut self, save: Visitor) -> Result<()> {
+        let share = self.window().into_iter().filter(|held| held.holders[0] == self.peers.rank());
+        let groups: Vec<Group> = share.map(|held| held.group).collect();
+        self.show(&groups, save)
+    }
+
+    /// Makes a new sweep go on from one that had `solved` layers, on any device and number of ranks.
+    pub fn resume(
+        &mut self,
+        solved: usize,
+        totals: Totals,
+        run: &Run,
+        mut load: impl FnMut(Group, &mut [u32]) -> Result<()>,
+    ) -> Result<()> {
+        self.solved = solved;
+        self.progress = totals.positions;
+        if self.peers.rank() == 0 {
+            self.own = totals;
+        }
+        let mut groups = Vec::new();
+        for held in self.window() {
+            self.enter(held.group, &held.stays);
+            if held.holders.contains(&self.peers.rank()) {
+                groups.push(held.group);
+            }
+        }
+        for portion in portions(&groups, self.parcel_words, |&group| self.board.words(group)) {
+            self.incoming.reset(self.board, portion.iter().copied());
+            for (group, stored) in self.incoming.groups_mut() {
+                load(group, stored)?;
+            }
+            self.kernel.write(&self.incoming, run)?;
+        }
+        Ok(())
+    }
+}
+
+/// Carries out `handovers`, whose groups the two parcels hold in the same order.
+fn exchange(peers: &dyn Peers, handovers: &[Handover], outgoing: &Parcel, incoming: &mut Parcel) {
+    let mut outgoing = outgoing.groups();
+    let mut incoming = incoming.groups_mut();
+    for handover in handovers {
+        if handover.sender == peers.rank() {
+            let (_, stored) = outgoing.next().expect("the parcel has every group that is sent");
+            peers.send(handover.receiver, stored);
+        } else {
+            let (_, stored) = incoming.next().expect("the parcel has every group that is received");
+            peers.receive(handover.sender, stored);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Runs a sweep to its end: from a checkpoint if there is one, to a checkpoint when one is due or the run is stopped,
+//! and into a scratch file if the whole table is wanted.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::cache::GeometryCache;
+use super::checkpoint::{Slot, key};
+use super::driver::{Sweep, Totals};
+use super::kernel::{Grain, Processor};
+use super::layout::{Board, Order, unpack};
+use crate::cluster::Peers;
+use crate::error::AtPath;
+use crate::game::rank::Ranking;
+use crate::game::{Contest, Rules};
+use crate::gpu::Gpu;
+use crate::run::Run;
+use crate::store::{self, WindowReader, WindowWriter};
+use crate::{Error, Result};
+
+/// A sweep that took this long is saved when it ends: another contest or route may follow, and be interrupted.
+const WORTH_SAVING: Duration = Duration::from_secs(1);
+
+/// The sweeps of one game, one for each contest.
+pub struct Job<'a> {
+    pub rules: &'a Rules,
+    /// How many positions the counting formula gives.
+    pub positions: u64,
+    /// The order, unless a checkpoint has begun in another.
+    pub order: Order,
+    pub geometries: &'a GeometryCache,
+    /// The largest n that should be able to share the geometry.
+    pub top: u64,
+    pub gpu: Option<&'a Gpu>,
+    pub peers: &'a dyn Peers,
+    /// The table that the values are kept for, if any. Their scratch file goes beside it.
+    pub table_path: Option<&'a Path>,
+}
+
+/// All values of one contest, in a scratch file.
+pub struct SolvedGame {
+    board: Board,
+    groups: WindowReader,
+}
+
+impl Job<'_> {
+    /// Also returns all values, if there is a `table_path`.
+    pub fn solve(&self, contest: &Contest, slot: Option<Slot>, run: &Run) -> Result<(Totals, Option<SolvedGame>)> {
+        let order = slot.as_ref().and_then(Slot::order).unwrap_or(self.order);
+        let board = Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, contest);
+        let processor = match self.gpu {
+            Some(gpu) => Processor::Gpu(gpu),
+            None => Processor::Cpu(fearless_simd::Level::new()),
+        };
+        let mut scratch = self.table_path.map(scratch_file).transpose()?;
+        let sweep = Sweep::new(&board, processor, Grain::DEFAULT, self.peers)?;
+        let totals = self.finish(sweep, slot, scratch.as_mut(), run)?;
+        if totals.positions != self.positions {
+            return Err(Error::Mismatch(format!(
+                "internal check failed: the sweep solved {} positions, and the formula gives {}",
+                totals.positions, self.positions
+            )));
+        }
+        let Some((scratch, path)) = scratch.zip(self.table_path) else { return Ok((totals, None)) };
+        let mut groups = WindowReader::default();
+        groups.add(scratch.finish()?, path)?;
+        Ok((totals, Some(SolvedGame { board, groups })))
+    }
+
+    fn finish(
+        &self,
+        mut sweep: Sweep,
+        mut slot: Option<Slot>,
+        mut scratch: Option<&mut WindowWriter>,
+        run: &Run,
+    ) -> Result<Totals> {
+        let began = Instant::now();
+        if let Some(slot) = &slot {
+            slot.resume(&mut sweep, run)?;
+        }
+        while !sweep.finished() {
+            self.between_layers(&mut sweep, slot.as_mut(), run)?;
+            match &mut scratch {
+                Some(scratch) => sweep.advance(run, Some(&mut |group, words| scratch.push(key(group), words)))?,
+                None => sweep.advance(run, None)?,
+            }
+        }
+        if let Some(slot) = &mut slot
+            && self.peers.any(slot.order().is_some() || began.elapsed() >= WORTH_SAVING)
+        {
+            slot.save(&mut sweep)?;
+        }
+        run.timed("sweep", || sweep.totals())
+    }
+
+    /// Reports progress. If any rank is due to save or told to stop, all do.
+    fn between_layers(&self, sweep: &mut Sweep, slot: Option<&mut Slot>, run: &Run) -> Result<()> {
+        let is_cancelled = run.step("sweeping", sweep.progress, Some(self.positions)).is_err();
+        let is_due = slot.as_ref().is_some_and(|slot| slot.is_due(sweep));
+        let mut votes = [is_cancelled.into(), is_due.into()];
+        self.peers.sum(&mut votes);
+        let [must_stop, must_save] = votes.map(|ranks| ranks > 0);
+        if let Some(slot) = slot
+            && (must_stop || must_save)
+        {
+            slot.save(sweep)?;
+        }
+        if must_stop { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+fn scratch_file(table_path: &Path) -> Result<WindowWriter> {
+    WindowWriter::new(tempfile::tempfile_in(store::directory(table_path)).at(table_path)?, table_path)
+}
+
+impl SolvedGame {
+    /// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset
+    /// counts from the first of them.
+    pub fn values(&self, ranking: &Ranking, ranks: Range<u64>, emit: impl FnMut(usize, usize, u64)) -> Result<()> {
+        let read = |group, word, words: &mut [u32]| self.groups.read_part(key(group), word, words);
+        unpack(&self.board, ranking, ranks, read, emit)
+    }
+}

@@ -1,0 +1,153 @@
+//! A *round*: groups of one layer and one page that go through the three stages together.
+
+use super::stages::{SETTLED_WORDS, TILE_ROWS};
+use super::twins::{Args, Child, Job, NONE, Shift};
+use crate::gpu::Buffer;
+use crate::sweep::kernel::arena::Arena;
+use crate::sweep::layout::{Board, Group, Step};
+
+pub struct Round<'a> {
+    board: &'a Board,
+    /// Largest blocks first.
+    groups: &'a [Group],
+    pub jobs: Vec<Job>,
+    pub children: Vec<Child>,
+    /// The page that it writes, and then the others that it reads.
+    pub pages: Vec<usize>,
+    pub blocks: usize,
+    pub tiles: usize,
+    /// What all its dispatches are told.
+    pub args: Args,
+}
+
+/// Where a round's jobs and children will start in their buffers.
+#[derive(Clone, Copy, Default)]
+pub struct ListEnds {
+    pub jobs: usize,
+    pub children: usize,
+}
+
+/// Some rows of every block, few enough for one thread.
+pub struct Slice {
+    pub threads: usize,
+    pub args: Args,
+}
+
+/// The threads that gather a group, as `tile_of` in `gather.wgsl` numbers them.
+pub fn tiles(board: &Board, group: Group) -> usize {
+    let shape = &board.geometry.shape;
+    let columns = group.r / shape.s4 + 1;
+    let bands = group.r / shape.s3 / TILE_ROWS + 1;
+    group.blocks * board.planes * columns * bands * shape.row_words(group.r)
+}
+
+impl<'a> Round<'a> {
+    pub fn new(board: &'a Board, arena: &Arena<Buffer>, groups: &'a [Group], ends: ListEnds) -> Self {
+        let leaving = board.geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block());
+        let (aligned, shifted): (Vec<_>, Vec<_>) = leaving.partition(|(_, step)| board.geometry.is_aligned(step));
+        let mut round = Self {
+            board,
+            groups,
+            jobs: Vec::with_capacity(groups.len()),
+            children: Vec::with_capacity(groups.len() * board.geometry.steps.len()),
+            pages: vec![arena.place(groups[0]).page],
+            blocks: 0,
+            tiles: 0,
+            args: common_args(board, groups, ends),
+        };
+        let mut links = 0;
+        for &group in groups {
+            let first_child = round.children.len();
+            round.add_children(arena, group, &aligned);
+            let aligned_children = round.children.len() - first_child;
+            round.add_children(arena, group, &shifted);
+            let children = round.children.len() - first_child;
+            round.jobs.push(Job {
+                first_block: round.blocks as u32,
+                first_tile: round.tiles as u32,
+                value: group.grade.value as u32,
+                r: group.r as u32,
+                at: arena.place(group).at as u32,
+                blocks: group.blocks as u32,
+                plane_words: board.plane_words(group) as u32,
+                first_link: links as u32,
+                first_child: (ends.children + first_child) as u32,
+                aligned_children: aligned_children as u32,
+                children: children as u32,
+            });
+            round.blocks += group.blocks;
+            round.tiles += tiles(board, group);
+            links += group.blocks * children;
+        }
+        round
+    }
+
+    fn add_children(&mut self, arena: &Arena<Buffer>, group: Group, steps: &[(usize, &Step)]) {
+        for &(index, step) in steps {
+            let Some(child) = self.board.child(group, step) else { continue };
+            let place = arena.place(child);
+            let page = self.pages.iter().position(|&page| page == place.page).unwrap_or(self.pages.len());
+            if page == self.pages.len() {
+                self.pages.push(place.page);
+            }
+            self.children.push(Child {
+                page: page as u32,
+                at: place.at as u32,
+                blocks: child.blocks as u32,
+                plane_words: self.board.plane_words(child) as u32,
+                r: child.r as u32,
+                step: index as u32,
+                shift: Shift::of(self.board, step),
+            });
+        }
+    }
+
+    /// Cuts the settling up so that no thread loops more than about `iterations` times: into whole columns if they
+    /// fit, and else into parts of one.
+    pub fn slices(&self, iterations: usize) -> Vec<Slice> {
+        let shape = &self.board.geometry.shape;
+        let largest_r = self.groups[0].r;
+        let columns = largest_r / shape.s4 + 1;
+        let rows = largest_r / shape.s3 + 1;
+        // Each loop also counts the test that ends it.
+        let for_a_row = 2 + self.board.planes * (2 + shape.row_words(largest_r).div_ceil(SETTLED_WORDS));
+        let rows_at_once = (iterations / for_a_row).max(1);
+        let columns_at_once = (rows_at_once / (rows + 1)).max(1);
+
+        let mut slices = Vec::new();
+        for first_column in (0..columns).step_by(columns_at_once) {
+            for first_row in (0..rows).step_by(rows_at_once) {
+                let is_busy = |group: &&Group| group.r / shape.s4 >= first_column && group.r / shape.s3 >= first_row;
+                slices.push(Slice {
+                    threads: self.groups.iter().take_while(is_busy).map(|group| group.blocks).sum(),
+                    args: Args {
+                        first_column: first_column as u32,
+                        end_column: (first_column + columns_at_once) as u32,
+                        first_row: first_row as u32,
+                        end_row: (first_row + rows_at_once) as u32,
+                        ..self.args
+                    },
+                });
+            }
+        }
+        slices
+    }
+}
+
+fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> Args {
+    let level = groups[0].grade.level;
+    let end = board.end;
+    let end_bit = board.geometry.shape.bit(end.j);
+    Args {
+        first_job: ends.jobs as u32,
+        jobs: groups.len() as u32,
+        level: level as u32,
+        cells: board.geometry.names.cells() as u32,
+        end_r: if level == end.group.grade.level { end.group.r as u32 } else { NONE },
+        end_block: end.block as u32,
+        end_word: end.word as u32,
+        end_bit: end_bit as u32,
+        end_planes: board.end_bits.iter().enumerate().map(|(plane, bits)| bits >> end_bit << plane).sum(),
+        ..Args::default()
+    }
+}

@@ -1,0 +1,126 @@
+//! The three shaders, specialised for one game, and the tables that they read.
+
+use super::twins::{Extent, Shift};
+use crate::Result;
+use crate::gpu::Access::{Read, Write};
+use crate::gpu::{Buffer, Gpu, Pipeline, constant, constant_array};
+use crate::sweep::kernel::carry::running_parity;
+use crate::sweep::layout::Board;
+
+const JOBS: &str = include_str!("../../../../shaders/sweep/jobs.wgsl");
+const ROWS: &str = include_str!("../../../../shaders/sweep/rows.wgsl");
+const LINK: &str = include_str!("../../../../shaders/sweep/link.wgsl");
+const GATHER: &str = include_str!("../../../../shaders/sweep/gather.wgsl");
+const SETTLE: &str = include_str!("../../../../shaders/sweep/settle.wgsl");
+
+/// The rows of a tile, as in `gather.wgsl`.
+pub const TILE_ROWS: usize = 8;
+/// The words that `settle.wgsl` takes at once.
+pub const SETTLED_WORDS: usize = 4;
+/// The buffers that gathering binds besides pages.
+pub const GATHER_TABLES: usize = 4;
+
+pub struct Sources {
+    pub link: String,
+    pub gather: String,
+    pub settle: String,
+}
+
+impl Sources {
+    /// Gathering binds `slots` pages.
+    pub fn new(board: &Board, slots: usize) -> Self {
+        let rows = row_constants(board);
+        Self {
+            link: [&name_constants(board), JOBS, LINK].concat(),
+            gather: [&rows, &page_loader(slots), JOBS, ROWS, GATHER].concat(),
+            settle: [&rows, &inner_children(board), JOBS, ROWS, SETTLE].concat(),
+        }
+    }
+}
+
+fn name_constants(board: &Board) -> String {
+    let terms = &board.geometry.names.terms;
+    let grades = terms.iter().map(|term| format!("vec2({}, {})", term.value, term.level));
+    constant("TERMS", terms.len()) + &constant_array("high_terms", "vec2<i32>", grades)
+}
+
+fn row_constants(board: &Board) -> String {
+    // A term that is out of play stands as a number that depends on n. One number for all n spares compiling again.
+    const OUT_OF_PLAY: usize = 1 << 24;
+    let shape = &board.geometry.shape;
+    let term = |value: usize| if value > board.geometry.top { OUT_OF_PLAY } else { value };
+    let constants = [("S2", term(shape.s2)), ("S3", term(shape.s3)), ("S4", term(shape.s4)), ("PLANES", board.planes)];
+    constants.map(|(name, value)| constant(name, value)).concat() + &format!("const REVERSED = {};\n", shape.reversed)
+}
+
+/// WGSL cannot index buffers, so `load` picks one by a switch; once, around all eight loads.
+fn page_loader(slots: usize) -> String {
+    // Bindings 0 and 1 are every shader's, and the own page is among the tables.
+    const LAST_FIXED_BINDING: usize = 2 + GATHER_TABLES;
+    let four = |page: &str, at: &str| format!("vec4({page}[{at}.x], {page}[{at}.y], {page}[{at}.z], {page}[{at}.w])");
+    let eight = |page: &str| format!("{{ return Eight({}, {}); }}\n", four(page, "upper"), four(page, "lower"));
+    let mut pages = constant("SLOTS", slots);
+    let mut cases = String::new();
+    for slot in 1..slots {
+        let binding = LAST_FIXED_BINDING + slot;
+        pages += &format!("@group(0) @binding({binding}) var<storage, read> page_{slot}: array<u32>;\n");
+        cases += &format!("case {slot}u {}", eight(&format!("page_{slot}")));
+    }
+    cases += &format!("default {}", eight("own_page"));
+    format!("{pages}fn load(slot: u32, upper: vec4<u32>, lower: vec4<u32>) -> Eight {{ switch slot {{\n{cases}}} }}\n")
+}
+
+/// One expression for all steps within a block, so that their loads go out together and equal ones only once.
+fn inner_children(board: &Board) -> String {
+    let mut any = "vec4(0u)".to_owned();
+    for step in board.geometry.steps.iter().filter(|step| !step.leaves_block()) {
+        let Shift { column, row, s2, turn } = Shift::of(board, step);
+        any += &format!(" | inner_child(job, row, words, Shift({column}, {row}, {s2}, {turn}u))");
+    }
+    format!("fn inner_children(job: Job, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
+}
+
+pub struct Stages {
+    pub link: Pipeline,
+    pub gather: Pipeline,
+    pub settle: Pipeline,
+    /// The pages that one pass of gathering reads, with the one that it writes.
+    pub slots: usize,
+    pub ranges: Buffer,
+    pub ways: Buffer,
+    pub name_changes: Buffer,
+    pub extents: Buffer,
+    pub parities: Buffer,
+}
+
+impl Stages {
+    pub fn new(board: &Board, gpu: &Gpu, slots: usize) -> Result<Self> {
+        let geometry = &*board.geometry;
+        let shape = &geometry.shape;
+        let sources = Sources::new(board, slots);
+        let gather_access = [vec![Read, Read, Write, Read, Read], vec![Read; slots - 1]].concat();
+
+        let name_changes = geometry.steps.iter().flat_map(|step| &step.name_change);
+        let name_changes: Vec<i32> = name_changes.map(|&change| change as i32).collect();
+        let extent = |value: usize| Extent {
+            column_words: shape.column_words[value] as u32,
+            plane_words: shape.plane_words[value] as u32,
+        };
+        let extents: Vec<Extent> = (0..=board.n).map(extent).collect();
+        let mut parities = Vec::new();
+        for word in 0..shape.row_words(board.n) {
+            parities.extend(board.camp_changes.iter().map(|plane| running_parity(plane[word])));
+        }
+        Ok(Self {
+            link: gpu.pipeline("sweep link", &[&sources.link], &[Read, Read, Write, Read, Read, Read])?,
+            gather: gpu.pipeline("sweep gather", &[&sources.gather], &gather_access)?,
+            settle: gpu.pipeline("sweep settle", &[&sources.settle], &[Read, Read, Write, Read])?,
+            slots,
+            ranges: gpu.upload(bytemuck::cast_slice(&geometry.names.ranges))?,
+            ways: gpu.upload(&geometry.names.ways)?,
+            name_changes: gpu.upload(bytemuck::cast_slice(&name_changes))?,
+            extents: gpu.upload(bytemuck::cast_slice(&extents))?,
+            parities: gpu.upload(&parities)?,
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! The sweep as plainly as it can be put: one word at a time, in the stored layout. The other kernels are tested
+//! against this one.
+
+use std::collections::HashMap;
+use std::num::Wrapping;
+
+use super::carry::{running_parity, settle};
+use super::{Kernel, Parcel, Tally};
+use crate::Result;
+use crate::run::Run;
+use crate::sweep::layout::{Board, Group, Step, WORD_BITS};
+
+pub struct ScalarKernel<'a> {
+    board: &'a Board,
+    /// The stored words of each group, by its cell.
+    window: HashMap<usize, Vec<u32>>,
+    tally: Tally,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    group: Group,
+    rank: usize,
+}
+
+/// One plane of a row. The row and its column are known by their values.
+#[derive(Clone, Copy)]
+struct Row {
+    block: Block,
+    plane: usize,
+    column: usize,
+    value: usize,
+}
+
+impl<'a> ScalarKernel<'a> {
+    pub fn new(board: &'a Board) -> Self {
+        Self { board, window: HashMap::new(), tally: Tally::default() }
+    }
+
+    fn solve_block(&mut self, block: Block) {
+        let shape = &self.board.geometry.shape;
+        let children = self.child_blocks(block);
+        // A move within a block takes value out of the column, or else out of the row. So in standard play, small
+        // values come first.
+        let children_first = |top: usize, term: usize| {
+            let mut values: Vec<usize> = (top % term..=top).step_by(term).collect();
+            if shape.reversed {
+                values.reverse();
+            }
+            values
+        };
+        for column in children_first(block.group.r, shape.s4) {
+            for value in children_first(column, shape.s3) {
+                self.tally.positions += shape.row_positions(value) as u64;
+                for plane in 0..self.board.planes {
+                    self.solve_row(Row { block, plane, column, value }, &children);
+                }
+            }
+        }
+    }
+
+    /// Each step that the block's name can afford, with the block that it leads to.
+    fn child_blocks(&self, block: Block) -> Vec<(&'a Step, Block)> {
+        let names = &self.board.geometry.names;
+        let mut name = vec![0; names.terms.len()];
+        names.unrank(block.group.grade, block.rank, &mut name);
+        let mut children = Vec::new();
+        for step in &self.board.geometry.steps {
+            let count_after = |term: usize| name[term] + step.name_change[term];
+            let is_affordable = (0..name.len()).all(|term| count_after(term) >= 0);
+            if is_affordable && let Some(group) = self.board.child(block.group, step) {
+                children.push((step, Block { group, rank: names.rank(count_after) }));
+            }
+        }
+        children
+    }
+
+    fn solve_row(&mut self, row: Row, children: &[(&Step, Block)]) {
+        let board = self.board;
+        let shape = &board.geometry.shape;
+        let words = shape.row_words(row.value);
+        // G at the child of the word's bit 0 by the move inside the row.
+        let mut carry = 0;
+        for turn in 0..words {
+            let word = if shape.reversed { turn } else { words - 1 - turn };
+            let mut any = carry;
+            for &(step, block) in children {
+                if let Some(child) = self.child_row(row, step, block) {
+                    any |= self.counts_from(child, (word * WORD_BITS) as isize + step.s2_change);
+                }
+            }
+            let is_end_block = row.block.group == board.end.group && row.block.rank == board.end.block;
+            if is_end_block && shape.row_start(row.column, row.value) + word == board.end.word {
+                any |= board.end_bits[row.plane];
+            }
+
+            let parity = running_parity(board.camp_changes[row.plane][word]);
+            let Wrapping(g) = settle(Wrapping(any), Wrapping(parity), Wrapping(shape.unused_bits(row.value, word)));
+            carry = g >> (WORD_BITS - 1);
+            self.tally.set_bits += u64::from(g.count_ones());
+            let at = self.start_of(row) + word;
+            self.window.get_mut(&row.block.group.cell).expect("the group is being solved")[at] = g;
+        }
+    }
+
+    /// The row of `block` that `step` leads to, unless a count of S3 or S4 would go negative.
+    fn child_row(&self, row: Row, step: &Step, block: Block) -> Option<Row> {
+        let column = row.column.checked_add_signed(step.column_change)?;
+        let value = row.value.checked_add_signed(step.row_change)?;
+        let plane = (row.plane + self.board.turn(step)) % self.board.planes;
+        (value <= column && column <= block.group.r).then_some(Row { block, plane, column, value })
+    }
+
+    /// The word of a row that starts at the count `first` of S2. It is 0 outside the row, where a count of S1 or S2
+    /// would be negative.
+    fn counts_from(&self, row: Row, first: isize) -> u32 {
+        let shape = &self.board.geometry.shape;
+        let words = &self.window[&row.block.group.cell][self.start_of(row)..][..shape.row_words(row.value)];
+        let word = |index: isize| words.get(index as usize).map_or(0, |&word| u64::from(word));
+        let near = word(first.div_euclid(WORD_BITS as isize));
+        let far = word(first.div_euclid(WORD_BITS as isize) + 1);
+        let skipped = first.rem_euclid(WORD_BITS as isize);
+        match shape.reversed {
+            true => ((far << WORD_BITS | near) >> skipped) as u32,
+            false => ((near << WORD_BITS | far) << skipped >> WORD_BITS) as u32,
+        }
+    }
+
+    fn start_of(&self, row: Row) -> usize {
+        let plane = row.block.rank * self.board.planes + row.plane;
+        plane * self.board.stored_plane_words(row.block.group)
+            + self.board.geometry.shape.row_start(row.column, row.value)
+    }
+}
+
+impl Kernel for ScalarKernel<'_> {
+    fn solve(&mut self, groups: &[Group], _: &Run) -> Result<()> {
+        for &group in groups {
+            self.window.insert(group.cell, vec![0; self.board.words(group)]);
+            for rank in 0..group.blocks {
+                self.solve_block(Block { group, rank });
+            }
+        }
+        Ok(())
+    }
+
+    fn tally(&mut self) -> Result<Tally> {
+        Ok(std::mem::take(&mut self.tally))
+    }
+
+    fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
+        for (group, stored) in parcel.groups_mut() {
+            stored.copy_from_slice(&self.window[&group.cell]);
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, parcel: &Parcel, _: &Run) -> Result<()> {
+        self.window.extend(parcel.groups().map(|(group, stored)| (group.cell, stored.to_vec())));
+        Ok(())
+    }
+
+    fn release(&mut self, group: Group) {
+        self.window.remove(&group.cell);
+    }
+}

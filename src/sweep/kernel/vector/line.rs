@@ -1,0 +1,41 @@
+//! The kernel's unit of memory.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{prelude::*, u32x16};
+
+pub use crate::sweep::layout::LINE_WORDS;
+
+/// The blocks that are solved at once. A square of lines turns into a square of the same size.
+pub const LANES: usize = LINE_WORDS;
+
+/// A cache line. In the window it is 16 words of one block; once transposed, the same word of 16 blocks.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Line(pub [u32; LINE_WORDS]);
+
+impl Line {
+    pub const ZERO: Self = Self([0; LINE_WORDS]);
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> u32x16<S> {
+        u32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, vector: u32x16<S>) {
+        vector.store_array(&mut self.0);
+    }
+}
+
+/// Asks for a line to be brought near, without waiting for it.
+#[inline(always)]
+pub fn prefetch(line: &Line) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has this instruction, and it changes nothing that a program can see.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(line.0.as_ptr().cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = line;
+}

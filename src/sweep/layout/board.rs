@@ -1,0 +1,181 @@
+//! One sweep's positions: a geometry at one n, for one contest.
+//!
+//! A position has a bit G(t) for each seat t in the period of the [`Contest`], and G(t) depends on the children's
+//! G(t + 1). The bits are kept in as many *planes*. Let σ = ±1 be the change that the move inside a row makes to j,
+//! the count of S2. Plane u holds G(u + σj), so that this move stays in its plane, and any other turns by a constant
+//! number of planes.
+
+use std::sync::Arc;
+
+use super::{Geometry, Grade, Step, WORD_BITS};
+use crate::game::{Contest, Rules};
+
+/// The blocks of one grade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub grade: Grade,
+    pub cell: usize,
+    pub blocks: usize,
+    /// The value left for the low terms.
+    pub r: usize,
+}
+
+/// Where a position is.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub group: Group,
+    /// The rank of its block.
+    pub block: usize,
+    /// Its word within a stored plane.
+    pub word: usize,
+    /// Its count of S2.
+    pub j: usize,
+}
+
+pub struct Board {
+    pub geometry: Arc<Geometry>,
+    pub n: usize,
+    pub planes: usize,
+    pub layers: usize,
+    pub start: Spot,
+    /// The position with no move.
+    pub end: Spot,
+    /// By plane: what to take for the children of the end, in its word, so that it gets the value that the rules say.
+    pub end_bits: Vec<u32>,
+    /// By plane and word of a row: the bits at which the camp changes.
+    pub camp_changes: Vec<Vec<u32>>,
+}
+
+impl Board {
+    pub fn new(geometry: Arc<Geometry>, rules: &Rules, contest: &Contest) -> Self {
+        let n = rules.n as usize;
+        let planes = contest.period;
+        let shape = &geometry.shape;
+        let (ones, greedy) = rules.extremes();
+        let end = locate(&geometry, n, if rules.reversed { &ones } else { &greedy });
+
+        // Of `by_seat`, the bit that `plane` holds at count `j`, at its place in the word.
+        let placed = |by_seat: u32, plane: usize, j: usize| {
+            let seat = if rules.reversed { plane + planes - j % planes } else { plane + j } % planes;
+            (by_seat >> seat & 1) << shape.bit(j)
+        };
+        let end_children = contest.end(rules.misere) ^ contest.changes;
+        let changes_in = |plane: usize, word: usize| {
+            (word * WORD_BITS..(word + 1) * WORD_BITS).map(|j| placed(contest.changes, plane, j)).sum()
+        };
+        let changes_along = |plane| (0..shape.row_words(n)).map(|word| changes_in(plane, word)).collect();
+        Self {
+            n,
+            planes,
+            // Every move raises the level or keeps it, and all play ends at the greedy decomposition.
+            layers: locate(&geometry, n, &greedy).group.grade.level as usize + 1,
+            start: locate(&geometry, n, &rules.start),
+            end,
+            end_bits: (0..planes).map(|plane| placed(end_children, plane, end.j)).collect(),
+            camp_changes: (0..planes).map(changes_along).collect(),
+            geometry,
+        }
+    }
+
+    pub fn locate(&self, counts: &[u32]) -> Spot {
+        locate(&self.geometry, self.n, counts)
+    }
+
+    /// Layers are solved from 0 up, children first.
+    pub fn layer_of(&self, group: Group) -> usize {
+        self.mirrored(group.grade.level as usize)
+    }
+
+    /// The layer of a level, which is also the level of a layer.
+    fn mirrored(&self, level: usize) -> usize {
+        if self.geometry.shape.reversed { level } else { self.layers - 1 - level }
+    }
+
+    /// The groups of a layer, largest blocks first. There may be none.
+    pub fn groups(&self, layer: usize) -> Vec<Group> {
+        let level = self.mirrored(layer);
+        let grades = self.geometry.names.values_at(level).map(|value| Grade { value, level: level as i64 });
+        grades.filter_map(|grade| find(&self.geometry, self.n, grade)).collect()
+    }
+
+    /// The group that `step` leads to from `group`, if some name there can afford it.
+    #[inline]
+    pub fn child(&self, group: Group, step: &Step) -> Option<Group> {
+        if !self.geometry.names.has_names(group.grade - step.taken) {
+            return None;
+        }
+        find(&self.geometry, self.n, group.grade + step.grade_change)
+    }
+
+    /// The group that has `group` as its child by `step`.
+    #[inline]
+    pub fn parent(&self, group: Group, step: &Step) -> Option<Group> {
+        let grade = group.grade - step.grade_change;
+        if !self.geometry.names.has_names(grade - step.taken) {
+            return None;
+        }
+        find(&self.geometry, self.n, grade)
+    }
+
+    /// How many planes further on a plane finds its children by `step`.
+    pub fn turn(&self, step: &Step) -> usize {
+        let along = if self.geometry.shape.reversed { -step.s2_change } else { step.s2_change };
+        (1 - along).rem_euclid(self.planes as isize) as usize
+    }
+
+    pub fn plane_words(&self, group: Group) -> usize {
+        self.geometry.shape.plane_words[group.r]
+    }
+
+    pub fn stored_plane_words(&self, group: Group) -> usize {
+        self.geometry.shape.stored_plane_words(group.r)
+    }
+
+    /// The words of a group as it is stored and sent: its blocks in turn, each with its planes in turn.
+    pub fn words(&self, group: Group) -> usize {
+        group.blocks * self.planes * self.stored_plane_words(group)
+    }
+
+    pub fn positions(&self, group: Group) -> u64 {
+        group.blocks as u64 * self.geometry.shape.positions[group.r]
+    }
+
+    /// The plane that holds G(`seat`) at count `j`.
+    pub fn plane(&self, seat: usize, j: usize) -> usize {
+        let along = j % self.planes;
+        (seat + if self.geometry.shape.reversed { along } else { self.planes - along }) % self.planes
+    }
+
+    /// G at `spot`, a bit for each seat, from the stored words of its group.
+    pub fn value(&self, spot: Spot, stored: &[u32]) -> u32 {
+        let bit_of = |seat: usize| {
+            let plane = spot.block * self.planes + self.plane(seat, spot.j);
+            let word = stored[plane * self.stored_plane_words(spot.group) + spot.word];
+            word >> self.geometry.shape.bit(spot.j) & 1
+        };
+        (0..self.planes).map(|seat| bit_of(seat) << seat).sum()
+    }
+}
+
+#[inline]
+fn find(geometry: &Geometry, n: usize, grade: Grade) -> Option<Group> {
+    let cell = geometry.names.cell(grade)?;
+    let r = n.checked_sub(grade.value as usize)?;
+    let blocks = geometry.names.count_in(cell);
+    (blocks > 0).then_some(Group { grade, cell, blocks, r })
+}
+
+fn locate(geometry: &Geometry, n: usize, counts: &[u32]) -> Spot {
+    let shape = &geometry.shape;
+    let name: Vec<i64> = counts.iter().skip(geometry.order.block.low_terms()).map(|&count| count.into()).collect();
+    let count = |term: usize| counts.get(term).map_or(0, |&count| count as usize);
+    let j = count(1);
+    let row = count(0) + shape.s2 * j;
+    let column = row + shape.s3 * count(2);
+    Spot {
+        group: find(geometry, n, geometry.names.grade(&name)).expect("every position has a group"),
+        block: geometry.names.rank(|term| name[term]),
+        word: shape.row_start(column, row) + j / WORD_BITS,
+        j,
+    }
+}

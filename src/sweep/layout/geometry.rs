@@ -1,0 +1,93 @@
+//! What the moves of a game mean for its blocks. One geometry serves every n with the same terms, up to its `top`.
+
+use super::{BlockSize, Grade, Names, Order, Shape};
+use crate::Result;
+use crate::game::{Move, Rules};
+
+/// A move that leaves its row, which is any but (c+1) S1 -> S2.
+///
+/// No move gives a term that it takes. So a move is legal exactly where the place that it leads to exists.
+pub struct Step {
+    /// The change in the count of each high term.
+    pub name_change: Vec<i64>,
+    /// The grade of the high pieces that it takes.
+    pub taken: Grade,
+    pub grade_change: Grade,
+    /// The change in the count of S2.
+    pub s2_change: isize,
+    /// The changes in the values of the row and of the column.
+    pub row_change: isize,
+    pub column_change: isize,
+}
+
+impl Step {
+    fn new(played: &Move, low_terms: usize, shape: &Shape, names: &Names) -> Self {
+        let high = low_terms..played.take.len();
+        let name_change: Vec<i64> = high.clone().map(|term| played.change(term)).collect();
+        let taken: Vec<i64> = high.map(|term| played.take[term].into()).collect();
+        let grade_change = names.grade(&name_change);
+        let low_change = |term: usize| if term < low_terms { played.change(term) as isize } else { 0 };
+        let row_change = low_change(0) + shape.s2 as isize * low_change(1);
+        Self {
+            name_change,
+            taken: names.grade(&taken),
+            grade_change,
+            s2_change: low_change(1),
+            row_change,
+            column_change: row_change + shape.s3 as isize * low_change(2),
+        }
+    }
+
+    pub fn leaves_block(&self) -> bool {
+        self.grade_change.level != 0
+    }
+
+    /// How many layers back it leads.
+    pub fn reach(&self) -> usize {
+        self.grade_change.level.unsigned_abs() as usize
+    }
+}
+
+pub struct Geometry {
+    pub top: usize,
+    pub order: Order,
+    pub shape: Shape,
+    pub names: Names,
+    pub steps: Vec<Step>,
+    terms: Vec<u64>,
+    moves: Vec<Move>,
+}
+
+impl Geometry {
+    pub fn new(rules: &Rules, order: Order, top: u64) -> Result<Self> {
+        let top = top as usize;
+        let shape = Shape::new(rules, order.block, top);
+        let names = Names::new(order.high_terms(rules), top)?;
+        let leaves_row = |played: &&Move| (2..rules.terms.len()).any(|term| played.change(term) != 0);
+        let step = |played| Step::new(played, order.block.low_terms(), &shape, &names);
+        let steps = rules.moves.iter().filter(leaves_row).map(step).collect();
+        Ok(Self { top, order, shape, names, steps, terms: rules.terms.clone(), moves: rules.moves.clone() })
+    }
+
+    /// Whether a step is *aligned*: it leads from each word to the same place in its child, where that has one. Blocks
+    /// are laid out by rising value, so the smaller of the two is the beginning of the larger.
+    pub fn is_aligned(&self, step: &Step) -> bool {
+        let keeps_column = step.column_change == 0 || self.order.block == BlockSize::Column;
+        step.row_change == 0 && step.s2_change == 0 && keeps_column
+    }
+
+    pub fn serves(&self, rules: &Rules, order: Order) -> bool {
+        rules.n as usize <= self.top && self.order == order && self.terms == rules.terms && self.moves == rules.moves
+    }
+
+    /// The bytes of the tables of a geometry of this size, with a kernel's record of where each group is.
+    pub fn bytes_for(top: usize, high_terms: usize, cells: usize) -> usize {
+        const BY_VALUE: usize = 64;
+        const PLACE: usize = 16;
+        BY_VALUE * top + (size_of::<u32>() * high_terms.max(1) + PLACE) * cells
+    }
+
+    pub fn bytes(&self) -> usize {
+        Self::bytes_for(self.top, self.names.terms.len(), self.names.cells() + self.names.ranges.len())
+    }
+}

@@ -1,0 +1,23 @@
+//! Where the bit of each position lies, and what each move does to that place.
+//!
+//! The counts of the *low* terms place a position within a block ([`shape`]), and those of the *high* terms name the
+//! block ([`names`]). An [`Order`] says which terms are low, and grades the names so that every move between blocks
+//! leads to an earlier layer. A [`Geometry`] holds all this for a game, and a [`Board`] adds one n and one contest.
+
+mod board;
+mod cursor;
+mod geometry;
+mod names;
+mod order;
+mod shape;
+mod unpack;
+
+pub use board::{Board, Group};
+pub use cursor::NameCursor;
+pub use geometry::{Geometry, Step};
+#[cfg(test)]
+pub use names::ValueRange;
+pub use names::{Grade, Names};
+pub use order::{BlockSize, Order};
+pub use shape::{LINE_WORDS, Shape, WORD_BITS};
+pub use unpack::unpack;
