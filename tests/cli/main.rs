@@ -44,7 +44,7 @@ fn parse(lines: &str) -> Vec<Value> {
 
 /// Records without the fields that tell how they were found.
 fn answers(mut records: Vec<Value>) -> Vec<Value> {
-    let route = ["seconds", "device", "engine"];
+    let route = ["seconds", "device", "engine", "threads"];
     records
         .iter_mut()
         .for_each(|record| record.as_object_mut().unwrap().retain(|name, _| !route.contains(&name.as_str())));

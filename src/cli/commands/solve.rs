@@ -2,8 +2,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
-use zeckon::internal::Partial;
+use serde_json::{Value, json};
+use zeckon::internal::{Partial, threads};
 use zeckon::{Request, Result, Seating, Solution};
 
 use crate::cli::args::{GameArgs, Search, StartArgs};
@@ -66,7 +66,7 @@ fn all_seatings(count: &str) -> Result<Vec<Seating>> {
         .collect()
 }
 
-fn fields(request: &Request, solution: &Solution) -> Result<Record> {
+fn fields(request: &Request, solution: &Solution, threads: usize) -> Result<Record> {
     let mut fields = answer(
         request,
         json!({
@@ -86,6 +86,8 @@ fn fields(request: &Request, solution: &Solution) -> Result<Record> {
         fields.extend(STATS.map(String::from).into_iter().zip(values.map(|value| json!(value))));
     }
     fields.extend(solution.checked_by.iter().flat_map(|route| record(json!({ "checked_by": route }))));
+    // Last, where it is also put into the results of a checkpoint that has no such field.
+    fields.insert("threads".into(), json!(threads));
     Ok(fields)
 }
 
@@ -187,9 +189,12 @@ impl Solve {
                     request.save = self.table_path(request.start.total());
                     request
                 });
-                solver.solve_each(named, |request, solution| emit(request, fields(request, &solution)?))
+                solver
+                    .solve_each(named, |request, solution| emit(request, fields(request, &solution, threads(&solver))?))
             },
-            |fields| {
+            |mut fields| {
+                // Release 0.1.0 did not keep the threads, and every row of a CSV needs the same columns.
+                fields.entry("threads").or_insert(Value::Null);
                 results.extend(
                     fields["n"].as_u64().zip(fields["winner"].as_u64().map(|side| side as u8)).filter(|_| as_grid),
                 );
