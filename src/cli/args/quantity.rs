@@ -56,7 +56,7 @@ pub fn check_commas(text: &str) -> Result<(), String> {
 pub fn total(text: &str) -> Result<u64, String> {
     if text.contains("..") || text.contains(',') {
         check_commas(text)?;
-        return Err(format!("'{text}' is not one n; only solve, estimate and lengths take several"));
+        return Err(format!("'{text}' is not one n; only solve, estimate, lengths and bench take several"));
     }
     whole(text, "n", MAX_TOTAL)
 }

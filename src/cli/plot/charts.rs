@@ -60,7 +60,7 @@ fn tick(value: &f64) -> String {
         .replace("-0", if value.abs() < 1e-9 { "0" } else { "-0" })
 }
 
-fn whole_tick(value: &f64) -> String {
+pub(super) fn whole_tick(value: &f64) -> String {
     if (value - value.round()).abs() < 1e-6 { tick(value) } else { String::new() }
 }
 

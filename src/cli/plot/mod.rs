@@ -2,6 +2,7 @@
 
 mod charts;
 mod layered;
+mod rates;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use zeckon::internal::{AtPath, Partial};
 use super::{Context, refusal};
 pub use charts::{Histogram, growth, histogram};
 pub use layered::graph;
+pub use rates::{Processor, Rate, RatePanel, rates};
 
 const FONT: &str = "DejaVu Sans";
 const BLUE: RGBColor = RGBColor(0x4c, 0x86, 0xb8);

@@ -1,0 +1,179 @@
+//! Which jobs run, and at which n. What can be refused is refused here, before anything is timed.
+
+use clap::ValueEnum;
+use zeckon::internal::terms;
+use zeckon::{Error, Game, Observer, Request, Result, Seating};
+
+use super::job::Job;
+use super::machine::Machine;
+use crate::cli::args::totals::Totals;
+use crate::cli::output::describe;
+use crate::cli::{Context, refusal};
+
+/// The largest n that a search takes.
+const LARGEST_SEARCH: u64 = 1_000_000;
+/// Trial runs start at this n, which is instant in every game.
+const FIRST_TRIAL: u64 = 10;
+/// Trial runs aim at a second, and end once one takes this long.
+const LONG_ENOUGH_SECONDS: f64 = 0.5;
+/// At the sizes tried, no job's time grows much faster than this power of n.
+const STEEPEST_POWER: f64 = 10.0;
+
+pub struct Plan {
+    game: Game,
+    seating: Seating,
+    pub jobs: Vec<Job>,
+    /// The n that were asked for. Without them, each job has a size of its own.
+    totals: Option<Totals>,
+}
+
+impl Plan {
+    /// The plan for the `named` jobs or, if there are none, for all that can answer the game.
+    pub fn new(
+        context: &Context,
+        machine: &Machine,
+        game: Game,
+        seating: Seating,
+        named: &[Job],
+        totals: Option<Totals>,
+    ) -> Result<Self> {
+        let mut plan = Self { game, seating, jobs: Vec::new(), totals };
+        let wanted = if named.is_empty() { Job::value_variants() } else { named };
+        for &job in wanted {
+            let n = plan.largest_known(machine, job).unwrap_or(FIRST_TRIAL);
+            let admitted = plan.admit(machine, job, n);
+            if let Err(error @ Error::TooBig(_)) = admitted {
+                return Err(error);
+            }
+            match plan.obstacle(machine, job)? {
+                None => {
+                    admitted?;
+                    plan.jobs.push(job);
+                }
+                Some(obstacle) if named.is_empty() => {
+                    context.console.note(&format!("the job {job} is left out: {obstacle}"));
+                }
+                Some(obstacle) => {
+                    return refusal(format!("{obstacle}; leave out --job to time the jobs that can"));
+                }
+            }
+        }
+        Ok(plan)
+    }
+
+    pub fn describe(&self) -> String {
+        describe(&self.game, &self.seating)
+    }
+
+    pub fn request(&self, job: Job, n: u64) -> Result<Request> {
+        let mut request = Request::new(self.game.clone(), n)?;
+        request.seating = self.seating.clone();
+        request.engine = job.engine();
+        Ok(request)
+    }
+
+    /// The n at which `job` is timed.
+    pub fn sizes(&self, context: &Context, machine: &Machine, job: Job) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
+        if let Some(totals) = &self.totals {
+            return Ok(Box::new(totals.iter()));
+        }
+        if let Some(n) = self.largest_known(machine, job) {
+            return Ok(Box::new(std::iter::once(n)));
+        }
+        context.console.note("trial runs choose each job's n for this game; give --n to compare runs or machines");
+        Ok(Box::new(std::iter::once(self.size_by_trial(machine, job)?)))
+    }
+
+    /// The largest n of `job`, unless trial runs must find it.
+    fn largest_known(&self, machine: &Machine, job: Job) -> Option<u64> {
+        if let Some(totals) = &self.totals {
+            return Some(totals.largest());
+        }
+        if self.game != Game::fibonacci() || self.seating != Seating::default() {
+            return None;
+        }
+        Some(if machine.has_software_driver() { software_n(job) } else { usual_n(job) })
+    }
+
+    /// Why `job` cannot answer this game, if it cannot. A game that no job can answer is an error.
+    fn obstacle(&self, machine: &Machine, job: Job) -> Result<Option<String>> {
+        let n = self.largest_known(machine, job).unwrap_or(usual_n(job));
+        terms(&self.request(job, n)?)?;
+        // An n that is too large is no fault of the game: `admit` refuses it.
+        match job.admit(&machine.cpu.solver, &self.request(job, n.min(LARGEST_SEARCH))?) {
+            // The remedy, after the semicolon, names options of other commands.
+            Err(Error::Request(message)) => Ok(message.split("; ").next().map(str::to_owned)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Refuses an n that some device cannot run `job` at.
+    fn admit(&self, machine: &Machine, job: Job, n: u64) -> Result<()> {
+        let request = self.request(job, n)?;
+        for contender in machine.contenders() {
+            match job.admit(&contender.solver, &request) {
+                Err(Error::TooBig(cause)) => return Err(Error::TooBig(format!("the job {job}: {cause}"))),
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+
+    /// An n that takes the slowest device about a second. No formula gives the time of an arbitrary game, so n grows
+    /// by steps that would not pass the second even if the time grew as steeply as it ever does.
+    fn size_by_trial(&self, machine: &Machine, job: Job) -> Result<u64> {
+        // Past its usual n, a simulation plays fewer games and takes no longer.
+        let largest = if job == Job::Simulate { usual_n(job) } else { LARGEST_SEARCH };
+        let mut n = FIRST_TRIAL;
+        let mut seconds = self.trial(machine, job, n)?;
+        while seconds < LONG_ENOUGH_SECONDS && n < largest {
+            let growth = seconds.powf(-1.0 / STEEPEST_POWER).clamp(1.1, 2.0);
+            let next = largest.min((n as f64 * growth).ceil() as u64);
+            seconds = match self.trial(machine, job, next) {
+                Ok(seconds) => seconds,
+                // Memory, or a limit of the job, came before the second.
+                Err(Error::TooBig(_) | Error::Request(_)) => break,
+                Err(error) => return Err(error),
+            };
+            n = next;
+        }
+        Ok(n)
+    }
+
+    /// The seconds that the slowest device takes.
+    fn trial(&self, machine: &Machine, job: Job, n: u64) -> Result<f64> {
+        let request = self.request(job, n)?;
+        let mut slowest: f64 = 0.0;
+        for contender in machine.contenders() {
+            let mut seconds = job.run(&contender.solver, &request)?.seconds;
+            if contender.adapter.is_some() && seconds >= LONG_ENOUGH_SECONDS {
+                // That run may have compiled kernels.
+                seconds = job.run(&contender.solver, &request)?.seconds;
+            }
+            slowest = slowest.max(seconds);
+        }
+        Ok(slowest)
+    }
+}
+
+/// About a second of the two-player Fibonacci game on a CPU. It is fixed, so that machines can be compared.
+fn usual_n(job: Job) -> u64 {
+    match job {
+        Job::Graph => 300,
+        Job::Sweep => 650,
+        Job::Exact | Job::Float => 150,
+        Job::Moments => 250,
+        Job::Simulate => 2000,
+    }
+}
+
+/// The same for a software driver.
+fn software_n(job: Job) -> u64 {
+    match job {
+        Job::Graph | Job::Moments => 120,
+        Job::Sweep => 300,
+        Job::Exact => 60,
+        Job::Float => 70,
+        Job::Simulate => 200,
+    }
+}
