@@ -1,6 +1,7 @@
 //! The program, run as users run it.
 
 mod bad_input;
+mod bench;
 mod checkpoints;
 #[cfg(feature = "mpi")]
 mod cluster;

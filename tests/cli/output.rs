@@ -85,14 +85,3 @@ fn all_seatings_make_a_grid() {
     assert_eq!(desk.records("solve 5..6 --teams all:4").len(), 14);
     assert!(desk.text("solve 1..12 --teams all:4").contains("AABB  BAAABBABBB AA\n"));
 }
-
-#[test]
-fn bench_covers_every_kernel_and_labels_a_software_adapter() {
-    let desk = Desk::new();
-    let records = desk.records("bench --n 30 --repeat 1");
-    assert_eq!(records.len(), 6 * desk.devices().len());
-    for record in records {
-        assert!(record["agrees"] == true && record["median_seconds"].as_f64() > Some(0.0), "{record}");
-        assert_eq!(record["software"] == true, record["adapter"].as_str().unwrap().contains("[software]"));
-    }
-}
