@@ -1,144 +1,203 @@
-// Stage 2, a thread for each tile: ORs together its children in other blocks. A *tile* is the same word of eight
-// neighbouring rows. Tiles do not depend on each other, and the eight loads from a child go out together.
+// Stage 2, a thread for each *band* of eight neighbouring rows: ORs together its children in other blocks. It takes
+// the same word of all eight at once, so that their loads from a child go out together.
 // The host declares SLOTS, the pages that it binds, and `load`. Slot 0 is the page being written.
 
-const TILE_ROWS = 8u;
+const BAND_ROWS = 8u;
 
-// A number for each row of a tile.
+// A number for each row of a band, and a truth for each.
 struct Eight {
     upper: vec4<u32>,
     lower: vec4<u32>,
 }
 
-struct Tile {
+struct Mask {
+    upper: vec4<bool>,
+    lower: vec4<bool>,
+}
+
+struct Band {
     block: u32,
     plane: u32,
     column: u32,
     // The greatest of its rows.
     top_row: u32,
-    word: u32,
 }
 
 @group(0) @binding(5) var<storage, read> children: array<Child>;
 @group(0) @binding(6) var<storage, read> links: array<u32>;
 
-// A job's tiles are numbered as if every row were as long as the longest, and every column too.
-// The block varies fastest, so that neighbouring threads touch neighbouring words.
-fn tile_of(job: Job, index: u32) -> Tile {
-    let words = row_words(job.r);
-    let bands = job.r / S3 / TILE_ROWS + 1u;
-    let in_block = index / job.blocks;
-    let band = in_block / words;
-    let slice = band / bands;
-    let column = job.r - S4 * (slice / PLANES);
-    return Tile(index % job.blocks, slice % PLANES, column, column - S3 * TILE_ROWS * (band % bands), in_block % words);
-}
-
-fn tile_places(column: u32, top_row: u32, word: u32) -> Eight {
-    return Eight(
-        places(column, top_row - S3 * vec4(0u, 1u, 2u, 3u), vec4(word)),
-        places(column, top_row - S3 * vec4(4u, 5u, 6u, 7u), vec4(word)),
-    );
-}
-
 fn either(a: Eight, b: Eight) -> Eight {
     return Eight(a.upper | b.upper, a.lower | b.lower);
 }
 
-// The words at `wanted` in a plane of a child block, and 0 for those beyond it.
-fn child_words(child: Child, slot: u32, plane_start: u32, wanted: Eight) -> Eight {
-    let has_upper = wanted.upper < vec4(child.plane_words);
-    let has_lower = wanted.lower < vec4(child.plane_words);
-    let words = load(
-        slot,
-        plane_start + select(vec4(0u), wanted.upper, has_upper) * child.blocks,
-        plane_start + select(vec4(0u), wanted.lower, has_lower) * child.blocks,
-    );
-    return Eight(select(vec4(0u), words.upper, has_upper), select(vec4(0u), words.lower, has_lower));
+fn only(mask: Mask, values: Eight) -> Eight {
+    return Eight(select(vec4(0u), values.upper, mask.upper), select(vec4(0u), values.lower, mask.lower));
 }
 
-fn shifted_child_words(tile: Tile, child: Child, slot: u32, plane_start: u32) -> Eight {
-    let shift = child.shift;
-    let column = tile.column + u32(shift.column);
-    if column > child.r {
+fn plus(values: Eight, amount: u32) -> Eight {
+    return Eight(values.upper + amount, values.lower + amount);
+}
+
+// A job's bands are numbered as if every column were as long as the longest.
+// The block varies fastest, so that neighbouring threads touch neighbouring words.
+fn band_of(job: Job, index: u32) -> Band {
+    let bands = job.r / S3 / BAND_ROWS + 1u;
+    let in_block = index / job.blocks;
+    let slice = in_block / bands;
+    let column = job.r - S4 * (slice / PLANES);
+    return Band(index % job.blocks, slice % PLANES, column, column - S3 * BAND_ROWS * (in_block % bands));
+}
+
+// Negative values wrap round.
+fn rows_from(top_row: u32) -> Eight {
+    return Eight(top_row - S3 * vec4(0u, 1u, 2u, 3u), top_row - S3 * vec4(4u, 5u, 6u, 7u));
+}
+
+// Which of the `rows` are in the column and have this word: those whose values lie in `least..=column`.
+fn have_word(column: u32, rows: Eight, word: u32) -> Mask {
+    let least = select(word * WORD_VALUE, column + 1u, word >= row_words(column));
+    let values = vec4(column + 1u - least);
+    return Mask(rows.upper - least < values, rows.lower - least < values);
+}
+
+// The first words of the `rows`. Only those of rows that are in the column mean anything.
+fn row_starts(column: u32, rows: Eight) -> Eight {
+    let top = column_start(column) + starts[select(0u, rows.upper.x, i32(rows.upper.x) > 0)].row;
+    let upper = rows.upper / WORD_VALUE + 1u;
+    let lower = rows.lower / WORD_VALUE + 1u;
+    let fourth = top - upper.y - upper.z - upper.w;
+    return Eight(top - running_sums(vec4(0u, upper.yzw)), fourth - running_sums(lower));
+}
+
+fn running_sums(terms: vec4<u32>) -> vec4<u32> {
+    return vec4(terms.x, terms.x + terms.y, terms.x + terms.y + terms.z, terms.x + terms.y + terms.z + terms.w);
+}
+
+// The plane that a band reads in a child block.
+struct ChildPlane {
+    slot: u32,
+    at: u32,
+    // From one word to the next.
+    stride: u32,
+}
+
+fn child_words(plane: ChildPlane, places: Eight) -> Eight {
+    return load(plane.slot, plane.at + places.upper * plane.stride, plane.at + places.lower * plane.stride);
+}
+
+fn shifted_child_words(band: Band, word: u32, child: u32, plane: ChildPlane) -> Eight {
+    let shift = children[child].shift;
+    let column = band.column + u32(shift.column);
+    if column > children[child].r {
         return Eight();
     }
-    let top_row = tile.top_row + u32(shift.row);
-    let word = tile.word + near_word(shift);
-    let near = child_words(child, slot, plane_start, tile_places(column, top_row, word));
+    let rows = rows_from(band.top_row + u32(shift.row));
+    let near_index = word + near_word(shift);
+    let places = plus(row_starts(column, rows), near_index);
+    let has_near = have_word(column, rows, near_index);
+    let near = only(has_near, child_words(plane, only(has_near, places)));
     let any = Eight(from_near(near.upper, shift), from_near(near.lower, shift));
     if skipped_bits(shift) == 0u {
         return any;
     }
-    let far = child_words(child, slot, plane_start, tile_places(column, top_row, word + 1u));
+    let has_far = have_word(column, rows, near_index + 1u);
+    let far = only(has_far, child_words(plane, only(has_far, plus(places, 1u))));
     return either(any, Eight(from_far(far.upper, shift), from_far(far.lower, shift)));
 }
 
-// The OR of a tile's children in the pages of this pass.
-fn gather(job: Job, tile: Tile, own: Eight) -> Eight {
+// The words of an aligned child that is smaller than its parent, and so lacks some of the `own` places.
+fn smaller_child_words(child: u32, plane: ChildPlane, own: Eight) -> Eight {
+    let words = vec4(children[child].plane_words);
+    let exists = Mask(own.upper < words, own.lower < words);
+    return only(exists, child_words(plane, only(exists, own)));
+}
+
+// The OR of the children of one word of each row, which lie at the `own` places.
+fn gather(job: Job, band: Band, word: u32, own: Eight) -> Eight {
     var any = Eight();
-    for (var index = 0u; index < job.children; index++) {
-        let child = children[job.first_child + index];
-        let link = links[job.first_link + index * job.blocks + tile.block];
-        let slot = child.page - launch.args.first_page;
-        // In later passes, slot 0 is still the own page, and not page `first_page`.
-        let is_bound = (slot < SLOTS) & ((slot > 0u) | (child.page == 0u));
-        if (link == NONE) | !is_bound {
+    let first_smaller = job.first_child + job.whole_children;
+    let first_shifted = job.first_child + job.aligned_children;
+    // Each link is loaded a turn early, so that it arrives while the child before is awaited.
+    var link_at = job.first_link + band.block;
+    var next_link = links[link_at];
+    for (var child = job.first_child; child < job.first_child + job.children; child++) {
+        let link = next_link;
+        link_at += job.blocks;
+        next_link = links[link_at];
+        if link == NONE {
             continue;
         }
-        let plane_start = link + (tile.plane + child.shift.turn) % PLANES * child.plane_words * child.blocks;
-        if index < job.aligned_children {
-            any = either(any, child_words(child, slot, plane_start, own));
+        let page = children[child].page;
+        let blocks = children[child].blocks;
+        let turned = (band.plane + children[child].shift.turn) % PLANES;
+        let plane = ChildPlane(page - launch.args.first_page, link + turned * children[child].plane_words * blocks, blocks);
+        // In later passes, slot 0 is still the own page, and not page `first_page`.
+        if (plane.slot >= SLOTS) | ((plane.slot == 0u) & (page > 0u)) {
+            continue;
+        }
+        if child < first_smaller {
+            any = either(any, child_words(plane, own));
+        } else if child < first_shifted {
+            any = either(any, smaller_child_words(child, plane, own));
         } else {
-            any = either(any, shifted_child_words(tile, child, slot, plane_start));
+            any = either(any, shifted_child_words(band, word, child, plane));
         }
     }
     return any;
 }
 
-fn store(job: Job, tile: Tile, word: u32, gathered: u32) {
-    if word == NONE {
-        return;
-    }
-    let at = job.at + (tile.plane * job.plane_words + word) * job.blocks + tile.block;
-    var earlier = 0u;
-    if launch.args.first_page > 0u {
-        earlier = own_page[at];
-    }
-    own_page[at] = gathered | earlier;
-}
-
-// What stands for the children of the position with no move, if that is in the tile.
-fn end_bits(job: Job, tile: Tile, own: Eight) -> Eight {
-    let is_end_block = (job.r == launch.args.end_r) & (tile.block == launch.args.end_block);
-    let bit = (u32(is_end_block) & (launch.args.end_planes >> tile.plane)) << launch.args.end_bit;
+// What stands for the children of the position with no move, if that is at one of these places.
+fn end_bits(band: Band, own: Eight) -> Eight {
+    let bit = (launch.args.end_planes >> band.plane & 1u) << launch.args.end_bit;
     let word = vec4(launch.args.end_word);
-    return Eight(select(vec4(0u), vec4(bit), own.upper == word), select(vec4(0u), vec4(bit), own.lower == word));
+    return only(Mask(own.upper == word, own.lower == word), Eight(vec4(bit), vec4(bit)));
 }
 
-fn gather_tile(thread: u32) {
+fn store(at: vec4<u32>, words: vec4<u32>, exists: vec4<bool>) {
+    if exists.x {
+        own_page[at.x] = words.x;
+    }
+    if exists.y {
+        own_page[at.y] = words.y;
+    }
+    if exists.z {
+        own_page[at.z] = words.z;
+    }
+    if exists.w {
+        own_page[at.w] = words.w;
+    }
+}
+
+fn gather_band(thread: u32) {
     let job = job_of(thread, true);
-    let tile = tile_of(job, thread - job.first_tile);
-    if (tile.top_row > tile.column) | (tile.word >= row_words(tile.top_row)) {
+    let band = band_of(job, thread - job.first_band);
+    if band.top_row > band.column {
         return;
     }
-    let own = tile_places(tile.column, tile.top_row, tile.word);
-    let any = either(gather(job, tile, own), end_bits(job, tile, own));
-    store(job, tile, own.upper.x, any.upper.x);
-    store(job, tile, own.upper.y, any.upper.y);
-    store(job, tile, own.upper.z, any.upper.z);
-    store(job, tile, own.upper.w, any.upper.w);
-    store(job, tile, own.lower.x, any.lower.x);
-    store(job, tile, own.lower.y, any.lower.y);
-    store(job, tile, own.lower.z, any.lower.z);
-    store(job, tile, own.lower.w, any.lower.w);
+    let rows = rows_from(band.top_row);
+    let first_words = row_starts(band.column, rows);
+    let plane_start = job.at + band.plane * job.plane_words * job.blocks + band.block;
+    for (var word = 0u; word < row_words(band.top_row); word++) {
+        let exists = have_word(band.column, rows, word);
+        let own = only(exists, plus(first_words, word));
+        var any = gather(job, band, word, own);
+        let at = Eight(plane_start + own.upper * job.blocks, plane_start + own.lower * job.blocks);
+        if (job.r == launch.args.end_r) & (band.block == launch.args.end_block) {
+            any = either(any, end_bits(band, own));
+        }
+        if launch.args.first_page > 0u {
+            any = either(any, load(0u, at.upper, at.lower));
+        }
+        store(at.upper, any.upper, exists.upper);
+        store(at.lower, any.lower, exists.lower);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
     let thread = thread_index(group, local);
     if thread < launch.threads {
-        gather_tile(thread);
+        gather_band(thread);
     }
     report(local, 0u, 0u);
 }

@@ -20,7 +20,7 @@ struct Args {
 // A group to be solved. Word w of plane p of block b is at `at + (p * plane_words + w) * blocks + b`.
 struct Job {
     first_block: u32,
-    first_tile: u32,
+    first_band: u32,
     value: u32,
     r: u32,
     at: u32,
@@ -28,6 +28,7 @@ struct Job {
     plane_words: u32,
     first_link: u32,
     first_child: u32,
+    whole_children: u32,
     aligned_children: u32,
     children: u32,
 }
@@ -53,13 +54,13 @@ struct Child {
 
 @group(0) @binding(2) var<storage, read> jobs: array<Job>;
 
-// The job of a thread, where each block has one thread, or else each tile.
-fn job_of(thread: u32, by_tile: bool) -> Job {
+// The job of a thread, where each block has one thread, or else each band.
+fn job_of(thread: u32, by_band: bool) -> Job {
     var first = launch.args.first_job;
     var last = first + launch.args.jobs - 1u;
     while first < last {
         let middle = (first + last + 1u) >> 1u;
-        let has_begun = select(jobs[middle].first_block, jobs[middle].first_tile, by_tile) <= thread;
+        let has_begun = select(jobs[middle].first_block, jobs[middle].first_band, by_band) <= thread;
         first = select(first, middle, has_begun);
         last = select(middle - 1u, last, has_begun);
     }

@@ -4,6 +4,8 @@
 // A value and a level.
 alias Grade = vec2<i32>;
 alias Name = array<i32, max(TERMS, 1u)>;
+// The index 1, but valid in a game that has no such term.
+const SECOND = u32(TERMS > 1u);
 
 struct ValueRange {
     first_cell: u32,
@@ -30,11 +32,15 @@ fn ways(term: u32, grade: Grade) -> u32 {
     return select(0u, way_counts[term * launch.args.cells + cell], exists);
 }
 
+fn area(one: Grade, other: Grade) -> i32 {
+    return one.x * other.y - one.y * other.x;
+}
+
 fn unrank(grade: Grade, whole_rank: u32) -> Name {
     var name = Name();
     var left = grade;
     var rank = whole_rank;
-    for (var above = TERMS; above > 1u; above--) {
+    for (var above = TERMS; above > 2u; above--) {
         let term = above - 1u;
         var count = 0;
         var with_more = ways(term, left - high_terms[term]);
@@ -45,6 +51,11 @@ fn unrank(grade: Grade, whole_rank: u32) -> Name {
         }
         rank -= with_more;
         name[term] = count;
+    }
+    // The two lowest terms share what is left, by Cramer's rule. The products may wrap, but their differences are small.
+    if TERMS > 1u {
+        name[SECOND] = area(high_terms[0], left) / area(high_terms[0], high_terms[SECOND]);
+        left -= name[SECOND] * high_terms[SECOND];
     }
     name[0] = left.x / max(high_terms[0].x, 1);
     return name;

@@ -1,5 +1,6 @@
-// Stage 3, a thread for each block: plays the moves within it, row by row and four words at a time.
-// The host declares `inner_children`, which ORs together `inner_child` for each such step.
+// Stage 3, a thread for each block: plays the moves within it, row by row and up to four words at a time.
+// The host declares FIRST_PARITY, the first of `parities`, and `inner_children`,
+// which ORs together `inner_child` for each such step.
 
 // One plane of a row.
 struct Row {
@@ -14,7 +15,7 @@ struct Counts {
     set_bits: u32,
 }
 
-// By word of a row and plane: the running parity of the changes of camp.
+// By word of a row, modulo PLANES, and plane: the running parity of the changes of camp.
 @group(0) @binding(5) var<storage, read> parities: array<u32>;
 
 // The carry chain, which `src/sweep/kernel/carry.rs` derives.
@@ -25,75 +26,103 @@ fn settle(any: u32, parity: u32, unused: u32) -> u32 {
     return (generate | (propagate & ~sum)) ^ parity;
 }
 
-// A place that is NONE gives the first word of the plane.
-fn addresses(job: Job, block: u32, plane: u32, wanted: vec4<u32>) -> vec4<u32> {
-    let in_plane = select(wanted, vec4(0u), wanted == vec4(NONE));
-    return job.at + (plane * job.plane_words + in_plane) * job.blocks + block;
+// Where a row starts in the page, and its words. A row that does not exist has none, and starts somewhere harmless.
+struct Span {
+    at: u32,
+    words: u32,
 }
 
-fn own_words(job: Job, block: u32, plane: u32, wanted: vec4<u32>) -> vec4<u32> {
-    let at = addresses(job, block, plane, wanted);
-    let words = vec4(own_page[at.x], own_page[at.y], own_page[at.z], own_page[at.w]);
-    return select(words, vec4(0u), wanted == vec4(NONE));
+fn span_of(job: Job, row: Row) -> Span {
+    let exists = (row.value <= row.column) & (row.column <= job.r);
+    let column = select(job.r, row.column, exists);
+    let start = column_start(column) + starts[select(0u, row.value, exists)].row;
+    let at = job.at + (row.plane * job.plane_words + start) * job.blocks + row.block;
+    return Span(at, select(0u, row_words(row.value), exists));
 }
 
-// The children of some words of a row by a step within the block.
+// A word of a row, or 0 if it has no such word. Negative numbers have wrapped round, and so fail the test.
+fn word_of(job: Job, span: Span, word: u32) -> u32 {
+    let exists = word < span.words;
+    return select(0u, own_page[span.at + select(0u, word, exists) * job.blocks], exists);
+}
+
+fn words_of(job: Job, span: Span, words: vec4<u32>) -> vec4<u32> {
+    return vec4(word_of(job, span, words.x), word_of(job, span, words.y), word_of(job, span, words.z), word_of(job, span, words.w));
+}
+
+// The children of four neighbouring words of a row by a step within the block.
 fn inner_child(job: Job, row: Row, words: vec4<u32>, shift: Shift) -> vec4<u32> {
-    let has_column = row.column + u32(shift.column) <= job.r;
-    let column = select(0u, row.column + u32(shift.column), has_column);
-    let rows = vec4(select(NONE, row.value + u32(shift.row), has_column));
     let plane = (row.plane + shift.turn) % PLANES;
-    let near = words + near_word(shift);
-    var any = from_near(own_words(job, row.block, plane, places(column, rows, near)), shift);
-    if skipped_bits(shift) != 0u {
-        any |= from_far(own_words(job, row.block, plane, places(column, rows, near + 1u)), shift);
+    let span = span_of(job, Row(row.block, plane, row.column + u32(shift.column), row.value + u32(shift.row)));
+    let wanted = words + near_word(shift);
+    let near = words_of(job, span, wanted);
+    if skipped_bits(shift) == 0u {
+        return near;
     }
-    return any;
+    let beyond = word_of(job, span, select(wanted.x, wanted.w, REVERSED) + 1u);
+    let far = select(vec4(beyond, near.xyz), vec4(near.yzw, beyond), REVERSED);
+    return from_near(near, shift) | from_far(far, shift);
 }
 
-// The bits of no position in some words of a row; all of them, in a word that the row lacks.
-fn unused_bits(row: u32, words: vec4<u32>) -> vec4<u32> {
-    let last = vec4(row_words(row) - 1u);
+// The bits of no position in a word of a row; all of them, in a word that the row lacks.
+fn unused_bits(row: u32, word: u32) -> u32 {
+    let last = row_words(row) - 1u;
     let spare = 31u - row / S2 % 32u;
     let in_last = ~select(NONE << spare, NONE >> spare, REVERSED);
-    return select(select(vec4(0u), vec4(in_last), words == last), vec4(NONE), words > last);
+    return select(select(0u, in_last, word == last), NONE, word > last);
 }
 
 fn parity_of(row: Row, word: u32) -> u32 {
-    return parities[min(word, row_words(row.value) - 1u) * PLANES + row.plane];
+    if PLANES == 1u {
+        return FIRST_PARITY;
+    }
+    // The changes of camp repeat after PLANES counts, and so after PLANES words.
+    return parities[word % PLANES * PLANES + row.plane];
+}
+
+// What has been settled of a row.
+struct Progress {
+    // G at the child, by the move inside the row, of the next word's bit 0.
+    carry: u32,
+    set_bits: u32,
+}
+
+// Settles a word, if the row has it.
+fn settle_word(job: Job, row: Row, own: Span, word: u32, any: u32, before: Progress) -> Progress {
+    let g = settle(any | before.carry, parity_of(row, word), unused_bits(row.value, word));
+    if word < own.words {
+        own_page[own.at + word * job.blocks] = g;
+    }
+    return Progress(g >> 31u, before.set_bits + countOneBits(g));
+}
+
+// Settles the two or four words that come after `done` others.
+fn settle_run(job: Job, row: Row, own: Span, done: u32, is_four: bool, before: Progress) -> Progress {
+    // Each word needs the one before it in this order. Beyond the row they wrap round, or pass its end.
+    let turns = done + vec4(0u, 1u, 2u, 3u);
+    let words = select(own.words - 1u - turns, turns, REVERSED);
+    let any = words_of(job, own, words) | inner_children(job, row, words);
+    var progress = settle_word(job, row, own, words.x, any.x, before);
+    progress = settle_word(job, row, own, words.y, any.y, progress);
+    if is_four {
+        progress = settle_word(job, row, own, words.z, any.z, progress);
+        progress = settle_word(job, row, own, words.w, any.w, progress);
+    }
+    return progress;
 }
 
 // Returns the bits set.
 fn settle_row(job: Job, row: Row) -> u32 {
-    let len = row_words(row.value);
-    var set_bits = 0u;
-    var g = vec4(0u);
-    for (var done = 0u; done < len; done += 4u) {
-        // Each word needs the one before it in this order. Beyond the row they wrap round, or pass its end.
-        let turns = done + vec4(0u, 1u, 2u, 3u);
-        let words = select(len - 1u - turns, turns, REVERSED);
-        let own = places(row.column, vec4(row.value), words);
-        let any = own_words(job, row.block, row.plane, own) | inner_children(job, row, words);
-        let unused = unused_bits(row.value, words);
-        g.x = settle(any.x | (g.w >> 31u), parity_of(row, words.x), unused.x);
-        g.y = settle(any.y | (g.x >> 31u), parity_of(row, words.y), unused.y);
-        g.z = settle(any.z | (g.y >> 31u), parity_of(row, words.z), unused.z);
-        g.w = settle(any.w | (g.z >> 31u), parity_of(row, words.w), unused.w);
-        set_bits += dot(countOneBits(g), vec4(1u));
-
-        let at = addresses(job, row.block, row.plane, own);
-        own_page[at.x] = g.x;
-        if own.y != NONE {
-            own_page[at.y] = g.y;
-        }
-        if own.z != NONE {
-            own_page[at.z] = g.z;
-        }
-        if own.w != NONE {
-            own_page[at.w] = g.w;
-        }
+    let own = span_of(job, row);
+    var progress = Progress();
+    var done = 0u;
+    for (; done + 2u < own.words; done += 4u) {
+        progress = settle_run(job, row, own, done, true, progress);
     }
-    return set_bits;
+    if done < own.words {
+        progress = settle_run(job, row, own, done, false, progress);
+    }
+    return progress.set_bits;
 }
 
 // Of the values `term` apart up to `top`, the one that is solved at this turn: children come first.

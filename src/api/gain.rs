@@ -30,7 +30,7 @@ impl Work {
     }
 
     pub fn sweep(one_thread: f64, effort: Effort) -> Self {
-        Self { one_thread, best_card: effort.words / 3e10, serial: effort.serial_words * 3e-7 }
+        Self { one_thread, best_card: effort.words / 2.5e10, serial: effort.serial_words * 4e-7 }
     }
 
     /// Expanding the frontier, for the graph engine or for moments.

@@ -23,6 +23,11 @@ pub(super) fn widest_contest(seating: &Seating) -> Contest {
     seating.contests().into_iter().max_by_key(|contest| contest.period).expect("a seating has a contest")
 }
 
+/// Whether a game has too many positions for any order. Weighing orders would take seconds at such sizes.
+fn is_hopeless(rules: &Rules) -> bool {
+    rules.n > MAX_COUNTED || known_positions(rules).is_none_or(|positions| positions > u64::MAX as f64)
+}
+
 /// The bytes of a sweep on `ranks` ranks, on a GPU or not.
 pub(super) fn need_of(footprint: Footprint, on_gpu: bool, ranks: usize) -> Need {
     // One parcel goes out and one comes in. A GPU's are copied twice more, to turn them round and to stage them.
@@ -49,7 +54,7 @@ impl Solver {
 
     /// What `Device::Auto` weighs. A saved sweep must go on in its own order.
     pub(super) fn sweep_work(&self, request: &Request, rules: &Rules, saved: Option<Order>) -> Work {
-        if rules.n > MAX_COUNTED {
+        if is_hopeless(rules) {
             return Work::NONE;
         }
         let contest = widest_contest(&request.seating);
@@ -63,7 +68,7 @@ impl Solver {
     pub(super) fn ordered<'a>(&self, request: &Request, rules: &Rules, route: Route<'a>) -> Result<Route<'a>> {
         let contest = widest_contest(&request.seating);
         let sizing = self.sizing(rules, &contest);
-        if rules.n <= MAX_COUNTED {
+        if !is_hopeless(rules) {
             let usual = |order| Choice { order, is_slow: false };
             let choices: Box<dyn Iterator<Item = Choice>> = match route.gpu {
                 Some(_) => Box::new(sizing.gpu_orders().into_iter().map(usual)),

@@ -57,6 +57,12 @@ impl Gpu {
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let bind_group_layouts = &[Some(&layout)];
         let wgsl = wgpu::ShaderSource::Wgsl(source.as_str().into());
+        // By default every loop also counts down from 2^64, in case it never ends, which costs a tenth of a sweep.
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: the shaders are this crate's own, and each of their loops counts to a bound or narrows a range.
+        let module = unsafe {
+            device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source: wgsl }, checks)
+        };
         let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -64,7 +70,7 @@ impl Gpu {
                 bind_group_layouts,
                 immediate_size: 0,
             })),
-            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgsl }),
+            module: &module,
             entry_point: Some("main"),
             compilation_options: Default::default(),
             cache: None,

@@ -13,7 +13,7 @@ const EXACT_CELLS: usize = 1 << 19;
 /// For a cluster it is worth this many times as much, since only the schedule tells its traffic.
 const EXACT_CELLS_FOR_RANKS: usize = 24;
 /// What the formula for the window adds, for a layer that is heavier than the Gaussian says.
-const WINDOW_MARGIN: f64 = 1.03;
+const WINDOW_MARGIN: f64 = 1.08;
 /// What a rank holds beyond its share, since the borders of its range are held twice.
 const RANK_MARGIN: f64 = 1.35;
 

@@ -171,7 +171,7 @@ proptest! {
         check(&rules, &seating, order, grain, testing::cramped(256));
     }
 
-    /// Only in games this large do runs pass the width of a vector, and rows that of a tile.
+    /// Only in games this large are tiles full, and columns longer than a line.
     #[test]
     fn larger_tables_equal_the_scalar_kernels(
         rules in complete_game(20_000_000),
@@ -281,17 +281,7 @@ fn the_stretch_is_added_to_every_combine_and_to_no_split() {
 /// Large games are admitted on the formula alone, so it must not fall short; and it should not turn many away.
 #[test]
 fn the_formula_for_the_window_is_a_little_above_the_schedule() {
-    let games = [
-        ((1, 1), 900),
-        ((1, 2), 1500),
-        ((1, 5), 2000),
-        ((2, 1), 7000),
-        ((1, 3), 1700),
-        ((1, 9), 2200),
-        ((2, 3), 12000),
-        ((3, 1), 25000),
-        ((1, 1), 1300),
-    ];
+    let games = [((1, 1), 900), ((1, 2), 1500), ((1, 5), 2000), ((1, 9), 2200), ((2, 1), 7000), ((3, 1), 25_000)];
     for ((c, k), n) in games {
         for variant in [Variant::Standard, Variant::Reversed] {
             let rules = Rules::at(&Game::nacci(c, k).unwrap().with_variant(variant), n).unwrap();
@@ -300,12 +290,20 @@ fn the_formula_for_the_window_is_a_little_above_the_schedule() {
                 let estimated = sizing.estimated(&sizing.outline(order));
                 let scheduled = sizing.scheduled(order, &GeometryCache::default(), 0).unwrap();
                 let ratio = estimated.window / scheduled.window;
-                println!(
-                    "({c},{k}) {variant:?} {order:?} {ratio:.3} {:.2} {:.2}",
-                    estimated.cpu_scratch / scheduled.cpu_scratch,
-                    estimated.gpu_scratch / scheduled.gpu_scratch
-                );
+                assert!((1.0..1.5).contains(&ratio), "({c},{k}) {variant:?} {order:?}: {ratio}");
+                assert!(estimated.tables >= scheduled.tables);
             }
         }
     }
+}
+
+#[test]
+fn a_cpu_takes_single_columns_where_pyramids_are_too_few_and_thins_only_a_large_window() {
+    let order = |c, n| {
+        let rules = Rules::at(&Game::nacci(c, 1).unwrap(), n).unwrap();
+        Sizing { rules: &rules, contest: &two_players(), ranks: 1, threads: 2 }.cpu_order()
+    };
+    assert_eq!(order(1, 600), PYRAMIDS);
+    assert_eq!(order(2, 4000), COLUMNS);
+    assert!(order(1, 1000).stretch >= 16);
 }

@@ -47,6 +47,20 @@ fn a_wrong_request_exits_2_and_names_the_cause() {
 }
 
 #[test]
+fn a_slow_route_is_noted_with_the_memory_that_avoids_it() {
+    let desk = Desk::new();
+    let begin =
+        |memory: &str| desk.run(&format!("solve 800 --device cpu --threads 2 --time-limit 0.1s --memory {memory}")).err;
+    let word_after =
+        |text: &str, marker: &str| text.split(marker).nth(1).expect(text).split_whitespace().next().unwrap().to_owned();
+    let least_mebibytes: u32 = word_after(&begin("20M"), "needs about").parse().unwrap();
+    let note = begin(&format!("{}M", least_mebibytes + 2));
+    assert!(note.contains("several times slower"), "{note}");
+    let with_enough = begin(&word_after(&note, "the fast one needs --memory"));
+    assert!(with_enough.contains("time limit") && !with_enough.contains("slower"), "{with_enough}");
+}
+
+#[test]
 fn a_job_too_big_exits_3_and_the_largest_n_that_it_names_does_fit() {
     let desk = Desk::new();
     for job in [

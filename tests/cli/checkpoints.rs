@@ -95,11 +95,16 @@ fn signals_save_and_exit_and_a_directory_in_use_is_refused() {
     }
 }
 
-/// Each fixture is a run that was killed.
-const FIXTURES: [(&str, &str); 2] = [("checkpoint-v1-sweep", "solve 10 90"), ("checkpoint-v1-lengths", "lengths 60")];
+/// Each fixture is a run that was stopped. The first sweep has single columns, as a GPU's does; the last has a stretch.
+const FIXTURES: [(&str, &str); 4] = [
+    ("checkpoint-v1-sweep", "solve 10 90"),
+    ("checkpoint-v1-pyramids", "solve 10 170"),
+    ("checkpoint-v1-lengths", "lengths 60"),
+    ("checkpoint-v2-sweep", "solve 10 300"),
+];
 
 #[test]
-fn checkpoints_of_version_1_resume() {
+fn checkpoints_of_every_version_resume() {
     for (fixture, job) in FIXTURES {
         let desk = Desk::new();
         desk.copy(&format!("tests/fixtures/{fixture}"), "ck");

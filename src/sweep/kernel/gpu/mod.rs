@@ -1,7 +1,7 @@
 //! The GPU's kernel, with the window in as many buffers as it needs.
 //!
 //! A group is held by plane, then word, then block, so that neighbouring threads do the same thing to neighbouring
-//! words. Three shaders solve it: `link` finds each block's children, `gather` ORs those in, a few words to a thread,
+//! words. Three shaders solve it: `link` finds each block's children, `gather` ORs those in, a few rows to a thread,
 //! and `settle` plays the moves within the block. The host only places groups and lists their child groups. If those
 //! lie in more buffers than one dispatch binds, gathering takes several passes. Layers queue up without waiting, and
 //! only two counts come back.
@@ -10,7 +10,7 @@ mod round;
 mod stages;
 mod twins;
 
-use round::{ListEnds, Round, tiles};
+use round::{ListEnds, Round, bands};
 use stages::{GATHER_TABLES, Stages};
 use twins::{Args, Child, Job};
 
@@ -60,14 +60,17 @@ pub struct GpuKernel<'a> {
 struct ListSizes {
     jobs: usize,
     children: usize,
+    /// Gathering loads one list of links beyond the last that a round uses.
     links: usize,
+    links_in_round: usize,
 }
 
 impl ListSizes {
     fn new(steps: usize, n: usize, load: &Load) -> Self {
         let jobs = MAX_JOBS.min(4 * n);
         let wanted_links = (load.most_blocks_in_layer * steps).min(load.peak_words / 8).min(MAX_LINKS);
-        Self { jobs, children: jobs * steps, links: wanted_links.max(load.most_blocks_in_group * steps) }
+        let links = wanted_links.max(load.most_blocks_in_group * steps);
+        Self { jobs, children: jobs * steps, links: links + load.most_blocks_in_group, links_in_round: links }
     }
 }
 
@@ -139,8 +142,9 @@ impl<'a> GpuKernel<'a> {
     fn rounds<'g>(&self, groups: &'g [Group]) -> Vec<&'g [Group]> {
         let board = self.board;
         let links = |group: &Group| group.blocks * board.geometry.steps.len();
-        let work = |&group: &Group| board.words(group).max(tiles(board, group));
-        let rounds = groups.chunks(self.lists.jobs).flat_map(|groups| portions(groups, self.lists.links, links));
+        let work = |&group: &Group| board.words(group).max(bands(board, group));
+        let rounds =
+            groups.chunks(self.lists.jobs).flat_map(|groups| portions(groups, self.lists.links_in_round, links));
         rounds.flat_map(|groups| portions(groups, self.submission_words, work)).collect()
     }
 
@@ -169,24 +173,24 @@ impl<'a> GpuKernel<'a> {
     }
 
     fn gather(&mut self, round: &Round) -> Result<()> {
-        let Stages { gather, slots, extents, .. } = &self.stages;
+        let Stages { gather, slots, starts, .. } = &self.stages;
         let own_page = &self.arena.pages[round.pages[0]];
         let other_pages = round.pages.len() - 1;
         for first_page in (0..other_pages.max(1)).step_by(slots - 1) {
-            let mut buffers = vec![&self.jobs, extents, own_page, &self.children, &self.links];
+            let mut buffers = vec![&self.jobs, starts, own_page, &self.children, &self.links];
             for slot in 1..*slots {
                 // A slot that is not needed must still be bound to something.
-                buffers.push(round.pages.get(first_page + slot).map_or(extents, |&page| &self.arena.pages[page]));
+                buffers.push(round.pages.get(first_page + slot).map_or(starts, |&page| &self.arena.pages[page]));
             }
             let args = Args { first_page: first_page as u32, ..round.args };
-            dispatch(&mut self.batch, gather, round.tiles, args, &buffers)?;
+            dispatch(&mut self.batch, gather, round.bands, args, &buffers)?;
         }
         Ok(())
     }
 
     fn settle(&mut self, round: &Round) -> Result<()> {
-        let Stages { settle, extents, parities, .. } = &self.stages;
-        let buffers = [&self.jobs, extents, &self.arena.pages[round.pages[0]], parities];
+        let Stages { settle, starts, parities, .. } = &self.stages;
+        let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], parities];
         for slice in round.slices((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS)) {
             dispatch(&mut self.batch, settle, slice.threads, slice.args, &buffers)?;
         }

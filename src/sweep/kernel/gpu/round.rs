@@ -1,6 +1,6 @@
 //! A *round*: groups of one layer and one page that go through the three stages together.
 
-use super::stages::{SETTLED_WORDS, TILE_ROWS};
+use super::stages::{BAND_ROWS, SETTLED_WORDS};
 use super::twins::{Args, Child, Job, NONE, Shift};
 use crate::gpu::Buffer;
 use crate::sweep::kernel::arena::Arena;
@@ -15,7 +15,7 @@ pub struct Round<'a> {
     /// The page that it writes, and then the others that it reads.
     pub pages: Vec<usize>,
     pub blocks: usize,
-    pub tiles: usize,
+    pub bands: usize,
     /// What all its dispatches are told.
     pub args: Args,
 }
@@ -33,18 +33,21 @@ pub struct Slice {
     pub args: Args,
 }
 
-/// The threads that gather a group, as `tile_of` in `gather.wgsl` numbers them.
-pub fn tiles(board: &Board, group: Group) -> usize {
+/// The threads that gather a group, as `band_of` in `gather.wgsl` numbers them.
+pub fn bands(board: &Board, group: Group) -> usize {
     let shape = &board.geometry.shape;
     let columns = group.r / shape.s4 + 1;
-    let bands = group.r / shape.s3 / TILE_ROWS + 1;
-    group.blocks * board.planes * columns * bands * shape.row_words(group.r)
+    let bands = group.r / shape.s3 / BAND_ROWS + 1;
+    group.blocks * board.planes * columns * bands
 }
 
 impl<'a> Round<'a> {
     pub fn new(board: &'a Board, arena: &Arena<Buffer>, groups: &'a [Group], ends: ListEnds) -> Self {
-        let leaving = board.geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block());
-        let (aligned, shifted): (Vec<_>, Vec<_>) = leaving.partition(|(_, step)| board.geometry.is_aligned(step));
+        let geometry = &*board.geometry;
+        let leaving = geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block());
+        let (aligned, shifted): (Vec<_>, Vec<_>) = leaving.partition(|(_, step)| geometry.is_aligned(step));
+        let (whole, smaller): (Vec<_>, Vec<_>) =
+            aligned.into_iter().partition(|(_, step)| step.grade_change.value <= 0);
         let mut round = Self {
             board,
             groups,
@@ -52,19 +55,21 @@ impl<'a> Round<'a> {
             children: Vec::with_capacity(groups.len() * board.geometry.steps.len()),
             pages: vec![arena.place(groups[0]).page],
             blocks: 0,
-            tiles: 0,
+            bands: 0,
             args: common_args(board, groups, ends),
         };
         let mut links = 0;
         for &group in groups {
             let first_child = round.children.len();
-            round.add_children(arena, group, &aligned);
+            round.add_children(arena, group, &whole);
+            let whole_children = round.children.len() - first_child;
+            round.add_children(arena, group, &smaller);
             let aligned_children = round.children.len() - first_child;
             round.add_children(arena, group, &shifted);
             let children = round.children.len() - first_child;
             round.jobs.push(Job {
                 first_block: round.blocks as u32,
-                first_tile: round.tiles as u32,
+                first_band: round.bands as u32,
                 value: group.grade.value as u32,
                 r: group.r as u32,
                 at: arena.place(group).at as u32,
@@ -72,11 +77,12 @@ impl<'a> Round<'a> {
                 plane_words: board.plane_words(group) as u32,
                 first_link: links as u32,
                 first_child: (ends.children + first_child) as u32,
+                whole_children: whole_children as u32,
                 aligned_children: aligned_children as u32,
                 children: children as u32,
             });
             round.blocks += group.blocks;
-            round.tiles += tiles(board, group);
+            round.bands += bands(board, group);
             links += group.blocks * children;
         }
         round

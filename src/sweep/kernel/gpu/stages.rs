@@ -1,11 +1,11 @@
 //! The three shaders, specialised for one game, and the tables that they read.
 
-use super::twins::{Extent, Shift};
+use super::twins::{Shift, Starts};
 use crate::Result;
 use crate::gpu::Access::{Read, Write};
 use crate::gpu::{Buffer, Gpu, Pipeline, constant, constant_array};
 use crate::sweep::kernel::carry::running_parity;
-use crate::sweep::layout::Board;
+use crate::sweep::layout::{BlockSize, Board};
 
 const JOBS: &str = include_str!("../../../../shaders/sweep/jobs.wgsl");
 const ROWS: &str = include_str!("../../../../shaders/sweep/rows.wgsl");
@@ -13,8 +13,8 @@ const LINK: &str = include_str!("../../../../shaders/sweep/link.wgsl");
 const GATHER: &str = include_str!("../../../../shaders/sweep/gather.wgsl");
 const SETTLE: &str = include_str!("../../../../shaders/sweep/settle.wgsl");
 
-/// The rows of a tile, as in `gather.wgsl`.
-pub const TILE_ROWS: usize = 8;
+/// The rows of a band, as in `gather.wgsl`.
+pub const BAND_ROWS: usize = 8;
 /// The words that `settle.wgsl` takes at once.
 pub const SETTLED_WORDS: usize = 4;
 /// The buffers that gathering binds besides pages.
@@ -30,10 +30,11 @@ impl Sources {
     /// Gathering binds `slots` pages.
     pub fn new(board: &Board, slots: usize) -> Self {
         let rows = row_constants(board);
+        let first_parity = constant("FIRST_PARITY", running_parity(board.camp_changes[0][0]));
         Self {
             link: [&name_constants(board), JOBS, LINK].concat(),
             gather: [&rows, &page_loader(slots), JOBS, ROWS, GATHER].concat(),
-            settle: [&rows, &inner_children(board), JOBS, ROWS, SETTLE].concat(),
+            settle: [&rows, &first_parity, &inner_children(board), JOBS, ROWS, SETTLE].concat(),
         }
     }
 }
@@ -50,7 +51,9 @@ fn row_constants(board: &Board) -> String {
     let shape = &board.geometry.shape;
     let term = |value: usize| if value > board.geometry.top { OUT_OF_PLAY } else { value };
     let constants = [("S2", term(shape.s2)), ("S3", term(shape.s3)), ("S4", term(shape.s4)), ("PLANES", board.planes)];
-    constants.map(|(name, value)| constant(name, value)).concat() + &format!("const REVERSED = {};\n", shape.reversed)
+    let is_pyramid = board.geometry.order.block == BlockSize::Pyramid;
+    let flags = format!("const REVERSED = {};\nconst PYRAMIDS = {is_pyramid};\n", shape.reversed);
+    constants.map(|(name, value)| constant(name, value)).concat() + &flags
 }
 
 /// WGSL cannot index buffers, so `load` picks one by a switch; once, around all eight loads.
@@ -80,6 +83,18 @@ fn inner_children(board: &Board) -> String {
     format!("fn inner_children(job: Job, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
 }
 
+/// By value. The top row of a band's children may lie beyond n, though its others do not.
+fn starts(board: &Board) -> Vec<Starts> {
+    let shape = &board.geometry.shape;
+    let greatest_rise = board.geometry.steps.iter().map(|step| step.row_change).max().unwrap_or(0).max(0) as usize;
+    let mut starts: Vec<Starts> = Vec::new();
+    for value in 0..=board.n + greatest_rise {
+        let row = value.checked_sub(shape.s3).map_or(0, |before| starts[before].row + shape.row_words(before) as u32);
+        starts.push(Starts { row, column: shape.column_span(value.min(board.n)).start as u32 });
+    }
+    starts
+}
+
 pub struct Stages {
     pub link: Pipeline,
     pub gather: Pipeline,
@@ -89,27 +104,22 @@ pub struct Stages {
     pub ranges: Buffer,
     pub ways: Buffer,
     pub name_changes: Buffer,
-    pub extents: Buffer,
+    pub starts: Buffer,
     pub parities: Buffer,
 }
 
 impl Stages {
     pub fn new(board: &Board, gpu: &Gpu, slots: usize) -> Result<Self> {
         let geometry = &*board.geometry;
-        let shape = &geometry.shape;
         let sources = Sources::new(board, slots);
         let gather_access = [vec![Read, Read, Write, Read, Read], vec![Read; slots - 1]].concat();
 
         let name_changes = geometry.steps.iter().flat_map(|step| &step.name_change);
         let name_changes: Vec<i32> = name_changes.map(|&change| change as i32).collect();
-        let extent = |value: usize| Extent {
-            column_words: shape.column_words[value] as u32,
-            plane_words: shape.plane_words[value] as u32,
-        };
-        let extents: Vec<Extent> = (0..=board.n).map(extent).collect();
         let mut parities = Vec::new();
-        for word in 0..shape.row_words(board.n) {
-            parities.extend(board.camp_changes.iter().map(|plane| running_parity(plane[word])));
+        for word in 0..board.planes {
+            let changes = |plane: &Vec<u32>| plane.get(word).copied().unwrap_or(0);
+            parities.extend(board.camp_changes.iter().map(changes).map(running_parity));
         }
         Ok(Self {
             link: gpu.pipeline("sweep link", &[&sources.link], &[Read, Read, Write, Read, Read, Read])?,
@@ -119,7 +129,7 @@ impl Stages {
             ranges: gpu.upload(bytemuck::cast_slice(&geometry.names.ranges))?,
             ways: gpu.upload(&geometry.names.ways)?,
             name_changes: gpu.upload(bytemuck::cast_slice(&name_changes))?,
-            extents: gpu.upload(bytemuck::cast_slice(&extents))?,
+            starts: gpu.upload(bytemuck::cast_slice(&starts(board)))?,
             parities: gpu.upload(&parities)?,
         })
     }

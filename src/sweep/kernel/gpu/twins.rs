@@ -39,9 +39,9 @@ pub struct Args {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Job {
-    /// Its first thread where each block has one, and where each tile has.
+    /// Its first thread where each block has one, and where each band has.
     pub first_block: u32,
-    pub first_tile: u32,
+    pub first_band: u32,
     /// The value of its names, and what they leave.
     pub value: u32,
     pub r: u32,
@@ -51,8 +51,10 @@ pub struct Job {
     pub plane_words: u32,
     /// Its links: a list for each child group, with an entry for each block.
     pub first_link: u32,
-    /// Its child groups in the buffer of children. The aligned ones, whose words are at its own places, come first.
+    /// Its child groups in the buffer of children. The aligned ones come first, and among them the *whole* ones, which
+    /// have all of its own places.
     pub first_child: u32,
+    pub whole_children: u32,
     pub aligned_children: u32,
     pub children: u32,
 }
@@ -95,12 +97,12 @@ pub struct Child {
     pub shift: Shift,
 }
 
-/// The words of a column and of a plane of one value.
+/// The words before a row of some value in its column, and before a column of that value in its plane.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Extent {
-    pub column_words: u32,
-    pub plane_words: u32,
+pub struct Starts {
+    pub row: u32,
+    pub column: u32,
 }
 
 #[cfg(test)]
@@ -120,14 +122,14 @@ mod tests {
         let Sources { link, gather, .. } =
             Sources::new(&Board::new(Arc::new(geometry), &rules, &Seating::default().contests()[0]), 2);
         assert_twin!(&link, ValueRange { first_cell, first_value, values });
-        assert_twin!(&gather, Extent { column_words, plane_words });
+        assert_twin!(&gather, Starts { row, column });
         assert_twin!(&gather, Shift { column, row, s2, turn });
         assert_twin!(&gather, Child { page, at, blocks, plane_words, r, step, shift });
         assert_twin!(
             &gather,
             Job {
                 first_block,
-                first_tile,
+                first_band,
                 value,
                 r,
                 at,
@@ -135,6 +137,7 @@ mod tests {
                 plane_words,
                 first_link,
                 first_child,
+                whole_children,
                 aligned_children,
                 children
             }

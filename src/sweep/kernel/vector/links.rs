@@ -28,6 +28,7 @@ impl<'w> Solved<'w> {
 
 /// A group that a step leads to.
 struct ChildGroup<'w> {
+    step: usize,
     blocks: Solved<'w>,
     /// The source that it is; none if the step is aligned.
     source: Option<usize>,
@@ -52,21 +53,19 @@ impl<'w> Links<'w> {
         let board = plan.board;
         let aligned = plan.aligned.iter().map(|&step| (step, None));
         let sources = plan.sources.iter().enumerate().map(|(source, &step)| (step, Some(source)));
-        let mut steps = Vec::with_capacity(board.geometry.steps.len());
         let mut groups = Vec::with_capacity(board.geometry.steps.len());
         for (step, source) in aligned.chain(sources) {
             let Some(child) = board.child(group, &board.geometry.steps[step]) else { continue };
             // SAFETY: the caller vouches for the children.
             let lines = unsafe { window.solved(child) };
             let plane_lines = board.stored_plane_words(child) / LINE_WORDS;
-            groups.push(ChildGroup { blocks: Solved { lines, plane_lines }, source });
-            steps.push(step);
+            groups.push(ChildGroup { step, blocks: Solved { lines, plane_lines }, source });
         }
 
-        let mut ranks = Vec::with_capacity(group.blocks * steps.len());
+        let mut ranks = Vec::with_capacity(group.blocks * groups.len());
         for rank in 0..group.blocks {
             cursor.seek(group.grade, group.blocks, rank);
-            ranks.extend(steps.iter().map(|&step| cursor.child_rank(step).unwrap_or(ILLEGAL)));
+            ranks.extend(groups.iter().map(|child| cursor.child_rank(child.step).unwrap_or(ILLEGAL)));
         }
         Self { planes: board.planes, groups, ranks }
     }

@@ -54,6 +54,8 @@ pub struct VectorKernel<'a> {
     level: Level,
     grain: Grain,
     idle_workers: Mutex<Vec<Worker>>,
+    /// For layers too small to be worth a new one.
+    cursor: Mutex<NameCursor<'a>>,
     tally: Tally,
 }
 
@@ -90,6 +92,7 @@ impl<'a> VectorKernel<'a> {
             level,
             grain,
             idle_workers: Mutex::default(),
+            cursor: Mutex::new(NameCursor::new(&board.geometry)),
             tally: Tally::default(),
         })
     }
@@ -98,11 +101,14 @@ impl<'a> VectorKernel<'a> {
     /// The children of the groups must be in the window, and stay unwritten while the result lives.
     unsafe fn link(&self, groups: &[Group], threads: usize) -> Vec<Links<'_>> {
         const SHARES_PER_THREAD: usize = 4;
-        let share = if threads > 1 { groups.len() / (SHARES_PER_THREAD * threads) } else { groups.len() };
-        let new_cursor = || NameCursor::new(&self.plan.board.geometry);
         // SAFETY: the condition is the caller's.
         let link = |cursor: &mut NameCursor, &group| unsafe { Links::new(&self.plan, &self.window, cursor, group) };
-        groups.par_iter().with_min_len(share.max(1)).map_init(new_cursor, link).collect()
+        if threads == 1 {
+            let mut cursor = self.cursor.lock().expect("no worker panics");
+            return groups.iter().map(|group| link(&mut cursor, group)).collect();
+        }
+        let shares = groups.par_iter().with_min_len(groups.len().div_ceil(SHARES_PER_THREAD * threads));
+        shares.map_init(|| NameCursor::new(&self.plan.board.geometry), link).collect()
     }
 
     /// Takes tiles until there are none left.
