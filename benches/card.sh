@@ -34,7 +34,7 @@ run_checks() {
   # check NAME LIMIT N SMALL_N NOTE OPTIONS...
   check simulate 15 2000 20 \
     "Cannot cross the binding, by design: the games in play share one buffer, of under 0.1 GiB." --job simulate
-  check sweep 60 1000 60 "The window takes about 5.5 GiB." --job sweep
+  check sweep 60 1000 60 "The window takes about 5.6 GiB." --job sweep
   check sweep-reversed 35 900 50 "The window takes about 2.4 GiB." --job sweep --variant reversed
   check sweep-alliance 35 780 40 "The window takes about 2.4 GiB." --job sweep --teams AAB
   check sweep-tribonacci 35 1680 80 "The window takes about 2.5 GiB." --job sweep --game tribonacci

@@ -1,10 +1,10 @@
-// Stage 2, a thread for each *band* of eight neighbouring rows: ORs together its children in other blocks. It takes
+// Stage 2, a thread for each *strip* of eight neighbouring rows: ORs together its children in other blocks. It takes
 // the same word of all eight at once, so that their loads from a child go out together.
 // The host declares SLOTS, the pages that it binds, and `load`. Slot 0 is the page being written.
 
-const BAND_ROWS = 8u;
+const STRIP_ROWS = 8u;
 
-// A number for each row of a band, and a truth for each.
+// A number for each row of a strip, and a truth for each.
 struct Eight {
     upper: vec4<u32>,
     lower: vec4<u32>,
@@ -15,7 +15,7 @@ struct Mask {
     lower: vec4<bool>,
 }
 
-struct Band {
+struct Strip {
     block: u32,
     plane: u32,
     column: u32,
@@ -38,14 +38,14 @@ fn plus(values: Eight, amount: u32) -> Eight {
     return Eight(values.upper + amount, values.lower + amount);
 }
 
-// A job's bands are numbered as if every column were as long as the longest.
+// A job's strips are numbered as if every column were as long as the longest.
 // The block varies fastest, so that neighbouring threads touch neighbouring words.
-fn band_of(job: Job, index: u32) -> Band {
-    let bands = job.r / S3 / BAND_ROWS + 1u;
+fn strip_of(job: Job, index: u32) -> Strip {
+    let strips = job.r / S3 / STRIP_ROWS + 1u;
     let in_block = index / job.blocks;
-    let slice = in_block / bands;
+    let slice = in_block / strips;
     let column = job.r - S4 * (slice / PLANES);
-    return Band(index % job.blocks, slice % PLANES, column, column - S3 * BAND_ROWS * (in_block % bands));
+    return Strip(index % job.blocks, slice % PLANES, column, column - S3 * STRIP_ROWS * (in_block % strips));
 }
 
 // Negative values wrap round.
@@ -73,7 +73,7 @@ fn running_sums(terms: vec4<u32>) -> vec4<u32> {
     return vec4(terms.x, terms.x + terms.y, terms.x + terms.y + terms.z, terms.x + terms.y + terms.z + terms.w);
 }
 
-// The plane that a band reads in a child block.
+// The plane that a strip reads in a child block.
 struct ChildPlane {
     slot: u32,
     at: u32,
@@ -85,13 +85,13 @@ fn child_words(plane: ChildPlane, places: Eight) -> Eight {
     return load(plane.slot, plane.at + places.upper * plane.stride, plane.at + places.lower * plane.stride);
 }
 
-fn shifted_child_words(band: Band, word: u32, child: u32, plane: ChildPlane) -> Eight {
+fn shifted_child_words(strip: Strip, word: u32, child: u32, plane: ChildPlane) -> Eight {
     let shift = children[child].shift;
-    let column = band.column + u32(shift.column);
+    let column = strip.column + u32(shift.column);
     if column > children[child].r {
         return Eight();
     }
-    let rows = rows_from(band.top_row + u32(shift.row));
+    let rows = rows_from(strip.top_row + u32(shift.row));
     let near_index = word + near_word(shift);
     let places = plus(row_starts(column, rows), near_index);
     let has_near = have_word(column, rows, near_index);
@@ -113,12 +113,12 @@ fn smaller_child_words(child: u32, plane: ChildPlane, own: Eight) -> Eight {
 }
 
 // The OR of the children of one word of each row, which lie at the `own` places.
-fn gather(job: Job, band: Band, word: u32, own: Eight) -> Eight {
+fn gather(job: Job, strip: Strip, word: u32, own: Eight) -> Eight {
     var any = Eight();
     let first_smaller = job.first_child + job.whole_children;
     let first_shifted = job.first_child + job.aligned_children;
     // Each link is loaded a turn early, so that it arrives while the child before is awaited.
-    var link_at = job.first_link + band.block;
+    var link_at = job.first_link + strip.block;
     var next_link = links[link_at];
     for (var child = job.first_child; child < job.first_child + job.children; child++) {
         let link = next_link;
@@ -129,8 +129,9 @@ fn gather(job: Job, band: Band, word: u32, own: Eight) -> Eight {
         }
         let page = children[child].page;
         let blocks = children[child].blocks;
-        let turned = (band.plane + children[child].shift.turn) % PLANES;
-        let plane = ChildPlane(page - launch.args.first_page, link + turned * children[child].plane_words * blocks, blocks);
+        let turned = (strip.plane + children[child].shift.turn) % PLANES;
+        let at = link + turned * children[child].plane_words * blocks;
+        let plane = ChildPlane(page - launch.args.first_page, at, blocks);
         // In later passes, slot 0 is still the own page, and not page `first_page`.
         if (plane.slot >= SLOTS) | ((plane.slot == 0u) & (page > 0u)) {
             continue;
@@ -140,15 +141,15 @@ fn gather(job: Job, band: Band, word: u32, own: Eight) -> Eight {
         } else if child < first_shifted {
             any = either(any, smaller_child_words(child, plane, own));
         } else {
-            any = either(any, shifted_child_words(band, word, child, plane));
+            any = either(any, shifted_child_words(strip, word, child, plane));
         }
     }
     return any;
 }
 
 // What stands for the children of the position with no move, if that is at one of these places.
-fn end_bits(band: Band, own: Eight) -> Eight {
-    let bit = (launch.args.end_planes >> band.plane & 1u) << launch.args.end_bit;
+fn end_bits(strip: Strip, own: Eight) -> Eight {
+    let bit = (launch.args.end_planes >> strip.plane & 1u) << launch.args.end_bit;
     let word = vec4(launch.args.end_word);
     return only(Mask(own.upper == word, own.lower == word), Eight(vec4(bit), vec4(bit)));
 }
@@ -168,22 +169,22 @@ fn store(at: vec4<u32>, words: vec4<u32>, exists: vec4<bool>) {
     }
 }
 
-fn gather_band(thread: u32) {
+fn gather_strip(thread: u32) {
     let job = job_of(thread, true);
-    let band = band_of(job, thread - job.first_band);
-    if band.top_row > band.column {
+    let strip = strip_of(job, thread - job.first_strip);
+    if strip.top_row > strip.column {
         return;
     }
-    let rows = rows_from(band.top_row);
-    let first_words = row_starts(band.column, rows);
-    let plane_start = job.at + band.plane * job.plane_words * job.blocks + band.block;
-    for (var word = 0u; word < row_words(band.top_row); word++) {
-        let exists = have_word(band.column, rows, word);
+    let rows = rows_from(strip.top_row);
+    let first_words = row_starts(strip.column, rows);
+    let plane_start = job.at + strip.plane * job.plane_words * job.blocks + strip.block;
+    for (var word = 0u; word < row_words(strip.top_row); word++) {
+        let exists = have_word(strip.column, rows, word);
         let own = only(exists, plus(first_words, word));
-        var any = gather(job, band, word, own);
+        var any = gather(job, strip, word, own);
         let at = Eight(plane_start + own.upper * job.blocks, plane_start + own.lower * job.blocks);
-        if (job.r == launch.args.end_r) & (band.block == launch.args.end_block) {
-            any = either(any, end_bits(band, own));
+        if (job.r == launch.args.end_r) & (strip.block == launch.args.end_block) {
+            any = either(any, end_bits(strip, own));
         }
         if launch.args.first_page > 0u {
             any = either(any, load(0u, at.upper, at.lower));
@@ -197,7 +198,7 @@ fn gather_band(thread: u32) {
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
     let thread = thread_index(group, local);
     if thread < launch.threads {
-        gather_band(thread);
+        gather_strip(thread);
     }
     report(local, 0u, 0u);
 }

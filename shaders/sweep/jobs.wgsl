@@ -20,7 +20,7 @@ struct Args {
 // A group to be solved. Word w of plane p of block b is at `at + (p * plane_words + w) * blocks + b`.
 struct Job {
     first_block: u32,
-    first_band: u32,
+    first_strip: u32,
     value: u32,
     r: u32,
     at: u32,
@@ -54,13 +54,13 @@ struct Child {
 
 @group(0) @binding(2) var<storage, read> jobs: array<Job>;
 
-// The job of a thread, where each block has one thread, or else each band.
-fn job_of(thread: u32, by_band: bool) -> Job {
+// The job of a thread, where each block has one thread, or else each strip.
+fn job_of(thread: u32, by_strip: bool) -> Job {
     var first = launch.args.first_job;
     var last = first + launch.args.jobs - 1u;
     while first < last {
         let middle = (first + last + 1u) >> 1u;
-        let has_begun = select(jobs[middle].first_block, jobs[middle].first_band, by_band) <= thread;
+        let has_begun = select(jobs[middle].first_block, jobs[middle].first_strip, by_strip) <= thread;
         first = select(first, middle, has_begun);
         last = select(middle - 1u, last, has_begun);
     }

@@ -52,7 +52,7 @@ fn unrank(grade: Grade, whole_rank: u32) -> Name {
         rank -= with_more;
         name[term] = count;
     }
-    // The two lowest terms share what is left, by Cramer's rule. The products may wrap, but their differences are small.
+    // The two lowest terms share what is left, by Cramer's rule. Products may wrap, but an `area` is small.
     if TERMS > 1u {
         name[SECOND] = area(high_terms[0], left) / area(high_terms[0], high_terms[SECOND]);
         left -= name[SECOND] * high_terms[SECOND];

@@ -47,7 +47,12 @@ fn word_of(job: Job, span: Span, word: u32) -> u32 {
 }
 
 fn words_of(job: Job, span: Span, words: vec4<u32>) -> vec4<u32> {
-    return vec4(word_of(job, span, words.x), word_of(job, span, words.y), word_of(job, span, words.z), word_of(job, span, words.w));
+    return vec4(
+        word_of(job, span, words.x),
+        word_of(job, span, words.y),
+        word_of(job, span, words.z),
+        word_of(job, span, words.w),
+    );
 }
 
 // The children of four neighbouring words of a row by a step within the block.

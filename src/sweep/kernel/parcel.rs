@@ -35,7 +35,7 @@ impl Parcel {
     }
 }
 
-/// Cuts `items` into stretches whose sizes add up to at most `limit`, but for single items that are larger.
+/// Cuts `items` into slices whose sizes add up to at most `limit`, but for single items that are larger.
 pub fn portions<T>(items: &[T], limit: usize, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
     let mut portions = Vec::new();
     let mut first = 0;

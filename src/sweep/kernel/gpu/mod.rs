@@ -10,7 +10,7 @@ mod round;
 mod stages;
 mod twins;
 
-use round::{ListEnds, Round, bands};
+use round::{ListEnds, Round, strips};
 use stages::{GATHER_TABLES, Stages};
 use twins::{Args, Child, Job};
 
@@ -142,7 +142,7 @@ impl<'a> GpuKernel<'a> {
     fn rounds<'g>(&self, groups: &'g [Group]) -> Vec<&'g [Group]> {
         let board = self.board;
         let links = |group: &Group| group.blocks * board.geometry.steps.len();
-        let work = |&group: &Group| board.words(group).max(bands(board, group));
+        let work = |&group: &Group| board.words(group).max(strips(board, group));
         let rounds =
             groups.chunks(self.lists.jobs).flat_map(|groups| portions(groups, self.lists.links_in_round, links));
         rounds.flat_map(|groups| portions(groups, self.submission_words, work)).collect()
@@ -183,7 +183,7 @@ impl<'a> GpuKernel<'a> {
                 buffers.push(round.pages.get(first_page + slot).map_or(starts, |&page| &self.arena.pages[page]));
             }
             let args = Args { first_page: first_page as u32, ..round.args };
-            dispatch(&mut self.batch, gather, round.bands, args, &buffers)?;
+            dispatch(&mut self.batch, gather, round.strips, args, &buffers)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A *round*: groups of one layer and one page that go through the three stages together.
 
-use super::stages::{BAND_ROWS, SETTLED_WORDS};
+use super::stages::{SETTLED_WORDS, STRIP_ROWS};
 use super::twins::{Args, Child, Job, NONE, Shift};
 use crate::gpu::Buffer;
 use crate::sweep::kernel::arena::Arena;
@@ -15,7 +15,7 @@ pub struct Round<'a> {
     /// The page that it writes, and then the others that it reads.
     pub pages: Vec<usize>,
     pub blocks: usize,
-    pub bands: usize,
+    pub strips: usize,
     /// What all its dispatches are told.
     pub args: Args,
 }
@@ -33,12 +33,12 @@ pub struct Slice {
     pub args: Args,
 }
 
-/// The threads that gather a group, as `band_of` in `gather.wgsl` numbers them.
-pub fn bands(board: &Board, group: Group) -> usize {
+/// The threads that gather a group, as `strip_of` in `gather.wgsl` numbers them.
+pub fn strips(board: &Board, group: Group) -> usize {
     let shape = &board.geometry.shape;
     let columns = group.r / shape.s4 + 1;
-    let bands = group.r / shape.s3 / BAND_ROWS + 1;
-    group.blocks * board.planes * columns * bands
+    let strips = group.r / shape.s3 / STRIP_ROWS + 1;
+    group.blocks * board.planes * columns * strips
 }
 
 impl<'a> Round<'a> {
@@ -55,7 +55,7 @@ impl<'a> Round<'a> {
             children: Vec::with_capacity(groups.len() * board.geometry.steps.len()),
             pages: vec![arena.place(groups[0]).page],
             blocks: 0,
-            bands: 0,
+            strips: 0,
             args: common_args(board, groups, ends),
         };
         let mut links = 0;
@@ -69,7 +69,7 @@ impl<'a> Round<'a> {
             let children = round.children.len() - first_child;
             round.jobs.push(Job {
                 first_block: round.blocks as u32,
-                first_band: round.bands as u32,
+                first_strip: round.strips as u32,
                 value: group.grade.value as u32,
                 r: group.r as u32,
                 at: arena.place(group).at as u32,
@@ -82,7 +82,7 @@ impl<'a> Round<'a> {
                 children: children as u32,
             });
             round.blocks += group.blocks;
-            round.bands += bands(board, group);
+            round.strips += strips(board, group);
             links += group.blocks * children;
         }
         round

@@ -13,8 +13,8 @@ const LINK: &str = include_str!("../../../../shaders/sweep/link.wgsl");
 const GATHER: &str = include_str!("../../../../shaders/sweep/gather.wgsl");
 const SETTLE: &str = include_str!("../../../../shaders/sweep/settle.wgsl");
 
-/// The rows of a band, as in `gather.wgsl`.
-pub const BAND_ROWS: usize = 8;
+/// The rows of a strip, as in `gather.wgsl`.
+pub const STRIP_ROWS: usize = 8;
 /// The words that `settle.wgsl` takes at once.
 pub const SETTLED_WORDS: usize = 4;
 /// The buffers that gathering binds besides pages.
@@ -83,7 +83,7 @@ fn inner_children(board: &Board) -> String {
     format!("fn inner_children(job: Job, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
 }
 
-/// By value. The top row of a band's children may lie beyond n, though its others do not.
+/// By value. The top row of a strip's children may lie beyond n, though its others do not.
 fn starts(board: &Board) -> Vec<Starts> {
     let shape = &board.geometry.shape;
     let greatest_rise = board.geometry.steps.iter().map(|step| step.row_change).max().unwrap_or(0).max(0) as usize;

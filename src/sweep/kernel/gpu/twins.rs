@@ -39,9 +39,9 @@ pub struct Args {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Job {
-    /// Its first thread where each block has one, and where each band has.
+    /// Its first thread where each block has one, and where each strip has.
     pub first_block: u32,
-    pub first_band: u32,
+    pub first_strip: u32,
     /// The value of its names, and what they leave.
     pub value: u32,
     pub r: u32,
@@ -129,7 +129,7 @@ mod tests {
             &gather,
             Job {
                 first_block,
-                first_band,
+                first_strip,
                 value,
                 r,
                 at,

@@ -48,7 +48,7 @@ impl<'s, S: Simd, const REVERSED: bool> Column<'s, S, REVERSED> {
         sheet.clear(child_rows..course.rows().saturating_add_signed(rows_on), course.longest_row());
         for (plane, unsettled) in self.planes.iter_mut().enumerate() {
             let children = Children::new(sheet, plane, outer.shift, rows_on);
-            unsettled.add::<S, REVERSED>(self.simd, children, course.stretch.places);
+            unsettled.add::<S, REVERSED>(self.simd, children, course.placement.places);
         }
     }
 

@@ -61,7 +61,7 @@ impl Inlet {
         let sheet = pad.sheet(self.first_sheet + self.last_used);
         for (plane, (square, lanes)) in self.squares.iter_mut().zip(blocks).enumerate() {
             let view = sheet.plane(plane);
-            square.read(simd, lanes, course.stretch, view);
+            square.read(simd, lanes, course.placement, view);
             for &place in course.guards {
                 view.set(place, Line::ZERO);
             }

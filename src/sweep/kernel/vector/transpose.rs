@@ -25,7 +25,7 @@ pub fn lines_of(words: &Range<usize>) -> Range<usize> {
 
 /// A column within one plane of its blocks.
 #[derive(Clone, Copy)]
-pub struct Stretch<'a> {
+pub struct Placement<'a> {
     /// Its first word, and the place of each in a sheet.
     pub start: usize,
     pub places: &'a [u32],
@@ -33,7 +33,7 @@ pub struct Stretch<'a> {
     pub is_descending: bool,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> Placement<'a> {
     /// Each line that it touches, in the direction of play: with its words in that line, and their places.
     #[inline(always)]
     fn lines(self) -> impl Iterator<Item = (usize, Range<usize>, &'a [u32])> {
@@ -65,7 +65,7 @@ impl Square {
         &mut self,
         simd: S,
         planes: &[impl Deref<Target = [Line]>; LANES],
-        column: Stretch,
+        column: Placement,
         sheet: View,
     ) {
         for (line, words, places) in column.lines() {
@@ -92,7 +92,7 @@ impl Square {
     /// Copies a column from `sheet` to those of `planes` that have it. The rest of a line that it shares waits for the
     /// next column, or for [`Self::flush`].
     #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, sheet: View, column: Stretch, planes: &mut [&mut [Line]; LANES]) {
+    pub fn write<S: Simd>(&mut self, simd: S, sheet: View, column: Placement, planes: &mut [&mut [Line]; LANES]) {
         for (line, words, places) in column.lines() {
             if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
                 transpose(

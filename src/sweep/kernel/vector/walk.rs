@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::sheet::Frame;
-use super::transpose::Stretch;
+use super::transpose::Placement;
 use crate::sweep::layout::Shape;
 
 /// The walks that a thread keeps. A game with a greater S3 lists some again and again.
@@ -50,7 +50,7 @@ struct Walk {
 pub struct Course<'w> {
     pub column: usize,
     pub first_row: usize,
-    pub stretch: Stretch<'w>,
+    pub placement: Placement<'w>,
     pub stops: &'w [Stop],
     pub guards: &'w [u32],
     /// By the number of rows, from none to all.
@@ -140,7 +140,7 @@ impl Walks {
         Course {
             column,
             first_row,
-            stretch: Stretch {
+            placement: Placement {
                 start: shape.column_span(column).start,
                 places: &walk.places[..words],
                 is_descending: shape.reversed,

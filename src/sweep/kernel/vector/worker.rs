@@ -125,7 +125,7 @@ impl Worker {
             }
             set_bits += column.settle(&course);
             for (plane, (square, blocks)) in self.outlet.iter_mut().zip(&mut lanes.own).enumerate() {
-                square.write(simd, sheet.plane(plane), course.stretch, blocks);
+                square.write(simd, sheet.plane(plane), course.placement, blocks);
             }
         }
         for (square, blocks) in self.outlet.iter_mut().zip(&mut lanes.own) {
