@@ -46,7 +46,8 @@ pub fn sweep_obstacle(request: &Request, rules: &Rules) -> Option<&'static str> 
 
 impl Solver {
     pub(super) fn need(&self, request: &Request, rules: &Rules, route: Route) -> Result<Need> {
-        let (on_gpu, saves) = (route.gpu.is_some(), request.save.is_some());
+        let on_gpu = route.gpu.is_some();
+        let saves = request.save.is_some();
         Ok(match route.engine {
             Engine::Sweep => self.sweep_need(request, rules, route)?,
             Engine::Reference => {
@@ -120,7 +121,7 @@ impl Solver {
         }
         let saved = if engine == Engine::Sweep { self.saved_order(request)? } else { None };
         let route_on = |gpu| match saved {
-            Some(order) => self.admitted(request, rules, Route { order, ..Route::new(engine, gpu) }),
+            Some(order) => self.admitted_sweep(request, rules, Route { order, ..Route::new(engine, gpu) }),
             None => self.route_on(request, rules, engine, gpu, top),
         };
         let work = || match engine {

@@ -13,6 +13,11 @@ use crate::store;
 use crate::sweep::{BlockSize, Choice, Footprint, Job, Order, Sizing, Slot};
 use crate::{Error, Request, Result, Solver};
 
+/// The formula for a window gives at most so many times what the schedule does.
+const FORMULA_EXCESS: f64 = 1.4;
+/// Up to this n, a thread needs at most these bytes for each seat.
+const SMALL_N: u64 = 2000;
+const SMALL_SCRATCH_BYTES: f64 = 32e6;
 /// What a saved table needs for a batch of its blocks.
 const TABLE_BATCH_BYTES: f64 = 32e6;
 /// What a table and its scratch file take on disk, for each byte of the scratch file.
@@ -44,12 +49,39 @@ impl Solver {
     pub(super) fn sweep_need(&self, request: &Request, rules: &Rules, route: Route) -> Result<Need> {
         let contest = widest_contest(&request.seating);
         let footprint = self.sizing(rules, &contest).footprint(route.order, &self.geometries, route.top)?;
+        Ok(self.need_with_table(request, footprint, route))
+    }
+
+    fn need_with_table(&self, request: &Request, footprint: Footprint, route: Route) -> Need {
         let mut need = need_of(footprint, route.gpu.is_some(), self.peers.ranks());
         if request.save.is_some() {
             // The index of the scratch file is about as large as the tables.
             need.host += footprint.tables + TABLE_BATCH_BYTES;
         }
-        Ok(need)
+        need
+    }
+
+    /// Like [`Self::sweep_need`], but a sweep that the formula only just turns away is sized by its schedule.
+    fn close_need(&self, request: &Request, rules: &Rules, route: Route) -> Result<Need> {
+        let contest = widest_contest(&request.seating);
+        let sizing = self.sizing(rules, &contest);
+        let need = self.sweep_need(request, rules, route)?;
+        let at_best = Need { kernel: need.kernel / FORMULA_EXCESS, ..need };
+        let is_in_doubt = self.shortage(need, route.gpu).is_some() && self.shortage(at_best, route.gpu).is_none();
+        if !is_in_doubt || sizing.is_quick_to_schedule(route.order) {
+            return Ok(need);
+        }
+        let footprint = sizing.scheduled(route.order, &self.geometries, route.top)?;
+        Ok(self.need_with_table(request, footprint, route))
+    }
+
+    /// `route` itself, whose order is fixed, if it fits.
+    pub(super) fn admitted_sweep<'a>(&self, request: &Request, rules: &Rules, route: Route<'a>) -> Result<Route<'a>> {
+        let need = |other: &Rules| match other.n == rules.n {
+            true => self.close_need(request, other, route),
+            false => self.sweep_need(request, other, Route { top: 0, ..route }),
+        };
+        self.admit(&request.game, rules, route.gpu, need).map(|()| route)
     }
 
     /// What `Device::Auto` weighs. A saved sweep must go on in its own order.
@@ -68,6 +100,7 @@ impl Solver {
     pub(super) fn ordered<'a>(&self, request: &Request, rules: &Rules, route: Route<'a>) -> Result<Route<'a>> {
         let contest = widest_contest(&request.seating);
         let sizing = self.sizing(rules, &contest);
+        let mut least_need: Option<Need> = None;
         if !is_hopeless(rules) {
             let usual = |order| Choice { order, is_slow: false };
             let choices: Box<dyn Iterator<Item = Choice>> = match route.gpu {
@@ -82,9 +115,12 @@ impl Solver {
             let mut memory_for_speed = f64::INFINITY;
             for Choice { order, is_slow } in choices {
                 let candidate = Route { order, ..route };
-                let need = self.sweep_need(request, rules, candidate)?;
+                let need = self.close_need(request, rules, candidate)?;
                 if self.shortage(need, route.gpu).is_none() {
                     return Ok(Route { memory_for_speed: is_slow.then_some(memory_for_speed), ..candidate });
+                }
+                if least_need.is_none_or(|least| need.host + need.kernel < least.host + least.kernel) {
+                    least_need = Some(need);
                 }
                 if !is_slow {
                     memory_for_speed = memory_for_speed.min(self.host_bytes(need, None));
@@ -95,18 +131,23 @@ impl Solver {
             let order = self.sizing(rules, &contest).gpu_orders().pop().expect("there is always an order");
             Route { order, top: 0, ..route }
         };
-        self.admit(&request.game, rules, route.gpu, |rules| self.sweep_need(request, rules, smallest(rules)))?;
+        let need = |other: &Rules| match least_need {
+            Some(need) if other.n == rules.n => Ok(need),
+            _ => self.sweep_need(request, other, smallest(other)),
+        };
+        self.admit(&request.game, rules, route.gpu, need)?;
         Ok(smallest(rules))
     }
 
     /// Sizing a sweep is a pass over all its groups, which a small one on the CPU can do without.
     fn is_far_below_the_limit(&self, request: &Request, rules: &Rules) -> bool {
-        let for_threads = 64e6 * self.pool.current_num_threads() as f64;
-        let bound = |positions: f64| for_threads + positions * request.seating.seats().len() as f64 / 2.0;
-        known_positions(rules).is_some_and(|positions| bound(positions) < self.memory as f64)
+        let seats = request.seating.seats().len() as f64;
+        let for_threads = SMALL_SCRATCH_BYTES * self.pool.current_num_threads() as f64;
+        let bound = |positions: f64| seats * (for_threads + positions / 2.0);
+        rules.n <= SMALL_N && known_positions(rules).is_some_and(|positions| bound(positions) < self.memory as f64)
     }
 
-    /// The order that all ranks take, since they exchange groups: the smallest that any of them chose.
+    /// The order that all ranks take, since they exchange groups: the smallest block and the most stretch that any chose.
     pub(super) fn agreed_order(&self, own: Order) -> Order {
         let block = if self.peers.any(own.block == BlockSize::Column) { BlockSize::Column } else { BlockSize::Pyramid };
         let stretch = self.peers.gather(own.stretch.into()).into_iter().max().unwrap_or(0);
@@ -171,8 +212,5 @@ impl Solver {
 fn slow_route_note(n: u64, memory: f64, memory_for_speed: f64) -> String {
     // Rounded up, so that it works when typed.
     let mebibytes = (memory_for_speed / f64::from(1 << 20)).ceil();
-    format!(
-        "to fit in {}, n = {n} takes a route that is several times slower; the fast one needs --memory {mebibytes}M",
-        size(memory)
-    )
+    format!("to fit in {}, n = {n} takes a much slower route; a fast one needs --memory {mebibytes}M", size(memory))
 }

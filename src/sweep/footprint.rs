@@ -8,12 +8,14 @@ use crate::Result;
 use crate::game::census::{heaviest_layer, partitions};
 use crate::game::{Contest, Rules};
 
-/// The schedule is worked out if the names have at most this many cells, which takes some 30 ms.
+/// The schedule is worked out if the names have at most this many cells, which takes a tenth of a second.
 const EXACT_CELLS: usize = 1 << 19;
 /// For a cluster it is worth this many times as much, since only the schedule tells its traffic.
 const EXACT_CELLS_FOR_RANKS: usize = 24;
 /// What the formula for the window adds, for a layer that is heavier than the Gaussian says.
 const WINDOW_MARGIN: f64 = 1.08;
+/// What holes may waste beyond the plan, where that is not rehearsed.
+const HOLES_MARGIN: f64 = 1.1;
 /// What a rank holds beyond its share, since the borders of its range are held twice.
 const RANK_MARGIN: f64 = 1.35;
 
@@ -53,7 +55,7 @@ pub(super) struct Outline {
     pub layers: usize,
     /// The classes of blocks, of which only one can be in a tile.
     pub classes: usize,
-    /// A bound on one CPU thread's scratch memory.
+    /// One CPU thread's scratch memory.
     worker_bytes: usize,
     /// The words of the largest block.
     pub block_words: usize,
@@ -105,7 +107,7 @@ impl Sizing<'_> {
             blocks: names.iter().sum(),
             layers: top_level as usize + 1,
             classes: shape.class_modulus(order.block),
-            worker_bytes: vector::worker_bound(self.rules, &shape, self.contest.period),
+            worker_bytes: self.worker_bytes(&shape, order),
             block_words: shape.plane_words[n] * self.contest.period,
             words,
             layer_words,
@@ -113,30 +115,44 @@ impl Sizing<'_> {
         }
     }
 
+    fn worker_bytes(&self, shape: &Shape, order: Order) -> usize {
+        vector::worker_bytes(&self.rules.moves, shape, order.block, self.rules.n as usize, self.contest.period)
+    }
+
     /// The bytes of all groups, as a table's scratch file holds them.
     pub fn stored_bytes(&self, order: Order) -> f64 {
         WORD_BYTES as f64 * self.outline(order).words
     }
 
+    pub fn is_quick_to_schedule(&self, order: Order) -> bool {
+        let cells = Names::count_cells(&order.high_terms(self.rules), self.rules.n as usize);
+        cells <= EXACT_CELLS * if self.ranks > 1 { EXACT_CELLS_FOR_RANKS } else { 1 }
+    }
+
     /// If the schedule is worked out, its geometry comes from `cache`, and serves every n up to `top`.
     pub fn footprint(&self, order: Order, cache: &GeometryCache, top: u64) -> Result<Footprint> {
-        let cells = Names::count_cells(&order.high_terms(self.rules), self.rules.n as usize);
-        match cells <= EXACT_CELLS * if self.ranks > 1 { EXACT_CELLS_FOR_RANKS } else { 1 } {
+        match self.is_quick_to_schedule(order) {
             true => self.scheduled(order, cache, top),
             false => Ok(self.estimated(&self.outline(order))),
         }
     }
 
-    pub(super) fn scheduled(&self, order: Order, cache: &GeometryCache, top: u64) -> Result<Footprint> {
+    /// Always from the schedule, which for the largest sweeps takes a second or so.
+    pub fn scheduled(&self, order: Order, cache: &GeometryCache, top: u64) -> Result<Footprint> {
         let board = Board::new(cache.get(self.rules, order, top)?, self.rules, self.contest);
         let loads = Schedule::new(&board, self.ranks).loads();
         let most = |of: &dyn Fn(&Load) -> usize| loads.iter().map(of).max().unwrap_or(0) as f64;
         let steps = board.geometry.steps.len();
+        let worker_bytes = self.worker_bytes(&board.geometry.shape, order);
+        let window_words = match self.ranks {
+            1 => arena::rehearse(&board, &loads[0])? as f64,
+            _ => HOLES_MARGIN * most(&arena::planned_words),
+        };
         Ok(Footprint {
-            window: most(&|load| WORD_BYTES * arena::planned_words(load)),
+            window: WORD_BYTES as f64 * window_words,
             tables: board.geometry.bytes() as f64,
             parcel: most(&parcel_bytes),
-            cpu_scratch: most(&|load| vector::scratch_bytes(&board, load, self.threads)),
+            cpu_scratch: most(&|load| vector::scratch_bytes(worker_bytes, steps, board.n, load, self.threads)),
             gpu_scratch: most(&|load| gpu::scratch_bytes(steps, board.n, load)),
             traffic: Some(most(&|load| WORD_BYTES * load.received_words)),
         })
@@ -155,7 +171,7 @@ impl Sizing<'_> {
             peak_words: count(window_words),
             largest_group: count(largest_group),
             most_blocks_in_group: count(2.0 * largest_group * blocks_per_word),
-            most_blocks_in_layer: count(2.0 * outline.layer_words * blocks_per_word),
+            most_blocks_in_layer: count(2.0 * outline.layer_words * blocks_per_word).max(self.threads),
             received_words: 0,
         };
         let steps = self.rules.moves.len();
@@ -164,7 +180,7 @@ impl Sizing<'_> {
             window: WORD_BYTES as f64 * (window_words + waste as f64),
             tables: Geometry::bytes_for(n, outline.high_terms, outline.cells) as f64,
             parcel: parcel_bytes(&load) as f64,
-            cpu_scratch: (self.threads * outline.worker_bytes + vector::layer_bytes(steps, n, &load)) as f64,
+            cpu_scratch: vector::scratch_bytes(outline.worker_bytes, steps, n, &load, self.threads) as f64,
             gpu_scratch: gpu::scratch_bytes(steps, n, &load) as f64,
             traffic: None,
         }

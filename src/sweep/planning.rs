@@ -44,7 +44,7 @@ impl Outline {
     /// The words of each layer's largest block, summed. Its r falls evenly from n to 0, and its words with the square
     /// or the cube of that.
     fn serial_words(&self) -> f64 {
-        (self.layers * self.block_words) as f64 / self.order.block.low_terms() as f64
+        self.layers as f64 * self.block_words as f64 / self.order.block.low_terms() as f64
     }
 
     fn thread_seconds(&self) -> f64 {
@@ -107,7 +107,7 @@ impl Sizing<'_> {
         outlines.iter().map(choice).collect()
     }
 
-    /// The orders for a GPU, fastest first. The last is the smallest of all orders.
+    /// The orders for a GPU, fastest first and smallest last.
     pub fn gpu_orders(&self) -> Vec<Order> {
         self.ladder(BlockSize::Column).map(|outline| outline.order).collect()
     }

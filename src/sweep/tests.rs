@@ -298,6 +298,26 @@ fn the_formula_for_the_window_is_a_little_above_the_schedule() {
 }
 
 #[test]
+fn a_sweep_runs_in_the_memory_that_its_schedule_names() {
+    for (c, k, n, order) in
+        [(1, 1, 380, Order { stretch: 4, ..PYRAMIDS }), (1, 2, 600, COLUMNS), (10, 1, 40_000, PYRAMIDS)]
+    {
+        let rules = Rules::at(&Game::nacci(c, k).unwrap(), n).unwrap();
+        let sizing = Sizing { rules: &rules, contest: &two_players(), ranks: 1, threads: rayon::current_num_threads() };
+        let Footprint { window, tables, cpu_scratch, .. } =
+            sizing.scheduled(order, &GeometryCache::default(), 0).unwrap();
+        let setup = Setup::new(&rules, &two_players(), order, Grain::DEFAULT);
+        let finishes_in = |bytes: f64| {
+            let run = Run::new(&(), bytes as u64);
+            let mut sweep = Sweep::new(&setup.board, cpu(), setup.grain, &Alone).unwrap();
+            (0..setup.board.layers).all(|_| sweep.advance(&run, None).is_ok())
+        };
+        assert!(finishes_in(window + tables + cpu_scratch), "({c},{k})");
+        assert!(!finishes_in(window + tables + cpu_scratch - 1.0), "({c},{k})");
+    }
+}
+
+#[test]
 fn a_cpu_takes_single_columns_where_pyramids_are_too_few_and_thins_only_a_large_window() {
     let order = |c, n| {
         let rules = Rules::at(&Game::nacci(c, 1).unwrap(), n).unwrap();

@@ -55,8 +55,8 @@ fn a_slow_route_is_noted_with_the_memory_that_avoids_it() {
         |text: &str, marker: &str| text.split(marker).nth(1).expect(text).split_whitespace().next().unwrap().to_owned();
     let least_mebibytes: u32 = word_after(&begin("20M"), "needs about").parse().unwrap();
     let note = begin(&format!("{}M", least_mebibytes + 2));
-    assert!(note.contains("several times slower"), "{note}");
-    let with_enough = begin(&word_after(&note, "the fast one needs --memory"));
+    assert!(note.contains("much slower"), "{note}");
+    let with_enough = begin(&word_after(&note, "a fast one needs --memory"));
     assert!(with_enough.contains("time limit") && !with_enough.contains("slower"), "{with_enough}");
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::sweep::layout::{Board, Group};
-use crate::sweep::schedule::Load;
+use crate::sweep::schedule::{Load, Schedule};
 
 /// A word of a page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +34,26 @@ pub struct Arena<'a, Page> {
 /// The words to set aside for `load`: its peak, and what holes waste.
 pub fn planned_words(load: &Load) -> usize {
     load.peak_words + load.peak_words / 32 + load.largest_group.min(load.peak_words / 4)
+}
+
+/// The words that a single process will really take, found by placing all its groups. Holes can waste more than was
+/// planned, most of all where a few groups fill the window.
+pub fn rehearse(board: &Board, load: &Load) -> Result<usize> {
+    let schedule = Schedule::new(board, 1);
+    let mut arena = Arena::new(board, load, usize::MAX);
+    let mut releases: BTreeMap<usize, Vec<Group>> = BTreeMap::new();
+    let mut stays = Vec::new();
+    for layer in 0..board.layers {
+        for group in board.groups(layer) {
+            arena.allocate(group, |_| Ok(()))?;
+            schedule.route(group, &mut stays);
+            releases.entry(stays[0].until).or_default().push(group);
+        }
+        for group in releases.remove(&layer).unwrap_or_default() {
+            arena.release(group);
+        }
+    }
+    Ok(arena.words)
 }
 
 impl<'a, Page> Arena<'a, Page> {

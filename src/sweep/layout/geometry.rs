@@ -55,7 +55,7 @@ pub struct Geometry {
     pub names: Names,
     pub steps: Vec<Step>,
     terms: Vec<u64>,
-    moves: Vec<Move>,
+    pub moves: Vec<Move>,
 }
 
 impl Geometry {
@@ -77,7 +77,9 @@ impl Geometry {
     }
 
     pub fn serves(&self, rules: &Rules, order: Order) -> bool {
-        rules.n as usize <= self.top && self.order == order && self.terms == rules.terms && self.moves == rules.moves
+        let is_same_game =
+            self.terms == rules.terms && self.moves == rules.moves && self.shape.reversed == rules.reversed;
+        is_same_game && self.order == order && rules.n as usize <= self.top
     }
 
     /// The bytes of the tables of a geometry of this size, with a kernel's record of where each group is.

@@ -66,9 +66,10 @@ struct ListSizes {
 }
 
 impl ListSizes {
-    fn new(steps: usize, n: usize, load: &Load) -> Self {
+    fn new(steps: usize, n: usize, load: &Load, binding_words: usize) -> Self {
         let jobs = MAX_JOBS.min(4 * n);
-        let wanted_links = (load.most_blocks_in_layer * steps).min(load.peak_words / 8).min(MAX_LINKS);
+        let most_links = MAX_LINKS.min(binding_words.saturating_sub(load.most_blocks_in_group));
+        let wanted_links = (load.most_blocks_in_layer * steps).min(load.peak_words / 8).min(most_links);
         let links = wanted_links.max(load.most_blocks_in_group * steps);
         Self { jobs, children: jobs * steps, links: links + load.most_blocks_in_group, links_in_round: links }
     }
@@ -76,7 +77,7 @@ impl ListSizes {
 
 /// The bytes that the kernel needs on the device, besides the window and the geometry.
 pub fn scratch_bytes(steps: usize, n: usize, load: &Load) -> usize {
-    let lists = ListSizes::new(steps, n, load);
+    let lists = ListSizes::new(steps, n, load, usize::MAX);
     WORD_BYTES * (lists.jobs * JOB_WORDS + lists.children * CHILD_WORDS + lists.links)
 }
 
@@ -87,7 +88,7 @@ impl<'a> GpuKernel<'a> {
         }
         let pages = planned_words(load).div_ceil(gpu.binding_words()) + 1;
         let slots = pages.min(gpu.limits.buffers - GATHER_TABLES).min(MAX_SLOTS);
-        let lists = ListSizes::new(board.geometry.steps.len(), board.n, load);
+        let lists = ListSizes::new(board.geometry.steps.len(), board.n, load, gpu.binding_words());
         Ok(Self {
             board,
             gpu,

@@ -26,25 +26,24 @@ mod walk;
 mod window;
 mod worker;
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
 use lanes::Lanes;
-use line::Line;
 use links::Links;
 use plan::Plan;
 use rayon::prelude::*;
 use sheet::MAX_SHEET_LINES;
 use tiling::{Tile, Tiling};
-use walk::Walks;
 use window::HostWindow;
 use worker::Worker;
 
 use super::{Grain, Kernel, Parcel, Tally};
-use crate::game::Rules;
+use crate::game::Move;
 use crate::run::Run;
-use crate::sweep::layout::{Board, Group, NameCursor, Shape};
+use crate::sweep::layout::{BlockSize, Board, Group, NameCursor, Shape};
 use crate::sweep::schedule::Load;
 use crate::{Error, Result};
 
@@ -52,6 +51,7 @@ pub struct VectorKernel<'a> {
     plan: Plan<'a>,
     window: HostWindow<'a>,
     level: Level,
+    workers: usize,
     grain: Grain,
     idle_workers: Mutex<Vec<Worker>>,
     /// For layers too small to be worth a new one.
@@ -59,24 +59,30 @@ pub struct VectorKernel<'a> {
     tally: Tally,
 }
 
+/// The threads' scratch memory may be this large, or as large as the window. Where c is large, one thread's is
+/// hundreds of megabytes.
+const SCRATCH_BYTES: usize = 1 << 31;
+
+/// The bytes of one thread's scratch memory.
+pub fn worker_bytes(moves: &[Move], shape: &Shape, block: BlockSize, n: usize, planes: usize) -> usize {
+    let low = block.low_terms();
+    let changes = |played: &Move, mut terms: Range<usize>| terms.any(|term| played.change(term) != 0);
+    let is_into_source = |played: &&Move| changes(played, 0..low - 1) && changes(played, low..played.take.len());
+    Worker::bytes(shape, block, n, planes, moves.iter().filter(is_into_source).count())
+}
+
+/// How many of the `threads` take tiles.
+fn workers(worker_bytes: usize, load: &Load, threads: usize) -> usize {
+    let affordable = SCRATCH_BYTES.max(size_of::<u32>() * load.peak_words) / worker_bytes;
+    threads.min(affordable).min(load.most_blocks_in_layer).max(1)
+}
+
 /// The bytes that the kernel needs besides the window and the geometry.
-pub fn scratch_bytes(board: &Board, load: &Load, threads: usize) -> usize {
-    threads * Worker::bytes(&Plan::new(board)) + layer_bytes(board.geometry.steps.len(), board.n, load)
-}
-
-/// A bound on one thread's part of [`scratch_bytes`], which needs no geometry.
-pub fn worker_bound(rules: &Rules, shape: &Shape, planes: usize) -> usize {
-    let n = rules.n as usize;
-    // At most one sheet for each move that changes a column. It has room for the longest twice over, and margins.
-    let sheets = rules.moves.iter().filter(|played| (0..3).any(|term| played.change(term) != 0)).count() + 1;
-    let plane_lines = 2 * (shape.column_words[n] + n) + 128;
-    size_of::<Line>() * sheets * planes * plane_lines + 2 * Walks::bytes(shape, n)
-}
-
-/// The bytes of the links and the tiles of a layer, which has at most one group for each r.
-pub fn layer_bytes(steps: usize, n: usize, load: &Load) -> usize {
+pub fn scratch_bytes(worker_bytes: usize, steps: usize, n: usize, load: &Load, threads: usize) -> usize {
+    // A layer has at most one group for each r.
     let blocks = load.most_blocks_in_layer;
-    Links::bytes(steps, blocks.min(n + 1), blocks) + size_of::<Tile>() * blocks
+    let for_a_layer = Links::bytes(steps, blocks.min(n + 1), blocks) + size_of::<Tile>() * blocks;
+    workers(worker_bytes, load, threads) * worker_bytes + for_a_layer
 }
 
 impl<'a> VectorKernel<'a> {
@@ -85,11 +91,15 @@ impl<'a> VectorKernel<'a> {
         if plan.frame.sheet_lines() > MAX_SHEET_LINES {
             return Err(Error::TooBig(format!("at n = {} one block of this game is too large to solve", board.n)));
         }
-        let other_bytes = board.geometry.bytes() + scratch_bytes(board, load, rayon::current_num_threads());
+        let geometry = &*board.geometry;
+        let threads = rayon::current_num_threads();
+        let worker_bytes = worker_bytes(&geometry.moves, &geometry.shape, geometry.order.block, board.n, board.planes);
+        let other_bytes = geometry.bytes() + scratch_bytes(worker_bytes, geometry.steps.len(), board.n, load, threads);
         Ok(Self {
             plan,
             window: HostWindow::new(board, load, other_bytes),
             level,
+            workers: workers(worker_bytes, load, threads),
             grain,
             idle_workers: Mutex::default(),
             cursor: Mutex::new(NameCursor::new(&board.geometry)),
@@ -153,7 +163,7 @@ impl Kernel for VectorKernel<'_> {
         }
         let tiling = Tiling::new(board, groups);
         let layer_words: usize = groups.iter().map(|&group| board.words(group)).sum();
-        let threads = (layer_words / self.grain.thread_words).min(rayon::current_num_threads()).max(1);
+        let threads = (layer_words / self.grain.thread_words).clamp(1, self.workers);
 
         // SAFETY: the driver releases no group before its last parent, and only this layer is written.
         let links = unsafe { self.link(&tiling.groups, threads) };

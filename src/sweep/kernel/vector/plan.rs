@@ -93,7 +93,13 @@ impl<'a> Plan<'a> {
         let inner = [inner.first(), inner.last()].map(|shift| shift.copied().unwrap_or_default());
         let parities_along = |changes: &Vec<u32>| changes.iter().copied().map(running_parity).collect();
         let parities = board.camp_changes.iter().map(parities_along).collect();
-        Self { board, frame: Frame::new(board), aligned, outer, sources, inner, parities }
+        let frame = Frame::new(&geometry.shape, board.n, board.planes);
+        let is_within_margins = |step: &Step| {
+            step.row_change.unsigned_abs() <= geometry.shape.s3
+                && step.s2_change.unsigned_abs() <= frame.margin_words * WORD_BITS
+        };
+        assert!(geometry.steps.iter().all(is_within_margins));
+        Self { board, frame, aligned, outer, sources, inner, parities }
     }
 
     pub fn steps_into(&self, source: usize) -> usize {

@@ -11,44 +11,66 @@ use std::ops::Range;
 use fearless_simd::{prelude::*, u32x16};
 
 use super::line::Line;
-use crate::sweep::layout::{Board, Step, WORD_BITS};
+use crate::sweep::layout::{Shape, WORD_BITS};
 
 /// The most lines in a sheet. With 32 bits in each word, those of one lane can then be counted in 32 bits.
 pub const MAX_SHEET_LINES: usize = (1 << 27) - 1;
 
-/// The shape of every sheet of a sweep. Word w of the row with y rows before it has the *place* w × `stride` + y.
+/// Rows of up to so many words are *short*.
+const SHORT_ROW_WORDS: usize = 32;
+/// A load waits for a recent store that lies a multiple of a page away. So planes start at different lines of a page.
+const PAGE_LINES: usize = 64;
+const STAGGER_LINES: usize = 27;
+
+/// The shape of every sheet of a sweep.
+///
+/// Long rows lie one after another. Short ones lie side by side, so that a column takes few pages. Either way the
+/// greater stride is odd, which spreads a column over the sets of a cache, and has room for the margins between.
 #[derive(Clone, Copy)]
 pub struct Frame {
-    /// It is odd, so that the words of a row spread over the sets of a cache.
-    pub stride: usize,
+    /// The lines from a word to the next of its row, and to the same word of the next row.
+    word_stride: usize,
+    row_stride: usize,
     /// The words of the longest row.
     pub words: usize,
-    /// How many words a step may lead along a row.
-    margin_words: usize,
-    /// The lines before and after the places of a plane.
+    /// How many words a step may lead along a row. Across rows, none leads further than to the next.
+    pub margin_words: usize,
+    /// The places of a plane, and the lines before and after them.
+    places: usize,
     margin: usize,
     planes: usize,
 }
 
 impl Frame {
-    pub fn new(board: &Board) -> Self {
-        let shape = &board.geometry.shape;
-        let most = |of: &dyn Fn(&Step) -> usize| board.geometry.steps.iter().map(of).max().unwrap_or(0);
-        let margin_rows = most(&|step| step.row_change.unsigned_abs().div_ceil(shape.s3)).max(1);
-        let margin_words = most(&|step| step.s2_change.unsigned_abs().div_ceil(WORD_BITS));
-        // A row below the first falls among the spare rows of the word before.
-        let stride = (board.n / shape.s3 + 1 + 2 * margin_rows) | 1;
-        let margin = stride * margin_words + margin_rows;
-        Self { stride, words: shape.row_words(board.n), margin_words, margin, planes: board.planes }
+    pub fn new(shape: &Shape, n: usize, planes: usize) -> Self {
+        // No move takes or gives more S2 than one S2 is worth, and without S3 there is no step at all.
+        let margin_words = if shape.s3 <= n { shape.s2.div_ceil(WORD_BITS) } else { 0 };
+        let words = shape.row_words(n);
+        // One more is cleared above the last.
+        let rows = n / shape.s3 + 2;
+        let (word_stride, row_stride) = match words <= SHORT_ROW_WORDS {
+            true => ((rows + 1) | 1, 1),
+            false => (1, (words + margin_words) | 1),
+        };
+        Self {
+            word_stride,
+            row_stride,
+            words,
+            margin_words,
+            places: (words - 1) * word_stride + (rows - 1) * row_stride + 1,
+            margin: margin_words * word_stride + row_stride,
+            planes,
+        }
     }
 
-    fn places(self) -> usize {
-        self.stride * self.words
+    /// The *place* of a word of the row that has `row` others before it.
+    #[inline(always)]
+    pub fn place(self, word: usize, row: usize) -> u32 {
+        (word * self.word_stride + row * self.row_stride) as u32
     }
 
-    /// Loads wait for recent stores that lie a multiple of 4 KiB, or 64 lines, away. So planes lie otherwise.
     fn plane_lines(self) -> usize {
-        (self.places() + 2 * self.margin).next_multiple_of(64) + 27
+        (self.places + 2 * self.margin).next_multiple_of(PAGE_LINES) + STAGGER_LINES
     }
 
     pub fn sheet_lines(self) -> usize {
@@ -92,8 +114,8 @@ impl<'s> Sheet<'s> {
         let frame = self.frame;
         let plane = if plane < frame.planes { plane } else { plane - frame.planes };
         let origin = plane * frame.plane_lines() + frame.margin;
-        let start = origin.wrapping_add_signed(words * frame.stride as isize + rows);
-        View(&self.lines[start..][..frame.places()])
+        let start = origin.wrapping_add_signed(words * frame.word_stride as isize + rows * frame.row_stride as isize);
+        View(&self.lines[start..][..frame.places])
     }
 
     /// Clears some `rows`, as far as a step can lead from a row of so many `words`.
@@ -104,7 +126,7 @@ impl<'s> Sheet<'s> {
             for plane in 0..frame.planes {
                 let view = self.plane(plane);
                 for word in 0..frame.words.min(words + frame.margin_words) {
-                    view.set((word * frame.stride + row) as u32, Line::ZERO);
+                    view.set(frame.place(word, row), Line::ZERO);
                 }
             }
         }

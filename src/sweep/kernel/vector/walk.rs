@@ -8,8 +8,9 @@ use super::sheet::Frame;
 use super::transpose::Placement;
 use crate::sweep::layout::Shape;
 
-/// The walks that a thread keeps. A game with a greater S3 lists some again and again.
-const KEPT_WALKS: usize = 32;
+/// The most walks that are kept, and their bytes unless one has more. With a greater S3, some are listed repeatedly.
+const MOST_WALKS: usize = 32;
+const MOST_BYTES: usize = 1 << 22;
 
 /// What settling needs to know about a word.
 #[derive(Clone, Copy)]
@@ -76,6 +77,14 @@ impl Course<'_> {
 }
 
 impl Walk {
+    fn bytes(shape: &Shape, n: usize) -> usize {
+        const PER_WORD: usize = size_of::<u32>() + size_of::<Stop>();
+        // These lists may have grown to twice what they hold.
+        let guards = 2 * size_of::<u32>() * shape.row_words(n);
+        let extents = 2 * size_of::<Extent>() * (n / shape.s3 + 2);
+        PER_WORD * shape.column_words[n] + guards + extents
+    }
+
     #[cold]
     fn list(&mut self, shape: &Shape, frame: Frame, first_row: usize, rows: usize) {
         if self.first_row != first_row || self.extents.is_empty() {
@@ -92,13 +101,14 @@ impl Walk {
         for index in self.extents.len() - 1..rows {
             let row = first_row + index * shape.s3;
             let words = shape.row_words(row);
-            let place = |word: usize| (word * frame.stride + index) as u32;
+            let place = |word: usize| frame.place(word, index);
+            let unused_in_last = shape.unused_bits(row, words - 1);
             self.places.extend((0..words).map(place));
             self.stops.extend((0..words).rev().map(|word| Stop {
                 place: place(word),
                 row: row as u32,
                 word: word as u32,
-                unused: shape.unused_bits(row, word),
+                unused: if word == words - 1 { unused_in_last } else { 0 },
                 carries: (word != if shape.reversed { 0 } else { words - 1 }).into(),
             }));
             let greatest_at_index = (index + 1) * shape.s3 - 1;
@@ -111,28 +121,29 @@ impl Walk {
 
 pub struct Walks {
     frame: Frame,
-    kept: [Walk; KEPT_WALKS],
+    kept: Vec<Walk>,
 }
 
 impl Walks {
-    pub fn new(frame: Frame) -> Self {
-        Self { frame, kept: Default::default() }
+    pub fn new(shape: &Shape, n: usize, frame: Frame) -> Self {
+        Self { frame, kept: std::iter::repeat_with(Walk::default).take(Self::count(shape, n)).collect() }
+    }
+
+    fn count(shape: &Shape, n: usize) -> usize {
+        (MOST_BYTES / Walk::bytes(shape, n)).clamp(1, MOST_WALKS.min(shape.s3))
     }
 
     /// The most that they can take, with columns of value up to n.
     pub fn bytes(shape: &Shape, n: usize) -> usize {
-        const PER_WORD: usize = size_of::<u32>() + size_of::<Stop>();
-        // These lists may have grown to twice what they hold.
-        let guards = 2 * size_of::<u32>() * shape.row_words(n);
-        let extents = 2 * size_of::<Extent>() * (n / shape.s3 + 2);
-        KEPT_WALKS.min(shape.s3) * (PER_WORD * shape.column_words[n] + guards + extents)
+        Self::count(shape, n) * Walk::bytes(shape, n)
     }
 
     #[inline(always)]
     pub fn course(&mut self, shape: &Shape, column: usize) -> Course<'_> {
         let rows = (column as u32 / shape.s3 as u32) as usize + 1;
         let first_row = column - (rows - 1) * shape.s3;
-        let walk = &mut self.kept[first_row % KEPT_WALKS];
+        let index = if first_row < self.kept.len() { first_row } else { first_row % self.kept.len() };
+        let walk = &mut self.kept[index];
         if walk.first_row != first_row || walk.extents.len() <= rows {
             walk.list(shape, self.frame, first_row, rows);
         }

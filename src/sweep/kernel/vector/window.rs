@@ -53,6 +53,8 @@ impl<'a> HostWindow<'a> {
     }
 
     pub fn words_mut(&mut self, group: Group) -> &mut [u32] {
+        let place = self.arena.place(group);
+        assert!(WORD_BYTES * (place.at + self.board.words(group)) <= self.arena.pages[place.page].len());
         // SAFETY: the place lies within a page, and the whole window is borrowed, so nothing else refers to it.
         unsafe { std::slice::from_raw_parts_mut(self.start_of(group).cast(), self.board.words(group)) }
     }

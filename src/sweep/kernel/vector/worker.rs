@@ -8,19 +8,23 @@ use super::column::Column;
 use super::gather::gather;
 use super::inlet::Inlet;
 use super::lanes::Lanes;
-use super::line::Line;
+use super::line::{LINE_WORDS, Line};
 use super::plan::Plan;
-use super::sheet::{Pad, Sheet};
+use super::sheet::{Frame, Pad, Sheet};
 use super::transpose::{Square, lines_of};
 use super::walk::Walks;
+use crate::sweep::layout::{BlockSize, Shape};
 
-/// The column being solved, and the one before.
-const OWN_SHEETS: usize = 2;
+/// The column being solved and, in a pyramid, the one before.
+fn own_sheets(block: BlockSize) -> usize {
+    if block == BlockSize::Pyramid { 2 } else { 1 }
+}
 
 /// A thread's scratch memory, which it keeps from layer to layer.
 pub struct Worker {
-    /// The sheets of the tile itself, and then of each source.
-    lines: Vec<Line>,
+    /// The sheets of the tile itself, and then of each source, with room to align them. Zeroed words, unlike zeroed
+    /// lines, take no memory until they are written.
+    sheet_words: Vec<u32>,
     own: Inlet,
     walks: Walks,
     sources: Sources,
@@ -61,27 +65,27 @@ impl Worker {
     pub fn new(plan: &Plan) -> Self {
         let planes = plan.board.planes;
         let mut inlets = Vec::new();
-        let mut sheets = OWN_SHEETS;
+        let own_sheets = own_sheets(plan.board.geometry.order.block);
+        let walks = || Walks::new(&plan.board.geometry.shape, plan.board.n, plan.frame);
+        let mut sheets = own_sheets;
         for source in 0..plan.sources.len() {
             inlets.push(Inlet::new(planes, sheets, plan.steps_into(source)));
             sheets += plan.steps_into(source);
         }
         Self {
-            lines: vec![Line::ZERO; sheets * plan.frame.sheet_lines()],
-            own: Inlet::new(planes, 0, OWN_SHEETS),
-            walks: Walks::new(plan.frame),
-            sources: Sources { inlets, walks: Walks::new(plan.frame) },
+            sheet_words: vec![0; (sheets * plan.frame.sheet_lines() + 1) * LINE_WORDS],
+            own: Inlet::new(planes, 0, own_sheets),
+            walks: walks(),
+            sources: Sources { inlets, walks: walks() },
             outlet: vec![Square::EMPTY; planes],
         }
     }
 
-    pub fn bytes(plan: &Plan) -> usize {
-        let sheets = OWN_SHEETS + plan.outer.iter().filter(|outer| outer.source.is_some()).count();
-        let squares = (2 + plan.sources.len()) * plan.board.planes;
-        let lines = sheets * plan.frame.sheet_lines();
-        size_of::<Line>() * lines
-            + size_of::<Square>() * squares
-            + 2 * Walks::bytes(&plan.board.geometry.shape, plan.board.n)
+    /// For a game with so many steps into sources.
+    pub fn bytes(shape: &Shape, block: BlockSize, n: usize, planes: usize, source_steps: usize) -> usize {
+        let lines = (own_sheets(block) + source_steps) * Frame::new(shape, n, planes).sheet_lines();
+        let squares = (2 + source_steps) * planes;
+        size_of::<Line>() * lines + size_of::<Square>() * squares + 2 * Walks::bytes(shape, n)
     }
 
     /// Solves the blocks in `lanes`, gathering `lines_ahead` of the column that it is at. Returns the bits set.
@@ -96,7 +100,8 @@ impl Worker {
         let shape = &plan.board.geometry.shape;
         self.own.forget();
         self.sources.inlets.iter_mut().for_each(Inlet::forget);
-        let pad = Pad::new(&plan.frame, &mut self.lines);
+        let (_, lines, _) = bytemuck::pod_align_to_mut(&mut self.sheet_words);
+        let pad = Pad::new(&plan.frame, lines);
         let mut column = Column::<S, REVERSED>::new(simd, plan, &lanes.blocks);
         let mut gathered = if REVERSED { usize::MAX } else { 0 };
         let mut aligned = Vec::new();
