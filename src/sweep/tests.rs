@@ -53,15 +53,19 @@ fn cpu() -> Processor<'static> {
     Processor::Cpu(Level::new())
 }
 
-/// The vector kernel with every instruction set that this CPU has.
-fn all_cpus<'a>() -> Vec<Processor<'a>> {
+/// Every instruction set that this CPU has.
+pub fn levels() -> Vec<Level> {
     let mut levels = vec![Level::new(), Level::baseline()];
     #[cfg(target_arch = "x86_64")]
     {
         levels.extend(Level::new().as_avx2().map(Level::Avx2));
         levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
     }
-    levels.into_iter().map(Processor::Cpu).collect()
+    levels
+}
+
+fn all_cpus<'a>() -> Vec<Processor<'a>> {
+    levels().into_iter().map(Processor::Cpu).collect()
 }
 
 struct Setup {

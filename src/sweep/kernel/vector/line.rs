@@ -27,6 +27,15 @@ impl Line {
     }
 }
 
+impl<S: Simd> From<u32x16<S>> for Line {
+    #[inline(always)]
+    fn from(vector: u32x16<S>) -> Self {
+        let mut line = Self::ZERO;
+        line.store(vector);
+        line
+    }
+}
+
 /// Asks for a line to be brought near, without waiting for it.
 #[inline(always)]
 pub fn prefetch(line: &Line) {

@@ -20,6 +20,7 @@ mod links;
 mod plan;
 mod settling;
 mod sheet;
+mod shuffle;
 mod tiling;
 mod transpose;
 mod walk;

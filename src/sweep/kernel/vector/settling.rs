@@ -116,7 +116,7 @@ impl<'s> Unsettled<'s> {
                 any |= children.load::<S, REVERSED>(simd, stop.place);
             }
             let carry = g >> (WORD_BITS as u32 - 1) & stop.carries;
-            let unused = limits.simd_gt(stop.row).select(u32x16::splat(simd, stop.unused), !zero);
+            let unused = limits.simd_le(stop.row).select(!zero, u32x16::splat(simd, stop.unused));
             g = settle(any | carry, u32x16::splat(simd, self.parities[stop.word as usize]), unused);
             set_bits += g.count_ones();
             own.store(stop.place, g);

@@ -137,7 +137,7 @@ impl<'s> Sheet<'s> {
 #[derive(Clone, Copy)]
 pub struct View<'s>(&'s [Cell<Line>]);
 
-impl View<'_> {
+impl<'s> View<'s> {
     #[inline(always)]
     pub fn load<S: Simd>(self, simd: S, place: u32) -> u32x16<S> {
         self.get(place).load(simd)
@@ -145,19 +145,22 @@ impl View<'_> {
 
     #[inline(always)]
     pub fn store<S: Simd>(self, place: u32, vector: u32x16<S>) {
-        let mut line = Line::ZERO;
-        line.store(vector);
-        self.set(place, line);
+        self.set(place, Line::from(vector));
+    }
+
+    #[inline(always)]
+    pub fn cell(self, place: u32) -> &'s Cell<Line> {
+        &self.0[place as usize]
     }
 
     #[inline(always)]
     pub fn get(self, place: u32) -> Line {
-        self.0[place as usize].get()
+        self.cell(place).get()
     }
 
     #[inline(always)]
     pub fn set(self, place: u32, line: Line) {
-        self.0[place as usize].set(line);
+        self.cell(place).set(line);
     }
 
     /// Shows the compiler that this view is as long as `other`, so that one check of a place serves both.

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::line::{LANES, LINE_WORDS, Line};
 use super::sheet::View;
+use super::shuffle::transpose;
 
 /// One line of 16 blocks, transposed.
 #[derive(Clone)]
@@ -69,7 +70,7 @@ impl Square {
         sheet: View,
     ) {
         for (line, words, places) in column.lines() {
-            let of_lane = |lane: usize| *planes[lane].get(line).unwrap_or(&Line::ZERO);
+            let of_lane = |lane: usize| planes[lane].get(line).unwrap_or(&Line::ZERO);
             if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
                 transpose(
                     simd,
@@ -98,7 +99,7 @@ impl Square {
                 transpose(
                     simd,
                     #[inline(always)]
-                    |word| sheet.get(places[word]),
+                    |word| sheet.cell(places[word]),
                     #[inline(always)]
                     |lane, words| put(planes[lane], line, words),
                 );
@@ -121,7 +122,7 @@ impl Square {
         if let Some(line) = self.line.take() {
             transpose(
                 simd,
-                |word| self.words[word],
+                |word| &self.words[word],
                 #[inline(always)]
                 |lane, words| put(planes[lane], line, words),
             );
@@ -133,36 +134,5 @@ impl Square {
 fn put(plane: &mut [Line], line: usize, words: Line) {
     if let Some(own) = plane.get_mut(line) {
         *own = words;
-    }
-}
-
-/// Word w of the line `from(l)` becomes word l of the line that `to(w, ·)` is given.
-///
-/// The square is cut into smaller ones, whose side is a register. Write the place of a word in one of those as the
-/// bits of its row and then of its column. Interleaving row i with row i + side/2 rotates these bits by one, so
-/// log2(side) rounds swap row and column.
-#[inline(always)]
-fn transpose<S: Simd>(simd: S, from: impl Fn(usize) -> Line, mut to: impl FnMut(usize, Line)) {
-    let side = S::u32s::LEN;
-    for first_word in (0..LINE_WORDS).step_by(side) {
-        let mut lines = [Line::ZERO; LINE_WORDS];
-        for first_lane in (0..LANES).step_by(side) {
-            let mut rows = [S::u32s::splat(simd, 0); LANES];
-            for (index, row) in rows[..side].iter_mut().enumerate() {
-                *row = S::u32s::from_slice(simd, &from(first_lane + index).0[first_word..][..side]);
-            }
-            for _ in 0..side.ilog2() {
-                let before = rows;
-                for index in 0..side / 2 {
-                    (rows[2 * index], rows[2 * index + 1]) = before[index].interleave(before[index + side / 2]);
-                }
-            }
-            for (line, row) in lines.iter_mut().zip(&rows[..side]) {
-                row.store_slice(&mut line.0[first_lane..][..side]);
-            }
-        }
-        for (index, &line) in lines[..side].iter().enumerate() {
-            to(first_word + index, line);
-        }
     }
 }
