@@ -14,9 +14,10 @@ use crate::sweep::{BlockSize, Choice, Footprint, Job, Order, Sizing, Slot};
 use crate::{Error, Request, Result, Solver};
 
 /// The formula for a window gives at most so many times what the schedule does.
-const FORMULA_EXCESS: f64 = 1.4;
-/// Up to this n, a thread needs at most these bytes for each seat.
+const FORMULA_EXCESS: f64 = 1.5;
+/// The largest n for which a thread's scratch memory is known to be small.
 const SMALL_N: u64 = 2000;
+/// The most that a thread then needs for each seat.
 const SMALL_SCRATCH_BYTES: f64 = 32e6;
 /// What a saved table needs for a batch of its blocks.
 const TABLE_BATCH_BYTES: f64 = 32e6;
@@ -147,7 +148,7 @@ impl Solver {
         rules.n <= SMALL_N && known_positions(rules).is_some_and(|positions| bound(positions) < self.memory as f64)
     }
 
-    /// The order that all ranks take, since they exchange groups: the smallest block and the most stretch that any chose.
+    /// The order that all ranks take, since they exchange groups: the smallest block and most stretch that any chose.
     pub(super) fn agreed_order(&self, own: Order) -> Order {
         let block = if self.peers.any(own.block == BlockSize::Column) { BlockSize::Column } else { BlockSize::Pyramid };
         let stretch = self.peers.gather(own.stretch.into()).into_iter().max().unwrap_or(0);

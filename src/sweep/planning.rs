@@ -29,7 +29,7 @@ const IDLE_LANES: f64 = 7.0;
 #[derive(Clone, Copy)]
 pub struct Choice {
     pub order: Order,
-    /// Whether it takes several times as long as the fastest.
+    /// Whether it takes over [`SLOW`] times as long as the fastest.
     pub is_slow: bool,
 }
 

@@ -55,13 +55,15 @@ fn cpu() -> Processor<'static> {
 
 /// Every instruction set that this CPU has.
 pub fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::new(), Level::baseline()];
-    #[cfg(target_arch = "x86_64")]
-    {
-        levels.extend(Level::new().as_avx2().map(Level::Avx2));
-        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
-    }
-    levels
+    let widest = Level::new();
+    let narrower = [
+        Some(Level::baseline()),
+        #[cfg(target_arch = "x86_64")]
+        widest.as_avx2().map(Level::Avx2),
+        #[cfg(target_arch = "x86_64")]
+        widest.as_sse4_2().map(Level::Sse4_2),
+    ];
+    [widest].into_iter().chain(narrower.into_iter().flatten()).collect()
 }
 
 fn all_cpus<'a>() -> Vec<Processor<'a>> {

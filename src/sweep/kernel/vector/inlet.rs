@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::line::{LANES, Line};
 use super::sheet::{Pad, Sheet};
-use super::transpose::Square;
+use super::square::Square;
 use super::walk::Course;
 
 pub struct Inlet {

@@ -5,7 +5,7 @@
 //! tile goes through these stages, which a [`worker`] drives:
 //!
 //! 1. The children by aligned steps are ORed into the blocks, as they lie ([`gather`]).
-//! 2. The result is [`transpose`]d into a [`sheet`], and so are the few children whose rows are shifted.
+//! 2. The result is transposed into a [`sheet`] by [`square`]s, and so are the few children whose rows are shifted.
 //! 3. One [`walk`] over the words of the [`column`](mod@column) settles all lanes ([`settling`]).
 //! 4. The sheet is transposed back.
 //!
@@ -20,7 +20,7 @@ mod links;
 mod plan;
 mod settling;
 mod sheet;
-mod shuffle;
+mod square;
 mod tiling;
 mod transpose;
 mod walk;
@@ -60,9 +60,9 @@ pub struct VectorKernel<'a> {
     tally: Tally,
 }
 
-/// The threads' scratch memory may be this large, or as large as the window. Where c is large, one thread's is
-/// hundreds of megabytes.
-const SCRATCH_BYTES: usize = 1 << 31;
+/// The threads' scratch memory may always be this large, and beyond that as large as the window. Where c is large, one
+/// thread's is hundreds of megabytes.
+const ALWAYS_AFFORDABLE_BYTES: usize = 1 << 31;
 
 /// The bytes of one thread's scratch memory.
 pub fn worker_bytes(moves: &[Move], shape: &Shape, block: BlockSize, n: usize, planes: usize) -> usize {
@@ -74,7 +74,7 @@ pub fn worker_bytes(moves: &[Move], shape: &Shape, block: BlockSize, n: usize, p
 
 /// How many of the `threads` take tiles.
 fn workers(worker_bytes: usize, load: &Load, threads: usize) -> usize {
-    let affordable = SCRATCH_BYTES.max(size_of::<u32>() * load.peak_words) / worker_bytes;
+    let affordable = ALWAYS_AFFORDABLE_BYTES.max(size_of::<u32>() * load.peak_words) / worker_bytes;
     threads.min(affordable).min(load.most_blocks_in_layer).max(1)
 }
 

@@ -18,8 +18,9 @@ pub const MAX_SHEET_LINES: usize = (1 << 27) - 1;
 
 /// Rows of up to so many words are *short*.
 const SHORT_ROW_WORDS: usize = 32;
-/// A load waits for a recent store that lies a multiple of a page away. So planes start at different lines of a page.
+/// The lines in a page of memory.
 const PAGE_LINES: usize = 64;
+/// A load waits for a recent store that lies a multiple of a page away. So planes start at different lines of a page.
 const STAGGER_LINES: usize = 27;
 
 /// The shape of every sheet of a sweep.

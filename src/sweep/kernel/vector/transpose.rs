@@ -1,138 +1,176 @@
-//! Carries columns between 16 blocks and a sheet, a *square* of 16 lines at a time.
+//! Transposes a square of 16 lines in registers.
 //!
-//! A column seldom begins or ends with a line. So the square that it shares with the next column is kept.
+//! Write the place of a word in a square as the bits of its row and then of its column. Interleaving each row of the
+//! upper half with the same row of the lower rotates these bits by one. So log2(side) rounds swap row and column.
 
-use std::ops::{Deref, Range};
+use std::cell::Cell;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x4, u32x8, u32x16};
 
-use super::line::{LANES, LINE_WORDS, Line};
-use super::sheet::View;
-use super::shuffle::transpose;
+use super::line::{LANES, Line};
 
-/// One line of 16 blocks, transposed.
-#[derive(Clone)]
-pub struct Square {
-    words: [Line; LINE_WORDS],
-    /// Which line of their plane it is.
-    line: Option<usize>,
+/// The words in a *quarter* of a line, which is the narrowest register.
+const QUARTER_WORDS: usize = 4;
+
+/// A reference to a line of the window, or of a sheet.
+pub trait LineRef: Copy {
+    fn line(self) -> Line;
 }
 
-/// The lines that have any of these words.
+impl LineRef for &Line {
+    #[inline(always)]
+    fn line(self) -> Line {
+        *self
+    }
+}
+
+impl LineRef for &Cell<Line> {
+    #[inline(always)]
+    fn line(self) -> Line {
+        self.get()
+    }
+}
+
+/// Word w of the line `from(l)` becomes word l of the line that `to(w, ·)` is given.
 #[inline(always)]
-pub fn lines_of(words: &Range<usize>) -> Range<usize> {
-    words.start / LINE_WORDS..words.end.div_ceil(LINE_WORDS)
+pub fn transpose<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to: impl FnMut(usize, Line)) {
+    if S::u32s::LEN == LANES {
+        return transpose_whole(simd, from, to);
+    }
+    let mut lines = [from(0); LANES];
+    for (lane, line) in lines.iter_mut().enumerate().skip(1) {
+        *line = from(lane);
+    }
+    // Written out, since the compiler would keep a loop, and copy every line to index it.
+    transpose_quarter::<S, 0>(simd, &lines, &mut to);
+    transpose_quarter::<S, 1>(simd, &lines, &mut to);
+    transpose_quarter::<S, 2>(simd, &lines, &mut to);
+    transpose_quarter::<S, 3>(simd, &lines, &mut to);
 }
 
-/// A column within one plane of its blocks.
-#[derive(Clone, Copy)]
-pub struct Placement<'a> {
-    /// Its first word, and the place of each in a sheet.
-    pub start: usize,
-    pub places: &'a [u32],
-    /// Whether the next column lies before it, and not after.
-    pub is_descending: bool,
-}
-
-impl<'a> Placement<'a> {
-    /// Each line that it touches, in the direction of play: with its words in that line, and their places.
-    #[inline(always)]
-    fn lines(self) -> impl Iterator<Item = (usize, Range<usize>, &'a [u32])> {
-        let end = self.start + self.places.len();
-        let lines = lines_of(&(self.start..end));
-        (0..lines.len()).map(
-            #[inline(always)]
-            move |turn| {
-                let line = if self.is_descending { lines.end - 1 - turn } else { lines.start + turn };
-                let first = line * LINE_WORDS;
-                let words = first.max(self.start)..end.min(first + LINE_WORDS);
-                let places = &self.places[words.start - self.start..words.end - self.start];
-                (line, words.start - first..words.end - first, places)
-            },
-        )
+/// For a CPU whose registers hold the whole square.
+#[inline(always)]
+fn transpose_whole<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to: impl FnMut(usize, Line)) {
+    let mut rows = [u32x16::splat(simd, 0); LANES];
+    for (lane, row) in rows.iter_mut().enumerate() {
+        *row = from(lane).line().load(simd);
+    }
+    for _ in 0..LANES.ilog2() {
+        let before = rows;
+        for index in 0..LANES / 2 {
+            (rows[2 * index], rows[2 * index + 1]) = before[index].interleave(before[index + LANES / 2]);
+        }
+    }
+    for (word, &row) in rows.iter().enumerate() {
+        to(word, Line::from(row));
     }
 }
 
-impl Square {
-    pub const EMPTY: Self = Self { words: [Line::ZERO; LINE_WORDS], line: None };
+/// Transposes one quarter of every line. These are four squares of side 4, which are loaded side by side, so that no
+/// word has to leave its quarter of a register.
+#[inline(always)]
+fn transpose_quarter<S: Simd, const QUARTER: usize>(
+    simd: S,
+    lines: &[impl LineRef; LANES],
+    to: &mut impl FnMut(usize, Line),
+) {
+    let row_0 = side_by_side::<S, QUARTER>(simd, lines, 0);
+    let row_1 = side_by_side::<S, QUARTER>(simd, lines, 1);
+    let row_2 = side_by_side::<S, QUARTER>(simd, lines, 2);
+    let row_3 = side_by_side::<S, QUARTER>(simd, lines, 3);
+    let columns = interleave_rows(interleave_rows([row_0, row_1, row_2, row_3]));
+    let first_word = QUARTER * QUARTER_WORDS;
+    to(first_word, Line::from(columns[0]));
+    to(first_word + 1, Line::from(columns[1]));
+    to(first_word + 2, Line::from(columns[2]));
+    to(first_word + 3, Line::from(columns[3]));
+}
 
-    pub fn forget(&mut self) {
-        self.line = None;
-    }
-
-    /// Copies a column of `planes` to `sheet`. A plane that is too short to have it gives zeros.
-    #[inline(always)]
-    pub fn read<S: Simd>(
-        &mut self,
-        simd: S,
-        planes: &[impl Deref<Target = [Line]>; LANES],
-        column: Placement,
-        sheet: View,
-    ) {
-        for (line, words, places) in column.lines() {
-            let of_lane = |lane: usize| planes[lane].get(line).unwrap_or(&Line::ZERO);
-            if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
-                transpose(
-                    simd,
-                    of_lane,
-                    #[inline(always)]
-                    |word, line| sheet.set(places[word], line),
-                );
-                continue;
-            }
-            if self.line != Some(line) {
-                self.line = Some(line);
-                transpose(simd, of_lane, |word, line| self.words[word] = line);
-            }
-            for (&word, &place) in self.words[words].iter().zip(places) {
-                sheet.set(place, word);
-            }
-        }
-    }
-
-    /// Copies a column from `sheet` to those of `planes` that have it. The rest of a line that it shares waits for the
-    /// next column, or for [`Self::flush`].
-    #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, sheet: View, column: Placement, planes: &mut [&mut [Line]; LANES]) {
-        for (line, words, places) in column.lines() {
-            if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
-                transpose(
-                    simd,
-                    #[inline(always)]
-                    |word| sheet.cell(places[word]),
-                    #[inline(always)]
-                    |lane, words| put(planes[lane], line, words),
-                );
-                continue;
-            }
-            if self.line != Some(line) {
-                self.flush(simd, planes);
-                self.line = Some(line);
-                // What no column writes is padding.
-                self.words = [Line::ZERO; LINE_WORDS];
-            }
-            for (word, &place) in self.words[words].iter_mut().zip(places) {
-                *word = sheet.get(place);
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn flush<S: Simd>(&mut self, simd: S, planes: &mut [&mut [Line]; LANES]) {
-        if let Some(line) = self.line.take() {
-            transpose(
-                simd,
-                |word| &self.words[word],
-                #[inline(always)]
-                |lane, words| put(planes[lane], line, words),
-            );
-        }
-    }
+/// The same row of each of the four small squares.
+#[inline(always)]
+fn side_by_side<S: Simd, const QUARTER: usize>(simd: S, lines: &[impl LineRef; LANES], row: usize) -> u32x16<S> {
+    let first = quarter_of::<S, QUARTER>(simd, lines[row]);
+    let second = quarter_of::<S, QUARTER>(simd, lines[row + QUARTER_WORDS]);
+    let third = quarter_of::<S, QUARTER>(simd, lines[row + 2 * QUARTER_WORDS]);
+    let fourth = quarter_of::<S, QUARTER>(simd, lines[row + 3 * QUARTER_WORDS]);
+    first.combine(second).combine(third.combine(fourth))
 }
 
 #[inline(always)]
-fn put(plane: &mut [Line], line: usize, words: Line) {
-    if let Some(own) = plane.get_mut(line) {
-        *own = words;
+fn quarter_of<S: Simd, const QUARTER: usize>(simd: S, line: impl LineRef) -> u32x4<S> {
+    u32x4::from_slice(simd, &line.line().0[QUARTER * QUARTER_WORDS..][..QUARTER_WORDS])
+}
+
+/// One round, for four small squares at once.
+#[inline(always)]
+fn interleave_rows<S: Simd>(rows: [u32x16<S>; 4]) -> [u32x16<S>; 4] {
+    let (first, second) = interleave_in_line(rows[0], rows[2]);
+    let (third, fourth) = interleave_in_line(rows[1], rows[3]);
+    [first, second, third, fourth]
+}
+
+/// Interleaves each quarter of one line with the same quarter of another.
+#[inline(always)]
+fn interleave_in_line<S: Simd>(upper: u32x16<S>, lower: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
+    let (upper, lower) = (upper.split(), lower.split());
+    let left = interleave_in_half(upper.0, lower.0);
+    let right = interleave_in_half(upper.1, lower.1);
+    (left.0.combine(right.0), left.1.combine(right.1))
+}
+
+/// The same for half a line. AVX2 does both its quarters at once.
+#[inline(always)]
+fn interleave_in_half<S: Simd>(upper: u32x8<S>, lower: u32x8<S>) -> (u32x8<S>, u32x8<S>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = upper.simd.level().as_avx2() {
+        let (first, second) = avx2::unpack(token, upper.into(), lower.into());
+        return (first.simd_into(upper.simd), second.simd_into(upper.simd));
+    }
+    let (upper, lower) = (upper.split(), lower.split());
+    let left = upper.0.interleave(lower.0);
+    let right = upper.1.interleave(lower.1);
+    (left.0.combine(right.0), left.1.combine(right.1))
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::{_mm256_unpackhi_epi32, _mm256_unpacklo_epi32};
+
+    use bytemuck::cast;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn unpack(_token: Avx2, upper: [u32; 8], lower: [u32; 8]) -> ([u32; 8], [u32; 8]) {
+            let first = _mm256_unpacklo_epi32(cast(upper), cast(lower));
+            let second = _mm256_unpackhi_epi32(cast(upper), cast(lower));
+            (cast(first), cast(second))
+        }
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use std::array::from_fn;
+
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::sweep::tests::levels;
+
+    /// The method for the widest registers runs on any CPU, so it is tested also where it would not be chosen.
+    #[test]
+    fn every_word_reaches_its_mirror_place() {
+        let lines: [Line; LANES] = from_fn(|lane| Line(from_fn(|word| (100 * lane + word) as u32)));
+        let line = |lane: usize| &lines[lane];
+        let expected: [[u32; LANES]; LANES] = from_fn(|word| from_fn(|lane| line(lane).0[word]));
+        for level in levels() {
+            let mut chosen = [[0; LANES]; LANES];
+            dispatch!(level, simd => transpose(simd, line, |word, line| chosen[word] = line.0));
+            assert_eq!(chosen, expected, "{level:?}");
+
+            let mut whole = [[0; LANES]; LANES];
+            dispatch!(level, simd => transpose_whole(simd, line, |word, line| whole[word] = line.0));
+            assert_eq!(whole, expected, "{level:?}");
+        }
     }
 }

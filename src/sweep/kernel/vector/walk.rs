@@ -5,11 +5,12 @@
 use std::ops::Range;
 
 use super::sheet::Frame;
-use super::transpose::Placement;
+use super::square::Placement;
 use crate::sweep::layout::Shape;
 
-/// The most walks that are kept, and their bytes unless one has more. With a greater S3, some are listed repeatedly.
+/// The most walks that are kept. With a greater S3, some are listed again and again.
 const MOST_WALKS: usize = 32;
+/// The most bytes of the kept walks, unless a single one has more.
 const MOST_BYTES: usize = 1 << 22;
 
 /// What settling needs to know about a word.

@@ -11,7 +11,7 @@ use super::lanes::Lanes;
 use super::line::{LINE_WORDS, Line};
 use super::plan::Plan;
 use super::sheet::{Frame, Pad, Sheet};
-use super::transpose::{Square, lines_of};
+use super::square::{Square, lines_of};
 use super::walk::Walks;
 use crate::sweep::layout::{BlockSize, Shape};
 
