@@ -112,9 +112,10 @@ fn interleave_rows<S: Simd>(rows: [u32x16<S>; 4]) -> [u32x16<S>; 4] {
 /// Interleaves each quarter of one line with the same quarter of another.
 #[inline(always)]
 fn interleave_in_line<S: Simd>(upper: u32x16<S>, lower: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
-    let (upper, lower) = (upper.split(), lower.split());
-    let left = interleave_in_half(upper.0, lower.0);
-    let right = interleave_in_half(upper.1, lower.1);
+    let (upper_left, upper_right) = upper.split();
+    let (lower_left, lower_right) = lower.split();
+    let left = interleave_in_half(upper_left, lower_left);
+    let right = interleave_in_half(upper_right, lower_right);
     (left.0.combine(right.0), left.1.combine(right.1))
 }
 
@@ -126,9 +127,10 @@ fn interleave_in_half<S: Simd>(upper: u32x8<S>, lower: u32x8<S>) -> (u32x8<S>, u
         let (first, second) = avx2::unpack(token, upper.into(), lower.into());
         return (first.simd_into(upper.simd), second.simd_into(upper.simd));
     }
-    let (upper, lower) = (upper.split(), lower.split());
-    let left = upper.0.interleave(lower.0);
-    let right = upper.1.interleave(lower.1);
+    let (upper_left, upper_right) = upper.split();
+    let (lower_left, lower_right) = lower.split();
+    let left = upper_left.interleave(lower_left);
+    let right = upper_right.interleave(lower_right);
     (left.0.combine(right.0), left.1.combine(right.1))
 }
 
