@@ -31,7 +31,7 @@ pub struct Claim {
 pub struct Verdict {
     /// The last n checked: the limit asked for, unless memory ended it sooner.
     pub checked_up_to: u64,
-    /// The least n from which it holds up to there, if it holds there.
+    /// The least n that was checked and from which it holds up to there, if it holds there.
     pub holds_from: Option<u64>,
     /// The first n that it speaks of and is wrong about, with what was found.
     pub counterexample: Option<(u64, String)>,
@@ -40,7 +40,7 @@ pub struct Verdict {
 const TALK: &str = "Miller, Sosis and Ye, Fibonacci Conference 2022";
 
 /// The n from which the general theorems fix the winner, where they cover this game and seating.
-pub fn published_bound(game: &Game, seating: &Seating) -> Option<u64> {
+fn published_bound(game: &Game, seating: &Seating) -> Option<u64> {
     let (c, _) = game.parameters().filter(|_| game.variant() == Variant::Standard && !game.is_misere())?;
     match seating.seats().len() {
         2 => (c + 1).checked_pow(3)?.checked_add(c + 1),
@@ -123,11 +123,15 @@ pub fn claims(up_to: u64) -> Result<Vec<Claim>> {
 }
 
 impl Claim {
-    /// Checks every n from 1 to `up_to`.
+    /// Whether it speaks of every n from some point on, and not only of those of one form.
+    pub fn is_of_every_n(&self) -> bool {
+        !matches!(self.property, Property::TwiceATerm)
+    }
+
+    /// Checks every n of its form from 1 to `up_to`.
     pub fn check(&self, solver: &Solver, up_to: u64) -> Result<Verdict> {
         let terms = self.game.terms(up_to)?;
-        let spoken_of =
-            |n: &u64| !matches!(self.property, Property::TwiceATerm) || terms.iter().any(|term| 2 * term == *n);
+        let spoken_of = |n: &u64| self.is_of_every_n() || terms.iter().any(|term| 2 * term == *n);
         let template = Request {
             seating: self.seating.clone(),
             stats: matches!(self.property, Property::ShortestGame),
@@ -137,8 +141,10 @@ impl Claim {
             .filter(spoken_of)
             .filter_map(|n| Some(Request { start: self.game.start(n).ok()?, ..template.clone() }));
         let (mut last, mut failures) = (0, Vec::new());
+        let mut holds_from = None;
         let mut record = |request: &Request, failure: Option<String>| {
             last = request.start.total();
+            holds_from = if failure.is_some() { None } else { holds_from.or(Some(last)) };
             failures.extend(failure.map(|found| (last, found)));
         };
         let outcome = match self.property {
@@ -173,7 +179,6 @@ impl Claim {
             Err(Error::TooBig(_)) if last > 0 => last,
             other => other.map(|()| up_to)?,
         };
-        let holds_from = Some(failures.last().map_or(1, |(n, _)| n + 1)).filter(|&from| from <= checked_up_to);
         Ok(Verdict { checked_up_to, holds_from, counterexample: failures.into_iter().find(|(n, _)| *n >= self.from) })
     }
 }
@@ -184,12 +189,17 @@ pub struct Threshold {
     pub winner: Option<u8>,
     /// The largest n with another outcome.
     pub last_exception: Option<u64>,
+    /// The n from which a published theorem fixes the outcome.
+    pub published_bound: Option<u64>,
+    /// Whether the search reached that bound or, without one, the last outcome held over half the range.
+    pub is_settled: bool,
 }
 
 /// Solves every n from 1 to that of `last`.
 pub fn threshold(solver: &Solver, last: &Request) -> Result<Threshold> {
     let (game, up_to) = (&last.game, last.start.total());
-    let mut found = Threshold { winner: None, last_exception: None };
+    let published_bound = published_bound(game, &last.seating);
+    let mut found = Threshold { winner: None, last_exception: None, published_bound, is_settled: false };
     solver.solve_each(
         (1..=up_to).filter_map(|n| Some(Request { start: game.start(n).ok()?, ..last.clone() })),
         |request, solution| {
@@ -200,6 +210,10 @@ pub fn threshold(solver: &Solver, last: &Request) -> Result<Threshold> {
             Ok(())
         },
     )?;
+    found.is_settled = match published_bound {
+        Some(bound) => up_to >= bound,
+        None => 2 * found.last_exception.unwrap_or(0) <= up_to,
+    };
     Ok(found)
 }
 

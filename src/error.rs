@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::text::{explained, visible};
+
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,7 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// The request is malformed, or asks for something that does not exist.
-    #[error("{0}")]
+    #[error("{}", explained(.0))]
     Request(String),
     /// The job needs more memory than is allowed.
     #[error("{0}")]
@@ -20,7 +22,7 @@ pub enum Error {
     #[error("{0}")]
     Device(String),
     /// A file could not be read or written.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {source}", visible(&path.to_string_lossy()))]
     #[non_exhaustive]
     Io {
         /// The file.
@@ -29,7 +31,7 @@ pub enum Error {
         source: io::Error,
     },
     /// A file is foreign, too new, cut short or corrupt.
-    #[error("{}: {reason}", path.display())]
+    #[error("{}: {}", visible(&path.to_string_lossy()), visible(.reason))]
     #[non_exhaustive]
     Damaged {
         /// The file.
@@ -38,7 +40,7 @@ pub enum Error {
         reason: String,
     },
     /// Two routes to one number disagreed, so neither is reported.
-    #[error("{0}")]
+    #[error("{}", visible(.0))]
     Mismatch(String),
     /// The [`Observer`](crate::Observer) asked to stop.
     #[error("stopped before the end")]

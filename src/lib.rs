@@ -42,6 +42,7 @@ mod store;
 mod sweep;
 #[cfg(test)]
 mod testing;
+mod text;
 
 pub use api::distribution::{Bin, Distribution};
 pub use api::lengths::Method;
@@ -66,15 +67,16 @@ pub mod internal {
     pub use crate::api::solver::{Profile, Setup, admit, checkpoint, set_checkpoint, start_device, threads};
     pub use crate::api::strategy::{Oracle, State};
     pub use crate::api::verify::verify;
-    pub use crate::claims::{Claim, Threshold, Verdict, claims, published_bound, threshold};
+    pub use crate::claims::{Claim, Threshold, Verdict, claims, threshold};
     #[cfg(feature = "mpi")]
     pub use crate::cluster::World;
     pub use crate::cluster::{Alone, Peers};
     pub use crate::error::AtPath;
-    pub use crate::game::{MAX_RULE_FILE_BYTES, MAX_TOTAL};
-    pub use crate::gpu::{AdapterInfo, adapters, missing_driver};
+    pub use crate::game::{MAX_RULE_FILE_BYTES, MAX_TOTAL, whole_number};
+    pub use crate::gpu::{AdapterInfo, VISIBLE_CARDS, adapters, cards, missing_driver};
     pub use crate::run::size;
-    pub use crate::store::{Checkpoint, Partial};
+    pub use crate::store::{Checkpoint, Partial, Shard, append_whole, real_name};
+    pub use crate::text::{explained, visible};
 
     /// The text of a game's rule file.
     pub fn rule_text(game: &crate::Game) -> Option<&str> {

@@ -129,27 +129,32 @@ impl Reference {
             u64::from(longest - shortest + 1) * (80 + u64::from(longest) * u64::from(bits) / 8)
         };
         run.hold(run.peak() + self.extremes().into_iter().map(bytes).sum::<u64>())?;
-        Ok(self.by_length(BigUint::from(1u8), |count, _| count.clone()))
+        self.by_length(BigUint::from(1u8), |count, _| count.clone(), run)
     }
 
     /// The probability of each length when every turn is equally likely.
     #[cfg(test)]
     pub fn random_lengths(&self) -> BTreeMap<u32, f64> {
-        self.by_length(1.0, |probability, turns| probability / turns as f64)
+        self.by_length(1.0, |probability, turns| probability / turns as f64, &Run::unlimited()).unwrap()
     }
 
     fn by_length<T: Clone + Default + std::ops::AddAssign>(
         &self,
         one: T,
         share: impl Fn(&T, usize) -> T,
-    ) -> BTreeMap<u32, T> {
-        let mut histograms = self.fold(|children: &[&BTreeMap<u32, T>]| {
+        run: &Run,
+    ) -> Result<BTreeMap<u32, T>> {
+        let mut histograms: Vec<BTreeMap<u32, T>> = Vec::with_capacity(self.children.len());
+        for children in &self.children {
+            if histograms.len().is_multiple_of(256) {
+                run.step("counting games", histograms.len() as u64, Some(self.children.len() as u64))?;
+            }
             let mut histogram = BTreeMap::from_iter(children.is_empty().then(|| (0, one.clone())));
-            for (length, weight) in children.iter().flat_map(|child| child.iter()) {
+            for (length, weight) in children.iter().flat_map(|&child| &histograms[child]) {
                 *histogram.entry(length + 1).or_default() += share(weight, children.len());
             }
-            histogram
-        });
-        histograms.swap_remove(self.start())
+            histograms.push(histogram);
+        }
+        Ok(histograms.swap_remove(self.start()))
     }
 }

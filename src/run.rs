@@ -11,6 +11,9 @@ pub trait Observer: Send + Sync {
     /// `done` units of the named stage are finished, of `total` if that is known.
     fn progress(&self, _stage: &str, _done: u64, _total: Option<u64>) {}
 
+    /// Follows `progress` in a stage whose units differ in cost: about this `share` of its work, from 0 to 1, is done.
+    fn share_of_work(&self, _share: f64) {}
+
     /// Something the user would want to know, such as why the GPU was passed over.
     fn note(&self, _message: &str) {}
 

@@ -8,6 +8,9 @@ use crate::error::refuse;
 use crate::layers::Stream;
 use crate::{Engine, Position, Request, Result, Solver, Table};
 
+/// The positions between two looks at the observer.
+const REPORT_EVERY: usize = 1024;
+
 /// A position of an exported graph.
 pub struct Vertex {
     /// The position.
@@ -47,9 +50,11 @@ pub fn scan(
         .expect("every side is in a contest");
     let mut counts = header.rules.extremes().0;
     for number in 0..header.blocks() as usize {
-        run.step("listing", header.span(number).0, Some(header.positions))?;
         let block = table.0.block(number)?;
         for at in 0..block.len {
+            if at % REPORT_EVERY == 0 {
+                run.step("listing", header.span(number).0 + at as u64, Some(header.positions))?;
+            }
             if header.keyed {
                 counts.copy_from_slice(&block.keys[at * header.key_words()..][..header.key_words()]);
             }
@@ -114,7 +119,7 @@ pub fn export(
     let mut frontier = BTreeSet::from([(0, start)]);
     for done in 0.. {
         let Some((_, state)) = frontier.pop_first() else { break };
-        if done % 1024 == 0 {
+        if done % REPORT_EVERY as u64 == 0 {
             run.step("listing", done, None)?;
             run.hold((frontier.len() * (160 + 4 * state.counts.len())) as u64)?;
         }

@@ -73,16 +73,7 @@ mod tests {
     use crate::{Game, Options, Request, Solver};
 
     fn adapter(gibibytes: u64, shares_memory: bool) -> AdapterInfo {
-        AdapterInfo {
-            index: 0,
-            name: "card".into(),
-            backend: "vulkan".into(),
-            driver: String::new(),
-            software: false,
-            shares_memory,
-            binding: 1 << 31,
-            memory: Some(gibibytes << 30),
-        }
+        AdapterInfo { shares_memory, memory: Some(gibibytes << 30), ..crate::gpu::testing::mock_card(0) }
     }
 
     fn sweep(game: Game, n: u64, saved: Option<Order>) -> Work {

@@ -196,7 +196,7 @@ impl Solver {
             }
             if let Some(checkpoint) = self.checkpoint.as_ref().filter(|checkpoint| own.is_err() || checkpoint.due(0.0))
             {
-                checkpoint.save(&name, &state, Instant::now())?;
+                checkpoint.tolerate(checkpoint.timed(|| checkpoint.save(&name, &state)), run.observer)?;
             }
             own?;
         }

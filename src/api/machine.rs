@@ -1,5 +1,8 @@
 //! How much of this machine a solver may take.
 
+use std::fs;
+use std::path::Path;
+
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// Address space that a thread reserves without using: its stack, and an arena of the allocator.
@@ -28,10 +31,26 @@ pub fn free_memory(threads: usize, neighbours: usize) -> Option<(u64, &'static s
     let limits = [
         (Some(system.available_memory()).filter(|&bytes| bytes > 0).map(share), "free memory"),
         (container.map(share), "the container's limit"),
+        (room_before_throttling(Path::new("/")).map(share), "the cgroup's memory.high"),
         (address_space, "ulimit -v, less what the threads reserve"),
         (data, "ulimit -d"),
     ];
     limits.into_iter().filter_map(|(bytes, source)| Some((bytes?, source))).min()
+}
+
+/// What is left below `memory.high`, the least over the cgroup of this process and those above it. Past that limit
+/// nothing is killed, but a process without swap all but stops.
+fn room_before_throttling(root: &Path) -> Option<u64> {
+    let memberships = fs::read_to_string(root.join("proc/self/cgroup")).ok()?;
+    let own = memberships.lines().find_map(|line| line.strip_prefix("0::/"))?;
+    let room = |group: &Path| {
+        let read = |name| fs::read_to_string(root.join("sys/fs/cgroup").join(group).join(name)).ok();
+        let high: u64 = read("memory.high")?.trim().parse().ok()?;
+        let stat = read("memory.stat").unwrap_or_default();
+        let resident = stat.lines().find_map(|line| line.strip_prefix("anon ")?.parse().ok());
+        Some(high.saturating_sub(resident.unwrap_or(0)))
+    };
+    Path::new(own).ancestors().filter_map(room).min()
 }
 
 /// The limits of `ulimit -v` and `ulimit -d`.
@@ -57,5 +76,27 @@ pub fn threads(neighbours: usize) -> usize {
 /// False where there is surely no GPU. Asking the drivers would load them all, which takes time and some 60 MiB.
 pub fn may_have_gpu() -> bool {
     let nodes = ["/dev/dri", "/dev/nvidiactl", "/dev/nvhost-ctrl", "/dev/dxg"];
-    !cfg!(target_os = "linux") || nodes.iter().any(|node| std::path::Path::new(node).exists())
+    !cfg!(target_os = "linux") || nodes.iter().any(|node| Path::new(node).exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_cgroup_above_the_process_sets_the_room() {
+        let root = tempfile::tempdir().unwrap();
+        let write = |name: &str, content: &str| {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        };
+        write("proc/self/cgroup", "1:cpu:/other\n0::/user/job\n");
+        write("sys/fs/cgroup/user/job/memory.high", "max\n");
+        assert_eq!(room_before_throttling(root.path()), None);
+        write("sys/fs/cgroup/memory.high", "9000\n");
+        write("sys/fs/cgroup/user/memory.high", "5000\n");
+        write("sys/fs/cgroup/user/memory.stat", "anon_thp 7\nanon 1000\nfile 3000\n");
+        assert_eq!(room_before_throttling(root.path()), Some(4000));
+    }
 }

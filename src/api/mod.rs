@@ -1,7 +1,9 @@
 //! The library's face: it checks a request, picks an engine and a device, sees that the job fits, and runs it.
 
 mod admission;
+mod card;
 pub mod distribution;
+mod double_check;
 pub mod estimate;
 pub mod export;
 mod gain;

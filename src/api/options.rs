@@ -15,7 +15,7 @@ pub enum Device {
     Auto,
     /// The CPU.
     Cpu,
-    /// A hardware GPU.
+    /// A hardware GPU; of NVIDIA's, one that `CUDA_VISIBLE_DEVICES` names if that is set.
     Gpu,
     /// The adapter with this index in the list of `zeckon devices`.
     Adapter(usize),
@@ -62,6 +62,6 @@ pub struct Options {
     pub threads: Option<usize>,
     /// Bytes of host memory; by default most of what is free, within the limits of the container and the process.
     pub memory: Option<u64>,
-    /// Bytes of GPU memory; by default most of the card's under Vulkan, and 4 GiB elsewhere.
+    /// Bytes of GPU memory; by default most of what is free on the card under Vulkan, and 4 GiB elsewhere.
     pub gpu_memory: Option<u64>,
 }

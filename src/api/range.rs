@@ -13,10 +13,14 @@ const BATCH: usize = 512;
 const SMALL_SWEEP: f64 = 1e8;
 const SMALL_GRAPH: f64 = 1e6;
 
-/// Passes on cancellation only: the progress of jobs that run side by side would flicker.
+/// Passes on all but progress: that of jobs that run side by side would flicker.
 struct Beside<'a>(&'a dyn Observer, &'a AtomicBool);
 
 impl Observer for Beside<'_> {
+    fn note(&self, message: &str) {
+        self.0.note(message);
+    }
+
     fn cancelled(&self) -> bool {
         self.0.cancelled() || self.1.load(Relaxed)
     }
@@ -32,13 +36,23 @@ impl Solver {
         let mut requests = requests.into_iter().map(|request| (self.is_small(&request), request)).peekable();
         while let Some((small, first)) = requests.next() {
             let mut batch = vec![first];
-            while let Some((_, next)) = requests.next_if(|(also, _)| small && *also && batch.len() < BATCH) {
+            while small
+                && batch.len() < BATCH
+                && let Some((_, next)) = requests.next_if(|(also, next)| *also && !self.collides(next, &batch))
+            {
                 batch.push(next);
             }
             let done = if batch.len() > 1 { self.side_by_side(&batch, &mut emit)? } else { 0 };
             batch[done..].iter().try_for_each(|request| emit(request, self.solve(request)?))?;
         }
         Ok(())
+    }
+
+    /// Whether `request` would use the same files of the checkpoint as one of `others`.
+    fn collides(&self, request: &Request, others: &[Request]) -> bool {
+        let has_same_key =
+            |other: &Request| other.start.total() == request.start.total() && other.seating == request.seating;
+        self.checkpoint.is_some() && others.iter().any(has_same_key)
     }
 
     fn is_small(&self, request: &Request) -> bool {
@@ -76,21 +90,32 @@ impl Solver {
                     }
                 });
             }
-            let (mut waiting, mut done) = (HashMap::new(), 0);
-            let outcome = finished.iter().try_for_each(|(index, solution)| {
-                waiting.insert(index, solution);
-                while let Some(solution) = waiting.remove(&done) {
-                    emit(&batch[done], solution?)?;
-                    done += 1;
-                    self.observer.progress("solving", done as u64, Some(batch.len() as u64));
-                }
-                Ok(())
-            });
+            let outcome = self.emit_in_order(batch, finished, emit);
             stop.store(true, Relaxed);
-            match outcome {
-                Ok(()) | Err(Error::TooBig(_)) => Ok(done),
-                Err(error) => Err(error),
-            }
+            outcome
         })
+    }
+
+    /// Emits the solutions of `batch`, which finish in any order, up to the first that did not fit.
+    fn emit_in_order(
+        &self,
+        batch: &[Request],
+        finished: mpsc::Receiver<(usize, Result<Solution>)>,
+        emit: &mut impl FnMut(&Request, Solution) -> Result<()>,
+    ) -> Result<usize> {
+        let mut waiting = HashMap::new();
+        let mut done = 0;
+        for (index, solution) in finished {
+            waiting.insert(index, solution);
+            while let Some(solution) = waiting.remove(&done) {
+                match solution {
+                    Err(Error::TooBig(_)) => return Ok(done),
+                    solution => emit(&batch[done], solution?)?,
+                }
+                done += 1;
+                self.observer.progress("solving", done as u64, Some(batch.len() as u64));
+            }
+        }
+        Ok(done)
     }
 }

@@ -57,7 +57,8 @@ pub struct Request {
     pub engine: Engine,
     /// For `solve`: also find the [`Stats`](crate::Stats).
     pub stats: bool,
-    /// For `solve`: solve again by the most different route that fits, and fail if the two disagree.
+    /// For `solve`: solve again by the most different route that fits, and fail if the two disagree. A table
+    /// that is saved is read back and proved.
     pub double_check: bool,
     /// For `solve`: write the [`Table`](crate::Table) here.
     pub save: Option<PathBuf>,

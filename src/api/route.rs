@@ -10,7 +10,7 @@ use crate::graph::Dag;
 use crate::layers::Extent;
 use crate::reference::Reference;
 use crate::sweep::{BlockSize, Order};
-use crate::{Device, Engine, Request, Result, Solver};
+use crate::{Engine, Request, Result, Solver};
 
 #[derive(Clone, Copy)]
 pub struct Route<'a> {
@@ -76,7 +76,7 @@ impl Solver {
     }
 
     /// `route` itself, if it fits.
-    fn admitted<'a>(&self, request: &Request, rules: &Rules, route: Route<'a>) -> Result<Route<'a>> {
+    pub(super) fn admitted<'a>(&self, request: &Request, rules: &Rules, route: Route<'a>) -> Result<Route<'a>> {
         let need = |rules: &Rules| self.need(request, rules, Route { top: 0, ..route });
         self.admit(&request.game, rules, route.gpu, need).map(|()| route)
     }
@@ -133,34 +133,5 @@ impl Solver {
         self.pick_gpu(work, |gpu| route_on(Some(gpu)).map(|route| on_gpu = Some(route)))?;
         let route = on_gpu.map_or_else(|| route_on(None), Ok)?;
         Ok(Route { order: self.agreed_order(route.order), ..route })
-    }
-
-    /// The route most unlike `first` that fits: another engine, else another device, else another block size.
-    pub(super) fn second_route<'a>(&'a self, request: &Request, rules: &Rules, first: Route<'a>) -> Result<Route<'a>> {
-        let request = &Request { stats: false, save: None, ..request.clone() };
-        let on = |engine, gpu| self.route_on(request, rules, engine, gpu, 0).ok();
-        let alone = self.peers.ranks() == 1;
-        let other_device = || match first.gpu {
-            Some(_) => on(first.engine, None),
-            None => on(first.engine, Some(self.open_gpu().ok().filter(|_| self.device == Device::Auto)?)),
-        };
-        let found = match first.engine {
-            Engine::Sweep => {
-                let resized = || {
-                    let order = Order { block: first.order.block.other(), ..first.order };
-                    self.admitted(request, rules, Route { order, memory_for_speed: None, ..first }).ok()
-                };
-                alone.then(|| on(Engine::Graph, None).or_else(other_device)).flatten().or_else(resized)
-            }
-            Engine::Reference => on(Engine::Graph, None),
-            _ if sweep_obstacle(request, rules).is_none() => on(Engine::Sweep, None),
-            _ => first.gpu.and_then(|_| other_device()).or_else(|| on(Engine::Reference, None)).or_else(other_device),
-        };
-        found.ok_or_else(|| {
-            crate::Error::TooBig(format!(
-                "no second route for --double-check fits in memory at n = {}; raise --memory",
-                rules.n
-            ))
-        })
     }
 }

@@ -1,19 +1,24 @@
 //! Who wins.
 
 use std::fs::File;
+use std::io::Seek;
 use std::path::Path;
 use std::time::Instant;
 
 use super::route::Route;
 use super::solver::{Profile, measured};
+use super::table::Table;
+use super::verify::verify;
+use crate::error::{AtPath, refuse};
 use crate::game::{Contest, Rules};
 use crate::graph::Dag;
 use crate::graph::values::Distance;
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::store::Partial;
-use crate::{Device, Engine, Error, Request, Result, Solver};
+use crate::store::table::TableFile;
+use crate::store::{Partial, real_name};
+use crate::{Device, Engine, Request, Result, Solver};
 
 /// The answer to [`Solver::solve`].
 #[derive(Clone, Debug)]
@@ -37,6 +42,8 @@ pub struct Solution {
     pub seconds: f64,
     /// In words, the second route that agreed, if [`Request::double_check`] was set.
     pub checked_by: Option<String>,
+    /// The fields, of this and of [`Stats`], that the second route did not find for itself.
+    pub unchecked: Vec<&'static str>,
     #[doc(hidden)]
     pub profile: Profile,
 }
@@ -49,20 +56,22 @@ pub struct Stats {
     pub shortest: u64,
     /// The most moves in a complete game.
     pub longest: u64,
-    /// The Grundy value. It belongs to normal play, so there is none under misère.
+    /// The Grundy value. It belongs to normal play, so there is none under misère. Nor is there from the graph
+    /// engine, if some position has a value over 4095.
     pub grundy: Option<u64>,
     /// With two lone players, the length of the game when the winner hurries and the loser stalls.
     pub best_play_length: Option<u64>,
 }
 
-/// What every route must agree on.
-#[derive(Debug, Default, PartialEq)]
+/// What a route finds.
+#[derive(Debug, Default)]
 pub(super) struct Findings {
     pub winner: Option<u8>,
     pub positions: u64,
     pub moves: u64,
-    /// The bits of G set in the first contest; with two players, the losing positions.
-    pub set: u64,
+    /// For each contest that was played, the bits of G that are set; with two players, the losing positions.
+    pub set_bits: Vec<u64>,
+    pub stats: Option<Stats>,
 }
 
 /// Where a table goes: an open file, and its name for errors.
@@ -73,11 +82,11 @@ impl Findings {
     /// winner; or all of them, for a table.
     pub fn decide(request: &Request, all: bool, mut play: impl FnMut(&Contest) -> Result<(u32, u64)>) -> Result<Self> {
         let mut findings = Self::default();
-        for (index, contest) in request.seating.contests().iter().enumerate() {
+        for contest in &request.seating.contests() {
             if findings.winner.is_none() || all {
                 let (g, set) = play(contest)?;
                 findings.winner = findings.winner.or(contest.winner(g, request.to_move - 1));
-                findings.set += if index == 0 { set } else { 0 };
+                findings.set_bits.push(set);
             }
         }
         Ok(findings)
@@ -88,42 +97,49 @@ fn stats(
     request: &Request,
     (shortest, longest): (u32, u32),
     best_play: u32,
-    grundy: impl FnOnce() -> Result<u32>,
+    grundy: impl FnOnce() -> Result<Option<u32>>,
 ) -> Result<Stats> {
     Ok(Stats {
         shortest: shortest.into(),
         longest: longest.into(),
-        grundy: (!request.game.is_misere()).then(grundy).transpose()?.map(u64::from),
+        grundy: if request.game.is_misere() { None } else { grundy()?.map(u64::from) },
         best_play_length: (request.seating.seats().len() == 2).then_some(best_play.into()),
     })
 }
 
-fn by_reference(request: &Request, rules: &Rules, run: &Run) -> Result<(Findings, Option<Stats>)> {
-    let reference = Reference::explore(rules, run)?;
-    let (start, contest) = (reference.start(), &request.seating.contests()[0]);
-    let set = match request.seating.seats().len() {
-        2 => reference.losing().into_iter().filter(|&lost| lost).count(),
-        _ => {
-            let set = |forces: &Vec<bool>| {
-                (0..contest.period).filter(|&seat| contest.side_wins(!0, seat) == forces[seat]).count()
-            };
-            reference.forces(&request.seating, contest.side).iter().map(set).sum()
-        }
+/// The bits of G that a contest would set.
+fn set_bits(reference: &Reference, request: &Request, contest: &Contest) -> u64 {
+    if request.seating.seats().len() == 2 {
+        return reference.losing().into_iter().filter(|&lost| lost).count() as u64;
+    }
+    let set = |forces: &Vec<bool>| {
+        (0..contest.period).filter(|&seat| contest.side_wins(!0, seat) == forces[seat]).count() as u64
     };
-    let winner = reference.winner(&request.seating, request.to_move - 1);
-    let findings = Findings { winner, positions: start as u64 + 1, moves: reference.moves(), set: set as u64 };
-    let stats =
-        || stats(request, reference.extremes()[start], reference.best_play()[start], || Ok(reference.grundy()[start]));
-    Ok((findings, request.stats.then(stats).transpose()?))
+    reference.forces(&request.seating, contest.side).iter().map(set).sum()
 }
 
-fn by_graph(
-    request: &Request,
-    rules: &Rules,
-    route: Route,
-    target: Option<Target>,
-    run: &Run,
-) -> Result<(Findings, Option<Stats>)> {
+fn by_reference(request: &Request, rules: &Rules, run: &Run) -> Result<Findings> {
+    let reference = Reference::explore(rules, run)?;
+    let start = reference.start();
+    let mut findings = Findings {
+        winner: reference.winner(&request.seating, request.to_move - 1),
+        positions: start as u64 + 1,
+        moves: reference.moves(),
+        ..Findings::default()
+    };
+    let contests = request.seating.contests();
+    for (done, contest) in (0..).zip(&contests) {
+        run.step("counting", done, Some(contests.len() as u64))?;
+        findings.set_bits.push(set_bits(&reference, request, contest));
+    }
+    if request.stats {
+        let grundy = || Ok(Some(reference.grundy()[start]));
+        findings.stats = Some(stats(request, reference.extremes()[start], reference.best_play()[start], grundy)?);
+    }
+    Ok(findings)
+}
+
+fn by_graph(request: &Request, rules: &Rules, route: Route, target: Option<Target>, run: &Run) -> Result<Findings> {
     let dag = Dag::build(rules, Stream::new(rules, route.gpu)?, run)?;
     let findings = Findings::decide(request, false, |contest| dag.outcome(contest, rules.misere, run))?;
     let findings = Findings { positions: dag.positions, moves: dag.turns(run)?, ..findings };
@@ -135,7 +151,24 @@ fn by_graph(
     if let Some(target) = target {
         super::save::from_graph(request, rules, dag, route.gpu, target, run)?;
     }
-    Ok((findings, stats))
+    Ok(Findings { stats, ..findings })
+}
+
+/// The file of the table that `request` saves, if it saves one.
+fn table_draft(request: &Request, run: &Run) -> Result<Option<Partial>> {
+    let Some(path) = &request.save else { return Ok(None) };
+    let mut partial = Partial::claim(path)?;
+    if partial.is_direct() {
+        let mut file = partial.begin(run.observer)?;
+        let found = file.metadata().at(path)?;
+        if found.is_file() && found.len() == 0 {
+            // A descriptor of a file that the shell has just made.
+            partial = Partial::claim(&real_name(path))?;
+        } else if found.is_file() || request.double_check || file.rewind().is_err() {
+            refuse!("a table is not written in order, so it cannot go to {}; name a file", path.display());
+        }
+    }
+    Ok(Some(partial))
 }
 
 impl Solver {
@@ -153,28 +186,30 @@ impl Solver {
     ) -> Result<Solution> {
         let rules = request.rules()?;
         let route = self.route(request, &rules, top)?;
-        let second = request.double_check.then(|| self.second_route(request, &rules, route)).transpose()?;
-        let partial = request.save.as_deref().map(Partial::create).transpose()?;
-
-        let (began, run) = (Instant::now(), context(route));
-        let target = partial.as_ref().map(|partial| (&partial.file, partial.path.as_path()));
-        let (findings, stats) = self.follow(request, &rules, route, target, "first", &run)?;
-        let (device, seconds, profile) = measured(began, &run, route.gpu);
-        let check = |second: Route| {
-            let (request, run) = (Request { stats: false, ..request.clone() }, context(second));
-            let (again, _) = self.follow(&request, &rules, second, None, "second", &run)?;
-            let blocks = if second.engine == route.engine && second.order.block != route.order.block {
-                ", another block size"
-            } else {
-                ""
-            };
-            let name = format!("{} on {}{blocks}", second.engine, measured(began, &run, second.gpu).0);
-            agree(rules.n, (&format!("{} on {device}", route.engine), &findings), (&name, &again)).map(|()| name)
+        let second_routes = request.double_check.then(|| self.second_routes(request, &rules, route)).transpose()?;
+        let run = context(route);
+        let mut partial = table_draft(request, &run)?;
+        let table_path = partial.as_ref().map(|partial| partial.path.clone());
+        let target = match (&mut partial, &table_path) {
+            (Some(partial), Some(path)) => Some((partial.begin(run.observer)?, path.as_path())),
+            _ => None,
         };
-        let checked_by = second.map(check).transpose()?;
-        partial.map(Partial::commit).transpose()?;
-        let Findings { winner, positions, moves, set } = findings;
-        let losing_positions = (request.seating.seats().len() == 2).then_some(set);
+
+        let began = Instant::now();
+        let findings = self.follow(request, &rules, route, target, "first", &run)?;
+        let (device, seconds, profile) = measured(began, &run, route.gpu);
+        let mut check = None;
+        if let Some(routes) = second_routes {
+            check = Some(self.double_check(request, &rules, (route, &findings), &routes, &context)?);
+            if let Some((file, path)) = target {
+                verify(self, &Table(TableFile::open(file.try_clone().at(path)?, path)?), None)?;
+            }
+        }
+        if let Some(partial) = &mut partial {
+            partial.commit(run.observer)?;
+        }
+        let Findings { winner, positions, moves, set_bits, stats } = findings;
+        let losing_positions = (request.seating.seats().len() == 2).then_some(set_bits[0]);
         Ok(Solution {
             winner,
             positions,
@@ -184,7 +219,8 @@ impl Solver {
             engine: route.engine,
             device,
             seconds,
-            checked_by,
+            checked_by: check.as_ref().map(|check| check.route.clone()),
+            unchecked: check.map(|check| check.unchecked).unwrap_or_default(),
             profile,
         })
     }
@@ -198,26 +234,11 @@ impl Solver {
         target: Option<Target>,
         pass: &str,
         run: &Run,
-    ) -> Result<(Findings, Option<Stats>)> {
+    ) -> Result<Findings> {
         match route.engine {
-            Engine::Sweep => Ok((self.by_sweep(request, rules, route, target, pass, run)?, None)),
+            Engine::Sweep => self.by_sweep(request, rules, route, target, pass, run),
             Engine::Reference => by_reference(request, rules, run),
             _ => by_graph(request, rules, route, target, run),
         }
     }
-}
-
-pub(super) fn agree(n: u64, first: (&str, &Findings), second: (&str, &Findings)) -> Result<()> {
-    let found = |(route, findings): (&str, &Findings)| {
-        let Findings { winner, positions, moves, set } = findings;
-        format!("{route} found winner {}, {positions} positions, {moves} moves and {set} losing", winner.unwrap_or(0))
-    };
-    if first.1 == second.1 {
-        return Ok(());
-    }
-    Err(Error::Mismatch(format!(
-        "DOUBLE CHECK FAILED at n = {n}: {}, but {}; trust neither",
-        found(first),
-        found(second)
-    )))
 }

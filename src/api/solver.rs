@@ -1,13 +1,14 @@
 //! The solver: threads, memory and devices, set up once for any number of requests.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
+use super::card::{Card, budget, label};
 use super::gain::{Work, card_share};
 use super::machine;
 use crate::cluster::{Alone, Peers};
 use crate::error::refuse;
-use crate::gpu::{Adapter, AdapterInfo, Gpu, adapters, missing_driver};
+use crate::gpu::{Adapter, AdapterInfo, Gpu, missing_driver};
 use crate::run::Run;
 use crate::store::Checkpoint;
 use crate::sweep::GeometryCache;
@@ -32,8 +33,7 @@ pub struct Solver {
     pub(super) checkpoint: Option<Checkpoint>,
     pub(super) geometries: GeometryCache,
     gpu_memory: Option<u64>,
-    adapters: OnceLock<Vec<Adapter>>,
-    gpu: OnceLock<Result<Gpu, String>>,
+    card: Card,
 }
 
 /// What the program adds to the options.
@@ -63,6 +63,7 @@ impl Setup {
         if !(1..=MAX_THREADS).contains(&threads) {
             refuse!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}");
         }
+        let card = Card::new(options.device, &*self.peers);
         let free = machine::free_memory(threads, neighbours);
         let (memory, memory_source) = match (options.memory, free) {
             (Some(asked), free) => free.filter(|(free, _)| *free < asked).unwrap_or((asked, "--memory")),
@@ -83,8 +84,7 @@ impl Setup {
             checkpoint: None,
             geometries: GeometryCache::default(),
             gpu_memory: options.gpu_memory,
-            adapters: OnceLock::new(),
-            gpu: OnceLock::new(),
+            card,
         })
     }
 }
@@ -100,42 +100,12 @@ impl Solver {
         Self { observer, ..self }
     }
 
-    /// The adapter that the options name; under `Auto`, a hardware one. Ranks on one machine take the cards in turn,
-    /// and the number says how many may share one.
-    fn adapter(&self) -> Result<(&Adapter, u64)> {
-        let all = self.adapters.get_or_init(adapters);
-        let fits = |adapter: &&Adapter| match self.device {
-            Device::Adapter(index) => adapter.info.index == index,
-            Device::Software => adapter.info.software,
-            // One card may be listed under several APIs.
-            _ => !adapter.info.software && adapter.info.backend == all[0].info.backend,
-        };
-        let fitting: Vec<&Adapter> = all.iter().filter(fits).collect();
-        let ((rank, ranks), cards) = (self.peers.on_this_machine(), fitting.len().max(1));
-        fitting.get(rank % cards).map(|&adapter| (adapter, ranks.div_ceil(cards) as u64)).ok_or_else(|| {
-            let missing = match self.device {
-                Device::Adapter(index) => format!("there is no adapter {index}"),
-                Device::Software => {
-                    "no software Vulkan driver was found (on Debian and Ubuntu, mesa-vulkan-drivers)".into()
-                }
-                _ => missing_driver(all).unwrap_or("no hardware GPU was found").into(),
-            };
-            let name = |Adapter { info, .. }: &Adapter| format!(", or --device {} for {}", label(info), info.name);
-            Error::Device(format!("{missing}; use --device cpu{}", all.iter().map(name).collect::<String>()))
-        })
-    }
-
     pub(super) fn open_gpu(&self) -> Result<&Gpu> {
-        let (adapter, sharers) = self.adapter()?;
-        let own = if adapter.info.software {
-            Some(self.memory)
-        } else {
-            adapter.info.memory.map(|bytes| bytes / 20 * 17 / sharers)
-        };
-        let open =
-            || Gpu::open(adapter, self.gpu_memory.or(own).unwrap_or(UNKNOWN_MEMORY)).map_err(|error| error.to_string());
-        let gpu = self.gpu.get_or_init(open).as_ref().map_err(|error| Error::Device(error.clone()))?;
-        gpu.check().map(|()| gpu)
+        self.card.open(|info| {
+            let own =
+                if info.software { Some(self.memory) } else { budget(info).map(|bytes| bytes / self.card.sharers) };
+            self.gpu_memory.or(own).unwrap_or(UNKNOWN_MEMORY)
+        })
     }
 
     /// Whether a hardware GPU would finish `work` sooner than the threads. The drivers are loaded only if the best
@@ -145,12 +115,11 @@ impl Solver {
         if !work.gains(threads, 1.0) {
             return false;
         }
-        let gains =
-            |(adapter, sharers): (&Adapter, u64)| work.gains(threads, card_share(&adapter.info) / sharers as f64);
-        if self.adapter().is_ok_and(gains) {
+        let gains = |adapter: &Adapter| work.gains(threads, card_share(&adapter.info) / self.card.sharers as f64);
+        if self.card.adapter().is_ok_and(gains) {
             return true;
         }
-        if let Some(advice) = missing_driver(self.adapters.get_or_init(adapters)) {
+        if let Some(advice) = missing_driver(self.card.adapters()) {
             self.observer.note(&format!("using the CPU: {advice}"));
         }
         false
@@ -205,10 +174,6 @@ impl Solver {
     pub(super) fn run(&self, gpu: Option<&Gpu>) -> Run<'_> {
         Run::new(&*self.observer, self.room(gpu))
     }
-}
-
-fn label(info: &AdapterInfo) -> Device {
-    if info.software { Device::Software } else { Device::Adapter(info.index) }
 }
 
 /// The device that a job ran on, its wall time and its profile.

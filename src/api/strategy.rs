@@ -78,7 +78,7 @@ impl Solved {
     fn new(request: &Request, rules: &Rules, stream: Stream, run: &Run) -> Result<Self> {
         let (dag, contests) = (Dag::build(rules, stream, run)?, request.seating.contests());
         run.hold(dag.bytes() + dag.positions * (4 * contests.len() + size_of::<Distances>()) as u64)?;
-        let grundy = (!rules.misere).then(|| dag.grundy(run)).transpose()?;
+        let grundy = if rules.misere { None } else { dag.grundy(run)? };
         let values =
             contests.iter().map(|contest| Ok(dag.fold_all(&Outcome::<u32>::new(contest, rules.misere), run)?.values));
         let distances =
@@ -107,7 +107,8 @@ impl<'a> Oracle<'a> {
     /// Solves `request` now. A game too large for the graph engine is swept into `table`.
     pub fn solve(solver: &Solver, request: &Request, table: &'a mut Option<Table>) -> Result<Self> {
         let rules = request.rules()?;
-        let whole = Request { start: request.game.start(rules.n)?, ..request.clone() };
+        let start = if rules.n == 0 { request.start.clone() } else { request.game.start(rules.n)? };
+        let whole = Request { start, ..request.clone() };
         let obstacle = sweep_obstacle(&whole, &whole.rules()?);
         let may_sweep = request.engine == Engine::Auto && obstacle.is_none();
         let too_large =

@@ -188,7 +188,8 @@ impl Solver {
         if let Some(path) = table_path {
             let stored = |contest| self.sizing(rules, contest).stored_bytes(route.order);
             let scratch_bytes: f64 = request.seating.contests().iter().map(stored).sum();
-            store::check_room(store::directory(path), DISK_PER_STORED_BYTE * scratch_bytes)?;
+            let purpose = "the table and its scratch file";
+            store::check_room(store::directory(path), DISK_PER_STORED_BYTE * scratch_bytes, purpose)?;
         }
         if let Some(bytes) = route.memory_for_speed {
             run.observer.note(&slow_route_note(rules.n, self.memory as f64, bytes));

@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use proptest::prelude::*;
 
-use super::solve::{Findings, agree};
 use super::strategy::{Oracle, State};
 use super::verify::verify;
 use crate::gpu::testing;
@@ -11,7 +12,7 @@ use crate::reference::Reference;
 use crate::run::Run;
 use crate::store::table;
 use crate::testing::{any_game, complete_request, seating, seeded};
-use crate::{Device, Engine, Error, Game, Options, Request, Seating, Solver, Table};
+use crate::{Device, Engine, Error, Game, Measure, Method, Observer, Options, Request, Seating, Solver, Table};
 
 fn solver(device: Device) -> Solver {
     Solver::new(Options { device, ..Options::default() }).unwrap()
@@ -158,14 +159,31 @@ fn the_winner_beats_random_opponents_at_n_200() {
 }
 
 #[test]
-fn routes_that_disagree_fail_loudly() {
-    let found = |set| Findings { winner: Some(2), positions: 9, moves: 12, set };
-    agree(6, ("one", &found(4)), ("other", &found(4))).unwrap();
-    let message = agree(6, ("one", &found(4)), ("other", &found(5))).unwrap_err().to_string();
-    assert!(
-        message.contains("DOUBLE CHECK FAILED") && message.contains("4 losing") && message.contains("5 losing"),
-        "{message}"
-    );
+fn an_error_of_the_callback_ends_a_range_whatever_its_kind() {
+    let requests = (2..9).map(|n| Request::new(Game::fibonacci(), n).unwrap());
+    let mut seen = Vec::new();
+    let outcome = solver(Device::Cpu).solve_each(requests, |request, _| {
+        seen.push(request.start.total());
+        if seen.len() == 3 { Err(Error::TooBig("the caller's own".into())) } else { Ok(()) }
+    });
+    assert!(matches!(outcome, Err(Error::TooBig(message)) if message == "the caller's own"));
+    assert_eq!(seen, [2, 3, 4]);
+}
+
+#[test]
+fn the_reference_solver_stops_while_it_counts_games() {
+    struct Impatient(AtomicBool);
+    impl Observer for Impatient {
+        fn progress(&self, stage: &str, _: u64, _: Option<u64>) {
+            self.0.store(stage != "searching", Relaxed);
+        }
+        fn cancelled(&self) -> bool {
+            self.0.load(Relaxed)
+        }
+    }
+    let solver = solver(Device::Cpu).with_observer(Arc::new(Impatient(AtomicBool::new(false))));
+    let request = Request { engine: Engine::Reference, ..Request::new(Game::fibonacci(), 20).unwrap() };
+    assert!(matches!(solver.lengths(&request, Measure::Games, Method::Exact), Err(Error::Cancelled)));
 }
 
 #[test]

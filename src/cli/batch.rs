@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use serde_json::{Value, json};
-use zeckon::internal::{Checkpoint, admit, checkpoint};
+use zeckon::internal::{Checkpoint, Shard, admit, checkpoint, rule_text};
 use zeckon::{Engine, Error, Game, Method, Observer, Position, Request, Result, Seating, Solver};
 
 use super::args::totals::Totals;
@@ -28,7 +29,7 @@ pub struct LongRun {
 
     /// Do only part I (from 0) of K parts of about equal work
     #[arg(long, value_name = "I/K", value_parser = quantity::shard)]
-    shard: Option<(usize, usize)>,
+    pub shard: Option<Shard>,
 
     /// Stop after this long, such as 8h
     #[arg(long, value_name = "TIME", value_parser = quantity::duration)]
@@ -87,7 +88,11 @@ impl<'a> Batch<'a> {
         let starts: Box<dyn Iterator<Item = Position>> = match &self.starts {
             Starts::Position(position) => Box::new([position.clone()].into_iter()),
             Starts::Totals(totals) => {
-                Box::new(totals.shard(game, self.long.shard.unwrap_or((0, 1)))?.map_while(|n| game.start(n).ok()))
+                let own = match self.long.shard {
+                    Some(shard) if shard.parts > 1 => totals.shard(game, shard)?,
+                    _ => Box::new(totals.iter()),
+                };
+                Box::new(own.map_while(|n| game.start(n).ok()))
             }
         };
         Ok(starts.flat_map(move |start| {
@@ -108,33 +113,62 @@ impl<'a> Batch<'a> {
         method: Option<Method>,
         command: Value,
     ) -> Result<Solver> {
+        let mut job = self.job(command);
+        let mut hasher = DefaultHasher::new();
+        job.hash(&mut hasher);
+        if context.peers.gather(hasher.finish()).iter().any(|&other| other != hasher.finish()) {
+            return refusal("the ranks were given different jobs; give them the same one, or each its own --shard");
+        }
         let mut solver = resources.solver(context)?;
         admit(&solver, &self.template, method)?;
-        self.long.time_limit.into_iter().for_each(|limit| context.console.stop_after(limit));
+        if let Some(limit) = self.long.time_limit {
+            context.console.stop_after(limit);
+        }
         let Some(directory) = &self.long.checkpoint else { return Ok(solver) };
-        let (game, every) = (&self.template.game, self.long.checkpoint_every);
-        let job = json!({
-            "command": command,
-            "game": game.to_string(),
-            "rules": zeckon::internal::rule_text(game),
-            "variant": game.variant().to_string(),
-            "misere": game.is_misere(),
-            "seats": if let [seating] = &self.seatings[..] { seating.to_string() } else { format!("all:{}", self.template.seating.seats().len()) },
-            "to_move": self.template.to_move,
-            "start": match &self.starts {
-                Starts::Totals(totals) => totals.name(),
-                Starts::Position(position) => position.to_string(),
-            },
-        });
+        let every = self.long.checkpoint_every;
         let opened = if context.leads() {
-            Checkpoint::open(directory, &job, self.long.shard, every)?
+            if let Some(rules) = self.same_rules_in(directory) {
+                job["rules"] = rules;
+            }
+            Checkpoint::open(directory, &job, &context.files.outputs, self.long.shard, every)?
         } else {
             Checkpoint::follow(directory, every)
         };
         // The other ranks wait here until the directory is the leader's.
         context.peers.any(false);
+        context.console.signals.wait_for_checkpoint();
         zeckon::internal::set_checkpoint(&mut solver, opened);
         Ok(solver)
+    }
+
+    /// All that decides the results.
+    fn job(&self, command: Value) -> Value {
+        let game = &self.template.game;
+        let seats = match &self.seatings[..] {
+            [seating] => seating.to_string(),
+            _ => format!("all:{}", self.template.seating.seats().len()),
+        };
+        json!({
+            "command": command,
+            "game": game.to_string(),
+            "rules": rule_text(game),
+            "variant": game.variant().to_string(),
+            "misere": game.is_misere(),
+            "seats": seats,
+            "to_move": self.template.to_move,
+            "start": match &self.starts {
+                Starts::Totals(totals) => totals.name(),
+                Starts::Position(position) => position.to_string(),
+            },
+        })
+    }
+
+    /// The rule file of the checkpoint in `directory`, if it is this game's but for comments and the order of lines.
+    fn same_rules_in(&self, directory: &Path) -> Option<Value> {
+        let ours = &self.template.game;
+        let text = Checkpoint::job_in(directory)?.get("rules")?.clone();
+        let theirs = Game::from_rules(text.as_str()?).ok()?.with_variant(ours.variant()).with_misere(ours.is_misere());
+        (theirs == *ours).then_some(text)
     }
 
     pub fn has_checkpoint(&self) -> bool {
@@ -167,19 +201,25 @@ impl<'a> Batch<'a> {
             kept.is_none()
         });
         let mut last = None;
+        let mut is_broken = false;
         let mut flush = |fresh: Option<Record>| {
+            // Nothing may follow a record that could not be written.
+            if is_broken {
+                return Ok(());
+            }
             let (mut queue, mut fresh) = (queue.borrow_mut(), fresh);
             while let Some(record) = queue.front_mut().and_then(|next| next.take().or_else(|| fresh.take())) {
                 queue.pop_front();
                 last = record["n"].as_u64();
-                emit(record)?;
+                emit(record).inspect_err(|_| is_broken = true)?;
             }
             Ok(())
         };
         let outcome = work(&mut unanswered, &mut |request, record| {
-            checkpoint(solver)
-                .map(|checkpoint| checkpoint.finish(&request.key(), &Value::Object(record.clone())))
-                .transpose()?;
+            if let Some(checkpoint) = checkpoint(solver) {
+                let kept = checkpoint.finish(&request.key(), &Value::Object(record.clone()));
+                checkpoint.tolerate(kept, &*context.console)?;
+            }
             flush(Some(record))
         });
         let outcome = outcome.and(flush(None));
@@ -188,11 +228,16 @@ impl<'a> Batch<'a> {
             (Err(Error::TooBig(cause)), Some(n)) if self.is_open() && context.peers.ranks() == 1 => {
                 context.console.note(&format!("the range ends at n = {n}: {cause}"))
             }
-            (Err(Error::Cancelled), Some(n)) if self.is_open() && context.console.signal().is_none() => {
+            (Err(Error::Cancelled), Some(n)) if self.is_open() && context.console.signals.received().is_none() => {
                 context.console.note(&format!("the range ends at n = {n}: the time limit came"));
             }
             (Err(Error::Cancelled), _) if self.has_checkpoint() => {
-                context.console.note("the checkpoint holds what is done; the same command resumes");
+                let held = if checkpoint(solver).is_some_and(Checkpoint::has_failed) {
+                    "only what could be saved"
+                } else {
+                    "what is done"
+                };
+                context.console.note(&format!("the checkpoint holds {held}; the same command resumes"));
                 return Err(Error::Cancelled);
             }
             (outcome, _) => return outcome,

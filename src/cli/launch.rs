@@ -2,56 +2,111 @@
 
 use std::sync::Arc;
 
-use zeckon::internal::{Alone, Peers};
+use zeckon::Error;
+use zeckon::internal::{Alone, Peers, Shard};
 
 use super::Failure;
 
-/// The number of ranks, as the launchers of Open MPI, of MPICH and its kin, and of Slurm with PMIx announce it.
-fn announced_ranks() -> usize {
-    let number = |name: &str| std::env::var(name).ok()?.parse().ok();
-    let slurm = || number("PMIX_RANK").and(number("SLURM_STEP_NUM_TASKS"));
-    number("OMPI_COMM_WORLD_SIZE").or(number("PMI_SIZE")).or_else(slurm).unwrap_or(1)
+/// What it means for a command that a launcher has started several of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    /// It takes no time, so each process may do it.
+    Trivial,
+    /// The processes share the work, or should. If they do different shards, they are jobs of their own.
+    Work(Option<Shard>),
 }
 
-pub fn launch(job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
-    let outcome = if announced_ranks() > 1 { as_rank(job) } else { job(Arc::new(Alone)).map(|()| 0) };
-    outcome.unwrap_or_else(|failure| {
-        failure.report();
-        failure.status()
-    })
+/// The number of ranks that a launcher has started.
+struct Announcement {
+    ranks: usize,
+    variable: &'static str,
+}
+
+impl Announcement {
+    /// As Open MPI, MPICH and its kin, and Slurm with PMIx make it; None for a lone process.
+    fn find() -> Option<Self> {
+        let read = |variable| Some(Self { ranks: std::env::var(variable).ok()?.parse().ok()?, variable });
+        let slurm = || read("PMIX_RANK").and(read("SLURM_STEP_NUM_TASKS"));
+        read("OMPI_COMM_WORLD_SIZE").or(read("PMI_SIZE")).or_else(slurm).filter(|found| found.ranks > 1)
+    }
+
+    fn refusal(&self, cause: &str, remedy: &str) -> Failure {
+        let Self { ranks, variable } = self;
+        let message = format!(
+            "{variable} announces {ranks} ranks, but {cause}, so each would do the whole job; {remedy}, \
+             or give each its own --shard, or unset {variable} for a job that is meant to run alone"
+        );
+        Failure::Run(Error::Request(message), None)
+    }
+}
+
+fn alone(job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
+    job(Arc::new(Alone)).map_or_else(Failure::report, |()| 0)
+}
+
+/// Runs `job`, and returns the exit status.
+pub fn launch(sharing: Sharing, job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
+    match (sharing, Announcement::find()) {
+        (Sharing::Work(shard), Some(announced)) => as_rank(&announced, shard, job),
+        _ => alone(job),
+    }
 }
 
 #[cfg(not(feature = "mpi"))]
-fn as_rank(_: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> Result<u8, Failure> {
-    let remedy =
-        "this zeckon was built without MPI, so every rank would do the whole job; install it with --features mpi";
-    super::refusal(remedy).map_err(|error| Failure::Run(error, None))
+fn as_rank(
+    announced: &Announcement,
+    shard: Option<Shard>,
+    job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>,
+) -> u8 {
+    match shard {
+        Some(_) => alone(job),
+        None => announced.refusal("this zeckon was built without MPI", "install it with --features mpi").report(),
+    }
 }
 
 #[cfg(feature = "mpi")]
-fn as_rank(job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> Result<u8, Failure> {
-    let run = |world: zeckon::internal::World| {
-        let world = Arc::new(world);
-        let (usual, aborting) = (std::panic::take_hook(), world.clone());
-        std::panic::set_hook(Box::new(move |panic| {
-            usual(panic);
-            aborting.abort(1)
-        }));
-        let Err(failure) = job(world.clone()) else { return 0 };
-        // These come to all ranks at the same point, so they can leave in good order.
-        if matches!(failure, Failure::Usage(_) | Failure::Run(zeckon::Error::Cancelled, _)) {
-            if world.rank() == 0 {
-                failure.report();
-            }
-            return failure.status();
+fn as_rank(
+    announced: &Announcement,
+    shard: Option<Shard>,
+    job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>,
+) -> u8 {
+    // The error hands back a job that needs no MPI.
+    let entered = zeckon::internal::World::enter(|world| {
+        let code = shard.map_or(0, |shard| (shard.parts as u64) << 32 | shard.part as u64);
+        let shards_differ = world.gather(code).iter().any(|&other| other != code);
+        if shards_differ || (shard.is_some() && world.ranks() == 1) {
+            return Err(job);
         }
-        if world.rank() > 0 {
-            // Most errors strike every rank; the pause lets rank 0 be the one to tell.
-            std::thread::sleep(std::time::Duration::from_secs(2));
-            super::console::say(&format!("rank {} failed:", world.rank()));
+        if world.ranks() != announced.ranks {
+            let cause = format!("MPI has joined {}", world.ranks());
+            return Ok(announced.refusal(&cause, "use the launcher of the MPI that zeckon was built with").report());
         }
-        failure.report();
-        world.abort(failure.status())
-    };
-    zeckon::internal::World::enter(run).map_err(|error| Failure::Run(error, None))
+        Ok(together(Arc::new(world), job))
+    });
+    match entered {
+        Ok(Ok(status)) => status,
+        Ok(Err(job)) => alone(job),
+        Err(error) => Failure::Run(error, None).report(),
+    }
+}
+
+#[cfg(feature = "mpi")]
+fn together(world: Arc<zeckon::internal::World>, job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
+    let usual = std::panic::take_hook();
+    let aborting = world.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        usual(panic);
+        aborting.abort(1)
+    }));
+    let Err(failure) = job(world.clone()) else { return 0 };
+    // This comes to all ranks at the same point, so they can leave in good order.
+    if matches!(failure, Failure::Run(Error::Cancelled, _)) {
+        return if world.rank() == 0 { failure.report() } else { failure.status() };
+    }
+    if world.rank() > 0 {
+        // Most errors strike every rank; the pause lets rank 0 be the one to tell.
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        super::console::say(&format!("rank {} failed:", world.rank()));
+    }
+    world.abort(failure.report())
 }

@@ -4,18 +4,24 @@ mod args;
 mod batch;
 mod commands;
 mod console;
+mod files;
+mod input;
 mod launch;
 mod output;
 mod plot;
+mod progress;
+mod signals;
 
 use std::sync::Arc;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
-use zeckon::internal::Peers;
+use clap::builder::Styles;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use zeckon::internal::{Peers, explained};
 use zeckon::{Error, Result};
 
 use commands::Command;
 use console::Console;
+use files::Files;
 
 /// Solves Zeckendorf games exhaustively, on CPUs and GPUs.
 ///
@@ -32,7 +38,7 @@ Examples:
   zeckon bench                           this machine's CPU against its GPU
 
 Exit status: 0 done, 1 the run failed, 2 the request is wrong, 3 too big for the memory allowed,
-4 a check found a disagreement, 130 or 143 interrupted or terminated."
+4 a check found a disagreement, 129, 130 or 143 hung up, interrupted or terminated."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -47,6 +53,7 @@ struct Cli {
 pub struct Context {
     pub console: Arc<Console>,
     pub peers: Arc<dyn Peers>,
+    pub files: Files,
 }
 
 impl Context {
@@ -62,15 +69,30 @@ pub fn refusal<T>(message: impl Into<String>) -> Result<T> {
 
 /// Runs the program, and returns its exit status.
 pub fn main() -> u8 {
-    launch::launch(|peers| {
-        let matches = Cli::command().try_get_matches().map_err(Failure::Usage)?;
-        let cli = Cli::from_arg_matches(&matches).map_err(Failure::Usage)?;
-        args::check_files(&matches).map_err(|error| Failure::Run(error, None))?;
-        let console = Arc::new(Console::new(cli.quiet, peers.rank() == 0));
-        let outcome = cli.command.run(&Context { console: console.clone(), peers });
+    let (cli, matches) = match arguments() {
+        Ok(parsed) => parsed,
+        Err(error) => return Failure::Usage(error).report(),
+    };
+    launch::launch(cli.command.sharing(), |peers| {
+        let leads = peers.rank() == 0;
+        let files = Files::check(&matches, leads).map_err(|error| Failure::Run(error, None))?;
+        let console = Arc::new(Console::new(cli.quiet, leads));
+        let outcome = cli.command.run(&Context { console: console.clone(), peers, files });
         console.clear();
-        outcome.map_err(|error| Failure::Run(error, console.signal()))
+        outcome.map_err(|error| Failure::Run(error, console.signals.received()))
     })
+}
+
+fn arguments() -> Result<(Cli, ArgMatches), clap::Error> {
+    let command = if has_deceptive_argument() { Cli::command().styles(Styles::plain()) } else { Cli::command() };
+    let matches = command.try_get_matches()?;
+    Ok((Cli::from_arg_matches(&matches)?, matches))
+}
+
+/// clap would echo such an argument as it is. Without styles, every escape in its message is the user's.
+fn has_deceptive_argument() -> bool {
+    let is_deceptive = |argument: &str| explained(argument) != argument;
+    std::env::args_os().skip(1).any(|argument| is_deceptive(&argument.to_string_lossy()))
 }
 
 pub enum Failure {
@@ -83,7 +105,10 @@ impl Failure {
     pub fn status(&self) -> u8 {
         match self {
             Self::Usage(error) => error.exit_code() as u8,
-            Self::Run(Error::Io { source, .. }, _) if source.kind() == std::io::ErrorKind::BrokenPipe => 0,
+            Self::Run(Error::Io { source, .. }, signal) if source.kind() == std::io::ErrorKind::BrokenPipe => {
+                // Ctrl-C reaches the reader too.
+                signal.map_or(0, |signal| 128 + signal)
+            }
             Self::Run(Error::Cancelled, Some(signal)) => 128 + signal,
             Self::Run(Error::Request(_), _) => 2,
             Self::Run(Error::TooBig(_), _) => 3,
@@ -92,13 +117,18 @@ impl Failure {
         }
     }
 
-    pub fn report(&self) {
-        match self {
+    /// Tells the user, and returns the exit status.
+    pub fn report(self) -> u8 {
+        match &self {
+            Self::Usage(error) if error.use_stderr() && has_deceptive_argument() => {
+                error.render().ansi().to_string().lines().for_each(|line| console::say(&explained(line)));
+            }
             Self::Usage(error) => drop(error.print()),
             Self::Run(..) if self.status() == 0 => {}
-            Self::Run(Error::Cancelled, None) => console::say("error: the time limit came before the end"),
-            Self::Run(Error::Cancelled, Some(_)) => console::say("interrupted"),
+            Self::Run(..) if self.status() > 128 => console::say("interrupted"),
+            Self::Run(Error::Cancelled, _) => console::say("error: the time limit came before the end"),
             Self::Run(error, _) => console::say(&format!("error: {error}")),
         }
+        self.status()
     }
 }

@@ -16,6 +16,10 @@ pub trait Peers: Send + Sync {
     fn on_this_machine(&self) -> (usize, usize) {
         (self.rank(), self.ranks())
     }
+    /// A number that the ranks of one machine share, and no others have.
+    fn machine(&self) -> usize {
+        0
+    }
     /// May wait until rank `to` receives.
     fn send(&self, to: usize, words: &[u32]);
     /// Fills `words` with the next message of rank `from`.

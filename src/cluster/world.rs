@@ -17,6 +17,8 @@ pub struct World {
     rank: usize,
     ranks: usize,
     local: (usize, usize),
+    /// The first rank on this machine.
+    machine: usize,
     /// MPI is started for calls from any thread, but one at a time.
     turn: Mutex<()>,
 }
@@ -29,10 +31,18 @@ impl World {
             return Err(Error::Device("MPI could not be started with support for threads".into()));
         };
         let world = universe.world();
-        let machine = world.split_shared(world.rank());
-        let local = (machine.rank() as usize, machine.size() as usize);
-        drop(machine);
-        Ok(job(Self { rank: world.rank() as usize, ranks: world.size() as usize, local, turn: Mutex::new(()) }))
+        let neighbours = world.split_shared(world.rank());
+        let local = (neighbours.rank() as usize, neighbours.size() as usize);
+        let mut first = 0;
+        neighbours.all_reduce_into(&world.rank(), &mut first, SystemOperation::min());
+        drop(neighbours);
+        Ok(job(Self {
+            rank: world.rank() as usize,
+            ranks: world.size() as usize,
+            local,
+            machine: first as usize,
+            turn: Mutex::new(()),
+        }))
     }
 
     /// Ends every rank, so that none waits for this one for ever.
@@ -57,6 +67,10 @@ impl Peers for World {
 
     fn on_this_machine(&self) -> (usize, usize) {
         self.local
+    }
+
+    fn machine(&self) -> usize {
+        self.machine
     }
 
     fn send(&self, to: usize, words: &[u32]) {

@@ -4,9 +4,11 @@
 //! (take, give) vectors, which are all that any engine knows of it.
 
 pub mod census;
+mod cycle;
 mod monovariant;
 mod move_pattern;
 mod nacci;
+mod notation;
 mod position;
 pub mod rank;
 mod rule_file;
@@ -18,6 +20,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+pub use notation::whole_number;
 pub use position::Position;
 pub use rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
 pub use rules::{Move, Rules, Turn, value};
@@ -115,13 +118,15 @@ impl Game {
         Ok(Position::new(&terms, &position::greedy(&terms, n)))
     }
 
-    /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5` or `counts:3,1,0,2`. A bare integer is that many ones.
+    /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
+    /// that many ones, and `{}` is the empty board.
     pub fn position(&self, text: &str) -> Result<Position> {
-        position::parse(self, text)
+        notation::parse(self, text)
     }
 
-    /// The terms up to `n`.
+    /// The terms up to `n`. The empty board still has a count of ones.
     pub(crate) fn terms(&self, n: u64) -> Result<Vec<u64>> {
+        let n = n.max(1);
         position::check_total(n)?;
         match &self.family {
             Family::Nacci { c, k } => Ok(nacci::terms(*c, *k, n)),

@@ -65,22 +65,24 @@ pub fn search(moves: &[Move], len: usize) -> Result<Vec<i64>> {
             }
         }
     }
-    Err(no_monovariant())
+    term_by_term(moves, len).ok_or_else(no_monovariant)
 }
 
-/// Moves that, each played some number of times, change nothing. By Farkas' lemma they exist exactly when no
-/// monovariant does.
-pub fn cancelling(moves: &[Move], len: usize) -> Option<Vec<usize>> {
-    let mut problem = Problem::new(OptimizationDirection::Minimize);
-    // The rising cost picks the cycle on the smallest terms.
-    let times: Vec<Variable> = (0..moves.len()).map(|m| problem.add_var(m as f64, (0.0, 1.0))).collect();
-    problem.add_constraint(times.iter().map(|&t| (t, 1.0)).collect::<Vec<_>>(), ComparisonOp::Eq, 1.0);
-    for i in 0..len {
-        let change = times.iter().zip(moves).map(|(&t, m)| (t, m.change(i) as f64)).filter(|&(_, by)| by != 0.0);
-        problem.add_constraint(change.collect::<Vec<_>>(), ComparisonOp::Eq, 0.0);
+/// In integers, for rules that are too finely balanced for the linear program. Each term gets the greatest weight at
+/// which every move whose largest change is to make that term still drops. This serves wherever each move makes a
+/// larger piece than it takes, unless the weights grow too large.
+fn term_by_term(moves: &[Move], len: usize) -> Option<Vec<i64>> {
+    let mut weights: Vec<i64> = Vec::new();
+    for term in 0..len {
+        let makes_it = |m: &&Move| m.change(term) > 0 && (term + 1..len).all(|larger| m.change(larger) == 0);
+        let greatest_weight = |m: &Move| {
+            let rise_below: i128 = (0..term).map(|i| i128::from(weights[i]) * i128::from(m.change(i))).sum();
+            (-1 - rise_below).div_euclid(m.change(term).into())
+        };
+        let weight = moves.iter().filter(makes_it).map(greatest_weight).min().unwrap_or(0);
+        weights.push(i64::try_from(weight).ok().filter(|weight| weight.unsigned_abs() < 1 << 40)?);
     }
-    let solution = solve(&problem)?;
-    Some((0..moves.len()).filter(|&m| solution[times[m]] > 1e-9).collect())
+    moves.iter().all(|m| drop(&weights, m).is_ok()).then_some(weights)
 }
 
 fn solve(problem: &Problem) -> Option<Solution> {

@@ -26,7 +26,7 @@ impl Pieces {
 }
 
 impl Pattern {
-    /// The error says what is wrong, for the caller to place.
+    /// The error says what is wrong, for the caller to place. It quotes nothing, as the text is respelled here.
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut plain = text.to_lowercase();
         for (typed, meant) in [("→", "->"), ("∧", "+"), ("≥", ">="), ("≤", "<="), ("−", "-"), ("–", "-")] {
@@ -43,7 +43,11 @@ impl Pattern {
             None => (plain.as_str(), None),
         };
         let (take, give) = body.split_once("->").ok_or("there is no '->' between what it takes and gives")?;
-        let pattern = Self { take: parse_side(take)?, give: parse_side(give)?, range: range.clone().unwrap_or(0..=0) };
+        let pattern = Self {
+            take: parse_side(take, "takes")?,
+            give: parse_side(give, "gives")?,
+            range: range.clone().unwrap_or(0..=0),
+        };
         if pattern.take.is_empty() {
             return Err("it takes nothing".into());
         }
@@ -81,32 +85,30 @@ impl Pattern {
     }
 }
 
-fn number(text: &str) -> Result<i64, String> {
-    match text.parse::<i64>() {
-        Ok(number) if number.unsigned_abs() <= MAX_TOTAL => Ok(number),
-        _ => Err(format!("'{text}' is not a whole number up to {MAX_TOTAL}")),
-    }
+fn number(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|number: &i64| number.unsigned_abs() <= MAX_TOTAL)
 }
 
-fn parse_side(mut text: &str) -> Result<Vec<Pieces>, String> {
+fn parse_side(mut text: &str, verb: &str) -> Result<Vec<Pieces>, String> {
     let mut side: Vec<Pieces> = Vec::new();
     if ["", "0", "nothing"].contains(&text) {
         return Ok(side);
     }
     loop {
-        let malformed = || format!("'{text}' is not a sum of terms such as 2 S[i] + S[i-1]");
+        let malformed = || format!("what it {verb} is not a sum of terms such as 2 S[i] + S[i-1]");
         let (count, rest) = text.split_once("s[").ok_or_else(malformed)?;
         let (index, rest) = rest.split_once(']').ok_or_else(malformed)?;
-        let count = if count.is_empty() { 1 } else { number(count.trim_end_matches('*'))? };
-        if count < 1 || count + side.iter().map(|pieces| i64::from(pieces.count)).sum::<i64>() > MAX_TOTAL as i64 {
+        let count = if count.is_empty() { 1 } else { count.trim_end_matches('*').parse().map_err(|_| malformed())? };
+        let before: i64 = side.iter().map(|pieces| i64::from(pieces.count)).sum();
+        if !(1..=MAX_TOTAL as i64 - before).contains(&count) {
             return Err(format!("a side must have from 1 to {MAX_TOTAL} pieces"));
         }
         let offset = match index.strip_prefix('i') {
-            Some("") => Ok(0),
+            Some("") => Some(0),
             Some(offset) if offset.starts_with(['+', '-']) => number(offset),
             _ => number(index),
         };
-        let offset = offset.map_err(|_| format!("bad index S[{index}]; write S[3], S[i], S[i+1] or S[i-2]"))?;
+        let offset = offset.ok_or(format!("bad index in what it {verb}; write S[3], S[i], S[i+1] or S[i-2]"))?;
         side.push(Pieces { count: count as u32, relative: index.starts_with('i'), offset });
         if rest.is_empty() {
             return Ok(side);
@@ -116,7 +118,8 @@ fn parse_side(mut text: &str) -> Result<Vec<Pieces>, String> {
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<i64>, String> {
-    let malformed = || format!("'{text}' is not a range; write 'i >= 2' or '2 <= i <= 5'");
+    let malformed = || "what follows 'for' is not a range; end it in 'for i >= 2' or 'for 2 <= i <= 5'".to_owned();
+    let number = |text| number(text).ok_or_else(malformed);
     let (before, after) = text.split_once('i').ok_or_else(malformed)?;
     let (mut low, mut high) = (1, i64::MAX);
     if !before.is_empty() {
@@ -134,5 +137,5 @@ fn parse_range(text: &str) -> Result<RangeInclusive<i64>, String> {
         (_, "<") => high = number(bound)? - 1,
         _ => return Err(malformed()),
     }
-    if low > high { Err(format!("the range '{text}' is empty")) } else { Ok(low..=high) }
+    if low > high { Err("its range is empty".into()) } else { Ok(low..=high) }
 }

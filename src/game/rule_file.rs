@@ -1,12 +1,15 @@
 //! Games that users bring: the text of a rule file, checked once for every n. `docs/rule-files.md` gives the format.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::move_pattern::Pattern;
 use super::rules::{truncated, value};
-use super::{MAX_TOTAL, Move, monovariant};
+use super::{MAX_TOTAL, Move, cycle};
 use crate::error::refuse;
+use crate::text::is_deceptive;
 use crate::{Error, Result};
 
 /// The largest rule file that is read.
@@ -27,10 +30,10 @@ pub struct RuleFile {
     moves: Vec<Move>,
 }
 
-/// Two files are the same game however they are laid out.
+/// Two files are the same game however they are laid out, and in whatever order they list the moves.
 impl PartialEq for RuleFile {
     fn eq(&self, other: &Self) -> bool {
-        (&self.terms, &self.moves) == (&other.terms, &other.moves)
+        self.terms == other.terms && HashSet::<&Move>::from_iter(&self.moves) == HashSet::from_iter(&other.moves)
     }
 }
 
@@ -57,10 +60,17 @@ impl RuleFile {
         if text.len() > MAX_RULE_FILE_BYTES {
             refuse!("a rule file may be at most {} KiB", MAX_RULE_FILE_BYTES >> 10);
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         let at = |offset: usize, cause: &str| Error::Request(format!("line {}: {cause}", line(offset)));
-        let syntax = |error: toml::de::Error| at(error.span().map_or(0, |span| span.start), error.message());
+        let syntax = |error: toml::de::Error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let code = text.lines().nth(line(offset) - 1).and_then(|line| line.split('#').next()).unwrap_or_default();
+            match code.chars().find(|&character| is_deceptive(character) && character != '\t') {
+                Some(character) => at(offset, &format!("{}; the line has {character}", error.message())),
+                None => at(offset, error.message()),
+            }
+        };
 
         // The version comes first, so that a newer file is not blamed for its newer keys.
         let versioned: Versioned = toml::from_str(&text).map_err(syntax)?;
@@ -88,12 +98,12 @@ impl RuleFile {
         for written in fields.moves.get_ref() {
             let offset = written.span().start;
             let instances = instances(written.get_ref(), &terms, fields.lossy)
-                .map_err(|cause| at(offset, &format!("move \"{}\": {cause}", written.get_ref().escape_debug())))?;
+                .map_err(|cause| at(offset, &format!("move \"{}\": {cause}", written.get_ref())))?;
             found.extend(instances.into_iter().map(|m| (m, offset)));
         }
         found.sort_by_key(|(m, _)| (0..terms.len()).rfind(|&i| m.take[i] + m.give[i] > 0));
         let (moves, offsets): (Vec<Move>, Vec<usize>) = found.into_iter().unzip();
-        if let Some(cycle) = monovariant::cancelling(&moves[..moves.len().min(CYCLE_MOVES)], terms.len()) {
+        if let Some(cycle) = cycle::find(&moves[..moves.len().min(CYCLE_MOVES)], terms.len()) {
             let name = |&m: &usize| format!("{} (line {})", moves[m].name(&terms), line(offsets[m]));
             let names: Vec<String> = cycle.iter().map(name).collect();
             refuse!("these rules can cycle, so they have no monovariant; these moves cancel out: {}", names.join(", "));

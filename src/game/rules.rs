@@ -8,7 +8,7 @@ use crate::error::refuse;
 pub const MAX_MOVES: usize = 128;
 
 /// What a move takes and gives, as a count for each term.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     pub take: Vec<u32>,
     pub give: Vec<u32>,
@@ -95,7 +95,7 @@ impl Rules {
             true => monovariant::of_carries(&moves, terms.len()),
             false => monovariant::search(&moves, terms.len())?,
         };
-        let mut complete = is_nacci && *start == game.start(n)?;
+        let mut complete = is_nacci && n > 0 && *start == game.start(n)?;
         match game.variant {
             Variant::Standard | Variant::Accelerated => {}
             Variant::Reversed => {

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use super::vulkan;
+
 /// Its PCI vendor number.
-const NVIDIA: u32 = 0x10de;
+pub(super) const NVIDIA: u32 = 0x10de;
 
 /// What a person needs to tell one adapter from another.
 #[derive(Clone, Debug)]
@@ -24,6 +26,14 @@ pub struct AdapterInfo {
     pub binding: u64,
     /// Bytes of its own memory, where the API tells.
     pub memory: Option<u64>,
+    /// Those that were free when it was listed, where the driver tells.
+    pub free_memory: Option<u64>,
+    /// Its PCI vendor number.
+    pub vendor: u32,
+    /// Its place on the PCI bus, where the API tells.
+    pub bus_address: Option<String>,
+    /// Its UUID in hexadecimal digits, where the API tells.
+    pub uuid: Option<String>,
 }
 
 /// A device that can be opened.
@@ -46,6 +56,7 @@ pub fn adapters() -> Vec<Adapter> {
     let describe = |(index, handle): (usize, wgpu::Adapter)| {
         let info = handle.get_info();
         let software = info.device_type == wgpu::DeviceType::Cpu;
+        let details = if software { vulkan::Details::default() } else { vulkan::details(&handle) };
         let info = AdapterInfo {
             index,
             name: if software { format!("{} [software]", info.name) } else { info.name },
@@ -54,7 +65,11 @@ pub fn adapters() -> Vec<Adapter> {
             software,
             shares_memory: software || info.device_type == wgpu::DeviceType::IntegratedGpu,
             binding: handle.limits().max_storage_buffer_binding_size,
-            memory: local_memory(&handle).filter(|_| !software),
+            memory: details.memory,
+            free_memory: details.free_memory,
+            vendor: info.vendor,
+            bus_address: Some(info.device_pci_bus_id).filter(|address| !address.is_empty()),
+            uuid: details.uuid,
         };
         Adapter { info, handle }
     };
@@ -63,7 +78,7 @@ pub fn adapters() -> Vec<Adapter> {
 
 /// What to install, if this machine has an NVIDIA card that is not among its `adapters`.
 pub fn missing_driver(adapters: &[Adapter]) -> Option<&'static str> {
-    let vendors: Vec<u32> = adapters.iter().map(|adapter| adapter.handle.get_info().vendor).collect();
+    let vendors: Vec<u32> = adapters.iter().map(|adapter| adapter.info.vendor).collect();
     nvidia_advice(Path::new("/dev"), &vendors)
 }
 
@@ -75,24 +90,6 @@ fn nvidia_advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
          driver's graphics part (on Ubuntu, libnvidia-gl-VERSION, with the version that nvidia-smi shows), and start a \
          container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics",
     )
-}
-
-/// The largest device-local heap. wgpu does not tell, so Vulkan is asked.
-#[cfg(any(target_os = "linux", windows))]
-fn local_memory(adapter: &wgpu::Adapter) -> Option<u64> {
-    const DEVICE_LOCAL: u32 = 1;
-    // SAFETY: the handles are only read, by a query with no side effect, while `adapter` keeps them alive.
-    let properties = unsafe {
-        let raw = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
-        raw.shared_instance().raw_instance().get_physical_device_memory_properties(raw.raw_physical_device())
-    };
-    let heaps = properties.memory_heaps.iter().take(properties.memory_heap_count as usize);
-    heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
-}
-
-#[cfg(not(any(target_os = "linux", windows)))]
-fn local_memory(_: &wgpu::Adapter) -> Option<u64> {
-    None
 }
 
 #[cfg(test)]

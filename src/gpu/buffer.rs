@@ -1,13 +1,12 @@
 //! Buffers of 32-bit words, paid for out of a budget, and copies to and from them.
 
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
 use wgpu::BufferUsages;
 
-use super::{Gpu, Usage};
+use super::{Gpu, Usage, panics};
 use crate::run::size;
 use crate::{Error, Result};
 
@@ -150,10 +149,9 @@ impl Gpu {
         Ok(())
     }
 
-    fn wait(&self) -> Result<()> {
-        // wgpu panics when the device is lost during a wait.
-        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+    pub(super) fn wait(&self) -> Result<()> {
+        let polled = panics::quietly(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
         self.check()?;
-        polled.map_err(|_| self.failed("it was lost"))?.map(drop).map_err(|error| self.failed(error))
+        polled.ok_or_else(|| self.failed("it was lost"))?.map(drop).map_err(|error| self.failed(error))
     }
 }

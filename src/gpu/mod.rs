@@ -7,9 +7,12 @@
 mod adapters;
 mod batch;
 mod buffer;
+mod cards;
+mod panics;
 mod pipeline;
 #[cfg(test)]
 pub mod testing;
+mod vulkan;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -18,6 +21,7 @@ use std::sync::{Arc, Mutex};
 pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
 pub use batch::Batch;
 pub use buffer::{Buffer, Span};
+pub use cards::{VISIBLE_CARDS, cards};
 pub use pipeline::{Access, Pipeline, constant, constant_array};
 
 use crate::{Error, Result};
@@ -74,8 +78,9 @@ impl Gpu {
 
     fn with_limits(adapter: &Adapter, memory: u64, limits: wgpu::Limits) -> Result<Self> {
         let request = wgpu::DeviceDescriptor { required_limits: limits.clone(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.handle.request_device(&request))
-            .map_err(|error| Error::Device(format!("{} could not be opened: {error}", adapter.info.name)))?;
+        let (device, queue) = pollster::block_on(adapter.handle.request_device(&request)).map_err(|error| {
+            Error::Device(format!("{} could not be opened ({error}); use --device cpu", adapter.info.name))
+        })?;
         let failure = Arc::new(Mutex::new(None));
         let record = |slot: &Mutex<Option<Failure>>, failure| {
             slot.lock().expect("nothing panics while holding the lock").get_or_insert(failure);
@@ -97,6 +102,13 @@ impl Gpu {
         };
         let (usage, pipelines) = Default::default();
         Ok(Self { info: adapter.info.clone(), limits, device, queue, failure, usage, pipelines })
+    }
+
+    /// Gives back the memory of a device that has failed, though something may still refer to it.
+    pub fn close(&self) {
+        self.pipelines.lock().expect("nothing panics while holding the lock").clear();
+        self.device.destroy();
+        let _ = self.wait();
     }
 
     /// The most bytes held since this was last called.

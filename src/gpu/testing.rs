@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::sync::OnceLock;
 
-use super::{Access, Batch, Gpu, Limits, adapters};
+use super::adapters::NVIDIA;
+use super::{Access, AdapterInfo, Batch, Failure, Gpu, Limits, adapters};
 use crate::Error;
 
 /// The first adapter under wgpu's default limits. Without one, tests fail if `ZECKON_REQUIRE_GPU` or `CI` is set.
@@ -29,6 +30,29 @@ pub fn gpu() -> Option<Gpu> {
 /// The same device, with limits so small that a game of a few hundred positions is split in every way.
 pub fn cramped(binding: u64) -> Option<Gpu> {
     gpu().map(|gpu| Gpu { limits: Limits { binding, workgroups: 3, iterations: 400, ..gpu.limits }, ..gpu })
+}
+
+/// The description of one of several like cards.
+pub fn mock_card(number: usize) -> AdapterInfo {
+    AdapterInfo {
+        index: number,
+        name: "card".into(),
+        backend: "vulkan".into(),
+        driver: "driver".into(),
+        software: false,
+        shares_memory: false,
+        binding: 1 << 31,
+        memory: None,
+        free_memory: None,
+        vendor: NVIDIA,
+        bus_address: Some(format!("0000:{number:02x}:00.0")),
+        uuid: Some(format!("{number:08x}{:024x}", 0)),
+    }
+}
+
+/// Leaves `gpu` as it is after the driver has refused an allocation.
+pub fn run_out_of_memory(gpu: &Gpu) {
+    *gpu.failure.lock().unwrap() = Some(Failure::OutOfMemory);
 }
 
 /// Every shader that a test compiles must also translate for Vulkan, Metal and DX12.

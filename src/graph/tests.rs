@@ -43,7 +43,7 @@ fn check(rules: &Rules, seating: &Seating, gpu: Option<&Gpu>) {
         assert_eq!(((found.shortest, found.longest), found.best_play), (expected.0[i], expected.1[i]));
         assert_eq!(Grundy::least(grundy[layer][index]), Some(expected.2[i]));
     }
-    assert_eq!(dag.grundy(run).unwrap(), expected.2[reference.start()]);
+    assert_eq!(dag.grundy(run).unwrap(), Some(expected.2[reference.start()]));
 }
 
 proptest! {
@@ -76,5 +76,5 @@ fn grundy_values_beyond_one_word_are_found() {
     let nim =
         Game::from_rules("terms = [1, 2]\nmoves = ['2 S[1] -> S[2]']").unwrap().with_variant(Variant::Accelerated);
     let (rules, run) = (Rules::at(&nim, 600).unwrap(), &Run::unlimited());
-    assert_eq!(Dag::build(&rules, Stream::new(&rules, None).unwrap(), run).unwrap().grundy(run).unwrap(), 300);
+    assert_eq!(Dag::build(&rules, Stream::new(&rules, None).unwrap(), run).unwrap().grundy(run).unwrap(), Some(300));
 }

@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use num_traits::{AsPrimitive, ConstZero, PrimInt};
 
 use super::{Dag, Fold};
+use crate::Result;
 use crate::game::Contest;
 use crate::run::Run;
-use crate::{Error, Result};
 
 /// The bits G of a [`Contest`], in an integer `T` wide enough for its period. The tally counts the bits that are set.
 pub struct Outcome<'a, T>(pub &'a Contest, pub bool, PhantomData<T>);
@@ -164,12 +164,15 @@ impl Dag {
     }
 
     /// The Grundy value of the start under normal play, in the narrowest sets that hold every value met.
-    pub fn grundy(&self, run: &Run) -> Result<u32> {
+    /// None if one passes 4095.
+    pub fn grundy(&self, run: &Run) -> Result<Option<u32>> {
         for attempt in [Grundy::<1>::of, Grundy::<4>::of, Grundy::<64>::of] {
             if let Some(value) = attempt(self, run)? {
-                return Ok(value);
+                return Ok(Some(value));
             }
         }
-        Err(Error::Request("a Grundy value of this game passes 4095; --engine reference has no such limit".into()))
+        run.observer
+            .note("the Grundy value is left out: some position's passes 4095, the most that the graph engine holds");
+        Ok(None)
     }
 }

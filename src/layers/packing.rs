@@ -33,7 +33,7 @@ impl Packing {
     pub fn new(rules: &Rules) -> Result<Self> {
         let (mut lane, mut shift, mut fields) = (0, 0, Vec::new());
         for term in &rules.terms {
-            let bits = (rules.n / term).ilog2() + 1;
+            let bits = (rules.n / term).max(1).ilog2() + 1;
             if shift + bits + 1 > 32 {
                 (lane, shift) = (lane + 1, 0);
             }
@@ -43,7 +43,7 @@ impl Packing {
         let fits = |&(lanes, words): &(usize, usize)| lane < lanes && rules.moves.len() <= 32 * words;
         let Some((lanes, mask_words)) = WIDTHS.into_iter().find(fits) else {
             refuse!(
-                "a position of this game at n = {} does not fit a key of 1024 bits; try --engine reference",
+                "a position of this game at n = {} does not fit a key of 1024 bits; solve and exact lengths can use --engine reference",
                 rules.n
             );
         };

@@ -1,195 +1,212 @@
-//! A checkpoint directory: whose it is, the results that are finished, and the state of those that are not.
+//! A checkpoint directory: the results that are finished, and the state of those that are not.
 
 use std::collections::HashMap;
-use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Partial, damaged};
-use crate::Result;
-use crate::error::{AtPath, refuse};
+use super::sealed::{seal, unseal};
+use super::tenancy::{self, JOB, Shard};
+use super::{Partial, append_whole, entries};
+use crate::error::AtPath;
+use crate::{Error, Observer, Result};
 
-const MAGIC: &str = "zeckon-checkpoint";
-/// Version 2 added the stretch of a sweep.
-const VERSION: u32 = 2;
-const JOB: &str = "job";
+const REDO: &str = "delete it to do its part of the work again";
 
 /// An open checkpoint directory.
 pub struct Checkpoint {
     directory: PathBuf,
-    /// The log that this run appends to. Only the leader of a job's ranks has one, and holds its locks.
-    log: Option<(PathBuf, Mutex<File>)>,
-    _lock: Option<File>,
+    /// Only the leader of a job's ranks has one.
+    log: Option<Log>,
     every: Option<Duration>,
     opened: Instant,
-    /// When the last save ended, and how long it took.
-    last: Mutex<(Instant, Duration)>,
+    last_save: Mutex<Save>,
+    has_failed: AtomicBool,
 }
 
-/// One line: the magic, the version, a checksum, and JSON.
-fn seal(content: &impl Serialize) -> String {
-    let json = serde_json::to_string(content).expect("plain data has a JSON form");
-    format!("{MAGIC} {VERSION} {:08x} {json}\n", crc32fast::hash(json.as_bytes()))
+/// The file that this run adds its results to.
+struct Log {
+    path: PathBuf,
+    file: Mutex<File>,
+    _locks: Vec<File>,
 }
 
-fn unseal<T: DeserializeOwned>(path: &Path, line: &[u8]) -> Result<T> {
-    let remedy =
-        if path.ends_with(JOB) { "name another directory" } else { "delete it to do its part of the work again" };
-    let broken = || damaged(path, format!("this checkpoint file is damaged; {remedy}"));
-    let fields: Vec<&str> =
-        str::from_utf8(line).ok().and_then(|line| line.strip_suffix('\n')).ok_or_else(broken)?.splitn(4, ' ').collect();
-    let [MAGIC, version, checksum, json] = fields[..] else { return Err(broken()) };
-    match version.parse::<u32>() {
-        Ok(1..=VERSION) if checksum == format!("{:08x}", crc32fast::hash(json.as_bytes())) => {
-            serde_json::from_str(json).map_err(|_| broken())
-        }
-        Ok(newer) if newer > VERSION => {
-            Err(damaged(path, format!("this checkpoint has version {newer}; this program reads up to {VERSION}")))
-        }
-        _ => Err(broken()),
+#[derive(Clone, Copy)]
+struct Save {
+    ended: Instant,
+    took: Duration,
+}
+
+impl Log {
+    fn open(directory: &Path, shard: Option<Shard>) -> Result<Self> {
+        let locks = tenancy::lock(directory, shard)?;
+        let path = directory.join(shard.map_or("all.results".into(), |shard| format!("{shard}.results")));
+        // Not opened to append, since Windows lets no such handle shorten a file.
+        let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path).at(&path)?;
+        let mut content = Vec::new();
+        file.read_to_end(&mut content).at(&path)?;
+        // A last line without its end is a write that a crash cut short.
+        let whole_lines = content.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end as u64 + 1);
+        file.set_len(whole_lines).at(&path)?;
+        file.seek(SeekFrom::Start(whole_lines)).at(&path)?;
+        Ok(Self { path, file: Mutex::new(file), _locks: locks })
     }
 }
 
-fn entries(directory: &Path) -> Result<Vec<String>> {
-    let names =
-        fs::read_dir(directory).at(directory)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    names.collect::<std::io::Result<_>>().at(directory)
-}
-
-fn lock(directory: &Path, file: &File, shared: bool) -> Result<()> {
-    match if shared { file.try_lock_shared() } else { file.try_lock() } {
-        Ok(()) => Ok(()),
-        Err(TryLockError::WouldBlock) => {
-            refuse!("another run is using the checkpoint {}; wait for it, or name another", directory.display())
-        }
-        Err(TryLockError::Error(error)) => Err(error).at(directory),
-    }
+/// The key of the request whose unfinished work is in the file `name`, if it is such a file.
+fn key_of_work(name: &str) -> Option<&str> {
+    let is_work = [".state", ".state.partial", ".window"].iter().any(|ending| name.ends_with(ending));
+    name.split('.').next().filter(|_| is_work)
 }
 
 impl Checkpoint {
     /// Opens `directory` for a rank other than the leader, which must have opened it already.
     pub fn follow(directory: &Path, every: Option<Duration>) -> Self {
-        let (opened, directory) = (Instant::now(), directory.to_owned());
-        Self { directory, log: None, _lock: None, every, opened, last: Mutex::new((opened, Duration::ZERO)) }
+        let opened = Instant::now();
+        Self {
+            directory: directory.to_owned(),
+            log: None,
+            every,
+            opened,
+            last_save: Mutex::new(Save { ended: opened, took: Duration::ZERO }),
+            has_failed: AtomicBool::new(false),
+        }
     }
 
-    /// Opens or makes `directory` for `job`. Shards `(I, K)` of one job may have it open together.
-    pub fn open(directory: &Path, job: &Value, shard: Option<(usize, usize)>, every: Option<Duration>) -> Result<Self> {
-        if directory.is_file() {
-            refuse!("{} is a file, and a checkpoint is a directory; name another", directory.display());
-        }
-        fs::create_dir_all(directory).at(directory)?;
-        let (path, shown) = (directory.join(JOB), directory.display());
-        let names = entries(directory)?;
-        if !names.iter().any(|name| name == JOB) {
-            if names.iter().any(|name| !name.starts_with(".job")) && !path.exists() {
-                refuse!("{shown} holds other files and is not a checkpoint; name a new or empty directory");
-            }
-            // Shards may race to this point: the first one's file stays.
-            let mut draft = tempfile::Builder::new().prefix(".job").tempfile_in(directory).at(directory)?;
-            draft.write_all(seal(job).as_bytes()).and_then(|()| draft.as_file().sync_all()).at(&path)?;
-            match draft.persist_noclobber(&path) {
-                Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => return Err(lost.error).at(&path),
-                _ => {}
-            }
-        }
-        let theirs: Value = unseal(&path, &fs::read(&path).at(&path)?)?;
-        if let Some((key, ours)) = job.as_object().into_iter().flatten().find(|(key, ours)| theirs[key] != **ours) {
-            let differs =
-                if key == "rules" { "rules differ".into() } else { format!("{key} is {}, not {ours}", theirs[key]) };
-            refuse!("{shown} is the checkpoint of a different job (its {differs}); name another directory");
-        }
-        let whole = File::options().read(true).write(true).open(&path).at(&path)?;
-        lock(directory, &whole, shard.is_some())?;
+    /// Opens or makes `directory` for `job`, whose own `outputs` may lie in it. Shards may have it open together.
+    pub fn open(
+        directory: &Path,
+        job: &Value,
+        outputs: &[PathBuf],
+        shard: Option<Shard>,
+        every: Option<Duration>,
+    ) -> Result<Self> {
+        tenancy::settle(directory, job, outputs)?;
+        Ok(Self { log: Some(Log::open(directory, shard)?), ..Self::follow(directory, every) })
+    }
 
-        let path =
-            directory.join(shard.map_or("all.results".into(), |(part, parts)| format!("{part}-of-{parts}.results")));
-        let log = File::options().read(true).append(true).create(true).open(&path).at(&path)?;
-        lock(directory, &log, false)?;
-        // A last line without its end is a write that a crash cut short.
-        let whole_lines = fs::read(&path).at(&path)?.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        log.set_len(whole_lines as u64).at(&path)?;
-        Ok(Self { log: Some((path, Mutex::new(log))), _lock: Some(whole), ..Self::follow(directory, every) })
+    /// The job of the checkpoint in `directory`, if there is one that can be read.
+    pub fn job_in(directory: &Path) -> Option<Value> {
+        tenancy::read_job(directory).ok()
+    }
+
+    /// Whether a checkpoint would take a file of this name for its own.
+    pub fn reserves(name: &str) -> bool {
+        name == JOB || name.ends_with(".results") || name.ends_with(".lock") || key_of_work(name).is_some()
     }
 
     /// The finished results of every shard, by key.
     pub fn results(&self) -> Result<HashMap<String, Value>> {
         let mut results = HashMap::new();
-        for path in
-            entries(&self.directory)?.iter().filter(|name| name.ends_with(".results")).map(|name| self.path(name))
-        {
-            for line in
-                fs::read(&path).at(&path)?.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
-            {
-                results.extend([unseal::<(String, Value)>(&path, line)?]);
+        for name in entries(&self.directory)?.iter().filter(|name| name.ends_with(".results")) {
+            let path = self.path(name);
+            let content = fs::read(&path).at(&path)?;
+            for line in content.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n")) {
+                let (key, result): (String, Value) = unseal(&path, line, REDO)?;
+                results.insert(key, result);
             }
         }
-        // A crash may have come between a result and the removal of its states.
-        self.remove(|name| {
-            self.log.is_some() && name.split_once('.').is_some_and(|(key, _)| results.contains_key(key))
-        })?;
+        if self.log.is_some() {
+            // A crash may have come between a result and the removal of its states.
+            self.remove(|name| key_of_work(name).is_some_and(|key| results.contains_key(key)))?;
+        }
         Ok(results)
     }
 
-    /// Records a finished result, and removes the states whose names start with its key.
+    /// Records a finished result, and removes the unfinished work of its key.
     pub fn finish(&self, key: &str, result: &Value) -> Result<()> {
-        let Some((path, log)) = &self.log else { return Ok(()) };
-        let mut log = log.lock().expect("nothing panics while holding the lock");
-        log.write_all(seal(&(key, result)).as_bytes()).at(path)?;
-        let prefix = format!("{key}.");
-        if entries(&self.directory)?.iter().any(|name| name.starts_with(&prefix)) {
-            log.sync_all().at(path)?;
-            self.remove(|name| name.starts_with(&prefix))?;
+        let Some(log) = &self.log else { return Ok(()) };
+        let file = log.file.lock().expect("nothing panics while holding the lock");
+        append_whole(&file, seal(&(key, result)).as_bytes()).at(&log.path)?;
+        let is_stale = |name: &str| key_of_work(name) == Some(key);
+        if entries(&self.directory)?.iter().any(|name| is_stale(name)) {
+            file.sync_all().at(&log.path)?;
+            self.remove(is_stale)?;
         }
         Ok(())
+    }
+
+    /// Turns a failure to write into a warning, given once: the run is worth more than its checkpoint. Returns whether
+    /// the write succeeded. Other errors pass.
+    pub fn tolerate(&self, written: Result<()>, observer: &dyn Observer) -> Result<bool> {
+        let Err(error @ Error::Io { .. }) = written else { return written.map(|()| true) };
+        if !self.has_failed.swap(true, Relaxed) {
+            observer.note(&format!("warning: the checkpoint could not be saved, and keeps what it had: {error}"));
+        }
+        Ok(false)
+    }
+
+    /// Whether some save of this run failed.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Relaxed)
+    }
+
+    pub(crate) fn directory(&self) -> &Path {
+        &self.directory
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.directory.join(name)
     }
 
-    pub(crate) fn remove(&self, stale: impl Fn(&str) -> bool) -> Result<()> {
+    pub(crate) fn remove(&self, is_stale: impl Fn(&str) -> bool) -> Result<()> {
         let mut names = entries(&self.directory)?;
         // A state goes before its windows, so that a crash in between leaves no state without them.
         names.sort_by_key(|name| !name.ends_with(".state"));
-        names.iter().filter(|name| stale(name)).try_for_each(|name| match fs::remove_file(self.path(name)) {
-            // Another shard was quicker.
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            other => other.at(&self.path(name)),
-        })
+        for name in names.iter().filter(|name| is_stale(name)) {
+            let path = self.path(name);
+            match fs::remove_file(&path) {
+                // Another shard was quicker.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                other => other.at(&path)?,
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn load<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let path = self.path(&format!("{name}.state"));
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => unseal(&path, &bytes.at(&path)?).map(Some),
+            bytes => unseal(&path, &bytes.at(&path)?, REDO).map(Some),
         }
     }
 
-    /// Replaces a state atomically, if this rank leads. Saving it began at `began`.
-    pub(crate) fn save(&self, name: &str, state: &impl Serialize, began: Instant) -> Result<()> {
-        if self.log.is_some() {
-            let mut partial = Partial::create(&self.path(&format!("{name}.state")))?;
-            partial.file.write_all(seal(state).as_bytes()).at(&partial.path)?;
-            partial.commit()?;
+    /// Replaces a state atomically, if this rank leads.
+    pub(crate) fn save(&self, name: &str, state: &impl Serialize) -> Result<()> {
+        if self.log.is_none() {
+            return Ok(());
         }
-        *self.last.lock().expect("nothing panics while holding the lock") = (Instant::now(), began.elapsed());
-        Ok(())
+        let path = self.path(&format!("{name}.state"));
+        // The draft of a run that was killed is worth nothing.
+        let _ = fs::remove_file(Partial::draft_name(&path));
+        let mut partial = Partial::claim(&path)?;
+        partial.begin(&())?.write_all(seal(state).as_bytes()).at(&path)?;
+        partial.commit(&())
+    }
+
+    /// Runs `save`, and counts the time to the next from its end, whether or not it succeeds.
+    pub(crate) fn timed<T>(&self, save: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let outcome = save();
+        let timing = Save { ended: Instant::now(), took: began.elapsed() };
+        *self.last_save.lock().expect("nothing panics while holding the lock") = timing;
+        outcome
     }
 
     /// Whether it is time to save about `bytes`. By default, saves take under a fortieth of the time, and grow rarer.
     pub(crate) fn due(&self, bytes: f64) -> bool {
         const SLOW_DISK: f64 = 200e6;
-        let (ended, took) = *self.last.lock().expect("nothing panics while holding the lock");
-        let cost = took.max(Duration::from_secs_f64(0.05 + bytes / SLOW_DISK));
-        ended.elapsed()
-            >= self.every.unwrap_or((40 * cost).max((self.opened.elapsed() / 4).min(Duration::from_secs(600))))
+        let last = *self.last_save.lock().expect("nothing panics while holding the lock");
+        let cost = last.took.max(Duration::from_secs_f64(0.05 + bytes / SLOW_DISK));
+        let by_age = (self.opened.elapsed() / 4).min(Duration::from_secs(600));
+        last.ended.elapsed() >= self.every.unwrap_or(by_age.max(40 * cost))
     }
 }

@@ -1,82 +1,182 @@
-//! A file that is written as `NAME.partial` and takes its name only when whole.
+//! A file that is written as `NAME.partial`, its *draft*, and takes its name only when whole.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::Result;
-use crate::error::AtPath;
+use same_file::Handle;
 
-/// A file on its way to a path. Dropped unfinished, it is removed.
+use super::destination::{Destination, open_descriptor};
+use crate::error::AtPath;
+use crate::{Observer, Result};
+
+/// A file on its way to a path.
 pub struct Partial {
-    /// Where to write.
-    pub file: File,
+    file: File,
     /// The name it will have.
     pub path: PathBuf,
-    /// None for a device or a pipe, which is written directly.
-    partial: Option<PathBuf>,
+    /// None for a device, a pipe or a descriptor, which is written directly.
+    draft: Option<PathBuf>,
+    content: Content,
+}
+
+/// What a draft holds, which decides whether it stays when the run ends early.
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    /// Nothing, or the start of a file that is of no use unless whole.
+    Worthless,
+    /// What an earlier run left, untouched.
+    EarlierWork,
+    /// Results of this run.
+    Results,
 }
 
 impl Partial {
-    /// Fails at once if `path` could not be written later.
-    pub fn create(path: &Path) -> Result<Self> {
-        let refused = |kind, cause: &str| Err(io::Error::new(kind, cause)).at(path);
-        let path = match fs::metadata(path) {
-            Ok(found) if found.is_dir() => return refused(ErrorKind::IsADirectory, "this is a directory; name a file"),
-            Ok(found) if found.permissions().readonly() => {
-                return refused(ErrorKind::PermissionDenied, "this file is read-only");
-            }
-            Ok(found) if !found.is_file() => {
-                return Ok(Self {
-                    file: File::options().write(true).open(path).at(path)?,
-                    path: path.to_owned(),
-                    partial: None,
-                });
-            }
-            Ok(_) if path.is_symlink() => fs::canonicalize(path).at(path)?,
-            _ => path.to_owned(),
-        };
-        let partial = path.with_added_extension("partial");
-        let cannot = |error: io::Error| io::Error::new(error.kind(), format!("cannot write here: {error}"));
-        let file = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(&partial)
-            .map_err(cannot)
-            .at(&path)?;
-        // Some network file systems have no locks; only a lock that is held counts.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return refused(ErrorKind::ResourceBusy, "another run is writing this file");
+    /// The name that `path` has until it is whole.
+    pub fn draft_name(path: &Path) -> PathBuf {
+        path.with_added_extension("partial")
+    }
+
+    /// Fails if `path` could not be written. It makes and changes no file.
+    pub fn check(path: &Path) -> Result<()> {
+        let Destination::File(end) = Destination::of(path).at(path)? else { return Ok(()) };
+        match fs::metadata(Self::draft_name(&end)) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => tempfile::tempfile_in(super::directory(&end)).map(drop),
         }
-        file.set_len(0).at(&path)?;
-        if let Ok(replaced) = fs::metadata(&path) {
-            let _ = file.set_permissions(replaced.permissions());
+        .map_err(|error| cannot_write(error.kind().into()))
+        .at(path)
+    }
+
+    /// Keeps other runs from writing `path`. An earlier run's draft stays as it is until [`Partial::begin`].
+    pub fn claim(path: &Path) -> Result<Self> {
+        let direct = |file| Self { file, path: path.to_owned(), draft: None, content: Content::Worthless };
+        match Destination::of(path).at(path)? {
+            Destination::Device => File::options().write(true).open(path).map(direct).at(path),
+            Destination::Descriptor(number) => open_descriptor(path, number).map(direct).at(path),
+            Destination::File(path) => {
+                let draft = Self::draft_name(&path);
+                let file = open_locked(&draft).at(&path)?;
+                let is_empty = file.metadata().at(&draft)?.len() == 0;
+                let content = if is_empty { Content::Worthless } else { Content::EarlierWork };
+                Ok(Self { file, path, draft: Some(draft), content })
+            }
         }
-        Ok(Self { file, path, partial: Some(partial) })
+    }
+
+    /// Returns the file to write to. An earlier run's draft first gets another name, which `observer` is told.
+    pub fn begin(&mut self, observer: &dyn Observer) -> Result<&File> {
+        let Some(draft) = &self.draft else { return Ok(&self.file) };
+        if self.content == Content::EarlierWork {
+            let mut names = (1u64..).map(|number| draft.with_added_extension(number.to_string()));
+            let aside = names.find(|name| name.symlink_metadata().is_err()).expect("a directory is finite");
+            fs::rename(draft, &aside).at(draft)?;
+            observer.note(&format!("an earlier run left {}; it is now {}", draft.display(), aside.display()));
+            self.file = open_locked(draft).at(&self.path)?;
+            self.content = Content::Worthless;
+        }
+        if self.content == Content::Worthless
+            && let Ok(replaced) = fs::metadata(&self.path)
+        {
+            // Not every file system has permissions.
+            let _ = self.file.set_permissions(replaced.permissions());
+        }
+        Ok(&self.file)
+    }
+
+    /// Whether it is a file on a disk, whose writes wait for no reader and can be taken back.
+    pub fn is_regular(&self) -> bool {
+        self.file.metadata().is_ok_and(|found| found.is_file())
+    }
+
+    /// Whether it is written directly, with no draft.
+    pub fn is_direct(&self) -> bool {
+        self.draft.is_none()
+    }
+
+    /// From now on the draft stays if the run ends early.
+    pub fn keep(&mut self) {
+        self.content = Content::Results;
+    }
+
+    /// The draft's name, if this run has kept results in it.
+    pub fn kept(&self) -> Option<&Path> {
+        self.draft.as_deref().filter(|_| self.content == Content::Results)
     }
 
     /// Gives the file its name, durably.
-    pub fn commit(mut self) -> Result<()> {
-        let Some(partial) = &self.partial else { return Ok(()) };
-        self.file.sync_all().and_then(|()| fs::rename(partial, &self.path)).at(&self.path)?;
-        self.partial = None;
+    pub fn commit(&mut self, observer: &dyn Observer) -> Result<()> {
+        self.begin(observer)?;
+        let Some(draft) = &self.draft else { return Ok(()) };
+        self.file.sync_all().at(&self.path)?;
+        fs::rename(draft, &self.path).at(&self.path)?;
+        self.draft = None;
         // Not every system can sync a directory, and the file is whole either way.
         let _ = File::open(super::directory(&self.path)).and_then(|directory| directory.sync_all());
         Ok(())
-    }
-
-    /// Leaves what was written under its temporary name, which is returned.
-    pub fn keep(mut self) -> Option<PathBuf> {
-        self.partial.take()
     }
 }
 
 impl Drop for Partial {
     fn drop(&mut self) {
-        if let Some(partial) = &self.partial {
-            let _ = fs::remove_file(partial);
+        if let Some(draft) = &self.draft
+            && self.content == Content::Worthless
+        {
+            let _ = fs::remove_file(draft);
         }
+    }
+}
+
+fn cannot_write(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write here: {error}"))
+}
+
+/// Opens or makes `draft`, and locks it.
+fn open_locked(draft: &Path) -> io::Result<File> {
+    // Each retry means that another run finished this file just then. A few of them are as good as a held lock.
+    for _ in 0..3 {
+        let opened = File::options().read(true).write(true).create(true).truncate(false).open(draft);
+        if let Some(file) = lock_if_still_named(opened.map_err(cannot_write)?, draft)? {
+            return Ok(file);
+        }
+    }
+    Err(in_use())
+}
+
+fn in_use() -> io::Error {
+    io::Error::new(ErrorKind::ResourceBusy, "another run is writing this file")
+}
+
+/// Between its opening and the lock, another run may have renamed `file`, which is then a finished result.
+fn lock_if_still_named(file: File, name: &Path) -> io::Result<Option<File>> {
+    // Some network file systems have no locks; only a lock that is held counts.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        return Err(in_use());
+    }
+    let locked = Handle::from_file(file.try_clone()?)?;
+    let is_still_named = Handle::from_path(name).is_ok_and(|named| named == locked);
+    Ok(is_still_named.then_some(file))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_draft_that_is_committed_between_opening_and_locking_is_left_alone() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("out");
+        let draft = Partial::draft_name(&path);
+        let mut first = Partial::claim(&path).unwrap();
+        first.begin(&()).unwrap().write_all(b"whole").unwrap();
+        assert!(Partial::claim(&path).is_err_and(|error| error.to_string().contains("another run")));
+
+        let opened_by_second = File::options().write(true).open(&draft).unwrap();
+        first.commit(&()).unwrap();
+        drop(first);
+        assert!(lock_if_still_named(opened_by_second, &draft).unwrap().is_none());
+        assert_eq!(fs::read(&path).unwrap(), b"whole");
     }
 }

@@ -1,4 +1,4 @@
-//! Runs of words in a file, each under a key and a checksum: a checkpoint's window, or a table's scratch.
+//! Runs of words in a file, each under a key and a checksum: the window of a sweep in a checkpoint.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -93,11 +93,5 @@ impl WindowReader {
             .and_then(|()| file.read_at(at + HEAD as u64, bytemuck::cast_slice_mut(words)))
             .map_err(|_| broken(path))?;
         if stored[..] == head(key, words) { Ok(()) } else { Err(broken(path)) }
-    }
-
-    /// Part of a run, from word `first` on, unchecked.
-    pub fn read_part(&self, key: Key, first: usize, words: &mut [u32]) -> Result<()> {
-        let (file, path, at) = self.find(key)?;
-        file.read_at(at + (HEAD + 4 * first) as u64, bytemuck::cast_slice_mut(words)).at(path)
     }
 }

@@ -1,16 +1,17 @@
 //! A sweep's part of a checkpoint: its state at a layer boundary, and its window in one file from each rank.
 
 use std::fs::File;
-use std::time::Instant;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
 use super::driver::{Sweep, Totals};
 use super::layout::{BlockSize, Group, Order};
 use crate::Result;
+use crate::cluster::Peers;
 use crate::error::AtPath;
 use crate::run::Run;
-use crate::store::{Checkpoint, WindowReader, WindowWriter};
+use crate::store::{self, Checkpoint, WindowReader, WindowWriter};
 
 /// The content of a state file.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -77,21 +78,20 @@ impl<'a> Slot<'a> {
         Ok(())
     }
 
-    /// The old windows go only after the state names the new ones, so a crash at any point leaves a whole checkpoint.
-    pub(super) fn save(&mut self, sweep: &mut Sweep) -> Result<()> {
+    /// Saves the sweep if it can. All ranks must call this together.
+    pub(super) fn save(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
         if self.saved.map_or(0, |saved| saved.solved) == sweep.solved {
             return Ok(());
         }
-        let began = Instant::now();
-        let path = self.checkpoint.path(&self.window_name(sweep.solved, sweep.peers.rank()));
-        let mut window = WindowWriter::new(File::create(&path).at(&path)?, &path)?;
-        sweep.export(&mut |group, words| window.push(key(group), words))?;
-        window.finish()?.sync_all().at(&path)?;
+        let checkpoint = self.checkpoint;
+        checkpoint.timed(|| self.replace(sweep, run))
+    }
 
-        // Summing the totals also waits until every rank has written.
+    /// The old windows go only after the state names the new ones, so a crash at any point leaves a whole checkpoint.
+    fn replace(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
         let totals = sweep.totals()?;
         let order = sweep.board.geometry.order;
-        let saved = SavedSweep {
+        let state = SavedSweep {
             low: order.block.low_terms(),
             stretch: order.stretch,
             solved: sweep.solved,
@@ -100,15 +100,49 @@ impl<'a> Slot<'a> {
             set: totals.set_bits,
             start: totals.start,
         };
-        self.checkpoint.save(&self.name, &saved, began)?;
-        self.saved = Some(saved);
-        if sweep.peers.rank() == 0 { self.remove_windows_but(saved.solved) } else { Ok(()) }
+        let peers = sweep.peers;
+        let share = sweep.share();
+        let mut words = [share.iter().map(|&group| sweep.board.words(group) as u64).sum()];
+        peers.sum(&mut words);
+        let bytes = words[0] as f64 * size_of::<u32>() as f64;
+
+        let has_room = store::check_room(self.checkpoint.directory(), bytes, "the window");
+        if self.all_succeed(has_room, peers, run)?
+            && self.all_succeed(self.write_window(sweep, &share), peers, run)?
+            && self.all_succeed(self.checkpoint.save(&self.name, &state), peers, run)?
+        {
+            self.saved = Some(state);
+        }
+        if peers.rank() == 0 {
+            self.checkpoint.tolerate(self.remove_unnamed_windows(), run.observer)?;
+        }
+        // No rank may begin its next window while the leader still clears away.
+        peers.any(false);
+        Ok(())
     }
 
-    fn remove_windows_but(&self, solved: usize) -> Result<()> {
+    /// Waits for every rank's `outcome` of one step of a save.
+    fn all_succeed(&self, outcome: Result<()>, peers: &dyn Peers, run: &Run) -> Result<bool> {
+        let has_succeeded = self.checkpoint.tolerate(outcome, run.observer)?;
+        if !peers.any(!has_succeeded) {
+            return Ok(true);
+        }
+        let elsewhere = Err(io::Error::other("another rank could not write there")).at(self.checkpoint.directory());
+        self.checkpoint.tolerate(elsewhere, run.observer)
+    }
+
+    fn write_window(&self, sweep: &mut Sweep, share: &[Group]) -> Result<()> {
+        let path = self.checkpoint.path(&self.window_name(sweep.solved, sweep.peers.rank()));
+        let mut window = WindowWriter::new(File::create(&path).at(&path)?, &path)?;
+        sweep.show(share, &mut |group, words| window.push(key(group), words))?;
+        window.finish()?.sync_all().at(&path)
+    }
+
+    /// Removes the windows that the state does not name: older ones, and those of a save that failed.
+    fn remove_unnamed_windows(&self) -> Result<()> {
         let own = format!("{}.", self.name);
-        let current = self.window_prefix(solved);
-        self.checkpoint
-            .remove(|name| name.starts_with(&own) && name.ends_with(".window") && !name.starts_with(&current))
+        let current = self.saved.map(|saved| self.window_prefix(saved.solved));
+        let is_current = |name: &str| current.as_ref().is_some_and(|current| name.starts_with(current));
+        self.checkpoint.remove(|name| name.starts_with(&own) && name.ends_with(".window") && !is_current(name))
     }
 }

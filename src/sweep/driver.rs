@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::kernel::{Grain, Kernel, Parcel, Processor, portions};
 use super::layout::{Board, Group};
+use super::planning::group_seconds;
 use super::schedule::{Schedule, Stay};
 use crate::Result;
 use crate::cluster::Peers;
@@ -46,6 +47,9 @@ pub struct Sweep<'a> {
     pub progress: u64,
     /// The most bytes that this rank holds at once.
     pub window_bytes: f64,
+    /// The work of all ranks, in seconds of one thread: that of the layers solved, and that of all.
+    work_done: f64,
+    work: f64,
     schedule: Schedule<'a>,
     kernel: Box<dyn Kernel + 'a>,
     parcel_words: usize,
@@ -62,13 +66,16 @@ pub struct Sweep<'a> {
 impl<'a> Sweep<'a> {
     pub fn new(board: &'a Board, processor: Processor<'a>, grain: Grain, peers: &'a dyn Peers) -> Result<Self> {
         let schedule = Schedule::new(board, peers.ranks());
-        let load = schedule.loads()[peers.rank()];
+        let loads = schedule.loads();
+        let load = loads[peers.rank()];
         Ok(Self {
             board,
             peers,
             solved: 0,
             progress: 0,
             window_bytes: (size_of::<u32>() * load.peak_words) as f64,
+            work_done: 0.0,
+            work: loads.iter().map(|load| load.thread_seconds).sum(),
             schedule,
             kernel: processor.kernel(board, &load, grain)?,
             parcel_words: grain.parcel_words,
@@ -82,6 +89,10 @@ impl<'a> Sweep<'a> {
 
     pub fn finished(&self) -> bool {
         self.solved == self.board.layers
+    }
+
+    pub fn share_of_work(&self) -> f64 {
+        self.work_done / self.work
     }
 
     /// Solves the next layer. `keep` is shown each group that this rank solved.
@@ -110,6 +121,7 @@ impl<'a> Sweep<'a> {
             self.schedule.route(group, &mut stays);
             self.enter(group, &stays);
             self.progress += self.board.positions(group);
+            self.work_done += group_seconds(self.board, group);
             if stays[0].rank == self.peers.rank() {
                 own_groups.push(group);
             }
@@ -142,7 +154,8 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    fn show(&mut self, groups: &[Group], visit: Visitor) -> Result<()> {
+    /// Shows `visit` some groups that this rank holds.
+    pub fn show(&mut self, groups: &[Group], visit: Visitor) -> Result<()> {
         for portion in portions(groups, self.parcel_words, |&group| self.board.words(group)) {
             self.outgoing.reset(self.board, portion.iter().copied());
             self.kernel.read(&mut self.outgoing)?;
@@ -201,11 +214,10 @@ impl<'a> Sweep<'a> {
         window
     }
 
-    /// Shows `save` this rank's share of the window. The shares of all ranks hold each group once.
-    pub fn export(&mut self, save: Visitor) -> Result<()> {
+    /// This rank's share of the window. The shares of all ranks hold each group once.
+    pub fn share(&self) -> Vec<Group> {
         let share = self.window().into_iter().filter(|held| held.holders[0] == self.peers.rank());
-        let groups: Vec<Group> = share.map(|held| held.group).collect();
-        self.show(&groups, save)
+        share.map(|held| held.group).collect()
     }
 
     /// Makes a new sweep go on from one that had `solved` layers, on any device and number of ranks.
@@ -218,6 +230,8 @@ impl<'a> Sweep<'a> {
     ) -> Result<()> {
         self.solved = solved;
         self.progress = totals.positions;
+        let solved_groups = (0..solved).flat_map(|layer| self.board.groups(layer));
+        self.work_done = solved_groups.map(|group| group_seconds(self.board, group)).sum();
         if self.peers.rank() == 0 {
             self.own = totals;
         }

@@ -172,7 +172,7 @@ impl Sizing<'_> {
             largest_group: count(largest_group),
             most_blocks_in_group: count(2.0 * largest_group * blocks_per_word),
             most_blocks_in_layer: count(2.0 * outline.layer_words * blocks_per_word).max(self.threads),
-            received_words: 0,
+            ..Load::default()
         };
         let steps = self.rules.moves.len();
         let waste = arena::planned_words(&load) - load.peak_words;

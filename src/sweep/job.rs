@@ -11,12 +11,11 @@ use super::driver::{Sweep, Totals};
 use super::kernel::{Grain, Processor};
 use super::layout::{Board, Order, unpack};
 use crate::cluster::Peers;
-use crate::error::AtPath;
 use crate::game::rank::Ranking;
 use crate::game::{Contest, Rules};
 use crate::gpu::Gpu;
 use crate::run::Run;
-use crate::store::{self, WindowReader, WindowWriter};
+use crate::store::{ScratchReader, ScratchWriter};
 use crate::{Error, Result};
 
 /// A sweep that took this long is saved when it ends: another contest or route may follow, and be interrupted.
@@ -41,7 +40,7 @@ pub struct Job<'a> {
 /// All values of one contest, in a scratch file.
 pub struct SolvedGame {
     board: Board,
-    groups: WindowReader,
+    groups: ScratchReader,
 }
 
 impl Job<'_> {
@@ -53,7 +52,7 @@ impl Job<'_> {
             Some(gpu) => Processor::Gpu(gpu),
             None => Processor::Cpu(fearless_simd::Level::new()),
         };
-        let mut scratch = self.table_path.map(scratch_file).transpose()?;
+        let mut scratch = self.table_path.map(ScratchWriter::beside).transpose()?;
         let sweep = Sweep::new(&board, processor, Grain::DEFAULT, self.peers)?;
         let totals = self.finish(sweep, slot, scratch.as_mut(), run)?;
         if totals.positions != self.positions {
@@ -62,34 +61,38 @@ impl Job<'_> {
                 totals.positions, self.positions
             )));
         }
-        let Some((scratch, path)) = scratch.zip(self.table_path) else { return Ok((totals, None)) };
-        let mut groups = WindowReader::default();
-        groups.add(scratch.finish()?, path)?;
-        Ok((totals, Some(SolvedGame { board, groups })))
+        let Some(scratch) = scratch else { return Ok((totals, None)) };
+        Ok((totals, Some(SolvedGame { board, groups: scratch.finish()? })))
     }
 
     fn finish(
         &self,
         mut sweep: Sweep,
         mut slot: Option<Slot>,
-        mut scratch: Option<&mut WindowWriter>,
+        mut scratch: Option<&mut ScratchWriter>,
         run: &Run,
     ) -> Result<Totals> {
         let began = Instant::now();
+        let board = sweep.board;
         if let Some(slot) = &slot {
             slot.resume(&mut sweep, run)?;
         }
         while !sweep.finished() {
             self.between_layers(&mut sweep, slot.as_mut(), run)?;
             match &mut scratch {
-                Some(scratch) => sweep.advance(run, Some(&mut |group, words| scratch.push(key(group), words)))?,
+                Some(scratch) => {
+                    let mut keep = |group, words: &[u32]| {
+                        scratch.push(key(group), words.chunks(board.planes * board.stored_plane_words(group)))
+                    };
+                    sweep.advance(run, Some(&mut keep))?;
+                }
                 None => sweep.advance(run, None)?,
             }
         }
         if let Some(slot) = &mut slot
             && self.peers.any(slot.order().is_some() || began.elapsed() >= WORTH_SAVING)
         {
-            slot.save(&mut sweep)?;
+            slot.save(&mut sweep, run)?;
         }
         run.timed("sweep", || sweep.totals())
     }
@@ -97,6 +100,7 @@ impl Job<'_> {
     /// Reports progress. If any rank is due to save or told to stop, all do.
     fn between_layers(&self, sweep: &mut Sweep, slot: Option<&mut Slot>, run: &Run) -> Result<()> {
         let is_cancelled = run.step("sweeping", sweep.progress, Some(self.positions)).is_err();
+        run.observer.share_of_work(sweep.share_of_work());
         let is_due = slot.as_ref().is_some_and(|slot| slot.is_due(sweep));
         let mut votes = [is_cancelled.into(), is_due.into()];
         self.peers.sum(&mut votes);
@@ -104,21 +108,17 @@ impl Job<'_> {
         if let Some(slot) = slot
             && (must_stop || must_save)
         {
-            slot.save(sweep)?;
+            slot.save(sweep, run)?;
         }
         if must_stop { Err(Error::Cancelled) } else { Ok(()) }
     }
-}
-
-fn scratch_file(table_path: &Path) -> Result<WindowWriter> {
-    WindowWriter::new(tempfile::tempfile_in(store::directory(table_path)).at(table_path)?, table_path)
 }
 
 impl SolvedGame {
     /// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset
     /// counts from the first of them.
     pub fn values(&self, ranking: &Ranking, ranks: Range<u64>, emit: impl FnMut(usize, usize, u64)) -> Result<()> {
-        let read = |group, word, words: &mut [u32]| self.groups.read_part(key(group), word, words);
+        let read = |group, block, words: &mut Vec<u32>| self.groups.read(key(group), block, words);
         unpack(&self.board, ranking, ranks, read, emit)
     }
 }

@@ -5,7 +5,7 @@
 //! a game with few pyramids; but every block must find its children.
 
 use super::footprint::{Outline, Sizing};
-use super::layout::{BlockSize, Names, Order};
+use super::layout::{BlockSize, Board, Group, Names, Order};
 
 const STRETCHES: [u16; 9] = [0, 2, 4, 8, 12, 16, 24, 32, 64];
 /// A further stretch must leave no more than this share of the memory, or it is not worth trying.
@@ -24,6 +24,12 @@ const IDLE_WORD_SECONDS: f64 = 1.4e-9;
 const BLOCK_SECONDS: f64 = 0.5e-6;
 /// The largest blocks of a layer are few. In each class they leave about as many words idle as so many of them have.
 const IDLE_LANES: f64 = 7.0;
+
+/// One thread's seconds for a group, with all lanes busy. The first layers have the smallest blocks, so they take
+/// several times as long for a position as the last.
+pub(super) fn group_seconds(board: &Board, group: Group) -> f64 {
+    WORD_SECONDS * board.words(group) as f64 + BLOCK_SECONDS * group.blocks as f64
+}
 
 /// An order for a CPU.
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 
 use super::layout::{Board, Group, Step};
+use super::planning::group_seconds;
 
 /// A rank has a group from the end of layer `from` to the end of layer `until`.
 #[derive(Clone, Copy)]
@@ -36,6 +37,8 @@ pub struct Load {
     pub most_blocks_in_layer: usize,
     /// The words that other ranks send it.
     pub received_words: usize,
+    /// About how long one thread would take over its groups.
+    pub thread_seconds: f64,
 }
 
 pub struct Schedule<'a> {
@@ -129,6 +132,7 @@ impl<'a> Schedule<'a> {
             for group in board.groups(layer) {
                 self.route(group, &mut stays);
                 blocks[stays[0].rank] += group.blocks;
+                loads[stays[0].rank].thread_seconds += group_seconds(board, group);
                 for stay in &stays {
                     coming[stay.rank][stay.from] += board.words(group);
                     going[stay.rank][stay.until] += board.words(group);

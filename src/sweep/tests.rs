@@ -131,7 +131,7 @@ fn check_resuming(setup: &Setup, ranks: [usize; 2], processors: [Processor; 2], 
         for _ in 0..solved {
             sweep.advance(run, None).unwrap();
         }
-        sweep.export(&mut |group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
+        sweep.show(&sweep.share(), &mut |group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
         sweep.totals().unwrap()
     });
     let saved = saved.into_inner().unwrap();

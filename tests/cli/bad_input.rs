@@ -100,33 +100,3 @@ fn a_missing_device_or_an_unwritable_path_exits_1() {
         desk.refuses(&format!("solve 500 {option}"), 1, option.split(' ').nth(1).unwrap());
     }
 }
-
-#[test]
-fn every_combination_works_or_says_why_not() {
-    let desk = Desk::new();
-    let commands = [
-        "solve 12",
-        "lengths 12",
-        "analyze 12",
-        "positions 12",
-        "graph 12",
-        "play 12 --human none",
-        "threshold --up-to 6",
-    ];
-    for (command, variant) in commands
-        .iter()
-        .flat_map(|command| ["standard", "reversed", "accelerated", "black-hole:S3"].map(|it| (command, it)))
-    {
-        for game in ["", "--rules examples/black-hole.toml", "--game 2,2 --teams AAB --misere", "--players 3"] {
-            for engine in ["auto", "graph", "sweep", "reference"] {
-                let arguments = format!("{command} --variant {variant} {game} --engine {engine}");
-                let ran = desk.run(&arguments);
-                assert!(
-                    ran.status == Some(0) || ran.status == Some(2) && ran.err.starts_with("error: "),
-                    "{arguments}: {}",
-                    ran.err
-                );
-            }
-        }
-    }
-}

@@ -30,7 +30,7 @@ pub fn await_a_save(desk: &Desk, child: &mut Child) {
 }
 
 /// Starts `job`, which saves at every chance, and returns once it has saved.
-fn started(desk: &Desk, job: &str) -> Child {
+pub fn started(desk: &Desk, job: &str) -> Child {
     let mut command = desk.command(&format!("{job} --checkpoint ck --checkpoint-every 0 --format jsonl"));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     await_a_save(desk, &mut child);
@@ -42,7 +42,7 @@ fn kill(mut child: Child) {
     child.wait().unwrap();
 }
 
-fn assert_resumes(desk: &Desk, job: &str, options: &str) {
+pub fn assert_resumes(desk: &Desk, job: &str, options: &str) {
     let ran = desk.run(&format!("{job} {options} --checkpoint ck --format jsonl"));
     assert!(ran.status == Some(0) && ran.err.contains("resuming"), "{job}: {}", ran.err);
     assert_eq!(answers(parse(&ran.out)), answers(desk.records(job)), "{job}");
@@ -76,22 +76,6 @@ fn a_run_resumes_on_the_other_device() {
         (0..25).for_each(|_| await_a_save(&desk, &mut child));
         kill(child);
         assert_resumes(&desk, "solve 240", &format!("--device {second}"));
-    }
-}
-
-#[test]
-#[cfg(unix)]
-fn signals_save_and_exit_and_a_directory_in_use_is_refused() {
-    use rustix::process::{Pid, Signal, kill_process};
-    for (signal, status) in [(Signal::INT, 130), (Signal::TERM, 143)] {
-        let desk = Desk::new();
-        let child = started(&desk, "solve 5 480");
-        kill_process(Pid::from_child(&child), Signal::STOP).unwrap();
-        desk.refuses("solve 5 480 --checkpoint ck", 2, "another run is using");
-        [signal, Signal::CONT].into_iter().for_each(|signal| kill_process(Pid::from_child(&child), signal).unwrap());
-        let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), parse(str::from_utf8(&output.stdout).unwrap()).len()), (Some(status), 1));
-        assert_resumes(&desk, "solve 5 480", "");
     }
 }
 

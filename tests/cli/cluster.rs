@@ -62,3 +62,29 @@ fn a_rank_that_dies_ends_the_job_which_resumes_on_other_ranks() {
     assert!(resumed.err.contains("resuming n = 520"), "{}", resumed.err);
     assert_eq!(answers(parse(&resumed.out)), answers(desk.records("solve 520")));
 }
+
+#[test]
+fn ranks_with_shards_of_their_own_work_apart_and_other_differences_are_refused() {
+    let desk = Desk::new();
+    let pair = |first: &str, second: &str| {
+        finish(mpirun(&desk, 1, &format!("{first} --threads 1 --format jsonl : -n 1 '{PROGRAM}' {second}")), "")
+    };
+    let mut records = parse(&pair("solve 30 31 --shard 0/2", "solve 30 31 --shard 1/2").out);
+    records.sort_by_key(|record| record["n"].as_u64());
+    assert_eq!(answers(records), answers(desk.records("solve 30 31")));
+    let mixed = pair("solve 30", "solve 31");
+    assert!(mixed.status == Some(2) && mixed.err.contains("different jobs"), "{}", mixed.err);
+}
+
+#[test]
+fn a_window_that_one_rank_cannot_write_is_saved_by_none() {
+    let desk = Desk::new();
+    let job = "solve 150 --checkpoint ck --checkpoint-every 0";
+    desk.text(job);
+    desk.write("ck/all.results", "");
+    // The second rank cannot make a file through a link that leads nowhere.
+    std::os::unix::fs::symlink("nowhere/window", desk.path("ck/150-AB.first-1.1.1.window")).unwrap();
+    let ran = finish(mpirun(&desk, 2, job), "");
+    assert!(ran.status == Some(0) && ran.err.contains("another rank could not write"), "{}", ran.err);
+    assert_eq!(answers(parse(&ran.out)), answers(desk.records("solve 150")));
+}

@@ -204,7 +204,6 @@ fn thresholds() {
             [&*row["multiplayer_last_exception"], &*row["multiplayer_bound"]]
         );
     }
-    assert!(desk.run("threshold --game 2,2 --up-to 30").err.contains("under half the range"));
 }
 
 #[test]

@@ -2,13 +2,23 @@
 
 mod bad_input;
 mod bench;
+mod brute_force;
 mod checkpoints;
+mod claims;
 #[cfg(feature = "mpi")]
 mod cluster;
+mod combinations;
+#[cfg(target_os = "linux")]
+mod files;
+#[cfg(unix)]
+mod input;
 mod known_values;
+mod launchers;
 mod manual;
 mod output;
 mod rule_files;
+#[cfg(target_os = "linux")]
+mod signals;
 mod strategies;
 mod tables;
 
@@ -95,10 +105,18 @@ impl Desk {
         finish(self.command(arguments), "")
     }
 
+    /// Runs a script in which `zeckon` is the program.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Ran {
+        let mut command = self.other("sh", "-c");
+        command.arg(format!("zeckon() {{ '{PROGRAM}' \"$@\"; }}; {script}"));
+        finish(command, "")
+    }
+
     /// Runs under a limit of the shell's `ulimit`.
     #[cfg(target_os = "linux")]
     fn limited(&self, limit: &str, arguments: &str) -> Ran {
-        finish(self.other("sh", &format!("-c \"ulimit {limit}; exec '{PROGRAM}' {arguments}\"")), "")
+        self.shell(&format!("ulimit {limit}; zeckon {arguments}"))
     }
 
     fn text(&self, arguments: &str) -> String {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
-use zeckon::{Game, Options, Request, Solver};
+use zeckon::{Engine, Game, Options, Request, Solver};
 
 use crate::{Desk, answers};
 
@@ -45,7 +45,12 @@ fn files_as_editors_save_them_read_the_same() {
     let desk = Desk::new();
     let typeset = FIBONACCI.replace("->", "→").replace(">=", "≥").replace("] + ", "] ∧ ");
     let utf16: Vec<u8> = format!("\u{feff}{typeset}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for content in [format!("\u{feff}{}", FIBONACCI.replace('\n', "\r\n")).into_bytes(), typeset.into_bytes(), utf16] {
+    for content in [
+        format!("\u{feff}{}", FIBONACCI.replace('\n', "\r\n")).into_bytes(),
+        FIBONACCI.replace('\n', "\r").into_bytes(),
+        typeset.into_bytes(),
+        utf16,
+    ] {
         desk.write("rules.toml", content);
         assert_eq!(nameless(&desk, "solve 25 --rules rules.toml"), nameless(&desk, "solve 25"));
     }
@@ -68,6 +73,9 @@ fn wrong_rules_are_refused_with_their_cause_and_line() {
         ("i >= 3", "i >= 2", "line 10: move \"2 S[i] -> S[i-2] + S[i+1] for i >= 2\": bad index"),
         ("S[2]\",", "S[j]\",", "line 7: move \"2 S[1] -> S[j]\": bad index"),
         ("version = 1", "version = 2\nnew = 1", "line 2: this is a version 2 rule file"),
+        ("i >= 3", "i>=3 by A", "i>=3 by A\": what follows 'for' is not a range"),
+        ("\"Fibonacci\"", "“Fibonacci”", "“ is a curly quote"),
+        ("terms = ", "terms =\u{a0}", "<no-break space>"),
         ("# The", &"#".repeat(70_000), "at most 64 KiB"),
     ] {
         desk.write("rules.toml", FIBONACCI.replace(right, wrong));
@@ -85,6 +93,53 @@ fn a_name_stays_text_everywhere() {
     assert!(desk.text("graph 5 --rules rules.toml --format dot").contains(r#"\"=1+1,\"<b>&\\\""#));
     desk.text("lengths 9 --rules rules.toml --plot picture.svg");
     assert!(String::from_utf8(desk.read("picture.svg")).unwrap().contains("&lt;b&gt;&amp;"));
+    desk.write("rules.toml", FIBONACCI.replace("\"Fibonacci\"", r#""a\uFFFFb""#));
+    desk.text("lengths 9 --rules rules.toml --plot picture.svg");
+    assert!(String::from_utf8(desk.read("picture.svg")).unwrap().contains("a\u{fffd}b"));
+}
+
+/// Each move makes a larger piece, so nothing cycles; but on large terms some moves very nearly cancel.
+const NARAYANA: &str = "terms = [1, 2, 3]
+recurrence = [1, 0, 1]
+moves = [
+  '2 S[1] -> S[2]',
+  'S[1] + S[2] -> S[3]',
+  'S[i-2] + S[i] -> S[i+1] for i >= 3',
+  '2 S[i] -> S[i+1] + S[i-2] + S[i-7] for i >= 8',
+]";
+
+#[test]
+fn moves_that_only_nearly_cancel_are_no_cycle_and_hide_none() {
+    let desk = Desk::new();
+    desk.write("rules.toml", NARAYANA);
+    assert_eq!(desk.records("solve 5 60 --stats --double-check --rules rules.toml").len(), 2);
+    let game = Game::from_rules(NARAYANA).unwrap();
+    let solver = Solver::new(Options::default()).unwrap();
+    for piece in game.decomposition(999_999_999).unwrap().pieces() {
+        let start = game.position(&format!("{}^1", piece.0)).unwrap();
+        let mut request = Request::from_position(game.clone(), start);
+        request.engine = Engine::Reference;
+        assert_eq!(solver.solve(&request).unwrap().positions, 1);
+    }
+    desk.write("rules.toml", NARAYANA.replace("moves = [", "moves = ['S[4] -> S[1] + S[3]',"));
+    desk.refuses("solve 5 --rules rules.toml", 2, "cancel out: 4->1+3 (line 3), 1+3->4 (line 6)");
+}
+
+#[test]
+fn the_order_of_the_lines_makes_no_other_game() {
+    let desk = Desk::new();
+    desk.write("rules.toml", NARAYANA);
+    desk.text("solve 20 --rules rules.toml --save t.zkt");
+    desk.text("solve 20 --rules rules.toml --checkpoint ck");
+    let mut lines: Vec<&str> = NARAYANA.lines().collect();
+    lines[3..7].reverse();
+    desk.write("rules.toml", lines.join(" # again\n"));
+    desk.text("analyze 20 --rules rules.toml --table t.zkt");
+    desk.text("solve 20 --rules rules.toml --checkpoint ck");
+    lines.remove(3);
+    desk.write("rules.toml", lines.join("\n"));
+    desk.refuses("analyze 20 --rules rules.toml --table t.zkt", 2, "its terms or moves differ");
+    desk.refuses("solve 20 --rules rules.toml --checkpoint ck", 2, "rules differ");
 }
 
 proptest! {

@@ -7,9 +7,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use clap::{ArgMatches, Args};
+use clap::Args;
 use zeckon::internal::{AtPath, MAX_RULE_FILE_BYTES, Setup};
-use zeckon::{Device, Engine, Error, Game, Options, Position, Request, Result, Seating, Solver, Table, Variant};
+use zeckon::{
+    Device, Engine, Error, Game, Observer, Options, Position, Request, Result, Seating, Solver, Table, Variant,
+};
 
 use super::{Context, refusal};
 
@@ -40,24 +42,6 @@ pub struct GameArgs {
     /// P players, each alone; 3 is short for --teams ABC
     #[arg(long, value_name = "P", conflicts_with = "teams", allow_hyphen_values = true)]
     pub players: Option<String>,
-}
-
-/// Refuses a file that has two roles, since an output would replace an input or another output.
-pub fn check_files(matches: &ArgMatches) -> Result<()> {
-    let Some((_, matches)) = matches.subcommand() else { return Ok(()) };
-    let named = matches.ids().filter_map(|id| matches.try_get_one::<PathBuf>(id.as_str()).ok().flatten());
-    let mut seen = Vec::new();
-    for path in named {
-        let resolved = path.canonicalize().or_else(|_| std::path::absolute(path)).at(path)?;
-        if seen.contains(&resolved) {
-            return refusal(format!(
-                "{} is named twice, so one use would overwrite the other; give the output another name",
-                path.display()
-            ));
-        }
-        seen.push(resolved);
-    }
-    Ok(())
 }
 
 fn read_rules(path: &Path) -> Result<Game> {
@@ -113,8 +97,10 @@ impl GameArgs {
         if (&ours, &seating) != (theirs, table.seating()) {
             let (theirs, ours) =
                 (super::output::describe(theirs, table.seating()), super::output::describe(&ours, &seating));
+            let difference =
+                if theirs == ours { "its terms or moves differ".into() } else { format!("{theirs}, not {ours}") };
             return refusal(format!(
-                "{} is a table of another game: {theirs}, not {ours}; leave out the game's options",
+                "{} is a table of another game: {difference}; leave out the game's options",
                 path.display()
             ));
         }
@@ -168,7 +154,7 @@ pub struct Resources {
     #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
     pub memory: Option<u64>,
 
-    /// GPU memory [default: most of the card's under Vulkan, else 4G]
+    /// GPU memory [default: most of what is free on the card under Vulkan, else 4G]
     #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
     pub gpu_memory: Option<u64>,
 }
@@ -192,4 +178,13 @@ pub struct Search {
 
     #[command(flatten)]
     pub resources: Resources,
+}
+
+impl Search {
+    /// For a command that reads its answers from a table.
+    pub fn note_if_unused(&self, context: &Context) {
+        if self.engine != Engine::Auto || !matches!(self.resources.device, Device::Auto | Device::Cpu) {
+            context.console.note("the answers are read from the table, so no engine or GPU is used");
+        }
+    }
 }

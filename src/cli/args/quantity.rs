@@ -2,41 +2,32 @@
 
 use std::time::Duration;
 
-use zeckon::internal::MAX_TOTAL;
+use zeckon::internal::{MAX_TOTAL, Shard, whole_number};
 
 /// A whole number such as `200`, `1_000` or `1.5e3`, from 1 to `most`.
 fn whole(text: &str, name: &str, most: u64) -> Result<u64, String> {
-    let plain = text.trim().replace('_', "").to_lowercase();
-    if let Some((base, power)) =
-        plain.split_once('^').and_then(|(a, b)| a.parse::<u64>().ok().zip(b.parse::<u32>().ok()))
-    {
-        let value = base.checked_pow(power).map_or("the number in full".into(), |value| value.to_string());
-        return Err(format!(
-            "'{text}' could mean {base} to the power {power}, or a position of {power} pieces of {base}; write {value}, or --from '{text}'"
-        ));
+    let plain = text.trim();
+    let value = whole_number(plain.trim_start_matches(['+', '-']));
+    let value = value.ok_or(format!("'{text}' is not a whole number; write {name} as 200, 1_000 or 1e3"))?;
+    if plain.starts_with('-') || !(1..=most).contains(&value) {
+        return Err(format!("{name} must be from 1 to {most}, not {text}"));
     }
-    let (mantissa, exponent) = plain.split_once('e').unwrap_or((&plain, "0"));
-    let (integer, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = [integer.trim_start_matches(['+', '-']), fraction].concat();
-    // `1.000` is a thousand to some and one to others, so a point needs an exponent.
-    let well_formed = !digits.is_empty()
-        && digits.bytes().all(|byte| byte.is_ascii_digit())
-        && (plain.contains('e') || !plain.contains('.'));
-    let zeros = exponent
-        .parse::<u32>()
-        .ok()
-        .and_then(|exponent| exponent.checked_sub(fraction.len() as u32))
-        .filter(|_| well_formed);
-    let zeros = zeros.ok_or(format!("'{text}' is not a whole number; write {name} as 200, 1_000 or 1e3"))?;
-    let value = digits.parse::<u64>().ok().and_then(|digits| digits.checked_mul(10u64.checked_pow(zeros)?));
-    value
-        .filter(|value| (1..=most).contains(value) && !plain.starts_with('-'))
-        .ok_or(format!("{name} must be from 1 to {most}, not {text}"))
+    Ok(value)
 }
 
-/// Refuses `1,200`, which is one number to some and two to others.
+/// Refuses `2^10`, which is a power to some and a position to others.
+fn check_power(text: &str) -> Result<(), String> {
+    let Some((base, power)) = text.trim().split_once('^') else { return Ok(()) };
+    let (Ok(base), Ok(power)) = (base.parse::<u64>(), power.parse::<u32>()) else { return Ok(()) };
+    let value = base.checked_pow(power).map_or("the number in full".into(), |value| value.to_string());
+    Err(format!(
+        "'{text}' could mean {base} to the power {power}, or a position of {power} pieces of {base}; write {value}, or --from '{text}'"
+    ))
+}
+
+/// Refuses `1,200`, which is one number to some and two to others, also with a no-break space for the comma.
 pub fn check_commas(text: &str) -> Result<(), String> {
-    let parts: Vec<&str> = text.split(',').collect();
+    let parts: Vec<&str> = text.split([',', '\u{a0}', '\u{2009}', '\u{202f}']).collect();
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let grouped = (1..=3).contains(&parts[0].len())
         && parts.iter().all(|part| digits(part))
@@ -58,6 +49,12 @@ pub fn total(text: &str) -> Result<u64, String> {
         check_commas(text)?;
         return Err(format!("'{text}' is not one n; only solve, estimate, lengths and bench take several"));
     }
+    check_power(text)?;
+    whole(text, "n", MAX_TOTAL)
+}
+
+/// The last n of a search, where no position would do.
+pub fn limit(text: &str) -> Result<u64, String> {
     whole(text, "n", MAX_TOTAL)
 }
 
@@ -97,10 +94,11 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .ok_or(format!("'{text}' is not a time; write one such as 90s, 15m, 8h or 2d"))
 }
 
-pub fn shard(text: &str) -> Result<(usize, usize), String> {
+pub fn shard(text: &str) -> Result<Shard, String> {
     let parts = text.split_once('/').and_then(|(part, parts)| part.trim().parse().ok().zip(parts.trim().parse().ok()));
     parts
         .filter(|&(part, parts)| part < parts && parts <= 1 << 20)
+        .map(|(part, parts)| Shard { part, parts })
         .ok_or(format!("'{text}' is not a shard; write I/K with I from 0 to K-1, such as 0/4"))
 }
 

@@ -1,9 +1,9 @@
 //! Several n: lists, ranges and their shards.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashSet};
 
-use zeckon::internal::{MAX_TOTAL, work};
+use zeckon::internal::{MAX_TOTAL, Shard, work};
 use zeckon::{Error, Game, Result};
 
 use super::quantity::{check_commas, total};
@@ -35,9 +35,16 @@ fn range(text: &str) -> Result<(u64, Option<u64>, u64), String> {
 
 impl Totals {
     pub fn parse(words: &[String]) -> Result<Self> {
-        let words = || words.iter().flat_map(|word| word.split_whitespace());
-        words().try_for_each(check_commas).map_err(Error::Request)?;
-        let parts = words().flat_map(|word| word.split(',')).filter(|part| !part.is_empty());
+        words
+            .iter()
+            .flat_map(|word| word.split_ascii_whitespace())
+            .try_for_each(check_commas)
+            .map_err(Error::Request)?;
+        let parts = words
+            .iter()
+            .flat_map(|word| word.split_whitespace())
+            .flat_map(|word| word.split(','))
+            .filter(|part| !part.is_empty());
         let ranges = parts.map(range).collect::<Result<Vec<_>, _>>().map_err(Error::Request)?;
         match ranges.split_last() {
             None => refusal("give N, such as 200 or 2..100, or --from POSITION"),
@@ -70,27 +77,43 @@ impl Totals {
         self.0.iter().map(name).collect::<Vec<_>>().join(" ")
     }
 
-    /// Part `part` of `parts`, in the order asked. The heaviest n left goes to the lightest part; an open range,
-    /// which has no heaviest, is dealt round in turn.
-    pub fn shard(&self, game: &Game, (part, parts): (usize, usize)) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
-        if self.is_open() || parts == 1 {
-            return Ok(Box::new(self.iter().skip(part).step_by(parts)));
+    /// The place in the list where `n` first comes.
+    fn first_place(&self, n: u64) -> u64 {
+        let mut before = 0;
+        for &(first, last, step) in &self.0 {
+            let last = last.unwrap_or(MAX_TOTAL);
+            if (first..=last).contains(&n) && (n - first).is_multiple_of(step) {
+                return before + (n - first) / step;
+            }
+            before += (last - first) / step + 1;
         }
-        let (all, work): (Vec<u64>, _) = (self.iter().take(MAX_SHARDED + 1).collect(), work(game, self.largest())?);
+        before
+    }
+
+    /// One shard, in the order asked. The heaviest n left goes to the lightest part; an open range, which has no
+    /// heaviest, is dealt round in turn. An n that is listed twice stays in one part, since its files have one name.
+    pub fn shard(&self, game: &Game, Shard { part, parts }: Shard) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
+        if self.is_open() {
+            return Ok(Box::new(self.iter().filter(move |&n| self.first_place(n) as usize % parts == part)));
+        }
+        let mut all: Vec<u64> = self.iter().take(MAX_SHARDED + 1).collect();
         if all.len() > MAX_SHARDED {
             return refusal(format!("--shard deals out at most {MAX_SHARDED} values of n"));
         }
-        let weight = |index: usize| work[(all[index] as usize).min(work.len() - 1)] as u128;
-        let mut order: Vec<usize> = (0..all.len()).collect();
-        order.sort_by_key(|&index| Reverse(weight(index)));
+        let work = work(game, self.largest())?;
+        let weight = |n: u64| work[(n as usize).min(work.len() - 1)] as u128;
+        all.sort_by_key(|&n| Reverse(weight(n)));
         let mut loads: BinaryHeap<_> = (0..parts).map(|part| Reverse((0u128, part))).collect();
-        order.retain(|&index| {
+        let mut dealt = HashSet::new();
+        let mut own = HashSet::new();
+        for n in all.into_iter().filter(|&n| dealt.insert(n)) {
             let Reverse((load, lightest)) = loads.pop().expect("there is a part");
-            loads.push(Reverse((load.saturating_add(weight(index)), lightest)));
-            lightest == part
-        });
-        order.sort_unstable();
-        Ok(Box::new(order.into_iter().map(move |index| all[index])))
+            loads.push(Reverse((load.saturating_add(weight(n)), lightest)));
+            if lightest == part {
+                own.insert(n);
+            }
+        }
+        Ok(Box::new(self.iter().filter(move |n| own.contains(n))))
     }
 }
 
@@ -111,16 +134,26 @@ mod tests {
             assert_eq!(totals(text).unwrap().iter().collect::<Vec<_>>(), [100, 200, 300], "{text}");
         }
         assert!(
-            ["1,200", "1,000,000", "2^10", "5..2", "..5", "2.. 9", "2..9:0", ","]
+            ["1,200", "1\u{202f}200", "1,000,000", "2^10", "5..2", "..5", "2.. 9", "2..9:0", ","]
                 .iter()
                 .all(|text| totals(text).is_err())
         );
     }
 
     #[test]
+    fn an_n_that_is_listed_twice_stays_in_one_shard() {
+        for text in ["20 20 3", "20 19.."] {
+            let list = totals(text).unwrap();
+            let shard = |part| list.shard(&Game::fibonacci(), Shard { part, parts: 3 }).unwrap();
+            assert_eq!([0, 1, 2].map(|part| shard(part).take(9).filter(|&n| n == 20).count()), [2, 0, 0]);
+        }
+    }
+
+    #[test]
     fn shards_make_up_the_range_in_equal_work() {
         let (range, game) = (totals("2..600").unwrap(), Game::fibonacci());
-        let shards: Vec<Vec<u64>> = (0..7).map(|part| range.shard(&game, (part, 7)).unwrap().collect()).collect();
+        let shards: Vec<Vec<u64>> =
+            (0..7).map(|part| range.shard(&game, Shard { part, parts: 7 }).unwrap().collect()).collect();
         let mut all = shards.concat();
         all.sort_unstable();
         assert!(all.into_iter().eq(2..=600));

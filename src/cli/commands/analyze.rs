@@ -1,16 +1,14 @@
-use std::io::{BufRead, Read};
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use zeckon::internal::{AtPath, Oracle};
-use zeckon::{Error, Request, Result};
+use zeckon::internal::Oracle;
+use zeckon::{Error, Observer, Request, Result};
 
 use crate::cli::args::{GameArgs, Search, request};
-use crate::cli::output::{Format, OutputArgs, Sink, answer, describe, pairs, side_name};
+use crate::cli::input::Lines;
+use crate::cli::output::{Format, OutputArgs, Sink, answer, describe, grundy_label, pairs, side_name};
 use crate::cli::{Context, refusal};
-
-const MAX_LINE: u64 = 1 << 20;
 
 /// Show every move from a position with its outcome, and a line of best play
 #[derive(Args)]
@@ -20,8 +18,8 @@ const MAX_LINE: u64 = 1 << 20;
   zeckon solve 50 --save n50.zkt
   zeckon analyze '1^10 2^5 3^10' --table n50.zkt")]
 pub struct Analyze {
-    /// Such as '1^3 2 5^2', 1+1+1+2+5+5 or counts:3,1,0,2; a bare integer is that many ones; - reads one from each
-    /// line of standard input
+    /// Such as '1^3 2 5^2', 1+1+1+2+5+5, 'F_1^3 F_2 F_4^2' or counts:3,1,0,2 (from the ones up); a bare integer is
+    /// that many ones; - reads one from each line of standard input
     #[arg(allow_negative_numbers = true, required = true)]
     position: Vec<String>,
 
@@ -41,14 +39,25 @@ pub struct Analyze {
     output: OutputArgs,
 }
 
-/// The next line of standard input, or None at its end.
-pub fn read_line() -> Result<Option<String>> {
-    let mut line = Vec::new();
-    std::io::stdin().lock().take(MAX_LINE).read_until(b'\n', &mut line).at("standard input".as_ref())?;
-    if line.len() as u64 == MAX_LINE {
-        return refusal("a line of standard input is longer than 1 MiB");
+/// Calls `analyze` with each line of standard input that is no comment.
+fn each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut lines = Lines::new();
+    for number in 1u64.. {
+        let line = context.console.signals.waiting(|| lines.read())?;
+        // Ctrl-C also ends the program that feeds this one, and the input then only seems whole.
+        if context.console.cancelled() {
+            return Err(Error::Cancelled);
+        }
+        let Some(line) = line else { break };
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        match analyze(&line) {
+            Err(Error::Request(cause)) => return refusal(format!("line {number}: {cause}")),
+            other => other?,
+        }
     }
-    Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()))
+    Ok(())
 }
 
 fn write(sink: &mut Sink, request: &Request, oracle: &mut Oracle) -> Result<()> {
@@ -81,7 +90,8 @@ fn write(sink: &mut Sink, request: &Request, oracle: &mut Oracle) -> Result<()> 
             format!("{:width$}  {}", choice.position, if choice.winning { "wins" } else { "does not win" })
         };
         let moves = pairs(analysis.options.iter().map(|choice| (choice.name.as_str(), outcome(choice))));
-        let known = [("Grundy value", oracle.grundy()), ("moves to the end", oracle.moves_to_end(&state))];
+        let known =
+            [(grundy_label(&request.seating), oracle.grundy()), ("moves to the end", oracle.moves_to_end(&state))];
         let known = known.into_iter().filter_map(|(label, value)| Some((label, value?.to_string())));
         let line =
             if analysis.best_line.is_empty() { "none: no move is left".into() } else { analysis.best_line.join(", ") };
@@ -101,6 +111,9 @@ impl Analyze {
             None => (self.game.game()?, self.game.seating()?),
         };
         let (solver, mut sink) = (self.search.resources.solver(context)?, self.output.open(context, &[])?);
+        if table.is_some() {
+            self.search.note_if_unused(context);
+        }
         let mut stored = table.as_ref().map(Oracle::of_table);
         let mut analyze = |text: &str| {
             let request =
@@ -110,18 +123,10 @@ impl Analyze {
                 None => write(&mut sink, &request, &mut Oracle::solve(&solver, &request, &mut None)?),
             }
         };
-        let outcome =
-            match self.position.join(" ").as_str() {
-                "-" => (1..).zip(std::iter::from_fn(|| read_line().transpose())).try_for_each(
-                    |(number, line): (u64, _)| match line
-                        .and_then(|line| if line.is_empty() || line.starts_with('#') { Ok(()) } else { analyze(&line) })
-                    {
-                        Err(Error::Request(cause)) => refusal(format!("line {number}: {cause}")),
-                        other => other,
-                    },
-                ),
-                text => analyze(text),
-            };
+        let outcome = match self.position.join(" ").as_str() {
+            "-" => each_line(context, analyze),
+            text => analyze(text),
+        };
         sink.close(outcome)
     }
 }

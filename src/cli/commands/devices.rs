@@ -32,6 +32,7 @@ impl Devices {
                 "software": info.software,
                 "binding_bytes": info.binding,
                 "memory_bytes": info.memory,
+                "free_bytes": info.free_memory,
             });
             sink.result(&record(fields), || {
                 let lines = [
@@ -39,7 +40,8 @@ impl Devices {
                     ("largest binding", size(info.binding as f64)),
                 ];
                 let memory = info.memory.map(|bytes| ("memory", size(bytes as f64)));
-                format!("gpu:{}  {}\n{}", info.index, info.name, pairs(lines.into_iter().chain(memory)))
+                let free = info.free_memory.map(|bytes| ("free", size(bytes as f64)));
+                format!("gpu:{}  {}\n{}", info.index, info.name, pairs(lines.into_iter().chain(memory).chain(free)))
             })
         });
         sink.close(outcome)

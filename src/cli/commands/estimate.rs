@@ -46,6 +46,9 @@ pub fn decomposition(request: &Request) -> String {
         .decomposition(request.start.total())
         .map(|position| position.pieces().to_vec())
         .unwrap_or_default();
+    if pieces.is_empty() {
+        return "0".into();
+    }
     let piece = |&(term, count): &(u64, u64)| if count == 1 { term.to_string() } else { format!("{term}^{count}") };
     pieces.iter().rev().map(piece).collect::<Vec<_>>().join(" + ")
 }

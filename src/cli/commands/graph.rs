@@ -134,7 +134,8 @@ impl Graph {
         if self.plot.is_some() && positions(&request)? > Some(most) {
             return too_large();
         }
-        let picture = self.plot.as_deref().map(Picture::create).transpose()?;
+        self.solved.note_unused_search(context);
+        let picture = self.plot.as_deref().map(Picture::at).transpose()?;
         let (solver, mut sink) = (self.solved.solver(context)?, self.output.open_any(context, &[])?);
         let table = table.map_or_else(|| solver.table(&request), Ok)?;
 
@@ -149,12 +150,12 @@ impl Graph {
             } else {
                 "The game graph, by layers"
             };
-            picture.save(plot::graph(&graph, (&title(&request), kind)))?;
+            picture.save(context, plot::graph(&graph, (&title(&request), kind)))?;
             if self.output.format.is_none() && self.output.output.is_none() {
                 return Ok(());
             }
         }
-        let (is_dot, width) = (sink.format == Format::Dot, 10 + 6 * request.start.total().ilog10() as usize);
+        let (is_dot, width) = (sink.format == Format::Dot, 10 + 6 * request.start.total().max(1).ilog10() as usize);
         let columns = [("layer", 0), ("seat", 0), ("from", width), ("move", 13), ("to", width), ("winning_move", 0)];
         let mut columns =
             Columns::new(title(&request), columns.into_iter().filter(|(name, _)| self.winning_only || *name != "seat"));

@@ -58,7 +58,7 @@ pub struct Lengths {
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
-    long: LongRun,
+    pub long: LongRun,
 }
 
 fn fields(solver: &Solver, request: &Request, measure: (Measure, &str), method: (Method, &str)) -> Result<Record> {
@@ -97,11 +97,19 @@ impl Lengths {
             return refusal("moments at one n have no histogram to plot; give a range of n, or use --method float");
         }
         let picture = self.plot.open(context)?;
-        let mut sink = self
-            .output
-            .open(context, &["shortest", "longest", "games"][..2 + usize::from(method.0 == Method::Exact)])?;
+        if picture.is_some() && batch.requests()?.next().is_none() {
+            return refusal("this shard has no n, so there is nothing to plot; use fewer shards");
+        }
+        let mut integers = vec!["shortest", "longest"];
+        if method.0 == Method::Exact {
+            integers.push("games");
+        } else if self.output.field.as_deref() == Some("games") {
+            return refusal("only --measure games with --method exact counts the games; use those");
+        }
+        self.output.check(&integers)?;
         let command = json!({ "name": "lengths", "measure": measure.1, "method": method.1 });
         let solver = batch.solver(context, &self.search.resources, Some(method.0), command)?;
+        let mut sink = self.output.open(context, &integers)?;
 
         let name = if one { title(&batch.template) } else { describe(&batch.template.game, &batch.template.seating) };
         let heading = format!("{name}: lengths of games, {in_words}");
@@ -138,9 +146,11 @@ impl Lengths {
             );
         sink.close(outcome)?;
         let titles = (name.as_str(), &*format!("Lengths of games: {in_words}"));
-        picture.filter(|_| !growth.is_empty()).map_or(Ok(()), |picture| match &histogram {
-            Some(histogram) => picture.save(plot::histogram(histogram, titles, self.plot.log)),
-            None => picture.save(plot::growth(&growth, titles)),
-        })
+        let Some(picture) = picture else { return Ok(()) };
+        let drawn = match &histogram {
+            Some(histogram) => plot::histogram(histogram, titles, self.plot.log),
+            None => plot::growth(&growth, titles, self.plot.log),
+        };
+        picture.save(context, drawn)
     }
 }

@@ -21,6 +21,7 @@ use clap::{CommandFactory, Subcommand};
 use zeckon::Result;
 use zeckon::internal::AtPath;
 
+use super::launch::Sharing;
 use super::{Cli, Context, refusal};
 
 #[derive(Subcommand)]
@@ -47,12 +48,22 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn sharing(&self) -> Sharing {
+        match self {
+            Self::Solve(command) => Sharing::Work(command.long.shard),
+            Self::Lengths(command) => Sharing::Work(command.long.shard),
+            Self::Estimate(_) | Self::Devices(_) | Self::Completions { .. } => Sharing::Trivial,
+            _ => Sharing::Work(None),
+        }
+    }
+
     pub fn run(self, context: &Context) -> Result<()> {
         if context.peers.ranks() > 1 && !matches!(self, Self::Solve(_) | Self::Lengths(_)) {
             return refusal("only solve and lengths run on several MPI ranks; run this command without the launcher");
         }
-        if !matches!(self, Self::Play(_) | Self::Analyze(_)) {
-            context.console.catch_signals();
+        // A game has no file to put in order.
+        if !matches!(self, Self::Play(_)) {
+            context.console.signals.catch();
         }
         match self {
             Self::Solve(command) => command.run(context),

@@ -1,11 +1,11 @@
 use std::io::Write;
 
 use clap::Args;
-use zeckon::internal::{AtPath, Oracle, State};
+use zeckon::internal::{AtPath, Oracle, State, explained};
 use zeckon::{Request, Result};
 
-use super::analyze::read_line;
 use super::positions::Solved;
+use crate::cli::input::Lines;
 use crate::cli::output::{side_name, title};
 use crate::cli::{Context, refusal};
 
@@ -36,7 +36,7 @@ type Pieces = Vec<(u64, u64)>;
 
 /// A move as typed or named: the pieces it takes, those it gives if they are written, and how often it is played.
 fn spelled(text: &str) -> Option<(Pieces, Option<Pieces>, u32)> {
-    let text = text.replace('→', "->");
+    let text = text.to_lowercase().replace('→', "->");
     let (body, times) = text.split_once(['x', '×']).unwrap_or((&text, "1"));
     let side = |side: &str| {
         let mut pieces = std::collections::BTreeMap::new();
@@ -75,17 +75,23 @@ enum Answer {
     Quit,
 }
 
-fn ask(oracle: &mut Oracle, state: &State, options: &[(String, State)], can_undo: bool) -> Result<Answer> {
+fn ask(
+    lines: &mut Lines,
+    oracle: &mut Oracle,
+    state: &State,
+    options: &[(String, State)],
+    can_undo: bool,
+) -> Result<Answer> {
     let width = options.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     for (number, (name, after)) in (1..).zip(options) {
         show(&format!("  {number:>2}. {name:width$}  leaves {}\n", oracle.position(after)))?;
     }
     loop {
         show(&format!("seat {}> ", state.seat + 1))?;
-        let Some(typed) = read_line()?.map(|line| line.to_lowercase()) else {
+        let Some(typed) = lines.read()? else {
             return show("\n").map(|()| Answer::Quit);
         };
-        match typed.as_str() {
+        match typed.to_lowercase().as_str() {
             "q" | "quit" | "exit" => return Ok(Answer::Quit),
             "u" | "undo" if can_undo => return Ok(Answer::Undo),
             "u" | "undo" => show("There is no move to take back.\n")?,
@@ -99,7 +105,7 @@ fn ask(oracle: &mut Oracle, state: &State, options: &[(String, State)], can_undo
             "" | "?" | "help" => show(HELP)?,
             _ => match chosen(&typed, options) {
                 Ok(index) => return Ok(Answer::Move(index)),
-                Err(problem) => show(&format!("{problem} {HELP}"))?,
+                Err(problem) => show(&format!("{} {HELP}", explained(&problem)))?,
             },
         }
     }
@@ -107,6 +113,7 @@ fn ask(oracle: &mut Oracle, state: &State, options: &[(String, State)], can_undo
 
 fn play(request: &Request, oracle: &mut Oracle, humans: &[usize]) -> Result<()> {
     let (mut state, mut history) = (oracle.state(&request.start, request.to_move)?, Vec::new());
+    let mut lines = Lines::new();
     let (seating, seats) = (&request.seating, request.seating.seats());
     show(&format!(
         "{}: {} has a winning strategy.\n{HELP}",
@@ -121,7 +128,7 @@ fn play(request: &Request, oracle: &mut Oracle, humans: &[usize]) -> Result<()> 
             let winner = seats.iter().copied().find(|&side| (side == last) != request.game.is_misere());
             return show(&format!("No move is left: {} wins.\n", side_name(seating, winner)));
         } else if humans.contains(&(state.seat + 1)) {
-            match ask(oracle, &state, &options, !history.is_empty())? {
+            match ask(&mut lines, oracle, &state, &options, !history.is_empty())? {
                 Answer::Move(index) => {
                     history.push(state.clone());
                     options.swap_remove(index)
@@ -143,6 +150,7 @@ fn play(request: &Request, oracle: &mut Oracle, humans: &[usize]) -> Result<()> 
 impl Play {
     pub fn run(self, context: &Context) -> Result<()> {
         let (request, mut table) = self.solved.request(true)?;
+        self.solved.note_unused_search(context);
         let seats = 1..=request.seating.seats().len();
         let humans: Option<Vec<usize>> = match self.human.trim().to_lowercase().as_str() {
             "all" => Some(seats.clone().collect()),

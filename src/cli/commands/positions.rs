@@ -54,6 +54,12 @@ impl Solved {
         ))
     }
 
+    pub fn note_unused_search(&self, context: &Context) {
+        if self.table.is_some() {
+            self.search.note_if_unused(context);
+        }
+    }
+
     pub fn solver(&self, context: &Context) -> Result<Solver> {
         self.search.resources.solver(context)
     }
@@ -123,6 +129,7 @@ fn condition(text: &str) -> Result<Condition, String> {
 impl Positions {
     pub fn run(self, context: &Context) -> Result<()> {
         let (request, table) = self.solved.request(false)?;
+        self.solved.note_unused_search(context);
         let terms = terms(&request)?;
         if let Some(Condition { term, .. }) = self.conditions.iter().find(|condition| condition.term > terms.len()) {
             return refusal(format!("there is no s{term}: this game has the counts s1 to s{}", terms.len()));

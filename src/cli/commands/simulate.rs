@@ -48,7 +48,7 @@ impl Simulate {
         let request = self.start.request(self.n, &self.game, Engine::Auto)?;
         let (picture, mut sink) = (self.plot.open(context)?, self.output.open(context, &["sample_min", "sample_max"])?);
         let usual = if self.strategy.contains(&Strategy::Random) {
-            (100_000_000 / request.start.total()).clamp(16, 100_000)
+            (100_000_000 / request.start.total().max(1)).clamp(16, 100_000)
         } else {
             1
         };
@@ -83,6 +83,8 @@ impl Simulate {
         });
         sink.close(outcome)?;
         let draw = |histogram| plot::histogram(&histogram, (&title(&request), &in_words), self.plot.log);
-        picture.zip(Histogram::of(&fields)).map_or(Ok(()), |(picture, histogram)| picture.save(draw(histogram)))
+        picture
+            .zip(Histogram::of(&fields))
+            .map_or(Ok(()), |(picture, histogram)| picture.save(context, draw(histogram)))
     }
 }

@@ -3,13 +3,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use zeckon::internal::{Partial, threads};
+use zeckon::internal::threads;
 use zeckon::{Request, Result, Seating, Solution};
 
 use crate::cli::args::{GameArgs, Search, StartArgs};
 use crate::cli::batch::{Batch, LongRun};
 use crate::cli::output::{
-    Columns, Format, OutputArgs, Record, answer, cell, describe, pairs, record, side_name, title,
+    Columns, Format, OutputArgs, Record, answer, cell, describe, grundy_label, pairs, record, side_name, title,
 };
 use crate::cli::{Context, refusal};
 
@@ -17,6 +17,11 @@ const MAX_ALL_SEATS: usize = 12;
 const STATS: [&str; 4] = ["shortest", "longest", "grundy", "best_play_length"];
 /// Values of n across one panel of the grid.
 const GRID_WIDTH: usize = 60;
+
+/// The tables whose names are tried before the run.
+const CHECKED_TABLES: usize = 256;
+/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
+const SAVE_HELP: &str = "Write the value of every position to this table; with several n, the name needs {\x1b[0mn}";
 
 /// Find who has a winning strategy, and count positions, moves and losing positions
 #[derive(Args)]
@@ -36,12 +41,11 @@ pub struct Solve {
     #[arg(long)]
     stats: bool,
 
-    /// Solve again by the most different route that fits, and fail if the two disagree
+    /// Solve again by the most different route that fits, fail if the two disagree, and prove a saved table
     #[arg(long)]
     double_check: bool,
 
-    /// Write the value of every position to this table; with several n, the name needs {n}
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help = SAVE_HELP)]
     save: Option<PathBuf>,
 
     #[command(flatten)]
@@ -53,7 +57,7 @@ pub struct Solve {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
-    long: LongRun,
+    pub long: LongRun,
 }
 
 /// Every seating of `count` seats into two alliances, with A in the first.
@@ -86,15 +90,43 @@ fn fields(request: &Request, solution: &Solution, threads: usize) -> Result<Reco
         fields.extend(STATS.map(String::from).into_iter().zip(values.map(|value| json!(value))));
     }
     fields.extend(solution.checked_by.iter().flat_map(|route| record(json!({ "checked_by": route }))));
-    // Last, where it is also put into the results of a checkpoint that has no such field.
+    // These come last, where `complete` also puts them.
     fields.insert("threads".into(), json!(threads));
+    if solution.checked_by.is_some() {
+        fields.insert("unchecked".into(), listed(&solution.unchecked));
+    }
     Ok(fields)
 }
 
+fn listed(names: &[&str]) -> Value {
+    if names.is_empty() { Value::Null } else { json!(names.join(", ")) }
+}
+
+/// Gives a result from a checkpoint of release 0.1.0 the later fields, since every row of a CSV needs the same.
+fn complete(fields: &mut Record) {
+    fields.entry("threads").or_insert(Value::Null);
+    let Some(second_route) = fields.get("checked_by").and_then(Value::as_str) else { return };
+    // That release checked no statistics.
+    let mut unchecked: Vec<&str> =
+        STATS.into_iter().filter(|name| fields.get(*name).is_some_and(Value::is_u64)).collect();
+    if fields["engine"] == "sweep" && second_route.starts_with("sweep") {
+        unchecked.push("moves");
+    }
+    fields.entry("unchecked").or_insert(listed(&unchecked));
+}
+
+fn label(name: &str, request: &Request) -> String {
+    match name {
+        "grundy" => grundy_label(&request.seating).into(),
+        "unchecked" => "not checked".into(),
+        _ => name.replace('_', " "),
+    }
+}
+
 fn in_full(request: &Request, fields: &Record) -> String {
-    let shown = ["positions", "moves", "losing_positions"].iter().chain(&STATS).chain(&["checked_by"]);
+    let shown = ["positions", "moves", "losing_positions"].iter().chain(&STATS).chain(&["checked_by", "unchecked"]);
     let shown: Vec<_> = shown
-        .filter_map(|&name| Some((name.replace('_', " "), cell(fields.get(name).filter(|value| !value.is_null())?))))
+        .filter_map(|&name| Some((label(name, request), cell(fields.get(name).filter(|value| !value.is_null())?))))
         .collect();
     let time = format!(
         "{:.3} s, by the {} engine on {}",
@@ -138,8 +170,8 @@ impl Solve {
     }
 
     pub fn run(self, context: &Context) -> Result<()> {
-        let teams = self.game.teams.as_deref().map(str::to_lowercase);
-        let all = teams.as_deref().and_then(|teams| teams.strip_prefix("all:"));
+        let teams = self.game.teams.as_deref().and_then(|teams| teams.split_once(':'));
+        let all = teams.filter(|(word, _)| word.eq_ignore_ascii_case("all")).map(|(_, count)| count);
         let seatings = all.map_or_else(|| Ok(vec![self.game.seating()?]), all_seatings)?;
         let mut batch =
             Batch::new(&self.n, &self.start, self.game.game()?, seatings.clone(), self.search.engine, &self.long)?;
@@ -154,7 +186,16 @@ impl Solve {
             } else if !batch.has_one_start() && Some(path) == self.save.as_ref() {
                 return refusal("with several n, the name after --save needs {n}, as in 'table-{n}.zkt'");
             }
-            Partial::create(path)?;
+            for request in batch.requests()?.take(if batch.is_open() { 1 } else { CHECKED_TABLES }) {
+                let path = self.table_path(request.start.total()).expect("a table is saved");
+                context.files.check_output(&path, context.leads())?;
+            }
+        }
+        if let Some(field) = &self.output.field
+            && STATS.contains(&field.as_str())
+            && !self.stats
+        {
+            return refusal(format!("{field} is found only with --stats; add it"));
         }
 
         let (two, misere) = (seatings[0].seats().len() == 2, self.game.misere);
@@ -172,14 +213,21 @@ impl Solve {
             .chain(columns[2..].iter().map(|(name, _)| *name))
             .filter(|_| all.is_none())
             .collect();
-        let mut sink = self.output.open(context, &integers)?;
+        self.output.check(&integers)?;
         let command = json!({ "name": "solve", "stats": self.stats, "double_check": self.double_check });
         let solver = batch.solver(context, &self.search.resources, None, command)?;
+        let mut sink = self.output.open(context, &integers)?;
 
-        let heading =
+        let mut heading =
             describe(&batch.template.game, &if all.is_some() { Seating::default() } else { seatings[0].clone() });
-        let mut columns =
-            Columns::new(heading.clone(), columns.into_iter().chain([("engine", 0), ("device", 0), ("seconds", 8)]));
+        if self.stats && !two && !misere && all.is_none() {
+            heading += "; grundy is of the two-player game";
+        }
+        columns.extend([("engine", 0), ("device", 0), ("seconds", 8)]);
+        if self.double_check {
+            columns.push(("unchecked", 0));
+        }
+        let mut columns = Columns::new(heading.clone(), columns);
         let (as_grid, mut results) = (all.is_some() && sink.format == Format::Table, Vec::new());
         let outcome = batch.run(
             context,
@@ -193,8 +241,7 @@ impl Solve {
                     .solve_each(named, |request, solution| emit(request, fields(request, &solution, threads(&solver))?))
             },
             |mut fields| {
-                // Release 0.1.0 did not keep the threads, and every row of a CSV needs the same columns.
-                fields.entry("threads").or_insert(Value::Null);
+                complete(&mut fields);
                 results.extend(
                     fields["n"].as_u64().zip(fields["winner"].as_u64().map(|side| side as u8)).filter(|_| as_grid),
                 );

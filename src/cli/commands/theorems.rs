@@ -14,7 +14,7 @@ use crate::cli::output::{OutputArgs, answer};
   zeckon theorems --up-to 40 --format csv")]
 pub struct Theorems {
     /// Check every n up to this. The (c,k) claims are taken for k <= 3, and each c <= 10 whose bound it reaches
-    #[arg(long, value_name = "N", default_value = "100", allow_negative_numbers = true, value_parser = quantity::total)]
+    #[arg(long, value_name = "N", default_value = "100", allow_negative_numbers = true, value_parser = quantity::limit)]
     up_to: u64,
 
     #[command(flatten)]
@@ -32,8 +32,13 @@ impl Theorems {
             let reached = verdict.checked_up_to >= claim.from;
             let counterexample = verdict.counterexample.as_ref().map(|(n, found)| format!("at n = {n}, {found}"));
             refuted.extend(counterexample.iter().map(|found| format!("{} ({found})", claim.statement)));
-            let question =
-                request(claim.game.clone(), claim.game.start(verdict.checked_up_to)?, claim.seating, 1, Engine::Auto);
+            let question = request(
+                claim.game.clone(),
+                claim.game.start(verdict.checked_up_to)?,
+                claim.seating.clone(),
+                1,
+                Engine::Auto,
+            );
             let fields = json!({
                 "claim": claim.statement,
                 "source": claim.source,
@@ -53,15 +58,16 @@ impl Theorems {
                     }
                     _ => format!("not reached; it is claimed from n = {}", claim.from),
                 };
+                let range = if claim.is_of_every_n() { "n = 1 to" } else { "each such n up to" };
                 format!(
-                    "{heading}  (c,k) = ({}), {players} players, n = 1 to {}: {outcome}\n",
+                    "{heading}  (c,k) = ({}), {players} players, {range} {}: {outcome}\n",
                     claim.game, verdict.checked_up_to
                 )
             })
         });
-        sink.close(outcome)?;
+        let closed = sink.close(outcome);
         if refuted.is_empty() {
-            Ok(())
+            closed
         } else {
             Err(Error::Mismatch(format!("the search refutes: {}", refuted.join("; "))))
         }

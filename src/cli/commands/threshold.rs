@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use clap::Args;
 use serde_json::json;
-use zeckon::internal::{admit, published_bound, threshold};
+use zeckon::internal::{admit, threshold};
 use zeckon::{Game, Observer, Request, Result, Seating};
 
 use crate::cli::args::{GameArgs, Search, quantity, request};
@@ -24,7 +24,7 @@ Examples:
 )]
 pub struct Threshold {
     /// Solve every n from 1 to this
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = quantity::total)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = quantity::limit)]
     up_to: u64,
 
     #[command(flatten)]
@@ -79,6 +79,7 @@ impl Threshold {
             ("last_exception", 0),
             ("holds_from", 0),
             ("published_bound", 0),
+            ("settled", 9),
         ];
         let mut columns = Columns::new(heading, columns);
         let outcome = requests.iter().try_for_each(|request| {
@@ -90,15 +91,24 @@ impl Threshold {
                 "winner_name": side_name(&request.seating, found.winner),
                 "last_exception": found.last_exception,
                 "holds_from": holds_from,
-                "published_bound": published_bound(&request.game, &request.seating),
+                "published_bound": found.published_bound,
+                "settled": found.is_settled,
             });
             let fields = answer(request, fields);
-            sink.result(&fields, || columns.fields(&fields))?;
-            if 2 * (self.up_to + 1 - holds_from) < self.up_to {
-                let game = &request.game;
-                context.console.note(&format!(
-                    "warning: for {game} the final run, from n = {holds_from}, is under half the range; raise --up-to"
-                ));
+            sink.result(&fields, || {
+                let mut shown = fields.clone();
+                if !found.is_settled {
+                    shown["holds_from"] = json!(null);
+                    shown["settled"] = json!("unsettled");
+                }
+                columns.fields(&shown)
+            })?;
+            if !found.is_settled {
+                let cause = match found.published_bound {
+                    Some(bound) => format!("the search ends below the published bound; raise --up-to to {bound}"),
+                    None => format!("the final run, from n = {holds_from}, is under half the range; raise --up-to"),
+                };
+                context.console.note(&format!("warning: for {} {cause}", request.game));
             }
             Ok(())
         });

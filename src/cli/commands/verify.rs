@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::json;
-use zeckon::internal::verify;
+use zeckon::internal::{verify, visible};
 use zeckon::{Engine, Result, Table};
 
 use crate::cli::Context;
@@ -51,7 +51,11 @@ impl Verify {
                     format!("{} random values of {} follow from their moves", grouped(&checked), grouped(&positions))
                 }
             };
-            format!("{}: {}\nThe table passes every checksum, and {values}.\n", self.file.display(), title(&request))
+            format!(
+                "{}: {}\nThe table passes every checksum, and {values}.\n",
+                visible(&self.file.to_string_lossy()),
+                title(&request)
+            )
         })
     }
 }

@@ -73,6 +73,11 @@ pub fn side_name(seating: &Seating, side: Option<u8>) -> String {
     }
 }
 
+/// A Grundy value belongs to the position, and says who wins only between two players.
+pub fn grundy_label(seating: &Seating) -> &'static str {
+    if seating.seats().len() == 2 { "Grundy value" } else { "Grundy value (two-player game)" }
+}
+
 /// Indented lines of a label and a value.
 pub fn pairs<'a>(lines: impl IntoIterator<Item = (&'a str, String)>) -> String {
     let lines: Vec<_> = lines.into_iter().collect();

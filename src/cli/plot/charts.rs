@@ -70,18 +70,27 @@ type Chart<'a, 'b> = ChartContext<
     Cartesian2d<plotters::coord::types::RangedCoordf64, plotters::coord::types::RangedCoordf64>,
 >;
 
-fn axes<'a, 'b>(area: &'a Area<'b>, x: (f64, f64), y: (f64, f64), names: (&str, &str)) -> Drawn<Chart<'a, 'b>> {
+struct Axis<'a> {
+    name: &'a str,
+    range: (f64, f64),
+    label: fn(&f64) -> String,
+}
+
+/// The logarithm of a probability is never above 0.
+fn log_probability_tick(value: &f64) -> String {
+    if *value > 1e-9 { String::new() } else { tick(value) }
+}
+
+fn axes<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Drawn<Chart<'a, 'b>> {
     let mut chart = ChartBuilder::on(area)
         .margin(20)
         .margin_right(60)
         .x_label_area_size(100)
         .y_label_area_size(160)
-        .build_cartesian_2d(x.0..x.1, y.0..y.1)?;
-    // An axis that goes below 0 is of logarithms of probabilities, which are never above it.
-    let y_tick = |value: &f64| if y.0 < 0.0 && *value > 1e-9 { String::new() } else { tick(value) };
+        .build_cartesian_2d(x.range.0..x.range.1, y.range.0..y.range.1)?;
     let mut mesh = chart.configure_mesh();
-    mesh.x_desc(names.0).y_desc(names.1).label_style((FONT, 34)).axis_desc_style((FONT, 38)).x_labels(9).y_labels(9);
-    mesh.x_label_formatter(&whole_tick).y_label_formatter(&y_tick).max_light_lines(0).bold_line_style(BLACK.mix(0.12));
+    mesh.x_desc(x.name).y_desc(y.name).label_style((FONT, 34)).axis_desc_style((FONT, 38)).x_labels(9).y_labels(9);
+    mesh.x_label_formatter(&x.label).y_label_formatter(&y.label).max_light_lines(0).bold_line_style(BLACK.mix(0.12));
     mesh.axis_style(BLACK.stroke_width(2)).set_all_tick_mark_size(10).draw()?;
     Ok(chart)
 }
@@ -100,11 +109,11 @@ pub fn histogram(histogram: &Histogram, titles: (&str, &str), log: bool) -> Draw
     let y = if log { (1.05 * least - 0.5, most + 0.2 * (1.0 - least)) } else { (0.0, 1.22 * height(most)) };
     let per_bin = if width > 1.0 { format!(" of {width} lengths") } else { String::new() };
     page(SIZE, titles, |area| {
+        let y_name = format!("{}probability{per_bin}", if log { "log₁₀ " } else { "" });
         let mut chart = axes(
             area,
-            x,
-            y,
-            ("length of the game (moves)", &format!("{}probability{per_bin}", if log { "log₁₀ " } else { "" })),
+            &Axis { name: "length of the game (moves)", range: x, label: whole_tick },
+            &Axis { name: &y_name, range: y, label: if log { log_probability_tick } else { tick } },
         )?;
         let gap = if bins.len() > 100 { 0.0 } else { 0.06 * width };
         let bar = |&(first, log10): &(u64, f64)| {
@@ -130,22 +139,37 @@ pub fn histogram(histogram: &Histogram, titles: (&str, &str), log: bool) -> Draw
     })
 }
 
-/// The mean and the variance against n, from rows of those three.
-pub fn growth(rows: &[[f64; 3]], titles: (&str, &str)) -> Drawn {
+/// A range that holds `values` with some room; on a plain scale it starts at 0.
+fn range_of(values: impl Iterator<Item = f64>, log: bool) -> (f64, f64) {
+    let values: Vec<f64> = values.collect();
+    let least = values.iter().copied().reduce(f64::min).unwrap_or(0.0);
+    let most = values.iter().copied().reduce(f64::max).unwrap_or(0.0);
+    if !log {
+        return (0.0, 1.05 * most.max(1.0));
+    }
+    let room = 0.05 * (most - least).max(0.5);
+    (least - room, most + room)
+}
+
+/// The mean and the variance against n, from rows of those three. A logarithmic scale leaves out zeros.
+pub fn growth(rows: &[[f64; 3]], titles: (&str, &str), log: bool) -> Drawn {
     let mut rows = rows.to_vec();
     rows.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let most = |column: usize| 1.05 * rows.iter().map(|row| row[column]).fold(1.0, f64::max);
+    let scaled = |value: f64| if log { value.log10() } else { value };
+    let named = |name: &str| if log { format!("log₁₀ {name}") } else { name.to_owned() };
     page((2000, 1000), titles, |area| {
-        for (panel, (column, name)) in
-            area.split_evenly((1, 2)).iter().zip([(1, "mean length (moves)"), (2, "variance of the length")])
-        {
-            let (mut chart, points) = (
-                axes(panel, (0.0, most(0)), (0.0, most(column)), ("n", name))?,
-                rows.iter().map(|row| (row[0], row[column])),
-            );
-            chart.draw_series(
-                LineSeries::new(points, BLUE.filled().stroke_width(3)).point_size(if rows.len() > 80 { 0 } else { 6 }),
+        let quantities = [(1, "mean length (moves)"), (2, "variance of the length")];
+        for (panel, (column, name)) in area.split_evenly((1, 2)).iter().zip(quantities) {
+            let points = rows.iter().map(|row| (scaled(row[0]), scaled(row[column]))).filter(|(_, y)| y.is_finite());
+            let x_range = range_of(points.clone().map(|(x, _)| x), log);
+            let y_range = range_of(points.clone().map(|(_, y)| y), log);
+            let mut chart = axes(
+                panel,
+                &Axis { name: &named("n"), range: x_range, label: if log { tick } else { whole_tick } },
+                &Axis { name: &named(name), range: y_range, label: tick },
             )?;
+            let point_size = if rows.len() > 80 { 0 } else { 6 };
+            chart.draw_series(LineSeries::new(points, BLUE.filled().stroke_width(3)).point_size(point_size))?;
         }
         Ok(())
     })

@@ -38,30 +38,30 @@ pub struct PlotArgs {
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
 
-    /// Draw the histogram on a logarithmic scale, which shows the tails
+    /// Draw on logarithmic scales, which show the tails of a histogram, or the power of a growth
     #[arg(long, requires = "plot")]
     pub log: bool,
 }
 
 impl PlotArgs {
     pub fn open(&self, context: &Context) -> Result<Option<Picture>> {
-        self.plot.as_deref().filter(|_| context.leads()).map(Picture::create).transpose()
+        self.plot.as_deref().filter(|_| context.leads()).map(Picture::at).transpose()
     }
 }
 
-/// A picture's file, opened before the work so that a bad path is refused early.
+/// A picture's file, named before the work so that a bad name is refused early.
 pub struct Picture {
-    file: Partial,
+    path: PathBuf,
     extension: String,
 }
 
 impl Picture {
-    pub fn create(path: &Path) -> Result<Self> {
+    pub fn at(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if !["svg", "png", "pdf"].contains(&extension.as_str()) {
             return refusal(format!("{} is not the name of a picture; end it in .svg, .png or .pdf", path.display()));
         }
-        Ok(Self { file: Partial::create(path)?, extension })
+        Ok(Self { path: path.to_owned(), extension })
     }
 
     fn encode(&self, svg: String) -> Drawn<Vec<u8>> {
@@ -85,10 +85,11 @@ impl Picture {
         Ok(pixels.encode_png()?)
     }
 
-    pub fn save(mut self, drawn: Drawn) -> Result<()> {
-        let bytes = drawn.and_then(|svg| self.encode(svg)).map_err(std::io::Error::other).at(&self.file.path)?;
-        self.file.file.write_all(&bytes).at(&self.file.path)?;
-        self.file.commit()
+    pub fn save(self, context: &Context, drawn: Drawn) -> Result<()> {
+        let bytes = drawn.and_then(|svg| self.encode(svg)).map_err(std::io::Error::other).at(&self.path)?;
+        let mut partial = Partial::claim(&self.path)?;
+        partial.begin(&*context.console)?.write_all(&bytes).at(&self.path)?;
+        partial.commit(&*context.console)
     }
 }
 
@@ -109,5 +110,6 @@ fn page((width, height): (u32, u32), titles: (&str, &str), draw: impl FnOnce(&Ar
         draw(&root.margin(TITLES, 0, 0, 0))?;
         root.present()?;
     }
-    Ok(svg)
+    // A rule file's name may have these two, and XML has no way to write them.
+    Ok(svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
 }

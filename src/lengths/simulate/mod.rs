@@ -144,7 +144,7 @@ pub fn simulate(
 
     let mut device = gpu.map(|gpu| gpu::Games::new(gpu, &playout, samples)).transpose()?;
     // On the CPU a batch is about a tenth of a second's work, so that progress shows.
-    let per_thread = ((1 << 25) / rules.n).clamp(1, 1 << 16).next_multiple_of(cpu::LANES as u64);
+    let per_thread = ((1 << 25) / rules.n.max(1)).clamp(1, 1 << 16).next_multiple_of(cpu::LANES as u64);
     let batch = device.as_ref().map_or(per_thread * rayon::current_num_threads() as u64, gpu::Games::capacity);
     let mut histogram = BTreeMap::new();
     for first in (0..samples).step_by(batch as usize) {

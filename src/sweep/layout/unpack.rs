@@ -10,12 +10,12 @@ use crate::Result;
 use crate::game::rank::Ranking;
 
 /// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset
-/// counts from the first of them. `read(group, word, words)` supplies the stored words of a group from `word` on.
+/// counts from the first of them. `read(group, block, words)` supplies the stored words of one block of a group.
 pub fn unpack(
     board: &Board,
     ranking: &Ranking,
     ranks: Range<u64>,
-    mut read: impl FnMut(Group, usize, &mut [u32]) -> Result<()>,
+    mut read: impl FnMut(Group, usize, &mut Vec<u32>) -> Result<()>,
     mut emit: impl FnMut(usize, usize, u64),
 ) -> Result<()> {
     let low_terms = board.geometry.order.block.low_terms();
@@ -32,7 +32,7 @@ pub fn unpack(
         let spot = board.locate(&counts);
         block.r = spot.group.r;
         block.words.resize(board.planes * board.stored_plane_words(spot.group), 0);
-        read(spot.group, spot.block * block.words.len(), &mut block.words)?;
+        read(spot.group, spot.block, &mut block.words)?;
         block.unpack(block_rank, &ranks, &mut emit);
         block_rank += board.geometry.shape.positions[block.r];
         if block_rank >= ranks.end || !ranking.advance(&mut counts, low_terms) {

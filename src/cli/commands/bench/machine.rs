@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use fearless_simd::Level;
 use sysinfo::{CpuRefreshKind, System};
-use zeckon::internal::{AdapterInfo, adapters, size, start_device, threads};
+use zeckon::internal::{AdapterInfo, VISIBLE_CARDS, adapters, cards, size, start_device, threads};
 use zeckon::{Device, Result, Solver};
 
 use crate::cli::Context;
@@ -47,8 +47,7 @@ impl Machine {
         let cpu = Contender::start(context, resources, Device::Cpu)?;
         let gpu = match resources.device {
             Device::Cpu => None,
-            Device::Auto if adapters().is_empty() => None,
-            Device::Auto => Some(Contender::start(context, resources, Device::Adapter(0))?),
+            Device::Auto => best_device().map(|device| Contender::start(context, resources, device)).transpose()?,
             device => Some(Contender::start(context, resources, device)?),
         };
         Ok(Self {
@@ -88,6 +87,16 @@ impl Machine {
             None => self.os.clone(),
         }
     }
+}
+
+/// A card if this process may take one, and else a software driver.
+fn best_device() -> Option<Device> {
+    let adapters = adapters();
+    let all: Vec<&AdapterInfo> = adapters.iter().map(|adapter| &adapter.info).collect();
+    if !cards(&all, std::env::var(VISIBLE_CARDS).ok().as_deref()).is_empty() {
+        return Some(Device::Gpu);
+    }
+    all.iter().any(|adapter| adapter.software).then_some(Device::Software)
 }
 
 fn cpu_name() -> Option<String> {

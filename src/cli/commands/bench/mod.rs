@@ -28,7 +28,7 @@ use timing::Runs;
 /// Time the same jobs on the CPU and on a GPU, and check that their answers agree
 #[derive(Args)]
 #[command(
-    after_help = "With --device auto the GPU is the first adapter, even a software driver, which gets smaller jobs.
+    after_help = "With --device auto the GPU is the first card, or else a software driver, which gets smaller jobs.
 
 Examples:
   zeckon bench
@@ -87,7 +87,7 @@ impl Bench {
         let machine = Machine::open(context, &self.resources)?;
         let plan = Plan::new(context, &machine, game, seating, &self.job, totals)?;
         let mut sink = self.output.open(context, &[])?;
-        let picture = self.plot.as_deref().map(Picture::create).transpose()?;
+        let picture = self.plot.as_deref().map(Picture::at).transpose()?;
         if machine.has_software_driver() {
             context.console.note("this adapter is a software driver: its times say nothing about a GPU");
         }
@@ -95,9 +95,10 @@ impl Bench {
         let runs = Runs { repeat: self.repeat, warm_up: !self.no_warm_up };
         let mut report = Report::new(&machine, plan.describe(), runs);
         let outcome = time_all(context, &machine, &plan, runs, &mut report, &mut sink);
-        sink.close(outcome)?;
+        // A disagreement outranks a reader that has gone.
+        sink.close(outcome).or_else(|error| report.verdict().and(Err(error)))?;
         if let Some(picture) = picture {
-            picture.save(report.draw())?;
+            picture.save(context, report.draw())?;
         }
         report.verdict()
     }

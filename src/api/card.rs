@@ -1,0 +1,145 @@
+//! The GPU of a solver: which adapter it is, how much of it this rank may take, and the open device.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
+
+use super::machine;
+use crate::cluster::Peers;
+use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, cards, missing_driver};
+use crate::{Device, Error, Result};
+
+pub struct Card {
+    device: Device,
+    /// This rank's number on its machine. Ranks take the cards that they see in turn.
+    turn: usize,
+    /// The ranks that take the same card, this one among them.
+    pub sharers: u64,
+    adapters: OnceLock<Vec<Adapter>>,
+    opened: OnceLock<Opened>,
+}
+
+/// A device that has failed is opened anew. Requests may still borrow the old one, so they form a chain.
+struct Opened {
+    gpu: Gpu,
+    successor: OnceLock<Box<Opened>>,
+}
+
+impl Card {
+    /// All `peers` must call this together. A process on its own loads no driver yet.
+    pub fn new(device: Device, peers: &dyn Peers) -> Self {
+        let turn = peers.on_this_machine().0;
+        let mut card = Self { device, turn, sharers: 1, adapters: OnceLock::new(), opened: OnceLock::new() };
+        if peers.ranks() > 1 {
+            let is_wanted = device != Device::Cpu && (device != Device::Auto || machine::may_have_gpu());
+            let adapter = if is_wanted { card.adapter().ok() } else { None };
+            card.sharers = sharers(adapter.map(|adapter| &adapter.info), peers);
+        }
+        card
+    }
+
+    pub fn adapters(&self) -> &[Adapter] {
+        self.adapters.get_or_init(adapters)
+    }
+
+    /// The adapter that the options name; under `Auto`, a hardware one.
+    pub fn adapter(&self) -> Result<&Adapter> {
+        let all: Vec<&AdapterInfo> = self.adapters().iter().map(|adapter| &adapter.info).collect();
+        let visible = std::env::var(VISIBLE_CARDS).ok();
+        let fitting: Vec<&AdapterInfo> = match self.device {
+            Device::Adapter(index) => all.iter().copied().filter(|info| info.index == index).collect(),
+            Device::Software => all.iter().copied().filter(|info| info.software).collect(),
+            _ => cards(&all, visible.as_deref()),
+        };
+        if !fitting.is_empty() {
+            return Ok(&self.adapters()[fitting[self.turn % fitting.len()].index]);
+        }
+        let missing = match self.device {
+            Device::Adapter(index) => format!("there is no adapter {index}"),
+            Device::Software => {
+                "no software Vulkan driver was found (on Debian and Ubuntu, mesa-vulkan-drivers)".into()
+            }
+            _ if !cards(&all, None).is_empty() => format!("{VISIBLE_CARDS} names none of the cards"),
+            _ => missing_driver(self.adapters()).unwrap_or("no hardware GPU was found").into(),
+        };
+        let others: String =
+            all.iter().map(|info| format!(", or --device {} for {}", label(info), info.name)).collect();
+        Err(Error::Device(format!("{missing}; use --device cpu{others}")))
+    }
+
+    /// The open device, which may spend what `memory` allows its adapter.
+    pub fn open(&self, memory: impl Fn(&AdapterInfo) -> u64) -> Result<&Gpu> {
+        let open_anew = || {
+            let adapter = self.adapter()?;
+            Ok::<_, Error>(Opened { gpu: Gpu::open(adapter, memory(&adapter.info))?, successor: OnceLock::new() })
+        };
+        if self.opened.get().is_none() {
+            // Where two threads race, either one's device will do.
+            let _ = self.opened.set(open_anew()?);
+        }
+        let mut latest = self.opened.wait();
+        while let Some(successor) = latest.successor.get() {
+            latest = successor;
+        }
+        if latest.gpu.check().is_err() {
+            latest.gpu.close();
+            let _ = latest.successor.set(Box::new(open_anew()?));
+            latest = latest.successor.wait();
+        }
+        Ok(&latest.gpu)
+    }
+}
+
+/// How many ranks take the same card as this one. Under a scheduler each may see only its own, as adapter 0.
+fn sharers(own: Option<&AdapterInfo>, peers: &dyn Peers) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    peers.machine().hash(&mut hasher);
+    match own {
+        Some(AdapterInfo { bus_address: Some(name), .. } | AdapterInfo { uuid: Some(name), .. }) => {
+            name.hash(&mut hasher)
+        }
+        _ => own.map(|info| info.index).hash(&mut hasher),
+    }
+    let identity = hasher.finish();
+    peers.gather(identity).into_iter().filter(|&other| other == identity).count() as u64
+}
+
+/// The bytes of a card that jobs may take, if it tells. The rest is for the driver and for staging.
+pub fn budget(info: &AdapterInfo) -> Option<u64> {
+    let of_all = info.memory? / 100 * 85;
+    Some(info.free_memory.map_or(of_all, |free| of_all.min(free / 100 * 90)))
+}
+
+pub fn label(info: &AdapterInfo) -> Device {
+    if info.software { Device::Software } else { Device::Adapter(info.index) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::testing::together;
+    use crate::gpu::testing::{self, mock_card};
+    use crate::{Game, Options, Request, Solver};
+
+    #[test]
+    fn ranks_share_a_card_only_if_it_is_the_same_one() {
+        let taken = [0, 1, 1, 2].map(|number| AdapterInfo { index: 0, ..mock_card(number) });
+        assert_eq!(together(4, |peers| sharers(Some(&taken[peers.rank()]), peers)), [1, 2, 2, 1]);
+    }
+
+    #[test]
+    fn the_budget_is_of_what_is_free() {
+        let with_free = |free_memory| budget(&AdapterInfo { memory: Some(1000), free_memory, ..mock_card(0) });
+        assert_eq!([None, Some(1000), Some(200)].map(with_free), [Some(850), Some(850), Some(180)]);
+    }
+
+    #[test]
+    fn a_solver_outlives_a_device_that_ran_out_of_memory() {
+        let Some(_) = testing::gpu() else { return };
+        let solver = Solver::new(Options { device: Device::Adapter(0), ..Options::default() }).unwrap();
+        let spoiled = solver.open_gpu().unwrap();
+        testing::run_out_of_memory(spoiled);
+        assert!(matches!(spoiled.buffer(1), Err(Error::TooBig(_))));
+        let solution = solver.solve(&Request::new(Game::fibonacci(), 10).unwrap()).unwrap();
+        assert!(solution.positions == 22 && solution.device != Device::Cpu);
+    }
+}

@@ -1,0 +1,131 @@
+//! Ctrl-C, SIGTERM and SIGHUP.
+//!
+//! A signal asks the work to stop, which it does at its next look at the observer. Some work cannot look: a write to a
+//! pipe that nobody reads, a driver that compiles. So a watchdog ends the program if it has not ended by itself.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread::{self, sleep};
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::console::{locked, say};
+
+/// The time between two looks of the watchdog.
+const TICK: Duration = Duration::from_millis(50);
+/// A SIGINT within this time of the first signal is its echo: `timeout` signals a process, and then its group.
+const ECHO: Duration = Duration::from_millis(150);
+/// The time that the work has to stop by itself, unless it has a checkpoint to save.
+const GRACE: Duration = Duration::from_millis(700);
+
+/// Puts a file in order, and returns what to tell of it.
+type Tidying = Box<dyn FnOnce() -> Option<String> + Send>;
+
+#[derive(Default)]
+pub struct Signals {
+    /// The number of the signal that came, or 0.
+    number: Arc<AtomicUsize>,
+    /// Set by each SIGINT.
+    interrupted: Arc<AtomicBool>,
+    /// Counts the starts and ends of waits for another program, so it is odd during one.
+    waits: AtomicU64,
+    has_checkpoint: AtomicBool,
+    tidying: Mutex<Option<Tidying>>,
+}
+
+impl Signals {
+    /// From now on a signal asks the work to stop. Where that cannot be set up, signals keep their usual effect.
+    pub fn catch(self: &Arc<Self>) {
+        let signals = self.clone();
+        if thread::Builder::new().spawn(move || signals.watch()).is_err() {
+            return;
+        }
+        let _ = flag::register(SIGINT, self.interrupted.clone());
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+            let _ = flag::register_usize(signal, self.number.clone(), signal as usize);
+        }
+    }
+
+    pub fn received(&self) -> Option<u8> {
+        Some(self.number.load(Relaxed) as u8).filter(|&signal| signal != 0)
+    }
+
+    /// The work may now take as long as it needs to stop.
+    pub fn wait_for_checkpoint(&self) {
+        self.has_checkpoint.store(true, Relaxed);
+    }
+
+    /// Runs `transfer`, which may wait for another program for ever. If it does, a signal ends this one at once.
+    pub fn waiting<T>(&self, transfer: impl FnOnce() -> T) -> T {
+        self.waits.fetch_add(1, Relaxed);
+        let outcome = transfer();
+        self.waits.fetch_add(1, Relaxed);
+        outcome
+    }
+
+    /// Sets what the watchdog does before it ends the program.
+    pub fn on_abrupt_end(&self, tidying: Tidying) {
+        *locked(&self.tidying) = Some(tidying);
+    }
+
+    fn watch(&self) {
+        let signal = loop {
+            match self.received() {
+                Some(signal) => break signal,
+                None => sleep(TICK),
+            }
+        };
+        self.give_time_to_stop();
+        let tidying = locked(&self.tidying).take();
+        let note = tidying.and_then(|tidy| tidy());
+        say_without_waiting(note.map_or("interrupted".into(), |note| format!("note: {note}\ninterrupted")));
+        signal_hook::low_level::exit(128 + i32::from(signal));
+    }
+
+    fn give_time_to_stop(&self) {
+        let began = Instant::now();
+        sleep(ECHO);
+        self.interrupted.store(false, Relaxed);
+        let mut has_told = false;
+        loop {
+            let waits = self.waits.load(Relaxed);
+            sleep(TICK);
+            let is_stalled = waits % 2 == 1 && self.waits.load(Relaxed) == waits;
+            let is_late = began.elapsed() >= GRACE;
+            if is_stalled || self.interrupted.load(Relaxed) || (is_late && !self.has_checkpoint.load(Relaxed)) {
+                return;
+            }
+            if is_late && !has_told {
+                say_without_waiting("note: stopping to save the checkpoint; a further Ctrl-C does not wait".into());
+                has_told = true;
+            }
+        }
+    }
+}
+
+/// Standard error may be the very pipe that is stalled.
+fn say_without_waiting(text: String) {
+    let (sender, said) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || {
+        say(&text);
+        sender.send(())
+    });
+    let _ = said.recv_timeout(2 * TICK);
+}
+
+/// SIGHUP, unless it is ignored, as it is under `nohup`.
+#[cfg(unix)]
+fn hang_up() -> Option<i32> {
+    // SAFETY: all zeros is a valid `sigaction`.
+    let mut current: libc::sigaction = unsafe { std::mem::zeroed() };
+    // SAFETY: with no new action the call only fills `current`, which is ours.
+    unsafe { libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut current) };
+    (current.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hang_up() -> Option<i32> {
+    None
+}

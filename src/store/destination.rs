@@ -1,0 +1,78 @@
+//! Where a name for output leads.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+/// The links that are followed before they are taken for a loop, as in Linux.
+const MAX_LINKS: usize = 40;
+
+pub enum Destination {
+    /// A regular file, or a name that is free, after all links.
+    File(PathBuf),
+    /// A device or a pipe.
+    Device,
+    /// A file that this process was started with, such as `/dev/stdout`, by its number.
+    Descriptor(u32),
+}
+
+impl Destination {
+    /// Fails if `path` leads to a directory or to a read-only file.
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let end = follow_links(path)?;
+        if let Some(number) = descriptor_number(&end) {
+            return Ok(Self::Descriptor(number));
+        }
+        let is_directory = || io::Error::new(ErrorKind::IsADirectory, "this is a directory; name a file");
+        match fs::metadata(&end) {
+            Ok(found) if found.is_dir() => Err(is_directory()),
+            Ok(found) if found.permissions().readonly() => {
+                Err(io::Error::new(ErrorKind::PermissionDenied, "this file is read-only"))
+            }
+            Ok(found) if !found.is_file() => Ok(Self::Device),
+            Err(_) if end.to_string_lossy().ends_with(std::path::is_separator) => Err(is_directory()),
+            _ => Ok(Self::File(end)),
+        }
+    }
+}
+
+/// The last name in a chain of links, whether or not a file has it. The chain ends at a descriptor: the file behind
+/// that is the shell's, and must not be replaced.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        if !path.is_symlink() || descriptor_number(&path).is_some() {
+            return Ok(path);
+        }
+        path = path.with_file_name(fs::read_link(&path)?);
+    }
+    Err(io::Error::other("these symbolic links make a loop"))
+}
+
+fn descriptor_number(path: &Path) -> Option<u32> {
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    let is_descriptor = super::directory(path).canonicalize().ok()? == Path::new("/dev/fd").canonicalize().ok()?;
+    is_descriptor.then_some(number)
+}
+
+/// Opens descriptor `number`, which `path` names, to write after what it holds.
+pub fn open_descriptor(path: &Path, number: u32) -> io::Result<File> {
+    // A copy of the descriptor shares its offset with the shell, which opening the name anew would not.
+    match number {
+        1 => same_file::Handle::stdout()?.as_file().try_clone(),
+        2 => same_file::Handle::stderr()?.as_file().try_clone(),
+        _ => File::options().append(true).open(path),
+    }
+}
+
+/// The one spelling of `path` that has no links and no `..`, whether or not the file exists.
+pub fn real_name(path: &Path) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
+    let Ok(end) = follow_links(path) else { return path.to_owned() };
+    match end.file_name() {
+        Some(name) => real_name(super::directory(&end)).join(name),
+        None => end,
+    }
+}
