@@ -76,7 +76,7 @@ pub mod internal {
     pub use crate::gpu::{AdapterInfo, VISIBLE_CARDS, adapters, cards, missing_driver};
     pub use crate::run::size;
     pub use crate::store::{Checkpoint, Partial, Shard, append_whole, real_name};
-    pub use crate::text::{explained, visible};
+    pub use crate::text::{explained, is_deceptive, visible};
 
     /// The text of a game's rule file.
     pub fn rule_text(game: &crate::Game) -> Option<&str> {

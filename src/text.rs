@@ -56,9 +56,14 @@ pub fn visible(text: &str) -> String {
 /// A `message` that quotes what was refused, made [`visible`], and with a word on each look-alike in it.
 pub fn explained(message: &str) -> String {
     let mut shown = visible(message);
+    if message.contains('\0') {
+        shown += " (nulls suggest UTF-16 without its byte-order mark; save the text as UTF-8)";
+    }
+    // What comes before the first quotation, such as a file's name, is not at fault.
+    let quoted = message.find(['\'', '"']).map_or("", |start| &message[start..]);
     for (signs, remark) in LOOK_ALIKES {
         // One message may be built on another.
-        if let Some(sign) = message.chars().find(|&sign| signs.contains(sign))
+        if let Some(sign) = quoted.chars().find(|&sign| signs.contains(sign))
             && !message.contains(remark)
         {
             shown += &format!(" ({sign} {remark})");
@@ -73,8 +78,11 @@ mod tests {
 
     #[test]
     fn what_deceives_is_named_once_and_the_rest_is_left() {
-        let once = explained("“1\u{a0}2”\u{1b}[2J\u{7} misère ∧");
-        assert_eq!(once, "“1<no-break space>2”<escape>[2J<U+0007> misère ∧ (“ is a curly quote, not a straight one)");
+        let once = explained("a–b: '“1\u{a0}2”\u{1b}[2J\u{7} misère ∧");
+        assert_eq!(
+            once,
+            "a–b: '“1<no-break space>2”<escape>[2J<U+0007> misère ∧ (“ is a curly quote, not a straight one)"
+        );
         assert_eq!(explained(&once), once);
     }
 }

@@ -20,6 +20,7 @@ pub struct Shortage {
     limit: u64,
     /// What sets the limit.
     source: &'static str,
+    is_on_gpu: bool,
 }
 
 impl Solver {
@@ -30,8 +31,18 @@ impl Solver {
     }
 
     pub(super) fn shortage(&self, need: Need, gpu: Option<&Gpu>) -> Option<Shortage> {
-        let host = Shortage { needed: self.host_bytes(need, gpu), limit: self.memory, source: self.memory_source };
-        let device = gpu.map(|gpu| Shortage { needed: need.kernel, limit: gpu.limits.memory, source: "--gpu-memory" });
+        let host = Shortage {
+            needed: self.host_bytes(need, gpu),
+            limit: self.memory,
+            source: self.memory_source,
+            is_on_gpu: false,
+        };
+        let source = if self.gpu_memory.is_some() {
+            "--gpu-memory"
+        } else {
+            "the default --gpu-memory, which counts only what is free"
+        };
+        let device = gpu.map(|gpu| Shortage { needed: need.kernel, limit: gpu.limits.memory, source, is_on_gpu: true });
         device.into_iter().chain([host]).find(|shortage| shortage.needed > shortage.limit as f64)
     }
 
@@ -50,7 +61,7 @@ impl Solver {
         let shortage = |rules: &Rules| need(rules).map(|need| self.shortage(need, gpu));
         let (n, counted) = (rules.n, rules.n.min(MAX_COUNTED));
         let found = if n == counted { shortage(rules)? } else { shortage(&Rules::at(game, counted)?)? };
-        let Some(Shortage { needed, limit, source: option }) = found else {
+        let Some(Shortage { needed, limit, source: option, is_on_gpu }) = found else {
             // A game too large to count is refused by the count itself, even where memory would do.
             return if n == counted { Ok(()) } else { Census::of(rules).map(drop) };
         };
@@ -62,7 +73,7 @@ impl Solver {
             if shortage(&Rules::at(game, trial)?)?.is_none() { fits = trial } else { fails = trial }
         }
         let about = if n == counted { "about" } else { "more than" };
-        let place = if option == "--gpu-memory" { " on the GPU" } else { "" };
+        let place = if is_on_gpu { " on the GPU" } else { "" };
         let largest = if fits > 0 { format!("the largest n that fits is {fits}") } else { "no n fits".into() };
         Err(Error::TooBig(format!(
             "n = {n} needs {about} {}{place}; {} is available ({option}); {largest}",

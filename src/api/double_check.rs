@@ -10,8 +10,9 @@ use crate::run::Run;
 use crate::sweep::Order;
 use crate::{Device, Engine, Error, Request, Result, Solver};
 
-/// Only the reference solver can check the statistics. Past this many positions it would take minutes.
-const MOST_FOR_REFERENCE: f64 = 1e7;
+/// Only the reference solver can check the statistics. It takes a few seconds for this many positions, some fifty
+/// times as long as the graph engine.
+const MOST_FOR_REFERENCE: f64 = 3e5;
 const STATS: [&str; 4] = ["shortest", "longest", "grundy", "best_play_length"];
 
 /// A second route that agreed.

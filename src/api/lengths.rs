@@ -177,6 +177,7 @@ impl Solver {
                 primes.len()
             ));
         }
+        let resumed_primes = state.primes.len();
         while state.primes.len() < primes.len() {
             let (done, left) = (state.primes.len(), primes.len() - state.primes.len());
             let each = left.div_ceil(left.div_ceil(most * ranks) * ranks);
@@ -194,7 +195,9 @@ impl Solver {
                 state.primes.extend(round);
                 state.residues.extend(all.chunks(lengths).map(<[u64]>::to_vec));
             }
-            if let Some(checkpoint) = self.checkpoint.as_ref().filter(|checkpoint| own.is_err() || checkpoint.due(0.0))
+            if let Some(checkpoint) = &self.checkpoint
+                && state.primes.len() > resumed_primes
+                && (own.is_err() || checkpoint.due(0.0))
             {
                 checkpoint.tolerate(checkpoint.timed(|| checkpoint.save(&name, &state)), run.observer)?;
             }

@@ -16,7 +16,7 @@ use crate::graph::values::Distance;
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::store::table::TableFile;
+use crate::store::table::{TableFile, UNFINISHED};
 use crate::store::{Partial, real_name};
 use crate::{Device, Engine, Request, Result, Solver};
 
@@ -42,7 +42,8 @@ pub struct Solution {
     pub seconds: f64,
     /// In words, the second route that agreed, if [`Request::double_check`] was set.
     pub checked_by: Option<String>,
-    /// The fields, of this and of [`Stats`], that the second route did not find for itself.
+    /// The fields, of this and of [`Stats`], that the second route did not find for itself; and `table`, if that
+    /// went to a device and could not be read back.
     pub unchecked: Vec<&'static str>,
     #[doc(hidden)]
     pub profile: Profile,
@@ -158,13 +159,14 @@ fn by_graph(request: &Request, rules: &Rules, route: Route, target: Option<Targe
 fn table_draft(request: &Request, run: &Run) -> Result<Option<Partial>> {
     let Some(path) = &request.save else { return Ok(None) };
     let mut partial = Partial::claim(path)?;
+    partial.discard_earlier_with(&UNFINISHED)?;
     if partial.is_direct() {
         let mut file = partial.begin(run.observer)?;
         let found = file.metadata().at(path)?;
         if found.is_file() && found.len() == 0 {
             // A descriptor of a file that the shell has just made.
             partial = Partial::claim(&real_name(path))?;
-        } else if found.is_file() || request.double_check || file.rewind().is_err() {
+        } else if found.is_file() || file.rewind().is_err() {
             refuse!("a table is not written in order, so it cannot go to {}; name a file", path.display());
         }
     }
@@ -190,6 +192,10 @@ impl Solver {
         let run = context(route);
         let mut partial = table_draft(request, &run)?;
         let table_path = partial.as_ref().map(|partial| partial.path.clone());
+        if let Some(path) = &table_path {
+            self.check_disk(request, &rules, route, path)?;
+        }
+        let is_readable = partial.as_ref().is_some_and(Partial::is_regular);
         let target = match (&mut partial, &table_path) {
             (Some(partial), Some(path)) => Some((partial.begin(run.observer)?, path.as_path())),
             _ => None,
@@ -200,9 +206,14 @@ impl Solver {
         let (device, seconds, profile) = measured(began, &run, route.gpu);
         let mut check = None;
         if let Some(routes) = second_routes {
-            check = Some(self.double_check(request, &rules, (route, &findings), &routes, &context)?);
-            if let Some((file, path)) = target {
-                verify(self, &Table(TableFile::open(file.try_clone().at(path)?, path)?), None)?;
+            let check = check.insert(self.double_check(request, &rules, (route, &findings), &routes, &context)?);
+            match target {
+                Some((file, path)) if is_readable => {
+                    let table = Table(TableFile::open(file.try_clone().at(path)?, path)?);
+                    verify(self, &table, None)?;
+                }
+                Some(_) => check.unchecked.push("table"),
+                None => {}
             }
         }
         if let Some(partial) = &mut partial {

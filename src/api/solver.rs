@@ -32,7 +32,7 @@ pub struct Solver {
     pub(super) peers: Arc<dyn Peers>,
     pub(super) checkpoint: Option<Checkpoint>,
     pub(super) geometries: GeometryCache,
-    gpu_memory: Option<u64>,
+    pub(super) gpu_memory: Option<u64>,
     card: Card,
 }
 

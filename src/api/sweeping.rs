@@ -1,6 +1,7 @@
 //! Answers a request by the sweep: which order fits, what it needs, and one sweep for each contest.
 
 use std::iter::{once, once_with};
+use std::path::Path;
 
 use super::admission::Need;
 use super::gain::Work;
@@ -11,7 +12,7 @@ use crate::game::{Contest, Rules, Seating};
 use crate::run::{Run, size};
 use crate::store;
 use crate::sweep::{BlockSize, Choice, Footprint, Job, Order, Sizing, Slot};
-use crate::{Error, Request, Result, Solver};
+use crate::{Engine, Error, Request, Result, Solver};
 
 /// The formula for a window gives at most so many times what the schedule does.
 const FORMULA_EXCESS: f64 = 1.5;
@@ -171,6 +172,20 @@ impl Solver {
         Ok(None)
     }
 
+    /// Fails if `route` is a sweep whose table would not fit on the disk of `path`.
+    pub(super) fn check_disk(&self, request: &Request, rules: &Rules, route: Route, path: &Path) -> Result<()> {
+        if route.engine != Engine::Sweep {
+            return Ok(());
+        }
+        let stored = |contest| self.sizing(rules, contest).stored_bytes(route.order);
+        let scratch_bytes: f64 = request.seating.contests().iter().map(stored).sum();
+        store::check_room(
+            store::directory(path),
+            DISK_PER_STORED_BYTE * scratch_bytes,
+            "the table and its scratch file",
+        )
+    }
+
     pub(super) fn by_sweep(
         &self,
         request: &Request,
@@ -185,12 +200,6 @@ impl Solver {
         let positions = census.positions.try_into().map_err(too_many)?;
         let moves = census.moves.try_into().map_err(too_many)?;
         let table_path = target.map(|(_, path)| path);
-        if let Some(path) = table_path {
-            let stored = |contest| self.sizing(rules, contest).stored_bytes(route.order);
-            let scratch_bytes: f64 = request.seating.contests().iter().map(stored).sum();
-            let purpose = "the table and its scratch file";
-            store::check_room(store::directory(path), DISK_PER_STORED_BYTE * scratch_bytes, purpose)?;
-        }
         if let Some(bytes) = route.memory_for_speed {
             run.observer.note(&slow_route_note(rules.n, self.memory as f64, bytes));
         }

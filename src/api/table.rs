@@ -62,6 +62,7 @@ impl Solver {
         let (file, name) = (tempfile::tempfile_in(&directory).at(&directory)?, directory.join("(temporary table)"));
         let request = Request { save: Some(name.clone()), stats: false, ..request.clone() };
         let route = self.route(&request, &rules, 0)?;
+        self.check_disk(&request, &rules, route, &name)?;
         self.pool
             .install(|| self.follow(&request, &rules, route, Some((&file, &name)), "first", &self.run(route.gpu)))?;
         TableFile::open(file, &name).map(Table)

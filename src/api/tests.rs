@@ -1,5 +1,5 @@
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -168,6 +168,27 @@ fn an_error_of_the_callback_ends_a_range_whatever_its_kind() {
     });
     assert!(matches!(outcome, Err(Error::TooBig(message)) if message == "the caller's own"));
     assert_eq!(seen, [2, 3, 4]);
+}
+
+#[test]
+fn a_double_check_proves_the_table_that_was_written() {
+    /// Damages the table while the second route runs.
+    struct FailingDisk(PathBuf);
+    impl Observer for FailingDisk {
+        fn progress(&self, stage: &str, _: u64, _: Option<u64>) {
+            if stage == "searching" {
+                let mut bytes = std::fs::read(&self.0).unwrap();
+                *bytes.last_mut().unwrap() ^= 1;
+                std::fs::write(&self.0, bytes).unwrap();
+            }
+        }
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("table");
+    let solver = solver(Device::Cpu).with_observer(Arc::new(FailingDisk(path.with_extension("partial"))));
+    let request = Request::new(Game::fibonacci(), 9).unwrap();
+    let request = Request { stats: true, double_check: true, save: Some(path.clone()), ..request };
+    assert!(matches!(solver.solve(&request), Err(Error::Damaged { .. })) && !path.exists());
 }
 
 #[test]

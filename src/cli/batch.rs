@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use zeckon::{Engine, Error, Game, Method, Observer, Position, Request, Result, S
 
 use super::args::totals::Totals;
 use super::args::{Resources, StartArgs, quantity, request};
-use super::output::Record;
+use super::output::{OutputArgs, Record, Sink};
 use super::{Context, refusal};
 
 #[derive(Args, Default)]
@@ -171,6 +172,15 @@ impl<'a> Batch<'a> {
         (theirs == *ours).then_some(text)
     }
 
+    /// Opens the output. It comes after the checkpoint, in whose directory it may lie.
+    pub fn sink(&self, context: &Context, output: &OutputArgs, integers: &[&str]) -> Result<Sink> {
+        let mut sink = output.open(context, integers)?;
+        if self.is_open() && context.peers.ranks() == 1 {
+            sink.end_with_reader();
+        }
+        Ok(sink)
+    }
+
     pub fn has_checkpoint(&self) -> bool {
         self.long.checkpoint.is_some()
     }
@@ -223,25 +233,41 @@ impl<'a> Batch<'a> {
             flush(Some(record))
         });
         let outcome = outcome.and(flush(None));
-        match (outcome, last) {
-            // One rank alone may run out of memory, and then it must not leave the others waiting.
-            (Err(Error::TooBig(cause)), Some(n)) if self.is_open() && context.peers.ranks() == 1 => {
-                context.console.note(&format!("the range ends at n = {n}: {cause}"))
-            }
-            (Err(Error::Cancelled), Some(n)) if self.is_open() && context.console.signals.received().is_none() => {
-                context.console.note(&format!("the range ends at n = {n}: the time limit came"));
-            }
-            (Err(Error::Cancelled), _) if self.has_checkpoint() => {
-                let held = if checkpoint(solver).is_some_and(Checkpoint::has_failed) {
-                    "only what could be saved"
-                } else {
-                    "what is done"
-                };
-                context.console.note(&format!("the checkpoint holds {held}; the same command resumes"));
-                return Err(Error::Cancelled);
-            }
-            (outcome, _) => return outcome,
+        self.conclude(context, solver, outcome, last)
+    }
+
+    /// Tells how a run ended whose `last` record was of this n. An open range has no other way to end well.
+    fn conclude(&self, context: &Context, solver: &Solver, outcome: Result<()>, last: Option<u64>) -> Result<()> {
+        let Err(error) = outcome else { return Ok(()) };
+        let signals = &context.console.signals;
+        if matches!(error, Error::Cancelled) {
+            // All ranks stop together, though a signal may have reached only one.
+            let received = context.peers.gather(signals.received().unwrap_or(0).into());
+            signals.adopt(received.into_iter().max().unwrap_or(0) as u8);
         }
-        Ok(())
+        // What strikes one rank alone must not leave the others waiting.
+        let is_alone = context.peers.ranks() == 1;
+        if let Some(n) = last
+            && self.is_open()
+            && signals.received().is_none()
+        {
+            let end = |cause: &str| context.console.note(&format!("the range ends at n = {n}: {cause}"));
+            match &error {
+                Error::TooBig(cause) if is_alone => {
+                    end(cause);
+                    return Ok(());
+                }
+                Error::Cancelled => {
+                    end("the time limit came");
+                    return Ok(());
+                }
+                Error::Io { source, .. } if is_alone && source.kind() == ErrorKind::BrokenPipe => return Ok(()),
+                _ => {}
+            }
+        }
+        if let (Error::Cancelled, Some(checkpoint)) = (&error, checkpoint(solver)) {
+            context.console.note(checkpoint.summary());
+        }
+        Err(error)
     }
 }

@@ -10,8 +10,10 @@ use super::Failure;
 /// What it means for a command that a launcher has started several of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {
-    /// It takes no time, so each process may do it.
+    /// It takes no time and writes no file, so each process may do it.
     Trivial,
+    /// One process does it all.
+    Impossible,
     /// The processes share the work, or should. If they do different shards, they are jobs of their own.
     Work(Option<Shard>),
 }
@@ -34,7 +36,7 @@ impl Announcement {
         let Self { ranks, variable } = self;
         let message = format!(
             "{variable} announces {ranks} ranks, but {cause}, so each would do the whole job; {remedy}, \
-             or give each its own --shard, or unset {variable} for a job that is meant to run alone"
+             or unset {variable} for a job that is meant to run alone"
         );
         Failure::Run(Error::Request(message), None)
     }
@@ -48,6 +50,9 @@ fn alone(job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
 pub fn launch(sharing: Sharing, job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
     match (sharing, Announcement::find()) {
         (Sharing::Work(shard), Some(announced)) => as_rank(&announced, shard, job),
+        (Sharing::Impossible, Some(announced)) => {
+            announced.refusal("only solve and lengths can be shared", "run this without the launcher").report()
+        }
         _ => alone(job),
     }
 }
@@ -60,7 +65,12 @@ fn as_rank(
 ) -> u8 {
     match shard {
         Some(_) => alone(job),
-        None => announced.refusal("this zeckon was built without MPI", "install it with --features mpi").report(),
+        None => announced
+            .refusal(
+                "this zeckon was built without MPI",
+                "install it with --features mpi, or give each a --shard of a range",
+            )
+            .report(),
     }
 }
 

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use clap::builder::Styles;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use zeckon::internal::{Peers, explained};
+use zeckon::internal::{Peers, explained, is_deceptive};
 use zeckon::{Error, Result};
 
 use commands::Command;
@@ -91,8 +91,7 @@ fn arguments() -> Result<(Cli, ArgMatches), clap::Error> {
 
 /// clap would echo such an argument as it is. Without styles, every escape in its message is the user's.
 fn has_deceptive_argument() -> bool {
-    let is_deceptive = |argument: &str| explained(argument) != argument;
-    std::env::args_os().skip(1).any(|argument| is_deceptive(&argument.to_string_lossy()))
+    std::env::args_os().skip(1).any(|argument| argument.to_string_lossy().contains(is_deceptive))
 }
 
 pub enum Failure {

@@ -52,6 +52,11 @@ impl Signals {
         Some(self.number.load(Relaxed) as u8).filter(|&signal| signal != 0)
     }
 
+    /// Acts as if this process had received the signal of another rank, unless that is 0.
+    pub fn adopt(&self, signal: u8) {
+        self.number.fetch_max(signal.into(), Relaxed);
+    }
+
     /// The work may now take as long as it needs to stop.
     pub fn wait_for_checkpoint(&self) {
         self.has_checkpoint.store(true, Relaxed);

@@ -220,7 +220,7 @@ fn ends_in_several_pieces(text: &str) -> bool {
     text.rsplit(BRACKETS).next().is_some_and(|inside| words(inside).len() > 1)
 }
 
-/// `text` without LaTeX, and with `F₁³` as `F1^3`.
+/// `text` without LaTeX, and with `F₁³F₂` as `F1^3 F2`.
 fn untypeset(text: &str) -> String {
     let digit_among = |digits: &str, character| digits.chars().position(|digit| digit == character);
     let mut plain = String::new();
@@ -230,6 +230,10 @@ fn untypeset(text: &str) -> String {
         if raised.is_some() != is_raised {
             plain.push(if is_raised { ' ' } else { '^' });
             is_raised = !is_raised;
+        }
+        let is_letter = LETTERS.iter().any(|(letter, _)| character.eq_ignore_ascii_case(letter));
+        if is_letter && plain.ends_with(|last: char| last.is_ascii_digit()) {
+            plain.push(' ');
         }
         match raised.or(digit_among("₀₁₂₃₄₅₆₇₈₉", character)) {
             Some(digit) => plain += &digit.to_string(),
@@ -267,6 +271,7 @@ mod tests {
         for text in [
             "F_1^3 F_2",
             "f1^3+f2",
+            "F_1^3F_2",
             "F_{1}^{3} \\wedge F_{2}",
             "{F_1}^3 F_2",
             "S[1]^3 + S[2]",

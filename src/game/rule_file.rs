@@ -67,7 +67,7 @@ impl RuleFile {
             let offset = error.span().map_or(0, |span| span.start);
             let code = text.lines().nth(line(offset) - 1).and_then(|line| line.split('#').next()).unwrap_or_default();
             match code.chars().find(|&character| is_deceptive(character) && character != '\t') {
-                Some(character) => at(offset, &format!("{}; the line has {character}", error.message())),
+                Some(character) => at(offset, &format!("{}; the line has '{character}'", error.message())),
                 None => at(offset, error.message()),
             }
         };

@@ -29,6 +29,7 @@ pub struct Checkpoint {
     opened: Instant,
     last_save: Mutex<Save>,
     has_failed: AtomicBool,
+    has_grown: AtomicBool,
 }
 
 /// The file that this run adds its results to.
@@ -77,6 +78,7 @@ impl Checkpoint {
             opened,
             last_save: Mutex::new(Save { ended: opened, took: Duration::ZERO }),
             has_failed: AtomicBool::new(false),
+            has_grown: AtomicBool::new(false),
         }
     }
 
@@ -125,6 +127,7 @@ impl Checkpoint {
         let Some(log) = &self.log else { return Ok(()) };
         let file = log.file.lock().expect("nothing panics while holding the lock");
         append_whole(&file, seal(&(key, result)).as_bytes()).at(&log.path)?;
+        self.has_grown.store(true, Relaxed);
         let is_stale = |name: &str| key_of_work(name) == Some(key);
         if entries(&self.directory)?.iter().any(|name| is_stale(name)) {
             file.sync_all().at(&log.path)?;
@@ -143,9 +146,13 @@ impl Checkpoint {
         Ok(false)
     }
 
-    /// Whether some save of this run failed.
-    pub fn has_failed(&self) -> bool {
-        self.has_failed.load(Relaxed)
+    /// What the checkpoint has of this run, for one who has stopped it.
+    pub fn summary(&self) -> &'static str {
+        match (self.has_failed.load(Relaxed), self.has_grown.load(Relaxed)) {
+            (true, _) => "the checkpoint holds only what could be saved; the same command resumes",
+            (false, true) => "the checkpoint holds what is done; the same command resumes",
+            (false, false) => "this run added nothing to the checkpoint, since it reached no point at which to save",
+        }
     }
 
     pub(crate) fn directory(&self) -> &Path {
@@ -189,7 +196,9 @@ impl Checkpoint {
         let _ = fs::remove_file(Partial::draft_name(&path));
         let mut partial = Partial::claim(&path)?;
         partial.begin(&())?.write_all(seal(state).as_bytes()).at(&path)?;
-        partial.commit(&())
+        partial.commit(&())?;
+        self.has_grown.store(true, Relaxed);
+        Ok(())
     }
 
     /// Runs `save`, and counts the time to the next from its end, whether or not it succeeds.

@@ -55,6 +55,21 @@ fn descriptor_number(path: &Path) -> Option<u32> {
     is_descriptor.then_some(number)
 }
 
+/// Whether the process was started with descriptor `number` open for writing. If not, a file of its own may come to have
+/// that number.
+#[cfg(unix)]
+pub fn is_inherited(number: u32) -> bool {
+    // SAFETY: these commands only read flags, and fail for a number that is not open.
+    let [own_flags, file_flags] =
+        [libc::F_GETFD, libc::F_GETFL].map(|command| unsafe { libc::fcntl(number as i32, command) });
+    own_flags >= 0 && own_flags & libc::FD_CLOEXEC == 0 && file_flags & libc::O_ACCMODE != libc::O_RDONLY
+}
+
+#[cfg(not(unix))]
+pub fn is_inherited(_: u32) -> bool {
+    false
+}
+
 /// Opens descriptor `number`, which `path` names, to write after what it holds.
 pub fn open_descriptor(path: &Path, number: u32) -> io::Result<File> {
     // A copy of the descriptor shares its offset with the shell, which opening the name anew would not.

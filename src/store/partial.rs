@@ -1,12 +1,12 @@
 //! A file that is written as `NAME.partial`, its *draft*, and takes its name only when whole.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::destination::{Destination, open_descriptor};
+use super::destination::{Destination, is_inherited, open_descriptor};
 use crate::error::AtPath;
 use crate::{Observer, Result};
 
@@ -18,6 +18,8 @@ pub struct Partial {
     /// None for a device, a pipe or a descriptor, which is written directly.
     draft: Option<PathBuf>,
     content: Content,
+    /// Where an earlier run's draft was put.
+    aside: Option<PathBuf>,
 }
 
 /// What a draft holds, which decides whether it stays when the run ends early.
@@ -39,18 +41,19 @@ impl Partial {
 
     /// Fails if `path` could not be written. It makes and changes no file.
     pub fn check(path: &Path) -> Result<()> {
-        let Destination::File(end) = Destination::of(path).at(path)? else { return Ok(()) };
-        match fs::metadata(Self::draft_name(&end)) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-            _ => tempfile::tempfile_in(super::directory(&end)).map(drop),
+        match Destination::of(path).at(path)? {
+            Destination::File(end) => check_draft(&Self::draft_name(&end)).at(path),
+            Destination::Descriptor(number) if !is_inherited(number) => {
+                Err(io::Error::other(format!("descriptor {number} is not open for writing; add {number}>FILE")))
+                    .at(path)
+            }
+            _ => Ok(()),
         }
-        .map_err(|error| cannot_write(error.kind().into()))
-        .at(path)
     }
 
     /// Keeps other runs from writing `path`. An earlier run's draft stays as it is until [`Partial::begin`].
     pub fn claim(path: &Path) -> Result<Self> {
-        let direct = |file| Self { file, path: path.to_owned(), draft: None, content: Content::Worthless };
+        let direct = |file| Self { file, path: path.to_owned(), draft: None, content: Content::Worthless, aside: None };
         match Destination::of(path).at(path)? {
             Destination::Device => File::options().write(true).open(path).map(direct).at(path),
             Destination::Descriptor(number) => open_descriptor(path, number).map(direct).at(path),
@@ -59,9 +62,21 @@ impl Partial {
                 let file = open_locked(&draft).at(&path)?;
                 let is_empty = file.metadata().at(&draft)?.len() == 0;
                 let content = if is_empty { Content::Worthless } else { Content::EarlierWork };
-                Ok(Self { file, path, draft: Some(draft), content })
+                Ok(Self { file, path, draft: Some(draft), content, aside: None })
             }
         }
+    }
+
+    /// Empties an earlier run's draft if it starts with `mark`, which shows it to be of no use.
+    pub fn discard_earlier_with(&mut self, mark: &[u8]) -> Result<()> {
+        if self.content != Content::EarlierWork {
+            return Ok(());
+        }
+        if starts_with(&self.file, mark).at(&self.path)? {
+            self.file.set_len(0).at(&self.path)?;
+            self.content = Content::Worthless;
+        }
+        self.file.rewind().at(&self.path)
     }
 
     /// Returns the file to write to. An earlier run's draft first gets another name, which `observer` is told.
@@ -71,7 +86,12 @@ impl Partial {
             let mut names = (1u64..).map(|number| draft.with_added_extension(number.to_string()));
             let aside = names.find(|name| name.symlink_metadata().is_err()).expect("a directory is finite");
             fs::rename(draft, &aside).at(draft)?;
-            observer.note(&format!("an earlier run left {}; it is now {}", draft.display(), aside.display()));
+            observer.note(&format!(
+                "an earlier run left {}; it is kept as {}, unless this run repeats it",
+                draft.display(),
+                aside.display()
+            ));
+            self.aside = Some(aside);
             self.file = open_locked(draft).at(&self.path)?;
             self.content = Content::Worthless;
         }
@@ -123,8 +143,37 @@ impl Drop for Partial {
             && self.content == Content::Worthless
         {
             let _ = fs::remove_file(draft);
+            return;
+        }
+        // A run that resumes from a checkpoint writes the earlier results again.
+        if let Some(aside) = &self.aside
+            && self.file.rewind().and_then(|()| starts_with(&self.file, File::open(aside)?)).unwrap_or(false)
+        {
+            let _ = fs::remove_file(aside);
         }
     }
+}
+
+fn starts_with(whole: impl Read, start: impl Read) -> io::Result<bool> {
+    let mut whole = BufReader::new(whole).bytes();
+    for byte in BufReader::new(start).bytes() {
+        if whole.next().transpose()? != Some(byte?) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn check_draft(draft: &Path) -> io::Result<()> {
+    match File::options().read(true).write(true).open(draft) {
+        Ok(file) if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) => return Err(in_use()),
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(cannot_write(error)),
+        _ => {}
+    }
+    let directory = super::directory(draft);
+    fs::metadata(directory).map_err(cannot_write)?;
+    // The error of `tempfile` would name a file that the user has never heard of.
+    tempfile::tempfile_in(directory).map(drop).map_err(|error| cannot_write(error.kind().into()))
 }
 
 fn cannot_write(error: io::Error) -> io::Error {

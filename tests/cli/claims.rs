@@ -13,6 +13,7 @@ fn a_double_check_names_what_it_did_not_cover() {
         ("30 --stats --engine reference", "graph on cpu", Value::Null),
         ("30 --save t.zkt", "graph on cpu", Value::Null),
         ("30 --save t.zkt --variant black-hole:S4", "reference on cpu", Value::Null),
+        ("30 --save /dev/null", "graph on cpu", json!("table")),
         ("130 --stats --misere --memory 60M", "sweep on cpu", json!("shortest, longest, best_play_length")),
         ("260 --memory 40M", "sweep on cpu, another block size", json!("moves")),
     ] {
@@ -36,6 +37,13 @@ fn a_threshold_is_settled_by_its_bound_or_else_by_half_the_range() {
         assert_eq!(desk.record(&format!("threshold {job}"))["settled"], is_settled, "{job}");
         let ran = desk.run(&format!("threshold {job}"));
         assert_eq!([ran.out.contains("unsettled"), ran.err.contains("warning")], [!is_settled; 2], "{job}");
+    }
+}
+
+#[test]
+fn a_checkpoint_that_got_nothing_does_not_promise_progress() {
+    for job in ["solve 100 --engine graph", "solve 100", "lengths 50"] {
+        Desk::new().refuses(&format!("{job} --checkpoint ck --time-limit 0"), 1, "added nothing to the checkpoint");
     }
 }
 

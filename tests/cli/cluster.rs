@@ -1,6 +1,6 @@
 //! Real MPI processes on this machine.
 
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -10,6 +10,16 @@ use crate::{Desk, PROGRAM, answers, finish, parse};
 fn mpirun(desk: &Desk, ranks: usize, job: &str) -> Command {
     let local = "--allow-run-as-root --oversubscribe --bind-to none --timeout 300 --mca btl self,vader --mca oob_tcp_if_include lo";
     desk.other("mpirun", &format!("{local} -n {ranks} '{PROGRAM}' {job} --threads 1 --format jsonl"))
+}
+
+fn signal_last_rank(job: &Child, signal: Signal) {
+    let mut system = sysinfo::System::new().unwrap();
+    system.refresh_processes(sysinfo::ProcessesToUpdate::All, true);
+    let is_rank = |process: &&sysinfo::Process| {
+        process.parent().is_some_and(|parent| parent.as_u32() == job.id()) && process.name() == "zeckon"
+    };
+    let rank = system.processes().values().filter(is_rank).map(|process| process.pid().as_u32()).max().unwrap();
+    kill_process(Pid::from_raw(rank as i32).unwrap(), signal).unwrap();
 }
 
 #[test]
@@ -48,13 +58,7 @@ fn a_rank_that_dies_ends_the_job_which_resumes_on_other_ranks() {
         .spawn()
         .unwrap();
     (0..15).for_each(|_| await_a_save(&desk, &mut job));
-    let mut system = sysinfo::System::new().unwrap();
-    system.refresh_processes(sysinfo::ProcessesToUpdate::All, true);
-    let is_rank = |process: &&sysinfo::Process| {
-        process.parent().is_some_and(|parent| parent.as_u32() == job.id()) && process.name() == "zeckon"
-    };
-    let rank = system.processes().values().filter(is_rank).map(|process| process.pid().as_u32()).max().unwrap();
-    kill_process(Pid::from_raw(rank as i32).unwrap(), Signal::KILL).unwrap();
+    signal_last_rank(&job, Signal::KILL);
     let output = job.wait_with_output().unwrap();
     assert!(!output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("winner"));
 
@@ -87,4 +91,17 @@ fn a_window_that_one_rank_cannot_write_is_saved_by_none() {
     let ran = finish(mpirun(&desk, 2, job), "");
     assert!(ran.status == Some(0) && ran.err.contains("another rank could not write"), "{}", ran.err);
     assert_eq!(answers(parse(&ran.out)), answers(desk.records("solve 150")));
+}
+
+#[test]
+fn a_signal_to_one_rank_is_not_taken_for_the_end_of_an_open_range() {
+    let desk = Desk::new();
+    let mut command = mpirun(&desk, 2, "solve 100.. -o out.jsonl --checkpoint ck --checkpoint-every 0");
+    let mut job = command.stderr(Stdio::null()).spawn().unwrap();
+    while !desk.path("out.jsonl.partial").metadata().is_ok_and(|found| found.len() > 0) {
+        await_a_save(&desk, &mut job);
+        assert!(job.try_wait().unwrap().is_none());
+    }
+    signal_last_rank(&job, Signal::TERM);
+    assert!(job.wait().unwrap().code() == Some(143) && !desk.path("out.jsonl").exists());
 }

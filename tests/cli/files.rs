@@ -24,17 +24,20 @@ impl Desk {
 fn a_failed_write_leaves_whole_records_only() {
     for (job, blocks) in [
         ("solve 2..200 --format bfile --field moves", 1),
-        ("solve 2..60 --format jsonl", 3),
+        ("graph 20 --what layers --format jsonl", 3),
         ("positions 60 --format csv", 200),
         ("graph 40 --format dot", 200),
     ] {
         let desk = Desk::new();
-        let lines = desk.text(job).lines().count();
+        let whole = desk.text(job);
         for (output, kept) in [("-o out", "out.partial"), ("> redirected", "redirected")] {
             let ran = desk.limited(&format!("-f {blocks}"), &format!("{job} {output}"));
             let text = desk.read_text(kept);
             assert!(ran.status == Some(1) && !desk.path("out").exists(), "{job}: {}", ran.err);
-            assert!(text.ends_with('\n') && text.lines().count() < lines, "{job} {output}: {text}");
+            assert!(
+                text.ends_with('\n') && text.len() < whole.len() && whole.starts_with(&text),
+                "{job} {output}: {text}"
+            );
         }
     }
 }
@@ -75,12 +78,23 @@ fn an_earlier_draft_outlives_a_refusal_and_is_set_aside_by_a_run() {
         assert_eq!(desk.names(), before, "{refused}");
         assert!(before.iter().all(|name| desk.read(name) == b"earlier"), "{refused}");
     }
-    assert!(desk.run("solve 9 --save t.zkt -o out.jsonl").err.contains("it is now out.jsonl.partial.1"));
+    assert!(desk.run("solve 9 --save t.zkt -o out.jsonl").err.contains("it is kept as out.jsonl.partial.1"));
     desk.write("out.jsonl.partial", "later");
     desk.text("lengths 9 --plot p.svg -o out.jsonl");
     let kept = ["out.jsonl.partial.1", "out.jsonl.partial.2", "t.zkt.partial.1", "p.svg.partial.1"];
     assert_eq!(kept.map(|name| desk.read_text(name)), ["earlier", "later", "earlier", "earlier"]);
     assert_eq!(parse(&desk.read_text("out.jsonl")).len(), 1);
+}
+
+#[test]
+fn drafts_that_hold_nothing_of_their_own_do_not_pile_up() {
+    let desk = Desk::new();
+    desk.write("out.bfile.partial", "1 2\n2 1\n");
+    desk.text("solve 1..3 -o out.bfile");
+    desk.write("torn.zkt.partial", [0; 9000]);
+    desk.text("solve 9 --save torn.zkt");
+    desk.text("verify torn.zkt");
+    assert_eq!(desk.names(), ["out.bfile", "torn.zkt"]);
 }
 
 #[test]
@@ -94,6 +108,12 @@ fn a_descriptor_is_written_where_the_shell_left_it() {
     assert_eq!(desk.shell("zeckon solve 9 --save /dev/stdout >> log").status, Some(2));
     assert_eq!(desk.read_text("log"), "a\n2 1\nb\n");
     desk.refuses("solve 9 --save /dev/stdout", 2, "name a file");
+    desk.text("solve 9 --save t.zkt");
+    for redirection in ["3>&-", "3< log"] {
+        let ran = desk.shell(&format!("zeckon positions --table t.zkt -o /dev/fd/3 --format csv {redirection}"));
+        assert!(ran.status == Some(1) && ran.err.contains("not open for writing"), "{}", ran.err);
+    }
+    desk.text("verify t.zkt");
 }
 
 #[test]
@@ -118,13 +138,16 @@ fn pictures_and_tables_are_written_though_the_reader_has_gone() {
         "simulate 50 --samples 9 --plot b.svg",
         "bench --job sweep --n 9,10 --repeat 1 --device cpu --plot c.svg",
         "solve 8..9 --save t{n}.zkt",
+        // An open range ends with its reader.
+        "solve 8.. --save u{n}.zkt",
+        "lengths 8.. --plot v.svg",
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = desk.command(job).stdout(writer).output().unwrap();
         assert_eq!(output.status.code(), Some(0), "{job}");
     }
-    assert_eq!(desk.names(), ["a.svg", "b.svg", "c.svg", "t8.zkt", "t9.zkt"]);
+    assert_eq!(desk.names(), ["a.svg", "b.svg", "c.svg", "t8.zkt", "t9.zkt", "u8.zkt", "v.svg"]);
     desk.refuses("lengths 5 6 --shard 2/3 --plot d.svg", 2, "nothing to plot");
 }
 
@@ -134,6 +157,7 @@ fn a_shard_touches_only_its_own_tables() {
     let of_another_shard = std::fs::File::create(desk.path("t-12.zkt.partial")).unwrap();
     of_another_shard.lock().unwrap();
     desk.text("solve 11 12 --shard 1/2 --save t-{n}.zkt");
+    desk.refuses("solve 12 --checkpoint ck -o t-12.zkt --format csv", 1, "another run is writing");
     assert_eq!(desk.names(), ["t-11.zkt", "t-12.zkt.partial"]);
 }
 

@@ -60,6 +60,7 @@ fn messages_name_what_cannot_be_seen_and_echo_no_escape() {
         ("solve 9 –stats", 2, "long dash"),
         ("solve 9 --teams ALL:X", 2, "not 'X'"),
         ("solve 9 --format bfile --field longest", 2, "only with --stats"),
+        ("solve 9 --misere --format bfile --field grundy", 2, "give --field one of"),
         ("lengths 9 --method float --format bfile --field games", 2, "--method exact"),
     ] {
         desk.refuses(arguments, status, cause);

@@ -11,8 +11,10 @@ fn as_one_of_four(desk: &Desk, arguments: &str) -> Ran {
 
 #[test]
 fn ranks_that_cannot_reach_each_other_do_not_each_do_the_whole_job() {
-    let ran = as_one_of_four(&Desk::new(), "solve 9");
-    assert!(ran.status == Some(2) && ran.out.is_empty() && ran.err.contains("PMI_SIZE announces 4"), "{}", ran.err);
+    for arguments in ["solve 9", "simulate 9", "estimate 9 -o out.csv"] {
+        let ran = as_one_of_four(&Desk::new(), arguments);
+        assert!(ran.status == Some(2) && ran.out.is_empty() && ran.err.contains("PMI_SIZE announces 4"), "{}", ran.err);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod bad_input;
 mod bench;
 mod brute_force;
 mod checkpoints;
+#[cfg(unix)]
 mod claims;
 #[cfg(feature = "mpi")]
 mod cluster;

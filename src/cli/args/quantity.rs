@@ -53,7 +53,7 @@ pub fn total(text: &str) -> Result<u64, String> {
     whole(text, "n", MAX_TOTAL)
 }
 
-/// The last n of a search, where no position would do.
+/// An end of a range of n, where no position would do.
 pub fn limit(text: &str) -> Result<u64, String> {
     whole(text, "n", MAX_TOTAL)
 }

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashSet};
 use zeckon::internal::{MAX_TOTAL, Shard, work};
 use zeckon::{Error, Game, Result};
 
-use super::quantity::{check_commas, total};
+use super::quantity::{check_commas, limit, total};
 use crate::cli::refusal;
 
 /// The most n that are dealt among shards.
@@ -25,7 +25,7 @@ fn range(text: &str) -> Result<(u64, Option<u64>, u64), String> {
     if first.is_empty() {
         return Err(format!("the range '{text}' has no start; write 1{text}"));
     }
-    match (total(first)?, (!last.is_empty()).then(|| total(last)).transpose()?) {
+    match (limit(first)?, (!last.is_empty()).then(|| limit(last)).transpose()?) {
         (first, Some(last)) if last < first => {
             Err(format!("the range '{text}' is empty; write the smaller number first"))
         }

@@ -11,7 +11,7 @@ use crate::cli::output::{OutputArgs, pairs, record};
 #[command(after_help = "Examples:\n  zeckon devices\n  zeckon devices --format json")]
 pub struct Devices {
     #[command(flatten)]
-    output: OutputArgs,
+    pub output: OutputArgs,
 }
 
 impl Devices {

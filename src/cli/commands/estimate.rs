@@ -36,7 +36,7 @@ pub struct Estimate {
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
-    output: OutputArgs,
+    pub output: OutputArgs,
 }
 
 /// The decomposition of a request's n as a sum, largest term first.

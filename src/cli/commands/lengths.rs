@@ -109,7 +109,7 @@ impl Lengths {
         self.output.check(&integers)?;
         let command = json!({ "name": "lengths", "measure": measure.1, "method": method.1 });
         let solver = batch.solver(context, &self.search.resources, Some(method.0), command)?;
-        let mut sink = self.output.open(context, &integers)?;
+        let mut sink = batch.sink(context, &self.output, &integers)?;
 
         let name = if one { title(&batch.template) } else { describe(&batch.template.game, &batch.template.seating) };
         let heading = format!("{name}: lengths of games, {in_words}");

@@ -22,7 +22,7 @@ use zeckon::Result;
 use zeckon::internal::AtPath;
 
 use super::launch::Sharing;
-use super::{Cli, Context, refusal};
+use super::{Cli, Context};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -52,15 +52,14 @@ impl Command {
         match self {
             Self::Solve(command) => Sharing::Work(command.long.shard),
             Self::Lengths(command) => Sharing::Work(command.long.shard),
-            Self::Estimate(_) | Self::Devices(_) | Self::Completions { .. } => Sharing::Trivial,
-            _ => Sharing::Work(None),
+            Self::Estimate(command) if command.output.output.is_none() => Sharing::Trivial,
+            Self::Devices(command) if command.output.output.is_none() => Sharing::Trivial,
+            Self::Completions { .. } => Sharing::Trivial,
+            _ => Sharing::Impossible,
         }
     }
 
     pub fn run(self, context: &Context) -> Result<()> {
-        if context.peers.ranks() > 1 && !matches!(self, Self::Solve(_) | Self::Lengths(_)) {
-            return refusal("only solve and lengths run on several MPI ranks; run this command without the launcher");
-        }
         // A game has no file to put in order.
         if !matches!(self, Self::Play(_)) {
             context.console.signals.catch();

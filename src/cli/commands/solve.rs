@@ -191,23 +191,18 @@ impl Solve {
                 context.files.check_output(&path, context.leads())?;
             }
         }
-        if let Some(field) = &self.output.field
-            && STATS.contains(&field.as_str())
-            && !self.stats
-        {
-            return refusal(format!("{field} is found only with --stats; add it"));
-        }
 
         let (two, misere) = (seatings[0].seats().len() == 2, self.game.misere);
         let mut columns = vec![("n", 6), ("winner_name", 11), ("positions", 17), ("moves", 18)];
         columns.extend(two.then_some(("losing_positions", 0)));
-        columns.extend(
-            STATS
-                .into_iter()
-                .zip([true, true, !misere, two])
-                .filter(|&(_, known)| self.stats && known)
-                .map(|(name, _)| (name, 0)),
-        );
+        let known_stats = STATS.into_iter().zip([true, true, !misere, two]).filter(|&(_, is_known)| is_known);
+        for (name, _) in known_stats {
+            if self.stats {
+                columns.push((name, 0));
+            } else if all.is_none() && self.output.field.as_deref() == Some(name) {
+                return refusal(format!("{name} is found only with --stats; add it"));
+            }
+        }
         let integers: Vec<&str> = ["winner"]
             .into_iter()
             .chain(columns[2..].iter().map(|(name, _)| *name))
@@ -216,7 +211,7 @@ impl Solve {
         self.output.check(&integers)?;
         let command = json!({ "name": "solve", "stats": self.stats, "double_check": self.double_check });
         let solver = batch.solver(context, &self.search.resources, None, command)?;
-        let mut sink = self.output.open(context, &integers)?;
+        let mut sink = batch.sink(context, &self.output, &integers)?;
 
         let mut heading =
             describe(&batch.template.game, &if all.is_some() { Seating::default() } else { seatings[0].clone() });

@@ -39,7 +39,7 @@ pub struct Outlet {
     pending: Vec<u8>,
     write_bytes: usize,
     /// Whether the run must go on when the reader leaves.
-    outlives_reader: bool,
+    pub outlives_reader: bool,
     name: PathBuf,
     console: Arc<Console>,
 }
@@ -79,12 +79,11 @@ impl Channel {
 
     /// Ends output that is not whole, and returns where it is kept.
     fn abandon(&mut self, console: &Console) -> Option<String> {
-        if self.has_records && !self.ending.is_empty() {
-            // The error that ended the run is the one to tell.
-            let _ = self.write(self.ending.as_bytes(), console);
-        }
+        let needs_ending = self.has_records && !self.ending.is_empty();
+        let lacks_ending = needs_ending && self.write(self.ending.as_bytes(), console).is_err();
+        let flaw = if lacks_ending { ", which lacks its closing bracket" } else { "" };
         let Target::Named(partial) = std::mem::replace(&mut self.target, Target::Nowhere) else { return None };
-        partial.kept().map(|draft| format!("what was finished is in {}", draft.display()))
+        partial.kept().map(|draft| format!("what was finished is in {}{flaw}", draft.display()))
     }
 }
 
@@ -140,14 +139,14 @@ impl Outlet {
         let mut channel = locked(&self.channel);
         let written = channel.write(&self.pending, &self.console);
         self.pending.clear();
-        match written {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe && self.outlives_reader => {
-                channel.target = Target::Nowhere;
+        if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            channel.target = Target::Nowhere;
+            if self.outlives_reader {
                 self.console.note("the reader of the output has gone; the run goes on, to write its files");
-                Ok(())
+                return Ok(());
             }
-            other => other.at(&self.name),
         }
+        written.at(&self.name)
     }
 
     /// Ends the output after work that ended in `outcome`. A file takes its name only if the work is whole.

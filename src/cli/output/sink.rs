@@ -82,6 +82,11 @@ impl Sink {
         Self { format, records: 0, b_file, outlet }
     }
 
+    /// Makes it an error that the reader has gone, even if files are still to be written.
+    pub fn end_with_reader(&mut self) {
+        self.outlet.outlives_reader = false;
+    }
+
     /// Writes text of the command's own.
     pub fn text(&mut self, text: &str) -> Result<()> {
         self.outlet.push(text)

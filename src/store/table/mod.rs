@@ -16,6 +16,8 @@ const MAGIC: &[u8; 8] = b"ZECKONT\n";
 const VERSION: u32 = 1;
 /// The magic, the version, the header's length, the file's length, the index's offset, and their checksum.
 const PREFIX: usize = 36;
+/// How a table starts until it is whole.
+pub const UNFINISHED: [u8; PREFIX] = [0; PREFIX];
 
 /// The positions from one multiple of the block size to the next.
 #[derive(Clone, Default)]

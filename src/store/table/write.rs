@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Block, Header, MAGIC, PREFIX, VERSION};
+use super::{Block, Header, MAGIC, PREFIX, UNFINISHED, VERSION};
 use crate::Result;
 use crate::error::AtPath;
 use crate::run::Run;
@@ -28,7 +28,7 @@ pub fn write(
 ) -> Result<()> {
     let (mut out, json) = (BufWriter::new(file), sealed(header.encode()));
     // The prefix is written last, so an unfinished file is never taken for a table.
-    out.write_all(&[&[0; PREFIX][..], &json].concat()).at(path)?;
+    out.write_all(&[&UNFINISHED[..], &json].concat()).at(path)?;
     let (mut offset, mut index) = ((PREFIX + json.len()) as u64, Vec::new());
     let (blocks, batch) = (header.blocks() as usize, rayon::current_num_threads() * (16 / header.planes()).max(1));
     for first in (0..blocks).step_by(batch) {

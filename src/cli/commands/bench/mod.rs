@@ -70,7 +70,8 @@ impl Bench {
         if self.n.is_empty() {
             return Ok(None);
         }
-        if self.n.concat().replace(',', "").trim().is_empty() {
+        let text = self.n.concat();
+        if text.replace(',', "").trim().is_empty() || text.contains('^') {
             return refusal("give --n a number or a range, such as 200 or 200..1000:200");
         }
         let totals = Totals::parse(&self.n)?;
