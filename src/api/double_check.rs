@@ -99,7 +99,8 @@ impl Solver {
         let route = format!("{second}{}", if is_resized { ", another block size" } else { "" });
         if let Some(Difference { name, one, other }) = difference(found, &again) {
             return Err(Error::Mismatch(format!(
-                "DOUBLE CHECK FAILED at n = {}: for {name}, {first} found {one}, but {route} found {other}; trust neither",
+                "DOUBLE CHECK FAILED at n = {}: for {name}, {first} found {one}, but {route} found {other}; \
+                 trust neither",
                 rules.n
             )));
         }

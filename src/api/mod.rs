@@ -4,6 +4,7 @@ mod admission;
 mod card;
 pub mod distribution;
 mod double_check;
+mod draft;
 pub mod estimate;
 pub mod export;
 mod gain;

@@ -1,23 +1,18 @@
 //! Who wins.
 
 use std::fs::File;
-use std::io::Seek;
 use std::path::Path;
 use std::time::Instant;
 
+use super::draft;
 use super::route::Route;
 use super::solver::{Profile, measured};
-use super::table::Table;
-use super::verify::verify;
-use crate::error::{AtPath, refuse};
 use crate::game::{Contest, Rules};
 use crate::graph::Dag;
 use crate::graph::values::Distance;
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::store::table::{TableFile, UNFINISHED};
-use crate::store::{Partial, real_name};
 use crate::{Device, Engine, Request, Result, Solver};
 
 /// The answer to [`Solver::solve`].
@@ -155,24 +150,6 @@ fn by_graph(request: &Request, rules: &Rules, route: Route, target: Option<Targe
     Ok(Findings { stats, ..findings })
 }
 
-/// The file of the table that `request` saves, if it saves one.
-fn table_draft(request: &Request, run: &Run) -> Result<Option<Partial>> {
-    let Some(path) = &request.save else { return Ok(None) };
-    let mut partial = Partial::claim(path)?;
-    partial.discard_earlier_with(&UNFINISHED)?;
-    if partial.is_direct() {
-        let mut file = partial.begin(run.observer)?;
-        let found = file.metadata().at(path)?;
-        if found.is_file() && found.len() == 0 {
-            // A descriptor of a file that the shell has just made.
-            partial = Partial::claim(&real_name(path))?;
-        } else if found.is_file() || file.rewind().is_err() {
-            refuse!("a table is not written in order, so it cannot go to {}; name a file", path.display());
-        }
-    }
-    Ok(Some(partial))
-}
-
 impl Solver {
     /// Finds who has a winning strategy, by searching every position.
     pub fn solve(&self, request: &Request) -> Result<Solution> {
@@ -188,36 +165,31 @@ impl Solver {
     ) -> Result<Solution> {
         let rules = request.rules()?;
         let route = self.route(request, &rules, top)?;
-        let second_routes = request.double_check.then(|| self.second_routes(request, &rules, route)).transpose()?;
+        let second_routes = if request.double_check { self.second_routes(request, &rules, route)? } else { Vec::new() };
         let run = context(route);
-        let mut partial = table_draft(request, &run)?;
-        let table_path = partial.as_ref().map(|partial| partial.path.clone());
-        if let Some(path) = &table_path {
-            self.check_disk(request, &rules, route, path)?;
+        let mut table = request.save.as_deref().map(|path| draft::claim(path, run.observer)).transpose()?;
+        let table_path;
+        let mut target = None;
+        if let Some(table) = &mut table {
+            table_path = table.path.clone();
+            self.check_disk(request, &rules, route, &table_path)?;
+            target = Some((table.begin(run.observer)?, table_path.as_path()));
         }
-        let is_readable = partial.as_ref().is_some_and(Partial::is_regular);
-        let target = match (&mut partial, &table_path) {
-            (Some(partial), Some(path)) => Some((partial.begin(run.observer)?, path.as_path())),
-            _ => None,
-        };
 
         let began = Instant::now();
         let findings = self.follow(request, &rules, route, target, "first", &run)?;
         let (device, seconds, profile) = measured(began, &run, route.gpu);
         let mut check = None;
-        if let Some(routes) = second_routes {
-            let check = check.insert(self.double_check(request, &rules, (route, &findings), &routes, &context)?);
-            match target {
-                Some((file, path)) if is_readable => {
-                    let table = Table(TableFile::open(file.try_clone().at(path)?, path)?);
-                    verify(self, &table, None)?;
-                }
-                Some(_) => check.unchecked.push("table"),
-                None => {}
-            }
+        if request.double_check {
+            check = Some(self.double_check(request, &rules, (route, &findings), &second_routes, &context)?);
         }
-        if let Some(partial) = &mut partial {
-            partial.commit(run.observer)?;
+        if let Some(table) = &mut table {
+            if let Some(check) = &mut check
+                && !draft::prove(self, table)?
+            {
+                check.unchecked.push("table");
+            }
+            table.commit(run.observer)?;
         }
         let Findings { winner, positions, moves, set_bits, stats } = findings;
         let losing_positions = (request.seating.seats().len() == 2).then_some(set_bits[0]);

@@ -43,7 +43,8 @@ impl Packing {
         let fits = |&(lanes, words): &(usize, usize)| lane < lanes && rules.moves.len() <= 32 * words;
         let Some((lanes, mask_words)) = WIDTHS.into_iter().find(fits) else {
             refuse!(
-                "a position of this game at n = {} does not fit a key of 1024 bits; solve and exact lengths can use --engine reference",
+                "a position of this game at n = {} does not fit a key of 1024 bits; \
+                 solve and exact lengths can use --engine reference",
                 rules.n
             );
         };

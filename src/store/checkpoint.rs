@@ -64,7 +64,7 @@ impl Log {
 /// The key of the request whose unfinished work is in the file `name`, if it is such a file.
 fn key_of_work(name: &str) -> Option<&str> {
     let is_work = [".state", ".state.partial", ".window"].iter().any(|ending| name.ends_with(ending));
-    name.split('.').next().filter(|_| is_work)
+    if is_work { name.split('.').next() } else { None }
 }
 
 impl Checkpoint {

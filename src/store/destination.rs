@@ -55,8 +55,8 @@ fn descriptor_number(path: &Path) -> Option<u32> {
     is_descriptor.then_some(number)
 }
 
-/// Whether the process was started with descriptor `number` open for writing. If not, a file of its own may come to have
-/// that number.
+/// Whether the process was started with descriptor `number` open for writing. If not, a file of its own may come to
+/// have that number.
 #[cfg(unix)]
 pub fn is_inherited(number: u32) -> bool {
     // SAFETY: these commands only read flags, and fail for a number that is not open.

@@ -121,7 +121,7 @@ impl Partial {
 
     /// The draft's name, if this run has kept results in it.
     pub fn kept(&self) -> Option<&Path> {
-        self.draft.as_deref().filter(|_| self.content == Content::Results)
+        if self.content == Content::Results { self.draft.as_deref() } else { None }
     }
 
     /// Gives the file its name, durably.

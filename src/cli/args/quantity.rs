@@ -21,7 +21,8 @@ fn check_power(text: &str) -> Result<(), String> {
     let (Ok(base), Ok(power)) = (base.parse::<u64>(), power.parse::<u32>()) else { return Ok(()) };
     let value = base.checked_pow(power).map_or("the number in full".into(), |value| value.to_string());
     Err(format!(
-        "'{text}' could mean {base} to the power {power}, or a position of {power} pieces of {base}; write {value}, or --from '{text}'"
+        "'{text}' could mean {base} to the power {power}, or a position of {power} pieces of {base}; \
+         write {value}, or --from '{text}'"
     ))
 }
 

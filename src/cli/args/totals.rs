@@ -25,7 +25,9 @@ fn range(text: &str) -> Result<(u64, Option<u64>, u64), String> {
     if first.is_empty() {
         return Err(format!("the range '{text}' has no start; write 1{text}"));
     }
-    match (limit(first)?, (!last.is_empty()).then(|| limit(last)).transpose()?) {
+    let first = limit(first)?;
+    let last = if last.is_empty() { None } else { Some(limit(last)?) };
+    match (first, last) {
         (first, Some(last)) if last < first => {
             Err(format!("the range '{text}' is empty; write the smaller number first"))
         }

@@ -155,7 +155,8 @@ impl Graph {
                 return Ok(());
             }
         }
-        let (is_dot, width) = (sink.format == Format::Dot, 10 + 6 * request.start.total().max(1).ilog10() as usize);
+        let is_dot = sink.format == Format::Dot;
+        let width = 10 + 6 * request.start.total().max(1).ilog10() as usize;
         let columns = [("layer", 0), ("seat", 0), ("from", width), ("move", 13), ("to", width), ("winning_move", 0)];
         let mut columns =
             Columns::new(title(&request), columns.into_iter().filter(|(name, _)| self.winning_only || *name != "seat"));

@@ -110,7 +110,10 @@ impl OutputArgs {
     fn check_field(&self, integers: &[&str]) -> Result<()> {
         let is_b_file = self.format()? == Format::Bfile;
         if integers.is_empty() && (is_b_file || self.field.is_some()) {
-            refusal("a b-file holds one integer for each n, which this request does not give; use csv, with no --field")
+            refusal(
+                "a b-file holds one integer for each n, which this request does not give; \
+                 use csv, with no --field",
+            )
         } else if is_b_file && !integers.contains(&self.field()) {
             refusal(format!(
                 "a b-file needs an integer field of this request; give --field one of {}",

@@ -114,7 +114,7 @@ impl Sink {
 
     /// As [`Sink::result`], but CSV gets a row for each object in the list `field`: all of them, or none.
     pub fn nested(&mut self, record: &Record, field: &str, text: impl FnOnce() -> String) -> Result<()> {
-        let Some(items) = record.get(field).and_then(Value::as_array).filter(|_| self.format == Format::Csv) else {
+        let (Format::Csv, Some(Value::Array(items))) = (self.format, record.get(field)) else {
             return self.result(record, text);
         };
         let mut row = record.clone();

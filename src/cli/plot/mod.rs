@@ -45,7 +45,10 @@ pub struct PlotArgs {
 
 impl PlotArgs {
     pub fn open(&self, context: &Context) -> Result<Option<Picture>> {
-        self.plot.as_deref().filter(|_| context.leads()).map(Picture::at).transpose()
+        match &self.plot {
+            Some(path) if context.leads() => Picture::at(path).map(Some),
+            _ => Ok(None),
+        }
     }
 }
 
