@@ -73,7 +73,7 @@ pub mod internal {
     pub use crate::cluster::{Alone, Peers};
     pub use crate::error::AtPath;
     pub use crate::game::{MAX_RULE_FILE_BYTES, MAX_TOTAL, whole_number};
-    pub use crate::gpu::{AdapterInfo, VISIBLE_CARDS, adapters, cards, missing_driver};
+    pub use crate::gpu::{AdapterInfo, adapters, missing_driver, visible_cards};
     pub use crate::run::size;
     pub use crate::store::{Checkpoint, Partial, Shard, append_whole, real_name};
     pub use crate::text::{explained, is_deceptive, visible};

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::machine;
 use crate::cluster::Peers;
-use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, cards, missing_driver};
+use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, missing_driver, visible_cards};
 use crate::{Device, Error, Result};
 
 pub struct Card {
@@ -44,11 +44,10 @@ impl Card {
     /// The adapter that the options name; under `Auto`, a hardware one.
     pub fn adapter(&self) -> Result<&Adapter> {
         let all: Vec<&AdapterInfo> = self.adapters().iter().map(|adapter| &adapter.info).collect();
-        let visible = std::env::var(VISIBLE_CARDS).ok();
         let fitting: Vec<&AdapterInfo> = match self.device {
             Device::Adapter(index) => all.iter().copied().filter(|info| info.index == index).collect(),
             Device::Software => all.iter().copied().filter(|info| info.software).collect(),
-            _ => cards(&all, visible.as_deref()),
+            _ => visible_cards(self.adapters()),
         };
         if !fitting.is_empty() {
             return Ok(&self.adapters()[fitting[self.turn % fitting.len()].index]);
@@ -58,7 +57,7 @@ impl Card {
             Device::Software => {
                 "no software Vulkan driver was found (on Debian and Ubuntu, mesa-vulkan-drivers)".into()
             }
-            _ if !cards(&all, None).is_empty() => format!("{VISIBLE_CARDS} names none of the cards"),
+            _ if all.iter().any(|info| !info.software) => format!("{VISIBLE_CARDS} names none of the cards"),
             _ => missing_driver(self.adapters()).unwrap_or("no hardware GPU was found").into(),
         };
         let others: String =
@@ -109,7 +108,12 @@ pub fn budget(info: &AdapterInfo) -> Option<u64> {
     Some(info.free_memory.map_or(of_all, |free| of_all.min(free / 100 * 90)))
 }
 
-pub fn label(info: &AdapterInfo) -> Device {
+/// The device of a job that runs on `gpu`, or without one.
+pub fn device_of(gpu: Option<&Gpu>) -> Device {
+    gpu.map_or(Device::Cpu, |gpu| label(&gpu.info))
+}
+
+fn label(info: &AdapterInfo) -> Device {
     if info.software { Device::Software } else { Device::Adapter(info.index) }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::card::label;
+use super::card::device_of;
 use super::route::{Route, known_positions, sweep_obstacle};
 use super::solve::Findings;
 use crate::game::Rules;
@@ -29,7 +29,7 @@ fn asked_of(engine: Engine, request: &Request) -> Request {
 
 impl fmt::Display for Route<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} on {}", self.engine, self.gpu.map_or(Device::Cpu, |gpu| label(&gpu.info)))
+        write!(f, "{} on {}", self.engine, device_of(self.gpu))
     }
 }
 
@@ -156,8 +156,12 @@ mod tests {
     #[test]
     fn a_change_to_any_one_finding_fails_the_check() {
         let solver = Solver::new(Options::default()).unwrap();
-        let request =
-            Request { seating: "ABC".parse().unwrap(), stats: true, ..Request::new(Game::fibonacci(), 12).unwrap() };
+        let request = Request {
+            seating: "ABC".parse().unwrap(),
+            stats: true,
+            double_check: true,
+            ..Request::new(Game::fibonacci(), 12).unwrap()
+        };
         let rules = request.rules().unwrap();
         let first = solver.route(&request, &rules, 0).unwrap();
         let seconds = solver.second_routes(&request, &rules, first).unwrap();

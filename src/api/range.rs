@@ -1,6 +1,6 @@
 //! Many requests in order. Small ones run side by side, a thread each, since one alone cannot keep all cores busy.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 
@@ -35,10 +35,13 @@ impl Solver {
     ) -> Result<()> {
         let mut requests = requests.into_iter().map(|request| (self.is_small(&request), request)).peekable();
         while let Some((small, first)) = requests.next() {
+            // Requests with one key would use the same files of a checkpoint.
+            let mut keys = HashSet::from([first.key()]);
+            let mut may_join = |next: &Request| self.checkpoint.is_none() || keys.insert(next.key());
             let mut batch = vec![first];
             while small
                 && batch.len() < BATCH
-                && let Some((_, next)) = requests.next_if(|(also, next)| *also && !self.collides(next, &batch))
+                && let Some((_, next)) = requests.next_if(|(also, next)| *also && may_join(next))
             {
                 batch.push(next);
             }
@@ -46,13 +49,6 @@ impl Solver {
             batch[done..].iter().try_for_each(|request| emit(request, self.solve(request)?))?;
         }
         Ok(())
-    }
-
-    /// Whether `request` would use the same files of the checkpoint as one of `others`.
-    fn collides(&self, request: &Request, others: &[Request]) -> bool {
-        let has_same_key =
-            |other: &Request| other.start.total() == request.start.total() && other.seating == request.seating;
-        self.checkpoint.is_some() && others.iter().any(has_same_key)
     }
 
     fn is_small(&self, request: &Request) -> bool {

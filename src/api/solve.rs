@@ -123,7 +123,11 @@ fn by_reference(request: &Request, rules: &Rules, run: &Run) -> Result<Findings>
         moves: reference.moves(),
         ..Findings::default()
     };
-    let contests = request.seating.contests();
+    let mut contests = request.seating.contests();
+    if !request.double_check {
+        // Each takes a pass over the game, and only a second route compares those after the first.
+        contests.truncate(1);
+    }
     for (done, contest) in (0..).zip(&contests) {
         run.step("counting", done, Some(contests.len() as u64))?;
         findings.set_bits.push(set_bits(&reference, request, contest));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::card::{Card, budget, label};
+use super::card::{Card, budget, device_of};
 use super::gain::{Work, card_share};
 use super::machine;
 use crate::cluster::{Alone, Peers};
@@ -179,7 +179,7 @@ impl Solver {
 /// The device that a job ran on, its wall time and its profile.
 pub(super) fn measured(began: Instant, run: &Run, gpu: Option<&Gpu>) -> (Device, f64, Profile) {
     let profile = Profile { phases: run.phases(), host_bytes: run.peak(), gpu_bytes: gpu.map_or(0, Gpu::take_peak) };
-    (gpu.map_or(Device::Cpu, |gpu| label(&gpu.info)), began.elapsed().as_secs_f64(), profile)
+    (device_of(gpu), began.elapsed().as_secs_f64(), profile)
 }
 
 /// Opens the GPU that the solver's options name.

@@ -117,7 +117,7 @@ impl<'a> Batch<'a> {
         let mut job = self.job(command);
         let mut hasher = DefaultHasher::new();
         job.hash(&mut hasher);
-        if context.peers.gather(hasher.finish()).iter().any(|&other| other != hasher.finish()) {
+        if !context.peers.agree(hasher.finish()) {
             return refusal("the ranks were given different jobs; give them the same one, or each its own --shard");
         }
         let mut solver = resources.solver(context)?;

@@ -8,7 +8,7 @@ use zeckon::internal::{Alone, Peers, Shard};
 use super::Failure;
 
 /// What it means for a command that a launcher has started several of it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Sharing {
     /// It takes no time and writes no file, so each process may do it.
     Trivial,
@@ -83,7 +83,7 @@ fn as_rank(
     // The error hands back a job that needs no MPI.
     let entered = zeckon::internal::World::enter(|world| {
         let code = shard.map_or(0, |shard| (shard.parts as u64) << 32 | shard.part as u64);
-        let shards_differ = world.gather(code).iter().any(|&other| other != code);
+        let shards_differ = !world.agree(code);
         if shards_differ || (shard.is_some() && world.ranks() == 1) {
             return Err(job);
         }

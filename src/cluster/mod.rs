@@ -34,6 +34,11 @@ pub trait Peers: Send + Sync {
         count[0] > 0
     }
 
+    /// Whether all ranks have the same `value`.
+    fn agree(&self, value: u64) -> bool {
+        self.gather(value).iter().all(|&other| other == value)
+    }
+
     /// Every rank's `value`.
     fn gather(&self, value: u64) -> Vec<u64> {
         let mut values = vec![0; self.ranks()];

@@ -9,6 +9,7 @@ use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
 use super::Move;
+use super::monovariant::solve;
 
 /// The indices of some `moves`, on `len` terms, that make a cycle. Earlier moves are preferred. None proves nothing.
 pub fn find(mut moves: &[Move], len: usize) -> Option<Vec<usize>> {
@@ -32,7 +33,7 @@ fn proposed(moves: &[Move], len: usize) -> Option<Vec<usize>> {
         let changes = shares.iter().zip(moves).map(|(&share, m)| (share, m.change(term) as f64));
         problem.add_constraint(changes.filter(|&(_, by)| by != 0.0).collect::<Vec<_>>(), ComparisonOp::Eq, 0.0);
     }
-    let solution = problem.solve().ok()?.into_solution().ok()?;
+    let solution = solve(&problem)?;
     Some((0..moves.len()).filter(|&index| solution[shares[index]] > 0.0).collect())
 }
 

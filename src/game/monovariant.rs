@@ -85,6 +85,6 @@ fn term_by_term(moves: &[Move], len: usize) -> Option<Vec<i64>> {
     moves.iter().all(|m| drop(&weights, m).is_ok()).then_some(weights)
 }
 
-fn solve(problem: &Problem) -> Option<Solution> {
+pub fn solve(problem: &Problem) -> Option<Solution> {
     problem.solve().ok()?.into_solution().ok()
 }

@@ -3,14 +3,20 @@
 //! The list of adapters has a card once for each API and driver, integrated GPUs beside discrete ones, and cards that a
 //! scheduler has given to somebody else.
 
-use super::AdapterInfo;
 use super::adapters::NVIDIA;
+use super::{Adapter, AdapterInfo};
 
 /// Schedulers hand out NVIDIA cards by this variable, which Vulkan ignores.
 pub const VISIBLE_CARDS: &str = "CUDA_VISIBLE_DEVICES";
 
+/// The cards that this process may take.
+pub fn visible_cards(adapters: &[Adapter]) -> Vec<&AdapterInfo> {
+    let all: Vec<&AdapterInfo> = adapters.iter().map(|adapter| &adapter.info).collect();
+    cards(&all, std::env::var(VISIBLE_CARDS).ok().as_deref())
+}
+
 /// The cards among `adapters`, given the value of [`VISIBLE_CARDS`]. Integrated GPUs count only if there is no other.
-pub fn cards<'a>(adapters: &[&'a AdapterInfo], visible: Option<&str>) -> Vec<&'a AdapterInfo> {
+fn cards<'a>(adapters: &[&'a AdapterInfo], visible: Option<&str>) -> Vec<&'a AdapterInfo> {
     let Some(best) = adapters.iter().find(|adapter| !adapter.software) else { return Vec::new() };
     let mut cards: Vec<&AdapterInfo> = Vec::new();
     for adapter in adapters {

@@ -21,7 +21,7 @@ use std::sync::{Arc, Mutex};
 pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
 pub use batch::Batch;
 pub use buffer::{Buffer, Span};
-pub use cards::{VISIBLE_CARDS, cards};
+pub use cards::{VISIBLE_CARDS, visible_cards};
 pub use pipeline::{Access, Pipeline, constant, constant_array};
 
 use crate::{Error, Result};

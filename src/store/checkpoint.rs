@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::sealed::{seal, unseal};
 use super::tenancy::{self, JOB, Shard};
-use super::{Partial, append_whole, entries};
+use super::{Partial, append_whole, entries, open_or_create};
 use crate::error::AtPath;
 use crate::{Error, Observer, Result};
 
@@ -50,7 +50,7 @@ impl Log {
         let locks = tenancy::lock(directory, shard)?;
         let path = directory.join(shard.map_or("all.results".into(), |shard| format!("{shard}.results")));
         // Not opened to append, since Windows lets no such handle shorten a file.
-        let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path).at(&path)?;
+        let mut file = open_or_create(&path).at(&path)?;
         let mut content = Vec::new();
         file.read_to_end(&mut content).at(&path)?;
         // A last line without its end is a write that a crash cut short.
@@ -192,9 +192,9 @@ impl Checkpoint {
             return Ok(());
         }
         let path = self.path(&format!("{name}.state"));
-        // The draft of a run that was killed is worth nothing.
-        let _ = fs::remove_file(Partial::draft_name(&path));
         let mut partial = Partial::claim(&path)?;
+        // The draft of a run that was killed is worth nothing, however it starts.
+        partial.discard_earlier_with(&[])?;
         partial.begin(&())?.write_all(seal(state).as_bytes()).at(&path)?;
         partial.commit(&())?;
         self.has_grown.store(true, Relaxed);

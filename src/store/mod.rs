@@ -54,6 +54,11 @@ pub fn directory(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Opens a file to read and write, with what it holds; or makes it.
+fn open_or_create(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
 /// The names in `directory`.
 fn entries(directory: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::destination::{Destination, is_inherited, open_descriptor};
+use super::open_or_create;
 use crate::error::AtPath;
 use crate::{Observer, Result};
 
@@ -184,8 +185,8 @@ fn cannot_write(error: io::Error) -> io::Error {
 fn open_locked(draft: &Path) -> io::Result<File> {
     // Each retry means that another run finished this file just then. A few of them are as good as a held lock.
     for _ in 0..3 {
-        let opened = File::options().read(true).write(true).create(true).truncate(false).open(draft);
-        if let Some(file) = lock_if_still_named(opened.map_err(cannot_write)?, draft)? {
+        let opened = open_or_create(draft).map_err(cannot_write)?;
+        if let Some(file) = lock_if_still_named(opened, draft)? {
             return Ok(file);
         }
     }

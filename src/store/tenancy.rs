@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::sealed::{seal, unseal};
-use super::{Partial, entries, real_name};
+use super::{Partial, entries, open_or_create, real_name};
 use crate::Result;
 use crate::error::{AtPath, refuse};
 
@@ -107,7 +107,7 @@ pub fn lock(directory: &Path, shard: Option<Shard>) -> Result<Vec<File>> {
 
 fn open_lock_file(directory: &Path, name: &str) -> Result<File> {
     let path = directory.join(name);
-    File::options().read(true).write(true).create(true).truncate(false).open(&path).at(&path)
+    open_or_create(&path).at(&path)
 }
 
 fn lock_file(directory: &Path, name: &str, try_lock: fn(&File) -> Result<(), TryLockError>) -> Result<File> {

@@ -81,9 +81,8 @@ impl Job<'_> {
             self.between_layers(&mut sweep, slot.as_mut(), run)?;
             match &mut scratch {
                 Some(scratch) => {
-                    let mut keep = |group, words: &[u32]| {
-                        scratch.push(key(group), words.chunks(board.planes * board.stored_plane_words(group)))
-                    };
+                    let mut keep =
+                        |group, words: &[u32]| scratch.push(key(group), words.chunks(board.stored_block_words(group)));
                     sweep.advance(run, Some(&mut keep))?;
                 }
                 None => sweep.advance(run, None)?,

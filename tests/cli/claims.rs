@@ -78,7 +78,7 @@ fn a_grundy_value_too_large_to_hold_is_null() {
 fn no_option_is_passed_over_in_silence() {
     let desk = Desk::new();
     desk.text("lengths 1 2 25 --plot growth.svg --log");
-    assert!(String::from_utf8(desk.read("growth.svg")).unwrap().contains("log₁₀ n"));
+    assert!(desk.read_text("growth.svg").contains("log₁₀ n"));
     desk.text("solve 9 --save t.zkt");
     for command in ["analyze 9", "positions", "graph", "play --human none"] {
         assert!(desk.run(&format!("{command} --table t.zkt --engine graph")).err.contains("no engine"), "{command}");

@@ -14,10 +14,6 @@ impl Desk {
         names.sort();
         names
     }
-
-    fn read_text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
-    }
 }
 
 #[test]

@@ -92,6 +92,10 @@ impl Desk {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    fn read_text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
     fn other(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.0);

@@ -75,7 +75,7 @@ fn pictures_are_written_in_three_formats() {
         }
     }
     desk.text("lengths 30 --measure random --plot picture.svg");
-    let svg = String::from_utf8(desk.read("picture.svg")).unwrap();
+    let svg = desk.read_text("picture.svg");
     assert!(["n = 30", "random play", "Gaussian", "probability"].iter().all(|words| svg.contains(words)));
 }
 

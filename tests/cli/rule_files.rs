@@ -92,10 +92,10 @@ fn a_name_stays_text_everywhere() {
     assert!(desk.text("solve 5 --rules rules.toml --format csv").contains(r#""'=1+1,""<b>&\",standard"#));
     assert!(desk.text("graph 5 --rules rules.toml --format dot").contains(r#"\"=1+1,\"<b>&\\\""#));
     desk.text("lengths 9 --rules rules.toml --plot picture.svg");
-    assert!(String::from_utf8(desk.read("picture.svg")).unwrap().contains("&lt;b&gt;&amp;"));
+    assert!(desk.read_text("picture.svg").contains("&lt;b&gt;&amp;"));
     desk.write("rules.toml", FIBONACCI.replace("\"Fibonacci\"", r#""a\uFFFFb""#));
     desk.text("lengths 9 --rules rules.toml --plot picture.svg");
-    assert!(String::from_utf8(desk.read("picture.svg")).unwrap().contains("a\u{fffd}b"));
+    assert!(desk.read_text("picture.svg").contains("a\u{fffd}b"));
 }
 
 /// Each move makes a larger piece, so nothing cycles; but on large terms some moves very nearly cancel.

@@ -131,9 +131,14 @@ impl Board {
         self.geometry.shape.stored_plane_words(group.r)
     }
 
-    /// The words of a group as it is stored and sent: its blocks in turn, each with its planes in turn.
+    /// The words of one block of a group as it is stored and sent: its planes in turn.
+    pub fn stored_block_words(&self, group: Group) -> usize {
+        self.planes * self.stored_plane_words(group)
+    }
+
+    /// The words of a group as it is stored and sent: its blocks in turn.
     pub fn words(&self, group: Group) -> usize {
-        group.blocks * self.planes * self.stored_plane_words(group)
+        group.blocks * self.stored_block_words(group)
     }
 
     pub fn positions(&self, group: Group) -> u64 {

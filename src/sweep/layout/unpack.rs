@@ -31,7 +31,7 @@ pub fn unpack(
     loop {
         let spot = board.locate(&counts);
         block.r = spot.group.r;
-        block.words.resize(board.planes * board.stored_plane_words(spot.group), 0);
+        block.words.resize(board.stored_block_words(spot.group), 0);
         read(spot.group, spot.block, &mut block.words)?;
         block.unpack(block_rank, &ranks, &mut emit);
         block_rank += board.geometry.shape.positions[block.r];

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use fearless_simd::Level;
 use sysinfo::{CpuRefreshKind, System};
-use zeckon::internal::{AdapterInfo, VISIBLE_CARDS, adapters, cards, size, start_device, threads};
+use zeckon::internal::{AdapterInfo, adapters, size, start_device, threads, visible_cards};
 use zeckon::{Device, Result, Solver};
 
 use crate::cli::Context;
@@ -92,11 +92,10 @@ impl Machine {
 /// A card if this process may take one, and else a software driver.
 fn best_device() -> Option<Device> {
     let adapters = adapters();
-    let all: Vec<&AdapterInfo> = adapters.iter().map(|adapter| &adapter.info).collect();
-    if !cards(&all, std::env::var(VISIBLE_CARDS).ok().as_deref()).is_empty() {
+    if !visible_cards(&adapters).is_empty() {
         return Some(Device::Gpu);
     }
-    all.iter().any(|adapter| adapter.software).then_some(Device::Software)
+    adapters.iter().any(|adapter| adapter.info.software).then_some(Device::Software)
 }
 
 fn cpu_name() -> Option<String> {

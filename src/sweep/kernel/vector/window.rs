@@ -71,7 +71,7 @@ impl<'a> HostWindow<'a> {
     #[expect(clippy::mut_from_ref, reason = "threads share the window, and each writes its own blocks")]
     pub unsafe fn block_mut(&self, group: Group, rank: usize) -> &mut [Line] {
         assert!(rank < group.blocks);
-        let lines = self.board.planes * self.board.stored_plane_words(group) / LINE_WORDS;
+        let lines = self.board.stored_block_words(group) / LINE_WORDS;
         // SAFETY: the block lies within the group's place, and the caller rules out other references.
         unsafe { std::slice::from_raw_parts_mut(self.start_of(group).add(rank * lines), lines) }
     }
