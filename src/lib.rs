@@ -38,8 +38,10 @@ mod layers;
 mod lengths;
 mod reference;
 mod run;
+mod simulate;
 mod store;
 mod sweep;
+mod table;
 #[cfg(test)]
 mod testing;
 mod text;
@@ -56,8 +58,8 @@ pub use api::table::Table;
 pub use error::{Error, Result};
 pub use game::{Game, Position, Seating, Variant};
 pub use lengths::Measure;
-pub use lengths::simulate::Strategy;
 pub use run::Observer;
+pub use simulate::Strategy;
 
 /// What the `zeckon` program needs beyond the API. It is no part of the API, and may change in any release.
 #[doc(hidden)]

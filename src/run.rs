@@ -25,6 +25,15 @@ pub trait Observer: Send + Sync {
 
 impl Observer for () {}
 
+/// The most bytes that a job's data takes at once. They are floats, since a job that is refused may pass 2^64.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Need {
+    /// In the host's memory, wherever the kernel runs.
+    pub host: f64,
+    /// In the memory of the device that runs the kernel.
+    pub kernel: f64,
+}
+
 /// The context of one job.
 pub struct Run<'a> {
     pub observer: &'a dyn Observer,

@@ -3,16 +3,8 @@
 use crate::game::census::{Census, MAX_COUNTED};
 use crate::game::{Game, Rules};
 use crate::gpu::Gpu;
-use crate::run::size;
+use crate::run::{Need, size};
 use crate::{Error, Result, Solver};
-
-/// The bytes of a job's data.
-#[derive(Clone, Copy, Default)]
-pub struct Need {
-    pub host: f64,
-    /// Wherever the kernel runs.
-    pub kernel: f64,
-}
 
 /// A limit that a job would pass.
 pub struct Shortage {

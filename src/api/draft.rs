@@ -6,8 +6,8 @@ use std::path::Path;
 use super::table::Table;
 use super::verify::verify;
 use crate::error::{AtPath, refuse};
-use crate::store::table::{TableFile, UNFINISHED};
 use crate::store::{Partial, real_name};
+use crate::table::{TableFile, UNFINISHED};
 use crate::{Observer, Result, Solver};
 
 /// Claims `path`, or refuses it if a table cannot be written there.

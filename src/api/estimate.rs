@@ -72,7 +72,7 @@ pub fn estimate(solver: &Solver, request: &Request, ranks: usize) -> Result<Esti
             ("exact", lengths(Method::Exact)),
             ("float", lengths(Method::Float)),
             ("moments", lengths(Method::Moments)),
-            ("simulate_gpu", Some(crate::lengths::simulate::most_bytes(rules))),
+            ("simulate_gpu", Some(crate::simulate::most_bytes(rules))),
             ("rank", sweep.map(|sweep| sweep.each_rank)),
             ("rank_traffic", sweep.and_then(|sweep| sweep.traffic)),
         ],

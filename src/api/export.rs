@@ -143,8 +143,7 @@ pub fn layer_sizes(
     let rules = request.rules()?;
     let admit = |gpu: Option<&crate::gpu::Gpu>| {
         let kernel = |rules: &_| crate::layers::Extent::of(rules, gpu.is_some()).map(|extent| extent.kernel_bytes);
-        solver
-            .admit(&request.game, &rules, gpu, |rules| Ok(super::admission::Need { host: 0.0, kernel: kernel(rules)? }))
+        solver.admit(&request.game, &rules, gpu, |rules| Ok(crate::run::Need { host: 0.0, kernel: kernel(rules)? }))
     };
     let gpu = solver.pick_gpu(|| Work::NONE, |_| Ok(()))?;
     admit(gpu)?;

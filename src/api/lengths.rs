@@ -5,7 +5,6 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::admission::Need;
 use super::distribution::Weighted;
 use super::gain::Work;
 use super::route::{Route, known_positions};
@@ -18,6 +17,7 @@ use crate::lengths::bands::{Cells, PassSize, pass};
 use crate::lengths::moments::{self, Survey};
 use crate::lengths::{LIST_BYTES, exact, float, slots, width};
 use crate::reference::Reference;
+use crate::run::Need;
 use crate::run::Run;
 use crate::{Distribution, Engine, Error, Measure, Request, Result, Solver};
 

@@ -1,6 +1,5 @@
 //! Which engine answers a `solve`, on which device, and with what memory.
 
-use super::admission::Need;
 use super::gain::Work;
 use crate::error::refuse;
 use crate::game::Rules;
@@ -9,6 +8,7 @@ use crate::gpu::Gpu;
 use crate::graph::Dag;
 use crate::layers::Extent;
 use crate::reference::Reference;
+use crate::run::Need;
 use crate::sweep::{BlockSize, Order};
 use crate::{Engine, Request, Result, Solver};
 

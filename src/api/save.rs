@@ -10,8 +10,8 @@ use crate::graph::Dag;
 use crate::graph::values::Outcome;
 use crate::layers::Stream;
 use crate::run::Run;
-use crate::store::table::{self, Block, Header};
 use crate::sweep::SolvedGame;
+use crate::table::{self, Block, Header};
 use crate::{Request, Result};
 
 /// `solved` has the values of each contest.

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::gain::Work;
 use super::solver::measured;
 use crate::error::refuse;
-use crate::lengths::simulate::simulate;
+use crate::simulate::simulate;
 use crate::{Distribution, Request, Result, Solver, Strategy, Variant};
 
 const MAX_SAMPLES: u64 = 1 << 53;

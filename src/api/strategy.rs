@@ -8,7 +8,7 @@ use crate::graph::values::{Distance, Distances, Outcome};
 use crate::graph::{Dag, Node};
 use crate::layers::Stream;
 use crate::run::Run;
-use crate::store::table::Cursor;
+use crate::table::Cursor;
 use crate::{Engine, Error, Position, Request, Result, Seating, Solver, Table};
 
 /// Past this many bytes of graph, a sweep of all partitions of the same total is the faster way to an answer.

@@ -3,12 +3,12 @@
 use std::iter::{once, once_with};
 use std::path::Path;
 
-use super::admission::Need;
 use super::gain::Work;
 use super::route::{Route, known_positions};
 use super::solve::{Findings, Target};
 use crate::game::census::{Census, MAX_COUNTED};
 use crate::game::{Contest, Rules, Seating};
+use crate::run::Need;
 use crate::run::{Run, size};
 use crate::store;
 use crate::sweep::{BlockSize, Choice, Footprint, Job, Order, Sizing, Slot};

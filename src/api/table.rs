@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::strategy::{Analysis, Oracle};
 use crate::error::AtPath;
-use crate::store::table::TableFile;
+use crate::table::TableFile;
 use crate::{Game, Position, Request, Result, Seating, Solver};
 
 /// A file that [`Request::save`] wrote: the value of every position of one game, and so its winning strategy.

@@ -10,7 +10,7 @@ use super::verify::verify;
 use crate::gpu::testing;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::store::table;
+use crate::table;
 use crate::testing::{any_game, complete_request, seating, seeded};
 use crate::{Device, Engine, Error, Game, Measure, Method, Observer, Options, Request, Seating, Solver, Table};
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::store::table::{Cursor, TableFile};
+use crate::table::{Cursor, TableFile};
 use crate::{Error, Result, Solver, Table};
 
 pub(super) fn missing(table: &TableFile, counts: &[u32]) -> Error {

@@ -8,11 +8,11 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use super::Move;
+use super::MoveVector;
 use super::monovariant::solve;
 
 /// The indices of some `moves`, on `len` terms, that make a cycle. Earlier moves are preferred. None proves nothing.
-pub fn find(mut moves: &[Move], len: usize) -> Option<Vec<usize>> {
+pub fn find(mut moves: &[MoveVector], len: usize) -> Option<Vec<usize>> {
     loop {
         if let Some(cycle) = confirmed(moves, &proposed(moves, len)?, len) {
             return Some(cycle);
@@ -22,7 +22,7 @@ pub fn find(mut moves: &[Move], len: usize) -> Option<Vec<usize>> {
     }
 }
 
-fn proposed(moves: &[Move], len: usize) -> Option<Vec<usize>> {
+fn proposed(moves: &[MoveVector], len: usize) -> Option<Vec<usize>> {
     if moves.is_empty() {
         return None;
     }
@@ -66,7 +66,7 @@ impl Combination {
 
 /// Gaussian elimination among the `candidates`. A combination that changes nothing is a cycle if its times are all of
 /// one sign.
-fn confirmed(moves: &[Move], candidates: &[usize], len: usize) -> Option<Vec<usize>> {
+fn confirmed(moves: &[MoveVector], candidates: &[usize], len: usize) -> Option<Vec<usize>> {
     let mut pivots: Vec<(usize, Combination)> = Vec::new();
     for &index in candidates {
         let mut combination = Combination {
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn only_moves_that_cancel_when_played_forward_are_confirmed() {
-        let m = |take: [u32; 3], give: [u32; 3]| Move { take: take.to_vec(), give: give.to_vec() };
+        let m = |take: [u32; 3], give: [u32; 3]| MoveVector { take: take.to_vec(), give: give.to_vec() };
         let moves =
             [m([2, 0, 0], [0, 1, 0]), m([0, 2, 0], [0, 0, 1]), m([4, 0, 0], [0, 0, 1]), m([0, 0, 1], [4, 0, 0])];
         assert_eq!(confirmed(&moves, &[0, 1, 3], 3), Some(vec![0, 1, 3]));

@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use notation::whole_number;
 pub use position::Position;
 pub use rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
-pub use rules::{Move, Rules, Turn, value};
+pub use rules::{MoveVector, Rules, Turn, value};
 pub use seating::{Contest, Seating};
 pub use variant::Variant;
 

@@ -6,11 +6,11 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, Variable};
 
-use super::Move;
+use super::MoveVector;
 use crate::{Error, Result};
 
 /// How much `m` lowers the total weight.
-pub fn drop(weights: &[i64], m: &Move) -> Result<u64> {
+pub fn drop(weights: &[i64], m: &MoveVector) -> Result<u64> {
     let fall: i128 = (0..m.take.len()).map(|i| -i128::from(weights[i]) * i128::from(m.change(i))).sum();
     // Levels add up drops over a whole game, and must stay within 64 bits.
     u64::try_from(fall).ok().filter(|fall| (1..1 << 40).contains(fall)).ok_or_else(no_monovariant)
@@ -21,7 +21,7 @@ fn no_monovariant() -> Error {
 }
 
 /// For a (c,k) game: w(1) = 0, and the carry into each later term lowers the total by exactly 1.
-pub fn of_carries(moves: &[Move], len: usize) -> Vec<i64> {
+pub fn of_carries(moves: &[MoveVector], len: usize) -> Vec<i64> {
     let mut weights = vec![0; len];
     for made in 1..len {
         let carry = &moves[2 * made - 2];
@@ -31,7 +31,7 @@ pub fn of_carries(moves: &[Move], len: usize) -> Vec<i64> {
 }
 
 /// Adds the least multiple of the value that makes each vanishing piece, from term `kept` up, weigh at least 0.
-pub fn allow_loss(weights: &mut Vec<i64>, terms: &[u64], kept: usize, moves: &[Move]) {
+pub fn allow_loss(weights: &mut Vec<i64>, terms: &[u64], kept: usize, moves: &[MoveVector]) {
     let lost = (kept..terms.len()).filter(|&i| moves.iter().any(|m| m.give[i] > 0));
     let lambda = lost.map(|i| weights[i].min(0).unsigned_abs().div_ceil(terms[i])).max().unwrap_or(0);
     weights.truncate(kept);
@@ -41,7 +41,7 @@ pub fn allow_loss(weights: &mut Vec<i64>, terms: &[u64], kept: usize, moves: &[M
 }
 
 /// For any rules: solves the linear program, then scales its solution until rounding keeps it valid.
-pub fn search(moves: &[Move], len: usize) -> Result<Vec<i64>> {
+pub fn search(moves: &[MoveVector], len: usize) -> Result<Vec<i64>> {
     // Least drops make the best window; least weights are the fallback where those grow too large to round.
     for (per_drop, per_weight) in [(1.0, 0.0), (0.0, 1.0)] {
         let mut problem = Problem::new(OptimizationDirection::Minimize);
@@ -71,11 +71,11 @@ pub fn search(moves: &[Move], len: usize) -> Result<Vec<i64>> {
 /// In integers, for rules that are too finely balanced for the linear program. Each term gets the greatest weight at
 /// which every move whose largest change is to make that term still drops. This serves wherever each move makes a
 /// larger piece than it takes, unless the weights grow too large.
-fn term_by_term(moves: &[Move], len: usize) -> Option<Vec<i64>> {
+fn term_by_term(moves: &[MoveVector], len: usize) -> Option<Vec<i64>> {
     let mut weights: Vec<i64> = Vec::new();
     for term in 0..len {
-        let makes_it = |m: &&Move| m.change(term) > 0 && (term + 1..len).all(|larger| m.change(larger) == 0);
-        let greatest_weight = |m: &Move| {
+        let makes_it = |m: &&MoveVector| m.change(term) > 0 && (term + 1..len).all(|larger| m.change(larger) == 0);
+        let greatest_weight = |m: &MoveVector| {
             let rise_below: i128 = (0..term).map(|i| i128::from(weights[i]) * i128::from(m.change(i))).sum();
             (-1 - rise_below).div_euclid(m.change(term).into())
         };

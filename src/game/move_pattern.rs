@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{MAX_TOTAL, Move};
+use super::{MAX_TOTAL, MoveVector};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern {
@@ -72,7 +72,7 @@ impl Pattern {
     }
 
     /// Its instances that stay within the first `len` terms.
-    pub fn instances(&self, len: usize) -> impl Iterator<Item = Move> {
+    pub fn instances(&self, len: usize) -> impl Iterator<Item = MoveVector> {
         let counts = move |side: &[Pieces], i: i64| {
             let mut counts = vec![0u32; len];
             for pieces in side {
@@ -81,7 +81,9 @@ impl Pattern {
             }
             Some(counts)
         };
-        self.range.clone().map_while(move |i| Some(Move { take: counts(&self.take, i)?, give: counts(&self.give, i)? }))
+        self.range
+            .clone()
+            .map_while(move |i| Some(MoveVector { take: counts(&self.take, i)?, give: counts(&self.give, i)? }))
     }
 }
 

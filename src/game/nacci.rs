@@ -4,7 +4,7 @@
 //! Two moves make S(i+1): the *combine* takes the right side of that recurrence, and the *carry* takes c + 1 of Si
 //! and gives back the change. For i = 1 they are one move.
 
-use super::{Move, value};
+use super::{MoveVector, value};
 
 /// The terms up to `n`.
 pub fn terms(c: u32, k: u32, n: u64) -> Vec<u64> {
@@ -20,11 +20,11 @@ pub fn terms(c: u32, k: u32, n: u64) -> Vec<u64> {
 }
 
 /// The moves among the first `len` terms, by the term they make, the combine before the carry.
-pub fn moves(c: u32, k: u32, len: usize) -> Vec<Move> {
+pub fn moves(c: u32, k: u32, len: usize) -> Vec<MoveVector> {
     let k = k as usize;
     let mut moves = Vec::new();
     for made in 1..len {
-        let mut combine = Move { take: vec![0; len], give: vec![0; len] };
+        let mut combine = MoveVector { take: vec![0; len], give: vec![0; len] };
         combine.give[made] = 1;
         let mut carry = combine.clone();
         combine.take[made.saturating_sub(k + 1)..made].fill(c);
@@ -44,7 +44,7 @@ pub fn moves(c: u32, k: u32, len: usize) -> Vec<Move> {
 }
 
 /// The moves of the (c,k) game that has these terms up to `n` and, among those that n can pay for, these moves.
-pub fn recognise(given_terms: &[u64], given_moves: &[Move], n: u64) -> Option<Vec<Move>> {
+pub fn recognise(given_terms: &[u64], given_moves: &[MoveVector], n: u64) -> Option<Vec<MoveVector>> {
     let c = given_terms.get(1).map_or(n, |second| second - 1) as u32;
     let same_terms = (1..=given_terms.len() as u32).filter(|&k| terms(c, k, n) == given_terms);
     same_terms.map(|k| moves(c, k, given_terms.len())).find(|moves| {

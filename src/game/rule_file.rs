@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::move_pattern::Pattern;
 use super::rules::{truncated, value};
-use super::{MAX_TOTAL, Move, cycle};
+use super::{MAX_TOTAL, MoveVector, cycle};
 use crate::error::refuse;
 use crate::text::is_deceptive;
 use crate::{Error, Result};
@@ -27,13 +27,13 @@ pub struct RuleFile {
     terms: Vec<u64>,
     /// The recurrence goes on beyond `terms`, to this term.
     next_term: Option<u64>,
-    moves: Vec<Move>,
+    moves: Vec<MoveVector>,
 }
 
 /// Two files are the same game however they are laid out, and in whatever order they list the moves.
 impl PartialEq for RuleFile {
     fn eq(&self, other: &Self) -> bool {
-        self.terms == other.terms && HashSet::<&Move>::from_iter(&self.moves) == HashSet::from_iter(&other.moves)
+        self.terms == other.terms && HashSet::<&MoveVector>::from_iter(&self.moves) == HashSet::from_iter(&other.moves)
     }
 }
 
@@ -94,7 +94,7 @@ impl RuleFile {
             return Err(at(fields.moves.span().start, &format!("there must be from 1 to {MAX_PATTERNS} moves")));
         }
 
-        let mut found: Vec<(Move, usize)> = Vec::new();
+        let mut found: Vec<(MoveVector, usize)> = Vec::new();
         for written in fields.moves.get_ref() {
             let offset = written.span().start;
             let instances = instances(written.get_ref(), &terms, fields.lossy)
@@ -102,7 +102,7 @@ impl RuleFile {
             found.extend(instances.into_iter().map(|m| (m, offset)));
         }
         found.sort_by_key(|(m, _)| (0..terms.len()).rfind(|&i| m.take[i] + m.give[i] > 0));
-        let (moves, offsets): (Vec<Move>, Vec<usize>) = found.into_iter().unzip();
+        let (moves, offsets): (Vec<MoveVector>, Vec<usize>) = found.into_iter().unzip();
         if let Some(cycle) = cycle::find(&moves[..moves.len().min(CYCLE_MOVES)], terms.len()) {
             let name = |&m: &usize| format!("{} (line {})", moves[m].name(&terms), line(offsets[m]));
             let names: Vec<String> = cycle.iter().map(name).collect();
@@ -126,7 +126,7 @@ impl RuleFile {
     }
 
     /// The distinct moves that a total of `n` can pay for, on its `terms`.
-    pub fn moves(&self, terms: &[u64], n: u64) -> Vec<Move> {
+    pub fn moves(&self, terms: &[u64], n: u64) -> Vec<MoveVector> {
         let affordable = self.moves.iter().filter(|m| value(&self.terms, &m.take) <= u128::from(n));
         truncated(affordable.cloned().collect(), terms.len())
     }
@@ -162,12 +162,12 @@ fn extend(terms: &mut Vec<u64>, recurrence: &[i64]) -> Result<Option<u64>, Strin
     }
 }
 
-fn instances(written: &str, terms: &[u64], lossy: bool) -> Result<Vec<Move>, String> {
+fn instances(written: &str, terms: &[u64], lossy: bool) -> Result<Vec<MoveVector>, String> {
     let pattern = Pattern::parse(written)?;
     if let Some(index) = pattern.first_indices().find(|&index| index > terms.len() as i64) {
         return Err(format!("bad index: it reaches S[{index}], and the last term is S[{}]", terms.len()));
     }
-    let check = |m: Move| {
+    let check = |m: MoveVector| {
         let (taken, given) = (value(terms, &m.take), value(terms, &m.give));
         if given == taken || (given < taken && lossy) {
             return Ok(m);

@@ -9,12 +9,12 @@ pub const MAX_MOVES: usize = 128;
 
 /// What a move takes and gives, as a count for each term.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Move {
+pub struct MoveVector {
     pub take: Vec<u32>,
     pub give: Vec<u32>,
 }
 
-impl Move {
+impl MoveVector {
     /// The change in the count of a term; 0 for a term out of play.
     pub fn change(&self, term: usize) -> i64 {
         self.give.get(term).map_or(0, |&give| i64::from(give) - i64::from(self.take[term]))
@@ -64,7 +64,7 @@ pub struct Rules {
     /// The total of the start.
     pub n: u64,
     pub terms: Vec<u64>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<MoveVector>,
     /// How many layers each move goes down; at least 1.
     pub drops: Vec<u64>,
     /// The monovariant's weight of each term.
@@ -185,7 +185,7 @@ pub fn value(terms: &[u64], counts: &[u32]) -> u128 {
 }
 
 /// The moves cut to their first `len` terms; those that become equal count once.
-pub fn truncated(moves: Vec<Move>, len: usize) -> Vec<Move> {
+pub fn truncated(moves: Vec<MoveVector>, len: usize) -> Vec<MoveVector> {
     let mut distinct = Vec::new();
     for mut m in moves {
         m.take.truncate(len);

@@ -74,7 +74,7 @@ fn the_monovariant_holds_for_every_c_and_k_at_the_largest_total() {
     for (c, k) in (1..12).chain([1000, MAX_TOTAL]).flat_map(|c| (1..8).chain([50, MAX_TOTAL]).map(move |k| (c, k))) {
         for variant in [Variant::Standard, Variant::Reversed, Variant::BlackHole(3)] {
             let rules = Rules::at(&Game::nacci(c, k).unwrap().with_variant(variant), MAX_TOTAL).unwrap();
-            let keeps_value = |m: &Move| value(&rules.terms, &m.take) == value(&rules.terms, &m.give);
+            let keeps_value = |m: &MoveVector| value(&rules.terms, &m.take) == value(&rules.terms, &m.give);
             assert!(rules.drops.iter().all(|&drop| drop >= 1));
             assert!(!rules.complete || rules.moves.iter().all(keeps_value));
         }

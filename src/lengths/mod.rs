@@ -10,7 +10,6 @@ pub mod exact;
 pub mod float;
 mod gpu;
 pub mod moments;
-pub mod simulate;
 pub mod summary;
 mod walk;
 

@@ -5,7 +5,6 @@ use proptest::prelude::*;
 
 use super::bands::{Cells, PassSize, pass};
 use super::moments::{Survey, survey};
-use super::simulate::{Strategy as Player, simulate};
 use super::*;
 use crate::Error;
 use crate::game::{Game, Rules, Variant};
@@ -13,6 +12,7 @@ use crate::gpu::{Gpu, testing};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
+use crate::simulate::{Strategy as Player, simulate};
 use crate::testing::{any_game, seeded};
 
 fn surveyed(rules: &Rules, measure: Measure, seats: usize) -> Survey {

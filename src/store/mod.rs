@@ -5,7 +5,6 @@ mod destination;
 mod partial;
 mod scratch;
 mod sealed;
-pub mod table;
 mod tenancy;
 mod window;
 
@@ -25,7 +24,7 @@ use crate::error::AtPath;
 use crate::run::size;
 use crate::{Error, Result};
 
-fn damaged(path: &Path, reason: impl Into<String>) -> Error {
+pub fn damaged(path: &Path, reason: impl Into<String>) -> Error {
     Error::Damaged { path: path.to_owned(), reason: reason.into() }
 }
 
@@ -45,7 +44,7 @@ impl Shared {
 }
 
 /// The little-endian integer of `len` bytes at `at`.
-fn integer(bytes: &[u8], at: usize, len: usize) -> u64 {
+pub fn integer(bytes: &[u8], at: usize, len: usize) -> u64 {
     bytes[at..at + len].iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))
 }
 

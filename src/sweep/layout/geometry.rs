@@ -2,7 +2,7 @@
 
 use super::{BlockSize, Grade, Names, Order, Shape};
 use crate::Result;
-use crate::game::{Move, Rules};
+use crate::game::{MoveVector, Rules};
 
 /// A move that leaves its row, which is any but (c+1) S1 -> S2.
 ///
@@ -21,7 +21,7 @@ pub struct Step {
 }
 
 impl Step {
-    fn new(played: &Move, low_terms: usize, shape: &Shape, names: &Names) -> Self {
+    fn new(played: &MoveVector, low_terms: usize, shape: &Shape, names: &Names) -> Self {
         let high = low_terms..played.take.len();
         let name_change: Vec<i64> = high.clone().map(|term| played.change(term)).collect();
         let taken: Vec<i64> = high.map(|term| played.take[term].into()).collect();
@@ -55,7 +55,7 @@ pub struct Geometry {
     pub names: Names,
     pub steps: Vec<Step>,
     terms: Vec<u64>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<MoveVector>,
 }
 
 impl Geometry {
@@ -63,7 +63,7 @@ impl Geometry {
         let top = top as usize;
         let shape = Shape::new(rules, order.block, top);
         let names = Names::new(order.high_terms(rules), top)?;
-        let leaves_row = |played: &&Move| (2..rules.terms.len()).any(|term| played.change(term) != 0);
+        let leaves_row = |played: &&MoveVector| (2..rules.terms.len()).any(|term| played.change(term) != 0);
         let step = |played| Step::new(played, order.block.low_terms(), &shape, &names);
         let steps = rules.moves.iter().filter(leaves_row).map(step).collect();
         Ok(Self { top, order, shape, names, steps, terms: rules.terms.clone(), moves: rules.moves.clone() })

@@ -42,7 +42,7 @@ use window::HostWindow;
 use worker::Worker;
 
 use super::{Grain, Kernel, Parcel, Tally};
-use crate::game::Move;
+use crate::game::MoveVector;
 use crate::run::Run;
 use crate::sweep::layout::{BlockSize, Board, Group, NameCursor, Shape};
 use crate::sweep::schedule::Load;
@@ -65,10 +65,10 @@ pub struct VectorKernel<'a> {
 const ALWAYS_AFFORDABLE_BYTES: usize = 1 << 31;
 
 /// The bytes of one thread's scratch memory.
-pub fn worker_bytes(moves: &[Move], shape: &Shape, block: BlockSize, n: usize, planes: usize) -> usize {
+pub fn worker_bytes(moves: &[MoveVector], shape: &Shape, block: BlockSize, n: usize, planes: usize) -> usize {
     let low = block.low_terms();
-    let changes = |played: &Move, mut terms: Range<usize>| terms.any(|term| played.change(term) != 0);
-    let is_into_source = |played: &&Move| changes(played, 0..low - 1) && changes(played, low..played.take.len());
+    let changes = |played: &MoveVector, mut terms: Range<usize>| terms.any(|term| played.change(term) != 0);
+    let is_into_source = |played: &&MoveVector| changes(played, 0..low - 1) && changes(played, low..played.take.len());
     Worker::bytes(shape, block, n, planes, moves.iter().filter(is_into_source).count())
 }
 

@@ -134,7 +134,7 @@ pub fn simulate(
     if strategies.iter().any(|&strategy| strategy != Strategy::Random) {
         playout.flips = strategies.iter().map(|&strategy| STRATEGIES[strategy as usize].2).collect();
     }
-    let most_repeats = |m: &crate::game::Move| {
+    let most_repeats = |m: &crate::game::MoveVector| {
         let lost: Vec<u32> = m.take.iter().zip(&m.give).map(|(take, give)| take.saturating_sub(*give)).collect();
         u128::from(rules.n) / value(&rules.terms, &lost).max(1)
     };

@@ -9,7 +9,7 @@ use super::{MAX_DRAWS, Playout, RANDOM, too_long};
 use crate::Result;
 use crate::gpu::{Access, Batch, Buffer, Gpu, Pipeline, WIDE, constant, constant_array};
 
-const SIMULATE: &str = include_str!("../../../shaders/simulate.wgsl");
+const SIMULATE: &str = include_str!("../../shaders/simulate.wgsl");
 
 pub const MAX_GAMES: usize = 1 << 20;
 /// Moves tested in one dispatch, over all threads: a fraction of a second on a small GPU.
