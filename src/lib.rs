@@ -56,7 +56,7 @@ pub use api::solver::Solver;
 pub use api::strategy::{Analysis, Choice};
 pub use api::table::Table;
 pub use error::{Error, Result};
-pub use game::{Game, Position, Seating, Variant};
+pub use game::{Game, Move, Position, Seating, Variant};
 pub use lengths::Measure;
 pub use run::Observer;
 pub use simulate::Strategy;

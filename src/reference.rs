@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use num_bigint::BigUint;
 
 use crate::Result;
-use crate::game::{Rules, Seating};
+use crate::game::{Rules, Seating, Side};
 use crate::run::Run;
 
 /// Every reachable position, children before parents, so the start is last.
@@ -81,12 +81,12 @@ impl Reference {
     }
 
     /// For each position and seat to move, whether `side` can force a win against all other seats.
-    pub fn forces(&self, seating: &Seating, side: u8) -> Vec<Vec<bool>> {
-        let (seats, p) = (seating.seats(), seating.seats().len());
+    pub fn forces(&self, seating: &Seating, side: Side) -> Vec<Vec<bool>> {
+        let p = seating.len();
         self.fold(|children: &[&Vec<bool>]| {
             let wins = |t: usize| match children {
-                [] => (seats[(t + p - 1) % p] == side) != self.misere,
-                _ if seats[t] == side => children.iter().any(|child| child[(t + 1) % p]),
+                [] => (seating.side_of((t + p - 1) % p) == side) != self.misere,
+                _ if seating.side_of(t) == side => children.iter().any(|child| child[(t + 1) % p]),
                 _ => children.iter().all(|child| child[(t + 1) % p]),
             };
             (0..p).map(wins).collect()
@@ -94,7 +94,7 @@ impl Reference {
     }
 
     /// The side that can force a win from the start with `seat` (from 0) to move.
-    pub fn winner(&self, seating: &Seating, seat: usize) -> Option<u8> {
+    pub fn winner(&self, seating: &Seating, seat: usize) -> Option<Side> {
         seating.sides().into_iter().find(|&side| self.forces(seating, side)[self.start()][seat])
     }
 

@@ -43,7 +43,7 @@ pub fn scan(
 ) -> Result<()> {
     let (header, run) = (&table.0.header, solver.run(None));
     let seat = header.seating.seat(to_move)?;
-    let side = header.seating.seats()[seat];
+    let side = header.seating.side_of(seat);
     let (contest, plane) = header
         .first_planes()
         .find(|(contest, _)| [Some(contest.side), contest.rival].contains(&Some(side)))

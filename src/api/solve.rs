@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::draft;
 use super::route::Route;
 use super::solver::{Profile, measured};
-use crate::game::{Contest, Rules};
+use crate::game::{Contest, Rules, Side};
 use crate::graph::Dag;
 use crate::graph::values::Distance;
 use crate::layers::Stream;
@@ -81,7 +81,7 @@ impl Findings {
         for contest in &request.seating.contests() {
             if findings.winner.is_none() || all {
                 let (g, set) = play(contest)?;
-                findings.winner = findings.winner.or(contest.winner(g, request.to_move - 1));
+                findings.winner = findings.winner.or(contest.winner(g, request.to_move - 1).map(Side::number));
                 findings.set_bits.push(set);
             }
         }
@@ -118,7 +118,7 @@ fn by_reference(request: &Request, rules: &Rules, run: &Run) -> Result<Findings>
     let reference = Reference::explore(rules, run)?;
     let start = reference.start();
     let mut findings = Findings {
-        winner: reference.winner(&request.seating, request.to_move - 1),
+        winner: reference.winner(&request.seating, request.to_move - 1).map(Side::number),
         positions: start as u64 + 1,
         moves: reference.moves(),
         ..Findings::default()

@@ -3,7 +3,7 @@
 use super::route::sweep_obstacle;
 use crate::error::refuse;
 use crate::game::census::Census;
-use crate::game::{Contest, Rules};
+use crate::game::{Contest, Rules, Side};
 use crate::graph::values::{Distance, Distances, Outcome};
 use crate::graph::{Dag, Node};
 use crate::layers::Stream;
@@ -179,7 +179,7 @@ impl<'a> Oracle<'a> {
                 cursor.values(position)?
             }
         };
-        Ok(self.contests.iter().zip(values).find_map(|(contest, g)| contest.winner(g, state.seat)))
+        Ok(self.contests.iter().zip(values).find_map(|(contest, g)| contest.winner(g, state.seat)).map(Side::number))
     }
 
     /// The side of the seat to move.

@@ -35,7 +35,7 @@ fn check_table(request: &Request, choice: usize) {
     let seat = choice % request.seating.seats().len();
     let mut oracle = Oracle::of_table(&table);
     for (counts, forces) in
-        reference.positions.iter().zip(reference.forces(&request.seating, request.seating.seats()[seat]))
+        reference.positions.iter().zip(reference.forces(&request.seating, request.seating.side_of(seat)))
     {
         let state = oracle.state(&rules.position(counts), seat + 1).unwrap();
         assert_eq!(oracle.mover_wins(&state).unwrap(), forces[seat]);

@@ -4,27 +4,35 @@
 //! (take, give) vectors, which are all that any engine knows of it.
 
 pub mod census;
+mod contest;
 mod cycle;
 mod monovariant;
 mod move_pattern;
+mod move_vector;
 mod nacci;
+mod named_move;
 mod notation;
 mod position;
 pub mod rank;
 mod rule_file;
 mod rules;
 mod seating;
+mod side;
 mod variant;
 
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+pub use contest::Contest;
+pub use move_vector::{MoveVector, value};
+pub use named_move::Move;
 pub use notation::whole_number;
 pub use position::Position;
 pub use rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
-pub use rules::{MoveVector, Rules, Turn, value};
-pub use seating::{Contest, Seating};
+pub use rules::{Rules, Turn};
+pub use seating::Seating;
+pub use side::Side;
 pub use variant::Variant;
 
 use crate::error::refuse;
@@ -48,6 +56,12 @@ enum Family {
 }
 
 impl Game {
+    /// The largest total of a position.
+    pub const MAX_TOTAL: u64 = MAX_TOTAL;
+
+    /// The largest rule file that [`Game::from_rules`] reads.
+    pub const MAX_RULE_FILE_BYTES: usize = MAX_RULE_FILE_BYTES;
+
     /// The Zeckendorf game on 1, 2, 3, 5, 8, ...
     pub fn fibonacci() -> Self {
         Self::of(Family::Nacci { c: 1, k: 1 })
@@ -124,6 +138,19 @@ impl Game {
         notation::parse(self, text)
     }
 
+    /// Each legal move at `position`, and where it leads.
+    pub fn moves(&self, position: &Position) -> Result<Vec<(Move, Position)>> {
+        let rules = Rules::new(self, position)?;
+        let turns = rules.turns(&rules.start);
+        Ok(turns.iter().map(|turn| (rules.move_of(turn), rules.position(&turn.after))).collect())
+    }
+
+    /// The terms from 1 up to `n`.
+    pub fn terms_up_to(&self, n: u64) -> Result<Vec<u64>> {
+        position::check_total(n)?;
+        self.terms(n)
+    }
+
     /// The terms up to `n`. The empty board still has a count of ones.
     pub(crate) fn terms(&self, n: u64) -> Result<Vec<u64>> {
         let n = n.max(1);
@@ -142,7 +169,8 @@ impl Game {
         }
     }
 
-    pub(crate) fn rule_text(&self) -> Option<&str> {
+    /// The text of the rule file, if the game comes from one.
+    pub fn rule_text(&self) -> Option<&str> {
         match &self.family {
             Family::Nacci { .. } => None,
             Family::File(file) => Some(&file.text),

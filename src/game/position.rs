@@ -25,6 +25,15 @@ impl Position {
         self.0.iter().map(|(term, count)| term * count).sum()
     }
 
+    /// The pieces as a move shows them: `1+1+2`, `1^5+6`, or `0` for none.
+    pub(super) fn as_sum(&self) -> String {
+        let pieces = self.0.iter().flat_map(|&(term, count)| match count {
+            0..=4 => vec![term.to_string(); count as usize],
+            _ => vec![format!("{term}^{count}")],
+        });
+        pieces.reduce(|sum, piece| sum + "+" + &piece).unwrap_or("0".into())
+    }
+
     /// The count of each of `terms`.
     pub(crate) fn counts(&self, terms: &[u64]) -> Result<Vec<u32>> {
         let mut counts = vec![0; terms.len()];

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::move_pattern::Pattern;
-use super::rules::{truncated, value};
+use super::move_vector::{truncated, value};
 use super::{MAX_TOTAL, MoveVector, cycle};
 use crate::error::refuse;
 use crate::text::is_deceptive;

@@ -1,52 +1,12 @@
 //! A game at one total: its terms and moves as plain vectors.
 
-use super::{Family, Game, Position, Variant, monovariant, nacci, position};
+use super::move_vector::{MoveVector, truncated, value};
+use super::{Family, Game, Move, Position, Variant, monovariant, nacci, position};
 use crate::Result;
 use crate::error::refuse;
 
 /// The most moves that one game may have in play.
 pub const MAX_MOVES: usize = 128;
-
-/// What a move takes and gives, as a count for each term.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MoveVector {
-    pub take: Vec<u32>,
-    pub give: Vec<u32>,
-}
-
-impl MoveVector {
-    /// The change in the count of a term; 0 for a term out of play.
-    pub fn change(&self, term: usize) -> i64 {
-        self.give.get(term).map_or(0, |&give| i64::from(give) - i64::from(self.take[term]))
-    }
-
-    /// The counts after this move, if it is legal.
-    pub fn play(&self, counts: &[u32]) -> Option<Vec<u32>> {
-        let after = |((count, take), give): ((&u32, &u32), &u32)| Some(count.checked_sub(*take)? + give);
-        counts.iter().zip(&self.take).zip(&self.give).map(after).collect()
-    }
-
-    /// How often in a row it can be played.
-    pub fn repeats(&self, counts: &[u32]) -> u32 {
-        if counts.iter().zip(&self.take).any(|(count, take)| count < take) {
-            return 0;
-        }
-        let limit = |i: usize| 1 + (counts[i] - self.take[i]) / (self.take[i] - self.give[i]);
-        (0..counts.len()).filter(|&i| self.take[i] > self.give[i]).map(limit).min().unwrap_or(0)
-    }
-
-    /// The move as people write it: `1+2->3`.
-    pub fn name(&self, terms: &[u64]) -> String {
-        let side = |counts: &[u32]| {
-            let pieces = terms.iter().zip(counts).flat_map(|(term, &count)| match count {
-                0..=4 => vec![term.to_string(); count as usize],
-                _ => vec![format!("{term}^{count}")],
-            });
-            pieces.reduce(|sum, piece| sum + "+" + &piece).unwrap_or("0".into())
-        };
-        format!("{}->{}", side(&self.take), side(&self.give))
-    }
-}
 
 /// One way to take a turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -163,9 +123,12 @@ impl Rules {
         turns
     }
 
+    pub fn move_of(&self, turn: &Turn) -> Move {
+        self.moves[turn.played].named(&self.terms, turn.times)
+    }
+
     pub fn turn_name(&self, turn: &Turn) -> String {
-        let name = self.moves[turn.played].name(&self.terms);
-        if turn.times == 1 { name } else { format!("{name} x{}", turn.times) }
+        self.move_of(turn).to_string()
     }
 
     pub fn position(&self, counts: &[u32]) -> Position {
@@ -177,22 +140,4 @@ impl Rules {
         let fall = |i: usize| i128::from(self.weights[i]) * (i128::from(self.start[i]) - i128::from(counts[i]));
         (0..self.terms.len()).map(fall).sum()
     }
-}
-
-/// The sum of `counts` pieces of `terms`.
-pub fn value(terms: &[u64], counts: &[u32]) -> u128 {
-    terms.iter().zip(counts).map(|(&term, &count)| u128::from(term) * u128::from(count)).sum()
-}
-
-/// The moves cut to their first `len` terms; those that become equal count once.
-pub fn truncated(moves: Vec<MoveVector>, len: usize) -> Vec<MoveVector> {
-    let mut distinct = Vec::new();
-    for mut m in moves {
-        m.take.truncate(len);
-        m.give.truncate(len);
-        if !distinct.contains(&m) {
-            distinct.push(m);
-        }
-    }
-    distinct
 }

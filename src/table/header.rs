@@ -91,7 +91,7 @@ impl Header {
             n: self.rules.n,
             terms: self.rules.terms.clone(),
             moves: self.rules.moves.iter().map(|m| [m.take.clone(), m.give.clone()]).collect(),
-            contests: self.contests.iter().map(|contest| [contest.side.into(), contest.period]).collect(),
+            contests: self.contests.iter().map(|contest| [contest.side.number().into(), contest.period]).collect(),
             keyed: self.keyed,
             positions: self.positions,
             block_positions: self.block_positions,

@@ -1,0 +1,114 @@
+//! A move as two vectors, and the one definition of where it is legal.
+//!
+//! A position is a count for each term. A move *takes* a count of each term and *gives* a count of each. It is legal
+//! where every count is at least what it takes, and leads to counts - take + give. What it gives back does not lower
+//! what it needs: `2+2->1+2` needs two pieces of 2, though it changes their count by only one.
+
+use super::named_move::Move;
+use super::position::Position;
+
+/// What a move takes and gives, as a count for each term.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MoveVector {
+    pub take: Vec<u32>,
+    pub give: Vec<u32>,
+}
+
+/// A move needs `count` pieces of the term with the index `term`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TermCount {
+    pub term: usize,
+    pub count: u32,
+}
+
+/// A move changes the count of the term with the index `term` by `by`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TermChange {
+    pub term: usize,
+    pub by: i64,
+}
+
+impl MoveVector {
+    /// Whether it can be played at `counts`.
+    #[inline]
+    pub fn is_legal(&self, counts: &[u32]) -> bool {
+        counts.iter().zip(&self.take).all(|(count, take)| count >= take)
+    }
+
+    /// The terms that it takes, smallest first. It is legal exactly where each has at least its count.
+    pub fn needs(&self) -> impl Iterator<Item = TermCount> {
+        let all = self.take.iter().enumerate().map(|(term, &count)| TermCount { term, count });
+        all.filter(|need| need.count > 0)
+    }
+
+    /// The terms whose counts it changes, smallest first.
+    pub fn changes(&self) -> impl Iterator<Item = TermChange> {
+        let all = (0..self.take.len()).map(|term| TermChange { term, by: self.change(term) });
+        all.filter(|change| change.by != 0)
+    }
+
+    /// The change in the count of a term; 0 for a term out of play.
+    pub fn change(&self, term: usize) -> i64 {
+        match self.give.get(term) {
+            Some(&give) => i64::from(give) - i64::from(self.take[term]),
+            None => 0,
+        }
+    }
+
+    /// Whether it gives more than one piece.
+    pub fn is_split(&self) -> bool {
+        self.give.iter().sum::<u32>() > 1
+    }
+
+    /// Whether it gives at most one piece.
+    pub fn is_combine(&self) -> bool {
+        !self.is_split()
+    }
+
+    /// The counts after this move, if it is legal.
+    pub fn play(&self, counts: &[u32]) -> Option<Vec<u32>> {
+        if !self.is_legal(counts) {
+            return None;
+        }
+        Some((0..counts.len()).map(|term| counts[term] - self.take[term] + self.give[term]).collect())
+    }
+
+    /// How often in a row it can be played.
+    pub fn repeats(&self, counts: &[u32]) -> u32 {
+        if !self.is_legal(counts) {
+            return 0;
+        }
+        // Only a term whose count falls can end the run. After the first play, each further one uses up that fall.
+        let falling = (0..counts.len()).filter(|&term| self.take[term] > self.give[term]);
+        let limit = |term: usize| 1 + (counts[term] - self.take[term]) / (self.take[term] - self.give[term]);
+        falling.map(limit).min().unwrap_or(0)
+    }
+
+    /// The move as people know it, played `times` in one turn.
+    pub fn named(&self, terms: &[u64], times: u32) -> Move {
+        Move::new(Position::new(terms, &self.take), Position::new(terms, &self.give), times.into())
+    }
+
+    /// The move as people write it: `1+2->3`.
+    pub fn name(&self, terms: &[u64]) -> String {
+        self.named(terms, 1).to_string()
+    }
+}
+
+/// The sum of `counts` pieces of `terms`.
+pub fn value(terms: &[u64], counts: &[u32]) -> u128 {
+    terms.iter().zip(counts).map(|(&term, &count)| u128::from(term) * u128::from(count)).sum()
+}
+
+/// The moves cut to their first `term_count` terms; those that become equal count once.
+pub fn truncated(moves: Vec<MoveVector>, term_count: usize) -> Vec<MoveVector> {
+    let mut distinct = Vec::new();
+    for mut played in moves {
+        played.take.truncate(term_count);
+        played.give.truncate(term_count);
+        if !distinct.contains(&played) {
+            distinct.push(played);
+        }
+    }
+    distinct
+}
