@@ -1,31 +1,18 @@
-//! The distribution of game lengths: exact, floating, as moments, and simulated.
-//!
-//! The games that reach a position are those that reach its parents, one turn longer. So each method pushes a summary
-//! of them forward along the stream of layers ([`walk`]), and reads it off where no move is left. `exact` and `float`
-//! push a whole histogram ([`bands`]); [`moments`] pushes a few numbers.
+//! The distribution of game lengths: exact, floating, and as moments.
 
-pub mod bands;
-mod cpu;
-pub mod exact;
-pub mod float;
-mod gpu;
-pub mod moments;
-pub mod summary;
-mod walk;
+mod job;
+mod legacy;
+mod mixture;
+mod options;
+mod sizing;
+mod statistics;
+mod weight;
 
-pub use gpu::{LIST_BYTES, slots};
-pub use walk::width;
-
-/// How complete games are weighed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Measure {
-    /// Every sequence of moves counts once.
-    #[default]
-    Games,
-    /// At each position every legal move is equally likely.
-    Random,
-}
+pub use job::{LengthsJob, find};
+pub use legacy::{LIST_BYTES, bands, exact, float, moments, slots, summary, width};
+pub use options::{Measure, Method};
+pub use sizing::{check_bindings, need};
+pub use statistics::{Frequency, Lengths};
 
 #[cfg(test)]
 mod tests;

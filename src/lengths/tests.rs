@@ -7,12 +7,11 @@ use super::bands::{Cells, PassSize, pass};
 use super::moments::{Survey, survey};
 use super::*;
 use crate::Error;
-use crate::game::{Game, Rules, Variant};
+use crate::game::Rules;
 use crate::gpu::{Gpu, testing};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::simulate::{Strategy as Player, simulate};
 use crate::testing::{any_game, seeded};
 
 fn surveyed(rules: &Rules, measure: Measure, seats: usize) -> Survey {
@@ -86,24 +85,6 @@ proptest! {
         let support = (expected.keys().next().copied(), expected.keys().last().copied());
         assert_eq!((Some(survey.summary.shortest), Some(survey.summary.longest)), support);
     }
-
-    #[test]
-    fn simulation_follows_the_random_measure_on_both_devices((game, start) in any_game(800), seed: u64) {
-        let (rules, samples, run) = (Rules::new(&game, &start).unwrap(), 4001, &Run::unlimited());
-        let counts = simulate(&rules, &[Player::Random], samples, seed, None, run).unwrap();
-        let expected = Reference::explore(&rules, run).unwrap().random_lengths();
-        assert!(counts.keys().all(|length| expected.contains_key(length)));
-        // By the Dvoretzky-Kiefer-Wolfowitz inequality, a gap of 0.04 has a chance below 10^-5.
-        let mut gap = 0.0;
-        for (length, probability) in expected {
-            gap += probability - counts.get(&length).map_or(0.0, |&count| count as f64 / samples as f64);
-            assert_close(gap, 0.0, 0.04);
-        }
-        if let Some(mut gpu) = testing::cramped(64 << 10) {
-            gpu.limits.iterations = 7;
-            assert_eq!(simulate(&rules, &[Player::Random], samples, seed, Some(&gpu), run).unwrap(), counts);
-        }
-    }
 }
 
 #[test]
@@ -114,27 +95,4 @@ fn floats_keep_weights_far_outside_the_range_of_f64() {
     let (weight, exponent) = float::unpack(tiny);
     assert_close(weight.log2() + exponent as f64, -2000.0 * 3f64.log2(), 1e-10);
     assert_eq!(float::unpack((0..5000).fold(float::reciprocal(1), |cell, _| float::add(cell, cell))), (1.0, 5000));
-}
-
-/// The values are those of arXiv:2006.16457: n - Z(n) twice, about 1.206 n, and a longest game.
-#[test]
-fn the_fixed_strategies_have_their_published_lengths() {
-    let lengths = |n, players: &[Player], samples| {
-        let rules = Rules::at(&Game::fibonacci(), n).unwrap();
-        let on = |gpu: Option<&Gpu>| simulate(&rules, players, samples, 0, gpu, &Run::unlimited()).unwrap();
-        assert_eq!(on(testing::gpu().as_ref()), on(None));
-        on(None).into_keys().collect::<Vec<_>>()
-    };
-    assert_eq!(lengths(10_000, &[Player::CombineLargest], 1), [9994]);
-    assert_eq!(lengths(10_000, &[Player::SplitLargest], 1), [9994]);
-    assert_eq!(lengths(10_000, &[Player::CombineSmallest], 1), [12_055]);
-    assert_eq!(lengths(300, &[Player::SplitSmallest], 1), [730]);
-    assert!(lengths(100, &[Player::SplitSmallest, Player::Random, Player::CombineLargest], 500).len() > 5);
-}
-
-#[test]
-fn draws_that_would_be_biased_are_rejected_alike_on_both_devices() {
-    let rules = Rules::at(&Game::fibonacci().with_variant(Variant::Accelerated), 1_000_000_000).unwrap();
-    let on = |gpu: Option<&Gpu>| simulate(&rules, &[Player::Random], 100, 5, gpu, &Run::unlimited()).unwrap();
-    assert_eq!(on(testing::gpu().as_ref()), on(None));
 }

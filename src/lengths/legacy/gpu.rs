@@ -9,9 +9,9 @@ use super::float::Factor;
 use crate::gpu::{Access, Batch, Buffer, Gpu, Pipeline, WIDE, constant};
 use crate::{Error, Result};
 
-const BANDS: &str = include_str!("../../shaders/bands.wgsl");
-const RESIDUES: &str = include_str!("../../shaders/add_residues.wgsl");
-const FLOATS: &str = include_str!("../../shaders/add_floats.wgsl");
+const BANDS: &str = include_str!("bands.wgsl");
+const RESIDUES: &str = include_str!("add_residues.wgsl");
+const FLOATS: &str = include_str!("add_floats.wgsl");
 
 /// Threads that share a band, as in `shaders/bands.wgsl`.
 const TEAM: usize = 32;

@@ -1,0 +1,111 @@
+//! The answer: a distribution of lengths, however it was found.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use super::mixture::{Mixture, Summary};
+use super::weight::Weight;
+
+/// A distribution of the lengths of complete games.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lengths {
+    pub shortest: u32,
+    pub longest: u32,
+    pub mean: f64,
+    pub variance: f64,
+    /// `None` if the variance is 0, as is the kurtosis.
+    pub skewness: Option<f64>,
+    /// The kurtosis less the Gaussian's 3.
+    pub excess_kurtosis: Option<f64>,
+    /// At r, the probability that the length is r modulo the number of seats.
+    pub modulo_seats: Vec<f64>,
+    /// Every length that occurs, shortest first. Empty if only the moments were asked for.
+    pub histogram: Vec<Frequency>,
+    /// The number of games, where they were counted.
+    pub games: Option<BigUint>,
+    /// For floats, a bound on the relative error of every probability.
+    pub relative_error: Option<f64>,
+}
+
+/// How often one length occurs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frequency {
+    pub length: u32,
+    /// `None` if it is too small for an `f64`.
+    pub probability: Option<f64>,
+    pub log10_probability: f64,
+    /// The number of games of this length, where they were counted.
+    pub count: Option<BigUint>,
+}
+
+impl Lengths {
+    /// From the number of games of each length that occurs.
+    pub fn from_counts(counts: BTreeMap<u32, BigUint>, seats: usize) -> Self {
+        let weights = counts.iter().map(|(&length, count)| (length, Weight::of_count(count))).collect();
+        let mut lengths = Self::from_weights(&weights, seats);
+        lengths.games = Some(counts.values().sum());
+        for (frequency, count) in lengths.histogram.iter_mut().zip(counts.into_values()) {
+            frequency.count = Some(count);
+        }
+        lengths
+    }
+
+    /// From the number of sampled games of each length that occurred.
+    pub fn from_sample(counts: BTreeMap<u32, u64>, seats: usize) -> Self {
+        Self::from_counts(counts.into_iter().map(|(length, count)| (length, count.into())).collect(), seats)
+    }
+
+    /// From the weight of each length that occurs.
+    pub(super) fn from_weights(weights: &BTreeMap<u32, Weight>, seats: usize) -> Self {
+        let mut mixture = Mixture::EMPTY;
+        for (&length, &weight) in weights {
+            mixture.add(&Summary::point(length, weight), &[], &mut []);
+        }
+        let whole = mixture.finish(&mut []);
+
+        let mut lengths = Self::from_summary(&whole, vec![0.0; seats]);
+        for (&length, &weight) in weights {
+            let share = weight.share_of(whole.weight);
+            lengths.modulo_seats[length as usize % seats] += share;
+            let probability = share.is_normal().then_some(share);
+            let log10_probability = match probability {
+                Some(probability) => probability.log10(),
+                None => (weight.log2() - whole.weight.log2()) * 2f64.log10(),
+            };
+            lengths.histogram.push(Frequency { length, probability, log10_probability, count: None });
+        }
+        lengths
+    }
+
+    /// With no histogram.
+    pub(super) fn from_summary(summary: &Summary, modulo_seats: Vec<f64>) -> Self {
+        let variance = summary.m2;
+        let varies = summary.shortest < summary.longest && variance > 0.0;
+        Self {
+            shortest: summary.shortest,
+            longest: summary.longest,
+            mean: summary.mean,
+            variance,
+            skewness: varies.then(|| summary.m3 / variance.powf(1.5)),
+            excess_kurtosis: varies.then(|| summary.m4 / (variance * variance) - 3.0),
+            modulo_seats,
+            histogram: Vec::new(),
+            games: None,
+            relative_error: None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_probability_too_small_to_hold_is_none_and_keeps_its_logarithm() {
+        let weights = BTreeMap::from([(8, Weight::ONE), (9, Weight::new(1.0, -4000))]);
+        let tail = &Lengths::from_weights(&weights, 2).histogram[1];
+        assert_eq!(tail.probability, None);
+        assert!((tail.log10_probability + 4000.0 * 2f64.log10()).abs() < 1e-9);
+    }
+}
