@@ -10,6 +10,7 @@ mod buffer;
 mod cards;
 mod panics;
 mod pipeline;
+mod switch;
 #[cfg(test)]
 pub mod testing;
 mod vulkan;
@@ -23,6 +24,7 @@ pub use batch::Batch;
 pub use buffer::{Buffer, Span};
 pub use cards::{VISIBLE_CARDS, visible_cards};
 pub use pipeline::{Access, Pipeline, constant, constant_array};
+pub use switch::{SwitchedBuffers, SwitchedFunction, buffer_switch};
 
 use crate::{Error, Result};
 
