@@ -1,67 +1,41 @@
-//! The graph engine: the layers of a game kept as a DAG, and folds that run backward over it on all cores.
+//! The graph engine: the layers of a game kept as a DAG, and folds that run backward over it.
+//!
+//! The planes of all [layers](crate::layers) describe every edge of a game in two bits for each position and move. No
+//! key is kept, so a position is known only as a [`NodeId`], and is reached by following moves from the start.
+//!
+//! Whatever is asked of a position (who wins, in how many moves, its Grundy value) follows from the same of its
+//! children, and these lie in later layers. So each answer is one *fold* from the last layer to the first.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | [`skeleton`] | The layers, and where a move leads. |
+//! | [`fold`] | What a fold must say of its values. [`outcome`], [`distance`], [`turns`] and [`grundy`] do. |
+//! | [`propagation`], [`layer_fold`] | A fold over the whole game, and over one layer. |
+//! | [`dag`] | The questions that a caller asks, each answered by a fold. |
+//! | [`solved`] | Every value of every position, for perfect play. |
+//! | [`sizing`] | The memory of a job, before it starts. |
 
+mod dag;
+mod distance;
 mod fold;
-pub mod values;
+mod grundy;
+mod layer_fold;
+mod legacy;
+mod node;
+mod outcome;
+mod propagation;
+mod sizing;
+mod skeleton;
+mod solved;
+mod turns;
 
-use std::sync::Arc;
-
-pub use fold::Fold;
-
-use crate::Result;
-use crate::game::Rules;
-use crate::layers::{Extent, Layer, Stream};
-use crate::run::Run;
-
-/// A position: its layer, and its place there. The start is `(0, 0)`.
-pub type Node = (usize, usize);
-
-pub struct Dag {
-    pub layers: Vec<Arc<Layer>>,
-    pub positions: u64,
-    /// Single moves, also in accelerated play.
-    pub edges: u64,
-    drops: Vec<u64>,
-    accelerated: bool,
-    bytes: u64,
-}
-
-impl Dag {
-    /// About the bytes of a complete game's DAG with a fold of `value` bytes a position running over it.
-    pub fn bytes_for(rules: &Rules, extent: &Extent, value: usize) -> f64 {
-        let rays = if rules.accelerated { rules.moves.len() } else { 0 };
-        extent.positions * rules.moves.len() as f64 / 4.0 + extent.window * (value * (1 + rays)) as f64
-    }
-
-    pub fn build(rules: &Rules, mut stream: Stream, run: &Run) -> Result<Self> {
-        let (mut layers, mut bytes) = (Vec::new(), 0);
-        while let Some((layer, _)) = stream.next(run)? {
-            bytes += layer.bytes();
-            layers.push(layer);
-            run.hold(bytes + stream.bytes())?;
-            run.step("expanding", stream.positions, stream.expected())?;
-        }
-        let (positions, edges) = (stream.positions, stream.edges);
-        Ok(Self { layers, positions, edges, drops: rules.drops.clone(), accelerated: rules.accelerated, bytes })
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.bytes
-    }
-
-    /// The layer that move `m` leads to from layer `from`, if it is legal anywhere there.
-    fn target(&self, from: usize, m: usize) -> Option<usize> {
-        let layer = &self.layers[from];
-        let level = (layer.departures.count(m) > 0).then(|| layer.level + self.drops[m])?;
-        self.layers.binary_search_by_key(&level, |layer| layer.level).ok()
-    }
-
-    /// Where move `m` leads from a position.
-    pub fn child(&self, (layer, index): Node, m: usize) -> Option<Node> {
-        let departures = &self.layers[layer].departures;
-        let target = self.target(layer, m).filter(|_| departures.get(m, index))?;
-        Some((target, departures.partners(&self.layers[target].arrivals, m, [index].into_iter())[0]))
-    }
-}
+pub use dag::Dag;
+pub use distance::Distances;
+pub use legacy::{Node, values};
+pub use node::{NodeId, NodeValues};
+pub use outcome::ContestOutcome;
+pub use sizing::{Purpose, need};
+pub use solved::SolvedGraph;
 
 #[cfg(test)]
 mod tests;

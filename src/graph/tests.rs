@@ -2,56 +2,138 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
-use super::values::{Distance, Grundy, Outcome};
-use super::*;
-use crate::game::{Game, Seating, Variant};
+use super::dag::CHUNK_LEN;
+use super::distance::{BestPlayFold, DistanceFold};
+use super::grundy::all_values;
+use super::{ContestOutcome, Dag, Distances, NodeId, Purpose, SolvedGraph, need};
+use crate::game::{Game, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
+use crate::layers::Stream;
 use crate::reference::Reference;
-use crate::testing::{any_game, seating, seeded};
+use crate::run::Run;
+use crate::testing::{any_game, complete_game, seating, seeded};
 
-fn check(rules: &Rules, seating: &Seating, gpu: Option<&Gpu>) {
-    let run = &Run::unlimited();
-    let reference = Reference::explore(rules, run).unwrap();
-    let dag = Dag::build(rules, Stream::with_piece(rules, gpu, 50).unwrap(), run).unwrap();
-    assert_eq!((dag.positions, dag.turns(run).unwrap()), (reference.positions.len() as u64, reference.moves()));
+/// The 64-bit words of a fold's task: mostly so few that a small layer has several.
+fn chunk_words() -> impl Strategy<Value = usize> {
+    prop_oneof![3 => Just(1), 1 => 2..5usize, 1 => Just(CHUNK_LEN / 64)]
+}
 
-    // Following the links alone, without keys, must pair each position with a node of its own.
-    let mut nodes = HashMap::from([(rules.start.clone(), (0, 0))]);
+/// The node of each position of the reference. Following the links alone, without keys, must give each its own.
+fn nodes_of(reference: &Reference, rules: &Rules, child: impl Fn(NodeId, usize) -> Option<NodeId>) -> Vec<NodeId> {
+    let mut nodes = HashMap::from([(rules.start.clone(), NodeId::START)]);
     for position in reference.positions.iter().rev() {
-        for (m, played) in rules.moves.iter().enumerate() {
-            let (after, child) = (played.play(position), dag.child(nodes[position], m));
+        for (played, vector) in rules.moves.iter().enumerate() {
+            let after = vector.play(position);
+            let child = child(nodes[position], played);
             assert_eq!(after.is_some(), child.is_some());
             if let Some((after, child)) = after.zip(child) {
                 assert_eq!(*nodes.entry(after).or_insert(child), child);
             }
         }
     }
-    let nodes: Vec<Node> = reference.positions.iter().map(|position| nodes[position]).collect();
+    reference.positions.iter().map(|position| nodes[position]).collect()
+}
+
+fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>) {
+    let run = &Run::unlimited();
+    let reference = Reference::explore(rules, run).unwrap();
+    let stream = Stream::with_piece(rules, gpu, 50).unwrap();
+    let dag = Dag::build(rules, stream, run).unwrap().with_chunk_words(chunk_words);
+    assert_eq!(dag.positions, reference.positions.len() as u64);
+    assert_eq!(dag.turns(run).unwrap(), reference.moves());
+    let nodes = nodes_of(&reference, rules, |node, played| dag.after(node, played));
 
     for contest in seating.contests() {
-        let values = dag.fold_all(&Outcome::<u32>::new(&contest, rules.misere), run).unwrap();
-        for (&(layer, index), forces) in nodes.iter().zip(reference.forces(seating, contest.side)) {
-            assert!((0..forces.len()).all(|seat| contest.side_wins(values.values[layer][index], seat) == forces[seat]));
+        let values = dag.all_outcomes(&contest, rules.misere, run).unwrap();
+        for (&node, forces) in nodes.iter().zip(reference.forces(seating, contest.side)) {
+            assert!((0..forces.len()).all(|seat| contest.side_wins(values[node], seat) == forces[seat]));
         }
-        assert_eq!(dag.outcome(&contest, rules.misere, run).unwrap(), (values.values[0][0], values.tally));
+        let set_bits = nodes.iter().map(|&node| u64::from(values[node].count_ones())).sum();
+        let expected = ContestOutcome { start: values[NodeId::START], set_bits };
+        assert_eq!(dag.decide(&contest, rules.misere, run).unwrap(), expected);
     }
-    let distances = dag.fold_all(&Distance(rules.misere), run).unwrap().values;
-    let grundy = dag.fold_all(&Grundy::<64>, run).unwrap().values;
-    let expected = (reference.extremes(), reference.best_play(), reference.grundy());
-    for (i, &(layer, index)) in nodes.iter().enumerate() {
-        let found = distances[layer][index];
-        assert_eq!(((found.shortest, found.longest), found.best_play), (expected.0[i], expected.1[i]));
-        assert_eq!(Grundy::least(grundy[layer][index]), Some(expected.2[i]));
+
+    let outlooks = dag.keep_all(&DistanceFold { best_play: BestPlayFold { misere: rules.misere } }, run).unwrap();
+    for ((&node, (shortest, longest)), best_play) in nodes.iter().zip(reference.extremes()).zip(reference.best_play()) {
+        assert_eq!(outlooks[node].distances(), Distances { shortest, longest, best_play });
     }
-    assert_eq!(dag.grundy(run).unwrap(), Some(expected.2[reference.start()]));
+    assert_eq!(dag.distances(rules.misere, run).unwrap(), outlooks[NodeId::START].distances());
+
+    let grundy = reference.grundy();
+    assert_eq!(all_values::<1>(dag.propagation(run), &nodes), grundy);
+    assert_eq!(all_values::<2>(dag.propagation(run), &nodes), grundy);
+    assert_eq!(dag.grundy(run).unwrap(), Some(grundy[reference.start()]));
+}
+
+/// Runs the job that `purpose` describes, on the CPU.
+fn run_job(rules: &Rules, purpose: Purpose, run: &Run) {
+    let solve = |contests: &[_], stats: bool| {
+        let dag = Dag::build(rules, Stream::new(rules, None).unwrap(), run).unwrap();
+        for contest in contests {
+            dag.decide(contest, rules.misere, run).unwrap();
+        }
+        dag.turns(run).unwrap();
+        if stats {
+            dag.distances(rules.misere, run).unwrap();
+        }
+        if stats && !rules.misere {
+            dag.grundy(run).unwrap();
+        }
+        dag
+    };
+    let stream_beside = |held: u64| {
+        let mut stream = Stream::new(rules, None).unwrap();
+        while stream.advance(run).unwrap().is_some() {
+            run.hold(held + stream.bytes()).unwrap();
+        }
+    };
+    match purpose {
+        Purpose::Layers => stream_beside(0),
+        Purpose::Solve { contests, stats } => drop(solve(contests, stats)),
+        Purpose::Play { seating } => drop(SolvedGraph::new(rules, seating, None, run).unwrap()),
+        Purpose::Save { contests, stats, table_bytes } => {
+            let dag = solve(contests, stats);
+            let outcomes = |contest| dag.all_outcomes(contest, rules.misere, run).unwrap();
+            let kept: Vec<_> = contests.iter().map(outcomes).collect();
+            drop(dag);
+            stream_beside(kept.iter().map(|values| values.bytes()).sum::<u64>() + table_bytes as u64);
+        }
+    }
 }
 
 proptest! {
     #![proptest_config(seeded(80))]
 
     #[test]
-    fn every_value_of_every_position_equals_the_reference((game, start) in any_game(6000), seating in seating()) {
-        check(&Rules::new(&game, &start).unwrap(), &seating, None);
+    fn every_value_of_every_position_equals_the_reference(
+        (game, start) in any_game(6000),
+        seating in seating(),
+        chunk_words in chunk_words(),
+    ) {
+        check(&Rules::new(&game, &start).unwrap(), &seating, chunk_words, None);
+    }
+
+    #[test]
+    fn a_job_declares_no_more_than_its_need_and_little_less(
+        mut rules in complete_game(20_000),
+        accelerated in any::<bool>(),
+        seating in seating(),
+        stats in any::<bool>(),
+        purpose in 0..4usize,
+    ) {
+        rules.accelerated = accelerated && !rules.reversed;
+        let contests = &seating.contests();
+        let purpose = [
+            Purpose::Layers,
+            Purpose::Solve { contests, stats },
+            Purpose::Play { seating: &seating },
+            Purpose::Save { contests, stats, table_bytes: 5000.0 },
+        ][purpose];
+        let run = Run::unlimited();
+        run_job(&rules, purpose, &run);
+        let need = need(&rules, purpose, false).unwrap();
+        let share = run.peak() as f64 / (need.host + need.kernel);
+        assert!((0.8..=1.0).contains(&share), "{} of {need:?}", run.peak());
     }
 }
 
@@ -61,20 +143,51 @@ proptest! {
     #[test]
     fn so_it_does_when_the_gpu_expands((game, start) in any_game(1500), seating in seating()) {
         if let Some(gpu) = testing::cramped(1024) {
-            check(&Rules::new(&game, &start).unwrap(), &seating, Some(&gpu));
+            check(&Rules::new(&game, &start).unwrap(), &seating, 1, Some(&gpu));
         }
+    }
+
+    #[test]
+    fn a_solved_graph_knows_every_position((game, start) in any_game(500), seating in seating()) {
+        let rules = Rules::new(&game, &start).unwrap();
+        let run = &Run::unlimited();
+        let reference = Reference::explore(&rules, run).unwrap();
+        let solved = SolvedGraph::new(&rules, &seating, None, run).unwrap();
+        let nodes = nodes_of(&reference, &rules, |node, played| solved.child(node, played));
+        for (index, contest) in seating.contests().iter().enumerate() {
+            for (&node, forces) in nodes.iter().zip(reference.forces(&seating, contest.side)) {
+                assert_eq!(contest.side_wins(solved.value(index, node), 0), forces[0]);
+            }
+        }
+        for (&node, best_play) in nodes.iter().zip(reference.best_play()) {
+            assert_eq!(solved.moves_to_end(node), seating.is_two_players().then_some(best_play));
+        }
+        assert_eq!(solved.grundy(), (!rules.misere).then_some(reference.grundy()[reference.start()]));
     }
 }
 
 #[test]
 fn layers_of_many_chunks_equal_the_reference() {
-    check(&Rules::at(&Game::fibonacci(), 90).unwrap(), &"AAB".parse().unwrap(), None);
+    check(&Rules::at(&Game::fibonacci(), 90).unwrap(), &"AAB".parse().unwrap(), 1, None);
 }
 
 #[test]
-fn grundy_values_beyond_one_word_are_found() {
-    let nim =
-        Game::from_rules("terms = [1, 2]\nmoves = ['2 S[1] -> S[2]']").unwrap().with_variant(Variant::Accelerated);
-    let (rules, run) = (Rules::at(&nim, 600).unwrap(), &Run::unlimited());
-    assert_eq!(Dag::build(&rules, Stream::new(&rules, None).unwrap(), run).unwrap().grundy(run).unwrap(), Some(300));
+fn grundy_values_of_several_bands_equal_the_reference() {
+    let game = Game::nacci(12, 1).unwrap().with_variant(Variant::Accelerated);
+    let rules = Rules::at(&game, 1900).unwrap();
+    let largest = Reference::explore(&rules, &Run::unlimited()).unwrap().grundy().into_iter().max();
+    assert!(largest > Some(128), "{largest:?}");
+    check(&rules, &Seating::default(), 1, None);
+}
+
+#[test]
+fn grundy_values_are_found_up_to_their_limit() {
+    let nim = Game::from_rules("terms = [1, 2]\nmoves = ['2 S[1] -> S[2]']").unwrap();
+    let nim = nim.with_variant(Variant::Accelerated);
+    let run = &Run::unlimited();
+    for (heap, grundy) in [(300, Some(300)), (4095, Some(4095)), (4096, None)] {
+        let rules = Rules::at(&nim, 2 * heap).unwrap();
+        let dag = Dag::build(&rules, Stream::new(&rules, None).unwrap(), run).unwrap();
+        assert_eq!(dag.grundy(run).unwrap(), grundy);
+    }
 }

@@ -1,4 +1,8 @@
-//! Expansion on all cores.
+//! Expansion on the CPU.
+//!
+//! A layer is cut into [pieces](super::pieces), each piece's lists are [united](super::union), and the unions are
+//! copied end to end. Then each tile is *linked*: its sets of moves are transposed into arrivals, and its keys are
+//! tested for departures. A small layer does all this on the calling thread, since waking others would take longer.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,167 +11,233 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use rayon::prelude::*;
 
-use super::pieces::{self, Piece};
-use super::planes::{Line, TILE};
-use super::union::{Builder, Key, Union};
-use super::{Kernel, Packing, Planes, Source};
-use crate::Result;
+use super::expander::{EdgeEnds, Expander};
+use super::layer::Feeder;
+use super::memory::{KEYS_PER_SPARE_KEY, StreamMemory, WindowLoad};
+use super::packing::Packing;
+use super::pieces::{LayerPiece, PieceCutter};
+use super::planes::{PlaneLine, Planes, TILE};
+use super::union::{KeyList, MoveSet, Union, UnionBuilder, WordKey};
+use crate::error::Result;
 use crate::run::Run;
 
-/// Source keys in one task: its result then stays in the second-level cache.
-pub const PIECE: usize = 1 << 17;
+/// The keys that one task reads: its result then stays in the second-level cache.
+pub const PIECE_KEYS: usize = 1 << 17;
+/// The fewest tiles that one task links.
+const TILES_PER_TASK: usize = 8;
 
-pub fn kernel(packing: &Packing, piece: usize) -> Box<dyn Kernel> {
+/// The expander for the width of `packing`, with tasks that read at most `piece_keys` keys.
+pub fn expander(packing: &Packing, piece_keys: usize) -> Box<dyn Expander> {
     match packing.lanes {
-        2 => Box::new(Expansion::<1, 1>::new(packing, piece)),
-        4 => Box::new(Expansion::<2, 1>::new(packing, piece)),
-        8 => Box::new(Expansion::<4, 2>::new(packing, piece)),
-        _ => Box::new(Expansion::<16, 4>::new(packing, piece)),
+        2 => Box::new(CpuExpander::<1, 1>::new(packing, piece_keys)),
+        4 => Box::new(CpuExpander::<2, 1>::new(packing, piece_keys)),
+        8 => Box::new(CpuExpander::<4, 2>::new(packing, piece_keys)),
+        _ => Box::new(CpuExpander::<16, 4>::new(packing, piece_keys)),
     }
 }
 
-/// Keys of `W` 64-bit words, and sets of moves of `G` 32-bit words.
-struct Expansion<const W: usize, const G: usize> {
+/// For keys of `W` 64-bit words, and sets of moves of `G` 32-bit words.
+struct CpuExpander<const W: usize, const G: usize> {
     packing: Packing,
-    piece: usize,
-    window: HashMap<u64, Vec<Key<W>>>,
+    piece_keys: usize,
+    /// By level.
+    window: HashMap<u64, Vec<WordKey<W>>>,
     /// Released memory, kept because fresh pages cost more than the work done on them.
     spare: Union<W, G>,
 }
 
-impl<const W: usize, const G: usize> Expansion<W, G> {
-    fn new(packing: &Packing, piece: usize) -> Self {
-        Self { packing: packing.clone(), piece, window: HashMap::new(), spare: Union::default() }
+impl<const W: usize, const G: usize> CpuExpander<W, G> {
+    fn new(packing: &Packing, piece_keys: usize) -> Self {
+        Self { packing: packing.clone(), piece_keys, window: HashMap::new(), spare: Union::default() }
     }
 
-    /// Calls `visit` with the result of the source's move at each position of `range` where it is legal.
-    #[inline(always)]
-    fn shifted(&self, source: &Source, range: &Range<usize>, mut visit: impl FnMut(Key<W>)) {
-        let (take, give) = &self.packing.moves[source.played];
-        let (change, keys) = (Key::change(take, give), &self.window[&source.layer.level]);
-        for (base, mut legal) in source.layer.departures.words(source.played, range.clone()) {
-            while legal != 0 {
-                visit(keys[base + legal.trailing_zeros() as usize].plus(change));
-                legal &= legal - 1;
-            }
+    /// The keys that the feeders lead to, each with the moves that do.
+    fn unite(&mut self, feeders: &[Feeder]) -> Union<W, G> {
+        if feeders.is_empty() {
+            return Union { keys: vec![WordKey::new(&self.packing.start)], sets: vec![[0; G]] };
         }
+        let lanes = feeders.iter().map(|feeder| bytemuck::cast_slice(&self.window[&feeder.layer.level])).collect();
+        let cutter = PieceCutter { packing: &self.packing, feeders, lanes, limit: self.piece_keys };
+        let pieces = cutter.cut(LayerPiece::whole(feeders));
+        let unite_piece = |piece: &LayerPiece| dispatch!(Level::new(), _ => self.unite_piece(feeders, piece));
+        let parts = match &pieces[..] {
+            [only] => vec![unite_piece(only)],
+            _ => pieces.par_iter().map(unite_piece).collect(),
+        };
+        self.concatenate(&parts)
     }
 
     #[inline(always)]
-    fn unite(&self, sources: &[Source], piece: &Piece) -> Union<W, G> {
-        let count = |s: usize| {
-            let words = sources[s].layer.departures.words(sources[s].played, piece[s].clone());
-            words.map(|(_, word)| word.count_ones() as usize).sum::<usize>()
+    fn unite_piece(&self, feeders: &[Feeder], piece: &LayerPiece) -> Union<W, G> {
+        let ranges = &piece.ranges;
+        let list_len = |feeder: usize| {
+            let Feeder { played, layer } = &feeders[feeder];
+            layer.departures.count_in(*played, ranges[feeder].clone())
         };
-        let (len, longest) = (0..sources.len()).map(|s| (count(s), s)).max().expect("a layer has a source");
-        let mut keys = Vec::with_capacity(len);
-        self.shifted(&sources[longest], &piece[longest], |key| keys.push(key));
-        let mut union = Builder::new(sources[longest].played, keys);
-        for s in (0..sources.len()).filter(|&s| s != longest) {
-            let mut list = union.list(sources[s].played);
-            self.shifted(
-                &sources[s],
-                &piece[s],
+        let (base_len, base) =
+            (0..feeders.len()).map(|feeder| (list_len(feeder), feeder)).max().expect("the layer has a feeder");
+        let mut keys = Vec::with_capacity(base_len);
+        self.play(&feeders[base], &ranges[base], |key| keys.push(key));
+
+        let mut union = UnionBuilder::new(KeyList { played: feeders[base].played, keys });
+        for other in (0..feeders.len()).filter(|&feeder| feeder != base) {
+            let mut lookup = union.look_up(feeders[other].played);
+            self.play(
+                &feeders[other],
+                &ranges[other],
                 #[inline(always)]
-                |key| list.add(key),
+                |key| lookup.add(key),
             );
         }
         union.finish()
     }
 
-    /// Copies `parts` end to end into the spare memory.
-    fn join(&mut self, parts: &[Union<W, G>]) -> Union<W, G> {
-        let len = parts.iter().map(|part| part.keys.len()).sum();
-        let mut all = std::mem::take(&mut self.spare);
-        if all.keys.capacity() < len || all.keys.capacity() > 2 * len {
-            all.keys = bytemuck::zeroed_vec(len + len / 8);
+    /// Calls `visit` with the result of the feeder's move at each position of `range` where it is legal.
+    #[inline(always)]
+    fn play(&self, feeder: &Feeder, range: &Range<usize>, mut visit: impl FnMut(WordKey<W>)) {
+        let change = WordKey::change(&self.packing.moves[feeder.played]);
+        let keys = &self.window[&feeder.layer.level];
+        for (first, mut legal) in feeder.layer.departures.words(feeder.played, range.clone()) {
+            while legal != 0 {
+                visit(keys[first + legal.trailing_zeros() as usize].plus(change));
+                legal &= legal - 1;
+            }
         }
-        all.keys.resize(len, Key::zeroed());
-        all.moves.resize(len, [0; G]);
-        let (mut keys, mut moves) = (&mut all.keys[..], &mut all.moves[..]);
-        let mut cut = |len| keys.split_off_mut(..len).zip(moves.split_off_mut(..len)).expect("the lengths were summed");
-        let places: Vec<_> = parts.iter().map(|part| cut(part.keys.len())).collect();
-        places.into_par_iter().zip(parts).for_each(|((keys, moves), part)| {
-            keys.copy_from_slice(&part.keys);
-            moves.copy_from_slice(&part.moves);
-        });
-        all
     }
 
-    /// Fills one tile of arrivals and departures, testing 16 positions at once.
+    /// Copies `parts` end to end.
+    fn concatenate(&mut self, parts: &[Union<W, G>]) -> Union<W, G> {
+        let mut whole = self.take_spare(parts.iter().map(|part| part.keys.len()).sum());
+        if let [only] = parts {
+            whole.keys.copy_from_slice(&only.keys);
+            whole.sets.copy_from_slice(&only.sets);
+            return whole;
+        }
+        let mut free_keys = &mut whole.keys[..];
+        let mut free_sets = &mut whole.sets[..];
+        let mut places = Vec::with_capacity(parts.len());
+        for part in parts {
+            let keys = free_keys.split_off_mut(..part.keys.len()).expect("the lengths were summed");
+            let sets = free_sets.split_off_mut(..part.sets.len()).expect("the lengths were summed");
+            places.push((keys, sets));
+        }
+        places.into_par_iter().zip(parts).for_each(|((keys, sets), part)| {
+            keys.copy_from_slice(&part.keys);
+            sets.copy_from_slice(&part.sets);
+        });
+        whole
+    }
+
+    /// Room for `len` keys and sets, in the spare memory if that is large enough. It has no more capacity for keys
+    /// than [`StreamMemory`] counts.
+    fn take_spare(&mut self, len: usize) -> Union<W, G> {
+        let Union { mut keys, mut sets } = std::mem::take(&mut self.spare);
+        let capacity = len + len / KEYS_PER_SPARE_KEY;
+        if keys.capacity() < len {
+            drop(keys);
+            keys = bytemuck::zeroed_vec(capacity);
+        }
+        keys.resize(len, WordKey::zeroed());
+        keys.shrink_to(capacity);
+        sets.resize(len, [0; G]);
+        Union { keys, sets }
+    }
+
+    /// The planes of the positions of `layer`.
+    fn link(&self, layer: &Union<W, G>) -> EdgeEnds {
+        let len = layer.keys.len();
+        let moves = self.packing.moves.len();
+        let mut arrivals = Planes::blank(len, moves);
+        let mut departures = Planes::blank(len, moves);
+        let link_tile = |(tile, (arrivals, departures)): (usize, (&mut [PlaneLine], &mut [PlaneLine]))| {
+            let positions = tile * TILE..len.min((tile + 1) * TILE);
+            let keys = &layer.keys[positions.clone()];
+            let sets = &layer.sets[positions];
+            dispatch!(Level::new(), simd => self.link_tile(simd, keys, sets, arrivals, departures));
+        };
+        // A game without moves has no lines, but a chunk must have a length.
+        let tile_lines = moves.max(1);
+        // Linking tests every move at every position, and so is worth sharing out where a piece would be.
+        if len * moves > self.piece_keys {
+            let tiles = arrivals.par_chunks_mut(tile_lines).zip(departures.par_chunks_mut(tile_lines));
+            tiles.enumerate().with_min_len(TILES_PER_TASK).for_each(link_tile);
+        } else {
+            for tile in arrivals.chunks_mut(tile_lines).zip(departures.chunks_mut(tile_lines)).enumerate() {
+                link_tile(tile);
+            }
+        }
+        EdgeEnds { arrivals: Planes::new(len, moves, arrivals), departures: Planes::new(len, moves, departures) }
+    }
+
+    /// Fills the lines of one tile, a word of 64 positions at a time.
     #[inline(always)]
-    fn link<S: Simd>(
+    fn link_tile<S: Simd>(
         &self,
         simd: S,
-        keys: &[Key<W>],
-        sets: &[[u32; G]],
-        arrivals: &mut [Line],
-        departures: &mut [Line],
+        keys: &[WordKey<W>],
+        sets: &[MoveSet<G>],
+        arrivals: &mut [PlaneLine],
+        departures: &mut [PlaneLine],
     ) {
-        for (w, (keys, sets)) in keys.chunks(64).zip(sets.chunks(64)).enumerate() {
-            // Places past the end stay zero, where no move is legal and none arrives.
-            let (mut lanes, mut words) = ([[[0; 64]; 2]; W], [[0; 64]; G]);
-            let lanes = lanes.as_flattened_mut();
-            for (i, (key, set)) in keys.iter().zip(sets).enumerate() {
+        for (word, (keys, sets)) in keys.chunks(64).zip(sets.chunks(64)).enumerate() {
+            // Transposed, so that a vector holds one lane of many keys. Places past the end stay zero, where no move
+            // is legal and none arrives.
+            let mut lane_pairs = [[[0; 64]; 2]; W];
+            let lanes = lane_pairs.as_flattened_mut();
+            let mut set_words = [[0; 64]; G];
+            for (bit, (key, set)) in keys.iter().zip(sets).enumerate() {
                 let key: &[u32] = bytemuck::cast_slice(std::slice::from_ref(key));
-                (0..2 * W).for_each(|lane| lanes[lane][i] = key[lane]);
-                (0..G).for_each(|g| words[g][i] = set[g]);
-            }
-            for (m, (take, _)) in self.packing.moves.iter().enumerate() {
-                arrivals[m][w] = keeps(simd, &words[m / 32], 0, 0, 1 << (m % 32));
-                departures[m][w] = !0;
                 for lane in 0..2 * W {
-                    if take[lane] != 0 {
-                        let guard = self.packing.guard[lane];
-                        departures[m][w] &= keeps(simd, &lanes[lane], guard, take[lane], guard);
+                    lanes[lane][bit] = key[lane];
+                }
+                for set_word in 0..G {
+                    set_words[set_word][bit] = set[set_word];
+                }
+            }
+            for (played, packed) in self.packing.moves.iter().enumerate() {
+                arrivals[played][word] = which_contain(simd, &set_words[played / 32], 1 << (played % 32));
+                let mut legal = !0;
+                for (lane, values) in lanes.iter().enumerate() {
+                    if packed.take[lane] != 0 {
+                        legal &= which_hold(simd, values, packed.take[lane], self.packing.guard[lane]);
                     }
                 }
+                departures[played][word] = legal;
             }
         }
     }
 }
 
-/// Bit i: `(values[i] | set) - subtract` has every bit of `wanted`.
+/// Bit i: `sets[i]` has the bit `member`.
 #[inline(always)]
-fn keeps<S: Simd>(simd: S, values: &[u32; 64], set: u32, subtract: u32, wanted: u32) -> u64 {
+fn which_contain<S: Simd>(simd: S, sets: &[u32; 64], member: u32) -> u64 {
     let mut bits = 0;
-    for (quarter, values) in values.as_chunks::<16>().0.iter().enumerate() {
-        let left = ((u32x16::load_array_ref(simd, values) | set) - subtract) & wanted;
-        bits |= left.simd_eq(wanted).to_bitmask() << (16 * quarter);
+    for (quarter, sets) in sets.as_chunks::<16>().0.iter().enumerate() {
+        let found = u32x16::load_array_ref(simd, sets) & member;
+        bits |= found.simd_eq(member).to_bitmask() << (16 * quarter);
     }
     bits
 }
 
-impl<const W: usize, const G: usize> Kernel for Expansion<W, G> {
-    fn expand(&mut self, level: u64, sources: &[Source], run: &Run) -> Result<(Planes, Planes)> {
+/// Bit i: subtracting `take` from `lanes[i]` borrows from no guard bit.
+#[inline(always)]
+fn which_hold<S: Simd>(simd: S, lanes: &[u32; 64], take: u32, guard: u32) -> u64 {
+    let mut bits = 0;
+    for (quarter, lanes) in lanes.as_chunks::<16>().0.iter().enumerate() {
+        let guard_left = ((u32x16::load_array_ref(simd, lanes) | guard) - take) & guard;
+        bits |= guard_left.simd_eq(guard).to_bitmask() << (16 * quarter);
+    }
+    bits
+}
+
+impl<const W: usize, const G: usize> Expander for CpuExpander<W, G> {
+    fn expand(&mut self, level: u64, feeders: &[Feeder], run: &Run) -> Result<EdgeEnds> {
         run.timed("expand", || {
-            let layer = if sources.is_empty() {
-                Union { keys: vec![Key::new(&self.packing.start)], moves: vec![[0; G]] }
-            } else {
-                let keys: Vec<&[u32]> =
-                    sources.iter().map(|source| bytemuck::cast_slice(&self.window[&source.layer.level])).collect();
-                let pieces = pieces::split(&self.packing, sources, &keys, pieces::whole(sources), self.piece);
-                let parts: Vec<_> =
-                    pieces.par_iter().map(|piece| dispatch!(Level::new(), _ => self.unite(sources, piece))).collect();
-                self.join(&parts)
-            };
-            let (len, moves) = (layer.keys.len(), self.packing.moves.len());
-            let (mut arrivals, mut departures) = (Planes::blank(len, moves), Planes::blank(len, moves));
-            let tile = moves.max(1);
-            (
-                layer.keys.par_chunks(TILE),
-                layer.moves.par_chunks(TILE),
-                arrivals.par_chunks_mut(tile),
-                departures.par_chunks_mut(tile),
-            )
-                .into_par_iter()
-                .with_min_len(8)
-                .for_each(
-                    |(keys, sets, to, from)| dispatch!(Level::new(), simd => self.link(simd, keys, sets, to, from)),
-                );
+            let layer = self.unite(feeders);
+            let ends = self.link(&layer);
             self.window.insert(level, layer.keys);
-            self.spare.moves = layer.moves;
-            Ok((Planes::new(len, moves, arrivals), Planes::new(len, moves, departures)))
+            self.spare.sets = layer.sets;
+            Ok(ends)
         })
     }
 
@@ -179,9 +249,7 @@ impl<const W: usize, const G: usize> Kernel for Expansion<W, G> {
         self.spare.keys = self.window.remove(&level).unwrap_or_default();
     }
 
-    fn bytes(&self) -> u64 {
-        // The next layer is about as large as the last, and is held twice while its pieces are joined.
-        let keys = self.window.values().map(Vec::capacity).sum::<usize>();
-        (keys * 8 * W + self.spare.moves.len() * 3 * (8 * W + 4 * G)) as u64
+    fn host_bytes(&self, load: &WindowLoad) -> u64 {
+        StreamMemory::on_cpu(&self.packing).cpu_bytes(load) as u64
     }
 }

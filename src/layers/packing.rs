@@ -1,67 +1,134 @@
-//! Positions packed into fixed-width integer vectors.
+//! Positions packed into keys: vectors of 32-bit *lanes*, read as one integer with the last lane most significant.
 //!
-//! Each count has a field just wide enough, with a guard bit above it, and no field crosses a 32-bit lane. A move is
-//! legal when subtracting what it takes borrows from no guard bit. Larger terms are more significant, so keys sort as
-//! partitions rank.
+//! The count of a term S is at most n / S, and has a *field* just wide enough for that, with a clear *guard bit* above
+//! it. No field crosses a lane. Larger terms are more significant, so keys sort as partitions rank. What a move takes
+//! and gives is packed likewise, and a legal move adds `give - take` to the key.
+//!
+//! # One subtraction tests a move
+//!
+//! A move is legal where each count is at least what it [needs](MoveVector::needs). Set the guard bits and subtract
+//! `take`. A field of b bits then holds 2^b + count - need. No move in play needs more than 2^b, so no field borrows
+//! from the next, and the guard bit is still set exactly if count ≥ need. For `1+2->3` at n = 5, guard bits in front:
+//!
+//! ```text
+//!                     at 1^3 2                  at 1^2 3
+//!     term            5    3    2     1         5    3    2     1
+//!     key | guard     1.0  1.0  1.01  1.011     1.0  1.1  1.00  1.010
+//!     take            0.0  0.0  0.01  0.001     0.0  0.0  0.01  0.001
+//!     difference      1.0  1.0  1.00  1.010     1.0  1.1  0.11  1.001
+//!                     legal                               ^ borrowed: there is no 2
+//! ```
+//!
+//! # Comparing without playing
+//!
+//! A search asks whether `key - take + give < goal`, also at keys where the move is not legal and the subtraction would
+//! borrow. It compares `key + give` with `goal + take` instead. The sum of two fields fits a field and its guard bit,
+//! so nothing carries, and both sides order as their counts do.
 
-use crate::Result;
-use crate::error::refuse;
-use crate::game::Rules;
+use crate::error::{Result, refuse};
+use crate::game::{MoveVector, Rules};
 
-/// The lanes of a key and the 32-bit words of a set of moves, for which kernels are compiled.
-const WIDTHS: [(usize, usize); 4] = [(2, 1), (4, 1), (8, 2), (32, 4)];
-
-#[derive(Clone)]
-pub struct Packing {
-    pub lanes: usize,
-    pub mask_words: usize,
-    pub guard: Vec<u32>,
-    pub start: Vec<u32>,
-    /// What each move takes and gives.
-    pub moves: Vec<(Vec<u32>, Vec<u32>)>,
-    fields: Vec<Field>,
+/// The sizes of a key and of a set of moves, in 32-bit words.
+#[derive(Clone, Copy)]
+struct KeyWidth {
+    lanes: usize,
+    set_words: usize,
 }
 
+/// The widths for which the expanders are compiled.
+const WIDTHS: [KeyWidth; 4] = [
+    KeyWidth { lanes: 2, set_words: 1 },
+    KeyWidth { lanes: 4, set_words: 1 },
+    KeyWidth { lanes: 8, set_words: 2 },
+    KeyWidth { lanes: 32, set_words: 4 },
+];
+
+/// Where a key has the count of one term. The guard bit is at `shift + bits`.
 #[derive(Clone, Copy)]
-struct Field {
+struct CountField {
     lane: usize,
     shift: u32,
     bits: u32,
 }
 
+/// A move, as the lanes of two keys.
+#[derive(Clone)]
+pub struct PackedMove {
+    pub take: Vec<u32>,
+    pub give: Vec<u32>,
+}
+
+/// The keys of one game.
+#[derive(Clone)]
+pub struct Packing {
+    /// Of a key.
+    pub lanes: usize,
+    /// The 32-bit words of a set of moves.
+    pub set_words: usize,
+    /// The key with all guard bits set, and no other.
+    pub guard: Vec<u32>,
+    pub start: Vec<u32>,
+    pub moves: Vec<PackedMove>,
+    /// By term.
+    fields: Vec<CountField>,
+}
+
 impl Packing {
     pub fn new(rules: &Rules) -> Result<Self> {
-        let (mut lane, mut shift, mut fields) = (0, 0, Vec::new());
-        for term in &rules.terms {
-            let bits = (rules.n / term).max(1).ilog2() + 1;
-            if shift + bits + 1 > 32 {
-                (lane, shift) = (lane + 1, 0);
-            }
-            fields.push(Field { lane, shift, bits });
-            shift += bits + 1;
-        }
-        let fits = |&(lanes, words): &(usize, usize)| lane < lanes && rules.moves.len() <= 32 * words;
-        let Some((lanes, mask_words)) = WIDTHS.into_iter().find(fits) else {
+        let fields = lay_out_fields(rules);
+        let lanes_used = fields.last().map_or(0, |field| field.lane + 1);
+        let fits = |width: &KeyWidth| lanes_used <= width.lanes && rules.moves.len() <= 32 * width.set_words;
+        let Some(KeyWidth { lanes, set_words }) = WIDTHS.into_iter().find(fits) else {
             refuse!(
                 "a position of this game at n = {} does not fit a key of 1024 bits; \
-                 solve and exact lengths can use --engine reference",
+                 solve and exact lengths can use `engine = reference`",
                 rules.n
             );
         };
         let pack = |counts: &[u32]| {
             let mut key = vec![0; lanes];
-            fields.iter().zip(counts).for_each(|(field, count)| key[field.lane] |= count << field.shift);
+            for (field, count) in fields.iter().zip(counts) {
+                key[field.lane] |= count << field.shift;
+            }
             key
         };
+        let pack_move = |played: &MoveVector| {
+            let mut take = vec![0; lanes];
+            for need in played.needs() {
+                let field = fields[need.term];
+                take[field.lane] |= need.count << field.shift;
+            }
+            PackedMove { take, give: pack(&played.give) }
+        };
+        let guard_bits: Vec<u32> = fields.iter().map(|field| 1 << field.bits).collect();
         Ok(Self {
             lanes,
-            mask_words,
-            guard: pack(&fields.iter().map(|field| 1 << field.bits).collect::<Vec<_>>()),
+            set_words,
+            guard: pack(&guard_bits),
             start: pack(&rules.start),
-            moves: rules.moves.iter().map(|m| (pack(&m.take), pack(&m.give))).collect(),
+            moves: rules.moves.iter().map(pack_move).collect(),
             fields,
         })
     }
+}
+
+/// A field for each term, from the lowest bit of the first lane up.
+fn lay_out_fields(rules: &Rules) -> Vec<CountField> {
+    let mut fields = Vec::new();
+    let mut lane = 0;
+    let mut shift = 0;
+    for term in &rules.terms {
+        let largest_count = (rules.n / term).max(1);
+        let bits = largest_count.ilog2() + 1;
+        let guarded_bits = bits + 1;
+        if shift + guarded_bits > u32::BITS {
+            lane += 1;
+            shift = 0;
+        }
+        fields.push(CountField { lane, shift, bits });
+        shift += guarded_bits;
+    }
+    fields
 }
 
 /// The keys of one layer, on the host.
@@ -78,6 +145,7 @@ impl Keys {
     /// The counts of the position at `index`.
     pub fn counts(&self, index: usize) -> Vec<u32> {
         let key = &self.lanes[index * self.packing.lanes..];
-        self.packing.fields.iter().map(|field| key[field.lane] >> field.shift & ((1 << field.bits) - 1)).collect()
+        let count = |field: &CountField| (key[field.lane] >> field.shift) & ((1 << field.bits) - 1);
+        self.packing.fields.iter().map(count).collect()
     }
 }

@@ -1,49 +1,95 @@
-//! Cuts the making of a layer into independent pieces, by ranges of the new keys.
+//! Cuts the making of a layer into independent pieces, by ranges of its keys.
+//!
+//! A move keeps order, so the keys of a feeder that lead below some *pivot* come before those that do not. One binary
+//! search in each feeder therefore cuts the work in two, and the unions of the halves, end to end, are the layer.
 
 use std::ops::Range;
 
-use super::{Packing, Source};
+use super::layer::Feeder;
+use super::packing::Packing;
 
-/// For each source, the positions that lead into one range of keys.
-pub type Piece = Vec<Range<usize>>;
-
-/// The whole layer as one piece.
-pub fn whole(sources: &[Source]) -> Piece {
-    sources.iter().map(|source| source.layer.departures.trim(source.played, 0..source.layer.len())).collect()
+/// For each feeder, the positions of its layer that may lead into one range of keys. Its move is legal at both ends.
+pub struct LayerPiece {
+    pub ranges: Vec<Range<usize>>,
 }
 
-pub fn size(piece: &Piece) -> usize {
-    piece.iter().map(Range::len).sum()
+impl LayerPiece {
+    pub fn whole(feeders: &[Feeder]) -> Self {
+        Self { ranges: feeders.iter().map(|feeder| feeder.trim(0..feeder.layer.len())).collect() }
+    }
+
+    /// The keys in all its ranges.
+    pub fn keys(&self) -> usize {
+        self.ranges.iter().map(Range::len).sum()
+    }
 }
 
-/// Halves `piece` until no part has more than `limit` source keys, or more than one of each source.
-/// `keys` holds the keys of each source.
-pub fn split(packing: &Packing, sources: &[Source], keys: &[&[u32]], piece: Piece, limit: usize) -> Vec<Piece> {
-    let widest = (0..piece.len()).max_by_key(|&s| piece[s].len()).filter(|&s| piece[s].len() > 1);
-    let Some(widest) = widest.filter(|_| size(&piece) > limit) else { return vec![piece] };
-    let trim = |s: usize, range| sources[s].layer.departures.trim(sources[s].played, range);
-    let key = |s: usize, index: usize| &keys[s][index * packing.lanes..][..packing.lanes];
+pub struct PieceCutter<'a> {
+    pub packing: &'a Packing,
+    pub feeders: &'a [Feeder],
+    /// For each feeder, the lanes of the keys of its layer.
+    pub lanes: Vec<&'a [u32]>,
+    /// The most keys of a piece.
+    pub limit: usize,
+}
 
-    let middle = trim(widest, piece[widest].start.midpoint(piece[widest].end)..piece[widest].end).start;
-    let (take, give) = &packing.moves[sources[widest].played];
-    let pivot: Vec<u32> = (0..packing.lanes).map(|l| key(widest, middle)[l] - take[l] + give[l]).collect();
-    let halves = piece.iter().enumerate().map(|(s, range)| {
-        // Compared as key + give < pivot + take, which needs no legal move: the guard bits hold the sums.
-        let (take, give) = &packing.moves[sources[s].played];
-        let (mut low, mut high) = (range.start, range.end);
+impl PieceCutter<'_> {
+    /// Halves `piece` until each part is within the limit or has at most one key of each feeder. The parts ascend.
+    pub fn cut(&self, piece: LayerPiece) -> Vec<LayerPiece> {
+        if piece.keys() <= self.limit {
+            return vec![piece];
+        }
+        let Some(pivot) = self.pivot(&piece) else {
+            return vec![piece];
+        };
+        let mut low = LayerPiece { ranges: Vec::with_capacity(self.feeders.len()) };
+        let mut high = LayerPiece { ranges: Vec::with_capacity(self.feeders.len()) };
+        for (feeder, range) in piece.ranges.iter().enumerate() {
+            let border = self.first_not_below(feeder, range.clone(), &pivot);
+            low.ranges.push(self.feeders[feeder].trim(range.start..border));
+            high.ranges.push(self.feeders[feeder].trim(border..range.end));
+        }
+        let (mut parts, high_parts) = rayon::join(|| self.cut(low), || self.cut(high));
+        parts.extend(high_parts);
+        parts
+    }
+
+    fn key(&self, feeder: usize, index: usize) -> &[u32] {
+        &self.lanes[feeder][index * self.packing.lanes..][..self.packing.lanes]
+    }
+
+    /// Where the middle of the longest range leads, if that has two keys. Its first key leads below the pivot and
+    /// its last does not, so both halves are smaller than `piece`.
+    fn pivot(&self, piece: &LayerPiece) -> Option<Vec<u32>> {
+        let (feeder, range) = piece.ranges.iter().enumerate().max_by_key(|(_, range)| range.len())?;
+        if range.len() < 2 {
+            return None;
+        }
+        let legal_middle = self.feeders[feeder].trim(range.start.midpoint(range.end)..range.end).start;
+        let key = self.key(feeder, legal_middle);
+        let played = &self.packing.moves[self.feeders[feeder].played];
+        Some((0..key.len()).map(|lane| key[lane] - played.take[lane] + played.give[lane]).collect())
+    }
+
+    /// The first position in `range` from which the feeder's move would not lead below `pivot`, or the range's end.
+    fn first_not_below(&self, feeder: usize, range: Range<usize>, pivot: &[u32]) -> usize {
+        let played = &self.packing.moves[self.feeders[feeder].played];
+        // As `packing` explains, this needs no legal move.
+        let leads_below = |key: &[u32]| {
+            let with_give = (0..key.len()).rev().map(|lane| key[lane] + played.give[lane]);
+            let with_take = (0..key.len()).rev().map(|lane| pivot[lane] + played.take[lane]);
+            with_give.lt(with_take)
+        };
+        let mut low = range.start;
+        let mut high = range.end;
         while low < high {
-            let (middle, lanes) = (low.midpoint(high), (0..packing.lanes).rev());
-            if lanes.clone().map(|l| key(s, middle)[l] + give[l]).lt(lanes.map(|l| pivot[l] + take[l])) {
+            let middle = low.midpoint(high);
+            if leads_below(self.key(feeder, middle)) {
                 low = middle + 1;
             } else {
                 high = middle;
             }
         }
-        (trim(s, range.start..low), trim(s, low..range.end))
-    });
-    let (low, high): (Piece, Piece) = halves.unzip();
-    let (mut low, high) =
-        rayon::join(|| split(packing, sources, keys, low, limit), || split(packing, sources, keys, high, limit));
-    low.extend(high);
-    low
+        low
+    }
 }

@@ -1,27 +1,41 @@
 //! One bit for each position of a layer and each move, and the edges that two such tables describe.
+//!
+//! The bits of one move are its *plane*. Positions are grouped into *tiles* of 512, and a tile holds one cache line of
+//! each plane in turn, so that a task that owns some positions owns one stretch of memory:
+//!
+//! ```text
+//!     | tile 0: move 0 | tile 0: move 1 | ... | tile 1: move 0 | tile 1: move 1 | ...
+//! ```
+//!
+//! The k-th set bit of a plane of departures and the k-th of the matching plane of arrivals are *partners*: the two
+//! ends of one edge. [`Planes::partners`] counts its way to a few of them, and [`links`] walks on from one.
 
 use std::ops::Range;
 
-/// Positions in a tile. A tile holds one cache line for each move in turn.
+/// Positions in a tile.
 pub const TILE: usize = 512;
-const TILE_WORDS: usize = TILE / 64;
+const LINE_WORDS: usize = TILE / 64;
 
-pub type Line = [u64; TILE_WORDS];
+/// The bits of one move in one tile.
+pub type PlaneLine = [u64; LINE_WORDS];
 
+/// The bits past the last position are clear.
 #[derive(Debug, PartialEq)]
 pub struct Planes {
+    /// The number of positions.
     len: usize,
-    lines: Vec<Line>,
+    lines: Vec<PlaneLine>,
+    /// The set bits of each plane.
     counts: Vec<u64>,
 }
 
 impl Planes {
     /// Zeroed lines for `len` positions.
-    pub fn blank(len: usize, moves: usize) -> Vec<Line> {
+    pub(super) fn blank(len: usize, moves: usize) -> Vec<PlaneLine> {
         bytemuck::zeroed_vec(len.div_ceil(TILE) * moves)
     }
 
-    pub fn new(len: usize, moves: usize, lines: Vec<Line>) -> Self {
+    pub(super) fn new(len: usize, moves: usize, lines: Vec<PlaneLine>) -> Self {
         let mut counts = vec![0; moves];
         fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
             for tile in lines.chunks_exact(moves.max(1)) {
@@ -34,101 +48,139 @@ impl Planes {
     }
 
     /// The tables of consecutive runs of positions, as one.
-    pub fn joined(mut parts: Vec<Self>) -> Self {
-        if parts.len() == 1 {
-            return parts.swap_remove(0);
-        }
-        let (len, moves) = (parts.iter().map(Self::len).sum(), parts[0].counts.len());
-        let (mut lines, mut at) = (Self::blank(len, moves), 0);
+    pub(super) fn joined(parts: &[&Self]) -> Self {
+        let len = parts.iter().map(|part| part.len).sum();
+        let moves = parts[0].moves();
+        let mut lines = Self::blank(len, moves);
+        let mut set_bits = |played: usize, word: usize, bits: u64| {
+            // Bits that are all clear may lie past the last line.
+            if bits != 0 {
+                lines[word / LINE_WORDS * moves + played][word % LINE_WORDS] |= bits;
+            }
+        };
+        let mut first = 0;
         for part in parts {
-            for (m, w) in (0..moves).flat_map(|m| (0..part.len.div_ceil(64)).map(move |w| (m, w))) {
-                let wide = u128::from(part.word(m, w)) << (at % 64);
-                for (to, bits) in [(at / 64 + w, wide as u64), (at / 64 + w + 1, (wide >> 64) as u64)] {
-                    if bits != 0 {
-                        lines[to / TILE_WORDS * moves + m][to % TILE_WORDS] |= bits;
-                    }
+            for played in 0..moves {
+                for word in 0..part.len.div_ceil(64) {
+                    let straddling = u128::from(part.word(played, word)) << (first % 64);
+                    set_bits(played, first / 64 + word, straddling as u64);
+                    set_bits(played, first / 64 + word + 1, (straddling >> 64) as u64);
                 }
             }
-            at += part.len;
+            first += part.len;
         }
         Self::new(len, moves, lines)
     }
 
+    /// The number of positions.
     pub fn len(&self) -> usize {
         self.len
     }
 
-    pub fn bytes(&self) -> u64 {
-        (size_of_val(&*self.lines) + size_of_val(&*self.counts)) as u64
-    }
-
-    /// The set bits of move `m`.
-    pub fn count(&self, m: usize) -> u64 {
-        self.counts[m]
-    }
-
+    /// The number of planes.
     #[inline(always)]
-    pub fn word(&self, m: usize, w: usize) -> u64 {
-        self.lines[w / TILE_WORDS * self.counts.len() + m][w % TILE_WORDS]
+    pub fn moves(&self) -> usize {
+        self.counts.len()
     }
 
-    pub fn get(&self, m: usize, index: usize) -> bool {
-        self.word(m, index / 64) >> (index % 64) & 1 == 1
+    /// The set bits of a move.
+    pub fn count(&self, played: usize) -> u64 {
+        self.counts[played]
     }
 
-    /// Word `w` of the positions that have a bit for some move.
+    /// The moves that have a set bit.
+    pub fn occupied(&self) -> impl Iterator<Item = usize> {
+        (0..self.moves()).filter(|&played| self.counts[played] > 0)
+    }
+
+    /// The bits of a move at the 64 positions from `64 * word` on.
     #[inline(always)]
-    pub fn any(&self, w: usize) -> u64 {
-        (0..self.counts.len()).fold(0, |any, m| any | self.word(m, w))
+    pub fn word(&self, played: usize, word: usize) -> u64 {
+        self.lines[word / LINE_WORDS * self.moves() + played][word % LINE_WORDS]
     }
 
-    /// The words of move `m` that meet `range`, cut to it, each with the position of its lowest bit.
+    pub fn get(&self, played: usize, index: usize) -> bool {
+        (self.word(played, index / 64) >> (index % 64)) & 1 == 1
+    }
+
+    /// Which of the 64 positions from `64 * word` on have a bit for some move.
     #[inline(always)]
-    pub fn words(&self, m: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
-        (range.start / 64..range.end.div_ceil(64)).map(move |w| {
-            let (low, high) = (range.start.saturating_sub(64 * w), (64 * w + 64).saturating_sub(range.end));
-            (64 * w, self.word(m, w) & !0 << low & !0 >> high)
+    pub fn any(&self, word: usize) -> u64 {
+        (0..self.moves()).fold(0, |any, played| any | self.word(played, word))
+    }
+
+    /// The words of a move that meet `range`, cut to it, each after the position of its lowest bit.
+    #[inline(always)]
+    pub fn words(&self, played: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+        (range.start / 64..range.end.div_ceil(64)).map(move |word| {
+            let first = 64 * word;
+            let bits_before = range.start.saturating_sub(first);
+            let bits_after = (first + 64).saturating_sub(range.end);
+            (first, self.word(played, word) & (!0 << bits_before) & (!0 >> bits_after))
         })
     }
 
-    /// `range` without the clear bits of move `m` at its ends.
-    pub fn trim(&self, m: usize, range: Range<usize>) -> Range<usize> {
-        let set = || self.words(m, range.clone()).filter(|&(_, word)| word != 0);
-        match set().next().zip(set().next_back()) {
-            Some(((a, first), (b, last))) => {
-                a + first.trailing_zeros() as usize..b + 64 - last.leading_zeros() as usize
-            }
-            None => range.start..range.start,
-        }
+    /// The set bits of a move within `range`.
+    #[inline(always)]
+    pub(super) fn count_in(&self, played: usize, range: Range<usize>) -> usize {
+        self.words(played, range).map(|(_, bits)| bits.count_ones() as usize).sum()
     }
 
-    /// For each of the ascending `starts`: the position in `other` at the far end of the first edge of move `m` from
-    /// there on, or its length if there is none.
+    /// `range` without the clear bits of a move at its ends.
+    pub(super) fn trim(&self, played: usize, range: Range<usize>) -> Range<usize> {
+        let mut occupied = self.words(played, range.clone()).filter(|&(_, bits)| bits != 0);
+        let Some((low, low_bits)) = occupied.next() else {
+            return range.start..range.start;
+        };
+        let (high, high_bits) = occupied.next_back().unwrap_or((low, low_bits));
+        low + low_bits.trailing_zeros() as usize..high + 64 - high_bits.leading_zeros() as usize
+    }
+
+    /// For each of the ascending `starts`: the partner in `other` of the first set bit of the move from there on, or
+    /// the length of `other` if there is none.
     #[inline(always)]
-    pub fn partners(&self, other: &Self, m: usize, starts: impl Iterator<Item = usize>) -> Vec<usize> {
-        let (mut partners, mut from, mut skip, mut w) = (Vec::new(), 0, 0, 0);
-        let words = other.len.div_ceil(64);
+    pub fn partners(&self, other: &Self, played: usize, starts: impl Iterator<Item = usize>) -> Vec<usize> {
+        let other_words = other.len.div_ceil(64);
+        let mut partners = Vec::new();
+        // The set bits here before `counted` are as many as those of `other` before `word`, and `surplus` more.
+        let mut counted = 0;
+        let mut word = 0;
+        let mut surplus = 0;
         for start in starts {
-            skip += self.words(m, from..start).map(|(_, word)| word.count_ones() as usize).sum::<usize>();
-            from = start;
-            while w < words && skip >= other.word(m, w).count_ones() as usize {
-                skip -= other.word(m, w).count_ones() as usize;
-                w += 1;
+            surplus += self.count_in(played, counted..start);
+            counted = start;
+            while word < other_words && surplus >= other.word(played, word).count_ones() as usize {
+                surplus -= other.word(played, word).count_ones() as usize;
+                word += 1;
             }
-            let left = (w < words).then(|| (0..skip).fold(other.word(m, w), |word, _| word & (word - 1)));
-            partners.push(left.map_or(other.len, |word| 64 * w + word.trailing_zeros() as usize));
+            if word < other_words {
+                partners.push(64 * word + nth_set_bit(other.word(played, word), surplus));
+            } else {
+                partners.push(other.len);
+            }
         }
         partners
     }
 }
 
-/// Calls `visit(i, j, len)` for the edges of move `m` at the positions `range` of `here`, in runs: position i + t of
-/// `here` is joined to j + t of `there`, for t below len. `partner` comes from [`Planes::partners`].
+/// The place of the set bit that has `n` set bits below it.
+#[inline(always)]
+fn nth_set_bit(mut bits: u64, n: usize) -> usize {
+    for _ in 0..n {
+        bits &= bits - 1;
+    }
+    bits.trailing_zeros() as usize
+}
+
+/// Calls `visit(i, j, len)` for the edges of a move at the positions `range` of `here`, in runs: position i + t of
+/// `here` is joined to j + t of `there`, for t below len. A run stays within one word of each plane.
+///
+/// `partner` is what [`Planes::partners`] gives for the start of `range`.
 #[inline(always)]
 pub fn links(
     here: &Planes,
     there: &Planes,
-    m: usize,
+    played: usize,
     range: Range<usize>,
     partner: usize,
     mut visit: impl FnMut(usize, usize, usize),
@@ -136,20 +188,22 @@ pub fn links(
     if partner >= there.len {
         return;
     }
-    let mut w = partner / 64;
-    let mut far = there.word(m, w) & !0 << (partner % 64);
-    for (base, mut near) in here.words(m, range) {
+    // `near` and `far` are the bits, of one word here and one there, that are still to be paired.
+    let mut far_word = partner / 64;
+    let mut far = there.word(played, far_word) & (!0 << (partner % 64));
+    for (first, mut near) in here.words(played, range) {
         while near != 0 {
             while far == 0 {
-                w += 1;
-                far = there.word(m, w);
+                far_word += 1;
+                far = there.word(played, far_word);
             }
-            let (i, j) = (near.trailing_zeros(), far.trailing_zeros());
-            let len = (near >> i & far >> j).trailing_ones();
-            visit(base + i as usize, 64 * w + j as usize, len as usize);
-            let run = !0 >> (64 - len);
-            near ^= run << i;
-            far ^= run << j;
+            let near_bit = near.trailing_zeros();
+            let far_bit = far.trailing_zeros();
+            let len = ((near >> near_bit) & (far >> far_bit)).trailing_ones();
+            visit(first + near_bit as usize, 64 * far_word + far_bit as usize, len as usize);
+            let paired = !0 >> (64 - len);
+            near ^= paired << near_bit;
+            far ^= paired << far_bit;
         }
     }
 }

@@ -1,31 +1,47 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use super::*;
-use crate::game::Game;
-use crate::gpu::testing;
+use super::packing::Packing;
+use super::{Extent, Layer, LayerSizes, Stream};
+use crate::game::census::Census;
+use crate::game::{Game, Rules};
+use crate::gpu::{Gpu, testing};
 use crate::reference::Reference;
-use crate::testing::{any_game, seeded};
+use crate::run::Run;
+use crate::testing::{any_game, complete_game, seeded};
 
-fn collect(mut stream: Stream) -> Vec<(Arc<Layer>, Vec<Vec<u32>>)> {
+/// A layer, with the counts of each of its positions.
+#[derive(PartialEq)]
+struct KeyedLayer {
+    layer: Arc<Layer>,
+    positions: Vec<Vec<u32>>,
+}
+
+fn collect(mut stream: Stream) -> Vec<KeyedLayer> {
     let mut layers = Vec::new();
-    while let Some((layer, _)) = stream.next(&Run::unlimited()).unwrap() {
-        let keys = stream.keys(&layer).unwrap();
-        let positions = (0..layer.len()).map(|index| keys.counts(index)).collect();
-        layers.push((layer, positions));
+    while let Some(fed) = stream.advance(&Run::unlimited()).unwrap() {
+        let keys = stream.keys(&fed.layer).unwrap();
+        let positions = (0..fed.layer.len()).map(|index| keys.counts(index)).collect();
+        layers.push(KeyedLayer { layer: fed.layer, positions });
     }
     layers
 }
 
-/// Checks the CPU's layers against the reference, in pieces of `piece` keys, and the GPU's against the CPU's.
-fn check(rules: &Rules, piece: usize, gpu: Option<Gpu>) {
-    let layers = collect(Stream::with_piece(rules, None, piece).unwrap());
-    for (layer, positions) in &layers {
+/// Checks the CPU's layers against the reference, in pieces of `piece_keys`, and the GPU's against the CPU's.
+fn check(rules: &Rules, piece_keys: usize, gpu: Option<Gpu>) {
+    let layers = collect(Stream::with_piece(rules, None, piece_keys).unwrap());
+    for KeyedLayer { layer, positions } in &layers {
         assert!(positions.is_sorted_by(|a, b| a.iter().rev().lt(b.iter().rev())));
-        assert!(positions.iter().all(|counts| rules.level(counts) == i128::from(layer.level)));
+        for (index, counts) in positions.iter().enumerate() {
+            assert_eq!(rules.level(counts), i128::from(layer.level));
+            for (played, vector) in rules.moves.iter().enumerate() {
+                assert_eq!(layer.departures.get(played, index), vector.is_legal(counts));
+            }
+        }
     }
-    let found: BTreeSet<_> = layers.iter().flat_map(|(_, positions)| positions.iter().cloned()).collect();
+    let found: BTreeSet<_> = layers.iter().flat_map(|keyed| keyed.positions.iter().cloned()).collect();
     assert_eq!(found, Reference::explore(rules, &Run::unlimited()).unwrap().positions.into_iter().collect());
     if let Some(gpu) = gpu {
         assert!(layers == collect(Stream::new(rules, Some(&gpu)).unwrap()));
@@ -36,9 +52,60 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn both_kernels_make_the_reachable_positions_in_identical_layers((game, start) in any_game(1500), piece in 1..200usize) {
-        check(&Rules::new(&game, &start).unwrap(), piece, testing::cramped(256 + 8 * piece as u64));
+    fn both_kernels_make_the_reachable_positions_in_identical_layers(
+        (game, start) in any_game(1500),
+        piece_keys in 1..200usize,
+    ) {
+        check(&Rules::new(&game, &start).unwrap(), piece_keys, testing::cramped(256 + 8 * piece_keys as u64));
     }
+
+    #[test]
+    fn the_layers_of_a_complete_game_are_foretold(rules in complete_game(30_000)) {
+        let sizes = LayerSizes::of(&rules).unwrap();
+        let extent = Extent::of(&rules, false).unwrap();
+        let mut stream = Stream::new(&rules, None).unwrap();
+        let mut by_level = vec![0.0; sizes.by_level.len()];
+        while let Some(fed) = stream.advance(&Run::unlimited()).unwrap() {
+            let level = fed.layer.level as usize;
+            by_level[level] = fed.layer.len() as f64;
+            assert!(fed.layer.departures.occupied().all(|played| sizes.moves[played].departures.contains(&level)));
+            assert!(stream.bytes() as f64 <= extent.kernel_bytes + extent.host_bytes);
+        }
+        assert_eq!(sizes.by_level, by_level);
+        assert_eq!(extent.layer, by_level.into_iter().fold(0.0, f64::max));
+    }
+}
+
+#[test]
+fn large_and_sparse_games_are_counted_exactly() {
+    for (game, n) in [("1,1", 500), ("5,1", 30_000), ("30,2", 100_000), ("300,1", 100_000), ("1000000,1", 100_000)] {
+        let rules = Rules::at(&game.parse().unwrap(), n).unwrap();
+        let counted: f64 = LayerSizes::of(&rules).unwrap().by_level.iter().sum();
+        assert_eq!(counted, Census::of(&rules).unwrap().positions.as_f64(), "{game}");
+    }
+}
+
+#[test]
+fn the_guess_for_a_huge_game_carries_on_from_the_count() {
+    let share_of_window = |n| {
+        let extent = Extent::of(&Rules::at(&Game::fibonacci(), n).unwrap(), false).unwrap();
+        extent.window / extent.positions
+    };
+    let ratio = share_of_window(2000) / share_of_window(500);
+    assert!((0.2..0.5).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn the_picture_of_the_module_is_true() {
+    let rules = Rules::at(&Game::fibonacci(), 13).unwrap();
+    let layers = collect(Stream::new(&rules, None).unwrap());
+    let names = |level: usize| -> Vec<String> {
+        layers[level].positions.iter().map(|counts| rules.position(counts).to_string()).collect()
+    };
+    assert_eq!(names(9), ["1 2^3 3^2", "1^4 3^3", "1^4 2^2 5"]);
+    assert_eq!(names(10), ["1^2 2 3^3", "1^2 2^3 5", "1^5 3 5"]);
+    assert_eq!(layers[9].layer.departures.word(0, 0), 0b110);
+    assert_eq!(layers[10].layer.arrivals.word(0, 0), 0b011);
 }
 
 #[test]

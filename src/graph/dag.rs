@@ -1,0 +1,100 @@
+//! The questions that are asked of a game's DAG, each answered by a fold.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::distance::{BestPlayFold, DistanceFold, Distances};
+use super::fold::Fold;
+use super::grundy::grundy_of_start;
+use super::node::{NodeId, NodeValues};
+use super::outcome::{ContestOutcome, OutcomeFold, fits_a_byte};
+use super::propagation::{Keep, Propagation};
+use super::skeleton::Skeleton;
+use super::turns::TurnFold;
+use crate::error::Result;
+use crate::game::{Contest, Rules};
+use crate::layers::Stream;
+use crate::run::Run;
+
+/// The positions of one task of a fold.
+pub const CHUNK_LEN: usize = 1 << 13;
+
+/// Every position and move of a game. Each method declares its memory to the `run` that it is given.
+pub struct Dag {
+    pub positions: u64,
+    skeleton: Skeleton,
+    chunk_len: usize,
+    /// Of the values of all positions that it has handed out. The caller is taken to hold them still.
+    kept_bytes: AtomicU64,
+}
+
+impl Dag {
+    /// Runs `stream`, which is that of `rules`, to its end.
+    pub fn build(rules: &Rules, stream: Stream, run: &Run) -> Result<Self> {
+        let skeleton = Skeleton::build(rules, stream, run)?;
+        Ok(Self { positions: skeleton.positions, skeleton, chunk_len: CHUNK_LEN, kept_bytes: AtomicU64::new(0) })
+    }
+
+    /// The same DAG, folded in tasks of `words` times 64 positions.
+    #[cfg(test)]
+    pub fn with_chunk_words(self, words: usize) -> Self {
+        Self { chunk_len: 64 * words, ..self }
+    }
+
+    /// The memory of its layers.
+    pub fn bytes(&self) -> u64 {
+        self.skeleton.bytes
+    }
+
+    /// Where a single move leads from a position, if it is legal there.
+    pub fn after(&self, node: NodeId, played: usize) -> Option<NodeId> {
+        self.skeleton.child(node, played)
+    }
+
+    /// The turns, summed over all positions.
+    pub fn turns(&self, run: &Run) -> Result<u64> {
+        if !self.skeleton.accelerated {
+            return Ok(self.skeleton.edges);
+        }
+        Ok(self.propagation(run).fold(&TurnFold, Keep::Start)?.tally)
+    }
+
+    pub fn decide(&self, contest: &Contest, misere: bool, run: &Run) -> Result<ContestOutcome> {
+        let propagation = self.propagation(run);
+        if fits_a_byte(contest) {
+            let folded = propagation.fold(&OutcomeFold::<u8>::new(contest, misere), Keep::Start)?;
+            Ok(ContestOutcome { start: folded.start.into(), set_bits: folded.tally })
+        } else {
+            let folded = propagation.fold(&OutcomeFold::<u32>::new(contest, misere), Keep::Start)?;
+            Ok(ContestOutcome { start: folded.start, set_bits: folded.tally })
+        }
+    }
+
+    /// G of every position. Later calls count these values as held.
+    pub fn all_outcomes(&self, contest: &Contest, misere: bool, run: &Run) -> Result<NodeValues<u32>> {
+        self.keep_all(&OutcomeFold::<u32>::new(contest, misere), run)
+    }
+
+    /// Those of the start.
+    pub fn distances(&self, misere: bool, run: &Run) -> Result<Distances> {
+        let fold = DistanceFold { best_play: BestPlayFold { misere } };
+        Ok(self.propagation(run).fold(&fold, Keep::Start)?.start.distances())
+    }
+
+    /// The Grundy value of the start under normal play. If some position's passes 4095, it is `None`, and the
+    /// observer is told why.
+    pub fn grundy(&self, run: &Run) -> Result<Option<u32>> {
+        grundy_of_start(self.propagation(run))
+    }
+
+    pub(super) fn keep_all<F: Fold>(&self, fold: &F, run: &Run) -> Result<NodeValues<F::Value>> {
+        let values = self.propagation(run).fold(fold, Keep::All)?.values;
+        self.kept_bytes.fetch_add(values.bytes(), Relaxed);
+        Ok(values)
+    }
+
+    pub(super) fn propagation<'a>(&'a self, run: &'a Run) -> Propagation<'a> {
+        let bytes_beside = self.bytes() + self.kept_bytes.load(Relaxed);
+        Propagation { skeleton: &self.skeleton, chunk_len: self.chunk_len, bytes_beside, run }
+    }
+}

@@ -1,0 +1,158 @@
+//! Grundy values under normal play: that of a position is the least number that none of its children has.
+//!
+//! A value is folded as a set with one member, so that the children join by OR. But no useful bound on the values is
+//! known beforehand, and in accelerated play they grow with n. Sets wide enough for them all would take memory that no
+//! sizing could foretell. So the values are found a *band* of 64 W at a time, with a pass for each.
+//!
+//! A position is *open* if its value is not in an earlier band. Then its children have every value below this band, so
+//! its own is the least of the band that they lack; if they lack none, it stays open. A position whose value is
+//! outside the band has the empty set. One bit for each position says whether it is open, and the passes end when none
+//! is.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::fold::Fold;
+use super::node::NodeId;
+use super::propagation::{Keep, Propagation};
+use crate::error::Result;
+
+/// The values from this on are not sought.
+const VALUE_LIMIT: usize = 4096;
+/// W where turns are single moves. A value is at most the number of moves, so one band nearly always does.
+const SINGLE_MOVE_WORDS: usize = 1;
+/// W in accelerated play.
+const ACCELERATED_WORDS: usize = 2;
+
+/// The bytes of one set.
+pub fn set_bytes(accelerated: bool) -> usize {
+    size_of::<u64>() * if accelerated { ACCELERATED_WORDS } else { SINGLE_MOVE_WORDS }
+}
+
+/// The bytes that say which positions are open: their bits, and for each layer a start and a partly used word.
+pub fn open_bytes(positions: f64, layers: f64) -> f64 {
+    positions / 8.0 + layers * (size_of::<usize>() + size_of::<u64>()) as f64
+}
+
+/// The Grundy value of the start, or `None` if some position's is too large.
+pub fn grundy_of_start(propagation: Propagation) -> Result<Option<u32>> {
+    let value = if propagation.skeleton.accelerated {
+        by_bands::<ACCELERATED_WORDS>(propagation)?
+    } else {
+        by_bands::<SINGLE_MOVE_WORDS>(propagation)?
+    };
+    if value.is_none() {
+        let largest = VALUE_LIMIT - 1;
+        propagation.run.observer.note(&format!(
+            "the Grundy value is left out: some position's passes {largest}, the most that the graph engine holds"
+        ));
+    }
+    Ok(value)
+}
+
+fn by_bands<const W: usize>(mut propagation: Propagation) -> Result<Option<u32>> {
+    let skeleton = propagation.skeleton;
+    propagation.bytes_beside += open_bytes(skeleton.positions as f64, skeleton.layers.len() as f64) as u64;
+    propagation.run.hold(propagation.bytes_beside)?;
+    let fold = GrundyFold::<W>::all_open(skeleton.layers.iter().map(|layer| layer.len()));
+
+    let mut start_value = None;
+    for least_of_band in (0..VALUE_LIMIT).step_by(64 * W) {
+        let folded = propagation.fold(&fold, Keep::Start)?;
+        if let Some(member) = least_member(folded.start) {
+            start_value = Some((least_of_band + member) as u32);
+        }
+        let still_open = folded.tally;
+        if still_open == 0 {
+            return Ok(start_value);
+        }
+    }
+    Ok(None)
+}
+
+#[inline(always)]
+fn least_member<const W: usize>(set: [u64; W]) -> Option<usize> {
+    let word = set.iter().position(|&bits| bits != 0)?;
+    Some(64 * word + set[word].trailing_zeros() as usize)
+}
+
+/// Each pass of it finds the values of the next band. The tally counts the positions that stay open.
+struct GrundyFold<const W: usize> {
+    /// A bit for each position. Only one task of a pass touches a word, so no order is needed among them.
+    open: Vec<AtomicU64>,
+    /// By layer, where its words start.
+    first_words: Vec<usize>,
+}
+
+impl<const W: usize> GrundyFold<W> {
+    fn all_open(layer_lens: impl ExactSizeIterator<Item = usize>) -> Self {
+        let mut first_words = Vec::with_capacity(layer_lens.len());
+        let mut words = 0;
+        for len in layer_lens {
+            first_words.push(words);
+            words += len.div_ceil(64);
+        }
+        Self { open: (0..words).map(|_| AtomicU64::new(!0)).collect(), first_words }
+    }
+}
+
+impl<const W: usize> Fold for GrundyFold<W> {
+    type Value = [u64; W];
+    const NONE: [u64; W] = [0; W];
+
+    #[inline(always)]
+    fn join(a: [u64; W], b: [u64; W]) -> [u64; W] {
+        std::array::from_fn(|word| a[word] | b[word])
+    }
+
+    /// As if the position were open.
+    #[inline(always)]
+    fn settle(&self, children: [u64; W]) -> [u64; W] {
+        // Adding 1 carries through the members from 0 up, into the least that is missing.
+        let mut carry = 1;
+        children.map(|bits| {
+            let least_missing = bits.wrapping_add(carry) & !bits;
+            carry &= u64::from(bits == !0);
+            least_missing
+        })
+    }
+
+    fn end(&self) -> [u64; W] {
+        self.settle(Self::NONE)
+    }
+
+    #[inline(always)]
+    fn amend(&self, first: NodeId, sets: &mut [[u64; W]]) -> u64 {
+        let open = &self.open[self.first_words[first.layer] + first.index / 64];
+        let was_open = open.load(Relaxed);
+        let mut stays_open = 0;
+        for (bit, set) in sets.iter_mut().enumerate() {
+            stays_open |= u64::from(*set == Self::NONE) << bit;
+            if (was_open >> bit) & 1 == 0 {
+                *set = Self::NONE;
+            }
+        }
+        stays_open &= was_open;
+        open.store(stays_open, Relaxed);
+        stays_open.count_ones().into()
+    }
+}
+
+/// The value of every position, for tests.
+#[cfg(test)]
+pub fn all_values<const W: usize>(propagation: Propagation, nodes: &[NodeId]) -> Vec<u32> {
+    let fold = GrundyFold::<W>::all_open(propagation.skeleton.layers.iter().map(|layer| layer.len()));
+    let mut values = vec![None; nodes.len()];
+    for least_of_band in (0..VALUE_LIMIT).step_by(64 * W) {
+        let folded = propagation.fold(&fold, Keep::All).unwrap();
+        for (value, &node) in values.iter_mut().zip(nodes) {
+            if let Some(member) = least_member(folded.values[node]) {
+                assert_eq!(value.replace((least_of_band + member) as u32), None, "{node:?} is in two bands");
+            }
+        }
+        if folded.tally == 0 {
+            break;
+        }
+    }
+    values.into_iter().map(Option::unwrap).collect()
+}

@@ -1,0 +1,68 @@
+//! The four shaders, specialised to the width of a game's keys.
+
+use crate::error::Result;
+use crate::gpu::Access::{Read, Write};
+use crate::gpu::{Gpu, Pipeline, constant};
+use crate::layers::packing::Packing;
+
+const KEY: &str = include_str!("../../../shaders/layers/key.wgsl");
+const SLOTS: &str = include_str!("../../../shaders/layers/slots.wgsl");
+const CLAIM: &str = include_str!("../../../shaders/layers/claim.wgsl");
+const SCAN: &str = include_str!("../../../shaders/layers/scan.wgsl");
+const PLACE: &str = include_str!("../../../shaders/layers/place.wgsl");
+const LINK: &str = include_str!("../../../shaders/layers/link.wgsl");
+
+/// The lanes of WGSL's widest vector.
+const MAX_VECTOR_LANES: usize = 4;
+
+/// The source of each stage.
+pub struct ExpansionShaders {
+    pub claim: String,
+    pub scan: String,
+    pub place: String,
+    pub link: String,
+}
+
+impl ExpansionShaders {
+    pub fn new(packing: &Packing) -> Self {
+        let declarations = key_declarations(packing);
+        Self {
+            claim: [&declarations, KEY, SLOTS, CLAIM].join("\n"),
+            scan: SCAN.to_owned(),
+            place: [&declarations, KEY, SLOTS, PLACE].join("\n"),
+            link: [&declarations, KEY, LINK].join("\n"),
+        }
+    }
+}
+
+/// What `key.wgsl` expects of the host.
+fn key_declarations(packing: &Packing) -> String {
+    let vector_lanes = packing.lanes.min(MAX_VECTOR_LANES);
+    let lane_numbers: Vec<String> = (0..vector_lanes).map(|lane| lane.to_string()).collect();
+    [
+        constant("VECTORS", packing.lanes / vector_lanes),
+        constant("SET_WORDS", packing.set_words),
+        format!("alias Lanes = vec{vector_lanes}<u32>;\n"),
+        format!("const LANE_NUMBERS = Lanes({});\n", lane_numbers.join(", ")),
+    ]
+    .concat()
+}
+
+pub struct ExpansionStages {
+    pub claim: Pipeline,
+    pub scan: Pipeline,
+    pub place: Pipeline,
+    pub link: Pipeline,
+}
+
+impl ExpansionStages {
+    pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
+        let shaders = ExpansionShaders::new(packing);
+        Ok(Self {
+            claim: gpu.pipeline("claim", &[&shaders.claim], &[Read, Read, Read, Write])?,
+            scan: gpu.pipeline("scan", &[&shaders.scan], &[Write])?,
+            place: gpu.pipeline("place", &[&shaders.place], &[Read, Read, Read, Read, Write, Write])?,
+            link: gpu.pipeline("link", &[&shaders.link], &[Read, Read, Read, Write])?,
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! The layers of a complete game as they will come, known without a search.
+//!
+//! Their sizes are counted exactly (see [`counting`](super::counting)). Only a game beyond any machine gets a guess:
+//! the level is taken to be Gaussian, and a plateau of layers of the largest size stands in for all of them.
+
+use std::ops::Range;
+
+use super::counting::positions_by_level;
+use super::memory::{WindowLoad, layer_bytes};
+use crate::error::Result;
+use crate::game::census::{Census, MAX_COUNTED, heaviest_layer};
+use crate::game::{MoveVector, Rules, value};
+
+/// The true largest layer is somewhat above the Gaussian's.
+const GUESS_MARGIN: f64 = 1.1;
+/// Keeps a plateau short. No complete game has a drop near it.
+const MAX_GUESSED_DROP: u64 = 1 << 10;
+
+/// The levels between which one move is played.
+#[derive(Clone)]
+pub struct MoveLevels {
+    /// It departs from no other level.
+    pub departures: Range<usize>,
+    pub drop: usize,
+}
+
+impl MoveLevels {
+    /// It arrives at no other level.
+    pub fn arrivals(&self) -> Range<usize> {
+        self.departures.start + self.drop..self.departures.end + self.drop
+    }
+}
+
+pub struct LayerSizes {
+    /// Of the whole game.
+    pub positions: f64,
+    /// Of the whole game.
+    pub layers: f64,
+    /// Of all [`Layer`](super::layer::Layer)s of the game.
+    pub layer_bytes: f64,
+    /// The positions at each level, or at those of the plateau.
+    pub by_level: Vec<f64>,
+    pub moves: Vec<MoveLevels>,
+}
+
+impl LayerSizes {
+    /// For a game that is not complete, this is no more than a guess.
+    pub fn of(rules: &Rules) -> Result<Self> {
+        let levels = levels_with(rules, &vec![0; rules.terms.len()]).len();
+        if rules.complete
+            && rules.n <= MAX_COUNTED
+            && let Some(by_level) = positions_by_level(rules, levels)
+        {
+            return Ok(Self::counted(rules, by_level));
+        }
+        Self::guessed(rules, levels as f64)
+    }
+
+    fn counted(rules: &Rules, by_level: Vec<f64>) -> Self {
+        let levels_of = |(played, &drop): (&MoveVector, &u64)| MoveLevels {
+            departures: levels_with(rules, &played.take),
+            drop: drop as usize,
+        };
+        Self {
+            positions: by_level.iter().sum(),
+            layers: by_level.len() as f64,
+            layer_bytes: by_level.iter().map(|&positions| layer_bytes(positions, rules.moves.len())).sum(),
+            moves: rules.moves.iter().zip(&rules.drops).map(levels_of).collect(),
+            by_level,
+        }
+    }
+
+    fn guessed(rules: &Rules, levels: f64) -> Result<Self> {
+        let positions = Census::of(rules)?.positions.as_f64();
+        let share = heaviest_layer(&rules.terms[1..], &rules.weights[1..], vec![1.0; rules.n as usize + 1]);
+        let widest = (GUESS_MARGIN * share * positions).clamp(1.0, positions);
+        let drops = rules.drops.iter().map(|&drop| drop.min(MAX_GUESSED_DROP) as usize);
+        // Long enough for a full window in which every move both departs and arrives.
+        let plateau = 2 * drops.clone().max().unwrap_or(0) + 1;
+        let layers = levels.clamp(1.0, positions);
+        Ok(Self {
+            positions,
+            layers,
+            layer_bytes: layers * layer_bytes(positions / layers, rules.moves.len()),
+            by_level: vec![widest; plateau],
+            moves: drops.map(|drop| MoveLevels { departures: 0..plateau, drop }).collect(),
+        })
+    }
+
+    pub fn longest_drop(&self) -> usize {
+        self.moves.iter().map(|levels| levels.drop).max().unwrap_or(0)
+    }
+
+    /// For each level, what is in the window of a stream that has just made that layer.
+    pub fn window_loads(&self) -> impl Iterator<Item = WindowLoad> {
+        let mut load = WindowLoad::empty(self.moves.len());
+        let mut window: Vec<HeldLayer> = Vec::new();
+        self.by_level.iter().enumerate().map(move |(level, &positions)| {
+            for expired in window.extract_if(.., |held| held.reach < level) {
+                load.remove(expired.positions);
+            }
+            window.push(HeldLayer { reach: self.reach(level), positions });
+            load.add(positions);
+            load
+        })
+    }
+
+    /// The last level that a move from `level` may lead to.
+    fn reach(&self, level: usize) -> usize {
+        let departing = self.moves.iter().filter(|levels| levels.departures.contains(&level));
+        level + departing.map(|levels| levels.drop).max().unwrap_or(0)
+    }
+}
+
+struct HeldLayer {
+    reach: usize,
+    positions: f64,
+}
+
+/// The levels of the partitions of n that contain `pieces`.
+///
+/// What else such a partition holds is a position of the game of the remaining total. That game runs from all ones to
+/// the greedy decomposition, or back, so those two have the extreme levels.
+fn levels_with(rules: &Rules, pieces: &[u32]) -> Range<usize> {
+    let Some(rest) = u128::from(rules.n).checked_sub(value(&rules.terms, pieces)) else {
+        return 0..0;
+    };
+    let mut rest = rest as u64;
+    let mut with_ones = pieces.to_vec();
+    with_ones[0] += rest as u32;
+    let mut with_greedy = pieces.to_vec();
+    for (count, term) in with_greedy.iter_mut().zip(&rules.terms).rev() {
+        *count += (rest / term) as u32;
+        rest %= term;
+    }
+    let [one_end, other_end] = [with_ones, with_greedy].map(|counts| rules.level(&counts).max(0) as usize);
+    one_end.min(other_end)..one_end.max(other_end).saturating_add(1)
+}
