@@ -1,64 +1,106 @@
 // Shared by every shader. Each declares its own `Args`, binds its buffers from 2 up, and ends with `report`.
+// The structures that the host shares are documented in `src/gpu/twins.rs`.
+//
+// `report` counts the invocations that ran to their end, and adds up two numbers from each. A workgroup first adds up
+// its own, so that only one of its invocations contends for the tally of the whole batch.
 
 const WORKGROUP = 256u;
+// A number that stands for nothing.
 const NONE = 0xffffffffu;
+// The value of `launch.probe`.
+const LOOP_PROBE = 3u;
 
 struct Launch {
     threads: u32,
-    // Workgroups in one row of the grid.
     columns: u32,
-    // The number 3, which the compiler must not know.
     probe: u32,
     @align(16) args: Args,
 }
 
+struct TallySum {
+    low: atomic<u32>,
+    high: atomic<u32>,
+}
+
+struct BatchTally {
+    finished: TallySum,
+    reported: array<TallySum, 2>,
+}
+
 @group(0) @binding(0) var<uniform> launch: Launch;
-// Three 64-bit sums: the invocations that finished, and the two that a shader passes to `report`.
-@group(0) @binding(1) var<storage, read_write> tally: array<atomic<u32>, 6>;
+@group(0) @binding(1) var<storage, read_write> tally: BatchTally;
 
-// The same sums for one workgroup; the last two in 16-bit halves, which cannot overflow.
-var<workgroup> partial: array<atomic<u32>, 5>;
+// The sums of the low and of the high 16 bits of one workgroup's numbers. Each is below 256 * 2^16, so neither carries.
+struct HalvedSum {
+    low: atomic<u32>,
+    high: atomic<u32>,
+}
 
+var<workgroup> workgroup_reported: array<HalvedSum, 2>;
+var<workgroup> workgroup_cut_short: atomic<u32>;
+
+// The number of an invocation. It has work only if that is below `launch.threads`.
 fn thread_index(group: vec3<u32>, local: u32) -> u32 {
     return (group.y * launch.columns + group.x) * WORKGROUP + local;
 }
 
-fn add_to_tally(at: u32, low: u32, high: u32) {
-    let carry = u32(atomicAdd(&tally[at], low) > ~low);
-    if high + carry != 0u {
-        atomicAdd(&tally[at + 1u], high + carry);
-    }
-}
-
-fn flush_halves(at: u32, low: u32, high: u32) {
-    if (low | high) != 0u {
-        let sum = low + (high << 16u);
-        add_to_tally(at, sum, (high >> 16u) + u32(sum < low));
-    }
-}
-
-// Every invocation calls this last, in uniform control flow.
-fn report(local: u32, first: u32, second: u32) {
-    // A driver that has run out of loop iterations cuts this loop short too.
+// A driver that has run out of loop iterations cuts this loop short too.
+fn loops_still_run() -> bool {
     var rounds = 0u;
     while rounds < launch.probe {
         rounds++;
     }
-    if rounds != 3u {
-        atomicAdd(&partial[0], 1u);
+    return rounds == LOOP_PROBE;
+}
+
+// Whether a + b passes 32 bits.
+fn sum_carries(a: u32, b: u32) -> bool {
+    return a > ~b;
+}
+
+fn add_to_workgroup_sum(which: u32, number: u32) {
+    if number != 0u {
+        atomicAdd(&workgroup_reported[which].low, number & 0xffffu);
+        atomicAdd(&workgroup_reported[which].high, number >> 16u);
     }
-    if first != 0u {
-        atomicAdd(&partial[1], first & 0xffffu);
-        atomicAdd(&partial[2], first >> 16u);
+}
+
+fn tally_finished_invocations() {
+    let finished = WORKGROUP - atomicLoad(&workgroup_cut_short);
+    let before = atomicAdd(&tally.finished.low, finished);
+    if sum_carries(before, finished) {
+        atomicAdd(&tally.finished.high, 1u);
     }
-    if second != 0u {
-        atomicAdd(&partial[3], second & 0xffffu);
-        atomicAdd(&partial[4], second >> 16u);
+}
+
+fn tally_workgroup_sum(which: u32) {
+    let low_halves = atomicLoad(&workgroup_reported[which].low);
+    let high_halves = atomicLoad(&workgroup_reported[which].high);
+    if (low_halves | high_halves) == 0u {
+        return;
     }
+    // The two words of low_halves + 2^16 high_halves.
+    let low = low_halves + (high_halves << 16u);
+    var high = (high_halves >> 16u) + u32(sum_carries(low_halves, high_halves << 16u));
+
+    let before = atomicAdd(&tally.reported[which].low, low);
+    high += u32(sum_carries(before, low));
+    if high != 0u {
+        atomicAdd(&tally.reported[which].high, high);
+    }
+}
+
+// Every invocation calls this last, in uniform control flow. `Batch::finish` returns the sums of `first` and `second`.
+fn report(local: u32, first: u32, second: u32) {
+    if !loops_still_run() {
+        atomicAdd(&workgroup_cut_short, 1u);
+    }
+    add_to_workgroup_sum(0u, first);
+    add_to_workgroup_sum(1u, second);
     workgroupBarrier();
     if local == 0u {
-        add_to_tally(0u, WORKGROUP - atomicLoad(&partial[0]), 0u);
-        flush_halves(2u, atomicLoad(&partial[1]), atomicLoad(&partial[2]));
-        flush_halves(4u, atomicLoad(&partial[3]), atomicLoad(&partial[4]));
+        tally_finished_invocations();
+        tally_workgroup_sum(0u);
+        tally_workgroup_sum(1u);
     }
 }

@@ -2,37 +2,40 @@
 
 use std::path::Path;
 
-use super::vulkan;
+use wgpu::DeviceType;
 
-/// Its PCI vendor number.
+use super::vulkan::VulkanDetails;
+
+/// NVIDIA's PCI vendor number.
 pub(super) const NVIDIA: u32 = 0x10de;
 
-/// What a person needs to tell one adapter from another.
+/// What tells one adapter from another. An *adapter* is a GPU as one driver offers it, so a card may have several.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct AdapterInfo {
-    /// Its number in `--device gpu:INDEX`.
+    /// Its place, from 0, in the list of this machine's adapters: the INDEX of `device = gpu:INDEX`.
     pub index: usize,
-    /// Its name, marked if it is a software driver.
+    /// The name that its driver gives it, followed by `[software]` if it runs on the CPU.
     pub name: String,
-    /// The graphics API that reaches it.
+    /// The graphics API that reaches it, such as `vulkan`, `metal` or `dx12`.
     pub backend: String,
-    /// The driver and its version.
+    /// The driver's name and version, as far as the API tells them.
     pub driver: String,
     /// Whether it runs on the CPU.
     pub software: bool,
     /// Whether its buffers take the host's memory, as an integrated GPU's and a software driver's do.
     pub shares_memory: bool,
-    /// Bytes in one storage binding.
+    /// The bytes in the largest buffer that a shader can use.
     pub binding: u64,
-    /// Bytes of its own memory, where the API tells.
+    /// The bytes of its own memory, where the API tells.
     pub memory: Option<u64>,
-    /// Those that were free when it was listed, where the driver tells.
+    /// The bytes of that memory that were free when it was listed, where the driver tells.
     pub free_memory: Option<u64>,
-    /// Its PCI vendor number.
+    /// Its maker's PCI vendor number, such as 0x10de for NVIDIA.
     pub vendor: u32,
-    /// Its place on the PCI bus, where the API tells.
+    /// Its place on the PCI bus, such as `0000:01:00.0`, where the API tells.
     pub bus_address: Option<String>,
-    /// Its UUID in hexadecimal digits, where the API tells.
+    /// Its UUID, as 32 hexadecimal digits in lower case, where the API tells.
     pub uuid: Option<String>,
 }
 
@@ -43,37 +46,41 @@ pub struct Adapter {
     pub(super) handle: wgpu::Adapter,
 }
 
+impl Adapter {
+    fn new(index: usize, handle: wgpu::Adapter) -> Self {
+        let reported = handle.get_info();
+        let software = reported.device_type == DeviceType::Cpu;
+        let details = if software { VulkanDetails::default() } else { VulkanDetails::of(&handle) };
+        let bus_address = reported.device_pci_bus_id;
+        let info = AdapterInfo {
+            index,
+            name: if software { format!("{} [software]", reported.name) } else { reported.name },
+            backend: reported.backend.to_string(),
+            driver: format!("{} {}", reported.driver, reported.driver_info).trim().to_owned(),
+            software,
+            shares_memory: software || reported.device_type == DeviceType::IntegratedGpu,
+            binding: handle.limits().max_storage_buffer_binding_size,
+            memory: details.memory,
+            free_memory: details.free_memory,
+            vendor: reported.vendor,
+            bus_address: if bus_address.is_empty() { None } else { Some(bus_address) },
+            uuid: details.uuid,
+        };
+        Self { info, handle }
+    }
+}
+
 /// Every adapter that runs compute shaders: discrete cards first, software drivers last.
 pub fn adapters() -> Vec<Adapter> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let mut handles = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     handles.retain(|handle| handle.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     handles.sort_by_key(|handle| match handle.get_info().device_type {
-        wgpu::DeviceType::DiscreteGpu => 0,
-        wgpu::DeviceType::Cpu => 2,
-        _ => 1,
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => 1,
+        DeviceType::Cpu => 2,
     });
-    let describe = |(index, handle): (usize, wgpu::Adapter)| {
-        let info = handle.get_info();
-        let software = info.device_type == wgpu::DeviceType::Cpu;
-        let details = if software { vulkan::Details::default() } else { vulkan::details(&handle) };
-        let info = AdapterInfo {
-            index,
-            name: if software { format!("{} [software]", info.name) } else { info.name },
-            backend: info.backend.to_string(),
-            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
-            software,
-            shares_memory: software || info.device_type == wgpu::DeviceType::IntegratedGpu,
-            binding: handle.limits().max_storage_buffer_binding_size,
-            memory: details.memory,
-            free_memory: details.free_memory,
-            vendor: info.vendor,
-            bus_address: Some(info.device_pci_bus_id).filter(|address| !address.is_empty()),
-            uuid: details.uuid,
-        };
-        Adapter { info, handle }
-    };
-    handles.into_iter().enumerate().map(describe).collect()
+    handles.into_iter().enumerate().map(|(index, handle)| Adapter::new(index, handle)).collect()
 }
 
 /// What to install, if this machine has an NVIDIA card that is not among its `adapters`.

@@ -3,8 +3,7 @@
 //! The list of adapters has a card once for each API and driver, integrated GPUs beside discrete ones, and cards that a
 //! scheduler has given to somebody else.
 
-use super::adapters::NVIDIA;
-use super::{Adapter, AdapterInfo};
+use super::adapters::{Adapter, AdapterInfo, NVIDIA};
 
 /// Schedulers hand out NVIDIA cards by this variable, which Vulkan ignores.
 pub const VISIBLE_CARDS: &str = "CUDA_VISIBLE_DEVICES";
@@ -15,20 +14,27 @@ pub fn visible_cards(adapters: &[Adapter]) -> Vec<&AdapterInfo> {
     cards(&all, std::env::var(VISIBLE_CARDS).ok().as_deref())
 }
 
-/// The cards among `adapters`, given the value of [`VISIBLE_CARDS`]. Integrated GPUs count only if there is no other.
+/// The cards among `adapters`, given the value of [`VISIBLE_CARDS`].
 fn cards<'a>(adapters: &[&'a AdapterInfo], visible: Option<&str>) -> Vec<&'a AdapterInfo> {
-    let Some(best) = adapters.iter().find(|adapter| !adapter.software) else { return Vec::new() };
-    let mut cards: Vec<&AdapterInfo> = Vec::new();
-    for adapter in adapters {
-        let is_like_the_best =
-            !adapter.software && adapter.shares_memory == best.shares_memory && adapter.backend == best.backend;
-        if is_like_the_best && !cards.iter().any(|card| is_same_card(card, adapter)) {
-            cards.push(adapter);
-        }
-    }
+    let cards = distinct_cards(adapters);
     let Some(visible) = visible else { return cards };
     let (nvidia, others): (Vec<_>, Vec<_>) = cards.into_iter().partition(|card| card.vendor == NVIDIA);
     [named(nvidia, visible), others].concat()
+}
+
+/// One adapter for each card. The best come first in `adapters`, so integrated GPUs count only if there is no other.
+fn distinct_cards<'a>(adapters: &[&'a AdapterInfo]) -> Vec<&'a AdapterInfo> {
+    let hardware: Vec<&AdapterInfo> = adapters.iter().copied().filter(|adapter| !adapter.software).collect();
+    let Some(&best) = hardware.first() else { return Vec::new() };
+    let mut cards: Vec<&AdapterInfo> = Vec::new();
+    for adapter in hardware {
+        let is_like_the_best = adapter.shares_memory == best.shares_memory && adapter.backend == best.backend;
+        let is_listed = cards.iter().any(|card| is_same_card(card, adapter));
+        if is_like_the_best && !is_listed {
+            cards.push(adapter);
+        }
+    }
+    cards
 }
 
 fn is_same_card(one: &AdapterInfo, other: &AdapterInfo) -> bool {
@@ -43,14 +49,17 @@ fn is_same_card(one: &AdapterInfo, other: &AdapterInfo) -> bool {
 fn named<'a>(mut cards: Vec<&'a AdapterInfo>, list: &str) -> Vec<&'a AdapterInfo> {
     // The order of nvidia-smi.
     cards.sort_by_key(|card| &card.bus_address);
-    let find = |entry: &str| match entry.trim().strip_prefix("GPU-") {
-        Some(uuid) => {
-            let start = uuid.replace('-', "").to_lowercase();
-            cards.iter().find(|card| card.uuid.as_ref().is_some_and(|uuid| uuid.starts_with(&start)))
-        }
-        None => cards.get(entry.trim().parse::<usize>().ok()?),
-    };
-    list.split(',').map_while(find).copied().collect()
+    list.split(',').map_while(|entry| find_card(&cards, entry.trim())).collect()
+}
+
+/// The card that one `entry` names: by its number, or by `GPU-` and the start of its UUID.
+fn find_card<'a>(cards: &[&'a AdapterInfo], entry: &str) -> Option<&'a AdapterInfo> {
+    if let Some(uuid) = entry.strip_prefix("GPU-") {
+        let start = uuid.replace('-', "").to_lowercase();
+        return cards.iter().copied().find(|card| card.uuid.as_ref().is_some_and(|uuid| uuid.starts_with(&start)));
+    }
+    let number: usize = entry.parse().ok()?;
+    cards.get(number).copied()
 }
 
 #[cfg(test)]

@@ -40,7 +40,8 @@ mod tests {
             panic!("a fault");
         }
         let mut command = Command::new(std::env::current_exe().unwrap());
-        let output = command.args(["only_the_expected_panic", "--nocapture"]).env(INNER, "1").output().unwrap();
+        command.args(["only_the_expected_panic", "--nocapture"]).env(INNER, "1");
+        let output = command.output().unwrap();
         let printed: Vec<&str> = str::from_utf8(&output.stderr).unwrap().lines().collect();
         assert!(printed.contains(&"a fault") && !printed.contains(&"expected"), "{printed:?}");
     }

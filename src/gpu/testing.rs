@@ -1,35 +1,43 @@
-//! The device that tests run on, and tests of the plumbing itself.
+//! The device that tests run on, and checks of shaders that need no device.
 
 use std::io::Write;
 use std::sync::OnceLock;
 
-use super::adapters::NVIDIA;
-use super::{Access, AdapterInfo, Batch, Failure, Gpu, Limits, adapters};
-use crate::Error;
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::adapters::{AdapterInfo, NVIDIA, adapters};
+use super::connection::DriverFault;
+use super::device::Gpu;
+use super::limits::Limits;
+use super::wgsl::COMMON;
 
 /// The first adapter under wgpu's default limits. Without one, tests fail if `ZECKON_REQUIRE_GPU` or `CI` is set.
 pub fn gpu() -> Option<Gpu> {
     static SHARED: OnceLock<Option<Gpu>> = OnceLock::new();
-    let open = || {
-        let gpu =
-            adapters().first().map(|adapter| Gpu::with_limits(adapter, 1 << 32, wgpu::Limits::default()).unwrap());
-        if gpu.is_none() {
-            // Written directly, because the test harness hides `eprintln!`.
-            std::io::stderr()
-                .write_all(b"\nNO GPU ADAPTER: THE GPU TESTS DID NOT RUN. tests/run.sh installs one.\n")
-                .unwrap();
-        }
-        gpu
-    };
-    let gpu = SHARED.get_or_init(open).clone();
-    let required = ["ZECKON_REQUIRE_GPU", "CI"].iter().any(|name| std::env::var_os(name).is_some());
-    assert!(gpu.is_some() || !required, "the GPU tests are required, and there is no adapter");
+    let gpu = SHARED.get_or_init(open_first_adapter).clone();
+    let is_required = ["ZECKON_REQUIRE_GPU", "CI"].iter().any(|name| std::env::var_os(name).is_some());
+    assert!(gpu.is_some() || !is_required, "the GPU tests are required, and there is no adapter");
     gpu
+}
+
+fn open_first_adapter() -> Option<Gpu> {
+    const MEMORY: u64 = 1 << 32;
+    let adapters = adapters();
+    let Some(first) = adapters.first() else {
+        // Written directly, because the test harness hides `eprintln!`.
+        let warning = b"\nNO GPU ADAPTER: THE GPU TESTS DID NOT RUN. tests/run.sh installs one.\n";
+        std::io::stderr().write_all(warning).unwrap();
+        return None;
+    };
+    Some(Gpu::with_limits(first, MEMORY, wgpu::Limits::default()).unwrap())
 }
 
 /// The same device, with limits so small that a game of a few hundred positions is split in every way.
 pub fn cramped(binding: u64) -> Option<Gpu> {
-    gpu().map(|gpu| Gpu { limits: Limits { binding, workgroups: 3, iterations: 400, ..gpu.limits }, ..gpu })
+    let mut gpu = gpu()?;
+    gpu.limits = Limits { binding, workgroups: 3, iterations: 400, ..gpu.limits };
+    Some(gpu)
 }
 
 /// The description of one of several like cards.
@@ -52,42 +60,45 @@ pub fn mock_card(number: usize) -> AdapterInfo {
 
 /// Leaves `gpu` as it is after the driver has refused an allocation.
 pub fn run_out_of_memory(gpu: &Gpu) {
-    *gpu.failure.lock().unwrap() = Some(Failure::OutOfMemory);
+    gpu.connection.first_fault.get_or_init(|| DriverFault::OutOfMemory);
+}
+
+fn parse(name: &str, source: &str) -> naga::Module {
+    naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)))
 }
 
 /// Every shader that a test compiles must also translate for Vulkan, Metal and DX12.
 pub fn translate(name: &str, source: &str) {
-    use naga::back::{hlsl, msl, spv};
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let module = parse(name, source);
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    let info = validator.validate(&module).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
 
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
-        .validate(&module)
-        .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
     spv::write_vec(&module, &info, &Default::default(), None).unwrap();
-    msl::write_string(
-        &module,
-        &info,
-        &msl::Options { lang_version: (2, 1), ..Default::default() },
-        &Default::default(),
-    )
-    .unwrap();
-    hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default())
-        .write(&module, &info, None)
-        .unwrap();
+    let metal = msl::Options { lang_version: (2, 1), ..Default::default() };
+    msl::write_string(&module, &info, &metal, &Default::default()).unwrap();
+    let mut text = String::new();
+    hlsl::Writer::new(&mut text, &Default::default(), &Default::default()).write(&module, &info, None).unwrap();
 }
 
 /// The offset of each field of a structure in a shader, and then its size.
 pub fn shader_layout(source: &str, structure: &str) -> Vec<(String, usize)> {
-    let module = naga::front::wgsl::parse_str(&[super::pipeline::COMMON, source].concat()).unwrap();
-    let (_, found) = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(structure)).unwrap();
-    let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{structure} is no structure") };
-    let fields = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
-    fields.chain([("size".into(), *span as usize)]).collect()
+    let module = parse(structure, &[COMMON, source].concat());
+    let found = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(structure));
+    let Some((_, naga::Type { inner: naga::TypeInner::Struct { members, span }, .. })) = found else {
+        panic!("the shader has no structure {structure}")
+    };
+    let mut layout = Vec::new();
+    for member in members {
+        layout.push((member.name.clone().unwrap(), member.offset as usize));
+    }
+    layout.push(("size".into(), *span as usize));
+    layout
 }
 
 /// Asserts that a Rust structure has the fields, offsets and size of the one of that name in a shader.
+///
+/// No two Rust types have one name, so a shader calls its arguments by the name of their twin and adds
+/// `alias Args = ThatName;`.
 macro_rules! assert_twin {
     ($source:expr, $structure:ident { $($field:ident),+ }) => {
         assert_eq!(
@@ -100,60 +111,3 @@ macro_rules! assert_twin {
     };
 }
 pub(crate) use assert_twin;
-
-const SPIN: &str = "
-    struct Args { rounds: u32 }
-    @group(0) @binding(2) var<storage, read_write> out: array<u32>;
-    @compute @workgroup_size(WORKGROUP)
-    fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-        let thread = thread_index(group, local);
-        let active_one = u32(thread < launch.threads);
-        if thread < launch.threads {
-            var x = thread;
-            for (var i = 0u; i < launch.args.rounds; i++) { x = x * 5u + 1u; }
-            out[thread] = x;
-        }
-        report(local, active_one, active_one * 0xffffffffu);
-    }";
-
-fn spin(gpu: &Gpu, threads: u32, rounds: u32) -> crate::Result<()> {
-    let (out, mut batch) = (gpu.buffer(threads as usize)?, Batch::new(gpu)?);
-    batch.dispatch(&gpu.pipeline("spin", &[SPIN], &[Access::Write])?, threads as usize, &[rounds], &[&out])?;
-    assert_eq!(batch.finish()?, [u64::from(threads), u64::from(threads) * 0xffff_ffff]);
-    let mut words = vec![0; threads as usize];
-    gpu.read(&out, 0, &mut words)?;
-    assert!(
-        (0..).zip(words).all(|(x, word)| word == (0..rounds).fold(x, |x: u32, _| x.wrapping_mul(5).wrapping_add(1)))
-    );
-    Ok(())
-}
-
-#[test]
-fn more_workgroups_than_one_dimension_holds_all_run() {
-    let Some(gpu) = gpu() else { return };
-    spin(&gpu, 65_536 * 256 + 5, 1).unwrap();
-}
-
-#[test]
-fn a_loop_that_the_driver_cuts_short_is_an_error_and_never_a_wrong_value() {
-    let Some(gpu) = gpu() else { return };
-    spin(&gpu, 10, gpu.limits.iterations).unwrap();
-    match spin(&gpu, 10, 100_000) {
-        Err(Error::Device(message)) => assert!(message.contains("ran to their end"), "{message}"),
-        other => other.unwrap(),
-    }
-}
-
-#[test]
-fn buffers_beyond_the_budget_are_refused() {
-    let Some(mut gpu) = gpu() else { return };
-    gpu.limits.memory = 1 << 10;
-    assert!(matches!(gpu.buffer(1 << 10), Err(Error::TooBig(message)) if message.contains("--gpu-memory")));
-}
-
-#[test]
-fn a_device_error_is_returned_and_does_not_panic() {
-    let Some(_) = gpu() else { return };
-    let own = Gpu::open(&adapters()[0], 1 << 20).unwrap();
-    assert!(matches!(own.write(&own.buffer(64).unwrap(), 64, &[1]), Err(Error::Device(_))));
-}

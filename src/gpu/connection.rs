@@ -1,0 +1,97 @@
+//! wgpu's handles to one device, and what has gone wrong with it.
+//!
+//! wgpu returns few errors. It hands them to a callback instead, at some later call. The first is kept here, and fails
+//! every [`Connection::check`] from then on.
+
+use std::fmt::Display;
+use std::sync::{Arc, OnceLock};
+
+use super::adapters::Adapter;
+use super::panics;
+use crate::error::{Error, Result};
+
+/// What a driver has reported.
+pub enum DriverFault {
+    OutOfMemory,
+    Other(String),
+}
+
+pub struct Connection {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub first_fault: Arc<OnceLock<DriverFault>>,
+    /// The adapter's, for messages.
+    name: String,
+}
+
+impl Connection {
+    pub fn open(adapter: &Adapter, limits: wgpu::Limits) -> Result<Self> {
+        let name = adapter.info.name.clone();
+        let request = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.handle.request_device(&request))
+            .map_err(|error| Error::Device(format!("{name} could not be opened ({error}); use `device = cpu`")))?;
+        let first_fault = watch(&device);
+        Ok(Self { device, queue, first_fault, name })
+    }
+
+    /// Fails if the device has reported anything.
+    pub fn check(&self) -> Result<()> {
+        let name = &self.name;
+        match self.first_fault.get() {
+            None => Ok(()),
+            Some(DriverFault::OutOfMemory) => {
+                Err(Error::TooBig(format!("{name} ran out of memory; lower `gpu_memory` or use `device = cpu`")))
+            }
+            Some(DriverFault::Other(why)) => Err(self.failed(why)),
+        }
+    }
+
+    /// The error that says that this device has failed, and `why`.
+    pub fn failed(&self, why: impl Display) -> Error {
+        Error::Device(format!("{} failed: {why}; `device = cpu` avoids it", self.name))
+    }
+
+    /// Waits until all that was submitted has run.
+    pub fn wait(&self) -> Result<()> {
+        let polled = panics::quietly(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        // What the driver has reported says more than the failure of the wait.
+        self.check()?;
+        match polled {
+            Some(Ok(_)) => Ok(()),
+            Some(Err(error)) => Err(self.failed(error)),
+            None => Err(self.failed("it was lost")),
+        }
+    }
+
+    /// A zeroed buffer, outside the budget.
+    pub fn raw_buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        let descriptor = wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
+        let buffer = self.device.create_buffer(&descriptor);
+        self.check()?;
+        Ok(buffer)
+    }
+
+    /// An empty list of commands.
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+}
+
+/// The place where the first fault of `device` will be. Later ones mostly follow from it.
+fn watch(device: &wgpu::Device) -> Arc<OnceLock<DriverFault>> {
+    let first_fault = Arc::new(OnceLock::new());
+
+    let on_error = first_fault.clone();
+    device.on_uncaptured_error(Arc::new(move |error| {
+        on_error.get_or_init(|| match error {
+            wgpu::Error::OutOfMemory { .. } => DriverFault::OutOfMemory,
+            other => DriverFault::Other(other.to_string()),
+        });
+    }));
+
+    let on_loss = first_fault.clone();
+    device.set_device_lost_callback(move |_, why| {
+        on_loss.get_or_init(|| DriverFault::Other(format!("it was lost: {why}")));
+    });
+    first_fault
+}
