@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::disk::directory;
+
 /// The links that are followed before they are taken for a loop, as in Linux.
 const MAX_LINKS: usize = 40;
 
@@ -49,20 +51,28 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("these symbolic links make a loop"))
 }
 
+/// The number of the descriptor that `path` names, if it is in `/dev/fd`.
 fn descriptor_number(path: &Path) -> Option<u32> {
     let number = path.file_name()?.to_str()?.parse().ok()?;
-    let is_descriptor = super::directory(path).canonicalize().ok()? == Path::new("/dev/fd").canonicalize().ok()?;
-    is_descriptor.then_some(number)
+    let holder = directory(path).canonicalize().ok()?;
+    let descriptors = Path::new("/dev/fd").canonicalize().ok()?;
+    if holder == descriptors { Some(number) } else { None }
 }
 
 /// Whether the process was started with descriptor `number` open for writing. If not, a file of its own may come to
 /// have that number.
 #[cfg(unix)]
 pub fn is_inherited(number: u32) -> bool {
-    // SAFETY: these commands only read flags, and fail for a number that is not open.
-    let [own_flags, file_flags] =
-        [libc::F_GETFD, libc::F_GETFL].map(|command| unsafe { libc::fcntl(number as i32, command) });
-    own_flags >= 0 && own_flags & libc::FD_CLOEXEC == 0 && file_flags & libc::O_ACCMODE != libc::O_RDONLY
+    // SAFETY: this command only reads flags, and fails for a number that is not open.
+    let own_flags = unsafe { libc::fcntl(number as i32, libc::F_GETFD) };
+    // SAFETY: so does this one.
+    let file_flags = unsafe { libc::fcntl(number as i32, libc::F_GETFL) };
+
+    let is_open = own_flags >= 0;
+    // Rust marks all that it opens to be closed by an exec, and no descriptor with that mark was inherited.
+    let is_opened_here = own_flags & libc::FD_CLOEXEC != 0;
+    let is_writable = file_flags & libc::O_ACCMODE != libc::O_RDONLY;
+    is_open && !is_opened_here && is_writable
 }
 
 #[cfg(not(unix))]
@@ -87,7 +97,7 @@ pub fn real_name(path: &Path) -> PathBuf {
     }
     let Ok(end) = follow_links(path) else { return path.to_owned() };
     match end.file_name() {
-        Some(name) => real_name(super::directory(&end)).join(name),
+        Some(name) => real_name(directory(&end)).join(name),
         None => end,
     }
 }

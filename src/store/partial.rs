@@ -1,4 +1,8 @@
 //! A file that is written as `NAME.partial`, its *draft*, and takes its name only when whole.
+//!
+//! A run *claims* the name, which locks the draft; *begins* to write; and *commits*, which renames the draft. If it ends
+//! early, the draft is removed unless it holds results. A draft that an earlier run left may hold days of work, so it is
+//! put aside and not overwritten.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, ErrorKind, Read, Seek};
@@ -7,9 +11,9 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::destination::{Destination, is_inherited, open_descriptor};
-use super::open_or_create;
-use crate::error::AtPath;
-use crate::{Observer, Result};
+use super::disk::{directory, open_or_create};
+use crate::error::{AtPath, Result};
+use crate::run::Observer;
 
 /// A file on its way to a path.
 pub struct Partial {
@@ -18,14 +22,14 @@ pub struct Partial {
     pub path: PathBuf,
     /// None for a device, a pipe or a descriptor, which is written directly.
     draft: Option<PathBuf>,
-    content: Content,
+    content: DraftContent,
     /// Where an earlier run's draft was put.
     aside: Option<PathBuf>,
 }
 
 /// What a draft holds, which decides whether it stays when the run ends early.
 #[derive(Clone, Copy, PartialEq)]
-enum Content {
+enum DraftContent {
     /// Nothing, or the start of a file that is of no use unless whole.
     Worthless,
     /// What an earlier run left, untouched.
@@ -45,8 +49,8 @@ impl Partial {
         match Destination::of(path).at(path)? {
             Destination::File(end) => check_draft(&Self::draft_name(&end)).at(path),
             Destination::Descriptor(number) if !is_inherited(number) => {
-                Err(io::Error::other(format!("descriptor {number} is not open for writing; add {number}>FILE")))
-                    .at(path)
+                let cause = format!("descriptor {number} is not open for writing; add {number}>FILE");
+                Err(io::Error::other(cause)).at(path)
             }
             _ => Ok(()),
         }
@@ -54,55 +58,66 @@ impl Partial {
 
     /// Keeps other runs from writing `path`. An earlier run's draft stays as it is until [`Partial::begin`].
     pub fn claim(path: &Path) -> Result<Self> {
-        let direct = |file| Self { file, path: path.to_owned(), draft: None, content: Content::Worthless, aside: None };
         match Destination::of(path).at(path)? {
-            Destination::Device => File::options().write(true).open(path).map(direct).at(path),
-            Destination::Descriptor(number) => open_descriptor(path, number).map(direct).at(path),
-            Destination::File(path) => {
-                let draft = Self::draft_name(&path);
-                let file = open_locked(&draft).at(&path)?;
-                let is_empty = file.metadata().at(&draft)?.len() == 0;
-                let content = if is_empty { Content::Worthless } else { Content::EarlierWork };
-                Ok(Self { file, path, draft: Some(draft), content, aside: None })
-            }
+            Destination::File(end) => Self::with_draft(end),
+            Destination::Device => Ok(Self::direct(File::options().write(true).open(path).at(path)?, path)),
+            Destination::Descriptor(number) => Ok(Self::direct(open_descriptor(path, number).at(path)?, path)),
         }
+    }
+
+    fn with_draft(path: PathBuf) -> Result<Self> {
+        let draft = Self::draft_name(&path);
+        let file = open_locked(&draft).at(&path)?;
+        let is_empty = file.metadata().at(&draft)?.len() == 0;
+        let content = if is_empty { DraftContent::Worthless } else { DraftContent::EarlierWork };
+        Ok(Self { file, path, draft: Some(draft), content, aside: None })
+    }
+
+    fn direct(file: File, path: &Path) -> Self {
+        Self { file, path: path.to_owned(), draft: None, content: DraftContent::Worthless, aside: None }
     }
 
     /// Empties an earlier run's draft if it starts with `mark`, which shows it to be of no use.
     pub fn discard_earlier_with(&mut self, mark: &[u8]) -> Result<()> {
-        if self.content != Content::EarlierWork {
+        if self.content != DraftContent::EarlierWork {
             return Ok(());
         }
         if starts_with(&self.file, mark).at(&self.path)? {
             self.file.set_len(0).at(&self.path)?;
-            self.content = Content::Worthless;
+            self.content = DraftContent::Worthless;
         }
         self.file.rewind().at(&self.path)
     }
 
     /// Returns the file to write to. An earlier run's draft first gets another name, which `observer` is told.
     pub fn begin(&mut self, observer: &dyn Observer) -> Result<&File> {
-        let Some(draft) = &self.draft else { return Ok(&self.file) };
-        if self.content == Content::EarlierWork {
-            let mut names = (1u64..).map(|number| draft.with_added_extension(number.to_string()));
-            let aside = names.find(|name| name.symlink_metadata().is_err()).expect("a directory is finite");
-            fs::rename(draft, &aside).at(draft)?;
-            observer.note(&format!(
-                "an earlier run left {}; it is kept as {}, unless this run repeats it",
-                draft.display(),
-                aside.display()
-            ));
-            self.aside = Some(aside);
-            self.file = open_locked(draft).at(&self.path)?;
-            self.content = Content::Worthless;
+        let Some(draft) = self.draft.clone() else { return Ok(&self.file) };
+        if self.content == DraftContent::EarlierWork {
+            self.put_aside(&draft, observer)?;
         }
-        if self.content == Content::Worthless
+        if self.content == DraftContent::Worthless
             && let Ok(replaced) = fs::metadata(&self.path)
         {
             // Not every file system has permissions.
             let _ = self.file.set_permissions(replaced.permissions());
         }
         Ok(&self.file)
+    }
+
+    /// Gives an earlier run's `draft` the first free name of `DRAFT.1`, `DRAFT.2` and so on, and makes an empty one.
+    fn put_aside(&mut self, draft: &Path, observer: &dyn Observer) -> Result<()> {
+        let mut names = (1u64..).map(|number| draft.with_added_extension(number.to_string()));
+        let aside = names.find(|name| name.symlink_metadata().is_err()).expect("a directory is finite");
+        fs::rename(draft, &aside).at(draft)?;
+        observer.note(&format!(
+            "an earlier run left {}; it is kept as {}, unless this run repeats it",
+            draft.display(),
+            aside.display()
+        ));
+        self.aside = Some(aside);
+        self.file = open_locked(draft).at(&self.path)?;
+        self.content = DraftContent::Worthless;
+        Ok(())
     }
 
     /// Whether it is a file on a disk, whose writes wait for no reader and can be taken back.
@@ -117,12 +132,12 @@ impl Partial {
 
     /// From now on the draft stays if the run ends early.
     pub fn keep(&mut self) {
-        self.content = Content::Results;
+        self.content = DraftContent::Results;
     }
 
     /// The draft's name, if this run has kept results in it.
     pub fn kept(&self) -> Option<&Path> {
-        if self.content == Content::Results { self.draft.as_deref() } else { None }
+        if self.content == DraftContent::Results { self.draft.as_deref() } else { None }
     }
 
     /// Gives the file its name, durably.
@@ -133,7 +148,9 @@ impl Partial {
         fs::rename(draft, &self.path).at(&self.path)?;
         self.draft = None;
         // Not every system can sync a directory, and the file is whole either way.
-        let _ = File::open(super::directory(&self.path)).and_then(|directory| directory.sync_all());
+        if let Ok(directory) = File::open(directory(&self.path)) {
+            let _ = directory.sync_all();
+        }
         Ok(())
     }
 }
@@ -141,40 +158,51 @@ impl Partial {
 impl Drop for Partial {
     fn drop(&mut self) {
         if let Some(draft) = &self.draft
-            && self.content == Content::Worthless
+            && self.content == DraftContent::Worthless
         {
             let _ = fs::remove_file(draft);
             return;
         }
         // A run that resumes from a checkpoint writes the earlier results again.
         if let Some(aside) = &self.aside
-            && self.file.rewind().and_then(|()| starts_with(&self.file, File::open(aside)?)).unwrap_or(false)
+            && repeats(&self.file, aside).unwrap_or(false)
         {
             let _ = fs::remove_file(aside);
         }
     }
 }
 
+/// Whether `file` starts with all that the file `earlier` holds.
+fn repeats(mut file: &File, earlier: &Path) -> io::Result<bool> {
+    file.rewind()?;
+    starts_with(file, File::open(earlier)?)
+}
+
 fn starts_with(whole: impl Read, start: impl Read) -> io::Result<bool> {
     let mut whole = BufReader::new(whole).bytes();
-    for byte in BufReader::new(start).bytes() {
-        if whole.next().transpose()? != Some(byte?) {
+    for expected in BufReader::new(start).bytes() {
+        let Some(found) = whole.next() else { return Ok(false) };
+        if found? != expected? {
             return Ok(false);
         }
     }
     Ok(true)
 }
 
+/// Fails if `draft` is in use or could not be made.
 fn check_draft(draft: &Path) -> io::Result<()> {
     match File::options().read(true).write(true).open(draft) {
         Ok(file) if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) => return Err(in_use()),
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(cannot_write(error)),
         _ => {}
     }
-    let directory = super::directory(draft);
+    let directory = directory(draft);
     fs::metadata(directory).map_err(cannot_write)?;
-    // The error of `tempfile` would name a file that the user has never heard of.
-    tempfile::tempfile_in(directory).map(drop).map_err(|error| cannot_write(error.kind().into()))
+    match tempfile::tempfile_in(directory) {
+        Ok(_) => Ok(()),
+        // The error of `tempfile` would name a file that the user has never heard of.
+        Err(error) => Err(cannot_write(error.kind().into())),
+    }
 }
 
 fn cannot_write(error: io::Error) -> io::Error {
@@ -184,7 +212,8 @@ fn cannot_write(error: io::Error) -> io::Error {
 /// Opens or makes `draft`, and locks it.
 fn open_locked(draft: &Path) -> io::Result<File> {
     // Each retry means that another run finished this file just then. A few of them are as good as a held lock.
-    for _ in 0..3 {
+    const ATTEMPTS: usize = 3;
+    for _ in 0..ATTEMPTS {
         let opened = open_or_create(draft).map_err(cannot_write)?;
         if let Some(file) = lock_if_still_named(opened, draft)? {
             return Ok(file);

@@ -7,25 +7,31 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::window::Key;
-use super::{Shared, damaged};
-use crate::Result;
-use crate::error::AtPath;
+use super::disk::{WRITE_BUFFER_BYTES, directory};
+use super::reading::{Shared, damaged};
+use super::window::RecordKey;
+use crate::error::{AtPath, Result};
 
 const CHECKSUM_BYTES: usize = size_of::<u32>();
 
 pub struct ScratchWriter {
     file: BufWriter<File>,
     table_path: PathBuf,
+    /// The bytes that are written.
     len: u64,
     /// The offset of each group's first block.
-    groups: HashMap<Key, u64>,
+    groups: HashMap<RecordKey, u64>,
 }
 
 pub struct ScratchReader {
     file: Shared,
     table_path: PathBuf,
-    groups: HashMap<Key, u64>,
+    groups: HashMap<RecordKey, u64>,
+}
+
+/// The size of `block` in the file.
+fn stored_bytes(block: &[u32]) -> u64 {
+    (size_of_val(block) + CHECKSUM_BYTES) as u64
 }
 
 /// It starts from the offset, so that a block in the wrong place fails too.
@@ -38,9 +44,9 @@ fn checksum(offset: u64, block: &[u32]) -> u32 {
 impl ScratchWriter {
     /// Makes the file beside the table that it serves, which also names it in errors.
     pub fn beside(table_path: &Path) -> Result<Self> {
-        let file = tempfile::tempfile_in(super::directory(table_path)).at(table_path)?;
+        let file = tempfile::tempfile_in(directory(table_path)).at(table_path)?;
         Ok(Self {
-            file: BufWriter::with_capacity(1 << 18, file),
+            file: BufWriter::with_capacity(WRITE_BUFFER_BYTES, file),
             table_path: table_path.to_owned(),
             len: 0,
             groups: HashMap::new(),
@@ -48,12 +54,12 @@ impl ScratchWriter {
     }
 
     /// Adds a group, whose blocks are of one size.
-    pub fn push<'a>(&mut self, key: Key, blocks: impl Iterator<Item = &'a [u32]>) -> Result<()> {
+    pub fn push<'a>(&mut self, key: RecordKey, blocks: impl Iterator<Item = &'a [u32]>) -> Result<()> {
         self.groups.insert(key, self.len);
         for block in blocks {
             self.file.write_all(bytemuck::cast_slice(block)).at(&self.table_path)?;
             self.file.write_all(&checksum(self.len, block).to_le_bytes()).at(&self.table_path)?;
-            self.len += (size_of_val(block) + CHECKSUM_BYTES) as u64;
+            self.len += stored_bytes(block);
         }
         Ok(())
     }
@@ -66,12 +72,13 @@ impl ScratchWriter {
 
 impl ScratchReader {
     /// Fills `block`, which has the right length, with the block of this `number` in its group.
-    pub fn read(&self, key: Key, number: usize, block: &mut Vec<u32>) -> Result<()> {
-        let offset = self.groups[&key] + (number * (size_of_val(&block[..]) + CHECKSUM_BYTES)) as u64;
+    pub fn read(&self, key: RecordKey, number: usize, block: &mut Vec<u32>) -> Result<()> {
+        let offset = self.groups[&key] + number as u64 * stored_bytes(block);
         // One read takes the checksum too.
         block.push(0);
         self.file.read_at(offset, bytemuck::cast_slice_mut(block)).at(&self.table_path)?;
-        if block.pop() != Some(checksum(offset, block)) {
+        let stored_checksum = block.pop();
+        if stored_checksum != Some(checksum(offset, block)) {
             return Err(damaged(&self.table_path, "its scratch file read back wrong, so the disk may be failing"));
         }
         Ok(())
@@ -83,6 +90,7 @@ mod tests {
     use std::io::{Seek, SeekFrom};
 
     use super::*;
+    use crate::error::Error;
 
     #[test]
     fn a_block_that_changed_on_the_disk_is_refused() {
@@ -97,6 +105,6 @@ mod tests {
         let mut block = vec![0; 2];
         reader.read((1, 2), 1, &mut block).unwrap();
         assert_eq!(block, [3, 4]);
-        assert!(matches!(reader.read((1, 2), 0, &mut block), Err(crate::Error::Damaged { .. })));
+        assert!(matches!(reader.read((1, 2), 0, &mut block), Err(Error::Damaged { .. })));
     }
 }

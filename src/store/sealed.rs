@@ -5,17 +5,21 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::damaged;
-use crate::Result;
+use super::reading::damaged;
+use crate::error::Result;
 
 const MAGIC: &str = "zeckon-checkpoint";
 /// Version 2 added the stretch of a sweep.
 const VERSION: u32 = 2;
 
+/// The remedy for a damaged file that holds only work.
+pub const REDO: &str = "delete it to do its part of the work again";
+
 fn checksum(json: &str) -> String {
     format!("{:08x}", crc32fast::hash(json.as_bytes()))
 }
 
+/// The line that holds `content`, with its line feed.
 pub fn seal(content: &impl Serialize) -> String {
     let json = serde_json::to_string(content).expect("plain data has a JSON form");
     format!("{MAGIC} {VERSION} {} {json}\n", checksum(&json))
@@ -24,14 +28,18 @@ pub fn seal(content: &impl Serialize) -> String {
 /// The content of a `line` of the file `path`. If it is damaged, the error ends in `remedy`.
 pub fn unseal<T: DeserializeOwned>(path: &Path, line: &[u8], remedy: &str) -> Result<T> {
     let broken = || damaged(path, format!("this checkpoint file is damaged; {remedy}"));
-    let text = str::from_utf8(line).ok().and_then(|line| line.strip_suffix('\n')).ok_or_else(broken)?;
+    let text = str::from_utf8(line).map_err(|_| broken())?;
+    let text = text.strip_suffix('\n').ok_or_else(broken)?;
     let fields: Vec<&str> = text.splitn(4, ' ').collect();
     let [MAGIC, version, stored_checksum, json] = fields[..] else { return Err(broken()) };
-    match version.parse::<u32>() {
-        Ok(1..=VERSION) if stored_checksum == checksum(json) => serde_json::from_str(json).map_err(|_| broken()),
-        Ok(newer) if newer > VERSION => {
-            Err(damaged(path, format!("this checkpoint has version {newer}; this program reads up to {VERSION}")))
-        }
-        _ => Err(broken()),
+
+    let version: u32 = version.parse().map_err(|_| broken())?;
+    if version > VERSION {
+        let reason = format!("this checkpoint has version {version}; this program reads up to {VERSION}");
+        return Err(damaged(path, reason));
     }
+    if version == 0 || stored_checksum != checksum(json) {
+        return Err(broken());
+    }
+    serde_json::from_str(json).map_err(|_| broken())
 }

@@ -2,40 +2,37 @@
 //!
 //! Each lock is on an empty file of its own. Under Windows and SMB a lock also bars every other handle from reading.
 
-use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::destination::real_name;
+use super::disk::{entries, open_or_create};
+use super::partial::Partial;
 use super::sealed::{seal, unseal};
-use super::{Partial, entries, open_or_create, real_name};
-use crate::Result;
-use crate::error::{AtPath, refuse};
+use super::shard::Shard;
+use crate::error::{AtPath, Result, refuse};
 
+/// The file that names the job.
 pub const JOB: &str = "job";
 const JOB_DRAFT_PREFIX: &str = ".job";
 
-/// Part `part`, from 0, of a range that is split into `parts`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    /// Which part.
-    pub part: usize,
-    /// How many there are.
-    pub parts: usize,
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}-of-{}", self.part, self.parts)
-    }
-}
+/// How the name of every lock ends.
+pub const LOCK_ENDING: &str = ".lock";
+/// A whole run holds this lock alone, and shards share it.
+const RANGE_LOCK: &str = "all.lock";
+/// The shards of one split share a lock, whose name is their number and then this.
+const SPLIT_LOCK_ENDING: &str = "-parts.lock";
+/// A shard holds this lock while it looks for other splits.
+const TURN_LOCK: &str = "turn.lock";
 
 /// The job that `directory` names.
 pub fn read_job(directory: &Path) -> Result<Value> {
     let path = directory.join(JOB);
-    unseal(&path, &fs::read(&path).at(&path)?, "name another directory")
+    let line = fs::read(&path).at(&path)?;
+    unseal(&path, &line, "name another directory")
 }
 
 /// Makes `directory` the checkpoint of `job`, unless it is already. It may hold the run's own `outputs`.
@@ -48,27 +45,35 @@ pub fn settle(directory: &Path, job: &Value, outputs: &[PathBuf]) -> Result<()> 
     // The list comes first: a shard that races this one writes the job before any other file.
     let names = entries(directory)?;
     if !directory.join(JOB).exists() {
-        let is_own = |name: &String| {
-            let path = real_name(&directory.join(name));
-            outputs
-                .iter()
-                .map(|output| real_name(output))
-                .any(|output| output.starts_with(&path) || Partial::draft_name(&output) == path)
-        };
-        if !names.iter().all(|name| name.starts_with(JOB_DRAFT_PREFIX) || is_own(name)) {
+        let is_own = |name: &String| name.starts_with(JOB_DRAFT_PREFIX) || is_output(&directory.join(name), outputs);
+        if !names.iter().all(is_own) {
             refuse!("{shown} holds other files and is not a checkpoint; name a new or empty directory");
         }
         write_job(directory, job)?;
     }
-    let theirs = read_job(directory)?;
-    for (key, ours) in job.as_object().into_iter().flatten() {
-        if theirs[key] != *ours {
-            let differs =
-                if key == "rules" { "rules differ".into() } else { format!("{key} is {}, not {ours}", theirs[key]) };
-            refuse!("{shown} is the checkpoint of a different job (its {differs}); name another directory");
-        }
+    if let Some(difference) = first_difference(&read_job(directory)?, job) {
+        refuse!("{shown} is the checkpoint of a different job (its {difference}); name another directory");
     }
     Ok(())
+}
+
+/// Whether `path` is one of `outputs`, the draft of one, or a directory on the way to one.
+fn is_output(path: &Path, outputs: &[PathBuf]) -> bool {
+    let path = real_name(path);
+    outputs.iter().any(|output| {
+        let output = real_name(output);
+        output.starts_with(&path) || Partial::draft_name(&output) == path
+    })
+}
+
+/// The first field of the `wanted` job that the `stored` one has otherwise, in words that follow "its".
+fn first_difference(stored: &Value, wanted: &Value) -> Option<String> {
+    let (field, value) = wanted.as_object()?.iter().find(|&(field, value)| stored[field] != *value)?;
+    if field == "rules" {
+        // They are too long to show.
+        return Some("rules differ".to_owned());
+    }
+    Some(format!("{field} is {}, not {value}", stored[field]))
 }
 
 /// Shards may race to this point: the first one's file stays.
@@ -87,18 +92,18 @@ fn write_job(directory: &Path, job: &Value) -> Result<()> {
 ///
 /// A whole run has the directory alone. A shard shares it, but only with the other parts of the same split.
 pub fn lock(directory: &Path, shard: Option<Shard>) -> Result<Vec<File>> {
-    let Some(shard) = shard else { return Ok(vec![lock_file(directory, "all.lock", File::try_lock)?]) };
-    let own_split = format!("{}-parts.lock", shard.parts);
+    let Some(shard) = shard else { return Ok(vec![lock_file(directory, RANGE_LOCK, File::try_lock)?]) };
+    let own_split = format!("{}{SPLIT_LOCK_ENDING}", shard.count());
     let locks = vec![
-        lock_file(directory, "all.lock", File::try_lock_shared)?,
+        lock_file(directory, RANGE_LOCK, File::try_lock_shared)?,
         lock_file(directory, &own_split, File::try_lock_shared)?,
-        lock_file(directory, &format!("{shard}.lock"), File::try_lock)?,
+        lock_file(directory, &(shard.file_stem() + LOCK_ENDING), File::try_lock)?,
     ];
     // Shards start together, so they take turns to try the locks of other splits.
-    let turn = open_lock_file(directory, "turn.lock")?;
+    let turn = open_lock_file(directory, TURN_LOCK)?;
     turn.lock().at(directory)?;
     for name in entries(directory)? {
-        if name.ends_with("-parts.lock") && name != own_split {
+        if name.ends_with(SPLIT_LOCK_ENDING) && name != own_split {
             lock_file(directory, &name, File::try_lock)?;
         }
     }

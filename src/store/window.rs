@@ -1,97 +1,180 @@
-//! Runs of words in a file, each under a key and a checksum: the window of a sweep in a checkpoint.
+//! *Records* of words in a file, each under a key and a checksum: the window of a sweep in a checkpoint.
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::mem::offset_of;
 use std::path::{Path, PathBuf};
 
-use super::{Shared, damaged, integer};
-use crate::Result;
-use crate::error::AtPath;
+use bytemuck::{Pod, Zeroable};
+
+use super::disk::WRITE_BUFFER_BYTES;
+use super::reading::{Shared, damaged};
+use crate::error::{AtPath, Error, Result};
 
 /// The magic and version 1.
 const START: &[u8; 12] = b"ZECKONW\n\x01\0\0\0";
-/// A key of two 32-bit numbers, a 64-bit count of words, and a checksum of all that and the words.
-const HEAD: usize = 20;
 
-pub type Key = (u32, u32);
+/// Two numbers that name a record. What they mean is the caller's affair.
+pub type RecordKey = (u32, u32);
+
+/// What stands before the words of a record. The file is little-endian, as the machine is.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C, packed)]
+struct RecordHead {
+    key: [u32; 2],
+    words: u64,
+    /// Of the fields above, and then the words.
+    checksum: u32,
+}
+
+const HEAD_BYTES: u64 = size_of::<RecordHead>() as u64;
+
+impl RecordHead {
+    fn new(key: RecordKey, words: &[u32]) -> Self {
+        let mut head = Self { key: key.into(), words: words.len() as u64, checksum: 0 };
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&bytemuck::bytes_of(&head)[..offset_of!(Self, checksum)]);
+        hasher.update(bytemuck::cast_slice(words));
+        head.checksum = hasher.finalize();
+        head
+    }
+
+    /// The size of the record, with this head. A damaged head may claim any number of words.
+    fn record_bytes(self) -> u64 {
+        self.words.saturating_mul(size_of::<u32>() as u64).saturating_add(HEAD_BYTES)
+    }
+}
 
 pub struct WindowWriter {
     file: BufWriter<File>,
     path: PathBuf,
 }
 
-fn checksum(head: &[u8], words: &[u32]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(&head[..HEAD - 4]);
-    hasher.update(bytemuck::cast_slice(words));
-    hasher.finalize()
-}
-
-fn head((value, level): Key, words: &[u32]) -> Vec<u8> {
-    let head = [&value.to_le_bytes()[..], &level.to_le_bytes(), &(words.len() as u64).to_le_bytes()].concat();
-    [&head[..], &checksum(&head, words).to_le_bytes()].concat()
-}
-
 impl WindowWriter {
     /// `path` names `file` in errors.
     pub fn new(file: File, path: &Path) -> Result<Self> {
-        let mut file = BufWriter::with_capacity(1 << 18, file);
+        let mut file = BufWriter::with_capacity(WRITE_BUFFER_BYTES, file);
         file.write_all(START).at(path)?;
         Ok(Self { file, path: path.to_owned() })
     }
 
-    pub fn push(&mut self, key: Key, words: &[u32]) -> Result<()> {
-        self.file
-            .write_all(&head(key, words))
-            .and_then(|()| self.file.write_all(bytemuck::cast_slice(words)))
-            .at(&self.path)
+    /// Adds a record.
+    pub fn push(&mut self, key: RecordKey, words: &[u32]) -> Result<()> {
+        let head = RecordHead::new(key, words);
+        self.file.write_all(bytemuck::bytes_of(&head)).at(&self.path)?;
+        self.file.write_all(bytemuck::cast_slice(words)).at(&self.path)
     }
 
+    /// The file, with all written but not yet synced.
     pub fn finish(self) -> Result<File> {
         self.file.into_inner().map_err(|error| error.into_error()).at(&self.path)
     }
 }
 
+struct WindowFile {
+    file: Shared,
+    path: PathBuf,
+}
+
+impl WindowFile {
+    fn broken(&self) -> Error {
+        let reason = "this checkpoint file is damaged; delete it and its .state file to do that part of the work again";
+        damaged(&self.path, reason)
+    }
+
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        self.file.read_at(offset, bytes).map_err(|_| self.broken())
+    }
+
+    fn head_at(&self, offset: u64) -> Result<RecordHead> {
+        let mut head = RecordHead::zeroed();
+        self.read_at(offset, bytemuck::bytes_of_mut(&mut head))?;
+        Ok(head)
+    }
+}
+
+/// Where the head of a record is.
+struct RecordPlace {
+    file: usize,
+    offset: u64,
+}
+
 /// One or more such files, read as one.
 #[derive(Default)]
 pub struct WindowReader {
-    files: Vec<(Shared, PathBuf)>,
-    /// The file and offset of each run's head.
-    runs: HashMap<Key, (usize, u64)>,
-}
-
-fn broken(path: &Path) -> crate::Error {
-    damaged(path, "this checkpoint file is damaged; delete it and its .state file to do that part of the work again")
+    files: Vec<WindowFile>,
+    places: HashMap<RecordKey, RecordPlace>,
 }
 
 impl WindowReader {
+    /// Finds the records in one more `file`, which `path` names in errors.
     pub fn add(&mut self, file: File, path: &Path) -> Result<()> {
-        let (len, file) = (file.metadata().at(path)?.len(), Shared::new(file));
-        let (mut start, mut head, mut at) = ([0; START.len()], [0; HEAD], START.len() as u64);
-        if file.read_at(0, &mut start).is_err() || start != *START {
-            return Err(broken(path));
+        let len = file.metadata().at(path)?.len();
+        let file = WindowFile { file: Shared::new(file), path: path.to_owned() };
+        let mut start = [0; START.len()];
+        file.read_at(0, &mut start)?;
+        if start != *START {
+            return Err(file.broken());
         }
-        while at != len {
-            file.read_at(at, &mut head).map_err(|_| broken(path))?;
-            self.runs.insert((integer(&head, 0, 4) as u32, integer(&head, 4, 4) as u32), (self.files.len(), at));
-            at = integer(&head, 8, 8).saturating_mul(4).saturating_add(at + HEAD as u64);
+        // A record that passes the end of the file is followed by a head that cannot be read.
+        let mut offset = START.len() as u64;
+        while offset != len {
+            let head = file.head_at(offset)?;
+            self.places.insert(head.key.into(), RecordPlace { file: self.files.len(), offset });
+            offset = offset.saturating_add(head.record_bytes());
         }
-        self.files.push((file, path.to_owned()));
+        self.files.push(file);
         Ok(())
     }
 
-    fn find(&self, key: Key) -> Result<(&Shared, &Path, u64)> {
-        let &(file, at) = self.runs.get(&key).ok_or_else(|| broken(&self.files[0].1))?;
-        Ok((&self.files[file].0, &self.files[file].1, at))
+    /// Fills `words` with a whole record, and checks it.
+    pub fn read(&self, key: RecordKey, words: &mut [u32]) -> Result<()> {
+        let Some(place) = self.places.get(&key) else { return Err(self.files[0].broken()) };
+        let file = &self.files[place.file];
+        let stored = file.head_at(place.offset)?;
+        file.read_at(place.offset + HEAD_BYTES, bytemuck::cast_slice_mut(words))?;
+        if stored != RecordHead::new(key, words) {
+            return Err(file.broken());
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// The record (7, 9) with the words 1 and 2, as `docs/formats.md` has it.
+    const STORED: &[u8] =
+        b"ZECKONW\n\x01\0\0\0\x07\0\0\0\x09\0\0\0\x02\0\0\0\0\0\0\0\xd5\xfd\x66\x8b\x01\0\0\0\x02\0\0\0";
+
+    fn read_back(path: &Path, bytes: &[u8]) -> Result<[u32; 2]> {
+        fs::write(path, bytes).unwrap();
+        let mut reader = WindowReader::default();
+        reader.add(File::open(path).unwrap(), path)?;
+        let mut words = [0; 2];
+        reader.read((7, 9), &mut words)?;
+        Ok(words)
     }
 
-    /// A whole run, checked.
-    pub fn read(&self, key: Key, words: &mut [u32]) -> Result<()> {
-        let ((file, path, at), mut stored) = (self.find(key)?, [0; HEAD]);
-        file.read_at(at, &mut stored)
-            .and_then(|()| file.read_at(at + HEAD as u64, bytemuck::cast_slice_mut(words)))
-            .map_err(|_| broken(path))?;
-        if stored[..] == head(key, words) { Ok(()) } else { Err(broken(path)) }
+    #[test]
+    fn a_window_has_its_format_and_any_damage_to_it_is_found() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("window");
+        let mut writer = WindowWriter::new(File::create(&path).unwrap(), &path).unwrap();
+        writer.push((7, 9), &[1, 2]).unwrap();
+        writer.finish().unwrap();
+        assert_eq!(fs::read(&path).unwrap(), STORED);
+        assert_eq!(read_back(&path, STORED).unwrap(), [1, 2]);
+
+        for at in 0..STORED.len() {
+            let mut changed = STORED.to_vec();
+            changed[at] ^= 0x80;
+            assert!(matches!(read_back(&path, &changed), Err(Error::Damaged { .. })), "byte {at}");
+            assert!(matches!(read_back(&path, &STORED[..at]), Err(Error::Damaged { .. })), "{at} bytes");
+        }
     }
 }
