@@ -3,15 +3,17 @@
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use super::Peers;
+use super::peers::Peers;
 
-struct Threads {
+struct ThreadPeers {
     rank: usize,
+    /// The channel to each rank.
     to: Vec<SyncSender<Vec<u32>>>,
+    /// The channel from each rank.
     from: Vec<Mutex<Receiver<Vec<u32>>>>,
 }
 
-impl Peers for Threads {
+impl Peers for ThreadPeers {
     fn rank(&self) -> usize {
         self.rank
     }
@@ -28,31 +30,44 @@ impl Peers for Threads {
         words.copy_from_slice(&self.from[from].lock().unwrap().recv().unwrap());
     }
 
+    /// Rank 0 adds up, and tells the others.
     fn sum(&self, values: &mut [u64]) {
         if self.rank > 0 {
             self.send(0, bytemuck::cast_slice(values));
-            return self.receive(0, bytemuck::cast_slice_mut(values));
+            self.receive(0, bytemuck::cast_slice_mut(values));
+            return;
         }
         for other in 1..self.ranks() {
-            let mut theirs = values.to_vec();
-            self.receive(other, bytemuck::cast_slice_mut(&mut theirs));
-            values.iter_mut().zip(theirs).for_each(|(value, theirs)| *value += theirs);
+            let mut addends = vec![0u64; values.len()];
+            self.receive(other, bytemuck::cast_slice_mut(&mut addends));
+            for (value, addend) in values.iter_mut().zip(addends) {
+                *value += addend;
+            }
         }
-        (1..self.ranks()).for_each(|other| self.send(other, bytemuck::cast_slice(values)));
+        for other in 1..self.ranks() {
+            self.send(other, bytemuck::cast_slice(values));
+        }
     }
+}
+
+/// All `ranks`, with a channel each way between every two.
+fn connected(ranks: usize) -> Vec<ThreadPeers> {
+    let mut all = Vec::from_iter((0..ranks).map(|rank| ThreadPeers { rank, to: Vec::new(), from: Vec::new() }));
+    for from in 0..ranks {
+        for to in 0..ranks {
+            let (sender, receiver) = sync_channel(0);
+            all[from].to.push(sender);
+            all[to].from.push(Mutex::new(receiver));
+        }
+    }
+    all
 }
 
 /// The result of `job` on each of `ranks` ranks.
 pub fn together<T: Send>(ranks: usize, job: impl Fn(&dyn Peers) -> T + Sync) -> Vec<T> {
-    let mut all: Vec<Threads> = (0..ranks).map(|rank| Threads { rank, to: Vec::new(), from: Vec::new() }).collect();
-    for (from, to) in (0..ranks).flat_map(|from| (0..ranks).map(move |to| (from, to))) {
-        let (sender, receiver) = sync_channel(0);
-        all[from].to.push(sender);
-        all[to].from.push(Mutex::new(receiver));
-    }
     std::thread::scope(|scope| {
         let job = &job;
-        let threads: Vec<_> = all.into_iter().map(|peers| scope.spawn(move || job(&peers))).collect();
+        let threads: Vec<_> = connected(ranks).into_iter().map(|peers| scope.spawn(move || job(&peers))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
 }

@@ -2,21 +2,24 @@
 
 use std::sync::Mutex;
 
+use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 
-use super::Peers;
-use crate::{Error, Result};
+use super::peers::Peers;
+use crate::error::{Error, Result};
 
-/// Words in one message; MPI counts in 31 bits.
-const MESSAGE: usize = 1 << 28;
+/// The most words in one message; MPI counts in 31 bits.
+const MESSAGE_WORDS: usize = 1 << 28;
 
-/// MPI's world communicator.
+/// The ranks that an MPI launcher started: MPI's world communicator, as [`Peers`].
+#[derive(Debug)]
 pub struct World {
     rank: usize,
     ranks: usize,
-    local: (usize, usize),
+    local_rank: usize,
+    local_ranks: usize,
     /// The first rank on this machine.
     machine: usize,
     /// MPI is started for calls from any thread, but one at a time.
@@ -24,33 +27,39 @@ pub struct World {
 }
 
 impl World {
-    /// Starts MPI, runs `job`, and shuts MPI down, which waits for every rank.
+    /// Starts MPI, runs `job`, and shuts MPI down, which waits for every rank. A process can do this only once, and
+    /// must not use the world after `job` has returned.
     pub fn enter<T>(job: impl FnOnce(Self) -> T) -> Result<T> {
-        let started = mpi::initialize_with_threading(mpi::Threading::Serialized);
-        let Some((universe, _)) = started.filter(|(_, threading)| *threading >= mpi::Threading::Serialized) else {
-            return Err(Error::Device("MPI could not be started with support for threads".into()));
+        // MPI is shut down when the universe is dropped.
+        let universe = match mpi::initialize_with_threading(Threading::Serialized) {
+            Some((universe, threading)) if threading >= Threading::Serialized => universe,
+            _ => return Err(Error::Device("MPI could not be started with support for threads".into())),
         };
-        let world = universe.world();
-        let neighbours = world.split_shared(world.rank());
-        let local = (neighbours.rank() as usize, neighbours.size() as usize);
-        let mut first = 0;
-        neighbours.all_reduce_into(&world.rank(), &mut first, SystemOperation::min());
-        drop(neighbours);
-        Ok(job(Self {
-            rank: world.rank() as usize,
-            ranks: world.size() as usize,
-            local,
-            machine: first as usize,
-            turn: Mutex::new(()),
-        }))
+        let world = Self::of(&universe.world());
+        Ok(job(world))
     }
 
-    /// Ends every rank, so that none waits for this one for ever.
+    fn of(world: &SimpleCommunicator) -> Self {
+        let neighbours = world.split_shared(world.rank());
+        let mut first_neighbour = 0;
+        neighbours.all_reduce_into(&world.rank(), &mut first_neighbour, SystemOperation::min());
+        Self {
+            rank: world.rank() as usize,
+            ranks: world.size() as usize,
+            local_rank: neighbours.rank() as usize,
+            local_ranks: neighbours.size() as usize,
+            machine: first_neighbour as usize,
+            turn: Mutex::new(()),
+        }
+    }
+
+    /// Ends every rank with the exit `status`, so that none waits for this one for ever.
     pub fn abort(&self, status: u8) -> ! {
         SimpleCommunicator::world().abort(status.into())
     }
 
-    fn call(&self, call: impl FnOnce(SimpleCommunicator)) {
+    /// Makes a `call` to MPI when no other thread does.
+    fn in_turn(&self, call: impl FnOnce(SimpleCommunicator)) {
         let _turn = self.turn.lock().expect("nothing panics while holding the lock");
         call(SimpleCommunicator::world());
     }
@@ -65,8 +74,12 @@ impl Peers for World {
         self.ranks
     }
 
-    fn on_this_machine(&self) -> (usize, usize) {
-        self.local
+    fn local_rank(&self) -> usize {
+        self.local_rank
+    }
+
+    fn local_ranks(&self) -> usize {
+        self.local_ranks
     }
 
     fn machine(&self) -> usize {
@@ -74,12 +87,16 @@ impl Peers for World {
     }
 
     fn send(&self, to: usize, words: &[u32]) {
-        self.call(|world| words.chunks(MESSAGE).for_each(|part| world.process_at_rank(to as i32).send(part)));
+        self.in_turn(|world| {
+            for part in words.chunks(MESSAGE_WORDS) {
+                world.process_at_rank(to as i32).send(part);
+            }
+        });
     }
 
     fn receive(&self, from: usize, words: &mut [u32]) {
-        self.call(|world| {
-            for part in words.chunks_mut(MESSAGE) {
+        self.in_turn(|world| {
+            for part in words.chunks_mut(MESSAGE_WORDS) {
                 world.process_at_rank(from as i32).receive_into(part);
             }
         });
@@ -87,6 +104,6 @@ impl Peers for World {
 
     fn sum(&self, values: &mut [u64]) {
         let own = values.to_vec();
-        self.call(|world| world.all_reduce_into(&own[..], values, SystemOperation::sum()));
+        self.in_turn(|world| world.all_reduce_into(&own[..], values, SystemOperation::sum()));
     }
 }

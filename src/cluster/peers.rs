@@ -1,0 +1,81 @@
+//! What the processes of one job can ask of each other.
+
+/// The processes that share a job, its *ranks*, seen from one of them.
+///
+/// Every rank must make the same requests in the same order. A *collective* method returns only when all ranks have
+/// called it. A rank that fails ends them all, so no method returns an error.
+pub trait Peers: Send + Sync {
+    /// This rank's number, from 0. Rank 0 leads: it alone records results in a checkpoint.
+    fn rank(&self) -> usize;
+
+    /// How many ranks there are.
+    fn ranks(&self) -> usize;
+
+    /// This rank's number, from 0, among those on its machine. By default all ranks are on one.
+    fn local_rank(&self) -> usize {
+        self.rank()
+    }
+
+    /// How many ranks are on this rank's machine, and so share its memory, cores and GPUs.
+    fn local_ranks(&self) -> usize {
+        self.ranks()
+    }
+
+    /// A number that the ranks of one machine share, and no others have.
+    fn machine(&self) -> usize {
+        0
+    }
+
+    /// Sends `words` to another rank. It may wait until that rank receives them.
+    fn send(&self, to: usize, words: &[u32]);
+
+    /// Fills `words` with the next message of the rank `from`, which must have that length.
+    fn receive(&self, from: usize, words: &mut [u32]);
+
+    /// Replaces each of `values` by its sum over all ranks. Collective.
+    fn sum(&self, values: &mut [u64]);
+
+    /// Whether `flag` is true on some rank. Collective.
+    fn any(&self, flag: bool) -> bool {
+        let mut count = [u64::from(flag)];
+        self.sum(&mut count);
+        count[0] > 0
+    }
+
+    /// Whether all ranks have the same `value`. Collective.
+    fn agree(&self, value: u64) -> bool {
+        self.gather(value).iter().all(|&other| other == value)
+    }
+
+    /// Every rank's `value`, in the order of the ranks. Collective.
+    fn gather(&self, value: u64) -> Vec<u64> {
+        let mut values = vec![0; self.ranks()];
+        values[self.rank()] = value;
+        self.sum(&mut values);
+        values
+    }
+}
+
+/// A process on its own: the one rank of its job.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Alone;
+
+impl Peers for Alone {
+    fn rank(&self) -> usize {
+        0
+    }
+
+    fn ranks(&self) -> usize {
+        1
+    }
+
+    fn send(&self, _: usize, _: &[u32]) {
+        unreachable!("a lone process has nobody to send to")
+    }
+
+    fn receive(&self, _: usize, _: &mut [u32]) {
+        unreachable!("a lone process has nobody to receive from")
+    }
+
+    fn sum(&self, _: &mut [u64]) {}
+}
