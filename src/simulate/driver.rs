@@ -1,0 +1,93 @@
+//! Plays a sample in *heats*, as many games at once as suit the kernel, and counts their lengths.
+
+use std::collections::BTreeMap;
+
+use super::cpu;
+use super::gpu::{self, GpuPlayer};
+use super::playout::Playout;
+use super::strategy::Lineup;
+use crate::error::{Result, refuse};
+use crate::game::Rules;
+use crate::gpu::Gpu;
+use crate::run::{Need, Run};
+
+/// Up to here an `f64` holds every count exactly.
+const MAX_SAMPLES: u64 = 1 << 53;
+
+/// On the host, a game of the heat has at most its length, its generator, and one word on its way to a GPU.
+const BYTES_PER_GAME: u64 = 24;
+/// An entry of the histogram, in a tree whose nodes are about half full.
+const BYTES_PER_LENGTH: u64 = 32;
+
+/// Which games are played: the first `samples` of those that `seed` gives.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    samples: u64,
+    seed: u64,
+}
+
+impl Sampling {
+    pub fn new(samples: u64, seed: u64) -> Result<Self> {
+        if !(1..=MAX_SAMPLES).contains(&samples) {
+            refuse!("the number of samples must be from 1 to 2^53, not {samples}");
+        }
+        Ok(Self { samples, seed })
+    }
+}
+
+/// How many games of the sample had each length. Without a `gpu`, they are played on the threads of the current pool.
+pub fn sample_lengths(
+    rules: &Rules,
+    lineup: &Lineup,
+    sampling: Sampling,
+    gpu: Option<&Gpu>,
+    run: &Run,
+) -> Result<BTreeMap<u32, u64>> {
+    let Sampling { samples, seed } = sampling;
+    let playout = Playout::new(rules, lineup, seed)?;
+    let mut gpu_player = match gpu {
+        Some(gpu) => Some(GpuPlayer::new(gpu, &playout, samples)?),
+        None => None,
+    };
+    let heat_size = match &gpu_player {
+        Some(player) => player.heat_size(),
+        None => cpu::heat_size(rules.n, rayon::current_num_threads()),
+    };
+
+    let mut histogram = BTreeMap::new();
+    for first in (0..samples).step_by(heat_size as usize) {
+        let games = first..samples.min(first + heat_size);
+        let heartbeat = || run.step("playing", first, Some(samples));
+        let lengths = run.timed("play", || match &mut gpu_player {
+            Some(player) => player.play(games, &heartbeat),
+            None => cpu::play(&playout, games, &heartbeat),
+        })?;
+        let own_bytes = host_bytes(lengths.len() as u64, histogram.len() as u64);
+        run.hold(own_bytes + gpu.map_or(0, Gpu::host_bytes))?;
+        for length in lengths {
+            *histogram.entry(length).or_default() += 1;
+        }
+    }
+    Ok(histogram)
+}
+
+/// What [`sample_lengths`] takes, on a GPU or else on so many `threads`.
+///
+/// The kernel's part is the most that a GPU is asked for. One with less than twice that plays smaller heats.
+pub fn need(rules: &Rules, samples: u64, on_gpu: bool, threads: usize) -> Need {
+    let heat_size = if on_gpu { gpu::MAX_HEAT } else { cpu::heat_size(rules.n, threads) };
+    let games = heat_size.min(samples);
+    let host = host_bytes(games, likely_distinct_lengths(rules.n).min(samples));
+    let kernel_words = if on_gpu { games as usize * gpu::game_words(rules) } else { 0 };
+    Need { host: host as f64, kernel: (kernel_words * size_of::<u32>()) as f64 }
+}
+
+fn host_bytes(games_in_heat: u64, distinct_lengths: u64) -> u64 {
+    BYTES_PER_GAME * games_in_heat + BYTES_PER_LENGTH * distinct_lengths
+}
+
+/// An estimate, and no bound. The variance of the length is of the order of n, and a sample spans some 16 standard
+/// deviations at most. A histogram that outgrows this is still held to the memory limit as it grows.
+fn likely_distinct_lengths(n: u64) -> u64 {
+    16 * (n.isqrt() + 1)
+}

@@ -1,0 +1,132 @@
+//! How the seats choose their moves.
+//!
+//! The moves of a (c,k) game are listed by the term that they make, smallest first. Give each the *order*
+//!
+//! ```text
+//! order = its place in that list, plus SPLIT if it is a split,
+//! ```
+//!
+//! where `SPLIT` is a power of 2 above every place. The legal move of least order is then the smallest combine or, if
+//! there is none, the smallest split. Flipping the bit `SPLIT` of every order puts splits first, and flipping all bits
+//! below it puts the largest first. So each fixed strategy is a *flip*, and plays the legal move for which order xor
+//! flip is least. A kernel needs no more than that one minimum for all four.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, refuse};
+use crate::game::{Game, MoveVector, Seating, Variant};
+
+/// The bit of an order that marks a split.
+const SPLIT: u32 = 1 << 16;
+/// The bits of an order that hold its place. The rules allow far fewer moves than these can number.
+const PLACE: u32 = SPLIT - 1;
+
+/// Stands for the flip of a seat that plays at random.
+pub const NO_FLIP: u32 = u32::MAX;
+
+/// The order of the move `vector`, which has this `place` in the list of moves.
+pub fn order(place: usize, vector: &MoveVector) -> u32 {
+    assert!(place <= PLACE as usize, "the place of a move fits its order");
+    let kind = if vector.is_split() { SPLIT } else { 0 };
+    kind | place as u32
+}
+
+/// How a seat picks its move. Among moves of one kind, the larger is the one that makes the larger term.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Any legal move, each as likely.
+    #[default]
+    Random,
+    /// The largest combine, or else the largest split.
+    CombineLargest,
+    /// The largest split, or else the largest combine.
+    SplitLargest,
+    /// The smallest combine, or else the smallest split.
+    CombineSmallest,
+    /// The smallest split, or else the smallest combine.
+    SplitSmallest,
+}
+
+impl Strategy {
+    const ALL: [Self; 5] =
+        [Self::Random, Self::CombineLargest, Self::SplitLargest, Self::CombineSmallest, Self::SplitSmallest];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Random => "random",
+            Self::CombineLargest => "combine-largest",
+            Self::SplitLargest => "split-largest",
+            Self::CombineSmallest => "combine-smallest",
+            Self::SplitSmallest => "split-smallest",
+        }
+    }
+
+    fn flip(self) -> u32 {
+        match self {
+            Self::Random => NO_FLIP,
+            Self::CombineLargest => PLACE,
+            Self::SplitLargest => SPLIT | PLACE,
+            Self::CombineSmallest => 0,
+            Self::SplitSmallest => SPLIT,
+        }
+    }
+
+    fn is_fixed(self) -> bool {
+        self != Self::Random
+    }
+}
+
+impl fmt::Display for Strategy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Strategy {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        for strategy in Self::ALL {
+            if strategy.name().eq_ignore_ascii_case(text.trim()) {
+                return Ok(strategy);
+            }
+        }
+        refuse!("'{text}' is not a strategy; write one of {}", Self::ALL.map(Self::name).join(", "))
+    }
+}
+
+/// The strategies of all seats, checked against their game.
+#[derive(Clone, Debug)]
+pub struct Lineup {
+    /// Turn t, from 0, is played by entry t modulo their number.
+    pub(super) in_turn: Vec<Strategy>,
+}
+
+impl Lineup {
+    /// From one strategy for all seats, or one for each in order. The seat numbered `to_move`, from 1, moves first.
+    pub fn new(game: &Game, seating: &Seating, to_move: usize, strategies: &[Strategy]) -> Result<Self> {
+        let seats = seating.seats().len();
+        let first_seat = seating.seat(to_move)?;
+        let given = strategies.len();
+        if given != 1 && given != seats {
+            refuse!("{given} strategies were given for {seats} seats; give one for all, or one for each");
+        }
+        let is_standard = game.variant() == Variant::Standard && game.parameters().is_some();
+        if !is_standard && let Some(fixed) = strategies.iter().find(|strategy| strategy.is_fixed()) {
+            refuse!("{fixed} is defined only for standard (c,k) games; use `strategy = random`");
+        }
+        let mut in_turn = strategies.to_vec();
+        in_turn.rotate_left(first_seat % given);
+        Ok(Self { in_turn })
+    }
+
+    /// The flips of the turns, which repeat; or None if all play at random, so that a kernel can leave that step out.
+    pub(super) fn flips(&self) -> Option<Vec<u32>> {
+        if !self.in_turn.iter().any(|strategy| strategy.is_fixed()) {
+            return None;
+        }
+        Some(self.in_turn.iter().map(|strategy| strategy.flip()).collect())
+    }
+}
