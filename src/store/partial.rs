@@ -1,8 +1,8 @@
 //! A file that is written as `NAME.partial`, its *draft*, and takes its name only when whole.
 //!
-//! A run *claims* the name, which locks the draft; *begins* to write; and *commits*, which renames the draft. If it ends
-//! early, the draft is removed unless it holds results. A draft that an earlier run left may hold days of work, so it is
-//! put aside and not overwritten.
+//! A run *claims* the name, which locks the draft; *begins* to write; and *commits*, which renames the draft. If it
+//! ends early, the draft is removed unless it holds results. A draft that an earlier run left may hold days of work, so
+//! it is put aside and not overwritten.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, ErrorKind, Read, Seek};
