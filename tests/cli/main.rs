@@ -15,6 +15,7 @@ mod files;
 mod input;
 mod known_values;
 mod launchers;
+mod layout;
 mod manual;
 mod output;
 mod rule_files;
