@@ -40,7 +40,7 @@ fn plus(values: Eight, amount: u32) -> Eight {
 
 // A job's strips are numbered as if every column were as long as the longest.
 // The block varies fastest, so that neighbouring threads touch neighbouring words.
-fn strip_of(job: Job, index: u32) -> Strip {
+fn strip_of(job: GroupJob, index: u32) -> Strip {
     let strips = job.r / S3 / STRIP_ROWS + 1u;
     let in_block = index / job.blocks;
     let slice = in_block / strips;
@@ -113,7 +113,7 @@ fn smaller_child_words(child: u32, plane: ChildPlane, own: Eight) -> Eight {
 }
 
 // The OR of the children of one word of each row, which lie at the `own` places.
-fn gather(job: Job, strip: Strip, word: u32, own: Eight) -> Eight {
+fn gather(job: GroupJob, strip: Strip, word: u32, own: Eight) -> Eight {
     var any = Eight();
     let first_smaller = job.first_child + job.whole_children;
     let first_shifted = job.first_child + job.aligned_children;

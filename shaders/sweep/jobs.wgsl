@@ -1,6 +1,9 @@
 // What the host tells the sweep's three stages. `src/sweep/kernel/gpu/twins.rs` explains each field.
 
-struct Args {
+// `common.wgsl` knows the parameters of a dispatch by this name.
+alias Args = RoundArgs;
+
+struct RoundArgs {
     first_job: u32,
     jobs: u32,
     level: u32,
@@ -18,7 +21,7 @@ struct Args {
 }
 
 // A group to be solved. Word w of plane p of block b is at `at + (p * plane_words + w) * blocks + b`.
-struct Job {
+struct GroupJob {
     first_block: u32,
     first_strip: u32,
     value: u32,
@@ -34,7 +37,7 @@ struct Job {
 }
 
 // What a step does within a block.
-struct Shift {
+struct BlockShift {
     column: i32,
     row: i32,
     s2: i32,
@@ -49,13 +52,13 @@ struct Child {
     plane_words: u32,
     r: u32,
     step: u32,
-    shift: Shift,
+    shift: BlockShift,
 }
 
-@group(0) @binding(2) var<storage, read> jobs: array<Job>;
+@group(0) @binding(2) var<storage, read> jobs: array<GroupJob>;
 
 // The job of a thread, where each block has one thread, or else each strip.
-fn job_of(thread: u32, by_strip: bool) -> Job {
+fn job_of(thread: u32, by_strip: bool) -> GroupJob {
     var first = launch.args.first_job;
     var last = first + launch.args.jobs - 1u;
     while first < last {

@@ -8,13 +8,13 @@
 const WORD_VALUE = 32u * S2;
 
 // The words before a row of some value in its column, and before a column of that value in its plane.
-struct Starts {
+struct WordsBefore {
     row: u32,
     column: u32,
 }
 
 // By value.
-@group(0) @binding(3) var<storage, read> starts: array<Starts>;
+@group(0) @binding(3) var<storage, read> starts: array<WordsBefore>;
 @group(0) @binding(4) var<storage, read_write> own_page: array<u32>;
 
 fn row_words(row: u32) -> u32 {
@@ -29,21 +29,21 @@ fn column_start(column: u32) -> u32 {
 }
 
 // A change in the count of S2 takes a word's children from two: the `near` one, and the one after it.
-fn near_word(shift: Shift) -> u32 {
+fn near_word(shift: BlockShift) -> u32 {
     return u32(shift.s2 >> 5u);
 }
 
-fn skipped_bits(shift: Shift) -> u32 {
+fn skipped_bits(shift: BlockShift) -> u32 {
     return u32(shift.s2) & 31u;
 }
 
-fn from_near(words: vec4<u32>, shift: Shift) -> vec4<u32> {
+fn from_near(words: vec4<u32>, shift: BlockShift) -> vec4<u32> {
     let by = vec4(skipped_bits(shift));
     return select(words << by, words >> by, REVERSED);
 }
 
 // Only for a shift that skips some bits.
-fn from_far(words: vec4<u32>, shift: Shift) -> vec4<u32> {
+fn from_far(words: vec4<u32>, shift: BlockShift) -> vec4<u32> {
     let by = vec4((32u - skipped_bits(shift)) & 31u);
     return select(words >> by, words << by, REVERSED);
 }

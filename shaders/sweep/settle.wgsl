@@ -32,7 +32,7 @@ struct Span {
     words: u32,
 }
 
-fn span_of(job: Job, row: Row) -> Span {
+fn span_of(job: GroupJob, row: Row) -> Span {
     let exists = (row.value <= row.column) & (row.column <= job.r);
     let column = select(job.r, row.column, exists);
     let start = column_start(column) + starts[select(0u, row.value, exists)].row;
@@ -41,12 +41,12 @@ fn span_of(job: Job, row: Row) -> Span {
 }
 
 // A word of a row, or 0 if it has no such word. Negative numbers have wrapped round, and so fail the test.
-fn word_of(job: Job, span: Span, word: u32) -> u32 {
+fn word_of(job: GroupJob, span: Span, word: u32) -> u32 {
     let exists = word < span.words;
     return select(0u, own_page[span.at + select(0u, word, exists) * job.blocks], exists);
 }
 
-fn words_of(job: Job, span: Span, words: vec4<u32>) -> vec4<u32> {
+fn words_of(job: GroupJob, span: Span, words: vec4<u32>) -> vec4<u32> {
     return vec4(
         word_of(job, span, words.x),
         word_of(job, span, words.y),
@@ -56,7 +56,7 @@ fn words_of(job: Job, span: Span, words: vec4<u32>) -> vec4<u32> {
 }
 
 // The children of four neighbouring words of a row by a step within the block.
-fn inner_child(job: Job, row: Row, words: vec4<u32>, shift: Shift) -> vec4<u32> {
+fn inner_child(job: GroupJob, row: Row, words: vec4<u32>, shift: BlockShift) -> vec4<u32> {
     let plane = (row.plane + shift.turn) % PLANES;
     let span = span_of(job, Row(row.block, plane, row.column + u32(shift.column), row.value + u32(shift.row)));
     let wanted = words + near_word(shift);
@@ -93,7 +93,7 @@ struct Progress {
 }
 
 // Settles a word, if the row has it.
-fn settle_word(job: Job, row: Row, own: Span, word: u32, any: u32, before: Progress) -> Progress {
+fn settle_word(job: GroupJob, row: Row, own: Span, word: u32, any: u32, before: Progress) -> Progress {
     let g = settle(any | before.carry, parity_of(row, word), unused_bits(row.value, word));
     if word < own.words {
         own_page[own.at + word * job.blocks] = g;
@@ -102,7 +102,7 @@ fn settle_word(job: Job, row: Row, own: Span, word: u32, any: u32, before: Progr
 }
 
 // Settles the two or four words that come after `done` others.
-fn settle_run(job: Job, row: Row, own: Span, done: u32, is_four: bool, before: Progress) -> Progress {
+fn settle_run(job: GroupJob, row: Row, own: Span, done: u32, is_four: bool, before: Progress) -> Progress {
     // Each word needs the one before it in this order. Beyond the row they wrap round, or pass its end.
     let turns = done + vec4(0u, 1u, 2u, 3u);
     let words = select(own.words - 1u - turns, turns, REVERSED);
@@ -117,7 +117,7 @@ fn settle_run(job: Job, row: Row, own: Span, done: u32, is_four: bool, before: P
 }
 
 // Returns the bits set.
-fn settle_row(job: Job, row: Row) -> u32 {
+fn settle_row(job: GroupJob, row: Row) -> u32 {
     let own = span_of(job, row);
     var progress = Progress();
     var done = 0u;

@@ -1,31 +1,81 @@
-//! Lets sweeps of neighbouring n share one geometry.
+//! Keeps what sizing works out for the job that follows, and lets sweeps of neighbouring n share one geometry.
 
-use std::sync::{Arc, Mutex};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, Weak};
 
-use super::layout::{Geometry, Order};
-use crate::Result;
+use super::layout::{Board, Geometry, Names, Order};
+use super::schedule::{Load, Schedule};
+use crate::error::Result;
 use crate::game::Rules;
 
+/// Only a geometry of at most so many bytes serves an n below its top, or is kept beside the next job's. So a job's
+/// tables are its own or this small, whatever ran before it. Larger ones take a negligible part of their sweep's time.
+pub const SHARED_BYTES: usize = 1 << 20;
 /// The geometries kept for later requests; threads near a change of terms use two.
-const KEPT: usize = 2;
-/// Larger geometries are not worth keeping beside the next job's.
-const SMALL_BYTES: usize = 1 << 20;
+const KEPT_GEOMETRIES: usize = 2;
+/// The schedules whose loads are kept; each thread of a range may have sized a sweep that it has yet to start.
+const KEPT_LOADS: usize = 64;
 
-/// The geometries that were made last, newest first.
+/// The loads of one schedule, and all that they depend on.
+struct KnownLoads {
+    geometry: Weak<Geometry>,
+    n: usize,
+    planes: usize,
+    by_rank: Arc<[Load]>,
+}
+
+/// What was worked out last, newest first.
 #[derive(Default)]
-pub struct GeometryCache(Mutex<Vec<Arc<Geometry>>>);
+pub struct GeometryCache {
+    geometries: Mutex<Vec<Arc<Geometry>>>,
+    loads: Mutex<VecDeque<KnownLoads>>,
+}
+
+/// `top`, if a geometry that reaches so far is small enough to share, and else n.
+fn shared_top(rules: &Rules, order: Order, top: u64) -> u64 {
+    // Each value takes more than a byte, and this keeps the count of cells from overflowing.
+    if top <= rules.n || top > SHARED_BYTES as u64 {
+        return rules.n;
+    }
+    let high_terms = order.high_terms(rules);
+    let cells = Names::count_cells(&high_terms, top as usize);
+    if Geometry::bytes_for(top as usize, high_terms.len(), cells) <= SHARED_BYTES { top } else { rules.n }
+}
 
 impl GeometryCache {
-    /// A geometry for `rules`. A new one also serves every n up to `top`, which must have the same terms.
-    pub fn get(&self, rules: &Rules, order: Order, top: u64) -> Result<Arc<Geometry>> {
-        let mut kept = self.0.lock().expect("nothing panics while holding the lock");
-        if let Some(geometry) = kept.iter().find(|geometry| geometry.serves(rules, order)) {
+    /// A geometry for `rules`. A small one also serves every n up to `top`, which must have the same terms.
+    pub(super) fn get(&self, rules: &Rules, order: Order, top: u64) -> Result<Arc<Geometry>> {
+        let is_small = |geometry: &Arc<Geometry>| geometry.bytes() <= SHARED_BYTES;
+        let suits = |geometry: &&Arc<Geometry>| {
+            geometry.serves(rules, order) && (geometry.top == rules.n as usize || is_small(geometry))
+        };
+        let mut kept = self.geometries.lock().expect("nothing panics while holding the lock");
+        if let Some(geometry) = kept.iter().find(suits) {
             return Ok(geometry.clone());
         }
-        kept.retain(|geometry| geometry.bytes() < SMALL_BYTES);
-        kept.truncate(KEPT - 1);
-        let geometry = Arc::new(Geometry::new(rules, order, top.max(rules.n))?);
+        kept.retain(is_small);
+        kept.truncate(KEPT_GEOMETRIES - 1);
+        let geometry = Arc::new(Geometry::new(rules, order, shared_top(rules, order, top))?);
         kept.insert(0, geometry.clone());
         Ok(geometry)
+    }
+
+    /// The load of each of so many `ranks`.
+    pub(super) fn loads(&self, board: &Board, ranks: usize) -> Arc<[Load]> {
+        let lock = || self.loads.lock().expect("nothing panics while holding the lock");
+        // A weak reference keeps its address from being used again, so equal addresses mean one geometry.
+        let geometry = Arc::downgrade(&board.geometry);
+        let is_same = |known: &&KnownLoads| {
+            let is_same_board = known.geometry.ptr_eq(&geometry) && known.n == board.n && known.planes == board.planes;
+            is_same_board && known.by_rank.len() == ranks
+        };
+        if let Some(known) = lock().iter().find(is_same) {
+            return known.by_rank.clone();
+        }
+        let by_rank: Arc<[Load]> = Schedule::new(board, ranks).loads().into();
+        let mut kept = lock();
+        kept.truncate(KEPT_LOADS - 1);
+        kept.push_front(KnownLoads { geometry, n: board.n, planes: board.planes, by_rank: by_rank.clone() });
+        by_rank
     }
 }

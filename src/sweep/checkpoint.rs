@@ -5,11 +5,10 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::driver::{Sweep, Totals};
+use super::driver::{Sweep, SweepTotals};
 use super::layout::{BlockSize, Group, Order};
-use crate::Result;
 use crate::cluster::Peers;
-use crate::error::AtPath;
+use crate::error::{AtPath, Result};
 use crate::run::Run;
 use crate::store::{self, Checkpoint, WindowReader, WindowWriter};
 
@@ -34,13 +33,13 @@ pub fn key(group: Group) -> (u32, u32) {
 }
 
 /// One sweep's place in a checkpoint.
-pub struct Slot<'a> {
+pub struct SweepSlot<'a> {
     checkpoint: &'a Checkpoint,
     name: String,
     saved: Option<SavedSweep>,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> SweepSlot<'a> {
     pub fn open(checkpoint: &'a Checkpoint, name: String) -> Result<Self> {
         Ok(Self { checkpoint, saved: checkpoint.load(&name)?, name })
     }
@@ -71,7 +70,7 @@ impl<'a> Slot<'a> {
             let path = self.checkpoint.path(&self.window_name(saved.solved, rank));
             windows.add(File::open(&path).at(&path)?, &path)?;
         }
-        let totals = Totals { positions: saved.positions, set_bits: saved.set, start: saved.start };
+        let totals = SweepTotals { positions: saved.positions, set_bits: saved.set, start: saved.start };
         sweep.resume(saved.solved, totals, run, |group, words| windows.read(key(group), words))?;
         let board = sweep.board;
         run.observer.note(&format!("resuming n = {} after layer {} of {}", board.n, saved.solved, board.layers));

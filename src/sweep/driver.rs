@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::kernel::{Grain, Kernel, Parcel, Processor, portions};
-use super::layout::{Board, Group};
-use super::planning::group_seconds;
-use super::schedule::{Schedule, Stay};
-use crate::Result;
+use super::cost::group_seconds;
+use super::kernel::{Grain, KernelKind, Parcel, SweepKernel, portions};
+use super::layout::{Board, Group, WORD_BYTES};
+use super::schedule::{Load, Schedule, Stay};
 use crate::cluster::Peers;
+use crate::error::Result;
 use crate::run::Run;
 
 /// Is shown groups with their stored words.
-pub type Visitor<'a> = &'a mut dyn FnMut(Group, &[u32]) -> Result<()>;
+pub type GroupVisitor<'a> = &'a mut dyn FnMut(Group, &[u32]) -> Result<()>;
 
 /// What the layers solved so far add up to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Totals {
+pub struct SweepTotals {
     pub positions: u64,
     /// The bits of G that are set; for two players, the losing positions.
     pub set_bits: u64,
@@ -51,12 +51,12 @@ pub struct Sweep<'a> {
     work_done: f64,
     work: f64,
     schedule: Schedule<'a>,
-    kernel: Box<dyn Kernel + 'a>,
+    kernel: Box<dyn SweepKernel + 'a>,
     parcel_words: usize,
     outgoing: Parcel,
     incoming: Parcel,
     /// This rank's part of the totals.
-    own: Totals,
+    own: SweepTotals,
     /// By layer: the handovers that this rank has a part in, in the same order on every rank.
     handovers: BTreeMap<usize, Vec<Handover>>,
     /// By layer: the groups that this rank needs no more after it.
@@ -64,24 +64,29 @@ pub struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(board: &'a Board, processor: Processor<'a>, grain: Grain, peers: &'a dyn Peers) -> Result<Self> {
-        let schedule = Schedule::new(board, peers.ranks());
-        let loads = schedule.loads();
+    /// `loads` are those of the board's schedule for these `peers`.
+    pub fn new(
+        board: &'a Board,
+        loads: &[Load],
+        kind: KernelKind<'a>,
+        grain: Grain,
+        peers: &'a dyn Peers,
+    ) -> Result<Self> {
         let load = loads[peers.rank()];
         Ok(Self {
             board,
             peers,
             solved: 0,
             progress: 0,
-            window_bytes: (size_of::<u32>() * load.peak_words) as f64,
+            window_bytes: (WORD_BYTES * load.peak_words) as f64,
             work_done: 0.0,
             work: loads.iter().map(|load| load.thread_seconds).sum(),
-            schedule,
-            kernel: processor.kernel(board, &load, grain)?,
+            schedule: Schedule::new(board, peers.ranks()),
+            kernel: kind.kernel(board, &load, grain)?,
             parcel_words: grain.parcel_words,
             outgoing: Parcel::default(),
             incoming: Parcel::default(),
-            own: Totals::default(),
+            own: SweepTotals::default(),
             handovers: BTreeMap::new(),
             releases: BTreeMap::new(),
         })
@@ -96,7 +101,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Solves the next layer. `keep` is shown each group that this rank solved.
-    pub fn advance(&mut self, run: &Run, keep: Option<Visitor>) -> Result<()> {
+    pub fn advance(&mut self, run: &Run, keep: Option<GroupVisitor>) -> Result<()> {
         let own_groups = self.enter_layer();
         run.timed("sweep", || self.kernel.solve(&own_groups, run))?;
         if own_groups.contains(&self.board.start.group) {
@@ -155,7 +160,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Shows `visit` some groups that this rank holds.
-    pub fn show(&mut self, groups: &[Group], visit: Visitor) -> Result<()> {
+    pub fn show(&mut self, groups: &[Group], visit: GroupVisitor) -> Result<()> {
         for portion in portions(groups, self.parcel_words, |&group| self.board.words(group)) {
             self.outgoing.reset(self.board, portion.iter().copied());
             self.kernel.read(&mut self.outgoing)?;
@@ -187,14 +192,14 @@ impl<'a> Sweep<'a> {
     }
 
     /// The totals of all ranks, which must all call this together.
-    pub fn totals(&mut self) -> Result<Totals> {
+    pub fn totals(&mut self) -> Result<SweepTotals> {
         let tally = self.kernel.tally()?;
         self.own.positions += tally.positions;
         self.own.set_bits += tally.set_bits;
         let mut sums = [self.own.positions, self.own.set_bits, self.own.start.into()];
         self.peers.sum(&mut sums);
         let [positions, set_bits, start] = sums;
-        Ok(Totals { positions, set_bits, start: start as u32 })
+        Ok(SweepTotals { positions, set_bits, start: start as u32 })
     }
 
     /// The groups that later layers still need.
@@ -224,7 +229,7 @@ impl<'a> Sweep<'a> {
     pub fn resume(
         &mut self,
         solved: usize,
-        totals: Totals,
+        totals: SweepTotals,
         run: &Run,
         mut load: impl FnMut(Group, &mut [u32]) -> Result<()>,
     ) -> Result<()> {

@@ -6,23 +6,23 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::cache::GeometryCache;
-use super::checkpoint::{Slot, key};
-use super::driver::{Sweep, Totals};
-use super::kernel::{Grain, Processor};
+use super::checkpoint::{SweepSlot, key};
+use super::driver::{Sweep, SweepTotals};
+use super::kernel::{Grain, KernelKind};
 use super::layout::{Board, Order, unpack};
 use crate::cluster::Peers;
+use crate::error::{Error, Result};
 use crate::game::rank::Ranking;
 use crate::game::{Contest, Rules};
 use crate::gpu::Gpu;
 use crate::run::Run;
 use crate::store::{ScratchReader, ScratchWriter};
-use crate::{Error, Result};
 
 /// A sweep that took this long is saved when it ends: another contest or route may follow, and be interrupted.
 const WORTH_SAVING: Duration = Duration::from_secs(1);
 
 /// The sweeps of one game, one for each contest.
-pub struct Job<'a> {
+pub struct SweepJob<'a> {
     pub rules: &'a Rules,
     /// How many positions the counting formula gives.
     pub positions: u64,
@@ -43,17 +43,23 @@ pub struct SolvedGame {
     groups: ScratchReader,
 }
 
-impl Job<'_> {
+impl SweepJob<'_> {
     /// Also returns all values, if there is a `table_path`.
-    pub fn solve(&self, contest: &Contest, slot: Option<Slot>, run: &Run) -> Result<(Totals, Option<SolvedGame>)> {
-        let order = slot.as_ref().and_then(Slot::order).unwrap_or(self.order);
+    pub fn solve(
+        &self,
+        contest: &Contest,
+        slot: Option<SweepSlot>,
+        run: &Run,
+    ) -> Result<(SweepTotals, Option<SolvedGame>)> {
+        let order = slot.as_ref().and_then(SweepSlot::order).unwrap_or(self.order);
         let board = Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, contest);
-        let processor = match self.gpu {
-            Some(gpu) => Processor::Gpu(gpu),
-            None => Processor::Cpu(fearless_simd::Level::new()),
+        let kind = match self.gpu {
+            Some(gpu) => KernelKind::Gpu(gpu),
+            None => KernelKind::Cpu(fearless_simd::Level::new()),
         };
         let mut scratch = self.table_path.map(ScratchWriter::beside).transpose()?;
-        let sweep = Sweep::new(&board, processor, Grain::DEFAULT, self.peers)?;
+        let loads = self.geometries.loads(&board, self.peers.ranks());
+        let sweep = Sweep::new(&board, &loads, kind, Grain::DEFAULT, self.peers)?;
         let totals = self.finish(sweep, slot, scratch.as_mut(), run)?;
         if totals.positions != self.positions {
             return Err(Error::Mismatch(format!(
@@ -68,10 +74,10 @@ impl Job<'_> {
     fn finish(
         &self,
         mut sweep: Sweep,
-        mut slot: Option<Slot>,
+        mut slot: Option<SweepSlot>,
         mut scratch: Option<&mut ScratchWriter>,
         run: &Run,
-    ) -> Result<Totals> {
+    ) -> Result<SweepTotals> {
         let began = Instant::now();
         let board = sweep.board;
         if let Some(slot) = &slot {
@@ -97,7 +103,7 @@ impl Job<'_> {
     }
 
     /// Reports progress. If any rank is due to save or told to stop, all do.
-    fn between_layers(&self, sweep: &mut Sweep, slot: Option<&mut Slot>, run: &Run) -> Result<()> {
+    fn between_layers(&self, sweep: &mut Sweep, slot: Option<&mut SweepSlot>, run: &Run) -> Result<()> {
         let is_cancelled = run.step("sweeping", sweep.progress, Some(self.positions)).is_err();
         run.observer.share_of_work(sweep.share_of_work());
         let is_due = slot.as_ref().is_some_and(|slot| slot.is_due(sweep));

@@ -5,25 +5,27 @@
 //! losing position" is an OR of shifted child rows, and the one move inside a row is the carry of an addition
 //! ([`kernel`]). The [`driver`] walks the layers, and holds only what later ones need ([`schedule`]).
 //!
-//! Before a sweep, [`planning`] lists the orders that it could take, and [`footprint`] sizes them. A [`Job`] then runs
-//! it to its end, through checkpoints. `docs/sweep.md` has a picture, and works a small game through.
+//! Before a sweep, [`SweepSizing`] picks an order that fits the memory. A [`SweepJob`] then runs it to its end, through
+//! checkpoints. `docs/sweep.md` has a picture, and works a small game through.
 
 mod cache;
 mod checkpoint;
+mod cost;
 mod driver;
-mod footprint;
 mod job;
 mod kernel;
 mod layout;
-mod planning;
+mod legacy;
 mod schedule;
+mod sizing;
 
 pub use cache::GeometryCache;
-pub use checkpoint::Slot;
-pub use footprint::{Footprint, Sizing};
-pub use job::{Job, SolvedGame};
+pub use checkpoint::SweepSlot;
+pub use job::{SolvedGame, SweepJob};
+pub use kernel::gpu::Bindings;
 pub use layout::{BlockSize, Order};
-pub use planning::{Choice, Effort};
+pub use legacy::*;
+pub use sizing::{ChosenOrder, Effort, SweepSizing, table_cells};
 
 #[cfg(test)]
 mod tests;

@@ -6,8 +6,8 @@
 
 use std::cmp::Reverse;
 
-use super::layout::{Board, Group, Step};
-use super::planning::group_seconds;
+use super::cost::group_seconds;
+use super::layout::{Board, Group, SweepStep};
 
 /// A rank has a group from the end of layer `from` to the end of layer `until`.
 #[derive(Clone, Copy)]
@@ -32,7 +32,9 @@ pub struct Load {
     pub peak_words: usize,
     /// The most words in one group.
     pub largest_group: usize,
-    /// The most blocks in one group, and in one layer.
+    /// The most words that it solves in one layer.
+    pub most_words_in_layer: usize,
+    /// The most blocks in one group, and the most that it solves in one layer.
     pub most_blocks_in_group: usize,
     pub most_blocks_in_layer: usize,
     /// The words that other ranks send it.
@@ -47,7 +49,7 @@ pub struct Schedule<'a> {
     /// By layer: the first value of each rank after the first. Empty for a single rank.
     cuts: Vec<Vec<i64>>,
     /// The steps that leave their block, longest reach first.
-    leaving: Vec<&'a Step>,
+    leaving: Vec<&'a SweepStep>,
 }
 
 /// Gives each group of a layer to the rank in whose share of the words its middle lies.
@@ -67,7 +69,7 @@ fn cut_layer(board: &Board, layer: usize, ranks: usize) -> Vec<i64> {
 
 impl<'a> Schedule<'a> {
     pub fn new(board: &'a Board, ranks: usize) -> Self {
-        let mut leaving: Vec<&Step> = board.geometry.steps.iter().filter(|step| step.leaves_block()).collect();
+        let mut leaving: Vec<&SweepStep> = board.geometry.steps.iter().filter(|step| step.leaves_block()).collect();
         leaving.sort_by_key(|step| Reverse(step.reach()));
         let cuts = match ranks {
             1 => Vec::new(),
@@ -123,39 +125,53 @@ impl<'a> Schedule<'a> {
     pub fn loads(&self) -> Vec<Load> {
         let board = self.board;
         let mut loads = vec![Load::default(); self.ranks];
-        // By rank and layer: the words that come by the end of the layer, and those that go after it.
-        let mut coming = vec![vec![0; board.layers]; self.ranks];
-        let mut going = coming.clone();
+        // By rank and layer.
+        let mut flows = vec![vec![LayerFlow::default(); board.layers]; self.ranks];
         let mut stays = Vec::new();
         for layer in 0..board.layers {
-            let mut blocks = vec![0; self.ranks];
             for group in board.groups(layer) {
                 self.route(group, &mut stays);
-                blocks[stays[0].rank] += group.blocks;
-                loads[stays[0].rank].thread_seconds += group_seconds(board, group);
+                let words = board.words(group);
+                let solver = stays[0].rank;
+                flows[solver][layer].solved_words += words;
+                flows[solver][layer].solved_blocks += group.blocks;
+                loads[solver].thread_seconds += group_seconds(board, group);
                 for stay in &stays {
-                    coming[stay.rank][stay.from] += board.words(group);
-                    going[stay.rank][stay.until] += board.words(group);
+                    flows[stay.rank][stay.from].coming_words += words;
+                    flows[stay.rank][stay.until].going_words += words;
                     loads[stay.rank].include(board, group, stay);
                 }
             }
-            for (load, blocks) in loads.iter_mut().zip(blocks) {
-                load.most_blocks_in_layer = load.most_blocks_in_layer.max(blocks);
-            }
         }
-        for (rank, load) in loads.iter_mut().enumerate() {
-            let mut held = 0;
-            for layer in 0..board.layers {
-                held += coming[rank][layer];
-                load.peak_words = load.peak_words.max(held);
-                held -= going[rank][layer];
-            }
+        for (load, flows) in loads.iter_mut().zip(&flows) {
+            load.include_layers(flows);
         }
         loads
     }
 }
 
+/// What one layer means for one rank.
+#[derive(Clone, Copy, Default)]
+struct LayerFlow {
+    solved_words: usize,
+    solved_blocks: usize,
+    /// The words that come by the end of the layer, and those that go after it.
+    coming_words: usize,
+    going_words: usize,
+}
+
 impl Load {
+    fn include_layers(&mut self, flows: &[LayerFlow]) {
+        let mut held_words = 0;
+        for flow in flows {
+            held_words += flow.coming_words;
+            self.peak_words = self.peak_words.max(held_words);
+            held_words -= flow.going_words;
+            self.most_words_in_layer = self.most_words_in_layer.max(flow.solved_words);
+            self.most_blocks_in_layer = self.most_blocks_in_layer.max(flow.solved_blocks);
+        }
+    }
+
     fn include(&mut self, board: &Board, group: Group, stay: &Stay) {
         self.largest_group = self.largest_group.max(board.words(group));
         self.most_blocks_in_group = self.most_blocks_in_group.max(group.blocks);

@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex};
 use fearless_simd::Level;
 use proptest::prelude::*;
 
-use super::driver::{Sweep, Totals};
-use super::kernel::{Grain, Processor};
+use super::driver::{Sweep, SweepTotals};
+use super::kernel::{Grain, KernelKind};
 use super::layout::{Board, Geometry, Group};
 use super::schedule::Schedule;
 use super::*;
-use crate::Result;
-use crate::cluster::{Alone, testing::together};
+use crate::cluster::{Alone, Peers, testing::together};
+use crate::error::Result;
 use crate::game::{Contest, Game, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
 use crate::graph::Dag;
@@ -19,13 +19,13 @@ use crate::reference::Reference;
 use crate::run::Run;
 use crate::testing::{complete_game, seating, seeded};
 
-const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
-const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
+pub const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
+pub const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
 
 /// Every group's stored words, by cell.
-type Table = HashMap<usize, Vec<u32>>;
+type GroupWords = HashMap<usize, Vec<u32>>;
 
-fn order() -> impl Strategy<Value = Order> {
+pub fn order() -> impl Strategy<Value = Order> {
     let block = prop_oneof![Just(BlockSize::Column), Just(BlockSize::Pyramid)];
     let stretch = prop_oneof![Just(0), 1..9u16, Just(64)];
     (block, stretch).prop_map(|(block, stretch)| Order { block, stretch })
@@ -45,12 +45,12 @@ fn grain() -> impl Strategy<Value = Grain> {
     )
 }
 
-fn two_players() -> Contest {
+pub fn two_players() -> Contest {
     Seating::default().contests().remove(0)
 }
 
-fn cpu() -> Processor<'static> {
-    Processor::Cpu(Level::new())
+fn cpu() -> KernelKind<'static> {
+    KernelKind::Cpu(Level::new())
 }
 
 /// Every instruction set that this CPU has.
@@ -66,33 +66,37 @@ pub fn levels() -> Vec<Level> {
     [widest].into_iter().chain(narrower.into_iter().flatten()).collect()
 }
 
-fn all_cpus<'a>() -> Vec<Processor<'a>> {
-    levels().into_iter().map(Processor::Cpu).collect()
+fn all_cpus<'a>() -> Vec<KernelKind<'a>> {
+    levels().into_iter().map(KernelKind::Cpu).collect()
 }
 
-struct Setup {
+struct SweepCase {
     board: Board,
     grain: Grain,
 }
 
-impl Setup {
+impl SweepCase {
     fn new(rules: &Rules, contest: &Contest, order: Order, grain: Grain) -> Self {
         let geometry = Geometry::new(rules, order, rules.n).unwrap();
         Self { board: Board::new(Arc::new(geometry), rules, contest), grain }
     }
 
-    fn solve(&self, processor: Processor) -> (Table, Totals) {
-        finish(Sweep::new(&self.board, processor, self.grain, &Alone).unwrap())
+    fn solve(&self, kind: KernelKind) -> (GroupWords, SweepTotals) {
+        finish(begin(&self.board, kind, self.grain, &Alone))
     }
 }
 
-fn keep(table: &mut Table, group: Group, words: &[u32]) -> Result<()> {
+fn begin<'a>(board: &'a Board, kind: KernelKind<'a>, grain: Grain, peers: &'a dyn Peers) -> Sweep<'a> {
+    Sweep::new(board, &Schedule::new(board, peers.ranks()).loads(), kind, grain, peers).unwrap()
+}
+
+fn keep(table: &mut GroupWords, group: Group, words: &[u32]) -> Result<()> {
     assert!(table.insert(group.cell, words.to_vec()).is_none());
     Ok(())
 }
 
-fn finish(mut sweep: Sweep) -> (Table, Totals) {
-    let mut table = Table::new();
+fn finish(mut sweep: Sweep) -> (GroupWords, SweepTotals) {
+    let mut table = GroupWords::new();
     while !sweep.finished() {
         sweep.advance(&Run::unlimited(), Some(&mut |group, words| keep(&mut table, group, words))).unwrap();
     }
@@ -105,29 +109,29 @@ fn check(rules: &Rules, seating: &Seating, order: Order, grain: Grain, gpu: Opti
     let reference = Reference::explore(rules, run).unwrap();
     let dag = Dag::build(rules, Stream::new(rules, None).unwrap(), run).unwrap();
     for contest in seating.contests() {
-        let setup = Setup::new(rules, &contest, order, grain);
-        let (table, totals) = setup.solve(Processor::Scalar);
+        let case = SweepCase::new(rules, &contest, order, grain);
+        let (table, totals) = case.solve(KernelKind::Scalar);
         for (counts, forces) in reference.positions.iter().zip(reference.forces(seating, contest.side)) {
-            let spot = setup.board.locate(counts);
-            let g = setup.board.value(spot, &table[&spot.group.cell]);
+            let spot = case.board.locate(counts);
+            let g = case.board.value(spot, &table[&spot.group.cell]);
             assert!((0..forces.len()).all(|seat| contest.side_wins(g, seat) == forces[seat]), "{counts:?}");
         }
         let (start, set_bits) = dag.outcome(&contest, rules.misere, run).unwrap();
-        assert_eq!(totals, Totals { positions: dag.positions, set_bits, start });
-        for processor in all_cpus().into_iter().chain(gpu.as_ref().map(Processor::Gpu)) {
-            assert!(setup.solve(processor) == (table.clone(), totals));
+        assert_eq!(totals, SweepTotals { positions: dag.positions, set_bits, start });
+        for kind in all_cpus().into_iter().chain(gpu.as_ref().map(KernelKind::Gpu)) {
+            assert!(case.solve(kind) == (table.clone(), totals));
         }
     }
 }
 
-/// Some ranks solve `percent` of the layers and save their window; others, on another processor, go on from that.
-fn check_resuming(setup: &Setup, ranks: [usize; 2], processors: [Processor; 2], percent: usize) {
+/// Some ranks solve `percent` of the layers and save their window; others, on another kind, go on from that.
+fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], percent: usize) {
     let run = &Run::unlimited();
-    let (whole, expected) = setup.solve(Processor::Scalar);
-    let solved = setup.board.layers * percent / 100;
-    let saved = Mutex::new(Table::new());
+    let (whole, expected) = case.solve(KernelKind::Scalar);
+    let solved = case.board.layers * percent / 100;
+    let saved = Mutex::new(GroupWords::new());
     let totals = together(ranks[0], |peers| {
-        let mut sweep = Sweep::new(&setup.board, processors[0], setup.grain, peers).unwrap();
+        let mut sweep = begin(&case.board, kinds[0], case.grain, peers);
         for _ in 0..solved {
             sweep.advance(run, None).unwrap();
         }
@@ -140,7 +144,7 @@ fn check_resuming(setup: &Setup, ranks: [usize; 2], processors: [Processor; 2], 
         Ok(())
     };
     let parts = together(ranks[1], |peers| {
-        let mut sweep = Sweep::new(&setup.board, processors[1], setup.grain, peers).unwrap();
+        let mut sweep = begin(&case.board, kinds[1], case.grain, peers);
         sweep.resume(solved, totals[0], run, load).unwrap();
         finish(sweep)
     });
@@ -185,10 +189,10 @@ proptest! {
         order in order(),
         grain in grain(),
     ) {
-        let setup = Setup::new(&rules, &seating.parse::<Seating>().unwrap().contests()[0], order, grain);
-        let expected = setup.solve(Processor::Scalar);
-        for processor in all_cpus() {
-            assert!(setup.solve(processor) == expected);
+        let case = SweepCase::new(&rules, &seating.parse::<Seating>().unwrap().contests()[0], order, grain);
+        let expected = case.solve(KernelKind::Scalar);
+        for kind in all_cpus() {
+            assert!(case.solve(kind) == expected);
         }
     }
 
@@ -201,8 +205,8 @@ proptest! {
         ranks in [1..6usize, 1..6usize],
         percent in 0..=100usize,
     ) {
-        let setup = Setup::new(&rules, &seating.contests()[0], order, grain);
-        check_resuming(&setup, ranks, [cpu(); 2], percent);
+        let case = SweepCase::new(&rules, &seating.contests()[0], order, grain);
+        check_resuming(&case, ranks, [cpu(); 2], percent);
     }
 }
 
@@ -212,9 +216,9 @@ fn ranks_on_either_device_resume_what_the_other_began() {
     let rules = Rules::at(&Game::fibonacci(), 100).unwrap();
     let grain = Grain { parcel_words: 1 << 10, ..Grain::DEFAULT };
     for order in [COLUMNS, Order { stretch: 4, ..PYRAMIDS }] {
-        let setup = Setup::new(&rules, &two_players(), order, grain);
-        check_resuming(&setup, [3, 2], [cpu(), Processor::Gpu(&gpu)], 40);
-        check_resuming(&setup, [2, 1], [Processor::Gpu(&gpu), cpu()], 60);
+        let case = SweepCase::new(&rules, &two_players(), order, grain);
+        check_resuming(&case, [3, 2], [cpu(), KernelKind::Gpu(&gpu)], 40);
+        check_resuming(&case, [2, 1], [KernelKind::Gpu(&gpu), cpu()], 60);
     }
 }
 
@@ -237,11 +241,11 @@ fn long_rows_and_columns_are_right_on_every_kernel() {
     for (game, n) in [(Game::fibonacci(), 290), (Game::nacci(2, 2).unwrap(), 1100)] {
         for (variant, order) in [(Variant::Standard, COLUMNS), (Variant::Reversed, PYRAMIDS)] {
             let rules = Rules::at(&game.clone().with_variant(variant), n).unwrap();
-            let setup = Setup::new(&rules, &two_players(), order, Grain::DEFAULT);
-            let expected = setup.solve(Processor::Scalar);
+            let case = SweepCase::new(&rules, &two_players(), order, Grain::DEFAULT);
+            let expected = case.solve(KernelKind::Scalar);
             let gpu = testing::gpu();
-            for processor in all_cpus().into_iter().chain(gpu.as_ref().map(Processor::Gpu)) {
-                assert!(setup.solve(processor) == expected, "{game} {variant:?}");
+            for kind in all_cpus().into_iter().chain(gpu.as_ref().map(KernelKind::Gpu)) {
+                assert!(case.solve(kind) == expected, "{game} {variant:?}");
             }
         }
     }
@@ -251,10 +255,10 @@ fn long_rows_and_columns_are_right_on_every_kernel() {
 fn a_window_in_more_buffers_than_a_dispatch_binds_is_right() {
     let Some(gpu) = testing::cramped(1024) else { return };
     let rules = Rules::at(&Game::fibonacci(), 130).unwrap();
-    let setup = Setup::new(&rules, &two_players(), COLUMNS, Grain::DEFAULT);
-    let peak_words = Schedule::new(&setup.board, 1).loads()[0].peak_words;
+    let case = SweepCase::new(&rules, &two_players(), COLUMNS, Grain::DEFAULT);
+    let peak_words = Schedule::new(&case.board, 1).loads()[0].peak_words;
     assert!(peak_words > 2 * gpu.limits.buffers * gpu.binding_words());
-    assert!(setup.solve(Processor::Gpu(&gpu)) == setup.solve(Processor::Scalar));
+    assert!(case.solve(KernelKind::Gpu(&gpu)) == case.solve(KernelKind::Scalar));
 }
 
 #[test]
@@ -265,9 +269,12 @@ fn one_geometry_serves_every_n_with_its_terms() {
         for rules in [89, 100, 143].map(rules) {
             assert!(shared.serves(&rules, order));
             let board = Board::new(shared.clone(), &rules, &two_players());
-            let processor = Processor::Cpu(Level::new());
-            let (_, totals) = finish(Sweep::new(&board, processor, Grain::DEFAULT, &Alone).unwrap());
-            assert_eq!(totals, Setup::new(&rules, &two_players(), order, Grain::DEFAULT).solve(Processor::Scalar).1);
+            let kind = KernelKind::Cpu(Level::new());
+            let (_, totals) = finish(begin(&board, kind, Grain::DEFAULT, &Alone));
+            assert_eq!(
+                totals,
+                SweepCase::new(&rules, &two_players(), order, Grain::DEFAULT).solve(KernelKind::Scalar).1
+            );
         }
         assert!(!shared.serves(&rules(88), order));
         assert!(!shared.serves(&rules(89), Order { stretch: 1, ..order }));
@@ -282,54 +289,4 @@ fn the_stretch_is_added_to_every_combine_and_to_no_split() {
     };
     assert_eq!(levels(0), [1, 3, 7, 14, 26, 46]);
     assert_eq!(levels(10), [11, 23, 47, 84, 146, 246]);
-}
-
-/// Large games are admitted on the formula alone, so it must not fall short; and it should not turn many away.
-#[test]
-fn the_formula_for_the_window_is_a_little_above_the_schedule() {
-    let games = [((1, 1), 900), ((1, 2), 1500), ((1, 5), 2000), ((1, 9), 2200), ((2, 1), 7000), ((3, 1), 25_000)];
-    for ((c, k), n) in games {
-        for variant in [Variant::Standard, Variant::Reversed] {
-            let rules = Rules::at(&Game::nacci(c, k).unwrap().with_variant(variant), n).unwrap();
-            let sizing = Sizing { rules: &rules, contest: &two_players(), ranks: 1, threads: 2 };
-            for order in [COLUMNS, Order { stretch: 8, ..COLUMNS }, Order { stretch: 16, ..PYRAMIDS }] {
-                let estimated = sizing.estimated(&sizing.outline(order));
-                let scheduled = sizing.scheduled(order, &GeometryCache::default(), 0).unwrap();
-                let ratio = estimated.window / scheduled.window;
-                assert!((1.0..1.5).contains(&ratio), "({c},{k}) {variant:?} {order:?}: {ratio}");
-                assert!(estimated.tables >= scheduled.tables);
-            }
-        }
-    }
-}
-
-#[test]
-fn a_sweep_runs_in_the_memory_that_its_schedule_names() {
-    for (c, k, n, order) in
-        [(1, 1, 380, Order { stretch: 4, ..PYRAMIDS }), (1, 2, 600, COLUMNS), (10, 1, 40_000, PYRAMIDS)]
-    {
-        let rules = Rules::at(&Game::nacci(c, k).unwrap(), n).unwrap();
-        let sizing = Sizing { rules: &rules, contest: &two_players(), ranks: 1, threads: rayon::current_num_threads() };
-        let Footprint { window, tables, cpu_scratch, .. } =
-            sizing.scheduled(order, &GeometryCache::default(), 0).unwrap();
-        let setup = Setup::new(&rules, &two_players(), order, Grain::DEFAULT);
-        let finishes_in = |bytes: f64| {
-            let run = Run::new(&(), bytes as u64);
-            let mut sweep = Sweep::new(&setup.board, cpu(), setup.grain, &Alone).unwrap();
-            (0..setup.board.layers).all(|_| sweep.advance(&run, None).is_ok())
-        };
-        assert!(finishes_in(window + tables + cpu_scratch), "({c},{k})");
-        assert!(!finishes_in(window + tables + cpu_scratch - 1.0), "({c},{k})");
-    }
-}
-
-#[test]
-fn a_cpu_takes_single_columns_where_pyramids_are_too_few_and_thins_only_a_large_window() {
-    let order = |c, n| {
-        let rules = Rules::at(&Game::nacci(c, 1).unwrap(), n).unwrap();
-        Sizing { rules: &rules, contest: &two_players(), ranks: 1, threads: 2 }.cpu_order()
-    };
-    assert_eq!(order(1, 600), PYRAMIDS);
-    assert_eq!(order(2, 4000), COLUMNS);
-    assert!(order(1, 1000).stretch >= 16);
 }

@@ -5,20 +5,21 @@ use std::collections::HashMap;
 use std::num::Wrapping;
 
 use super::carry::{running_parity, settle};
-use super::{Kernel, Parcel, Tally};
-use crate::Result;
+use super::interface::{KernelTally, SweepKernel};
+use super::parcel::Parcel;
+use crate::error::Result;
 use crate::run::Run;
-use crate::sweep::layout::{Board, Group, Step, WORD_BITS};
+use crate::sweep::layout::{Board, Group, SweepStep, WORD_BITS};
 
 pub struct ScalarKernel<'a> {
     board: &'a Board,
     /// The stored words of each group, by its cell.
     window: HashMap<usize, Vec<u32>>,
-    tally: Tally,
+    tally: KernelTally,
 }
 
 #[derive(Clone, Copy)]
-struct Block {
+struct RankedBlock {
     group: Group,
     rank: usize,
 }
@@ -26,7 +27,7 @@ struct Block {
 /// One plane of a row. The row and its column are known by their values.
 #[derive(Clone, Copy)]
 struct Row {
-    block: Block,
+    block: RankedBlock,
     plane: usize,
     column: usize,
     value: usize,
@@ -34,10 +35,10 @@ struct Row {
 
 impl<'a> ScalarKernel<'a> {
     pub fn new(board: &'a Board) -> Self {
-        Self { board, window: HashMap::new(), tally: Tally::default() }
+        Self { board, window: HashMap::new(), tally: KernelTally::default() }
     }
 
-    fn solve_block(&mut self, block: Block) {
+    fn solve_block(&mut self, block: RankedBlock) {
         let shape = &self.board.geometry.shape;
         let children = self.child_blocks(block);
         // A move within a block takes value out of the column, or else out of the row. So in standard play, small
@@ -60,7 +61,7 @@ impl<'a> ScalarKernel<'a> {
     }
 
     /// Each step that the block's name can afford, with the block that it leads to.
-    fn child_blocks(&self, block: Block) -> Vec<(&'a Step, Block)> {
+    fn child_blocks(&self, block: RankedBlock) -> Vec<(&'a SweepStep, RankedBlock)> {
         let names = &self.board.geometry.names;
         let mut name = vec![0; names.terms.len()];
         names.unrank(block.group.grade, block.rank, &mut name);
@@ -69,13 +70,13 @@ impl<'a> ScalarKernel<'a> {
             let count_after = |term: usize| name[term] + step.name_change[term];
             let is_affordable = (0..name.len()).all(|term| count_after(term) >= 0);
             if is_affordable && let Some(group) = self.board.child(block.group, step) {
-                children.push((step, Block { group, rank: names.rank(count_after) }));
+                children.push((step, RankedBlock { group, rank: names.rank(count_after) }));
             }
         }
         children
     }
 
-    fn solve_row(&mut self, row: Row, children: &[(&Step, Block)]) {
+    fn solve_row(&mut self, row: Row, children: &[(&SweepStep, RankedBlock)]) {
         let board = self.board;
         let shape = &board.geometry.shape;
         let words = shape.row_words(row.value);
@@ -104,7 +105,7 @@ impl<'a> ScalarKernel<'a> {
     }
 
     /// The row of `block` that `step` leads to, unless a count of S3 or S4 would go negative.
-    fn child_row(&self, row: Row, step: &Step, block: Block) -> Option<Row> {
+    fn child_row(&self, row: Row, step: &SweepStep, block: RankedBlock) -> Option<Row> {
         let column = row.column.checked_add_signed(step.column_change)?;
         let value = row.value.checked_add_signed(step.row_change)?;
         let plane = (row.plane + self.board.turn(step)) % self.board.planes;
@@ -133,18 +134,18 @@ impl<'a> ScalarKernel<'a> {
     }
 }
 
-impl Kernel for ScalarKernel<'_> {
+impl SweepKernel for ScalarKernel<'_> {
     fn solve(&mut self, groups: &[Group], _: &Run) -> Result<()> {
         for &group in groups {
             self.window.insert(group.cell, vec![0; self.board.words(group)]);
             for rank in 0..group.blocks {
-                self.solve_block(Block { group, rank });
+                self.solve_block(RankedBlock { group, rank });
             }
         }
         Ok(())
     }
 
-    fn tally(&mut self) -> Result<Tally> {
+    fn tally(&mut self) -> Result<KernelTally> {
         Ok(std::mem::take(&mut self.tally))
     }
 

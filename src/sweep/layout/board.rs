@@ -7,7 +7,9 @@
 
 use std::sync::Arc;
 
-use super::{Geometry, Grade, Step, WORD_BITS};
+use super::geometry::{Geometry, SweepStep};
+use super::names::Grade;
+use super::shape::WORD_BITS;
 use crate::game::{Contest, Rules};
 
 /// The blocks of one grade.
@@ -100,7 +102,7 @@ impl Board {
 
     /// The group that `step` leads to from `group`, if some name there can afford it.
     #[inline]
-    pub fn child(&self, group: Group, step: &Step) -> Option<Group> {
+    pub fn child(&self, group: Group, step: &SweepStep) -> Option<Group> {
         if !self.geometry.names.has_names(group.grade - step.taken) {
             return None;
         }
@@ -109,7 +111,7 @@ impl Board {
 
     /// The group that has `group` as its child by `step`.
     #[inline]
-    pub fn parent(&self, group: Group, step: &Step) -> Option<Group> {
+    pub fn parent(&self, group: Group, step: &SweepStep) -> Option<Group> {
         let grade = group.grade - step.grade_change;
         if !self.geometry.names.has_names(grade - step.taken) {
             return None;
@@ -118,7 +120,7 @@ impl Board {
     }
 
     /// How many planes further on a plane finds its children by `step`.
-    pub fn turn(&self, step: &Step) -> usize {
+    pub fn turn(&self, step: &SweepStep) -> usize {
         let along = if self.geometry.shape.reversed { -step.s2_change } else { step.s2_change };
         (1 - along).rem_euclid(self.planes as isize) as usize
     }

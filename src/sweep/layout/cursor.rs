@@ -4,7 +4,8 @@
 //! the part of term i depends only on the grade and on the counts from term i up. So the parts of the terms above the
 //! highest that changed stay as they were: for the name itself, and for its child by each step.
 
-use super::{Geometry, Grade, Names, Step};
+use super::geometry::{Geometry, SweepStep};
+use super::names::{Grade, Names};
 
 /// Terms below this add nothing to a rank.
 const FIRST_RANKED: usize = 2;
@@ -34,7 +35,7 @@ struct Memo {
 }
 
 impl Memo {
-    fn new(names: &Names, step: &Step) -> Self {
+    fn new(names: &Names, step: &SweepStep) -> Self {
         let changes = &step.name_change;
         let terms = changes.len();
         let lowest = changes.iter().position(|&change| change != 0).unwrap_or(terms);

@@ -1,13 +1,15 @@
 //! What the moves of a game mean for its blocks. One geometry serves every n with the same terms, up to its `top`.
 
-use super::{BlockSize, Grade, Names, Order, Shape};
-use crate::Result;
+use super::names::{Grade, Names};
+use super::order::{BlockSize, Order};
+use super::shape::Shape;
+use crate::error::Result;
 use crate::game::{MoveVector, Rules};
 
 /// A move that leaves its row, which is any but (c+1) S1 -> S2.
 ///
 /// No move gives a term that it takes. So a move is legal exactly where the place that it leads to exists.
-pub struct Step {
+pub struct SweepStep {
     /// The change in the count of each high term.
     pub name_change: Vec<i64>,
     /// The grade of the high pieces that it takes.
@@ -20,7 +22,7 @@ pub struct Step {
     pub column_change: isize,
 }
 
-impl Step {
+impl SweepStep {
     fn new(played: &MoveVector, low_terms: usize, shape: &Shape, names: &Names) -> Self {
         let high = low_terms..played.take.len();
         let name_change: Vec<i64> = high.clone().map(|term| played.change(term)).collect();
@@ -53,7 +55,7 @@ pub struct Geometry {
     pub order: Order,
     pub shape: Shape,
     pub names: Names,
-    pub steps: Vec<Step>,
+    pub steps: Vec<SweepStep>,
     terms: Vec<u64>,
     pub moves: Vec<MoveVector>,
 }
@@ -64,14 +66,14 @@ impl Geometry {
         let shape = Shape::new(rules, order.block, top);
         let names = Names::new(order.high_terms(rules), top)?;
         let leaves_row = |played: &&MoveVector| (2..rules.terms.len()).any(|term| played.change(term) != 0);
-        let step = |played| Step::new(played, order.block.low_terms(), &shape, &names);
+        let step = |played| SweepStep::new(played, order.block.low_terms(), &shape, &names);
         let steps = rules.moves.iter().filter(leaves_row).map(step).collect();
         Ok(Self { top, order, shape, names, steps, terms: rules.terms.clone(), moves: rules.moves.clone() })
     }
 
     /// Whether a step is *aligned*: it leads from each word to the same place in its child, where that has one. Blocks
     /// are laid out by rising value, so the smaller of the two is the beginning of the larger.
-    pub fn is_aligned(&self, step: &Step) -> bool {
+    pub fn is_aligned(&self, step: &SweepStep) -> bool {
         let keeps_column = step.column_change == 0 || self.order.block == BlockSize::Column;
         step.row_change == 0 && step.s2_change == 0 && keeps_column
     }
@@ -84,9 +86,13 @@ impl Geometry {
 
     /// The bytes of the tables of a geometry of this size, with a kernel's record of where each group is.
     pub fn bytes_for(top: usize, high_terms: usize, cells: usize) -> usize {
+        // A shape has 24 bytes for each value. Sizing and the count of positions each take 32 more, in turn, and the
+        // parities of a row less than 8.
         const BY_VALUE: usize = 64;
-        const PLACE: usize = 16;
-        BY_VALUE * top + (size_of::<u32>() * high_terms.max(1) + PLACE) * cells
+        // A page and a word in it.
+        const PLACE: usize = 2 * size_of::<usize>();
+        let by_cell = size_of::<u32>() * high_terms.max(1) + PLACE;
+        BY_VALUE * top + by_cell.saturating_mul(cells).min(usize::MAX / 2)
     }
 
     pub fn bytes(&self) -> usize {

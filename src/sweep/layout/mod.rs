@@ -14,10 +14,10 @@ mod unpack;
 
 pub use board::{Board, Group};
 pub use cursor::NameCursor;
-pub use geometry::{Geometry, Step};
+pub use geometry::{Geometry, SweepStep};
 #[cfg(test)]
 pub use names::ValueRange;
 pub use names::{Grade, Names};
 pub use order::{BlockSize, Order};
-pub use shape::{LINE_WORDS, Shape, WORD_BITS};
+pub use shape::{LINE_WORDS, Shape, WORD_BITS, WORD_BYTES};
 pub use unpack::unpack;

@@ -20,7 +20,7 @@ use std::ops::{Add, Mul, Range, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The most entries of N. They are indexed by 32 bits on a GPU.
 const MAX_ENTRIES: usize = 1 << 30;

@@ -12,7 +12,7 @@
 //! several times as many layers, of which the window holds only M more. As M grows, the window falls to the
 //! positions that one combine spans, a third or a quarter of what it was. The price is more and smaller layers.
 
-use super::Grade;
+use super::names::Grade;
 use crate::game::Rules;
 
 /// Which counts vary within a block.
@@ -49,6 +49,16 @@ pub struct Order {
     pub stretch: u16,
 }
 
+/// Blocks whose names are worth `least_value` or more stay in the window for so many more `layers`, at most.
+pub struct Tenure {
+    pub least_value: usize,
+    pub layers: f64,
+}
+
+fn gcd(one: i64, other: i64) -> i64 {
+    if other == 0 { one } else { gcd(other, one % other) }
+}
+
 impl Order {
     /// The value of each high term, with the least level that lets the moves rise as they must.
     pub fn high_terms(self, rules: &Rules) -> Vec<Grade> {
@@ -56,10 +66,9 @@ impl Order {
         let mut levels = vec![0; rules.terms.len()];
         // Each move makes one piece of its highest term, and the moves come in the order of that term.
         for played in &rules.moves {
-            let (taken, given) = match rules.reversed {
-                false => (&played.take, &played.give),
-                true => (&played.give, &played.take),
-            };
+            // Levels are those of standard play.
+            let taken = if rules.reversed { &played.give } else { &played.take };
+            let given = if rules.reversed { &played.take } else { &played.give };
             let Some(made) = (low..levels.len()).rfind(|&term| given[term] > 0) else { continue };
             let is_combine = given.iter().sum::<u32>() == 1;
             let rise = if is_combine { 1 + i64::from(self.stretch) } else { 1 };
@@ -71,8 +80,27 @@ impl Order {
         graded.skip(low).collect()
     }
 
+    /// The distance between layers that are not empty. Where no split makes a high term, a stretch only widens it.
+    pub fn layer_spacing(self, rules: &Rules) -> i64 {
+        self.high_terms(rules).iter().map(|term| term.level).reduce(gcd).unwrap_or(1)
+    }
+
+    /// A block stays for its own layer, which stands for the empty ones up to the next, and then for the longest rise
+    /// of a move that could have made one of its pieces. Those are no larger than its value allows.
+    pub fn tenures(self, rules: &Rules) -> Vec<Tenure> {
+        let mut tenures = vec![Tenure { least_value: 0, layers: self.layer_spacing(rules) as f64 }];
+        let mut longest_rise = 0;
+        for (index, (term, rise)) in self.high_terms(rules).iter().zip(self.rises(rules)).enumerate() {
+            // In reversed play, even the block of the empty name waits for the first high term to be taken apart.
+            let least_value = if index == 0 { 0 } else { term.value as usize };
+            tenures.push(Tenure { least_value, layers: (rise - longest_rise).max(0) as f64 });
+            longest_rise = longest_rise.max(rise);
+        }
+        tenures
+    }
+
     /// By high term: how many levels the move that makes it rises, or of two the one that rises more.
-    pub fn rises(self, rules: &Rules) -> Vec<i64> {
+    fn rises(self, rules: &Rules) -> Vec<i64> {
         let low = self.block.low_terms();
         let high_terms = self.high_terms(rules);
         let mut rises = vec![0; high_terms.len()];

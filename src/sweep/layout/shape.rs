@@ -7,12 +7,13 @@
 
 use std::ops::Range;
 
-use super::BlockSize;
+use super::order::BlockSize;
 use crate::game::Rules;
 use crate::game::census::partitions;
 
 /// The positions in a word.
 pub const WORD_BITS: usize = 32;
+pub const WORD_BYTES: usize = size_of::<u32>();
 
 /// The words of a *line*. Each plane of a block is padded with zeros to whole lines.
 pub const LINE_WORDS: usize = 16;

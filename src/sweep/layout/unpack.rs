@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use super::{Board, Group, WORD_BITS};
-use crate::Result;
+use super::board::{Board, Group};
+use super::shape::WORD_BITS;
+use crate::error::Result;
 use crate::game::rank::Ranking;
 
 /// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset

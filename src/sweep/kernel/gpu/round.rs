@@ -1,23 +1,23 @@
 //! A *round*: groups of one layer and one page that go through the three stages together.
 
 use super::stages::{SETTLED_WORDS, STRIP_ROWS};
-use super::twins::{Args, Child, Job, NONE, Shift};
+use super::twins::{BlockShift, Child, GroupJob, NONE, RoundArgs};
 use crate::gpu::Buffer;
 use crate::sweep::kernel::arena::Arena;
-use crate::sweep::layout::{Board, Group, Step};
+use crate::sweep::layout::{Board, Group, SweepStep};
 
 pub struct Round<'a> {
     board: &'a Board,
     /// Largest blocks first.
     groups: &'a [Group],
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<GroupJob>,
     pub children: Vec<Child>,
     /// The page that it writes, and then the others that it reads.
     pub pages: Vec<usize>,
     pub blocks: usize,
     pub strips: usize,
     /// What all its dispatches are told.
-    pub args: Args,
+    pub args: RoundArgs,
 }
 
 /// Where a round's jobs and children will start in their buffers.
@@ -30,7 +30,7 @@ pub struct ListEnds {
 /// Some rows of every block, few enough for one thread.
 pub struct Slice {
     pub threads: usize,
-    pub args: Args,
+    pub args: RoundArgs,
 }
 
 /// The threads that gather a group, as `strip_of` in `gather.wgsl` numbers them.
@@ -67,7 +67,7 @@ impl<'a> Round<'a> {
             let aligned_children = round.children.len() - first_child;
             round.add_children(arena, group, &shifted);
             let children = round.children.len() - first_child;
-            round.jobs.push(Job {
+            round.jobs.push(GroupJob {
                 first_block: round.blocks as u32,
                 first_strip: round.strips as u32,
                 value: group.grade.value as u32,
@@ -88,7 +88,7 @@ impl<'a> Round<'a> {
         round
     }
 
-    fn add_children(&mut self, arena: &Arena<Buffer>, group: Group, steps: &[(usize, &Step)]) {
+    fn add_children(&mut self, arena: &Arena<Buffer>, group: Group, steps: &[(usize, &SweepStep)]) {
         for &(index, step) in steps {
             let Some(child) = self.board.child(group, step) else { continue };
             let place = arena.place(child);
@@ -103,7 +103,7 @@ impl<'a> Round<'a> {
                 plane_words: self.board.plane_words(child) as u32,
                 r: child.r as u32,
                 step: index as u32,
-                shift: Shift::of(self.board, step),
+                shift: BlockShift::of(self.board, step),
             });
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Round<'a> {
                 let is_busy = |group: &&Group| group.r / shape.s4 >= first_column && group.r / shape.s3 >= first_row;
                 slices.push(Slice {
                     threads: self.groups.iter().take_while(is_busy).map(|group| group.blocks).sum(),
-                    args: Args {
+                    args: RoundArgs {
                         first_column: first_column as u32,
                         end_column: (first_column + columns_at_once) as u32,
                         first_row: first_row as u32,
@@ -140,11 +140,11 @@ impl<'a> Round<'a> {
     }
 }
 
-fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> Args {
+fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
     let level = groups[0].grade.level;
     let end = board.end;
     let end_bit = board.geometry.shape.bit(end.j);
-    Args {
+    RoundArgs {
         first_job: ends.jobs as u32,
         jobs: groups.len() as u32,
         level: level as u32,
@@ -154,6 +154,6 @@ fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> Args {
         end_word: end.word as u32,
         end_bit: end_bit as u32,
         end_planes: board.end_bits.iter().enumerate().map(|(plane, bits)| bits >> end_bit << plane).sum(),
-        ..Args::default()
+        ..RoundArgs::default()
     }
 }

@@ -1,9 +1,9 @@
 //! The three shaders, specialised for one game, and the tables that they read.
 
-use super::twins::{Shift, Starts};
-use crate::Result;
+use super::twins::{BlockShift, WordsBefore};
+use crate::error::Result;
 use crate::gpu::Access::{Read, Write};
-use crate::gpu::{Buffer, Gpu, Pipeline, constant, constant_array};
+use crate::gpu::{Buffer, Gpu, Pipeline, SwitchedBuffers, SwitchedFunction, buffer_switch, constant, constant_array};
 use crate::sweep::kernel::carry::running_parity;
 use crate::sweep::layout::{BlockSize, Board};
 
@@ -20,13 +20,13 @@ pub const SETTLED_WORDS: usize = 4;
 /// The buffers that gathering binds besides pages.
 pub const GATHER_TABLES: usize = 4;
 
-pub struct Sources {
+pub struct ShaderTexts {
     pub link: String,
     pub gather: String,
     pub settle: String,
 }
 
-impl Sources {
+impl ShaderTexts {
     /// Gathering binds `slots` pages.
     pub fn new(board: &Board, slots: usize) -> Self {
         let rows = row_constants(board);
@@ -56,41 +56,43 @@ fn row_constants(board: &Board) -> String {
     constants.map(|(name, value)| constant(name, value)).concat() + &flags
 }
 
-/// WGSL cannot index buffers, so `load` picks one by a switch; once, around all eight loads.
+/// `load`, which reads eight words of the page in one slot. The page being written has slot 0.
 fn page_loader(slots: usize) -> String {
-    // Bindings 0 and 1 are every shader's, and the own page is among the tables.
-    const LAST_FIXED_BINDING: usize = 2 + GATHER_TABLES;
-    let four = |page: &str, at: &str| format!("vec4({page}[{at}.x], {page}[{at}.y], {page}[{at}.z], {page}[{at}.w])");
-    let eight = |page: &str| format!("{{ return Eight({}, {}); }}\n", four(page, "upper"), four(page, "lower"));
-    let mut pages = constant("SLOTS", slots);
-    let mut cases = String::new();
-    for slot in 1..slots {
-        let binding = LAST_FIXED_BINDING + slot;
-        pages += &format!("@group(0) @binding({binding}) var<storage, read> page_{slot}: array<u32>;\n");
-        cases += &format!("case {slot}u {}", eight(&format!("page_{slot}")));
-    }
-    cases += &format!("default {}", eight("own_page"));
-    format!("{pages}fn load(slot: u32, upper: vec4<u32>, lower: vec4<u32>) -> Eight {{ switch slot {{\n{cases}}} }}\n")
+    // Bindings 0 and 1 are every shader's. The tables and the page being written follow.
+    const FIRST_BINDING: usize = 2 + GATHER_TABLES + 1;
+    let pages = SwitchedBuffers {
+        name: "page",
+        element: "u32",
+        access: Read,
+        bindings: FIRST_BINDING..FIRST_BINDING + slots - 1,
+        own: Some("own_page"),
+    };
+    let four = |at: &str| format!("vec4(BUFFER[{at}.x], BUFFER[{at}.y], BUFFER[{at}.z], BUFFER[{at}.w])");
+    let load = SwitchedFunction {
+        signature: "fn load(slot: u32, upper: vec4<u32>, lower: vec4<u32>) -> Eight",
+        body: &format!("return Eight({}, {});", four("upper"), four("lower")),
+    };
+    constant("SLOTS", slots) + &buffer_switch(&pages, &[load])
 }
 
 /// One expression for all steps within a block, so that their loads go out together and equal ones only once.
 fn inner_children(board: &Board) -> String {
     let mut any = "vec4(0u)".to_owned();
     for step in board.geometry.steps.iter().filter(|step| !step.leaves_block()) {
-        let Shift { column, row, s2, turn } = Shift::of(board, step);
-        any += &format!(" | inner_child(job, row, words, Shift({column}, {row}, {s2}, {turn}u))");
+        let BlockShift { column, row, s2, turn } = BlockShift::of(board, step);
+        any += &format!(" | inner_child(job, row, words, BlockShift({column}, {row}, {s2}, {turn}u))");
     }
-    format!("fn inner_children(job: Job, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
+    format!("fn inner_children(job: GroupJob, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
 }
 
 /// By value. The top row of a strip's children may lie beyond n, though its others do not.
-fn starts(board: &Board) -> Vec<Starts> {
+fn starts(board: &Board) -> Vec<WordsBefore> {
     let shape = &board.geometry.shape;
     let greatest_rise = board.geometry.steps.iter().map(|step| step.row_change).max().unwrap_or(0).max(0) as usize;
-    let mut starts: Vec<Starts> = Vec::new();
+    let mut starts: Vec<WordsBefore> = Vec::new();
     for value in 0..=board.n + greatest_rise {
         let row = value.checked_sub(shape.s3).map_or(0, |before| starts[before].row + shape.row_words(before) as u32);
-        starts.push(Starts { row, column: shape.column_span(value.min(board.n)).start as u32 });
+        starts.push(WordsBefore { row, column: shape.column_span(value.min(board.n)).start as u32 });
     }
     starts
 }
@@ -111,7 +113,7 @@ pub struct Stages {
 impl Stages {
     pub fn new(board: &Board, gpu: &Gpu, slots: usize) -> Result<Self> {
         let geometry = &*board.geometry;
-        let sources = Sources::new(board, slots);
+        let sources = ShaderTexts::new(board, slots);
         let gather_access = [vec![Read, Read, Write, Read, Read], vec![Read; slots - 1]].concat();
 
         let name_changes = geometry.steps.iter().flat_map(|step| &step.name_change);

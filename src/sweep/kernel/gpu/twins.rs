@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::sweep::layout::{Board, Step};
+use crate::sweep::layout::{Board, SweepStep};
 
 /// In a shader, a number that stands for nothing.
 pub const NONE: u32 = u32::MAX;
@@ -10,7 +10,7 @@ pub const NONE: u32 = u32::MAX;
 /// The parameters of one dispatch.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Args {
+pub struct RoundArgs {
     /// Its jobs in the buffer of jobs.
     pub first_job: u32,
     pub jobs: u32,
@@ -38,7 +38,7 @@ pub struct Args {
 /// A group to be solved.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Job {
+pub struct GroupJob {
     /// Its first thread where each block has one, and where each strip has.
     pub first_block: u32,
     pub first_strip: u32,
@@ -62,7 +62,7 @@ pub struct Job {
 /// What a step does within a block.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Shift {
+pub struct BlockShift {
     /// The changes in the values of the column and the row, and in the count of S2.
     pub column: i32,
     pub row: i32,
@@ -71,8 +71,8 @@ pub struct Shift {
     pub turn: u32,
 }
 
-impl Shift {
-    pub fn of(board: &Board, step: &Step) -> Self {
+impl BlockShift {
+    pub fn of(board: &Board, step: &SweepStep) -> Self {
         Self {
             column: step.column_change as i32,
             row: step.row_change as i32,
@@ -94,13 +94,13 @@ pub struct Child {
     pub r: u32,
     /// The index of the step.
     pub step: u32,
-    pub shift: Shift,
+    pub shift: BlockShift,
 }
 
 /// The words before a row of some value in its column, and before a column of that value in its plane.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Starts {
+pub struct WordsBefore {
     pub row: u32,
     pub column: u32,
 }
@@ -109,7 +109,7 @@ pub struct Starts {
 mod tests {
     use std::sync::Arc;
 
-    use super::super::stages::Sources;
+    use super::super::stages::ShaderTexts;
     use super::*;
     use crate::game::{Game, Rules, Seating};
     use crate::gpu::testing::assert_twin;
@@ -119,15 +119,15 @@ mod tests {
     fn every_field_is_where_the_shaders_have_it() {
         let rules = Rules::at(&Game::fibonacci(), 50).unwrap();
         let geometry = Geometry::new(&rules, Order { block: BlockSize::Column, stretch: 0 }, 50).unwrap();
-        let Sources { link, gather, .. } =
-            Sources::new(&Board::new(Arc::new(geometry), &rules, &Seating::default().contests()[0]), 2);
+        let ShaderTexts { link, gather, .. } =
+            ShaderTexts::new(&Board::new(Arc::new(geometry), &rules, &Seating::default().contests()[0]), 2);
         assert_twin!(&link, ValueRange { first_cell, first_value, values });
-        assert_twin!(&gather, Starts { row, column });
-        assert_twin!(&gather, Shift { column, row, s2, turn });
+        assert_twin!(&gather, WordsBefore { row, column });
+        assert_twin!(&gather, BlockShift { column, row, s2, turn });
         assert_twin!(&gather, Child { page, at, blocks, plane_words, r, step, shift });
         assert_twin!(
             &gather,
-            Job {
+            GroupJob {
                 first_block,
                 first_strip,
                 value,
@@ -144,7 +144,7 @@ mod tests {
         );
         assert_twin!(
             &gather,
-            Args {
+            RoundArgs {
                 first_job,
                 jobs,
                 level,

@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u32x16};
 
 use super::lanes::Lane;
-use super::plan::{Outer, Plan};
+use super::plan::{Outer, StepPlan};
 use super::settling::{Children, Unsettled};
 use super::sheet::Sheet;
 use super::walk::Course;
@@ -11,7 +11,7 @@ use crate::sweep::layout::BlockSize;
 
 pub struct Column<'s, S: Simd, const REVERSED: bool> {
     simd: S,
-    plan: &'s Plan<'s>,
+    plan: &'s StepPlan<'s>,
     /// One more than the r of each lane, and 0 for a lane without a block.
     limits: u32x16<S>,
     planes: Vec<Unsettled<'s>>,
@@ -19,7 +19,7 @@ pub struct Column<'s, S: Simd, const REVERSED: bool> {
 
 impl<'s, S: Simd, const REVERSED: bool> Column<'s, S, REVERSED> {
     #[inline(always)]
-    pub fn new(simd: S, plan: &'s Plan, blocks: &[Lane]) -> Self {
+    pub fn new(simd: S, plan: &'s StepPlan, blocks: &[Lane]) -> Self {
         let limits = u32x16::from_fn(simd, |lane| blocks.get(lane).map_or(0, |block| block.r as u32 + 1));
         Self { simd, plan, limits, planes: Vec::with_capacity(plan.board.planes) }
     }

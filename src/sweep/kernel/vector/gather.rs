@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{prelude::*, u32x16};
 
 use super::lanes::Lanes;
-use super::line::{LINE_WORDS, Line, prefetch};
+use super::line::{CacheLine, LINE_WORDS, prefetch};
 use crate::sweep::layout::Board;
 
 /// The lines that are ORed together in registers.
@@ -23,9 +23,9 @@ pub fn gather<'w, S: Simd>(
     board: &Board,
     lanes: &mut Lanes<'w>,
     lines: Range<usize>,
-    children: &mut Vec<&'w [Line]>,
+    children: &mut Vec<&'w [CacheLine]>,
 ) {
-    let within = |plane: &'w [Line]| plane.get(lines.start..lines.end.min(plane.len())).unwrap_or_default();
+    let within = |plane: &'w [CacheLine]| plane.get(lines.start..lines.end.min(plane.len())).unwrap_or_default();
     for plane in 0..board.planes {
         let turned = (plane + 1) % board.planes;
         for (index, lane) in lanes.blocks.iter().enumerate() {
@@ -54,10 +54,10 @@ pub fn gather<'w, S: Simd>(
 
 /// Sets `own` to the OR of the `aligned` children, which may be shorter, and asks for as much of the `sources`.
 #[inline(always)]
-fn join<S: Simd>(simd: S, own: &mut [Line], aligned: &[&[Line]], sources: &[&[Line]]) {
+fn join<S: Simd>(simd: S, own: &mut [CacheLine], aligned: &[&[CacheLine]], sources: &[&[CacheLine]]) {
     let zero = u32x16::splat(simd, 0);
-    let prefetch_run = |plane: &[Line], at: usize| {
-        if let Some(run) = plane.get(at..).and_then(<[Line]>::first_chunk::<RUN>) {
+    let prefetch_run = |plane: &[CacheLine], at: usize| {
+        if let Some(run) = plane.get(at..).and_then(<[CacheLine]>::first_chunk::<RUN>) {
             run.iter().for_each(prefetch);
         }
     };
@@ -81,7 +81,7 @@ fn join<S: Simd>(simd: S, own: &mut [Line], aligned: &[&[Line]], sources: &[&[Li
     for (at, line) in own.iter_mut().enumerate().skip(in_runs) {
         let mut any = zero;
         for child in aligned {
-            any |= child.get(at).unwrap_or(&Line::ZERO).load(simd);
+            any |= child.get(at).unwrap_or(&CacheLine::ZERO).load(simd);
         }
         line.store(any);
         sources.iter().filter_map(|source| source.get(at)).for_each(prefetch);

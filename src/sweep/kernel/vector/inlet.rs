@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use fearless_simd::prelude::*;
 
-use super::line::{LANES, Line};
+use super::line::{CacheLine, LANES};
 use super::sheet::{Pad, Sheet};
 use super::square::Square;
 use super::walk::Course;
@@ -53,7 +53,7 @@ impl Inlet {
         &mut self,
         simd: S,
         pad: Pad<'s>,
-        blocks: &[[impl Deref<Target = [Line]>; LANES]],
+        blocks: &[[impl Deref<Target = [CacheLine]>; LANES]],
         course: &Course,
     ) -> Sheet<'s> {
         self.last_used = if self.last_used + 1 < self.columns.len() { self.last_used + 1 } else { 0 };
@@ -63,7 +63,7 @@ impl Inlet {
             let view = sheet.plane(plane);
             square.read(simd, lanes, course.placement, view);
             for &place in course.guards {
-                view.set(place, Line::ZERO);
+                view.set(place, CacheLine::ZERO);
             }
         }
         sheet

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::line::{LANES, LINE_WORDS, Line};
-use super::links::{Links, Solved};
-use super::plan::Plan;
+use super::line::{CacheLine, LANES, LINE_WORDS};
+use super::links::{Links, SolvedBlocks};
+use super::plan::StepPlan;
 use crate::sweep::layout::{Board, Group};
 
 /// A block that is being solved.
@@ -18,9 +18,9 @@ pub struct Lane {
 
 /// A source's children for all lanes.
 #[derive(Clone)]
-pub struct Source<'w> {
+pub struct SourceLanes<'w> {
     /// By plane and lane. There are no lines where the move is illegal.
-    pub planes: Vec<[&'w [Line]; LANES]>,
+    pub planes: Vec<[&'w [CacheLine]; LANES]>,
     pub is_needed: bool,
 }
 
@@ -28,15 +28,15 @@ pub struct Lanes<'w> {
     /// By falling r.
     pub blocks: Vec<Lane>,
     /// By plane and lane. A lane without a block has no lines.
-    pub own: Vec<[&'w mut [Line]; LANES]>,
-    pub aligned: Vec<Solved<'w>>,
-    pub sources: Vec<Source<'w>>,
+    pub own: Vec<[&'w mut [CacheLine]; LANES]>,
+    pub aligned: Vec<SolvedBlocks<'w>>,
+    pub sources: Vec<SourceLanes<'w>>,
 }
 
 impl<'w> Lanes<'w> {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &StepPlan) -> Self {
         let planes = plan.board.planes;
-        let source = Source { planes: vec![Default::default(); planes], is_needed: false };
+        let source = SourceLanes { planes: vec![Default::default(); planes], is_needed: false };
         Self {
             blocks: Vec::with_capacity(LANES),
             own: std::iter::repeat_with(Default::default).take(planes).collect(),
@@ -56,7 +56,7 @@ impl<'w> Lanes<'w> {
     }
 
     /// Puts a block, with its `lines`, in the next lane.
-    pub fn add(&mut self, board: &Board, group: Group, rank: usize, links: &Links<'w>, mut lines: &'w mut [Line]) {
+    pub fn add(&mut self, board: &Board, group: Group, rank: usize, links: &Links<'w>, mut lines: &'w mut [CacheLine]) {
         let lane = self.blocks.len();
         let plane_lines = board.stored_plane_words(group) / LINE_WORDS;
         for own in &mut self.own {

@@ -11,9 +11,9 @@ pub const LANES: usize = LINE_WORDS;
 /// A cache line. In the window it is 16 words of one block; once transposed, the same word of 16 blocks.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Line(pub [u32; LINE_WORDS]);
+pub struct CacheLine(pub [u32; LINE_WORDS]);
 
-impl Line {
+impl CacheLine {
     pub const ZERO: Self = Self([0; LINE_WORDS]);
 
     #[inline(always)]
@@ -27,7 +27,7 @@ impl Line {
     }
 }
 
-impl<S: Simd> From<u32x16<S>> for Line {
+impl<S: Simd> From<u32x16<S>> for CacheLine {
     #[inline(always)]
     fn from(vector: u32x16<S>) -> Self {
         let mut line = Self::ZERO;
@@ -38,7 +38,7 @@ impl<S: Simd> From<u32x16<S>> for Line {
 
 /// Asks for a line to be brought near, without waiting for it.
 #[inline(always)]
-pub fn prefetch(line: &Line) {
+pub fn prefetch(line: &CacheLine) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has this instruction, and it changes nothing that a program can see.
     unsafe {

@@ -3,8 +3,8 @@
 //! A whole layer is linked before any of it is solved. Solving streams so much memory through the caches that every
 //! lookup among the names would miss.
 
-use super::line::{LINE_WORDS, Line};
-use super::plan::Plan;
+use super::line::{CacheLine, LINE_WORDS};
+use super::plan::StepPlan;
 use super::window::HostWindow;
 use crate::sweep::layout::{Group, NameCursor};
 
@@ -13,15 +13,15 @@ const ILLEGAL: u32 = u32::MAX;
 
 /// Blocks of one shape that were solved before: a group, or one of it.
 #[derive(Clone, Copy)]
-pub struct Solved<'w> {
-    lines: &'w [Line],
+pub struct SolvedBlocks<'w> {
+    lines: &'w [CacheLine],
     plane_lines: usize,
 }
 
-impl<'w> Solved<'w> {
+impl<'w> SolvedBlocks<'w> {
     /// A plane of the first block.
     #[inline(always)]
-    pub fn plane(self, plane: usize) -> &'w [Line] {
+    pub fn plane(self, plane: usize) -> &'w [CacheLine] {
         &self.lines[plane * self.plane_lines..][..self.plane_lines]
     }
 }
@@ -29,7 +29,7 @@ impl<'w> Solved<'w> {
 /// A group that a step leads to.
 struct ChildGroup<'w> {
     step: usize,
-    blocks: Solved<'w>,
+    blocks: SolvedBlocks<'w>,
     /// The source that it is; none if the step is aligned.
     source: Option<usize>,
 }
@@ -49,7 +49,7 @@ impl<'w> Links<'w> {
 
     /// # Safety
     /// The children of `group` must be in the window, and stay unwritten while the result lives.
-    pub unsafe fn new(plan: &Plan, window: &'w HostWindow, cursor: &mut NameCursor, group: Group) -> Self {
+    pub unsafe fn new(plan: &StepPlan, window: &'w HostWindow, cursor: &mut NameCursor, group: Group) -> Self {
         let board = plan.board;
         let aligned = plan.aligned.iter().map(|&step| (step, None));
         let sources = plan.sources.iter().enumerate().map(|(source, &step)| (step, Some(source)));
@@ -59,7 +59,7 @@ impl<'w> Links<'w> {
             // SAFETY: the caller vouches for the children.
             let lines = unsafe { window.solved(child) };
             let plane_lines = board.stored_plane_words(child) / LINE_WORDS;
-            groups.push(ChildGroup { step, blocks: Solved { lines, plane_lines }, source });
+            groups.push(ChildGroup { step, blocks: SolvedBlocks { lines, plane_lines }, source });
         }
 
         let mut ranks = Vec::with_capacity(group.blocks * groups.len());
@@ -72,11 +72,11 @@ impl<'w> Links<'w> {
 
     /// The children of the block of this rank, each with the source that it is.
     #[inline(always)]
-    pub fn children(&self, rank: usize) -> impl Iterator<Item = (Solved<'w>, Option<usize>)> {
+    pub fn children(&self, rank: usize) -> impl Iterator<Item = (SolvedBlocks<'w>, Option<usize>)> {
         let ranks = &self.ranks[rank * self.groups.len()..];
         self.groups.iter().zip(ranks).filter(|&(_, &rank)| rank != ILLEGAL).map(|(group, &rank)| {
-            let Solved { lines, plane_lines } = group.blocks;
-            (Solved { lines: &lines[rank as usize * self.planes * plane_lines..], plane_lines }, group.source)
+            let SolvedBlocks { lines, plane_lines } = group.blocks;
+            (SolvedBlocks { lines: &lines[rank as usize * self.planes * plane_lines..], plane_lines }, group.source)
         })
     }
 }

@@ -2,11 +2,11 @@
 
 use super::sheet::Frame;
 use crate::sweep::kernel::carry::running_parity;
-use crate::sweep::layout::{BlockSize, Board, Step, WORD_BITS};
+use crate::sweep::layout::{BlockSize, Board, SweepStep, WORD_BITS};
 
 /// What a step does to the words of a row.
 #[derive(Clone, Copy, Default)]
-pub struct Shift {
+pub struct RowShift {
     /// Its change in the count of S2: whole words, rounded down, and further bits.
     pub words: isize,
     pub bits: u32,
@@ -14,8 +14,8 @@ pub struct Shift {
     pub turn: usize,
 }
 
-impl Shift {
-    fn of(board: &Board, step: &Step) -> Self {
+impl RowShift {
+    fn of(board: &Board, step: &SweepStep) -> Self {
         Self {
             words: step.s2_change.div_euclid(WORD_BITS as isize),
             bits: step.s2_change.rem_euclid(WORD_BITS as isize) as u32,
@@ -26,8 +26,8 @@ impl Shift {
 
 /// A step into another column that is not aligned.
 pub struct Outer<'a> {
-    pub step: &'a Step,
-    pub shift: Shift,
+    pub step: &'a SweepStep,
+    pub shift: RowShift,
     /// Its index among the sources; none if it stays in its block, where it leads to the column solved before.
     pub source: Option<usize>,
     /// Its change in the value of a row: whole multiples of S3, rounded down, and what is missing to one more.
@@ -36,11 +36,11 @@ pub struct Outer<'a> {
 }
 
 impl<'a> Outer<'a> {
-    fn new(board: &Board, step: &'a Step, source: Option<usize>) -> Self {
+    fn new(board: &Board, step: &'a SweepStep, source: Option<usize>) -> Self {
         let s3 = board.geometry.shape.s3 as isize;
         let whole_rows = step.row_change.div_euclid(s3);
         let missing = (s3 - step.row_change.rem_euclid(s3)) as usize;
-        Self { step, shift: Shift::of(board, step), source, whole_rows, missing }
+        Self { step, shift: RowShift::of(board, step), source, whole_rows, missing }
     }
 
     /// How many more rows its child has before it than a row has, in a column that starts with `first_row`.
@@ -50,7 +50,7 @@ impl<'a> Outer<'a> {
     }
 }
 
-pub struct Plan<'a> {
+pub struct StepPlan<'a> {
     pub board: &'a Board,
     pub frame: Frame,
     /// The indices of the aligned steps. They all turn by one plane.
@@ -61,12 +61,12 @@ pub struct Plan<'a> {
     pub sources: Vec<usize>,
     /// The combine and the split that make an S3, which lead to the row solved before. If only one is in play it
     /// stands twice. If neither is, a column has one row, and any shift finds zeros.
-    pub inner: [Shift; 2],
+    pub inner: [RowShift; 2],
     /// By plane and word of a row: the running parity of the changes of camp.
     pub parities: Vec<Vec<u32>>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> StepPlan<'a> {
     pub fn new(board: &'a Board) -> Self {
         let geometry = &*board.geometry;
         let mut aligned = Vec::new();
@@ -82,7 +82,7 @@ impl<'a> Plan<'a> {
             } else if step.column_change != 0 {
                 outer.push(Outer::new(board, step, None));
             } else {
-                inner.push(Shift::of(board, step));
+                inner.push(RowShift::of(board, step));
             }
         }
         outer.sort_by_key(|outer| outer.step.column_change);
@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
         let parities_along = |changes: &Vec<u32>| changes.iter().copied().map(running_parity).collect();
         let parities = board.camp_changes.iter().map(parities_along).collect();
         let frame = Frame::new(&geometry.shape, board.n, board.planes);
-        let is_within_margins = |step: &Step| {
+        let is_within_margins = |step: &SweepStep| {
             step.row_change.unsigned_abs() <= geometry.shape.s3
                 && step.s2_change.unsigned_abs() <= frame.margin_words * WORD_BITS
         };
@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
 
     /// The column that a step leads to from `column`, if any lane could have it.
     #[inline(always)]
-    pub fn child_column(&self, column: usize, step: &Step) -> Option<usize> {
+    pub fn child_column(&self, column: usize, step: &SweepStep) -> Option<usize> {
         let child = column.checked_add_signed(step.column_change)?;
         let excess = child.saturating_sub(self.board.n);
         if excess == 0 {
@@ -122,7 +122,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn find_or_add_source(steps: &[Step], sources: &mut Vec<usize>, index: usize) -> usize {
+fn find_or_add_source(steps: &[SweepStep], sources: &mut Vec<usize>, index: usize) -> usize {
     let found = sources.iter().position(|&other| steps[other].name_change == steps[index].name_change);
     found.unwrap_or_else(|| {
         sources.push(index);

@@ -2,7 +2,7 @@
 
 use fearless_simd::{prelude::*, u32x16};
 
-use super::plan::Shift;
+use super::plan::RowShift;
 use super::sheet::{Sheet, View};
 use super::walk::Stop;
 use crate::sweep::kernel::carry::settle;
@@ -26,7 +26,7 @@ pub struct Children<'s> {
 impl<'s> Children<'s> {
     /// Those of one plane of a column, in a `sheet` whose rows have an index that is greater by `rows_on`.
     #[inline(always)]
-    pub fn new(sheet: Sheet<'s>, plane: usize, shift: Shift, rows_on: isize) -> Self {
+    pub fn new(sheet: Sheet<'s>, plane: usize, shift: RowShift, rows_on: isize) -> Self {
         Self {
             near: sheet.shifted(plane + shift.turn, shift.words, rows_on),
             far: sheet.shifted(plane + shift.turn, shift.words + isize::from(shift.bits > 0), rows_on),

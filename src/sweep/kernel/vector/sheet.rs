@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use fearless_simd::{prelude::*, u32x16};
 
-use super::line::Line;
+use super::line::CacheLine;
 use crate::sweep::layout::{Shape, WORD_BITS};
 
 /// The most lines in a sheet. With 32 bits in each word, those of one lane can then be counted in 32 bits.
@@ -83,11 +83,11 @@ impl Frame {
 #[derive(Clone, Copy)]
 pub struct Pad<'s> {
     frame: &'s Frame,
-    lines: &'s [Cell<Line>],
+    lines: &'s [Cell<CacheLine>],
 }
 
 impl<'s> Pad<'s> {
-    pub fn new(frame: &'s Frame, lines: &'s mut [Line]) -> Self {
+    pub fn new(frame: &'s Frame, lines: &'s mut [CacheLine]) -> Self {
         Self { frame, lines: Cell::from_mut(lines).as_slice_of_cells() }
     }
 
@@ -100,7 +100,7 @@ impl<'s> Pad<'s> {
 #[derive(Clone, Copy)]
 pub struct Sheet<'s> {
     frame: &'s Frame,
-    lines: &'s [Cell<Line>],
+    lines: &'s [Cell<CacheLine>],
 }
 
 impl<'s> Sheet<'s> {
@@ -127,7 +127,7 @@ impl<'s> Sheet<'s> {
             for plane in 0..frame.planes {
                 let view = self.plane(plane);
                 for word in 0..frame.words.min(words + frame.margin_words) {
-                    view.set(frame.place(word, row), Line::ZERO);
+                    view.set(frame.place(word, row), CacheLine::ZERO);
                 }
             }
         }
@@ -136,7 +136,7 @@ impl<'s> Sheet<'s> {
 
 /// One plane of a sheet, by place.
 #[derive(Clone, Copy)]
-pub struct View<'s>(&'s [Cell<Line>]);
+pub struct View<'s>(&'s [Cell<CacheLine>]);
 
 impl<'s> View<'s> {
     #[inline(always)]
@@ -146,21 +146,21 @@ impl<'s> View<'s> {
 
     #[inline(always)]
     pub fn store<S: Simd>(self, place: u32, vector: u32x16<S>) {
-        self.set(place, Line::from(vector));
+        self.set(place, CacheLine::from(vector));
     }
 
     #[inline(always)]
-    pub fn cell(self, place: u32) -> &'s Cell<Line> {
+    pub fn cell(self, place: u32) -> &'s Cell<CacheLine> {
         &self.0[place as usize]
     }
 
     #[inline(always)]
-    pub fn get(self, place: u32) -> Line {
+    pub fn get(self, place: u32) -> CacheLine {
         self.cell(place).get()
     }
 
     #[inline(always)]
-    pub fn set(self, place: u32, line: Line) {
+    pub fn set(self, place: u32, line: CacheLine) {
         self.cell(place).set(line);
     }
 

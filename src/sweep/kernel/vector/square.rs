@@ -6,14 +6,14 @@ use std::ops::{Deref, Range};
 
 use fearless_simd::prelude::*;
 
-use super::line::{LANES, LINE_WORDS, Line};
+use super::line::{CacheLine, LANES, LINE_WORDS};
 use super::sheet::View;
 use super::transpose::transpose;
 
 /// One line of 16 blocks, transposed.
 #[derive(Clone)]
 pub struct Square {
-    words: [Line; LINE_WORDS],
+    words: [CacheLine; LINE_WORDS],
     /// Which line of their plane it is.
     line: Option<usize>,
 }
@@ -54,7 +54,7 @@ impl<'a> Placement<'a> {
 }
 
 impl Square {
-    pub const EMPTY: Self = Self { words: [Line::ZERO; LINE_WORDS], line: None };
+    pub const EMPTY: Self = Self { words: [CacheLine::ZERO; LINE_WORDS], line: None };
 
     pub fn forget(&mut self) {
         self.line = None;
@@ -65,12 +65,12 @@ impl Square {
     pub fn read<S: Simd>(
         &mut self,
         simd: S,
-        planes: &[impl Deref<Target = [Line]>; LANES],
+        planes: &[impl Deref<Target = [CacheLine]>; LANES],
         column: Placement,
         sheet: View,
     ) {
         for (line, words, places) in column.lines() {
-            let of_lane = |lane: usize| planes[lane].get(line).unwrap_or(&Line::ZERO);
+            let of_lane = |lane: usize| planes[lane].get(line).unwrap_or(&CacheLine::ZERO);
             if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
                 transpose(
                     simd,
@@ -93,7 +93,7 @@ impl Square {
     /// Copies a column from `sheet` to those of `planes` that have it. The rest of a line that it shares waits for the
     /// next column, or for [`Self::flush`].
     #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, sheet: View, column: Placement, planes: &mut [&mut [Line]; LANES]) {
+    pub fn write<S: Simd>(&mut self, simd: S, sheet: View, column: Placement, planes: &mut [&mut [CacheLine]; LANES]) {
         for (line, words, places) in column.lines() {
             if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
                 transpose(
@@ -109,7 +109,7 @@ impl Square {
                 self.flush(simd, planes);
                 self.line = Some(line);
                 // What no column writes is padding.
-                self.words = [Line::ZERO; LINE_WORDS];
+                self.words = [CacheLine::ZERO; LINE_WORDS];
             }
             for (word, &place) in self.words[words].iter_mut().zip(places) {
                 *word = sheet.get(place);
@@ -118,7 +118,7 @@ impl Square {
     }
 
     #[inline(always)]
-    pub fn flush<S: Simd>(&mut self, simd: S, planes: &mut [&mut [Line]; LANES]) {
+    pub fn flush<S: Simd>(&mut self, simd: S, planes: &mut [&mut [CacheLine]; LANES]) {
         if let Some(line) = self.line.take() {
             transpose(
                 simd,
@@ -131,7 +131,7 @@ impl Square {
 }
 
 #[inline(always)]
-fn put(plane: &mut [Line], line: usize, words: Line) {
+fn put(plane: &mut [CacheLine], line: usize, words: CacheLine) {
     if let Some(own) = plane.get_mut(line) {
         *own = words;
     }

@@ -7,33 +7,33 @@ use std::cell::Cell;
 
 use fearless_simd::{prelude::*, u32x4, u32x8, u32x16};
 
-use super::line::{LANES, Line};
+use super::line::{CacheLine, LANES};
 
 /// The words in a *quarter* of a line, which is the narrowest register.
 const QUARTER_WORDS: usize = 4;
 
 /// A reference to a line of the window, or of a sheet.
 pub trait LineRef: Copy {
-    fn line(self) -> Line;
+    fn line(self) -> CacheLine;
 }
 
-impl LineRef for &Line {
+impl LineRef for &CacheLine {
     #[inline(always)]
-    fn line(self) -> Line {
+    fn line(self) -> CacheLine {
         *self
     }
 }
 
-impl LineRef for &Cell<Line> {
+impl LineRef for &Cell<CacheLine> {
     #[inline(always)]
-    fn line(self) -> Line {
+    fn line(self) -> CacheLine {
         self.get()
     }
 }
 
 /// Word w of the line `from(l)` becomes word l of the line that `to(w, ·)` is given.
 #[inline(always)]
-pub fn transpose<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to: impl FnMut(usize, Line)) {
+pub fn transpose<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to: impl FnMut(usize, CacheLine)) {
     if S::u32s::LEN == LANES {
         return transpose_whole(simd, from, to);
     }
@@ -50,7 +50,7 @@ pub fn transpose<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to
 
 /// For a CPU whose registers hold the whole square.
 #[inline(always)]
-fn transpose_whole<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to: impl FnMut(usize, Line)) {
+fn transpose_whole<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut to: impl FnMut(usize, CacheLine)) {
     let mut rows = [u32x16::splat(simd, 0); LANES];
     for (lane, row) in rows.iter_mut().enumerate() {
         *row = from(lane).line().load(simd);
@@ -62,7 +62,7 @@ fn transpose_whole<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut 
         }
     }
     for (word, &row) in rows.iter().enumerate() {
-        to(word, Line::from(row));
+        to(word, CacheLine::from(row));
     }
 }
 
@@ -72,7 +72,7 @@ fn transpose_whole<S: Simd, L: LineRef>(simd: S, from: impl Fn(usize) -> L, mut 
 fn transpose_quarter<S: Simd, const QUARTER: usize>(
     simd: S,
     lines: &[impl LineRef; LANES],
-    to: &mut impl FnMut(usize, Line),
+    to: &mut impl FnMut(usize, CacheLine),
 ) {
     let row_0 = side_by_side::<S, QUARTER>(simd, lines, 0);
     let row_1 = side_by_side::<S, QUARTER>(simd, lines, 1);
@@ -80,10 +80,10 @@ fn transpose_quarter<S: Simd, const QUARTER: usize>(
     let row_3 = side_by_side::<S, QUARTER>(simd, lines, 3);
     let columns = interleave_rows(interleave_rows([row_0, row_1, row_2, row_3]));
     let first_word = QUARTER * QUARTER_WORDS;
-    to(first_word, Line::from(columns[0]));
-    to(first_word + 1, Line::from(columns[1]));
-    to(first_word + 2, Line::from(columns[2]));
-    to(first_word + 3, Line::from(columns[3]));
+    to(first_word, CacheLine::from(columns[0]));
+    to(first_word + 1, CacheLine::from(columns[1]));
+    to(first_word + 2, CacheLine::from(columns[2]));
+    to(first_word + 3, CacheLine::from(columns[3]));
 }
 
 /// The same row of each of the four small squares.
@@ -162,7 +162,7 @@ mod tests {
     /// The method for the widest registers runs on any CPU, so it is tested also where it would not be chosen.
     #[test]
     fn every_word_reaches_its_mirror_place() {
-        let lines: [Line; LANES] = from_fn(|lane| Line(from_fn(|word| (100 * lane + word) as u32)));
+        let lines: [CacheLine; LANES] = from_fn(|lane| CacheLine(from_fn(|word| (100 * lane + word) as u32)));
         let line = |lane: usize| &lines[lane];
         let expected: [[u32; LANES]; LANES] = from_fn(|word| from_fn(|lane| line(lane).0[word]));
         for level in levels() {

@@ -27,7 +27,7 @@ pub struct Stop {
 
 /// The start of a column, up to some row.
 #[derive(Clone, Copy)]
-struct Extent {
+struct ColumnPrefix {
     words: usize,
     guards: usize,
 }
@@ -44,7 +44,7 @@ struct Walk {
     /// that word.
     guards: Vec<u32>,
     /// By the number of rows.
-    extents: Vec<Extent>,
+    extents: Vec<ColumnPrefix>,
 }
 
 /// The part of a walk that one column has.
@@ -56,7 +56,7 @@ pub struct Course<'w> {
     pub stops: &'w [Stop],
     pub guards: &'w [u32],
     /// By the number of rows, from none to all.
-    extents: &'w [Extent],
+    extents: &'w [ColumnPrefix],
 }
 
 impl Course<'_> {
@@ -82,7 +82,7 @@ impl Walk {
         const PER_WORD: usize = size_of::<u32>() + size_of::<Stop>();
         // These lists may have grown to twice what they hold.
         let guards = 2 * size_of::<u32>() * shape.row_words(n);
-        let extents = 2 * size_of::<Extent>() * (n / shape.s3 + 2);
+        let extents = 2 * size_of::<ColumnPrefix>() * (n / shape.s3 + 2);
         PER_WORD * shape.column_words[n] + guards + extents
     }
 
@@ -94,7 +94,7 @@ impl Walk {
             self.stops.clear();
             self.guards.clear();
             self.extents.clear();
-            self.extents.push(Extent { words: 0, guards: 0 });
+            self.extents.push(ColumnPrefix { words: 0, guards: 0 });
         }
         let all_words = shape.column_words[first_row + (rows - 1) * shape.s3];
         self.places.reserve_exact(all_words - self.places.len());
@@ -115,7 +115,7 @@ impl Walk {
             let greatest_at_index = (index + 1) * shape.s3 - 1;
             let most_words = shape.row_words(greatest_at_index).min(frame.words);
             self.guards.extend((words..most_words).map(place));
-            self.extents.push(Extent { words: self.places.len(), guards: self.guards.len() });
+            self.extents.push(ColumnPrefix { words: self.places.len(), guards: self.guards.len() });
         }
     }
 }
@@ -148,7 +148,7 @@ impl Walks {
         if walk.first_row != first_row || walk.extents.len() <= rows {
             walk.list(shape, self.frame, first_row, rows);
         }
-        let Extent { words, guards } = walk.extents[rows];
+        let ColumnPrefix { words, guards } = walk.extents[rows];
         Course {
             column,
             first_row,

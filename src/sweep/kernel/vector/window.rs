@@ -2,18 +2,20 @@
 
 use memmap2::{MmapMut, MmapRaw};
 
-use super::line::{LINE_WORDS, Line};
+use super::line::{CacheLine, LINE_WORDS};
+use crate::error::{Error, Result};
 use crate::run::{Run, size};
-use crate::sweep::kernel::arena::Arena;
-use crate::sweep::layout::{Board, Group};
+use crate::sweep::kernel::arena::{Arena, planned_words, words_with_reserve};
+use crate::sweep::layout::{Board, Group, WORD_BYTES};
 use crate::sweep::schedule::Load;
-use crate::{Error, Result};
 
-const WORD_BYTES: usize = size_of::<u32>();
+/// The page is lengthened by so small a part of the peak at a time.
+const DRAWS_IN_PEAK: usize = 64;
 
 pub struct HostWindow<'a> {
     board: &'a Board,
     arena: Arena<'a, MmapRaw>,
+    load: Load,
     /// What the job holds besides.
     other_bytes: usize,
 }
@@ -29,16 +31,64 @@ fn map_page(bytes: usize) -> Result<MmapRaw> {
 
 impl<'a> HostWindow<'a> {
     pub fn new(board: &'a Board, load: &Load, other_bytes: usize) -> Self {
-        Self { board, arena: Arena::new(board, load, usize::MAX), other_bytes }
+        Self { board, arena: Arena::new(board, load, usize::MAX), load: *load, other_bytes }
     }
 
+    /// Makes room for `group`, which may move the others.
     pub fn allocate(&mut self, group: Group, run: &Run) -> Result<()> {
-        let held = self.other_bytes + WORD_BYTES * self.arena.words;
-        let new_page = |words: usize| {
-            run.hold((held + WORD_BYTES * words) as u64)?;
-            map_page(WORD_BYTES * words)
-        };
-        self.arena.allocate(group, new_page).map(drop)
+        if self.arena.pages.is_empty() {
+            self.map(run)?;
+        }
+        if self.arena.fit(group) {
+            return Ok(());
+        }
+        while self.draw_on_reserve(run) {
+            if self.arena.fit(group) {
+                return Ok(());
+            }
+        }
+        self.close_holes();
+        let has_room = self.arena.fit(group);
+        assert!(has_room, "the page holds the peak of the schedule");
+        Ok(())
+    }
+
+    fn hold(&self, words: usize, run: &Run) -> Result<()> {
+        run.hold((self.other_bytes + WORD_BYTES * words) as u64)
+    }
+
+    /// Maps the page with its reserve, which takes no memory until it is written. A sweep fails for want of memory
+    /// here or never, since it can do with its peak.
+    fn map(&mut self, run: &Run) -> Result<()> {
+        let mut words = planned_words(&self.load);
+        if self.hold(words, run).is_err() {
+            words = self.load.peak_words;
+            self.hold(words, run)?;
+        }
+        self.arena.add_page(map_page(WORD_BYTES * words_with_reserve(&self.load))?, words);
+        Ok(())
+    }
+
+    /// Lengthens the page a little, and says whether the reserve and the limit allowed that.
+    fn draw_on_reserve(&mut self, run: &Run) -> bool {
+        let left = words_with_reserve(&self.load) - self.arena.words;
+        let words = left.min(self.load.peak_words.div_ceil(DRAWS_IN_PEAK));
+        if words == 0 || self.hold(self.arena.words + words, run).is_err() {
+            return false;
+        }
+        self.arena.lengthen(words);
+        true
+    }
+
+    #[cold]
+    fn close_holes(&mut self) {
+        let slides = self.arena.close_holes();
+        let page = &self.arena.pages[0];
+        // SAFETY: the arena never outgrows the page, and the whole window is borrowed, so nothing else refers to it.
+        let words: &mut [u32] = unsafe { std::slice::from_raw_parts_mut(page.as_mut_ptr().cast(), self.arena.words) };
+        for slide in slides {
+            words.copy_within(slide.from, slide.to);
+        }
     }
 
     pub fn release(&mut self, group: Group) {
@@ -47,9 +97,9 @@ impl<'a> HostWindow<'a> {
 
     /// The first line of a group that is in the window. The arena keeps the places of groups apart and within their
     /// pages, and since every group is whole lines, aligned.
-    fn start_of(&self, group: Group) -> *mut Line {
+    fn start_of(&self, group: Group) -> *mut CacheLine {
         let place = self.arena.place(group);
-        self.arena.pages[place.page].as_mut_ptr().cast::<Line>().wrapping_add(place.at / LINE_WORDS)
+        self.arena.pages[place.page].as_mut_ptr().cast::<CacheLine>().wrapping_add(place.at / LINE_WORDS)
     }
 
     pub fn words_mut(&mut self, group: Group) -> &mut [u32] {
@@ -61,7 +111,7 @@ impl<'a> HostWindow<'a> {
 
     /// # Safety
     /// The group must be in the window, and nothing may write to it while the result lives.
-    pub unsafe fn solved(&self, group: Group) -> &[Line] {
+    pub unsafe fn solved(&self, group: Group) -> &[CacheLine] {
         // SAFETY: the place lies within a page, and the caller rules out writers.
         unsafe { std::slice::from_raw_parts(self.start_of(group), self.board.words(group) / LINE_WORDS) }
     }
@@ -69,7 +119,7 @@ impl<'a> HostWindow<'a> {
     /// # Safety
     /// The group must be in the window, and nothing else may refer to this block while the result lives.
     #[expect(clippy::mut_from_ref, reason = "threads share the window, and each writes its own blocks")]
-    pub unsafe fn block_mut(&self, group: Group, rank: usize) -> &mut [Line] {
+    pub unsafe fn block_mut(&self, group: Group, rank: usize) -> &mut [CacheLine] {
         assert!(rank < group.blocks);
         let lines = self.board.stored_block_words(group) / LINE_WORDS;
         // SAFETY: the block lies within the group's place, and the caller rules out other references.

@@ -8,8 +8,8 @@ use super::column::Column;
 use super::gather::gather;
 use super::inlet::Inlet;
 use super::lanes::Lanes;
-use super::line::{LINE_WORDS, Line};
-use super::plan::Plan;
+use super::line::{CacheLine, LINE_WORDS};
+use super::plan::StepPlan;
 use super::sheet::{Frame, Pad, Sheet};
 use super::square::{Square, lines_of};
 use super::walk::Walks;
@@ -27,24 +27,24 @@ pub struct Worker {
     sheet_words: Vec<u32>,
     own: Inlet,
     walks: Walks,
-    sources: Sources,
+    sources: SourceInlets,
     /// By plane: the line that is not yet written back.
     outlet: Vec<Square>,
 }
 
-struct Sources {
+struct SourceInlets {
     inlets: Vec<Inlet>,
     /// Their own, so that a column's course lasts while those of its children are looked up.
     walks: Walks,
 }
 
-impl Sources {
+impl SourceInlets {
     /// The sheet with a column of a source, which is read if need be. None if no lane has a child there.
     #[inline(always)]
     fn sheet<'s, S: Simd>(
         &mut self,
         simd: S,
-        plan: &Plan,
+        plan: &StepPlan,
         pad: Pad<'s>,
         lanes: &Lanes,
         source: usize,
@@ -62,7 +62,7 @@ impl Sources {
 }
 
 impl Worker {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &StepPlan) -> Self {
         let planes = plan.board.planes;
         let mut inlets = Vec::new();
         let own_sheets = own_sheets(plan.board.geometry.order.block);
@@ -76,7 +76,7 @@ impl Worker {
             sheet_words: vec![0; (sheets * plan.frame.sheet_lines() + 1) * LINE_WORDS],
             own: Inlet::new(planes, 0, own_sheets),
             walks: walks(),
-            sources: Sources { inlets, walks: walks() },
+            sources: SourceInlets { inlets, walks: walks() },
             outlet: vec![Square::EMPTY; planes],
         }
     }
@@ -85,7 +85,7 @@ impl Worker {
     pub fn bytes(shape: &Shape, block: BlockSize, n: usize, planes: usize, source_steps: usize) -> usize {
         let lines = (own_sheets(block) + source_steps) * Frame::new(shape, n, planes).sheet_lines();
         let squares = (2 + source_steps) * planes;
-        size_of::<Line>() * lines + size_of::<Square>() * squares + 2 * Walks::bytes(shape, n)
+        size_of::<CacheLine>() * lines + size_of::<Square>() * squares + 2 * Walks::bytes(shape, n)
     }
 
     /// Solves the blocks in `lanes`, gathering `lines_ahead` of the column that it is at. Returns the bits set.
@@ -93,7 +93,7 @@ impl Worker {
     pub fn solve<S: Simd, const REVERSED: bool>(
         &mut self,
         simd: S,
-        plan: &Plan,
+        plan: &StepPlan,
         lanes: &mut Lanes,
         lines_ahead: usize,
     ) -> u64 {

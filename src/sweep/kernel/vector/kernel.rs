@@ -1,0 +1,160 @@
+//! Solves a layer: finds its links, and shares its tiles among as many threads as it has work for.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::lanes::Lanes;
+use super::links::Links;
+use super::plan::StepPlan;
+use super::scratch::{Scratch, worker_bytes};
+use super::sheet::MAX_SHEET_LINES;
+use super::tiling::Tiling;
+use super::window::HostWindow;
+use super::worker::Worker;
+use crate::error::{Error, Result};
+use crate::run::Run;
+use crate::sweep::kernel::grain::Grain;
+use crate::sweep::kernel::interface::{KernelTally, SweepKernel};
+use crate::sweep::kernel::parcel::Parcel;
+use crate::sweep::layout::{Board, Group, NameCursor};
+use crate::sweep::schedule::Load;
+
+pub struct VectorKernel<'a> {
+    plan: StepPlan<'a>,
+    window: HostWindow<'a>,
+    level: Level,
+    workers: usize,
+    grain: Grain,
+    idle_workers: Mutex<Vec<Worker>>,
+    /// For layers too small to be worth a new one.
+    cursor: Mutex<NameCursor<'a>>,
+    tally: KernelTally,
+}
+
+impl<'a> VectorKernel<'a> {
+    pub fn new(board: &'a Board, load: &Load, level: Level, grain: Grain) -> Result<Self> {
+        let plan = StepPlan::new(board);
+        if plan.frame.sheet_lines() > MAX_SHEET_LINES {
+            return Err(Error::TooBig(format!("at n = {} one block of this game is too large to solve", board.n)));
+        }
+        let geometry = &*board.geometry;
+        let threads = rayon::current_num_threads();
+        let worker_bytes = worker_bytes(&geometry.moves, &geometry.shape, geometry.order.block, board.n, board.planes);
+        let scratch = Scratch { worker_bytes, steps: geometry.steps.len(), n: board.n };
+        let other_bytes = geometry.bytes() + scratch.bytes(load, threads, grain);
+        Ok(Self {
+            plan,
+            window: HostWindow::new(board, load, other_bytes),
+            level,
+            workers: scratch.workers(load, threads, grain),
+            grain,
+            idle_workers: Mutex::default(),
+            cursor: Mutex::new(NameCursor::new(&board.geometry)),
+            tally: KernelTally::default(),
+        })
+    }
+
+    /// # Safety
+    /// The children of the groups must be in the window, and stay unwritten while the result lives.
+    unsafe fn link(&self, groups: &[Group], threads: usize) -> Vec<Links<'_>> {
+        const SHARES_PER_THREAD: usize = 4;
+        // SAFETY: the condition is the caller's.
+        let link = |cursor: &mut NameCursor, &group| unsafe { Links::new(&self.plan, &self.window, cursor, group) };
+        if threads == 1 {
+            let mut cursor = self.cursor.lock().expect("no worker panics");
+            return groups.iter().map(|group| link(&mut cursor, group)).collect();
+        }
+        let shares = groups.par_iter().with_min_len(groups.len().div_ceil(SHARES_PER_THREAD * threads));
+        shares.map_init(|| NameCursor::new(&self.plan.board.geometry), link).collect()
+    }
+
+    /// Takes tiles until there are none left.
+    ///
+    /// # Safety
+    /// The tiles must be of one layer, all in the window with their children, and every thread that works on them must
+    /// use the same counter.
+    unsafe fn work(&self, tiling: &Tiling, links: &[Links], next_tile: &AtomicUsize) -> KernelTally {
+        let plan = &self.plan;
+        let idle = self.idle_workers.lock().expect("no worker panics").pop();
+        let mut worker = idle.unwrap_or_else(|| Worker::new(plan));
+        let mut lanes = Lanes::new(plan);
+        let mut tally = KernelTally::default();
+        while let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) {
+            lanes.clear();
+            for (index, ranks) in tiling.blocks(tile) {
+                let group = tiling.groups[index];
+                for rank in ranks {
+                    // SAFETY: the counter gives each tile to one thread, and links lead only to earlier layers.
+                    let lines = unsafe { self.window.block_mut(group, rank) };
+                    lanes.add(plan.board, group, rank, &links[index], lines);
+                }
+            }
+            let lines_ahead = self.grain.lines_ahead;
+            tally.set_bits += if plan.board.geometry.shape.reversed {
+                dispatch!(self.level, simd => worker.solve::<_, true>(simd, plan, &mut lanes, lines_ahead))
+            } else {
+                dispatch!(self.level, simd => worker.solve::<_, false>(simd, plan, &mut lanes, lines_ahead))
+            };
+            let positions = &plan.board.geometry.shape.positions;
+            tally.positions += lanes.blocks.iter().map(|lane| positions[lane.r]).sum::<u64>();
+        }
+        self.idle_workers.lock().expect("no worker panics").push(worker);
+        tally
+    }
+}
+
+impl SweepKernel for VectorKernel<'_> {
+    fn solve(&mut self, groups: &[Group], run: &Run) -> Result<()> {
+        let board = self.plan.board;
+        for &group in groups {
+            self.window.allocate(group, run)?;
+        }
+        let tiling = Tiling::new(board, groups);
+        let layer_words: usize = groups.iter().map(|&group| board.words(group)).sum();
+        let threads = (layer_words / self.grain.thread_words).min(tiling.tiles.len()).clamp(1, self.workers);
+
+        // SAFETY: the driver releases no group before its last parent, and only this layer is written.
+        let links = unsafe { self.link(&tiling.groups, threads) };
+        let next_tile = AtomicUsize::new(0);
+        let total = Mutex::new(self.tally);
+        let work = || {
+            // SAFETY: the driver gives the groups of one layer, each once.
+            let tally = unsafe { self.work(&tiling, &links, &next_tile) };
+            *total.lock().expect("no worker panics") += tally;
+        };
+        rayon::scope(|scope| {
+            for _ in 1..threads {
+                scope.spawn(|_| work());
+            }
+            work();
+        });
+        self.tally = total.into_inner().expect("no worker panics");
+        Ok(())
+    }
+
+    fn tally(&mut self) -> Result<KernelTally> {
+        Ok(std::mem::take(&mut self.tally))
+    }
+
+    fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
+        for (group, stored) in parcel.groups_mut() {
+            stored.copy_from_slice(self.window.words_mut(group));
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()> {
+        for (group, stored) in parcel.groups() {
+            self.window.allocate(group, run)?;
+            self.window.words_mut(group).copy_from_slice(stored);
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, group: Group) {
+        self.window.release(group);
+    }
+}

@@ -1,0 +1,149 @@
+//! What a pass over the values up to n tells of a sweep in one order.
+//!
+//! A block's shape depends only on r, and the names of value n - r are the partitions of that into high terms. So the
+//! blocks and the words are counted exactly. How they spread over the layers is not: here the level is taken to be
+//! Gaussian, and the window to be the heaviest layer times the number of layers for which a word stays.
+
+use crate::game::Rules;
+use crate::game::census::{MAX_COUNTED, heaviest_layer, partitions};
+use crate::sweep::cost::{BLOCK_SECONDS, IDLE_WORD_SECONDS, WORD_SECONDS};
+use crate::sweep::kernel::vector;
+use crate::sweep::layout::{BlockSize, Geometry, Grade, LINE_WORDS, Names, Order, Shape, WORD_BYTES};
+
+/// What the rough window adds, for a layer that is heavier than the Gaussian says.
+const ROUGH_MARGIN: f64 = 1.08;
+/// The largest blocks of a layer are few. In each class they leave about as many words idle as so many of them have.
+const IDLE_LANES: f64 = 7.0;
+
+/// A sweep in one order, over all ranks. Counts are floats where a game that is refused may pass 2^64.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub order: Order,
+    pub n: usize,
+    pub high_terms: usize,
+    /// A bound on the cells of its names.
+    pub cells: usize,
+    pub layers: usize,
+    pub blocks: f64,
+    /// The classes of blocks, of which only one can be in a tile.
+    classes: usize,
+    /// The scratch memory of one thread of a CPU.
+    pub worker_bytes: usize,
+    /// The words of the largest block, and of all groups.
+    pub block_words: usize,
+    pub words: f64,
+    /// About the words of the heaviest layer, and of the window at its largest.
+    pub layer_words: f64,
+    pub rough_window_words: f64,
+}
+
+/// The work of a sweep on a GPU.
+pub struct Effort {
+    /// The words of all groups.
+    pub words: f64,
+    /// The words that must be settled one after another, summed over the layers.
+    pub serial_words: f64,
+}
+
+/// The entries of the tables that a sweep fills before it solves anything, however few positions the game has.
+/// Each takes some tens of nanoseconds and of bytes. Counting them takes no pass over the values.
+pub fn table_cells(rules: &Rules) -> f64 {
+    let n = rules.n as f64;
+    if rules.n > MAX_COUNTED {
+        return n;
+    }
+    let order = Order { block: BlockSize::Pyramid, stretch: 0 };
+    n + Names::count_cells(&order.high_terms(rules), rules.n as usize) as f64
+}
+
+/// By r: the stored words of a block.
+pub fn words_by_r(shape: &Shape, n: usize, planes: usize) -> Vec<f64> {
+    (0..=n).map(|r| (shape.stored_plane_words(r) * planes) as f64).collect()
+}
+
+/// By value up to n: the number of names.
+fn names_by_value(high_terms: &[Grade], n: usize) -> Vec<f64> {
+    // The first term of `partitions` is the one that the table already has, which here is none.
+    let mut terms = vec![1];
+    terms.extend(high_terms.iter().map(|term| term.value as u64));
+    let mut empty_name = vec![0.0; n + 1];
+    empty_name[0] = 1.0;
+    partitions(&terms, empty_name)
+}
+
+/// The level of the greedy decomposition, which is the highest.
+fn top_level(rules: &Rules, order: Order, high_terms: &[Grade]) -> usize {
+    let (_, greedy) = rules.extremes();
+    let high_counts = greedy.iter().skip(order.block.low_terms());
+    high_terms.iter().zip(high_counts).map(|(term, &count)| term.level as usize * count as usize).sum()
+}
+
+impl Outline {
+    /// It holds at most 32 bytes for each value at once, besides which a cached [`Shape`] has 24.
+    pub fn new(rules: &Rules, planes: usize, order: Order) -> Self {
+        let n = rules.n as usize;
+        let high_terms = order.high_terms(rules);
+
+        let shape = Shape::new(rules, order.block, n);
+        let classes = shape.class_modulus(order.block);
+        let worker_bytes = vector::worker_bytes(&rules.moves, &shape, order.block, n, planes);
+        let block_words = shape.plane_words[n] * planes;
+        let words_by_r = words_by_r(&shape, n, planes);
+        drop(shape);
+
+        let names = names_by_value(&high_terms, n);
+        let blocks = names.iter().sum();
+        // The words of all blocks whose names are worth `least` or more.
+        let words_from = |least: usize| (least..=n).map(|value| names[value] * words_by_r[n - value]).sum::<f64>();
+        let words = words_from(0);
+        let tenures = order.tenures(rules);
+        let stay: f64 = tenures.iter().map(|tenure| tenure.layers * words_from(tenure.least_value) / words).sum();
+        drop(names);
+
+        let values: Vec<u64> = high_terms.iter().map(|term| term.value as u64).collect();
+        let levels: Vec<i64> = high_terms.iter().map(|term| term.level).collect();
+        let layer_words = words * heaviest_layer(&values, &levels, words_by_r);
+        Self {
+            order,
+            n,
+            high_terms: high_terms.len(),
+            cells: Names::count_cells(&high_terms, n),
+            layers: top_level(rules, order, &high_terms) + 1,
+            blocks,
+            classes,
+            worker_bytes,
+            block_words,
+            words,
+            layer_words,
+            rough_window_words: (ROUGH_MARGIN * stay * layer_words).min(words),
+        }
+    }
+
+    /// Whether the sweep is beyond every machine, whatever its order: the bytes of its groups pass 2^61.
+    pub fn is_hopeless(&self) -> bool {
+        WORD_BYTES as f64 * self.words > (u64::MAX / 8) as f64
+    }
+
+    /// The most bytes of the tables of its geometry.
+    pub fn table_bytes(&self) -> usize {
+        Geometry::bytes_for(self.n, self.high_terms, self.cells)
+    }
+
+    /// The words of each layer's largest block, summed. Its r falls evenly from n to 0, and its words with the square
+    /// or the cube of that.
+    fn serial_words(&self) -> f64 {
+        self.layers as f64 * self.block_words as f64 / self.order.block.low_terms() as f64
+    }
+
+    /// How long one thread of a CPU would take.
+    pub fn thread_seconds(&self) -> f64 {
+        // A tile has at least one busy lane.
+        let most_idle_words = (LINE_WORDS - 1) as f64 * self.words;
+        let idle_words = (IDLE_LANES * self.classes as f64 * self.serial_words()).min(most_idle_words);
+        WORD_SECONDS * self.words + IDLE_WORD_SECONDS * idle_words + BLOCK_SECONDS * self.blocks
+    }
+
+    pub fn effort(&self) -> Effort {
+        Effort { words: self.words, serial_words: self.serial_words() }
+    }
+}
