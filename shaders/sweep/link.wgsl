@@ -1,7 +1,7 @@
 // Stage 1, a thread for each block: finds its name, and from that its child by each step.
 // `src/sweep/layout/names.rs` derives the ranks. The host declares TERMS and `high_terms`.
 
-// A value and a level.
+// A value and a level, which add as a vector.
 alias Grade = vec2<i32>;
 alias Name = array<i32, max(TERMS, 1u)>;
 // The index 1, but valid in a game that has no such term.
@@ -23,17 +23,25 @@ struct ValueRange {
 // By step.
 @group(0) @binding(7) var<storage, read> name_changes: array<Name>;
 
+fn value_of(grade: Grade) -> i32 {
+    return grade.x;
+}
+
+fn level_of(grade: Grade) -> i32 {
+    return grade.y;
+}
+
 // The names of this grade that use high terms 0 to `term` only. It has no branch, so that the loads of a rank overlap.
 fn ways(term: u32, grade: Grade) -> u32 {
-    let range = ranges[max(grade.y, 0)];
-    let above_least = u32(grade.x) - range.first_value;
-    let exists = (grade.y >= 0) & (above_least < range.values);
+    let range = ranges[max(level_of(grade), 0)];
+    let above_least = u32(value_of(grade)) - range.first_value;
+    let exists = (level_of(grade) >= 0) & (above_least < range.values);
     let cell = select(0u, range.first_cell + above_least, exists);
     return select(0u, way_counts[term * launch.args.cells + cell], exists);
 }
 
 fn area(one: Grade, other: Grade) -> i32 {
-    return one.x * other.y - one.y * other.x;
+    return value_of(one) * level_of(other) - level_of(one) * value_of(other);
 }
 
 fn unrank(grade: Grade, whole_rank: u32) -> Name {
@@ -57,7 +65,7 @@ fn unrank(grade: Grade, whole_rank: u32) -> Name {
         name[SECOND] = area(high_terms[0], left) / area(high_terms[0], high_terms[SECOND]);
         left -= name[SECOND] * high_terms[SECOND];
     }
-    name[0] = left.x / max(high_terms[0].x, 1);
+    name[0] = value_of(left) / max(value_of(high_terms[0]), 1);
     return name;
 }
 

@@ -18,7 +18,7 @@ struct Counts {
 // By word of a row, modulo PLANES, and plane: the running parity of the changes of camp.
 @group(0) @binding(5) var<storage, read> parities: array<u32>;
 
-// The carry chain, which `src/sweep/kernel/carry.rs` derives.
+// G of a word, by the carries of one addition. `src/sweep/kernel/carry.rs` derives it, in the same names.
 fn settle(any: u32, parity: u32, unused: u32) -> u32 {
     let generate = (any & ~(parity << 1u) & ~unused) | (parity & unused);
     let propagate = ~(any | unused);

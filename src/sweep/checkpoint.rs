@@ -6,7 +6,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::driver::{Sweep, SweepTotals};
-use super::layout::{BlockSize, Group, Order};
+use super::layout::{BlockSize, Group, Order, WORD_BYTES};
 use crate::cluster::Peers;
 use crate::error::{AtPath, Result};
 use crate::run::Run;
@@ -86,7 +86,7 @@ impl<'a> SweepSlot<'a> {
         checkpoint.timed(|| self.replace(sweep, run))
     }
 
-    /// The old windows go only after the state names the new ones, so a crash at any point leaves a whole checkpoint.
+    /// Earlier windows go only after the state names their successors, so a crash at any point leaves a whole checkpoint.
     fn replace(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
         let totals = sweep.totals()?;
         let order = sweep.board.geometry.order;
@@ -103,7 +103,7 @@ impl<'a> SweepSlot<'a> {
         let share = sweep.share();
         let mut words = [share.iter().map(|&group| sweep.board.words(group) as u64).sum()];
         peers.sum(&mut words);
-        let bytes = words[0] as f64 * size_of::<u32>() as f64;
+        let bytes = words[0] as f64 * WORD_BYTES as f64;
 
         let has_room = store::check_room(self.checkpoint.directory(), bytes, "the window");
         if self.all_succeed(has_room, peers, run)?

@@ -57,7 +57,10 @@ impl SweepJob<'_> {
             Some(gpu) => KernelKind::Gpu(gpu),
             None => KernelKind::Cpu(fearless_simd::Level::new()),
         };
-        let mut scratch = self.table_path.map(ScratchWriter::beside).transpose()?;
+        let mut scratch = match self.table_path {
+            Some(path) => Some(ScratchWriter::beside(path)?),
+            None => None,
+        };
         let loads = self.geometries.loads(&board, self.peers.ranks());
         let sweep = Sweep::new(&board, &loads, kind, Grain::DEFAULT, self.peers)?;
         let totals = self.finish(sweep, slot, scratch.as_mut(), run)?;

@@ -1,13 +1,24 @@
 //! The move inside a row, for a whole word at once.
 //!
-//! Number the bits of a word from 0. The move inside a row leads from bit b to bit b - 1. Let A(b) be the OR of G over
-//! all other children, and d(b) say whether the camp changes there. Then
+//! Every other move leads to a row that is solved already. This one leads to the neighbouring bit of the same row, so
+//! each bit must wait for the one before. An adder has the same trouble with its carries, and has solved it in
+//! hardware. This file turns the one problem into the other.
+//!
+//! # The recurrence
+//!
+//! Number the bits of a word from 0. They are laid out so that the move leads from bit b to bit b - 1. Let G(b) be the
+//! value of a position ([`crate::game::Contest`]), A(b) the OR of G over all its other children, and d(b) say whether
+//! the camp changes there. Then
 //!
 //! G(b) = (A(b) or G(b - 1)) xor d(b).
 //!
-//! The child of bit 0 lies in another word, and is counted in A(0); so G(-1) = 0.
+//! The child of bit 0 lies in another word, and the caller counts it in A(0); so G(-1) = 0. For two players d is always
+//! 1 and G means "losing", and this says that a position loses unless some child does.
 //!
-//! Let P(b) = d(0) xor ... xor d(b), and X(b) = G(b) xor P(b). There are three kinds of bit:
+//! # From flipping to copying
+//!
+//! Where A(b) = 0, G(b) is G(b - 1) flipped by d(b). The flips are known in advance, so take them out: let
+//! P(b) = d(0) xor ... xor d(b), with P(-1) = 0, and X(b) = G(b) xor P(b). There are three kinds of bit:
 //!
 //! | Bit | G(b) | X(b) |
 //! |---|---|---|
@@ -15,16 +26,40 @@
 //! | A(b) = 0 | G(b - 1) xor d(b) | X(b - 1) |
 //! | of no position | 0 | P(b) |
 //!
-//! So each X(b) is either known at once, or a copy of the one below. The carries of an addition behave the same way:
-//! the carry out of a bit is 1 where both summands have a 1, is 0 where neither has, and copies the carry in where
-//! just one has. Let `generate` mark the bits whose X is known to be 1, and `propagate` those that copy. Then X is the
-//! carries of `(generate | propagate) + generate`. At a bit that propagates, the sum is the complement of its carry.
+//! So each X(b) is either known at once, or a copy of the one below.
+//!
+//! # From copying to adding
+//!
+//! The carries of an addition behave the same way: the carry out of a bit is 1 where both summands have a 1, is 0 where
+//! neither has, and copies the carry in where just one has. Let `generate` mark the bits whose X is known to be 1, and
+//! `propagate` those that copy. Then X(b) is the carry out of bit b in `(generate | propagate) + generate`.
+//!
+//! A processor shows the sum and not the carries. But where just one summand has a 1, the sum is the complement of the
+//! carry. So X = `generate | (propagate & !sum)`, and G = X xor P.
+//!
+//! # An example
+//!
+//! Two players, and eight positions of which only bit 4 has a losing child in another row:
+//!
+//! ```text
+//! bit                     7 6 5 4 3 2 1 0
+//! A                       0 0 0 1 0 0 0 0
+//! P                       0 1 0 1 0 1 0 1
+//! generate                0 0 0 1 0 0 0 0
+//! generate | propagate    1 1 1 1 1 1 1 1
+//! their sum               0 0 0 0 1 1 1 1
+//! X, the carries          1 1 1 1 0 0 0 0
+//! G = X xor P             1 0 1 0 0 1 0 1
+//! ```
+//!
+//! Losses alternate from bit 0 up. Bit 4 would be the next, but wins, and the alternation starts again above it.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not};
 
 /// A word, or a vector of words, whose addition wraps.
-pub trait Word:
-    Copy + Not<Output = Self> + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Add<Output = Self>
+pub trait Word: Copy + Not<Output = Self> + Add<Output = Self>
+where
+    Self: BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>,
 {
 }
 
@@ -35,12 +70,18 @@ impl<W> Word for W where
 
 /// P, from the word of changes d.
 pub fn running_parity(changes: u32) -> u32 {
-    [1, 2, 4, 8, 16].iter().fold(changes, |parity, span| parity ^ parity << span)
+    let mut parity = changes;
+    // Each bit holds the parity of the `span` bits that end with it, and each round doubles that.
+    for span in [1, 2, 4, 8, 16] {
+        parity ^= parity << span;
+    }
+    parity
 }
 
 /// G of a word, from A (`any`), P (`parity`) and the bits of no position. `shaders/sweep/settle.wgsl` has its twin.
 #[inline(always)]
 pub fn settle<W: Word>(any: W, parity: W, unused: W) -> W {
+    // Doubling is a shift by one bit, which gives P(b - 1).
     let parity_below = parity + parity;
     let generate = (any & !parity_below & !unused) | (parity & unused);
     let propagate = !(any | unused);
@@ -62,6 +103,13 @@ mod tests {
             word |= some_child ^ (changes & bit);
         }
         word
+    }
+
+    #[test]
+    fn the_example_comes_out_as_shown() {
+        let parity = running_parity(u32::MAX);
+        assert_eq!(parity & 0xff, 0b0101_0101);
+        assert_eq!(settle(Wrapping(0b0001_0000), Wrapping(parity), Wrapping(!0xff)).0, 0b1010_0101);
     }
 
     /// Every case of 7 neighbouring bits, at the bottom, middle and top of a word, amid bits that copy and bits that

@@ -3,18 +3,23 @@
 
 use crate::sweep::layout::{Board, Group};
 
+#[derive(Clone, Copy)]
+struct Enclosed {
+    group: Group,
+    words: usize,
+}
+
 #[derive(Default)]
 pub struct Parcel {
-    /// Each group, with the number of its words.
-    contents: Vec<(Group, usize)>,
+    contents: Vec<Enclosed>,
     words: Vec<u32>,
 }
 
 impl Parcel {
     /// Makes this a parcel of `groups`, with all words 0.
     pub fn reset(&mut self, board: &Board, groups: impl IntoIterator<Item = Group>) {
-        self.contents = groups.into_iter().map(|group| (group, board.words(group))).collect();
-        let words = self.contents.iter().map(|(_, words)| words).sum();
+        self.contents = groups.into_iter().map(|group| Enclosed { group, words: board.words(group) }).collect();
+        let words = self.contents.iter().map(|enclosed| enclosed.words).sum();
         self.words.clear();
         self.words.reserve_exact(words);
         self.words.resize(words, 0);
@@ -26,12 +31,16 @@ impl Parcel {
 
     pub fn groups(&self) -> impl Iterator<Item = (Group, &[u32])> {
         let mut rest = &self.words[..];
-        self.contents.iter().map(move |&(group, len)| (group, rest.split_off(..len).expect("the words add up")))
+        self.contents
+            .iter()
+            .map(move |&Enclosed { group, words }| (group, rest.split_off(..words).expect("the words add up")))
     }
 
     pub fn groups_mut(&mut self) -> impl Iterator<Item = (Group, &mut [u32])> {
         let mut rest = &mut self.words[..];
-        self.contents.iter().map(move |&(group, len)| (group, rest.split_off_mut(..len).expect("the words add up")))
+        self.contents
+            .iter()
+            .map(move |&Enclosed { group, words }| (group, rest.split_off_mut(..words).expect("the words add up")))
     }
 }
 

@@ -24,6 +24,13 @@ struct RankedBlock {
     rank: usize,
 }
 
+/// The block that a step leads to.
+#[derive(Clone, Copy)]
+struct ChildBlock<'a> {
+    step: &'a SweepStep,
+    block: RankedBlock,
+}
+
 /// One plane of a row. The row and its column are known by their values.
 #[derive(Clone, Copy)]
 struct Row {
@@ -60,8 +67,8 @@ impl<'a> ScalarKernel<'a> {
         }
     }
 
-    /// Each step that the block's name can afford, with the block that it leads to.
-    fn child_blocks(&self, block: RankedBlock) -> Vec<(&'a SweepStep, RankedBlock)> {
+    /// The children by each step that the block's name can afford.
+    fn child_blocks(&self, block: RankedBlock) -> Vec<ChildBlock<'a>> {
         let names = &self.board.geometry.names;
         let mut name = vec![0; names.terms.len()];
         names.unrank(block.group.grade, block.rank, &mut name);
@@ -70,13 +77,13 @@ impl<'a> ScalarKernel<'a> {
             let count_after = |term: usize| name[term] + step.name_change[term];
             let is_affordable = (0..name.len()).all(|term| count_after(term) >= 0);
             if is_affordable && let Some(group) = self.board.child(block.group, step) {
-                children.push((step, RankedBlock { group, rank: names.rank(count_after) }));
+                children.push(ChildBlock { step, block: RankedBlock { group, rank: names.rank(count_after) } });
             }
         }
         children
     }
 
-    fn solve_row(&mut self, row: Row, children: &[(&SweepStep, RankedBlock)]) {
+    fn solve_row(&mut self, row: Row, children: &[ChildBlock]) {
         let board = self.board;
         let shape = &board.geometry.shape;
         let words = shape.row_words(row.value);
@@ -85,7 +92,7 @@ impl<'a> ScalarKernel<'a> {
         for turn in 0..words {
             let word = if shape.reversed { turn } else { words - 1 - turn };
             let mut any = carry;
-            for &(step, block) in children {
+            for &ChildBlock { step, block } in children {
                 if let Some(child) = self.child_row(row, step, block) {
                     any |= self.counts_from(child, (word * WORD_BITS) as isize + step.s2_change);
                 }
@@ -121,9 +128,10 @@ impl<'a> ScalarKernel<'a> {
         let near = word(first.div_euclid(WORD_BITS as isize));
         let far = word(first.div_euclid(WORD_BITS as isize) + 1);
         let skipped = first.rem_euclid(WORD_BITS as isize);
-        match shape.reversed {
-            true => ((far << WORD_BITS | near) >> skipped) as u32,
-            false => ((near << WORD_BITS | far) << skipped >> WORD_BITS) as u32,
+        if shape.reversed {
+            ((far << WORD_BITS | near) >> skipped) as u32
+        } else {
+            ((near << WORD_BITS | far) << skipped >> WORD_BITS) as u32
         }
     }
 

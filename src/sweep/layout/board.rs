@@ -24,7 +24,7 @@ pub struct Group {
 
 /// Where a position is.
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct BitSpot {
     pub group: Group,
     /// The rank of its block.
     pub block: usize,
@@ -39,9 +39,9 @@ pub struct Board {
     pub n: usize,
     pub planes: usize,
     pub layers: usize,
-    pub start: Spot,
+    pub start: BitSpot,
     /// The position with no move.
-    pub end: Spot,
+    pub end: BitSpot,
     /// By plane: what to take for the children of the end, in its word, so that it gets the value that the rules say.
     pub end_bits: Vec<u32>,
     /// By plane and word of a row: the bits at which the camp changes.
@@ -79,7 +79,7 @@ impl Board {
         }
     }
 
-    pub fn locate(&self, counts: &[u32]) -> Spot {
+    pub fn locate(&self, counts: &[u32]) -> BitSpot {
         locate(&self.geometry, self.n, counts)
     }
 
@@ -154,7 +154,7 @@ impl Board {
     }
 
     /// G at `spot`, a bit for each seat, from the stored words of its group.
-    pub fn value(&self, spot: Spot, stored: &[u32]) -> u32 {
+    pub fn value(&self, spot: BitSpot, stored: &[u32]) -> u32 {
         let bit_of = |seat: usize| {
             let plane = spot.block * self.planes + self.plane(seat, spot.j);
             let word = stored[plane * self.stored_plane_words(spot.group) + spot.word];
@@ -172,14 +172,14 @@ fn find(geometry: &Geometry, n: usize, grade: Grade) -> Option<Group> {
     (blocks > 0).then_some(Group { grade, cell, blocks, r })
 }
 
-fn locate(geometry: &Geometry, n: usize, counts: &[u32]) -> Spot {
+fn locate(geometry: &Geometry, n: usize, counts: &[u32]) -> BitSpot {
     let shape = &geometry.shape;
     let name: Vec<i64> = counts.iter().skip(geometry.order.block.low_terms()).map(|&count| count.into()).collect();
     let count = |term: usize| counts.get(term).map_or(0, |&count| count as usize);
     let j = count(1);
     let row = count(0) + shape.s2 * j;
     let column = row + shape.s3 * count(2);
-    Spot {
+    BitSpot {
         group: find(geometry, n, geometry.names.grade(&name)).expect("every position has a group"),
         block: geometry.names.rank(|term| name[term]),
         word: shape.row_start(column, row) + j / WORD_BITS,

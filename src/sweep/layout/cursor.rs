@@ -21,10 +21,15 @@ struct Digit {
     end_rank: u32,
 }
 
+/// The pieces of one high term that a step takes.
+struct TakenPieces {
+    term: usize,
+    pieces: i64,
+}
+
 /// What is known of the children by one step.
 struct Memo {
-    /// The terms that the step takes, each with the number of pieces.
-    taken: Vec<(usize, i64)>,
+    taken: Vec<TakenPieces>,
     /// The terms below this have the same part in the child's rank as in the name's own.
     first_changed: usize,
     /// By term i: the child's g(i) - T(i), less the name's g(i).
@@ -39,8 +44,9 @@ impl Memo {
         let changes = &step.name_change;
         let terms = changes.len();
         let lowest = changes.iter().position(|&change| change != 0).unwrap_or(terms);
+        let falling = (0..terms).filter(|&term| changes[term] < 0);
         Self {
-            taken: (0..terms).filter(|&term| changes[term] < 0).map(|term| (term, -changes[term])).collect(),
+            taken: falling.map(|term| TakenPieces { term, pieces: -changes[term] }).collect(),
             first_changed: (lowest + 1).max(FIRST_RANKED).min(terms),
             offsets: (0..terms).map(|term| names.grade(&changes[..term]) - names.terms[term]).collect(),
             sums: vec![0; terms + 1],
@@ -129,7 +135,7 @@ impl<'a> NameCursor<'a> {
     #[inline(always)]
     pub fn child_rank(&mut self, step: usize) -> Option<u32> {
         let memo = &mut self.memos[step];
-        if memo.taken.iter().any(|&(term, pieces)| self.digits[term].count < pieces) {
+        if memo.taken.iter().any(|taken| self.digits[taken.term].count < taken.pieces) {
             return None;
         }
         while memo.known_from > memo.first_changed {

@@ -83,15 +83,28 @@ pub struct Names {
 }
 
 /// The terms with the least and with the most value for each level. Every name lies between their multiples.
-fn extreme_terms(terms: &[Grade]) -> Option<(Grade, Grade)> {
-    let by_value_per_level = |one: &Grade, other: &Grade| (one.value * other.level).cmp(&(other.value * one.level));
-    terms.iter().copied().min_by(by_value_per_level).zip(terms.iter().copied().max_by(by_value_per_level))
+struct ExtremeTerms {
+    lightest: Grade,
+    heaviest: Grade,
+}
+
+impl ExtremeTerms {
+    /// None without high terms.
+    fn of(terms: &[Grade]) -> Option<Self> {
+        let by_value_per_level = |one: &Grade, other: &Grade| (one.value * other.level).cmp(&(other.value * one.level));
+        let lightest = terms.iter().copied().min_by(by_value_per_level)?;
+        let heaviest = terms.iter().copied().max_by(by_value_per_level)?;
+        Some(Self { lightest, heaviest })
+    }
 }
 
 impl Names {
     /// A bound on the cells and the levels, taken together, that the names of value up to `top` would have.
+    ///
+    /// Drawn by value and level, the cells fill a triangle: its sides are the multiples of the two extreme terms, and
+    /// the value `top`. A level has at most one more cell than the triangle is wide there, and counts once itself.
     pub fn count_cells(terms: &[Grade], top: usize) -> usize {
-        let Some((lightest, heaviest)) = extreme_terms(terms) else { return 2 };
+        let Some(ExtremeTerms { lightest, heaviest }) = ExtremeTerms::of(terms) else { return 2 };
         let top_level = |term: Grade| (top as i64 * term.level / term.value) as usize + 1;
         let triangle = top * (top_level(lightest) - top_level(heaviest) + 1) / 2;
         triangle + 2 * top_level(lightest)
@@ -109,7 +122,7 @@ impl Names {
         }
         let mut ranges = vec![ValueRange { first_cell: 0, first_value: 0, values: 1 }];
         let mut cells = 1;
-        if let Some((lightest, heaviest)) = extreme_terms(&terms) {
+        if let Some(ExtremeTerms { lightest, heaviest }) = ExtremeTerms::of(&terms) {
             for level in 1..=top as i64 * lightest.level / lightest.value {
                 let least = (level * lightest.value + lightest.level - 1) / lightest.level;
                 let greatest = (level * heaviest.value / heaviest.level).min(top as i64);

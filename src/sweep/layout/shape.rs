@@ -36,7 +36,10 @@ impl Shape {
     /// The shapes of every value up to `top`.
     pub fn new(rules: &Rules, block: BlockSize, top: usize) -> Self {
         let low_terms = &rules.terms[..block.low_terms().min(rules.terms.len())];
-        let [s2, s3, s4] = [1, 2, 3].map(|index| low_terms.get(index).copied().unwrap_or(top as u64 + 1));
+        let term = |index: usize| low_terms.get(index).copied().unwrap_or(top as u64 + 1);
+        let s2 = term(1);
+        let s3 = term(2);
+        let s4 = term(3);
         let row_words = (0..=top).map(|row| row / s2 as usize / WORD_BITS + 1).collect();
         let column_words = partitions(&[1, s3], row_words);
         Self {
@@ -51,8 +54,8 @@ impl Shape {
         }
     }
 
-    /// Blocks are laid out by rising value. So if two values of r differ by a multiple of this, they are of one *class*:
-    /// the smaller block has the same rows in the same places as the beginning of the larger.
+    /// Blocks are laid out by rising value. So if two values of r differ by a multiple of this, they are of one
+    /// *class*: the smaller block has the same rows in the same places as the beginning of the larger.
     pub fn class_modulus(&self, block: BlockSize) -> usize {
         if block == BlockSize::Pyramid { self.s4 } else { self.s3 }
     }

@@ -4,7 +4,7 @@ use super::stages::{SETTLED_WORDS, STRIP_ROWS};
 use super::twins::{BlockShift, Child, GroupJob, NONE, RoundArgs};
 use crate::gpu::Buffer;
 use crate::sweep::kernel::arena::Arena;
-use crate::sweep::layout::{Board, Group, SweepStep};
+use crate::sweep::layout::{Board, Geometry, Group};
 
 pub struct Round<'a> {
     board: &'a Board,
@@ -33,6 +33,32 @@ pub struct Slice {
     pub args: RoundArgs,
 }
 
+/// The indices of the steps that leave their block, by how their children are read.
+#[derive(Default)]
+struct LeavingSteps {
+    /// Aligned, into a block that has all places of the parent.
+    whole: Vec<usize>,
+    /// Aligned, into a block that lacks the last of them.
+    smaller: Vec<usize>,
+    shifted: Vec<usize>,
+}
+
+impl LeavingSteps {
+    fn of(geometry: &Geometry) -> Self {
+        let mut steps = Self::default();
+        for (index, step) in geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block()) {
+            if !geometry.is_aligned(step) {
+                steps.shifted.push(index);
+            } else if step.grade_change.value <= 0 {
+                steps.whole.push(index);
+            } else {
+                steps.smaller.push(index);
+            }
+        }
+        steps
+    }
+}
+
 /// The threads that gather a group, as `strip_of` in `gather.wgsl` numbers them.
 pub fn strips(board: &Board, group: Group) -> usize {
     let shape = &board.geometry.shape;
@@ -43,11 +69,7 @@ pub fn strips(board: &Board, group: Group) -> usize {
 
 impl<'a> Round<'a> {
     pub fn new(board: &'a Board, arena: &Arena<Buffer>, groups: &'a [Group], ends: ListEnds) -> Self {
-        let geometry = &*board.geometry;
-        let leaving = geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block());
-        let (aligned, shifted): (Vec<_>, Vec<_>) = leaving.partition(|(_, step)| geometry.is_aligned(step));
-        let (whole, smaller): (Vec<_>, Vec<_>) =
-            aligned.into_iter().partition(|(_, step)| step.grade_change.value <= 0);
+        let steps = LeavingSteps::of(&board.geometry);
         let mut round = Self {
             board,
             groups,
@@ -61,11 +83,11 @@ impl<'a> Round<'a> {
         let mut links = 0;
         for &group in groups {
             let first_child = round.children.len();
-            round.add_children(arena, group, &whole);
+            round.add_children(arena, group, &steps.whole);
             let whole_children = round.children.len() - first_child;
-            round.add_children(arena, group, &smaller);
+            round.add_children(arena, group, &steps.smaller);
             let aligned_children = round.children.len() - first_child;
-            round.add_children(arena, group, &shifted);
+            round.add_children(arena, group, &steps.shifted);
             let children = round.children.len() - first_child;
             round.jobs.push(GroupJob {
                 first_block: round.blocks as u32,
@@ -88,8 +110,9 @@ impl<'a> Round<'a> {
         round
     }
 
-    fn add_children(&mut self, arena: &Arena<Buffer>, group: Group, steps: &[(usize, &SweepStep)]) {
-        for &(index, step) in steps {
+    fn add_children(&mut self, arena: &Arena<Buffer>, group: Group, steps: &[usize]) {
+        for &index in steps {
+            let step = &self.board.geometry.steps[index];
             let Some(child) = self.board.child(group, step) else { continue };
             let place = arena.place(child);
             let page = self.pages.iter().position(|&page| page == place.page).unwrap_or(self.pages.len());

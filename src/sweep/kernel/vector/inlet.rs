@@ -29,7 +29,9 @@ impl Inlet {
     /// Begins a tile.
     pub fn forget(&mut self) {
         self.columns.fill(None);
-        self.squares.iter_mut().for_each(Square::forget);
+        for square in &mut self.squares {
+            square.forget();
+        }
     }
 
     /// The sheet that has this column. It is then not the next to be filled.

@@ -11,7 +11,7 @@ use super::links::Links;
 use super::plan::StepPlan;
 use super::scratch::{Scratch, worker_bytes};
 use super::sheet::MAX_SHEET_LINES;
-use super::tiling::Tiling;
+use super::tiling::{TilePart, Tiling};
 use super::window::HostWindow;
 use super::worker::Worker;
 use crate::error::{Error, Result};
@@ -84,7 +84,7 @@ impl<'a> VectorKernel<'a> {
         let mut tally = KernelTally::default();
         while let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) {
             lanes.clear();
-            for (index, ranks) in tiling.blocks(tile) {
+            for TilePart { index, ranks } in tiling.blocks(tile) {
                 let group = tiling.groups[index];
                 for rank in ranks {
                     // SAFETY: the counter gives each tile to one thread, and links lead only to earlier layers.

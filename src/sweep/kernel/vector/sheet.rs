@@ -49,10 +49,9 @@ impl Frame {
         let words = shape.row_words(n);
         // One more is cleared above the last.
         let rows = n / shape.s3 + 2;
-        let (word_stride, row_stride) = match words <= SHORT_ROW_WORDS {
-            true => ((rows + 1) | 1, 1),
-            false => (1, (words + margin_words) | 1),
-        };
+        let is_short = words <= SHORT_ROW_WORDS;
+        let word_stride = if is_short { (rows + 1) | 1 } else { 1 };
+        let row_stride = if is_short { 1 } else { (words + margin_words) | 1 };
         Self {
             word_stride,
             row_stride,

@@ -34,10 +34,18 @@ pub struct Placement<'a> {
     pub is_descending: bool,
 }
 
+/// The words of a column that lie in one line of its plane.
+struct LinePart<'a> {
+    line: usize,
+    /// Within that line.
+    words: Range<usize>,
+    places: &'a [u32],
+}
+
 impl<'a> Placement<'a> {
-    /// Each line that it touches, in the direction of play: with its words in that line, and their places.
+    /// Its part of each line that it touches, in the direction of play.
     #[inline(always)]
-    fn lines(self) -> impl Iterator<Item = (usize, Range<usize>, &'a [u32])> {
+    fn lines(self) -> impl Iterator<Item = LinePart<'a>> {
         let end = self.start + self.places.len();
         let lines = lines_of(&(self.start..end));
         (0..lines.len()).map(
@@ -47,7 +55,7 @@ impl<'a> Placement<'a> {
                 let first = line * LINE_WORDS;
                 let words = first.max(self.start)..end.min(first + LINE_WORDS);
                 let places = &self.places[words.start - self.start..words.end - self.start];
-                (line, words.start - first..words.end - first, places)
+                LinePart { line, words: words.start - first..words.end - first, places }
             },
         )
     }
@@ -69,7 +77,7 @@ impl Square {
         column: Placement,
         sheet: View,
     ) {
-        for (line, words, places) in column.lines() {
+        for LinePart { line, words, places } in column.lines() {
             let of_lane = |lane: usize| planes[lane].get(line).unwrap_or(&CacheLine::ZERO);
             if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
                 transpose(
@@ -94,7 +102,7 @@ impl Square {
     /// next column, or for [`Self::flush`].
     #[inline(always)]
     pub fn write<S: Simd>(&mut self, simd: S, sheet: View, column: Placement, planes: &mut [&mut [CacheLine]; LANES]) {
-        for (line, words, places) in column.lines() {
+        for LinePart { line, words, places } in column.lines() {
             if let Ok(places) = <&[u32; LINE_WORDS]>::try_from(places) {
                 transpose(
                     simd,

@@ -14,6 +14,13 @@ pub struct Tile {
     rank: usize,
 }
 
+/// The blocks of one group in a tile.
+pub struct TilePart {
+    /// That of the group.
+    pub index: usize,
+    pub ranks: Range<usize>,
+}
+
 pub struct Tiling {
     modulus: usize,
     /// By class, and then by falling r.
@@ -41,8 +48,8 @@ impl Tiling {
         Self { modulus, groups, tiles }
     }
 
-    /// The blocks of a tile: the indices of some groups, each with a range of ranks.
-    pub fn blocks(&self, tile: Tile) -> impl Iterator<Item = (usize, Range<usize>)> {
+    /// The blocks of a tile, a group at a time.
+    pub fn blocks(&self, tile: Tile) -> impl Iterator<Item = TilePart> {
         let class = self.groups[tile.group].r % self.modulus;
         let mut first_rank = tile.rank;
         let mut free_lanes = LANES;
@@ -53,7 +60,7 @@ impl Tiling {
             let ranks = first_rank..group.blocks.min(first_rank + free_lanes);
             free_lanes -= ranks.len();
             first_rank = 0;
-            Some((index, ranks))
+            Some(TilePart { index, ranks })
         })
     }
 }

@@ -84,6 +84,7 @@ impl Worker {
     /// For a game with so many steps into sources.
     pub fn bytes(shape: &Shape, block: BlockSize, n: usize, planes: usize, source_steps: usize) -> usize {
         let lines = (own_sheets(block) + source_steps) * Frame::new(shape, n, planes).sheet_lines();
+        // The tile's own inlet and outlet have a square for each plane, and so has each source.
         let squares = (2 + source_steps) * planes;
         size_of::<CacheLine>() * lines + size_of::<Square>() * squares + 2 * Walks::bytes(shape, n)
     }
@@ -99,7 +100,9 @@ impl Worker {
     ) -> u64 {
         let shape = &plan.board.geometry.shape;
         self.own.forget();
-        self.sources.inlets.iter_mut().for_each(Inlet::forget);
+        for inlet in &mut self.sources.inlets {
+            inlet.forget();
+        }
         let (_, lines, _) = bytemuck::pod_align_to_mut(&mut self.sheet_words);
         let pad = Pad::new(&plan.frame, lines);
         let mut column = Column::<S, REVERSED>::new(simd, plan, &lanes.blocks);
