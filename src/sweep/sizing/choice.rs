@@ -172,8 +172,7 @@ impl SweepSizing<'_> {
         fits: &dyn Fn(Need) -> bool,
         obstacle: &mut Option<Error>,
     ) -> Result<Option<ChosenOrder>> {
-        let at_best = LEAST_SHARE_OF_ROUGH * WORD_BYTES as f64 * outline.rough_window_words / self.ranks as f64;
-        if !fits(Need { host: outline.table_bytes() as f64, kernel: at_best }) {
+        if !fits(self.need_at_best(outline)) {
             return Ok(None);
         }
         let footprint = self.footprint(outline)?;
@@ -186,6 +185,13 @@ impl SweepSizing<'_> {
             return Ok(None);
         }
         Ok(Some(ChosenOrder { order: outline.order, need, fits: true, is_lower_bound: false, need_for_speed: None }))
+    }
+
+    /// Less than an order needs, from its outline alone. It includes the tables that closer sizing would make.
+    fn need_at_best(&self, outline: &Outline) -> Need {
+        let window = LEAST_SHARE_OF_ROUGH * WORD_BYTES as f64 * outline.rough_window_words / self.ranks as f64;
+        let scratch = if self.gpu.is_some() { 0 } else { outline.worker_bytes };
+        Need { host: outline.table_bytes() as f64, kernel: window + scratch as f64 }
     }
 
     /// Like [`Self::footprint`], but from formulas if the tables that a schedule reads do not fit.
@@ -201,7 +207,7 @@ impl SweepSizing<'_> {
         if self.is_quick_to_schedule(outline) { self.by_schedule(outline) } else { Ok(self.by_formula(outline)) }
     }
 
-    pub(super) fn is_quick_to_schedule(&self, outline: &Outline) -> bool {
+    fn is_quick_to_schedule(&self, outline: &Outline) -> bool {
         let cells = outline.cells as f64;
         let groups = outline.blocks.min(cells);
         let nanoseconds = ENTRY_NANOSECONDS * cells * (outline.high_terms + 1) as f64 + GROUP_NANOSECONDS * groups;

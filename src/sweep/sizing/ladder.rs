@@ -51,7 +51,8 @@ impl Ladder<'_> {
         let stretch = STRETCHES.into_iter().find(|&stretch| stretch > last.order.stretch)?;
         let order = Order { stretch, ..last.order };
         let cells = Names::count_cells(&order.high_terms(self.rules), last.n);
-        if last.is_hopeless() || !Names::can_number(last.high_terms, cells) {
+        // With a single high term, a stretch only puts empty layers between the others.
+        if last.high_terms < 2 || last.is_hopeless() || !Names::can_number(last.high_terms, cells) {
             return None;
         }
         let next = Outline::new(self.rules, self.planes, order);

@@ -124,7 +124,6 @@ fn the_formula_for_the_window_is_a_little_above_the_schedule() {
                 let outline = Outline::new(&game.rules, 1, order);
                 let ratio =
                     game.sizing().by_formula(&outline).window / game.sizing().by_schedule(&outline).unwrap().window;
-                println!("({c},{k}) {variant:?} {order:?}: {ratio}");
                 assert!((1.0..1.5).contains(&ratio), "({c},{k}) {variant:?} {order:?}: {ratio}");
                 assert!(outline.table_bytes() >= game.geometries.get(&game.rules, order, 0).unwrap().bytes());
             }
@@ -156,7 +155,6 @@ fn the_least_need_rises_with_n() {
     let least = |n| total(SizedGame::nacci(1, 1, n).sizing().choose(&|need| need.kernel == 0.0).unwrap().need);
     // These cross a new term, and the change from schedules to formulas.
     let needs: Vec<f64> = (360..600).step_by(12).chain(980..995).map(least).collect();
-    println!("{needs:?}");
     assert!(needs.is_sorted(), "{needs:?}");
 }
 
