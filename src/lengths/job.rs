@@ -1,13 +1,26 @@
-//! Runs a method to its end.
+//! Runs a method to its end: the survey, and then the passes that it takes.
 
+use num_bigint::BigUint;
+
+use super::grain::LengthsGrain;
 use super::options::{Measure, Method};
+use super::pass::{CellKind, CellSize, PassPlan};
+use super::rounds::{PrimeRounds, stop_together};
+use super::sizing::PassSize;
 use super::statistics::Lengths;
+use super::survey::Survey;
+use super::view::WeighedGame;
+use super::{floats, primes};
 use crate::cluster::Peers;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::Rules;
 use crate::gpu::Gpu;
+use crate::layers::Stream;
 use crate::run::Run;
 use crate::store::Checkpoint;
+
+/// How far the means of the survey and of a pass of floats may differ, relatively. Their errors are far smaller.
+const MEAN_TOLERANCE: f64 = 1e-8;
 
 /// One distribution of lengths to be found.
 #[derive(Clone, Copy)]
@@ -16,9 +29,10 @@ pub struct LengthsJob<'a> {
     /// The modulus of [`Lengths::modulo_seats`].
     pub seats: usize,
     pub measure: Measure,
+    /// [`Method::Exact`] goes only with [`Measure::Games`].
     pub method: Method,
     pub gpu: Option<&'a Gpu>,
-    /// Only [`Method::Exact`] can be shared among several.
+    /// Only [`Method::Exact`] shares its work among several.
     pub peers: &'a dyn Peers,
     pub checkpoint: Option<&'a Checkpoint>,
     /// The name of this job's result in the checkpoint.
@@ -27,37 +41,51 @@ pub struct LengthsJob<'a> {
 
 /// Searches every position. Call it inside the thread pool, and on all ranks together.
 pub fn find(job: &LengthsJob, run: &Run) -> Result<Lengths> {
-    use super::legacy::bands::{Cells, PassSize, pass};
-    use super::legacy::{exact, float, moments};
-    use super::weight::Weight;
-
-    let LengthsJob { rules, seats, measure, method, gpu, .. } = *job;
-    let stream = crate::layers::Stream::new(rules, gpu.filter(|_| method == Method::Moments))?;
-    let survey = moments::survey(rules, stream, measure, seats, run)?;
-    let size = PassSize::of(&survey);
+    let LengthsJob { rules, seats, measure, method, gpu, peers, .. } = *job;
+    assert!(method != Method::Exact || measure == Measure::Games, "only games can be counted");
+    let game = WeighedGame { rules, measure, grain: LengthsGrain::DEFAULT };
+    // Where there are passes, they have the GPU.
+    let stream = Stream::new(rules, if method == Method::Moments { gpu } else { None })?;
+    let survey = stop_together(peers, Survey::of(game, stream, seats, run))?;
     match method {
-        Method::Moments => {
-            let moments::Survey { summary, residues, .. } = survey;
-            let super::legacy::summary::Summary { mean, central: [m2, m3, m4], shortest, longest, .. } = summary;
-            let summary = super::mixture::Summary { weight: Weight::ONE, mean, m2, m3, m4, shortest, longest };
-            Ok(Lengths::from_summary(&summary, residues))
+        Method::Exact => job.count_exactly(game, &survey, run),
+        Method::Float => job.add_floats(game, &survey, run),
+        Method::Moments => Ok(Lengths::from_summary(&survey.summary, survey.modulo_seats)),
+    }
+}
+
+impl LengthsJob<'_> {
+    fn count_exactly(&self, game: WeighedGame, survey: &Survey, run: &Run) -> Result<Lengths> {
+        let size = PassSize::new(&survey.peaks, self.seats, CellSize::RESIDUE, game.grain);
+        let primes = primes::primes_for(&survey.summary);
+        let rounds = PrimeRounds {
+            plan: PassPlan { game, paging: size.paging, gpu: self.gpu },
+            primes: &primes,
+            channels: size.channels(self.gpu, run)?,
+            lengths: survey.summary.longest as usize + 1,
+            peers: self.peers,
+            checkpoint: self.checkpoint,
+            key: self.key,
+        };
+        let counts = primes::counts(&survey.summary, &primes, &rounds.residues(run)?)?;
+        let occurring = (0..).zip(counts).filter(|(_, count)| *count != BigUint::ZERO);
+        Ok(Lengths::from_counts(occurring.collect(), self.seats))
+    }
+
+    fn add_floats(&self, game: WeighedGame, survey: &Survey, run: &Run) -> Result<Lengths> {
+        let relative_error = floats::relative_error(survey, self.rules.moves.len())?;
+        let size = PassSize::new(&survey.peaks, self.seats, CellSize::FLOAT, game.grain);
+        size.reserve_one_channel(self.gpu, run)?;
+        let plan = PassPlan { game, paging: size.paging, gpu: self.gpu };
+        let cells = plan.histograms(CellKind::Floats, "adding", run)?.swap_remove(0);
+
+        let occurring = (0..).zip(cells).filter(|&(_, cell)| cell != 0);
+        let weights = occurring.map(|(length, cell)| (length, floats::weight(cell))).collect();
+        let lengths = Lengths::from_weights(&weights, self.seats);
+        if (lengths.mean - survey.summary.mean).abs() > MEAN_TOLERANCE * lengths.mean.max(1.0) {
+            let message = "internal check failed: the histogram and the moments have different means";
+            return Err(Error::Mismatch(message.into()));
         }
-        Method::Exact => {
-            let primes = exact::primes(&survey);
-            let mut residues = Vec::new();
-            for prime in primes.chunks(1) {
-                residues.extend(pass(rules, measure, Cells::Residues(prime), size, gpu, "primes", run)?);
-            }
-            let counts = (0..).zip(exact::counts(&survey, &primes, &residues)?);
-            Ok(Lengths::from_counts(counts.filter(|(_, count)| count.bits() > 0).collect(), seats))
-        }
-        Method::Float => {
-            let relative_error = Some(float::relative_error(&survey, rules.moves.len())?);
-            let cells = pass(rules, measure, Cells::Floats, size, gpu, "adding", run)?.swap_remove(0);
-            let weight = |(mantissa, exponent)| Weight { mantissa, exponent };
-            let cells = (0..).zip(cells).filter(|&(_, cell)| cell != 0);
-            let weights = cells.map(|(length, cell)| (length, weight(float::unpack(cell)))).collect();
-            Ok(Lengths { relative_error, ..Lengths::from_weights(&weights, seats) })
-        }
+        Ok(Lengths { relative_error: Some(relative_error), ..lengths })
     }
 }

@@ -1,0 +1,70 @@
+//! The nodes through which games are counted.
+//!
+//! In ordinary play a *node* is a position, and its *parents* are the positions one move before it.
+//!
+//! In accelerated play a turn repeats one move m any number of times, so a position p can be entered from every
+//! position on the ray that leads to it. To keep the parents few, p has a further node for each move: its *ray node*
+//! (p, m) stands for the turns of m that have come to p and go on. With q the position one m before p:
+//!
+//! ```text
+//!     q ------> p           a turn ends at p, so a game is one turn longer there
+//!        \   /
+//!          X
+//!        /   \
+//!  (q, m) ---> (p, m)       the turn goes on, so a game is no longer yet
+//! ```
+//!
+//! A ray node is in use only if m both arrives at its position and departs from it. Either way, a game is one path
+//! through the nodes, with at most one node in each layer, and a node has at most two parents for each move.
+
+use crate::game::Rules;
+
+/// The position itself, and then a ray node for each move if play is accelerated.
+pub fn nodes_per_position(rules: &Rules) -> usize {
+    if rules.accelerated { 1 + rules.moves.len() } else { 1 }
+}
+
+/// The nodes of one chunk of a layer, position by position.
+pub struct ChunkNodes {
+    per_position: usize,
+    /// By position: among how many turns its weight is shared, or 0 where the game ends.
+    shares: Vec<u32>,
+}
+
+impl ChunkNodes {
+    pub fn new(per_position: usize, shares: Vec<u32>) -> Self {
+        Self { per_position, shares }
+    }
+
+    pub fn len(&self) -> usize {
+        self.per_position * self.shares.len()
+    }
+
+    /// `None` for a ray node.
+    #[inline(always)]
+    fn position(&self, node: usize) -> Option<usize> {
+        // Ordinary play is spared the division.
+        if self.per_position == 1 {
+            return Some(node);
+        }
+        node.is_multiple_of(self.per_position).then_some(node / self.per_position)
+    }
+
+    /// By how many turns a game is longer at a node than at its parent: 1, or 0 at a ray node.
+    #[inline(always)]
+    pub fn turns(&self, node: usize) -> u32 {
+        self.position(node).is_some().into()
+    }
+
+    /// What a node's weight is divided by before it is passed on.
+    #[inline(always)]
+    pub fn divisor(&self, node: usize) -> u32 {
+        self.position(node).map_or(1, |position| self.shares[position].max(1))
+    }
+
+    /// The nodes where the game ends.
+    pub fn ends(&self) -> impl Iterator<Item = usize> {
+        let positions = (0..self.shares.len()).filter(|&position| self.shares[position] == 0);
+        positions.map(|position| position * self.per_position)
+    }
+}

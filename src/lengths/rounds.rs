@@ -1,0 +1,108 @@
+//! The rounds of primes: every rank makes one pass with primes of its own, and then all ranks pool the residues.
+//!
+//! A round is the unit of a checkpoint. The primes depend on the game alone, and are done in order. So a run may be
+//! resumed with other memory, another device or another number of ranks.
+
+use serde::{Deserialize, Serialize};
+
+use super::pass::{CellKind, PassPlan};
+use crate::cluster::Peers;
+use crate::error::{Error, Result};
+use crate::run::Run;
+use crate::store::Checkpoint;
+
+/// The primes that are done. A checkpoint stores these fields by name.
+#[derive(Default, Serialize, Deserialize)]
+struct SavedRounds {
+    primes: Vec<u32>,
+    /// By prime and length.
+    residues: Vec<Vec<u64>>,
+}
+
+pub struct PrimeRounds<'a> {
+    pub plan: PassPlan<'a>,
+    pub primes: &'a [u32],
+    /// The most primes in one pass of this rank.
+    pub channels: usize,
+    /// One more than the length of the longest game.
+    pub lengths: usize,
+    pub peers: &'a dyn Peers,
+    pub checkpoint: Option<&'a Checkpoint>,
+    /// The name of the job's result in the checkpoint.
+    pub key: &'a str,
+}
+
+impl PrimeRounds<'_> {
+    /// The number of games modulo each prime, by prime and length.
+    pub fn residues(&self, run: &Run) -> Result<Vec<Vec<u64>>> {
+        // All ranks must cut the rounds alike.
+        let channels = self.peers.gather(self.channels as u64).into_iter().min().unwrap_or(1) as usize;
+        let mut done = self.resume(run)?;
+        let resumed_primes = done.primes.len();
+        while done.primes.len() < self.primes.len() {
+            let outcome = self.next_round(&mut done, channels, run);
+            if let Some(checkpoint) = self.checkpoint
+                && done.primes.len() > resumed_primes
+                && (outcome.is_err() || checkpoint.due(0.0))
+            {
+                let saved = checkpoint.timed(|| checkpoint.save(&self.state_name(), &done));
+                checkpoint.tolerate(saved, run.observer)?;
+            }
+            outcome?;
+        }
+        Ok(done.residues)
+    }
+
+    fn state_name(&self) -> String {
+        format!("{}.exact", self.key)
+    }
+
+    fn resume(&self, run: &Run) -> Result<SavedRounds> {
+        let Some(checkpoint) = self.checkpoint else { return Ok(SavedRounds::default()) };
+        let saved: SavedRounds = checkpoint.load(&self.state_name())?.unwrap_or_default();
+        if saved.primes.is_empty() || !self.primes.starts_with(&saved.primes) {
+            return Ok(SavedRounds::default());
+        }
+        let n = self.plan.game.rules.n;
+        run.observer.note(&format!("resuming n = {n} after {} of {} primes", saved.primes.len(), self.primes.len()));
+        Ok(saved)
+    }
+
+    /// Adds a round to `done`, or leaves it as it is and fails.
+    fn next_round(&self, done: &mut SavedRounds, channels: usize, run: &Run) -> Result<()> {
+        let first = done.primes.len();
+        let left = self.primes.len() - first;
+        let ranks = self.peers.ranks();
+        // As few rounds as memory allows, and these evenly filled.
+        let rounds_left = left.div_ceil(channels * ranks);
+        let per_rank = left.div_ceil(rounds_left * ranks);
+        let round = &self.primes[first..][..left.min(per_rank * ranks)];
+
+        let stage = format!("primes {} to {} of {}", first + 1, first + round.len(), self.primes.len());
+        let own = match round.chunks(per_rank).nth(self.peers.rank()) {
+            Some(primes) => self.plan.histograms(CellKind::Residues(primes), &stage, run),
+            None => Ok(Vec::new()),
+        };
+        let own = stop_together(self.peers, own)?;
+
+        // Each rank fills its own rows, so the sum over all ranks has every row.
+        let mut pooled = vec![0; round.len() * self.lengths];
+        let own_rows = pooled.chunks_mut(self.lengths).skip(self.peers.rank() * per_rank);
+        for (row, histogram) in own_rows.zip(own) {
+            row.copy_from_slice(&histogram);
+        }
+        self.peers.sum(&mut pooled);
+        done.primes.extend(round);
+        done.residues.extend(pooled.chunks(self.lengths).map(<[u64]>::to_vec));
+        Ok(())
+    }
+}
+
+/// Makes all ranks stop if one was told to. Any other failure waits for nobody, since it ends all ranks.
+pub fn stop_together<T>(peers: &dyn Peers, result: Result<T>) -> Result<T> {
+    let is_cancelled = matches!(result, Err(Error::Cancelled));
+    if result.is_err() && !is_cancelled {
+        return result;
+    }
+    if peers.any(is_cancelled) { Err(Error::Cancelled) } else { result }
+}
