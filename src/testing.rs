@@ -1,4 +1,7 @@
 //! Random games for the property tests. Seeds are fixed, so every run tries the same cases.
+//!
+//! A test asks for games of at most so many positions. The total n is then drawn as a share of the largest that fits,
+//! so that games of every c come in every size up to that limit.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -6,6 +9,22 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::Request;
 use crate::game::census::{Census, MAX_COUNTED};
 use crate::game::{Game, Position, Rules, Seating, Variant};
+
+/// Moves that give back what they take, and that lose value.
+pub const ODD_RULES: &str = r#"
+    terms = [1, 3]
+    recurrence = [1, 1]
+    lossy = true
+    moves = [
+        "4 S[1] -> S[1] + S[2]",
+        "S[i-1] + S[i] -> S[i+1] for i >= 2",
+        "2 S[i] -> S[i] + S[1] for i >= 2",
+        "S[4] -> 0",
+    ]
+"#;
+
+/// A game that loses value meets the partitions of every smaller total too, so it is given this many times fewer.
+const LOSSY_GROWTH: u64 = 6;
 
 pub fn seeded(cases: u32) -> Config {
     Config {
@@ -17,6 +36,7 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// Two players, two small alliances, up to four sides, or two alliances with a long period.
 pub fn seating() -> impl Strategy<Value = Seating> {
     prop_oneof![2 => Just("AB".to_owned()), 3 => "[AB]{2,7}", 2 => "[A-D]{3,6}", 1 => "[AB]{9,26}"]
         .prop_filter_map("one alliance", |word| word.parse().ok())
@@ -24,59 +44,68 @@ pub fn seating() -> impl Strategy<Value = Seating> {
 
 /// About `percent` of the largest n at which `game` has at most `positions` partitions.
 fn total(game: &Game, positions: u64, percent: u64) -> u64 {
-    let fits = |&n: &u64| Census::of(&Rules::at(game, n).unwrap()).unwrap().positions <= u128::from(positions);
-    let totals = std::iter::successors(Some(1), |n| Some(n + 1 + n / 10)).take_while(|&n| n <= MAX_COUNTED);
-    let largest = totals.take_while(fits).last().unwrap();
-    (largest * percent / 100).max(1)
+    let fits = |n: u64| Census::positions(&Rules::at(game, n).unwrap()).unwrap() <= u128::from(positions);
+    let mut largest = 1;
+    loop {
+        let next = largest + 1 + largest / 10;
+        if next > MAX_COUNTED || !fits(next) {
+            return (largest * percent / 100).max(1);
+        }
+        largest = next;
+    }
+}
+
+/// A percentage that is from 94 to 100 in two draws of five, since large games test most.
+fn mostly_high_percent() -> impl Strategy<Value = u64> {
+    (1..160u64).prop_map(|drawn| if drawn <= 100 { drawn } else { 100 - drawn % 7 })
 }
 
 /// A (c,k) game from its usual start, standard or reversed, with at most `positions` positions.
 pub fn complete_request(positions: u64) -> impl Strategy<Value = Request> {
     let c = prop_oneof![3 => Just(1u64), 3 => 2..5u64, 1 => 30..70u64];
-    (c, 1..6u64, any::<bool>(), any::<bool>(), 1..160u64).prop_map(move |(c, k, reversed, misere, percent)| {
+    let draws = (c, 1..6u64, any::<bool>(), any::<bool>(), mostly_high_percent());
+    draws.prop_map(move |(c, k, reversed, misere, percent)| {
         let variant = if reversed { Variant::Reversed } else { Variant::Standard };
         let game = Game::nacci(c, k).unwrap().with_variant(variant).with_misere(misere);
-        let n = total(&game, positions, percent.min(100) - percent % 7 * u64::from(percent > 100));
+        let n = total(&game, positions, percent);
         Request::new(game, n).unwrap()
     })
 }
 
+/// The rules of a [`complete_request`].
 pub fn complete_game(positions: u64) -> impl Strategy<Value = Rules> {
-    complete_request(positions).prop_map(|request| request.rules().unwrap())
+    complete_request(positions).prop_map(|request| Rules::new(&request.game, &request.start).unwrap())
 }
-
-/// Moves that give back what they take, and that lose value.
-pub const ODD_RULES: &str = r#"
-    terms = [1, 3]
-    recurrence = [1, 1]
-    lossy = true
-    moves = ["4 S[1] -> S[1] + S[2]", "S[i-1] + S[i] -> S[i+1] for i >= 2", "2 S[i] -> S[i] + S[1] for i >= 2", "S[4] -> 0"]
-"#;
 
 /// Any game and variant, from its usual start or a random one, with at most `positions` positions.
 pub fn any_game(positions: u64) -> impl Strategy<Value = (Game, Position)> {
     let hole = (2..7u32).prop_map(Variant::BlackHole);
     let variant = prop_oneof![Just(Variant::Standard), Just(Variant::Reversed), Just(Variant::Accelerated), hole];
-    let walk = proptest::option::of(proptest::collection::vec(any::<usize>(), 0..40));
-    (0..5u64, 1..4u64, variant, any::<bool>(), 5..=100u64, walk).prop_map(
-        move |(c, k, variant, misere, percent, walk)| {
-            let odd = c == 0 && variant != Variant::Reversed;
-            let game = if odd { Game::from_rules(ODD_RULES) } else { Game::nacci(c.max(1), k) }.unwrap();
-            // A game that loses value meets the partitions of every smaller total too.
-            let lossy = odd || matches!(variant, Variant::BlackHole(_));
-            let n = total(&game, if lossy { positions / 6 } else { positions }, percent);
-            let game = game.with_variant(variant).with_misere(misere);
-            let rules = Rules::at(&game, n).unwrap();
-            let mut counts = rules.start.clone();
-            for choice in walk.unwrap_or_default() {
-                let turns: Vec<_> =
-                    rules.turns(&counts).into_iter().filter(|turn| turn.after.iter().any(|&count| count > 0)).collect();
-                if !turns.is_empty() {
-                    counts = turns[choice % turns.len()].after.clone();
-                }
-            }
-            let start = rules.position(&counts);
-            (game, start)
-        },
-    )
+    let choices = proptest::option::of(proptest::collection::vec(any::<usize>(), 0..40));
+    let draws = (0..5u64, 1..4u64, variant, any::<bool>(), 5..=100u64, choices);
+    draws.prop_map(move |(c, k, variant, misere, percent, choices)| {
+        // A c of 0 stands for the odd rules, which cannot be reversed.
+        let is_odd = c == 0 && variant != Variant::Reversed;
+        let standard = if is_odd { Game::from_rules(ODD_RULES).unwrap() } else { Game::nacci(c.max(1), k).unwrap() };
+        let is_lossy = is_odd || matches!(variant, Variant::BlackHole(_));
+        let partitions = if is_lossy { positions / LOSSY_GROWTH } else { positions };
+        let n = total(&standard, partitions, percent);
+        let game = standard.with_variant(variant).with_misere(misere);
+        let start = played_on(&Rules::at(&game, n).unwrap(), &choices.unwrap_or_default());
+        (game, start)
+    })
+}
+
+/// The position after a turn for each of `choices`, as far as play goes on without emptying the board.
+fn played_on(rules: &Rules, choices: &[usize]) -> Position {
+    let mut counts = rules.start.clone();
+    for choice in choices {
+        let mut turns = rules.turns(&counts);
+        turns.retain(|turn| turn.after.iter().any(|&count| count > 0));
+        if turns.is_empty() {
+            break;
+        }
+        counts = turns.swap_remove(choice % turns.len()).after;
+    }
+    rules.position(&counts)
 }

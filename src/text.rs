@@ -1,6 +1,6 @@
 //! Users' text inside messages: what cannot be seen is named, and nothing in it can steer a terminal.
 
-/// The invisible characters that people paste most.
+/// The invisible characters that people paste most, with their names.
 const INVISIBLE: [(char, &str); 12] = [
     ('\0', "null"),
     ('\t', "tab"),
@@ -16,11 +16,16 @@ const INVISIBLE: [(char, &str); 12] = [
     (char::REPLACEMENT_CHARACTER, "not UTF-8"),
 ];
 
-/// What a word processor puts in place of plain signs.
-const LOOK_ALIKES: [(&str, &str); 3] = [
-    ("‘’“”„", "is a curly quote, not a straight one"),
-    ("–—−", "is a long dash, not a hyphen"),
-    ("…", "is an ellipsis, not full stops"),
+/// Signs that a word processor puts in place of a plain one.
+struct LookAlike {
+    signs: &'static str,
+    remark: &'static str,
+}
+
+const LOOK_ALIKES: [LookAlike; 3] = [
+    LookAlike { signs: "‘’“”„", remark: "is a curly quote, not a straight one" },
+    LookAlike { signs: "–—−", remark: "is a long dash, not a hyphen" },
+    LookAlike { signs: "…", remark: "is an ellipsis, not full stops" },
 ];
 
 fn name(character: char) -> Option<&'static str> {
@@ -29,6 +34,7 @@ fn name(character: char) -> Option<&'static str> {
 
 /// Whether `character` shows as nothing or as a space, or changes how other text shows.
 fn is_invisible(character: char) -> bool {
+    // Marks of no width, and those that turn the direction of writing.
     let is_format = matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
     let is_odd_space = character.is_whitespace() && character != ' ';
     let is_no_character = matches!(character, '\u{fffe}' | '\u{ffff}');
@@ -37,7 +43,7 @@ fn is_invisible(character: char) -> bool {
 
 /// Whether [`explained`] has something to say about `character`.
 pub fn is_deceptive(character: char) -> bool {
-    is_invisible(character) || LOOK_ALIKES.iter().any(|(signs, _)| signs.contains(character))
+    is_invisible(character) || LOOK_ALIKES.iter().any(|look_alike| look_alike.signs.contains(character))
 }
 
 /// `text` with each invisible character written out, as `<no-break space>` or `<U+0007>`.
@@ -61,8 +67,8 @@ pub fn explained(message: &str) -> String {
     }
     // What comes before the first quotation, such as a file's name, is not at fault.
     let quoted = message.find(['\'', '"']).map_or("", |start| &message[start..]);
-    for (signs, remark) in LOOK_ALIKES {
-        // One message may be built on another.
+    for LookAlike { signs, remark } in LOOK_ALIKES {
+        // A message that is built on another may have the remark already.
         if let Some(sign) = quoted.chars().find(|&sign| signs.contains(sign))
             && !message.contains(remark)
         {

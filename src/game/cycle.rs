@@ -8,32 +8,40 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use super::MoveVector;
-use super::monovariant::solve;
+use super::monovariant::optimum;
+use super::move_vector::MoveVector;
 
-/// The indices of some `moves`, on `len` terms, that make a cycle. Earlier moves are preferred. None proves nothing.
-pub fn find(mut moves: &[MoveVector], len: usize) -> Option<Vec<usize>> {
-    loop {
-        if let Some(cycle) = confirmed(moves, &proposed(moves, len)?, len) {
+/// The indices of some `moves` that make a cycle. Earlier moves are preferred. None proves nothing.
+pub fn find(mut moves: &[MoveVector], term_count: usize) -> Option<Vec<usize>> {
+    while let Some(candidates) = proposed(moves, term_count) {
+        if let Some(cycle) = confirmed(moves, &candidates, term_count) {
             return Some(cycle);
         }
         // The rounding error grows with the terms, and may hide a true cycle among the earlier moves.
         moves = &moves[..moves.len() * 3 / 4];
     }
+    None
 }
 
-fn proposed(moves: &[MoveVector], len: usize) -> Option<Vec<usize>> {
+/// The moves that have a share in a mixture which changes no count. A share costs the index of its move.
+fn proposed(moves: &[MoveVector], term_count: usize) -> Option<Vec<usize>> {
     if moves.is_empty() {
         return None;
     }
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let shares: Vec<Variable> = (0..moves.len()).map(|index| problem.add_var(index as f64, (0.0, 1.0))).collect();
-    problem.add_constraint(shares.iter().map(|&share| (share, 1.0)).collect::<Vec<_>>(), ComparisonOp::Eq, 1.0);
-    for term in 0..len {
-        let changes = shares.iter().zip(moves).map(|(&share, m)| (share, m.change(term) as f64));
-        problem.add_constraint(changes.filter(|&(_, by)| by != 0.0).collect::<Vec<_>>(), ComparisonOp::Eq, 0.0);
+    let sum_of_shares: Vec<_> = shares.iter().map(|&share| (share, 1.0)).collect();
+    problem.add_constraint(sum_of_shares, ComparisonOp::Eq, 1.0);
+    for term in 0..term_count {
+        let mut change = Vec::new();
+        for (&share, played) in shares.iter().zip(moves) {
+            if played.change(term) != 0 {
+                change.push((share, played.change(term) as f64));
+            }
+        }
+        problem.add_constraint(change, ComparisonOp::Eq, 0.0);
     }
-    let solution = solve(&problem)?;
+    let solution = optimum(&problem)?;
     Some((0..moves.len()).filter(|&index| solution[shares[index]] > 0.0).collect())
 }
 
@@ -44,6 +52,11 @@ struct Combination {
 }
 
 impl Combination {
+    /// Whether it, or its negative, plays no move backwards.
+    fn has_one_sign(&self) -> bool {
+        !(self.times.iter().any(BigInt::is_positive) && self.times.iter().any(BigInt::is_negative))
+    }
+
     /// Takes away the multiple of `other` that leaves `term` unchanged.
     fn eliminate(&mut self, term: usize, other: &Self) {
         let own_factor = other.change[term].clone();
@@ -64,23 +77,28 @@ impl Combination {
     }
 }
 
+/// A combination that changes `term`, and so serves to clear that term from later ones.
+struct Pivot {
+    term: usize,
+    combination: Combination,
+}
+
 /// Gaussian elimination among the `candidates`. A combination that changes nothing is a cycle if its times are all of
 /// one sign.
-fn confirmed(moves: &[MoveVector], candidates: &[usize], len: usize) -> Option<Vec<usize>> {
-    let mut pivots: Vec<(usize, Combination)> = Vec::new();
+fn confirmed(moves: &[MoveVector], candidates: &[usize], term_count: usize) -> Option<Vec<usize>> {
+    let mut pivots: Vec<Pivot> = Vec::new();
     for &index in candidates {
         let mut combination = Combination {
             times: candidates.iter().map(|&other| BigInt::from(other == index)).collect(),
-            change: (0..len).map(|term| moves[index].change(term).into()).collect(),
+            change: (0..term_count).map(|term| moves[index].change(term).into()).collect(),
         };
-        for (term, pivot) in &pivots {
-            combination.eliminate(*term, pivot);
+        for pivot in &pivots {
+            combination.eliminate(pivot.term, &pivot.combination);
         }
-        let times = &combination.times;
         if let Some(term) = combination.change.iter().position(|by| !by.is_zero()) {
-            pivots.push((term, combination));
-        } else if !(times.iter().any(BigInt::is_positive) && times.iter().any(BigInt::is_negative)) {
-            let played = candidates.iter().zip(times).filter(|(_, times)| !times.is_zero());
+            pivots.push(Pivot { term, combination });
+        } else if combination.has_one_sign() {
+            let played = candidates.iter().zip(&combination.times).filter(|(_, times)| !times.is_zero());
             return Some(played.map(|(&index, _)| index).collect());
         }
     }
@@ -93,9 +111,13 @@ mod tests {
 
     #[test]
     fn only_moves_that_cancel_when_played_forward_are_confirmed() {
-        let m = |take: [u32; 3], give: [u32; 3]| MoveVector { take: take.to_vec(), give: give.to_vec() };
-        let moves =
-            [m([2, 0, 0], [0, 1, 0]), m([0, 2, 0], [0, 0, 1]), m([4, 0, 0], [0, 0, 1]), m([0, 0, 1], [4, 0, 0])];
+        let vector = |take: [u32; 3], give: [u32; 3]| MoveVector { take: take.to_vec(), give: give.to_vec() };
+        let moves = [
+            vector([2, 0, 0], [0, 1, 0]),
+            vector([0, 2, 0], [0, 0, 1]),
+            vector([4, 0, 0], [0, 0, 1]),
+            vector([0, 0, 1], [4, 0, 0]),
+        ];
         assert_eq!(confirmed(&moves, &[0, 1, 3], 3), Some(vec![0, 1, 3]));
         assert_eq!(confirmed(&moves, &[0, 1, 2], 3), None);
         assert_eq!(confirmed(&moves, &[0, 3], 3), None);

@@ -6,85 +6,160 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, Variable};
 
-use super::MoveVector;
-use crate::{Error, Result};
+use super::move_vector::MoveVector;
+use super::nacci::Nacci;
+use crate::error::{Error, Result};
 
-/// How much `m` lowers the total weight.
-pub fn drop(weights: &[i64], m: &MoveVector) -> Result<u64> {
-    let fall: i128 = (0..m.take.len()).map(|i| -i128::from(weights[i]) * i128::from(m.change(i))).sum();
-    // Levels add up drops over a whole game, and must stay within 64 bits.
-    u64::try_from(fall).ok().filter(|fall| (1..1 << 40).contains(fall)).ok_or_else(no_monovariant)
+/// Drops, and the weights that a search finds, stay below this. So 2^24 of the largest drops add up within 64 bits.
+const LIMIT: u64 = 1 << 40;
+
+/// How much `played` lowers the total weight.
+pub fn drop(weights: &[i64], played: &MoveVector) -> Result<u64> {
+    match u64::try_from(-rise(weights, played)) {
+        Ok(fall @ 1..LIMIT) => Ok(fall),
+        _ => Err(no_monovariant()),
+    }
+}
+
+/// How much `played` raises the total weight of the first terms, which are those that have `weights`.
+fn rise(weights: &[i64], played: &MoveVector) -> i128 {
+    let weighed = played.changes().take_while(|change| change.term < weights.len());
+    weighed.map(|change| i128::from(weights[change.term]) * i128::from(change.by)).sum()
 }
 
 fn no_monovariant() -> Error {
     Error::Request("no monovariant with small enough weights was found for these rules at this n".into())
 }
 
-/// For a (c,k) game: w(1) = 0, and the carry into each later term lowers the total by exactly 1.
-pub fn of_carries(moves: &[MoveVector], len: usize) -> Vec<i64> {
-    let mut weights = vec![0; len];
-    for made in 1..len {
-        let carry = &moves[2 * made - 2];
-        weights[made] = -1 - (0..made).map(|i| weights[i] * carry.change(i)).sum::<i64>();
+/// For the `moves` of a (c,k) game: S1 weighs 0, and each later term so much that the carry into it drops exactly 1.
+///
+/// Then the combine into S(i+1) drops exactly i. For let Si weigh -u(i), with u(i) = 0 for i <= 1. The carry into
+/// S(i+1) and the combine, whose drop is d(i), say that
+///
+/// ```text
+/// 1    = u(i+1) - (c + 1) u(i) + c u(i-k-1)
+/// d(i) = u(i+1) - c (u(i) + ... + u(i-k))
+/// ```
+///
+/// These hold for small i too, where the moves differ only in pieces of S1. So d(i) - d(i-1) is the right side of the
+/// first line, which is 1; and d(1) = 1, since that combine is the carry.
+pub fn of_carries(moves: &[MoveVector], term_count: usize) -> Vec<i64> {
+    let mut weights = vec![0];
+    for made in 1..term_count {
+        let carry = &moves[Nacci::carry_index(made)];
+        let rise_below = rise(&weights, carry) as i64;
+        weights.push(-1 - rise_below);
     }
     weights
 }
 
-/// Adds the least multiple of the value that makes each vanishing piece, from term `kept` up, weigh at least 0.
+/// Cuts `weights` to the first `kept` terms, such that `moves` still drop when the pieces above those vanish.
+///
+/// No move gains value, so adding λ times its value to the weight of each term, for λ >= 0, lessens no drop. Take the
+/// least λ at which each piece that vanishes weighs at least 0. Then its vanishing lessens no drop either.
 pub fn allow_loss(weights: &mut Vec<i64>, terms: &[u64], kept: usize, moves: &[MoveVector]) {
-    let lost = (kept..terms.len()).filter(|&i| moves.iter().any(|m| m.give[i] > 0));
-    let lambda = lost.map(|i| weights[i].min(0).unsigned_abs().div_ceil(terms[i])).max().unwrap_or(0);
+    let mut lambda = 0;
+    for lost in kept..terms.len() {
+        if weights[lost] < 0 && moves.iter().any(|played| played.give[lost] > 0) {
+            lambda = lambda.max(weights[lost].unsigned_abs().div_ceil(terms[lost]));
+        }
+    }
     weights.truncate(kept);
     for (weight, term) in weights.iter_mut().zip(terms) {
         *weight += (lambda * term) as i64;
     }
 }
 
-/// For any rules: solves the linear program, then scales its solution until rounding keeps it valid.
-pub fn search(moves: &[MoveVector], len: usize) -> Result<Vec<i64>> {
-    // Least drops make the best window; least weights are the fallback where those grow too large to round.
-    for (per_drop, per_weight) in [(1.0, 0.0), (0.0, 1.0)] {
-        let mut problem = Problem::new(OptimizationDirection::Minimize);
-        let mut half = |cost: f64| problem.add_var(cost + per_weight, (0.0, f64::INFINITY));
-        let halves: Vec<(Variable, Variable)> = (0..len)
-            .map(|i| -per_drop * moves.iter().map(|m| m.change(i) as f64).sum::<f64>())
-            .map(|cost| (half(cost), half(-cost)))
-            .collect();
-        for m in moves {
-            let changed = halves.iter().enumerate().filter(|&(i, _)| m.change(i) != 0);
-            let fall =
-                changed.flat_map(|(i, &(plus, minus))| [(plus, -m.change(i) as f64), (minus, m.change(i) as f64)]);
-            problem.add_constraint(fall.collect::<Vec<_>>(), ComparisonOp::Ge, 1.0);
-        }
-        let Some(solution) = solve(&problem) else { continue };
-        let real: Vec<f64> = halves.iter().map(|&(plus, minus)| solution[plus] - solution[minus]).collect();
-        for scale in (1..16).chain((4..31).map(|power| 1 << power)) {
-            let weights: Vec<i64> = real.iter().map(|w| (w * f64::from(scale)).round() as i64).collect();
-            if weights.iter().all(|w| w.unsigned_abs() < 1 << 40) && moves.iter().all(|m| drop(&weights, m).is_ok()) {
-                return Ok(weights);
-            }
+/// What the linear program minimises: the sum of the drops and the sum of the absolute weights, each at its price.
+#[derive(Clone, Copy)]
+struct Objective {
+    per_drop: f64,
+    per_weight: f64,
+}
+
+/// These make the thinnest window of layers.
+const LEAST_DROPS: Objective = Objective { per_drop: 1.0, per_weight: 0.0 };
+/// These serve where the weights of the least drops grow too large to round.
+const LEAST_WEIGHTS: Objective = Objective { per_drop: 0.0, per_weight: 1.0 };
+
+/// For any rules: real weights from a linear program, made whole; or failing that, weights chosen term by term.
+pub fn search(moves: &[MoveVector], term_count: usize) -> Result<Vec<i64>> {
+    for objective in [LEAST_DROPS, LEAST_WEIGHTS] {
+        if let Some(real) = real_weights(moves, term_count, objective)
+            && let Some(weights) = rounded(&real, moves)
+        {
+            return Ok(weights);
         }
     }
-    term_by_term(moves, len).ok_or_else(no_monovariant)
+    term_by_term(moves, term_count).ok_or_else(no_monovariant)
+}
+
+/// A weight in the linear program is `plus - minus`, both at least 0. Where their sum is least, it is the absolute
+/// weight.
+struct WeightParts {
+    plus: Variable,
+    minus: Variable,
+}
+
+/// The best weights at which every move drops at least 1.
+fn real_weights(moves: &[MoveVector], term_count: usize, objective: Objective) -> Option<Vec<f64>> {
+    let mut problem = Problem::new(OptimizationDirection::Minimize);
+    let mut parts = Vec::new();
+    for term in 0..term_count {
+        let total_change: f64 = moves.iter().map(|played| played.change(term) as f64).sum();
+        let cost = -objective.per_drop * total_change;
+        let plus = problem.add_var(cost + objective.per_weight, (0.0, f64::INFINITY));
+        let minus = problem.add_var(-cost + objective.per_weight, (0.0, f64::INFINITY));
+        parts.push(WeightParts { plus, minus });
+    }
+    for played in moves {
+        let mut fall = Vec::new();
+        for change in played.changes() {
+            fall.push((parts[change.term].plus, -change.by as f64));
+            fall.push((parts[change.term].minus, change.by as f64));
+        }
+        problem.add_constraint(fall, ComparisonOp::Ge, 1.0);
+    }
+    let solution = optimum(&problem)?;
+    Some(parts.iter().map(|weight| solution[weight.plus] - solution[weight.minus]).collect())
+}
+
+/// Scales `real` weights until rounding leaves them a monovariant: by small factors first, then by powers of 2.
+fn rounded(real: &[f64], moves: &[MoveVector]) -> Option<Vec<i64>> {
+    let scales = (1..16).chain((4..31).map(|power| 1 << power));
+    for scale in scales {
+        let weights: Vec<i64> = real.iter().map(|weight| (weight * f64::from(scale)).round() as i64).collect();
+        if is_monovariant(&weights, moves) {
+            return Some(weights);
+        }
+    }
+    None
 }
 
 /// In integers, for rules that are too finely balanced for the linear program. Each term gets the greatest weight at
 /// which every move whose largest change is to make that term still drops. This serves wherever each move makes a
 /// larger piece than it takes, unless the weights grow too large.
-fn term_by_term(moves: &[MoveVector], len: usize) -> Option<Vec<i64>> {
-    let mut weights: Vec<i64> = Vec::new();
-    for term in 0..len {
-        let makes_it = |m: &&MoveVector| m.change(term) > 0 && (term + 1..len).all(|larger| m.change(larger) == 0);
-        let greatest_weight = |m: &MoveVector| {
-            let rise_below: i128 = (0..term).map(|i| i128::from(weights[i]) * i128::from(m.change(i))).sum();
-            (-1 - rise_below).div_euclid(m.change(term).into())
-        };
+fn term_by_term(moves: &[MoveVector], term_count: usize) -> Option<Vec<i64>> {
+    let mut weights = Vec::new();
+    for term in 0..term_count {
+        let makes_it = |played: &&MoveVector| played.changes().last().is_some_and(|top| top.term == term && top.by > 0);
+        let greatest_weight =
+            |played: &MoveVector| (-1 - rise(&weights, played)).div_euclid(played.change(term).into());
         let weight = moves.iter().filter(makes_it).map(greatest_weight).min().unwrap_or(0);
-        weights.push(i64::try_from(weight).ok().filter(|weight| weight.unsigned_abs() < 1 << 40)?);
+        if weight.unsigned_abs() >= u128::from(LIMIT) {
+            return None;
+        }
+        weights.push(weight as i64);
     }
-    moves.iter().all(|m| drop(&weights, m).is_ok()).then_some(weights)
+    is_monovariant(&weights, moves).then_some(weights)
 }
 
-pub fn solve(problem: &Problem) -> Option<Solution> {
+fn is_monovariant(weights: &[i64], moves: &[MoveVector]) -> bool {
+    weights.iter().all(|weight| weight.unsigned_abs() < LIMIT)
+        && moves.iter().all(|played| drop(weights, played).is_ok())
+}
+
+/// The best solution of a linear program, if the solver finds one.
+pub fn optimum(problem: &Problem) -> Option<Solution> {
     problem.solve().ok()?.into_solution().ok()
 }

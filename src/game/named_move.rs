@@ -70,7 +70,7 @@ impl Move {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let once = format!("{}->{}", self.takes.as_sum(), self.gives.as_sum());
+        let once = format!("{}->{}", self.takes.to_half_move(), self.gives.to_half_move());
         if self.times == 1 { f.pad(&once) } else { f.pad(&format!("{once} x{}", self.times)) }
     }
 }

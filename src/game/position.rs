@@ -1,47 +1,116 @@
-//! Positions.
+//! Positions, and every form in which pieces are printed.
+//!
+//! | Form | Three ones, a 2 and five of 5 | No pieces |
+//! |---|---|---|
+//! | `Display` | `1^3 2 5^5` | `{}` |
+//! | [`Position::to_superscripts`] | `1³ 2 5⁵` | `empty` |
+//! | [`Position::to_sum`] | `5^5 + 2 + 1^3` | `0` |
+//! | in a move | `1+1+1+2+5^5` | `0` |
 
 use std::fmt;
 
-use super::MAX_TOTAL;
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 
-/// A multiset of terms. It prints as `1^3 2 5^2`; [`Game::position`](super::Game::position) reads it back.
+/// The largest total of a position. It is below 2^30, which leaves every count room for a guard bit in 32.
+pub const MAX_TOTAL: u64 = 1_000_000_000;
+
+pub const SUPERSCRIPT_DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+
+/// A move writes out up to this many pieces of one term, and more as a power.
+const MOST_WRITTEN_OUT: u64 = 4;
+/// A message lists this many terms.
+const MOST_LISTED_TERMS: usize = 12;
+
+/// So many pieces of one term.
+#[derive(Clone, Copy)]
+pub struct Heap {
+    pub term: u64,
+    pub count: u64,
+}
+
+impl Heap {
+    /// `5^2`, and also `5^1`.
+    fn with_exponent(self) -> String {
+        format!("{}^{}", self.term, self.count)
+    }
+
+    /// `5^2`, or `5` for one piece.
+    fn plain(self) -> String {
+        if self.count == 1 { self.term.to_string() } else { self.with_exponent() }
+    }
+
+    /// `5²`, or `5` for one piece.
+    fn with_superscript(self) -> String {
+        let mut text = self.term.to_string();
+        if self.count > 1 {
+            text.extend(self.count.to_string().bytes().map(|digit| SUPERSCRIPT_DIGITS[usize::from(digit - b'0')]));
+        }
+        text
+    }
+
+    /// `5+5`, or `5^9` for many pieces.
+    fn written_out(self) -> String {
+        if self.count > MOST_WRITTEN_OUT {
+            return self.with_exponent();
+        }
+        vec![self.term.to_string(); self.count as usize].join("+")
+    }
+}
+
+/// A multiset of terms. It prints as `1^3 2 5^2`; [`Game::position`](crate::Game::position) reads it back.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Position(pub(super) Vec<(u64, u64)>);
+pub struct Position {
+    /// Pairs, since [`Position::pieces`] lends them out. All else reads them as heaps.
+    pieces: Vec<(u64, u64)>,
+}
 
 impl Position {
     pub(crate) fn new(terms: &[u64], counts: &[u32]) -> Self {
-        Self(terms.iter().zip(counts).filter(|(_, count)| **count > 0).map(|(&s, &count)| (s, count.into())).collect())
+        Self::of_heaps(terms.iter().zip(counts).map(|(&term, &count)| Heap { term, count: count.into() }))
+    }
+
+    /// The terms of `heaps` must increase.
+    pub(super) fn of_heaps(heaps: impl Iterator<Item = Heap>) -> Self {
+        Self { pieces: heaps.filter(|heap| heap.count > 0).map(|heap| (heap.term, heap.count)).collect() }
     }
 
     /// Each term that is present, with its count, smallest first.
     pub fn pieces(&self) -> &[(u64, u64)] {
-        &self.0
+        &self.pieces
+    }
+
+    pub(super) fn heaps(&self) -> impl DoubleEndedIterator<Item = Heap> {
+        self.pieces.iter().map(|&(term, count)| Heap { term, count })
     }
 
     /// The sum of the pieces.
     pub fn total(&self) -> u64 {
-        self.0.iter().map(|(term, count)| term * count).sum()
+        self.heaps().map(|heap| heap.term * heap.count).sum()
     }
 
-    /// The pieces as a move shows them: `1+1+2`, `1^5+6`, or `0` for none.
-    pub(super) fn as_sum(&self) -> String {
-        let pieces = self.0.iter().flat_map(|&(term, count)| match count {
-            0..=4 => vec![term.to_string(); count as usize],
-            _ => vec![format!("{term}^{count}")],
-        });
-        pieces.reduce(|sum, piece| sum + "+" + &piece).unwrap_or("0".into())
+    /// The pieces as a sum, largest first: `5^2 + 2 + 1^3`, or `0` if there are none.
+    pub fn to_sum(&self) -> String {
+        joined(self.heaps().rev().map(Heap::plain), " + ", "0")
+    }
+
+    /// The pieces with raised counts, as a label in a figure: `1³ 2 5²`, or `empty` if there are none.
+    pub fn to_superscripts(&self) -> String {
+        joined(self.heaps().map(Heap::with_superscript), " ", "empty")
+    }
+
+    /// The pieces as a move takes or gives them: `1+1+2`, `1^5+6`, or `0` if there are none.
+    pub(super) fn to_half_move(&self) -> String {
+        joined(self.heaps().map(Heap::written_out), "+", "0")
     }
 
     /// The count of each of `terms`.
     pub(crate) fn counts(&self, terms: &[u64]) -> Result<Vec<u32>> {
         let mut counts = vec![0; terms.len()];
-        for &(piece, count) in &self.0 {
-            match terms.binary_search(&piece) {
-                Ok(index) => counts[index] = count as u32,
-                Err(_) => refuse!("{piece} is not a piece of this game; its terms are {}", listed(terms)),
-            }
+        for Heap { term, count } in self.heaps() {
+            let Ok(index) = terms.binary_search(&term) else {
+                refuse!("{term} is not a piece of this game; its terms are {}", listed(terms));
+            };
+            counts[index] = count as u32;
         }
         Ok(counts)
     }
@@ -49,16 +118,24 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.0.is_empty() {
-            return f.pad("{}");
-        }
         // A lone piece keeps its exponent, since a bare integer means that many ones.
-        let write = |&(term, count): &(u64, u64)| match count {
-            1 if self.0.len() > 1 => term.to_string(),
-            _ => format!("{term}^{count}"),
-        };
-        f.pad(&self.0.iter().map(write).collect::<Vec<_>>().join(" "))
+        let form = if self.pieces.len() == 1 { Heap::with_exponent } else { Heap::plain };
+        f.pad(&joined(self.heaps().map(form), " ", "{}"))
     }
+}
+
+fn joined(words: impl Iterator<Item = String>, separator: &str, if_none: &str) -> String {
+    let words: Vec<String> = words.collect();
+    if words.is_empty() { if_none.to_owned() } else { words.join(separator) }
+}
+
+/// The first of `terms`, for a message.
+pub fn listed(terms: &[u64]) -> String {
+    let mut words: Vec<String> = terms.iter().take(MOST_LISTED_TERMS).map(u64::to_string).collect();
+    if terms.len() > MOST_LISTED_TERMS {
+        words.push("...".into());
+    }
+    words.join(", ")
 }
 
 pub fn check_total(n: u64) -> Result<()> {
@@ -69,16 +146,12 @@ pub fn check_total(n: u64) -> Result<()> {
 }
 
 /// The counts that take as much of `n` as possible from the largest term down.
-pub fn greedy(terms: &[u64], mut n: u64) -> Vec<u32> {
+pub fn greedy(terms: &[u64], n: u64) -> Vec<u32> {
     let mut counts = vec![0; terms.len()];
+    let mut left = n;
     for (count, term) in counts.iter_mut().zip(terms).rev() {
-        *count = (n / term) as u32;
-        n %= term;
+        *count = (left / term) as u32;
+        left %= term;
     }
     counts
-}
-
-pub fn listed(terms: &[u64]) -> String {
-    let first: Vec<String> = terms.iter().take(12).map(u64::to_string).collect();
-    first.join(", ") + if terms.len() > 12 { ", ..." } else { "" }
 }

@@ -1,19 +1,24 @@
 //! Games that users bring: the text of a rule file, checked once for every n. `docs/rule-files.md` gives the format.
+//!
+//! The file lists terms, perhaps with a recurrence that continues them, and patterns of moves. Each pattern is spelled
+//! out on all the terms. The game at one total then keeps the terms and the moves that the total can pay for.
 
 use std::collections::HashSet;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::move_pattern::Pattern;
-use super::move_vector::{truncated, value};
-use super::{MAX_TOTAL, MoveVector, cycle};
-use crate::error::refuse;
+use super::cycle;
+use super::move_pattern::MovePattern;
+use super::move_vector::{MoveVector, truncated, value};
+use super::position::MAX_TOTAL;
+use crate::error::{Error, Result, refuse};
 use crate::text::is_deceptive;
-use crate::{Error, Result};
 
 /// The largest rule file that is read.
 pub const MAX_RULE_FILE_BYTES: usize = 64 << 10;
+const MAX_NAME_BYTES: usize = 200;
 const MAX_TERMS: usize = 64;
 const MAX_PATTERNS: usize = 128;
 /// Cycles are sought among this many moves on the smallest terms; each n checks its own monovariant again.
@@ -27,32 +32,16 @@ pub struct RuleFile {
     terms: Vec<u64>,
     /// The recurrence goes on beyond `terms`, to this term.
     next_term: Option<u64>,
+    /// In the order of the largest term that each takes or gives.
     moves: Vec<MoveVector>,
 }
 
 /// Two files are the same game however they are laid out, and in whatever order they list the moves.
 impl PartialEq for RuleFile {
     fn eq(&self, other: &Self) -> bool {
-        self.terms == other.terms && HashSet::<&MoveVector>::from_iter(&self.moves) == HashSet::from_iter(&other.moves)
+        let own_moves: HashSet<&MoveVector> = self.moves.iter().collect();
+        self.terms == other.terms && own_moves == other.moves.iter().collect()
     }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Fields {
-    #[serde(rename = "version")]
-    _version: Option<i64>,
-    name: Option<String>,
-    terms: Spanned<Vec<i64>>,
-    recurrence: Option<Spanned<Vec<i64>>>,
-    #[serde(default)]
-    lossy: bool,
-    moves: Spanned<Vec<Spanned<String>>>,
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<Spanned<i64>>,
 }
 
 impl RuleFile {
@@ -60,120 +49,215 @@ impl RuleFile {
         if text.len() > MAX_RULE_FILE_BYTES {
             refuse!("a rule file may be at most {} KiB", MAX_RULE_FILE_BYTES >> 10);
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let line = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        let at = |offset: usize, cause: &str| Error::Request(format!("line {}: {cause}", line(offset)));
-        let syntax = |error: toml::de::Error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let code = text.lines().nth(line(offset) - 1).and_then(|line| line.split('#').next()).unwrap_or_default();
-            match code.chars().find(|&character| is_deceptive(character) && character != '\t') {
-                Some(character) => at(offset, &format!("{}; the line has '{character}'", error.message())),
-                None => at(offset, error.message()),
-            }
-        };
-
-        // The version comes first, so that a newer file is not blamed for its newer keys.
-        let versioned: Versioned = toml::from_str(&text).map_err(syntax)?;
-        if let Some(version) = versioned.version.filter(|version| *version.get_ref() != VERSION) {
-            let cause =
-                format!("this is a version {} rule file; this program reads version {VERSION}", version.get_ref());
-            return Err(at(version.span().start, &cause));
-        }
-        let fields: Fields = toml::from_str(&text).map_err(syntax)?;
-        let name = fields.name.unwrap_or("unnamed".into());
-        if name.is_empty() || name.len() > 200 || name.contains(char::is_control) {
-            return Err(at(text.find("name").unwrap_or(0), "the name must be one line of 1 to 200 bytes"));
-        }
-        let mut terms = given_terms(fields.terms.get_ref()).map_err(|cause| at(fields.terms.span().start, &cause))?;
+        let text = RuleText::new(text);
+        // The version comes first, so that a later version is not blamed for its keys.
+        text.check_version()?;
+        let keys: RuleKeys = text.read()?;
+        let name = text.name(&keys)?;
+        let mut terms = listed_terms(keys.terms.get_ref()).map_err(|cause| text.fault_in(&keys.terms, &cause))?;
         let mut next_term = None;
-        if let Some(recurrence) = &fields.recurrence {
-            next_term =
-                extend(&mut terms, recurrence.get_ref()).map_err(|cause| at(recurrence.span().start, &cause))?;
+        if let Some(recurrence) = &keys.recurrence {
+            next_term = extend(&mut terms, recurrence.get_ref()).map_err(|cause| text.fault_in(recurrence, &cause))?;
         }
-        if !(1..=MAX_PATTERNS).contains(&fields.moves.get_ref().len()) {
-            return Err(at(fields.moves.span().start, &format!("there must be from 1 to {MAX_PATTERNS} moves")));
-        }
-
-        let mut found: Vec<(MoveVector, usize)> = Vec::new();
-        for written in fields.moves.get_ref() {
-            let offset = written.span().start;
-            let instances = instances(written.get_ref(), &terms, fields.lossy)
-                .map_err(|cause| at(offset, &format!("move \"{}\": {cause}", written.get_ref())))?;
-            found.extend(instances.into_iter().map(|m| (m, offset)));
-        }
-        found.sort_by_key(|(m, _)| (0..terms.len()).rfind(|&i| m.take[i] + m.give[i] > 0));
-        let (moves, offsets): (Vec<MoveVector>, Vec<usize>) = found.into_iter().unzip();
-        if let Some(cycle) = cycle::find(&moves[..moves.len().min(CYCLE_MOVES)], terms.len()) {
-            let name = |&m: &usize| format!("{} (line {})", moves[m].name(&terms), line(offsets[m]));
-            let names: Vec<String> = cycle.iter().map(name).collect();
-            refuse!("these rules can cycle, so they have no monovariant; these moves cancel out: {}", names.join(", "));
-        }
-        Ok(Self { text, name, terms, next_term, moves })
+        let written = text.moves(&keys, &terms)?;
+        check_for_cycle(&written, &terms)?;
+        let moves = written.into_iter().map(|written| written.vector).collect();
+        Ok(Self { text: text.0, name, terms, next_term, moves })
     }
 
+    /// The terms, as far as any position can reach.
     pub fn known_terms(&self) -> Vec<u64> {
-        self.terms.iter().copied().take_while(|&term| term <= MAX_TOTAL).collect()
+        self.kept_terms(MAX_TOTAL)
     }
 
+    /// The terms up to `n`.
     pub fn terms(&self, n: u64) -> Result<Vec<u64>> {
-        if let Some(next) = self.next_term.filter(|&next| next <= n) {
+        if let Some(next) = self.next_term
+            && next <= n
+        {
+            let largest = next - 1;
             refuse!(
-                "these rules have more than {MAX_TERMS} terms up to n = {n}; the largest n they allow is {}",
-                next - 1
+                "these rules have more than {MAX_TERMS} terms up to n = {n}; the largest n they allow is {largest}"
             );
         }
-        Ok(self.terms.iter().copied().take_while(|&term| term <= n).collect())
+        Ok(self.kept_terms(n))
+    }
+
+    fn kept_terms(&self, n: u64) -> Vec<u64> {
+        self.terms.iter().copied().take_while(|&term| term <= n).collect()
     }
 
     /// The distinct moves that a total of `n` can pay for, on its `terms`.
     pub fn moves(&self, terms: &[u64], n: u64) -> Vec<MoveVector> {
-        let affordable = self.moves.iter().filter(|m| value(&self.terms, &m.take) <= u128::from(n));
+        let affordable = self.moves.iter().filter(|played| value(&self.terms, &played.take) <= u128::from(n));
         truncated(affordable.cloned().collect(), terms.len())
     }
 }
 
-fn given_terms(given: &[i64]) -> Result<Vec<u64>, String> {
-    if given.first() != Some(&1) || given.len() > MAX_TERMS {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleKeys {
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    name: Option<String>,
+    terms: Spanned<Vec<i64>>,
+    recurrence: Option<Spanned<Vec<i64>>>,
+    /// Whether a move may give less than it takes.
+    #[serde(default)]
+    lossy: bool,
+    moves: Spanned<Vec<Spanned<String>>>,
+}
+
+#[derive(Deserialize)]
+struct VersionKey {
+    version: Option<Spanned<i64>>,
+}
+
+/// An instance of the pattern on `line`.
+struct WrittenMove {
+    vector: MoveVector,
+    line: usize,
+}
+
+/// The text of a rule file, with plain line ends. Its errors name the line at fault.
+struct RuleText(String);
+
+impl RuleText {
+    fn new(text: &str) -> Self {
+        Self(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    /// The line, from 1, of the byte at `offset`.
+    fn line(&self, offset: usize) -> usize {
+        1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    fn fault_at(&self, offset: usize, cause: &str) -> Error {
+        Error::Request(format!("line {}: {cause}", self.line(offset)))
+    }
+
+    fn fault_in<T>(&self, value: &Spanned<T>, cause: &str) -> Error {
+        self.fault_at(value.span().start, cause)
+    }
+
+    fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.0).map_err(|error| self.syntax_fault(&error))
+    }
+
+    /// The parser's complaint, and any character on its line that is not what it seems.
+    fn syntax_fault(&self, error: &toml::de::Error) -> Error {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = self.0.lines().nth(self.line(offset) - 1).unwrap_or_default();
+        let before_comment = line.split('#').next().unwrap_or_default();
+        match before_comment.chars().find(|&character| is_deceptive(character) && character != '\t') {
+            Some(character) => self.fault_at(offset, &format!("{}; the line has '{character}'", error.message())),
+            None => self.fault_at(offset, error.message()),
+        }
+    }
+
+    fn check_version(&self) -> Result<()> {
+        let key: VersionKey = self.read()?;
+        if let Some(version) = key.version
+            && *version.get_ref() != VERSION
+        {
+            let found = version.get_ref();
+            let cause = format!("this is a version {found} rule file; this program reads version {VERSION}");
+            return Err(self.fault_in(&version, &cause));
+        }
+        Ok(())
+    }
+
+    fn name(&self, keys: &RuleKeys) -> Result<String> {
+        let name = keys.name.as_deref().unwrap_or("unnamed");
+        if !(1..=MAX_NAME_BYTES).contains(&name.len()) || name.contains(char::is_control) {
+            let offset = self.0.find("name").unwrap_or(0);
+            return Err(self.fault_at(offset, &format!("the name must be one line of 1 to {MAX_NAME_BYTES} bytes")));
+        }
+        Ok(name.to_owned())
+    }
+
+    /// Every instance of every pattern, in the order of the largest term that each takes or gives.
+    fn moves(&self, keys: &RuleKeys, terms: &[u64]) -> Result<Vec<WrittenMove>> {
+        let patterns = keys.moves.get_ref();
+        if !(1..=MAX_PATTERNS).contains(&patterns.len()) {
+            return Err(self.fault_in(&keys.moves, &format!("there must be from 1 to {MAX_PATTERNS} moves")));
+        }
+        let mut moves = Vec::new();
+        for pattern in patterns {
+            let fault = |cause: String| self.fault_in(pattern, &format!("move \"{}\": {cause}", pattern.get_ref()));
+            let line = self.line(pattern.span().start);
+            for vector in instances(pattern.get_ref(), terms).map_err(fault)? {
+                keys.check_value(&vector, terms).map_err(fault)?;
+                moves.push(WrittenMove { vector, line });
+            }
+        }
+        moves.sort_by_key(|WrittenMove { vector, .. }| {
+            (0..terms.len()).rfind(|&term| vector.take[term] > 0 || vector.give[term] > 0)
+        });
+        Ok(moves)
+    }
+}
+
+impl RuleKeys {
+    /// No move may gain value, and one may lose it only if the file says so.
+    fn check_value(&self, played: &MoveVector, terms: &[u64]) -> Result<(), String> {
+        let taken = value(terms, &played.take);
+        let given = value(terms, &played.give);
+        if given == taken || (given < taken && self.lossy) {
+            return Ok(());
+        }
+        let remedy = if given < taken { "; if the loss is meant, add 'lossy = true'" } else { "" };
+        Err(format!("{} takes a total of {taken} and gives {given}{remedy}", played.name(terms)))
+    }
+}
+
+fn listed_terms(listed: &[i64]) -> Result<Vec<u64>, String> {
+    if listed.first() != Some(&1) || listed.len() > MAX_TERMS {
         return Err(format!("the terms must start with 1, and at most {MAX_TERMS} may be listed"));
     }
-    match given.windows(2).find(|pair| pair[1] <= pair[0]) {
-        Some(pair) => Err(format!("the terms must increase, but {} follows {}", pair[1], pair[0])),
-        None => Ok(given.iter().map(|&term| term as u64).collect()),
+    if let Some(pair) = listed.windows(2).find(|pair| pair[1] <= pair[0]) {
+        return Err(format!("the terms must increase, but {} follows {}", pair[1], pair[0]));
     }
+    Ok(listed.iter().map(|&term| term as u64).collect())
 }
 
 /// Continues `terms` as far as they are kept, and returns the first that is not, if it fits 63 bits.
 fn extend(terms: &mut Vec<u64>, recurrence: &[i64]) -> Result<Option<u64>, String> {
-    if !(1..=terms.len()).contains(&recurrence.len()) || recurrence.iter().any(|a| a.unsigned_abs() > MAX_TOTAL) {
+    let has_large_coefficient = recurrence.iter().any(|coefficient| coefficient.unsigned_abs() > MAX_TOTAL);
+    if !(1..=terms.len()).contains(&recurrence.len()) || has_large_coefficient {
         return Err(format!(
             "the recurrence needs from 1 coefficient to one for each listed term, each up to {MAX_TOTAL}"
         ));
     }
     loop {
-        let next: i128 = recurrence.iter().zip(terms.iter().rev()).map(|(&a, &s)| i128::from(a) * i128::from(s)).sum();
+        let summands = recurrence.iter().zip(terms.iter().rev());
+        let next: i128 = summands.map(|(&coefficient, &term)| i128::from(coefficient) * i128::from(term)).sum();
         let last = terms[terms.len() - 1];
         if next <= i128::from(last) {
             return Err(format!("the terms must increase, but the recurrence gives {next} after {last}"));
         }
-        match i64::try_from(next) {
-            Ok(next) if terms.len() < MAX_TERMS => terms.push(next as u64),
-            next => return Ok(next.ok().map(|next| next as u64)),
+        if next > i128::from(i64::MAX) {
+            return Ok(None);
         }
+        if terms.len() == MAX_TERMS {
+            return Ok(Some(next as u64));
+        }
+        terms.push(next as u64);
     }
 }
 
-fn instances(written: &str, terms: &[u64], lossy: bool) -> Result<Vec<MoveVector>, String> {
-    let pattern = Pattern::parse(written)?;
+fn instances(written: &str, terms: &[u64]) -> Result<Vec<MoveVector>, String> {
+    let pattern = MovePattern::parse(written)?;
     if let Some(index) = pattern.first_indices().find(|&index| index > terms.len() as i64) {
         return Err(format!("bad index: it reaches S[{index}], and the last term is S[{}]", terms.len()));
     }
-    let check = |m: MoveVector| {
-        let (taken, given) = (value(terms, &m.take), value(terms, &m.give));
-        if given == taken || (given < taken && lossy) {
-            return Ok(m);
-        }
-        let remedy = if given < taken { "; if the loss is meant, add 'lossy = true'" } else { "" };
-        Err(format!("{} takes a total of {taken} and gives {given}{remedy}", m.name(terms)))
-    };
-    pattern.instances(terms.len()).map(check).collect()
+    Ok(pattern.instances(terms.len()).collect())
+}
+
+fn check_for_cycle(written: &[WrittenMove], terms: &[u64]) -> Result<()> {
+    let smallest: Vec<MoveVector> = written.iter().take(CYCLE_MOVES).map(|written| written.vector.clone()).collect();
+    let Some(cycle) = cycle::find(&smallest, terms.len()) else { return Ok(()) };
+    let name = |&index: &usize| format!("{} (line {})", smallest[index].name(terms), written[index].line);
+    let names: Vec<String> = cycle.iter().map(name).collect();
+    refuse!("these rules can cycle, so they have no monovariant; these moves cancel out: {}", names.join(", "))
 }

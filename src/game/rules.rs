@@ -1,9 +1,11 @@
-//! A game at one total: its terms and moves as plain vectors.
+//! A game from one start: its terms and moves as plain vectors.
+//!
+//! Here a position is its `counts`, one for each of the terms. Its *level* is how far its total weight lies below the
+//! start's, and each move raises that by its drop.
 
-use super::move_vector::{MoveVector, truncated, value};
-use super::{Family, Game, Move, Position, Variant, monovariant, nacci, position};
-use crate::Result;
-use crate::error::refuse;
+use super::move_vector::MoveVector;
+use super::named_move::Move;
+use super::position::{Position, greedy};
 
 /// The most moves that one game may have in play.
 pub const MAX_MOVES: usize = 128;
@@ -15,6 +17,7 @@ pub struct Turn {
     pub played: usize,
     /// 1, unless play is accelerated.
     pub times: u32,
+    /// The counts that it leaves.
     pub after: Vec<u32>,
 }
 
@@ -23,104 +26,62 @@ pub struct Turn {
 pub struct Rules {
     /// The total of the start.
     pub n: u64,
+    /// The terms in play, from 1 up.
     pub terms: Vec<u64>,
     pub moves: Vec<MoveVector>,
     /// How many layers each move goes down; at least 1.
     pub drops: Vec<u64>,
     /// The monovariant's weight of each term.
     pub weights: Vec<i64>,
+    /// The counts of the start.
     pub start: Vec<u32>,
+    /// Whether `moves` are those of the family, turned around.
     pub reversed: bool,
+    /// Whether a turn plays one move any number of times.
     pub accelerated: bool,
+    /// Whether the last mover loses.
     pub misere: bool,
     /// Whether play is sure to reach every partition of n into terms, and nothing else.
     pub complete: bool,
 }
 
 impl Rules {
-    pub fn new(game: &Game, start: &Position) -> Result<Self> {
-        let n = start.total();
-        let mut terms = game.terms(n)?;
-        let (mut moves, is_nacci) = match &game.family {
-            Family::Nacci { c, k } => (nacci::moves(*c, *k, terms.len()), true),
-            Family::File(file) => {
-                let moves = file.moves(&terms, n);
-                nacci::recognise(&terms, &moves, n).map_or((moves, false), |known| (known, true))
-            }
-        };
-        if moves.len() > MAX_MOVES {
-            refuse!("these rules have {} moves at n = {n}; the most is {MAX_MOVES}", moves.len());
-        }
-        let mut weights = match is_nacci {
-            true => monovariant::of_carries(&moves, terms.len()),
-            false => monovariant::search(&moves, terms.len())?,
-        };
-        let mut complete = is_nacci && n > 0 && *start == game.start(n)?;
-        match game.variant {
-            Variant::Standard | Variant::Accelerated => {}
-            Variant::Reversed => {
-                if moves.iter().any(|m| value(&terms, &m.take) != value(&terms, &m.give)) {
-                    refuse!("rules that lose value cannot be reversed, since the total would grow without end");
-                }
-                let decomposition = position::greedy(&terms, n);
-                if let Some(legal) = moves.iter().find(|m| m.play(&decomposition).is_some()) {
-                    let name = legal.name(&terms);
-                    refuse!(
-                        "these rules cannot be reversed: they do not end at the decomposition of {n}, which allows {name}"
-                    );
-                }
-                moves.iter_mut().for_each(|m| std::mem::swap(&mut m.take, &mut m.give));
-                weights.iter_mut().for_each(|weight| *weight = -*weight);
-            }
-            Variant::BlackHole(0 | 1) => refuse!("the black hole must be on S2 or a later term"),
-            Variant::BlackHole(hole) if hole as usize > terms.len() => {}
-            Variant::BlackHole(hole) => {
-                let kept = hole as usize - 1;
-                if let Some((piece, _)) = start.pieces().iter().find(|(piece, _)| *piece >= terms[kept]) {
-                    refuse!("{piece} cannot be on the board: the black hole is on {}", terms[kept]);
-                }
-                moves.retain(|m| m.take[kept..].iter().all(|&count| count == 0));
-                monovariant::allow_loss(&mut weights, &terms, kept, &moves);
-                moves = truncated(moves, kept);
-                terms.truncate(kept);
-                complete = false;
-            }
-        }
-        Ok(Self {
-            n,
-            drops: moves.iter().map(|m| monovariant::drop(&weights, m)).collect::<Result<_>>()?,
-            start: start.counts(&terms)?,
-            reversed: game.variant == Variant::Reversed,
-            accelerated: game.variant == Variant::Accelerated,
-            misere: game.misere,
-            terms,
-            moves,
-            weights,
-            complete,
-        })
-    }
-
-    /// The rules of the game that starts at `n`.
-    pub fn at(game: &Game, n: u64) -> Result<Self> {
-        Self::new(game, &game.start(n)?)
-    }
-
-    /// The counts of n ones, and of the greedy decomposition of n.
-    pub fn extremes(&self) -> (Vec<u32>, Vec<u32>) {
+    /// The counts of n ones.
+    pub fn ones(&self) -> Vec<u32> {
         let mut ones = vec![0; self.terms.len()];
         ones[0] = self.n as u32;
-        (ones, position::greedy(&self.terms, self.n))
+        ones
     }
 
-    /// Every way to take a turn at `counts`.
+    /// The counts of the greedy decomposition of n.
+    pub fn decomposition(&self) -> Vec<u32> {
+        greedy(&self.terms, self.n)
+    }
+
+    /// [`Self::ones`] and [`Self::decomposition`]. A complete game starts at one of them and ends at the other.
+    pub fn extremes(&self) -> (Vec<u32>, Vec<u32>) {
+        (self.ones(), self.decomposition())
+    }
+
+    /// Every way to take a turn at `counts`, in the order of the moves and then of the times.
     pub fn turns(&self, counts: &[u32]) -> Vec<Turn> {
-        let most = if self.accelerated { u32::MAX } else { 1 };
         let mut turns = Vec::new();
-        for (played, m) in self.moves.iter().enumerate() {
-            let ray = std::iter::successors(m.play(counts), |last| m.play(last));
-            turns.extend((1..=most).zip(ray).map(|(times, after)| Turn { played, times, after }));
+        for (played, vector) in self.moves.iter().enumerate() {
+            let mut next = vector.play(counts);
+            let mut times = 1;
+            while let Some(after) = next {
+                next = if self.accelerated { vector.play(&after) } else { None };
+                turns.push(Turn { played, times, after });
+                times += 1;
+            }
         }
         turns
+    }
+
+    /// The number of [`Self::turns`], without listing them.
+    pub fn turn_count(&self, counts: &[u32]) -> u64 {
+        let most_times = if self.accelerated { u32::MAX } else { 1 };
+        self.moves.iter().map(|played| u64::from(played.repeats(counts).min(most_times))).sum()
     }
 
     pub fn move_of(&self, turn: &Turn) -> Move {
@@ -137,7 +98,10 @@ impl Rules {
 
     /// How many layers `counts` lies below the start.
     pub fn level(&self, counts: &[u32]) -> i128 {
-        let fall = |i: usize| i128::from(self.weights[i]) * (i128::from(self.start[i]) - i128::from(counts[i]));
+        let fall = |term: usize| {
+            let fewer = i128::from(self.start[term]) - i128::from(counts[term]);
+            i128::from(self.weights[term]) * fewer
+        };
         (0..self.terms.len()).map(fall).sum()
     }
 }

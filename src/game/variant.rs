@@ -1,12 +1,11 @@
-//! Ways to play with the same terms.
+//! Ways to play with the same terms, and their names. `derivation.rs` says what each does to the rules.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::refuse;
-use crate::{Error, Result};
+use crate::error::{Error, Result, refuse};
 
-/// A way to play a [`Game`](super::Game).
+/// A way to play a [`Game`](crate::Game).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Variant {
@@ -44,7 +43,9 @@ impl FromStr for Variant {
                      write black-hole:S{number} for the first, or S and that term's number for the second"
                 );
             }
-            if let Some(Ok(term)) = hole.strip_prefix('s').map(str::parse) {
+            if let Some(number) = hole.strip_prefix('s')
+                && let Ok(term) = number.parse()
+            {
                 return Ok(Self::BlackHole(term));
             }
         }

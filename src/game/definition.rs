@@ -1,0 +1,188 @@
+//! A game as people ask for it, for every total at once.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::family::Family;
+use super::nacci::Nacci;
+use super::named_move::Move;
+use super::position::{MAX_TOTAL, Position, check_total};
+use super::rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
+use super::rules::Rules;
+use super::variant::Variant;
+use super::{derivation, notation};
+use crate::error::{Error, Result, refuse};
+
+/// The most moves that [`Game::moves`] lists. Only accelerated play comes near it.
+const MAX_LISTED_MOVES: u64 = 1_000_000;
+
+/// A game: its terms and moves, a [`Variant`], and whether the last mover wins or loses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Game {
+    family: Family,
+    variant: Variant,
+    misere: bool,
+}
+
+impl Game {
+    /// The largest total of a position.
+    pub const MAX_TOTAL: u64 = MAX_TOTAL;
+
+    /// The largest rule file that [`Game::from_rules`] reads.
+    pub const MAX_RULE_FILE_BYTES: usize = MAX_RULE_FILE_BYTES;
+
+    /// The Zeckendorf game on 1, 2, 3, 5, 8, ...
+    pub fn fibonacci() -> Self {
+        Self::of(Family::Nacci(Nacci::FIBONACCI))
+    }
+
+    /// The game on 1, 2, 4, 7, 13, ...
+    pub fn tribonacci() -> Self {
+        Self::of(Family::Nacci(Nacci::TRIBONACCI))
+    }
+
+    /// The (c,k)-nacci game, in which each term is c times the sum of the k + 1 before it.
+    pub fn nacci(c: u64, k: u64) -> Result<Self> {
+        if !(1..=MAX_TOTAL).contains(&c) || !(1..=MAX_TOTAL).contains(&k) {
+            refuse!("c and k must be from 1 to {MAX_TOTAL}, not ({c},{k}); Fibonacci is 1,1 and Tribonacci 1,2");
+        }
+        Ok(Self::of(Family::Nacci(Nacci { c: c as u32, k: k as u32 })))
+    }
+
+    /// The game that the text of a rule file describes.
+    pub fn from_rules(text: &str) -> Result<Self> {
+        let file = RuleFile::parse(text)?;
+        Ok(Self::of(Family::File(Arc::new(file))))
+    }
+
+    fn of(family: Family) -> Self {
+        Self { family, variant: Variant::Standard, misere: false }
+    }
+
+    /// The same game, played as `variant`.
+    pub fn with_variant(self, variant: Variant) -> Self {
+        Self { variant, ..self }
+    }
+
+    /// The same game, lost by the last mover if `misere` is true.
+    pub fn with_misere(self, misere: bool) -> Self {
+        Self { misere, ..self }
+    }
+
+    /// How the game is played.
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// Whether the last mover loses.
+    pub fn is_misere(&self) -> bool {
+        self.misere
+    }
+
+    /// (c, k), unless the game comes from a rule file.
+    pub fn parameters(&self) -> Option<(u64, u64)> {
+        match self.family {
+            Family::Nacci(Nacci { c, k }) => Some((c.into(), k.into())),
+            Family::File(_) => None,
+        }
+    }
+
+    /// The text of the rule file, if the game comes from one.
+    pub fn rule_text(&self) -> Option<&str> {
+        match &self.family {
+            Family::Nacci(_) => None,
+            Family::File(file) => Some(&file.text),
+        }
+    }
+
+    /// The terms from 1 up to `n`, whatever the variant: a black hole does not cut them short.
+    pub fn terms_up_to(&self, n: u64) -> Result<Vec<u64>> {
+        check_total(n)?;
+        self.terms(n)
+    }
+
+    /// The position that play for `n` starts from: n ones or, reversed, the decomposition of n.
+    pub fn start(&self, n: u64) -> Result<Position> {
+        derivation::usual_start(&self.family, self.variant, n)
+    }
+
+    /// The greedy decomposition of `n` into terms.
+    pub fn decomposition(&self, n: u64) -> Result<Position> {
+        self.family.decomposition(n)
+    }
+
+    /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
+    /// that many ones, and `{}` is the empty board.
+    pub fn position(&self, text: &str) -> Result<Position> {
+        notation::parse(text, &self.known_terms())
+    }
+
+    /// Each legal move at `position`, and where it leads.
+    ///
+    /// Accelerated play from a large total can have more than a million, which is [`Error::TooBig`].
+    pub fn moves(&self, position: &Position) -> Result<Vec<(Move, Position)>> {
+        let rules = Rules::new(self, position)?;
+        let count = rules.turn_count(&rules.start);
+        if count > MAX_LISTED_MOVES {
+            let message = format!("{position} has {count} moves; the most that are listed is {MAX_LISTED_MOVES}");
+            return Err(Error::TooBig(message));
+        }
+        let turns = rules.turns(&rules.start);
+        Ok(turns.into_iter().map(|turn| (rules.move_of(&turn), rules.position(&turn.after))).collect())
+    }
+
+    /// The terms up to `n`. The empty board still has a count of ones.
+    pub(crate) fn terms(&self, n: u64) -> Result<Vec<u64>> {
+        self.family.terms(n)
+    }
+
+    /// The first terms, as far as any position can reach.
+    pub(crate) fn known_terms(&self) -> Vec<u64> {
+        self.family.known_terms()
+    }
+}
+
+/// The ways from a game to its rules. They lie here because rules, once made, know nothing of games.
+impl Rules {
+    /// The rules of `game`, for play from `start`.
+    pub fn new(game: &Game, start: &Position) -> Result<Self> {
+        let rules = derivation::normal_play(&game.family, game.variant, start)?;
+        Ok(Self { misere: game.misere, ..rules })
+    }
+
+    /// The rules of `game`, for play from its usual start at `n`.
+    pub fn at(game: &Game, n: u64) -> Result<Self> {
+        Self::new(game, &game.start(n)?)
+    }
+}
+
+/// `c,k`, or the name in the rule file.
+impl fmt::Display for Game {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.family {
+            Family::Nacci(Nacci { c, k }) => write!(f, "{c},{k}"),
+            Family::File(file) => f.write_str(&file.name),
+        }
+    }
+}
+
+/// Reads `fibonacci`, `tribonacci` or `C,K`, in any letter case, with or without spaces and parentheses.
+impl FromStr for Game {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let plain = text.to_lowercase().replace(['(', ')'], " ");
+        if let Some((c, k)) = plain.split_once(',')
+            && let Ok(c) = c.trim().parse()
+            && let Ok(k) = k.trim().parse()
+        {
+            return Self::nacci(c, k);
+        }
+        match plain.trim() {
+            "fibonacci" => Ok(Self::fibonacci()),
+            "tribonacci" => Ok(Self::tribonacci()),
+            _ => refuse!("'{text}' is not a game; write fibonacci, tribonacci, or C,K such as 3,2"),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Whole numbers as people write them.
+
+/// The value of `200`, `1_000` or `1.5e3`. One that is too large gives `u64::MAX`.
+pub fn whole_number(text: &str) -> Option<u64> {
+    let plain = text.replace('_', "").to_ascii_lowercase();
+    let (mantissa, exponent) = match plain.split_once('e') {
+        Some(parts) => parts,
+        // `1.000` is a thousand to some and one to others, so a point needs an exponent.
+        None if plain.contains('.') => return None,
+        None => (plain.as_str(), "0"),
+    };
+    let (integer, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [integer, fraction].concat();
+    if !is_digits(&digits) {
+        return None;
+    }
+    let exponent: u32 = exponent.parse().ok()?;
+    let zeros = exponent.checked_sub(fraction.len() as u32)?;
+    let significand = digits.parse().unwrap_or(u64::MAX);
+    Some(significand.saturating_mul(10u64.saturating_pow(zeros)))
+}
+
+pub fn is_digits(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}

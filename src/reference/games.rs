@@ -1,0 +1,106 @@
+//! The number of games of each length.
+//!
+//! Let ways(t, x) count the sequences of t turns from the start to the position x. Then ways(0, start) = 1, and each
+//! turn from x to y adds ways(t, x) to ways(t + 1, y). The games of length t are the ways to positions with no turn.
+//!
+//! One number for each position is enough. Children come before their parents, so going up through the positions, each
+//! has handed on its ways for t before any parent hands it ways for t + 1.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use super::sizing::PlayBounds;
+use crate::error::Result;
+use crate::run::Run;
+
+const REPORT_EVERY: usize = 4096;
+
+/// `children` lists the results of each position's turns. They come before it, and the start is last.
+pub fn by_length(children: &[Vec<usize>], bounds: PlayBounds, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
+    let start = children.len() - 1;
+    let mut ways = WideNumbers::zeros(children.len(), bounds.words_after(bounds.longest));
+    ways.add(start, &[1]);
+    let mut reached = PositionSet::empty(children.len());
+    reached.insert(start);
+
+    let mut games: BTreeMap<u32, BigUint> = BTreeMap::new();
+    for length in 0..=bounds.longest {
+        let mut ways_here = vec![0; bounds.words_after(length + 1)];
+        for (done, position) in reached.take_ascending().into_iter().enumerate() {
+            if done.is_multiple_of(REPORT_EVERY) {
+                run.step("counting games", length, Some(bounds.longest + 1))?;
+            }
+            ways.take(position, &mut ways_here);
+            if children[position].is_empty() {
+                *games.entry(length as u32).or_default() += BigUint::from_slice(bytemuck::cast_slice(&ways_here));
+            }
+            for &child in &children[position] {
+                ways.add(child, &ways_here);
+                reached.insert(child);
+            }
+        }
+    }
+    Ok(games)
+}
+
+/// Whole numbers of `width` words each, the lowest word first. Unlike as many big integers, they take a known memory.
+struct WideNumbers {
+    words: Vec<u64>,
+    width: usize,
+}
+
+impl WideNumbers {
+    fn zeros(count: usize, width: usize) -> Self {
+        Self { words: vec![0; count * width], width }
+    }
+
+    fn low_words(&mut self, index: usize, count: usize) -> &mut [u64] {
+        &mut self.words[index * self.width..][..count]
+    }
+
+    /// Moves a number into `into`, which must have room for it, and leaves 0.
+    fn take(&mut self, index: usize, into: &mut [u64]) {
+        let number = self.low_words(index, into.len());
+        into.copy_from_slice(number);
+        number.fill(0);
+    }
+
+    /// The sum must fit as many words as `addend` has.
+    fn add(&mut self, index: usize, addend: &[u64]) {
+        let mut carry = false;
+        for (word, &added) in self.low_words(index, addend.len()).iter_mut().zip(addend) {
+            (*word, carry) = word.carrying_add(added, carry);
+        }
+        assert!(!carry, "the number of games is within its bound");
+    }
+}
+
+/// A set of positions whose cost does not grow with those outside it.
+struct PositionSet {
+    members: Vec<usize>,
+    is_member: Vec<bool>,
+}
+
+impl PositionSet {
+    fn empty(positions: usize) -> Self {
+        Self { members: Vec::new(), is_member: vec![false; positions] }
+    }
+
+    fn insert(&mut self, position: usize) {
+        if !self.is_member[position] {
+            self.is_member[position] = true;
+            self.members.push(position);
+        }
+    }
+
+    /// Empties the set.
+    fn take_ascending(&mut self) -> Vec<usize> {
+        let mut members = std::mem::take(&mut self.members);
+        for &position in &members {
+            self.is_member[position] = false;
+        }
+        members.sort_unstable();
+        members
+    }
+}

@@ -1,0 +1,180 @@
+//! The values of positions, each from its children's by its definition.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use super::games;
+use super::search::GameGraph;
+use super::sizing::{self, GameSize, PlayBounds, ReferenceTask};
+use crate::error::Result;
+use crate::game::{Contest, Rules, Seating, Side};
+use crate::run::{Need, Run};
+
+/// Every reachable position, children before parents, so the start is last.
+pub struct Reference {
+    pub positions: Vec<Vec<u32>>,
+    /// For each position, the index of the result of each turn.
+    pub children: Vec<Vec<usize>>,
+    misere: bool,
+}
+
+/// How the two-player game ends when the winner hurries and the loser stalls.
+struct Ending {
+    mover_loses: bool,
+    turns: u32,
+}
+
+impl Reference {
+    /// The most memory that exploring `rules` and then `task` take. Only a complete game's size can be foreseen.
+    pub fn need(rules: &Rules, task: ReferenceTask) -> Result<Need> {
+        sizing::need(rules, task)
+    }
+
+    pub fn explore(rules: &Rules, run: &Run) -> Result<Self> {
+        let GameGraph { positions, children } = GameGraph::search(rules, run)?.children_first();
+        Ok(Self { positions, children, misere: rules.misere })
+    }
+
+    pub fn start(&self) -> usize {
+        self.positions.len() - 1
+    }
+
+    /// Turns, summed over all positions.
+    pub fn moves(&self) -> u64 {
+        self.children.iter().map(|children| children.len() as u64).sum()
+    }
+
+    /// The value of every position, given how a value follows from the children's.
+    pub fn fold<T>(&self, value_from: impl Fn(&[&T]) -> T) -> Vec<T> {
+        let mut values: Vec<T> = Vec::with_capacity(self.children.len());
+        for children in &self.children {
+            let of_children: Vec<&T> = children.iter().map(|&child| &values[child]).collect();
+            let value = value_from(&of_children);
+            values.push(value);
+        }
+        values
+    }
+
+    /// Whether the player to move loses the two-player game.
+    pub fn losing(&self) -> Vec<bool> {
+        self.fold(|children: &[&bool]| match children {
+            [] => !self.misere,
+            _ => !children.contains(&&true),
+        })
+    }
+
+    /// For each position and seat to move, whether `side` can force a win against all other seats.
+    pub fn forces(&self, seating: &Seating, side: Side) -> Vec<Vec<bool>> {
+        let seats = seating.len();
+        self.fold(|children: &[&Vec<bool>]| {
+            let wins = |seat: usize| {
+                let previous = (seat + seats - 1) % seats;
+                let next = (seat + 1) % seats;
+                if children.is_empty() {
+                    let moved_last = seating.side_of(previous) == side;
+                    moved_last != self.misere
+                } else if seating.side_of(seat) == side {
+                    children.iter().any(|child| child[next])
+                } else {
+                    children.iter().all(|child| child[next])
+                }
+            };
+            (0..seats).map(wins).collect()
+        })
+    }
+
+    /// The side that can force a win from the start with `seat` (from 0) to move.
+    pub fn winner(&self, seating: &Seating, seat: usize) -> Option<Side> {
+        seating.sides().into_iter().find(|&side| self.forces(seating, side)[self.start()][seat])
+    }
+
+    /// How many bits of G an engine must set in `contest`, over all positions. With two players, the losing positions.
+    pub fn set_bits(&self, seating: &Seating, contest: &Contest) -> u64 {
+        if seating.is_two_players() {
+            return self.losing().into_iter().filter(|&loses| loses).count() as u64;
+        }
+        let mut set = 0;
+        for side_wins in self.forces(seating, contest.side) {
+            // G(t) says that the camp of seat t - 1 wins.
+            let is_set = |&seat: &usize| {
+                let previous = (seat + seating.len() - 1) % seating.len();
+                side_wins[seat] == (seating.side_of(previous) == contest.side)
+            };
+            set += (0..contest.period).filter(is_set).count() as u64;
+        }
+        set
+    }
+
+    /// The fewest and the most turns to the end.
+    pub fn extremes(&self) -> Vec<(u32, u32)> {
+        self.shortest().into_iter().zip(self.longest()).collect()
+    }
+
+    /// The fewest turns to the end.
+    pub fn shortest(&self) -> Vec<u32> {
+        self.fold(|children: &[&u32]| children.iter().map(|&turns| turns + 1).min().unwrap_or(0))
+    }
+
+    /// The most turns to the end.
+    pub fn longest(&self) -> Vec<u32> {
+        self.fold(|children: &[&u32]| children.iter().map(|&turns| turns + 1).max().unwrap_or(0))
+    }
+
+    /// The Grundy value under normal play: the least number that no child has.
+    pub fn grundy(&self) -> Vec<u32> {
+        self.fold(|children: &[&u32]| {
+            let mut least = 0;
+            while children.contains(&&least) {
+                least += 1;
+            }
+            least
+        })
+    }
+
+    /// The turns to the end of the two-player game when the winner hurries and the loser stalls.
+    pub fn best_play(&self) -> Vec<u32> {
+        let endings = self.fold(|children: &[&Ending]| {
+            let fastest_win = children.iter().filter(|child| child.mover_loses).map(|child| child.turns + 1).min();
+            if let Some(turns) = fastest_win {
+                return Ending { mover_loses: false, turns };
+            }
+            match children.iter().map(|child| child.turns + 1).max() {
+                Some(turns) => Ending { mover_loses: true, turns },
+                None => Ending { mover_loses: !self.misere, turns: 0 },
+            }
+        });
+        endings.into_iter().map(|ending| ending.turns).collect()
+    }
+
+    /// The number of games of each length.
+    pub fn games(&self, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
+        let bounds = PlayBounds {
+            longest: self.longest()[self.start()].into(),
+            most_turns: self.children.iter().map(Vec::len).max().unwrap_or(0) as u64,
+        };
+        let size = GameSize {
+            terms: self.positions[0].len(),
+            positions: self.positions.len() as f64,
+            turns: self.moves() as f64,
+        };
+        run.hold(size.bytes_to_count_games(bounds) as u64)?;
+        games::by_length(&self.children, bounds, run)
+    }
+
+    /// The probability of each length when every turn is equally likely.
+    #[cfg(test)]
+    pub fn random_lengths(&self) -> BTreeMap<u32, f64> {
+        let mut histograms = self.fold(|children: &[&BTreeMap<u32, f64>]| {
+            if children.is_empty() {
+                return BTreeMap::from([(0, 1.0)]);
+            }
+            let mut histogram = BTreeMap::new();
+            for (length, probability) in children.iter().copied().flatten() {
+                *histogram.entry(length + 1).or_default() += probability / children.len() as f64;
+            }
+            histogram
+        });
+        histograms.swap_remove(self.start())
+    }
+}
