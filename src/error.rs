@@ -8,7 +8,8 @@ use crate::text::{explained, visible};
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why there is no answer. Each message names the cause and, where there is one, the remedy.
+/// Why there is no answer. Each message names the cause and, where there is one, the remedy. It names
+/// settings in backticks, which [`reword_settings`](crate::text::reword_settings) puts in a front end's own words.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -47,6 +48,13 @@ pub enum Error {
     Cancelled,
 }
 
+impl Error {
+    /// The error for a file that could not be read or written, as a callback may need to return it.
+    pub fn io(path: &Path, source: io::Error) -> Self {
+        Self::Io { path: path.to_owned(), source }
+    }
+}
+
 /// Returns early with an [`Error::Request`].
 macro_rules! refuse {
     ($($message:tt)*) => {
@@ -63,6 +71,6 @@ pub trait AtPath<T> {
 
 impl<T> AtPath<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|source| Error::Io { path: path.to_owned(), source })
+        self.map_err(|source| Error::io(path, source))
     }
 }

@@ -16,19 +16,37 @@
 //! let sample = solver.simulate(&request, &Simulation::new(1000))?;
 //! assert!(sample.shortest >= lengths.shortest);
 //!
+//! let (first_move, after) = solver.situation(&request)?.options().remove(0);
+//! assert_eq!(first_move.to_string(), "1+1->2");
+//! assert!(after.mover_wins()?);
+//!
 //! request.seating = "ABC".parse()?;
 //! assert_eq!(solver.solve(&request)?.winner, None);
 //! # Ok::<(), zeckon::Error>(())
 //! ```
 //!
-//! A solved game can be saved, and asked for its winning moves as a [`Table`]. The library never prints or exits: it
-//! reports progress and takes cancellation through an [`Observer`].
+//! The library does all that the `zeckon` program does:
+//!
+//! | Command | Call |
+//! |---|---|
+//! | `solve` | [`Solver::solve`]; for a range, [`Solver::solve_each`] or, with shards and a checkpoint, a [`Series`] |
+//! | `estimate` | [`Request::count`], [`Solver::estimate`], [`Solver::admit`] |
+//! | `lengths`, `simulate` | [`Solver::lengths`], [`Solver::lengths_series`], [`Solver::simulate`] |
+//! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`] or from a [`Table`] |
+//! | `positions`, `graph` | [`Solver::positions`], [`Solver::game_graph`], [`Solver::strategy_graph`], [`Solver::layers`] |
+//! | `verify` | [`Solver::verify`] |
+//! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |
+//! | `devices`, and MPI | [`Devices::find`], [`Cluster`] |
+//!
+//! It never prints or exits: it reports progress and takes cancellation through an [`Observer`].
+//!
+//! The default feature `cli` builds the program; a crate that wants only the library can turn it off. The feature `mpi`
+//! lets a [`Cluster`] join an MPI job.
 
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
 compile_error!("zeckon needs a 64-bit little-endian machine");
 
 mod api;
-mod claims;
 mod cluster;
 mod error;
 mod game;
@@ -36,52 +54,49 @@ mod gpu;
 mod graph;
 mod layers;
 mod lengths;
+mod plan;
 mod reference;
 mod run;
+mod settings;
 mod simulate;
 mod store;
+mod strategy;
 mod sweep;
 mod table;
 #[cfg(test)]
 mod testing;
-mod text;
+#[path = "text.rs"]
+mod visible;
 
-pub use api::distribution::{Bin, Distribution};
-pub use api::lengths::Method;
-pub use api::options::{Device, Options};
-pub use api::request::{Engine, Request};
-pub use api::simulate::Simulation;
-pub use api::solve::{Solution, Stats};
-pub use api::solver::Solver;
-pub use api::strategy::{Analysis, Choice};
-pub use api::table::Table;
+pub use api::{
+    Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
+    SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, Verdict,
+};
 pub use error::{Error, Result};
 pub use game::{Game, Move, Position, Seating, Variant};
-pub use lengths::Measure;
+pub use gpu::AdapterInfo;
+pub use lengths::{Measure, Method};
+pub use plan::{Device, Engine, LayerSize, Options, Profile, Stats};
 pub use run::Observer;
 pub use simulate::Strategy;
+pub use store::Shard;
+pub use strategy::{Analysis, Choice, Edge, Situation, Vertex};
+pub use table::Entry;
 
-/// What the `zeckon` program needs beyond the API. It is no part of the API, and may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::api::estimate::{Estimate, estimate, positions, terms, work};
-    pub use crate::api::export::{Edge, Vertex, export, layer_sizes, scan};
-    pub use crate::api::solver::{Profile, Setup, admit, checkpoint, set_checkpoint, start_device, threads};
-    pub use crate::api::strategy::{Oracle, State};
-    pub use crate::api::verify::verify;
-    pub use crate::claims::{Claim, Threshold, Verdict, claims, threshold};
-    #[cfg(feature = "mpi")]
-    pub use crate::cluster::World;
-    pub use crate::cluster::{Alone, Peers};
-    pub use crate::error::AtPath;
-    pub use crate::game::{MAX_RULE_FILE_BYTES, MAX_TOTAL, whole_number};
-    pub use crate::gpu::{AdapterInfo, adapters, missing_driver, visible_cards};
-    pub use crate::run::size;
-    pub use crate::store::{Checkpoint, Partial, Shard, append_whole, real_name};
-    pub use crate::text::{explained, is_deceptive, visible};
+/// Output files that are whole or absent, written as the library writes its own.
+pub mod files {
+    pub use crate::store::{Partial, append_whole, real_name};
 
-    /// The text of a game's rule file.
-    pub fn rule_text(game: &crate::Game) -> Option<&str> {
-        game.rule_text()
+    /// Whether a checkpoint would take a file of this name for its own.
+    pub fn is_checkpoint_name(name: &str) -> bool {
+        crate::store::Checkpoint::reserves(name)
     }
+}
+
+/// Text for people, read and written as the library does it.
+pub mod text {
+    pub use crate::game::whole_number;
+    pub use crate::run::size;
+    pub use crate::settings::reword_settings;
+    pub use crate::visible::{explained, is_deceptive, visible};
 }

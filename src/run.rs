@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Watches a computation and may stop it. It is called from worker threads.
 pub trait Observer: Send + Sync {
@@ -63,7 +63,7 @@ impl<'a> Run<'a> {
     pub fn hold(&self, bytes: u64) -> Result<()> {
         if bytes > self.memory {
             return Err(Error::TooBig(format!(
-                "the job's data has grown to {}, and only {} is left for it; raise --memory or ask for less",
+                "the job's data has grown to {}, and only {} is left for it; raise `memory` or ask for less",
                 size(bytes as f64),
                 size(self.memory as f64)
             )));
@@ -72,6 +72,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// The most bytes that were declared.
     pub fn peak(&self) -> u64 {
         self.peak.load(Relaxed)
     }
@@ -80,14 +81,16 @@ impl<'a> Run<'a> {
     pub fn timed<T>(&self, phase: &'static str, work: impl FnOnce() -> T) -> T {
         let began = Instant::now();
         let result = work();
+        let seconds = began.elapsed().as_secs_f64();
         let mut phases = self.phases.lock().expect("nothing panics while holding the lock");
         match phases.iter_mut().find(|(name, _)| *name == phase) {
-            Some((_, seconds)) => *seconds += began.elapsed().as_secs_f64(),
-            None => phases.push((phase, began.elapsed().as_secs_f64())),
+            Some((_, total)) => *total += seconds,
+            None => phases.push((phase, seconds)),
         }
         result
     }
 
+    /// The name and the seconds of each phase.
     pub fn phases(&self) -> Vec<(&'static str, f64)> {
         self.phases.lock().expect("nothing panics while holding the lock").clone()
     }

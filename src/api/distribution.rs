@@ -1,8 +1,10 @@
 //! A distribution of game lengths, however it was found.
 
-use super::solver::Profile;
-use crate::lengths::summary::{Mixture, Summary};
-use crate::{Device, Request};
+use super::solution::VERSION;
+use crate::game::Side;
+use crate::lengths::{Frequency, Lengths};
+use crate::plan::{Cost, Device, Profile, Question};
+use crate::simulate::Strategy;
 
 /// The answer to [`Solver::lengths`](crate::Solver::lengths) and [`Solver::simulate`](crate::Solver::simulate).
 #[derive(Clone, Debug)]
@@ -32,8 +34,10 @@ pub struct Distribution {
     pub device: Device,
     /// Wall time, without device start-up.
     pub seconds: f64,
-    #[doc(hidden)]
+    /// Where the time and memory went. It is empty for a result from a checkpoint.
     pub profile: Profile,
+    /// The version of zeckon that found it, which for a result from a checkpoint may be an earlier one.
+    pub version: String,
 }
 
 /// One length that occurs.
@@ -50,57 +54,70 @@ pub struct Bin {
     pub count: Option<String>,
 }
 
-/// A length, its weight as a number and a power of two, and its count.
-pub(super) type Weighted = (u32, (f64, i64), Option<String>);
+/// Which games [`Solver::simulate`](crate::Solver::simulate) plays. The result depends on these fields alone, not on
+/// device or threads.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Simulation {
+    /// How many games.
+    pub samples: u64,
+    /// The seed of their random choices.
+    pub seed: u64,
+    /// One strategy for all seats, or one for each seat in order.
+    pub strategies: Vec<Strategy>,
+}
+
+impl Simulation {
+    /// `samples` random games from seed 0.
+    pub fn new(samples: u64) -> Self {
+        Self { samples, seed: 0, strategies: vec![Strategy::Random] }
+    }
+}
+
+impl Bin {
+    fn new(frequency: Frequency) -> Self {
+        Self {
+            length: frequency.length.into(),
+            probability: frequency.probability,
+            log10_probability: frequency.log10_probability,
+            count: frequency.count.map(|count| count.to_string()),
+        }
+    }
+}
 
 impl Distribution {
-    /// `residues` holds the probability of each length modulo the number of seats.
-    pub(super) fn new(
-        request: &Request,
-        summary: &Summary,
-        residues: &[f64],
-        (device, seconds, profile): (Device, f64, Profile),
-    ) -> Self {
-        let (seats, [variance, third, fourth]) = (request.seating.seats(), summary.central);
-        let last_side = |length: usize| seats[(request.to_move + length + seats.len() - 2) % seats.len()];
-        let wins =
-            |side: u8| (0..seats.len()).filter(move |&length| (last_side(length) == side) != request.game.is_misere());
-        let varies = summary.shortest < summary.longest && variance > 0.0;
+    pub(super) fn new(question: &Question, lengths: Lengths, cost: Cost) -> Self {
+        let seating = &question.subject.seating;
+        let of_seat = |seat| win_probability(question, seating.side_of(seat), &lengths.modulo_seats);
         Self {
-            shortest: summary.shortest.into(),
-            longest: summary.longest.into(),
-            mean: summary.mean,
-            variance,
-            skewness: varies.then(|| third / variance.powf(1.5)),
-            excess_kurtosis: varies.then(|| fourth / (variance * variance) - 3.0),
-            win_probability: seats
-                .iter()
-                .map(|&side| wins(side).fold(0.0, |sum, length| sum + residues[length]).min(1.0))
-                .collect(),
-            histogram: Vec::new(),
-            games: None,
-            relative_error: None,
-            device,
-            seconds,
-            profile,
+            shortest: lengths.shortest.into(),
+            longest: lengths.longest.into(),
+            mean: lengths.mean,
+            variance: lengths.variance,
+            skewness: lengths.skewness,
+            excess_kurtosis: lengths.excess_kurtosis,
+            win_probability: (0..seating.len()).map(of_seat).collect(),
+            histogram: lengths.histogram.into_iter().map(Bin::new).collect(),
+            games: lengths.games.map(|games| games.to_string()),
+            relative_error: lengths.relative_error,
+            device: cost.device,
+            seconds: cost.seconds,
+            profile: cost.profile,
+            version: VERSION.into(),
         }
     }
+}
 
-    pub(super) fn from_histogram(request: &Request, weights: Vec<Weighted>, measured: (Device, f64, Profile)) -> Self {
-        let points: Vec<Summary> =
-            weights.iter().map(|&(length, (weight, exponent), _)| Summary::point(length, weight, exponent)).collect();
-        let (mut mixture, mut residues) = (Mixture::EMPTY, vec![0.0; request.seating.seats().len()]);
-        points.iter().for_each(|point| mixture.add(point, &mut [], &[]));
-        let summary = mixture.finish(&mut [], 1, 0);
-        let mut histogram = Vec::new();
-        for ((length, _, count), point) in weights.into_iter().zip(&points) {
-            let share = point.share_of(&summary);
-            residues[length as usize % request.seating.seats().len()] += share;
-            let probability = share.is_normal().then_some(share);
-            let log10_probability =
-                probability.map_or((point.log2_weight() - summary.log2_weight()) * 2f64.log10(), f64::log10);
-            histogram.push(Bin { length: length.into(), probability, log10_probability, count });
+/// The length of a game, modulo the number of seats, tells who moved last.
+fn win_probability(question: &Question, side: Side, modulo_seats: &[f64]) -> f64 {
+    let seating = &question.subject.seating;
+    let mut sum = 0.0;
+    for (length, probability) in modulo_seats.iter().enumerate() {
+        let last_seat = (question.first_seat + length + seating.len() - 1) % seating.len();
+        let moved_last = seating.side_of(last_seat) == side;
+        if moved_last != question.rules().misere {
+            sum += probability;
         }
-        Self { histogram, ..Self::new(request, &summary, &residues, measured) }
     }
+    f64::min(sum, 1.0)
 }

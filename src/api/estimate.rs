@@ -1,96 +1,85 @@
-//! The size of a game, from formulas alone.
+//! The size of a game and the memory of each job, without search.
 
-use super::route::{Route, sweep_obstacle};
-use super::sweeping::{need_of, widest_contest};
-use crate::game::census::{Census, MAX_COUNTED, partitions};
-use crate::game::{Game, Rules};
-use crate::layers::Extent;
-use crate::sweep::Sizing;
-use crate::{Engine, Method, Request, Result, Solver};
+use super::request::{Count, Request};
+use super::solver::Solver;
+use crate::error::{Error, Result, refuse};
+use crate::lengths::Method;
+use crate::plan::{Job, Site, Sizer};
 
-/// Sizes in bytes are those of the whole process on the CPU unless they say otherwise, and `None` where no formula
-/// applies or the engine cannot answer.
-#[derive(Default)]
+/// The answer to [`Solver::estimate`].
+///
+/// Each size is that of the whole process on the CPU, unless it says otherwise: the job is admitted if the solver's
+/// memory is as large. It is `None` where no formula applies, or the engine cannot answer. Sizes are floats, since they
+/// may pass 2^64.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Estimate {
-    /// In decimal, as are the moves.
-    pub positions: Option<String>,
-    /// Turns, summed over all positions.
-    pub moves: Option<String>,
-    /// By name: `reference`, `graph`, `sweep`, and so on.
-    pub bytes: Vec<(&'static str, Option<f64>)>,
+    /// The positions and moves.
+    pub count: Option<Count>,
+    /// Solving by the sweep, in the order that this solver would take; or, if none fits its memory, in the smallest.
+    pub sweep_bytes: Option<f64>,
+    /// What a sweep takes of a GPU's memory, in the fastest order.
+    pub sweep_gpu_bytes: Option<f64>,
+    /// Solving by the graph engine.
+    pub graph_bytes: Option<f64>,
+    /// What the graph engine takes of a GPU's memory.
+    pub graph_gpu_bytes: Option<f64>,
+    /// Solving by the reference engine.
+    pub reference_bytes: Option<f64>,
+    /// The least for [`Method::Exact`]. With more it makes fewer passes.
+    pub exact_bytes: Option<f64>,
+    /// [`Method::Float`].
+    pub float_bytes: Option<f64>,
+    /// [`Method::Moments`].
+    pub moments_bytes: Option<f64>,
+    /// The most that a simulation takes of a GPU's memory.
+    pub simulate_gpu_bytes: Option<f64>,
+    /// Each rank of a sweep that is shared.
+    pub rank_bytes: Option<f64>,
+    /// What such a rank receives from the others over the whole sweep, where that is quick to work out.
+    pub rank_traffic_bytes: Option<f64>,
 }
 
-/// The sweep's memory, in the orders that it takes where there is room.
-#[derive(Clone, Copy)]
-struct SweepBytes {
-    alone: f64,
-    on_gpu: f64,
-    each_rank: f64,
-    traffic: Option<f64>,
-}
+impl Solver {
+    /// Sizes every job for `request` as this solver would before it ran it, and the sweep also for so many MPI `ranks`.
+    /// For the positions and moves alone, [`Request::count`] is far quicker.
+    pub fn estimate(&self, request: &Request, ranks: usize) -> Result<Estimate> {
+        if ranks == 0 {
+            refuse!("a job has at least one rank");
+        }
+        let question = &request.question()?;
+        let on_gpu = Sizer::imagined(&self.machine, Site::AnyGpu, 1);
+        let mut estimate = Estimate {
+            count: request.count()?,
+            simulate_gpu_bytes: Some(on_gpu.need(question, Job::Simulation { samples: u64::MAX })?.kernel),
+            ..Estimate::default()
+        };
+        if estimate.count.is_none() {
+            return Ok(estimate);
+        }
 
-impl SweepBytes {
-    fn of(solver: &Solver, request: &Request, rules: &Rules, ranks: usize) -> Result<Self> {
-        let contest = widest_contest(&request.seating);
-        let alone = Sizing { ranks: 1, ..solver.sizing(rules, &contest) };
-        let on_cpu = |sizing: Sizing| sizing.footprint(sizing.cpu_order(), &solver.geometries, 0);
-        let on_gpu = alone.footprint(alone.gpu_orders()[0], &solver.geometries, 0)?;
-        let whole = on_cpu(alone)?;
-        let shared = if ranks > 1 { on_cpu(Sizing { ranks, ..alone })? } else { whole };
-        let mpi_bytes = if ranks > 1 { super::solver::MPI_BYTES as f64 } else { 0.0 };
-        Ok(Self {
-            alone: solver.host_bytes(need_of(whole, false, 1), None),
-            on_gpu: need_of(on_gpu, true, 1).kernel,
-            each_rank: solver.host_bytes(need_of(shared, false, ranks), None) + mpi_bytes,
-            traffic: shared.traffic,
-        })
+        let alone = Sizer::imagined(&self.machine, Site::Cpu, 1);
+        let on_cpu = |job| Ok::<_, Error>(Some(alone.process_bytes(alone.need(question, job)?)));
+        estimate.graph_bytes = on_cpu(Job::Graph)?;
+        estimate.reference_bytes = on_cpu(Job::Reference)?;
+        estimate.exact_bytes = on_cpu(Job::Lengths(Method::Exact))?;
+        estimate.float_bytes = on_cpu(Job::Lengths(Method::Float))?;
+        estimate.moments_bytes = on_cpu(Job::Lengths(Method::Moments))?;
+        estimate.graph_gpu_bytes = Some(on_gpu.need(question, Job::Graph)?.kernel);
+        if question.sweep_obstacle().is_some() {
+            return Ok(estimate);
+        }
+
+        estimate.sweep_gpu_bytes = match on_gpu.need(question, Job::Sweep) {
+            // No GPU binds the largest group.
+            Err(Error::TooBig(_)) => None,
+            need => Some(need?.kernel),
+        };
+        let shared = Sizer::imagined(&self.machine, Site::Cpu, ranks);
+        let sweep = shared.best_sweep(question)?;
+        estimate.rank_bytes = Some(shared.process_bytes(sweep.need));
+        estimate.rank_traffic_bytes = shared.traffic(question, &sweep)?;
+        estimate.sweep_bytes = if ranks == 1 { estimate.rank_bytes } else { on_cpu(Job::Sweep)? };
+        Ok(estimate)
     }
-}
-
-/// The estimate for `request`, with the sweep also spread over `ranks`.
-pub fn estimate(solver: &Solver, request: &Request, ranks: usize) -> Result<Estimate> {
-    let rules = &request.rules()?;
-    let census = (rules.complete || rules.n > MAX_COUNTED).then(|| Census::of(rules)).transpose()?;
-    let (known, sweeps) = (census.is_some(), sweep_obstacle(request, rules).is_none());
-    let extents =
-        known.then(|| Ok::<_, crate::Error>((Extent::of(rules, false)?, Extent::of(rules, true)?))).transpose()?;
-    let solving =
-        |engine| solver.need(request, rules, Route::new(engine, None)).map(|need| solver.host_bytes(need, None));
-    let lengths = |method| {
-        extents.map(|(extent, _)| solver.host_bytes(super::lengths::need(request, rules, &extent, method), None))
-    };
-    let sweep = if sweeps { Some(SweepBytes::of(solver, request, rules, ranks)?) } else { None };
-    Ok(Estimate {
-        positions: census.map(|census| census.positions.to_string()),
-        moves: census.map(|census| census.moves.to_string()),
-        bytes: vec![
-            ("sweep", sweep.map(|sweep| sweep.alone)),
-            ("sweep_gpu", sweep.map(|sweep| sweep.on_gpu)),
-            ("graph", known.then(|| solving(Engine::Graph)).transpose()?),
-            ("graph_gpu", extents.map(|(_, extent)| extent.kernel_bytes)),
-            ("reference", known.then(|| solving(Engine::Reference)).transpose()?),
-            ("exact", lengths(Method::Exact)),
-            ("float", lengths(Method::Float)),
-            ("moments", lengths(Method::Moments)),
-            ("simulate_gpu", Some(crate::simulate::most_bytes(rules))),
-            ("rank", sweep.map(|sweep| sweep.each_rank)),
-            ("rank_traffic", sweep.and_then(|sweep| sweep.traffic)),
-        ],
-    })
-}
-
-/// The terms in play.
-pub fn terms(request: &Request) -> Result<Vec<u64>> {
-    Ok(request.rules()?.terms)
-}
-
-/// The number of positions, if a formula gives it.
-pub fn positions(request: &Request) -> Result<Option<f64>> {
-    Ok(super::route::known_positions(&request.rules()?))
-}
-
-/// For every n up to `top`, a measure of the work to search `game`, the same on every machine.
-pub fn work(game: &Game, top: u64) -> Result<Vec<f64>> {
-    let top = top.min(MAX_COUNTED);
-    Ok(partitions(&Rules::at(game, top)?.terms, vec![1.0; top as usize + 1]))
 }

@@ -1,27 +1,39 @@
-//! The library's face: it checks a request, picks an engine and a device, sees that the job fits, and runs it.
+//! The library's face: the public types, and thin methods that hand their work to [`plan`](crate::plan).
+//!
+//! `solver.rs` has the [`Solver`] and its methods for one request. Methods that build on those are beside their own
+//! types: ranges in `each.rs` and `series_run.rs`, tables in `table.rs`, published claims in `claims.rs`.
 
-mod admission;
-mod card;
-pub mod distribution;
-mod double_check;
-mod draft;
-pub mod estimate;
-pub mod export;
-mod gain;
-pub mod lengths;
-mod machine;
-pub mod options;
-mod range;
-pub mod request;
-mod route;
-mod save;
-pub mod simulate;
-pub mod solve;
-pub mod solver;
-pub mod strategy;
-mod sweeping;
-pub mod table;
-pub mod verify;
+mod claims;
+mod cluster;
+mod devices;
+mod distribution;
+mod each;
+mod estimate;
+mod published;
+mod record;
+mod request;
+mod series;
+mod series_run;
+mod solution;
+mod solver;
+mod table;
+mod threshold;
+mod totals;
+
+pub use claims::{Counterexample, Verdict};
+pub use cluster::Cluster;
+pub use devices::Devices;
+pub use distribution::{Bin, Distribution, Simulation};
+pub use estimate::Estimate;
+pub use published::Claim;
+pub use request::{Count, Request};
+pub use series::Series;
+pub use series_run::SeriesRun;
+pub use solution::Solution;
+pub use solver::{Solver, Task};
+pub use table::Table;
+pub use threshold::Threshold;
+pub use totals::{Progression, Totals};
 
 #[cfg(test)]
 mod tests;

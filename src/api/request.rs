@@ -1,45 +1,11 @@
 //! A question about a game.
 
-use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use crate::error::refuse;
-use crate::game::{Game, Position, Rules, Seating};
-use crate::{Error, Result};
-
-/// A way to search a game. All give the same answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Engine {
-    /// The fastest that can answer.
-    #[default]
-    Auto,
-    /// Expands the game graph and propagates values back over it. It answers every question.
-    Graph,
-    /// Holds one bit a position. It finds who wins a (c,k) game, standard or reversed, from its usual start.
-    Sweep,
-    /// The plain, slow solver that the others are tested against.
-    Reference,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["auto", "graph", "sweep", "reference"][*self as usize])
-    }
-}
-
-impl FromStr for Engine {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let named = |engine: &Self| engine.to_string().eq_ignore_ascii_case(text.trim());
-        match [Self::Auto, Self::Graph, Self::Sweep, Self::Reference].into_iter().find(named) {
-            Some(engine) => Ok(engine),
-            None => refuse!("'{text}' is not an engine; write auto, graph, sweep or reference"),
-        }
-    }
-}
+use crate::error::Result;
+use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::{Game, Position, Seating};
+use crate::plan::{self, Engine, Question};
 
 /// A game, a start and a seating. Make one with [`Request::new`] or [`Request::from_position`], then set fields.
 #[derive(Clone, Debug)]
@@ -64,6 +30,21 @@ pub struct Request {
     pub save: Option<PathBuf>,
 }
 
+/// The size of a game, by formula. The numbers are in decimal, since they may pass 2^128.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Count {
+    /// The positions that play can reach.
+    pub positions: String,
+    /// The legal moves, summed over those positions.
+    pub moves: String,
+}
+
+impl Count {
+    /// The largest n that is counted.
+    pub const MAX_N: u64 = MAX_COUNTED;
+}
+
 impl Request {
     /// The game on `n`, from its usual start.
     pub fn new(game: Game, n: u64) -> Result<Self> {
@@ -73,22 +54,56 @@ impl Request {
 
     /// The game from `start`.
     pub fn from_position(game: Game, start: Position) -> Self {
-        let (seating, engine) = Default::default();
-        Self { game, start, seating, to_move: 1, engine, stats: false, double_check: false, save: None }
+        Self {
+            game,
+            start,
+            seating: Seating::default(),
+            to_move: 1,
+            engine: Engine::Auto,
+            stats: false,
+            double_check: false,
+            save: None,
+        }
+    }
+
+    /// The terms in play, from 1 up. Counts of pieces come in this order.
+    pub fn terms(&self) -> Result<Vec<u64>> {
+        Ok(self.question()?.subject.rules.terms)
+    }
+
+    /// The positions and moves, if a formula gives them: in a (c,k) game from its usual start, without a black hole.
+    /// An n over [`Count::MAX_N`] is an error.
+    pub fn count(&self) -> Result<Option<Count>> {
+        let rules = self.question()?.subject.rules;
+        if !rules.complete && rules.n <= MAX_COUNTED {
+            return Ok(None);
+        }
+        let census = Census::of(&rules)?;
+        Ok(Some(Count { positions: census.positions.to_string(), moves: census.moves.to_string() }))
+    }
+
+    /// The positions of [`Request::count`] as a float, or `None` wherever that has no answer.
+    pub fn approximate_positions(&self) -> Result<Option<f64>> {
+        Ok(self.question()?.positions)
+    }
+
+    /// The name of its result in a checkpoint.
+    pub fn key(&self) -> String {
+        plan::key(&self.start, &self.seating)
+    }
+
+    /// The same request at another n.
+    pub(super) fn at(&self, n: u64) -> Result<Self> {
+        Ok(Self { start: self.game.start(n)?, ..self.clone() })
     }
 
     /// Checks the request, and makes its rules.
-    pub(crate) fn rules(&self) -> Result<Rules> {
-        self.seating.seat(self.to_move)?;
-        if self.game.is_misere() && self.seating.sides().len() > 2 {
-            refuse!("misère play needs exactly two sides, and the seating {} has more", self.seating);
-        }
-        Rules::new(&self.game, &self.start)
-    }
-
-    /// The name of its files in a checkpoint.
-    #[doc(hidden)]
-    pub fn key(&self) -> String {
-        format!("{}-{}", self.start.total(), self.seating)
+    pub(crate) fn question(&self) -> Result<Question> {
+        let mut question = Question::new(&self.game, &self.start, &self.seating, self.to_move)?;
+        question.engine = self.engine;
+        question.wants_stats = self.stats;
+        question.wants_table = self.save.is_some();
+        question.wants_double_check = self.double_check;
+        Ok(question)
     }
 }

@@ -2,69 +2,117 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::strategy::{Analysis, Oracle};
-use crate::error::AtPath;
-use crate::table::TableFile;
-use crate::{Game, Position, Request, Result, Seating, Solver};
+use super::request::Request;
+use super::solver::Solver;
+use crate::error::{AtPath, Result};
+use crate::game::{Game, Position, Seating};
+use crate::plan;
+use crate::strategy::{Analysis, Edge, Oracle, Situation, Vertex, graph};
+use crate::table::{self, Entry, TableFile};
 
 /// A file that [`Request::save`] wrote: the value of every position of one game, and so its winning strategy.
 ///
-/// Opening it reads the header and the index. Each question then reads only the blocks that it needs.
-pub struct Table(pub(super) TableFile);
+/// Opening it reads the header and the index. Each question then reads only the blocks that it needs, and up to 24 MiB
+/// of them are kept for the next.
+pub struct Table {
+    pub(super) file: Arc<TableFile>,
+    oracle: Arc<Oracle>,
+}
 
 impl Table {
     /// Opens a table.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        TableFile::open(File::open(path).at(path)?, path).map(Self)
+        let file = TableFile::open(File::open(path).at(path)?, path)?;
+        Ok(Self::new(Arc::new(file), plan::TABLE_CACHE_BYTES))
+    }
+
+    fn new(file: Arc<TableFile>, cache_bytes: usize) -> Self {
+        Self { oracle: Arc::new(Oracle::of_table(&file, cache_bytes)), file }
     }
 
     /// The game that was solved.
     pub fn game(&self) -> &Game {
-        &self.0.header.game
+        &self.file.header.subject.game
     }
 
     /// The seating that it was solved for.
     pub fn seating(&self) -> &Seating {
-        &self.0.header.seating
+        &self.file.header.subject.seating
     }
 
     /// The position that it was solved from.
     pub fn start(&self) -> &Position {
-        &self.0.header.start
+        &self.file.header.subject.start
+    }
+
+    /// The terms in play, from 1 up. Counts of pieces come in this order.
+    pub fn terms(&self) -> &[u64] {
+        &self.file.header.rules().terms
     }
 
     /// How many positions it holds.
     pub fn positions(&self) -> u64 {
-        self.0.header.positions
+        self.file.header.positions
+    }
+
+    /// `position`, with seat `to_move` (from 1) to move. It is an error if play cannot reach it from the start.
+    pub fn situation(&self, position: &Position, to_move: usize) -> Result<Situation> {
+        Situation::new(&self.oracle, position, to_move)
     }
 
     /// Whether the side of seat `to_move` (from 1), which is to move at `position`, can force a win.
     pub fn mover_wins(&self, position: &Position, to_move: usize) -> Result<bool> {
-        let mut oracle = Oracle::of_table(self);
-        let state = oracle.state(position, to_move)?;
-        oracle.mover_wins(&state)
+        self.situation(position, to_move)?.mover_wins()
     }
 
     /// Every move from `position` with its outcome, and a line of best play.
     pub fn analyze(&self, position: &Position, to_move: usize) -> Result<Analysis> {
-        let mut oracle = Oracle::of_table(self);
-        let state = oracle.state(position, to_move)?;
-        oracle.analyze(&state)
+        self.situation(position, to_move)?.analyze()
     }
 }
 
 impl Solver {
-    /// Solves `request` into a table in a temporary file, which is gone when the table is dropped.
+    /// Solves `request` into a table in a temporary file, which is gone when nothing uses the table any more.
     pub fn table(&self, request: &Request) -> Result<Table> {
-        let (rules, directory) = (request.rules()?, std::env::temp_dir());
-        let (file, name) = (tempfile::tempfile_in(&directory).at(&directory)?, directory.join("(temporary table)"));
-        let request = Request { save: Some(name.clone()), stats: false, ..request.clone() };
-        let route = self.route(&request, &rules, 0)?;
-        self.check_disk(&request, &rules, route, &name)?;
-        self.pool
-            .install(|| self.follow(&request, &rules, route, Some((&file, &name)), "first", &self.run(route.gpu)))?;
-        TableFile::open(file, &name).map(Table)
+        let file = plan::temporary_table(self.runner(), &request.question()?)?;
+        Ok(Table::new(file, plan::table_cache_bytes(&self.machine)))
+    }
+
+    /// Checks every checksum of `table`, and then that every value follows from its children's, which proves it; or
+    /// that a random `sample` of the values do. Returns how many were checked.
+    pub fn verify(&self, table: &Table, sample: Option<u64>) -> Result<u64> {
+        self.machine.pool.install(|| table::verify(&table.file, sample, &self.runner().run(None)))
+    }
+
+    /// Shows `visit` every position of `table`, with seat `to_move` (from 1) to move. They are ordered by the count of
+    /// the largest term, then of the next, and so on.
+    pub fn positions(&self, table: &Table, to_move: usize, visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+        table::scan(&table.file, table.seating().seat(to_move)?, &self.runner().run(None), visit)
+    }
+
+    /// Shows `visit` every position of `table` and all its moves, each with seat `to_move` (from 1) to move.
+    pub fn game_graph(
+        &self,
+        table: &Table,
+        to_move: usize,
+        visit: impl FnMut(Vertex, Vec<Edge>) -> Result<()>,
+    ) -> Result<()> {
+        let start = table.situation(table.start(), to_move)?;
+        graph::whole_game(&table.file, &start, &self.runner().run(None), visit)
+    }
+
+    /// Shows `visit` a winning strategy, layer by layer, if seat `to_move` (from 1) moves first: one move where the
+    /// winning side is to move, and every reply. It is an error if no side can force a win.
+    pub fn strategy_graph(
+        &self,
+        table: &Table,
+        to_move: usize,
+        visit: impl FnMut(Vertex, Vec<Edge>) -> Result<()>,
+    ) -> Result<()> {
+        let start = table.situation(table.start(), to_move)?;
+        graph::winning_strategy(&start, &self.runner().run(None), visit)
     }
 }

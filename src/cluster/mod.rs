@@ -2,7 +2,6 @@
 //!
 //! An engine sees them as [`Peers`]: a process that is [`Alone`], the ranks of MPI, or threads in a test.
 
-mod legacy;
 mod peers;
 #[cfg(test)]
 pub mod testing;

@@ -5,7 +5,6 @@
 //! serve only to tell beforehand how much memory it will take.
 
 mod games;
-mod legacy;
 mod search;
 mod sizing;
 mod solver;

@@ -33,6 +33,10 @@ impl Sampling {
         }
         Ok(Self { samples, seed })
     }
+
+    pub fn samples(self) -> u64 {
+        self.samples
+    }
 }
 
 /// How many games of the sample had each length. Without a `gpu`, they are played on the threads of the current pool.

@@ -18,7 +18,6 @@ mod cpu;
 mod driver;
 mod generator;
 mod gpu;
-mod legacy;
 mod playout;
 mod shader;
 mod strategy;
@@ -26,5 +25,4 @@ mod strategy;
 mod tests;
 
 pub use driver::{Sampling, need, sample_lengths};
-pub use legacy::{most_bytes, simulate};
 pub use strategy::{Lineup, Strategy};

@@ -101,7 +101,7 @@ impl FromStr for Strategy {
 #[derive(Clone, Debug)]
 pub struct Lineup {
     /// Turn t, from 0, is played by entry t modulo their number.
-    pub(super) in_turn: Vec<Strategy>,
+    in_turn: Vec<Strategy>,
 }
 
 impl Lineup {

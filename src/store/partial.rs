@@ -19,7 +19,7 @@ use crate::run::Observer;
 pub struct Partial {
     file: File,
     /// The name it will have.
-    pub path: PathBuf,
+    pub(crate) path: PathBuf,
     /// None for a device, a pipe or a descriptor, which is written directly.
     draft: Option<PathBuf>,
     content: DraftContent,
@@ -78,7 +78,7 @@ impl Partial {
     }
 
     /// Empties an earlier run's draft if it starts with `mark`, which shows it to be of no use.
-    pub fn discard_earlier_with(&mut self, mark: &[u8]) -> Result<()> {
+    pub(crate) fn discard_earlier_with(&mut self, mark: &[u8]) -> Result<()> {
         if self.content != DraftContent::EarlierWork {
             return Ok(());
         }

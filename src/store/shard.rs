@@ -13,10 +13,8 @@ const MAX_SHARDS: usize = 1 << 20;
 /// shards of one split may use one checkpoint at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shard {
-    #[doc(hidden)]
-    pub part: usize,
-    #[doc(hidden)]
-    pub parts: usize,
+    index: usize,
+    count: usize,
 }
 
 impl Shard {
@@ -28,17 +26,17 @@ impl Shard {
         if count > MAX_SHARDS {
             refuse!("'{index}/{count}' is not a shard; a range has at most {MAX_SHARDS} of them");
         }
-        Ok(Self { part: index, parts: count })
+        Ok(Self { index, count })
     }
 
     /// Its number, from 0.
     pub fn index(self) -> usize {
-        self.part
+        self.index
     }
 
     /// How many shards the range is split into.
     pub fn count(self) -> usize {
-        self.parts
+        self.count
     }
 
     /// How the names of its own files in a checkpoint start.

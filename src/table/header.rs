@@ -1,30 +1,46 @@
-//! What a table is a table of.
+//! What a table is a table of, and how it is cut into blocks and planes.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::game::census::Census;
 use crate::game::{Contest, Game, Position, Rules, Seating};
 
+/// The positions in a block: 128 KiB a plane, or 32 KiB for each term of the keys.
 const RANKED_BLOCK: usize = 1 << 20;
 const KEYED_BLOCK: usize = 1 << 13;
+/// A block has at least a word of positions, so the bits of one word lie in at most two blocks.
+const SMALLEST_BLOCK: usize = 64;
 
-pub struct Header {
+/// A game, a start and a seating, with the rules that follow from them.
+#[derive(Clone)]
+pub struct Subject {
     pub game: Game,
     pub start: Position,
     pub seating: Seating,
     pub rules: Rules,
-    pub contests: Vec<Contest>,
+}
+
+/// A contest, whose bit G(t) is in plane `first + t`.
+pub struct ContestPlanes {
+    pub contest: Contest,
+    pub first: usize,
+}
+
+pub struct Header {
+    pub subject: Subject,
+    pub contests: Vec<ContestPlanes>,
     /// Whether blocks hold the counts of their positions.
-    pub keyed: bool,
+    pub is_keyed: bool,
     pub positions: u64,
     pub block_positions: usize,
 }
 
-/// The JSON form. Terms, moves and planes follow from the rest; they are there for other people's readers.
+/// The JSON form. Terms, moves and contests follow from the rest; they are there for other people's readers.
 #[derive(Serialize, Deserialize, PartialEq)]
-struct Stored {
+struct StoredHeader {
     game: String,
     rules: Option<String>,
     variant: String,
@@ -42,57 +58,86 @@ struct Stored {
     block_positions: usize,
 }
 
+impl StoredHeader {
+    fn subject(&self) -> Result<Subject> {
+        let game = match &self.rules {
+            Some(text) => Game::from_rules(text)?,
+            None => self.game.parse()?,
+        };
+        let game = game.with_variant(self.variant.parse()?).with_misere(self.misere);
+        let start = game.position(&self.start)?;
+        let seating = self.seats.parse()?;
+        let rules = Rules::new(&game, &start)?;
+        Ok(Subject { game, start, seating, rules })
+    }
+}
+
+fn largest_block(is_keyed: bool) -> usize {
+    if is_keyed { KEYED_BLOCK } else { RANKED_BLOCK }
+}
+
 impl Header {
-    pub fn new(game: &Game, start: &Position, seating: &Seating, rules: &Rules, positions: u64) -> Self {
-        Self {
-            game: game.clone(),
-            start: start.clone(),
-            seating: seating.clone(),
-            rules: rules.clone(),
-            contests: seating.contests(),
-            keyed: !rules.complete,
-            positions,
-            block_positions: if rules.complete { RANKED_BLOCK } else { KEYED_BLOCK },
+    pub fn new(subject: &Subject, positions: u64) -> Self {
+        let mut contests = Vec::new();
+        let mut first = 0;
+        for contest in subject.seating.contests() {
+            let period = contest.period;
+            contests.push(ContestPlanes { contest, first });
+            first += period;
         }
+        let is_keyed = !subject.rules.complete;
+        Self { subject: subject.clone(), contests, is_keyed, positions, block_positions: largest_block(is_keyed) }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.subject.rules
     }
 
     pub fn planes(&self) -> usize {
-        self.contests.iter().map(|contest| contest.period).sum()
-    }
-
-    /// Each contest with its first plane.
-    pub fn first_planes(&self) -> impl Iterator<Item = (&Contest, usize)> {
-        self.contests.iter().scan(0, |next, contest| Some((contest, std::mem::replace(next, *next + contest.period))))
+        self.contests.iter().map(|planes| planes.contest.period).sum()
     }
 
     /// The words of one position's key.
     pub fn key_words(&self) -> usize {
-        if self.keyed { self.rules.terms.len() } else { 0 }
+        if self.is_keyed { self.rules().terms.len() } else { 0 }
     }
 
-    pub fn blocks(&self) -> u64 {
-        self.positions.div_ceil(self.block_positions as u64)
+    pub fn blocks(&self) -> usize {
+        self.positions.div_ceil(self.block_positions as u64) as usize
     }
 
-    /// The first position of a block, and how many it has.
-    pub fn span(&self, block: usize) -> (u64, usize) {
+    /// The numbers of a block's positions.
+    pub fn positions_of(&self, block: usize) -> Range<u64> {
         let first = block as u64 * self.block_positions as u64;
-        (first, (self.positions - first).min(self.block_positions as u64) as usize)
+        first..first + self.block_len(block) as u64
     }
 
-    fn stored(&self) -> Stored {
-        Stored {
-            game: self.game.to_string(),
-            rules: self.game.rule_text().map(str::to_owned),
-            variant: self.game.variant().to_string(),
-            misere: self.game.is_misere(),
-            seats: self.seating.to_string(),
-            start: self.start.to_string(),
-            n: self.rules.n,
-            terms: self.rules.terms.clone(),
-            moves: self.rules.moves.iter().map(|m| [m.take.clone(), m.give.clone()]).collect(),
-            contests: self.contests.iter().map(|contest| [contest.side.number().into(), contest.period]).collect(),
-            keyed: self.keyed,
+    pub fn block_len(&self, block: usize) -> usize {
+        let before = block as u64 * self.block_positions as u64;
+        (self.positions - before).min(self.block_positions as u64) as usize
+    }
+
+    /// The bytes of the largest block, decompressed.
+    pub fn block_bytes(&self) -> usize {
+        let len = self.block_len(0);
+        size_of::<u64>() * len.div_ceil(64) * self.planes() + size_of::<u32>() * len * self.key_words()
+    }
+
+    fn stored(&self) -> StoredHeader {
+        let Subject { game, start, seating, rules } = &self.subject;
+        let side_and_period = |planes: &ContestPlanes| [planes.contest.side.number().into(), planes.contest.period];
+        StoredHeader {
+            game: game.to_string(),
+            rules: game.rule_text().map(str::to_owned),
+            variant: game.variant().to_string(),
+            misere: game.is_misere(),
+            seats: seating.to_string(),
+            start: start.to_string(),
+            n: rules.n,
+            terms: rules.terms.clone(),
+            moves: rules.moves.iter().map(|played| [played.take.clone(), played.give.clone()]).collect(),
+            contests: self.contests.iter().map(side_and_period).collect(),
+            keyed: self.is_keyed,
             positions: self.positions,
             block_positions: self.block_positions,
         }
@@ -104,27 +149,28 @@ impl Header {
 
     /// Reads a header, believing none of its sizes.
     pub fn decode(json: &[u8]) -> Result<Self> {
-        let stored: Stored = match serde_json::from_slice(json) {
-            Ok(stored) => stored,
-            Err(error) => refuse!("{error}"),
-        };
-        let game = stored.rules.as_deref().map_or_else(|| stored.game.parse(), Game::from_rules)?;
-        let game = game.with_variant(stored.variant.parse()?).with_misere(stored.misere);
-        let start = game.position(&stored.start)?;
-        let header = Self::new(&game, &start, &stored.seats.parse()?, &Rules::new(&game, &start)?, stored.positions);
-        let header = Self { keyed: stored.keyed, block_positions: stored.block_positions, ..header };
+        let stored: StoredHeader = serde_json::from_slice(json).map_err(|error| Error::Request(error.to_string()))?;
+        let mut header = Self::new(&stored.subject()?, stored.positions);
+        header.is_keyed = stored.keyed;
+        header.block_positions = stored.block_positions;
         if header.stored() != stored {
             refuse!("its terms, moves or contests are not those of its game");
         }
-        let block_limit = if header.keyed { KEYED_BLOCK } else { RANKED_BLOCK };
-        if header.positions == 0 || !(64..=block_limit).contains(&header.block_positions) {
-            refuse!("it claims {} positions in blocks of {}", header.positions, header.block_positions);
-        }
-        if !(header.keyed
-            || header.rules.complete && Census::of(&header.rules)?.positions == u128::from(header.positions))
-        {
-            refuse!("it claims {} positions, which is not the number that its game has", header.positions);
-        }
+        header.check_sizes()?;
         Ok(header)
+    }
+
+    fn check_sizes(&self) -> Result<()> {
+        let Self { positions, block_positions, is_keyed, .. } = *self;
+        if positions == 0 || !(SMALLEST_BLOCK..=largest_block(is_keyed)).contains(&block_positions) {
+            refuse!("it claims {positions} positions in blocks of {block_positions}");
+        }
+        if is_keyed {
+            return Ok(());
+        }
+        if !self.rules().complete || Census::of(self.rules())?.positions != u128::from(positions) {
+            refuse!("it claims {positions} positions, which is not the number that its game has");
+        }
+        Ok(())
     }
 }

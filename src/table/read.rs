@@ -1,227 +1,197 @@
-//! Reads a table a block at a time. No size in the file is used before it is checked against the file's own.
+//! Opens a table, and reads it a block at a time. No size in the file is used before it is checked against the file's own.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::{Block, Header, MAGIC, PREFIX, VERSION};
-use crate::Result;
-use crate::error::AtPath;
+use super::block::{Block, key_order};
+use super::format::{CHECKSUM_BYTES, IndexEntry, MAGIC, PREFIX_BYTES, Prefix, VERSION, unsealed};
+use super::header::Header;
+use crate::error::{AtPath, Error, Result};
 use crate::game::rank::Ranking;
 use crate::game::value;
-use crate::store::{Shared, damaged, integer};
+use crate::store::{Shared, damaged};
 
-const MAX_HEADER: u64 = 1 << 20;
-const MAX_BLOCK: u64 = 1 << 27;
+/// Far above what a real header or compressed block takes. They keep a forged size from being allocated.
+const MAX_HEADER_BYTES: u32 = 1 << 20;
+const MAX_BLOCK_BYTES: u32 = 1 << 27;
 
 pub struct TableFile {
     pub header: Header,
-    pub path: PathBuf,
     /// None if the table is keyed.
     pub ranking: Option<Ranking>,
-    file: Shared,
-    /// The offset of each block, and of the index.
+    index: Index,
+    file: NamedFile,
+}
+
+/// Where the blocks are.
+struct Index {
+    /// The offset of each block, and of the end of the last.
     offsets: Vec<u64>,
     checksums: Vec<u32>,
+    /// The first key of each block, one after another.
     first_keys: Vec<u32>,
 }
 
-/// Whether `bytes` end with the checksum of the rest.
-fn is_sealed(bytes: &[u8]) -> bool {
-    bytes
-        .split_last_chunk()
-        .is_some_and(|(content, checksum)| crc32fast::hash(content) == u32::from_le_bytes(*checksum))
+/// A file, with the name that its errors give.
+struct NamedFile {
+    shared: Shared,
+    path: PathBuf,
+    len: u64,
 }
 
-/// Whether `a` comes before `b`.
-fn precedes(a: &[u32], b: &[u32]) -> bool {
-    a.iter().rev().lt(b.iter().rev())
+impl NamedFile {
+    fn read(&self, offset: u64, len: u64) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; len as usize];
+        self.shared.read_at(offset, &mut bytes).at(&self.path)?;
+        Ok(bytes)
+    }
+
+    fn fail<T>(&self, reason: impl Into<String>) -> Result<T> {
+        Err(damaged(&self.path, reason))
+    }
+
+    fn read_prefix(&self) -> Result<Prefix> {
+        let bytes = self.read(0, self.len.min(PREFIX_BYTES as u64))?;
+        let is_whole = bytes.len() == PREFIX_BYTES;
+        // If the checksum holds once the magic is put right, this is a table whose magic was damaged.
+        let mended = [&MAGIC, bytes.get(MAGIC.len()..).unwrap_or_default()].concat();
+        let is_table = mended.starts_with(&bytes) || (is_whole && unsealed(&mended).is_some());
+        if !is_table {
+            return self.fail("this is not a zeckon table");
+        }
+        if !is_whole {
+            return self.fail(format!("the table is truncated: it has only {} bytes", self.len));
+        }
+        match unsealed(&bytes) {
+            Some(content) => Ok(bytemuck::pod_read_unaligned(content)),
+            None => self.fail("the table is corrupt: its first bytes fail their checksum"),
+        }
+    }
+
+    fn check_prefix(&self, prefix: &Prefix) -> Result<()> {
+        let Prefix { version, header_bytes, file_bytes, index_offset, .. } = *prefix;
+        let len = self.len;
+        if version != VERSION {
+            return self.fail(format!(
+                "the table has format version {version}, and this program reads version {VERSION}; use a newer zeckon"
+            ));
+        }
+        if len < file_bytes {
+            return self.fail(format!("the table is truncated: it has {len} of {file_bytes} bytes"));
+        }
+        if len > file_bytes {
+            return self.fail(format!("the table has {} extra bytes at its end", len - file_bytes));
+        }
+        if header_bytes > MAX_HEADER_BYTES || !(prefix.blocks_offset()..=len).contains(&index_offset) {
+            return self.fail("the table's header is invalid: it claims sizes that the file cannot hold");
+        }
+        Ok(())
+    }
+
+    fn read_header(&self, prefix: &Prefix) -> Result<Header> {
+        let bytes = self.read(PREFIX_BYTES as u64, prefix.blocks_offset() - PREFIX_BYTES as u64)?;
+        let Some(json) = unsealed(&bytes) else {
+            return self.fail("the table is corrupt: its header fails its checksum");
+        };
+        Header::decode(json).or_else(|cause| self.fail(format!("the table's header is invalid: {cause}")))
+    }
+
+    fn read_index(&self, prefix: &Prefix, header: &Header) -> Result<Index> {
+        let blocks = header.blocks() as u64;
+        let entry_bytes = size_of::<IndexEntry>() + size_of::<u32>() * header.key_words();
+        let index_bytes = self.len - prefix.index_offset;
+        let entries_fill_index = index_bytes >= CHECKSUM_BYTES as u64
+            && blocks.checked_mul(entry_bytes as u64) == index_bytes.checked_sub(CHECKSUM_BYTES as u64);
+        let has_a_byte_for_each_block = blocks <= prefix.index_offset - prefix.blocks_offset();
+        if !entries_fill_index || !has_a_byte_for_each_block {
+            let positions = header.positions;
+            return self.fail(format!("the table's header is invalid: {positions} positions do not fit this file"));
+        }
+        let bytes = self.read(prefix.index_offset, index_bytes)?;
+        let Some(entries) = unsealed(&bytes) else {
+            return self.fail("the table is corrupt: its index fails its checksum");
+        };
+
+        let mut offset = prefix.blocks_offset();
+        let mut index = Index { offsets: vec![offset], checksums: Vec::new(), first_keys: Vec::new() };
+        for stored in entries.chunks_exact(entry_bytes) {
+            let (entry, first_key) = stored.split_at(size_of::<IndexEntry>());
+            let entry: IndexEntry = bytemuck::pod_read_unaligned(entry);
+            offset += u64::from(entry.compressed_bytes.min(MAX_BLOCK_BYTES));
+            index.offsets.push(offset);
+            index.checksums.push(entry.checksum);
+            index.first_keys.extend(bytemuck::pod_collect_to_vec::<u8, u32>(first_key));
+        }
+        if offset != prefix.index_offset {
+            return self.fail("the table's index is invalid: its blocks do not fill the file");
+        }
+        Ok(index)
+    }
 }
 
 impl TableFile {
     /// `path` names `file` in errors.
     pub fn open(file: File, path: &Path) -> Result<Self> {
-        let (len, file) = (file.metadata().at(path)?.len(), Shared::new(file));
-        let fail = |reason: String| Err(damaged(path, reason));
-        let read = |at: u64, len: u64| {
-            let mut bytes = vec![0; len as usize];
-            file.read_at(at, &mut bytes).at(path).map(|()| bytes)
-        };
-        let prefix = read(0, len.min(PREFIX as u64))?;
-        let mended = [MAGIC, prefix.get(MAGIC.len()..).unwrap_or_default()].concat();
-        if !(mended.starts_with(&prefix) || len >= PREFIX as u64 && is_sealed(&mended)) {
-            return fail("this is not a zeckon table".into());
-        } else if prefix.len() < PREFIX {
-            return fail(format!("the table is truncated: it has only {len} bytes"));
-        } else if !is_sealed(&prefix) {
-            return fail("the table is corrupt: its first bytes fail their checksum".into());
-        }
-        let [version, header_len, file_len, index_at] =
-            [(8, 4), (12, 4), (16, 8), (24, 8)].map(|(at, len)| integer(&prefix, at, len));
-        let blocks_at = PREFIX as u64 + header_len + 4;
-        if version != u64::from(VERSION) {
-            return fail(format!(
-                "the table has format version {version}, and this program reads version {VERSION}; use a newer zeckon"
-            ));
-        } else if len < file_len {
-            return fail(format!("the table is truncated: it has {len} of {file_len} bytes"));
-        } else if len > file_len {
-            return fail(format!("the table has {} extra bytes at its end", len - file_len));
-        } else if header_len > MAX_HEADER || blocks_at > index_at || index_at > len {
-            return fail("the table's header is invalid: it claims sizes that the file cannot hold".into());
-        }
-        let json = read(PREFIX as u64, header_len + 4)?;
-        if !is_sealed(&json) {
-            return fail("the table is corrupt: its header fails its checksum".into());
-        }
-        let header = Header::decode(&json[..json.len() - 4])
-            .map_err(|cause| damaged(path, format!("the table's header is invalid: {cause}")))?;
-        let entry = 4 * (2 + header.key_words());
-        if header.blocks().checked_mul(entry as u64) != (len - index_at).checked_sub(4)
-            || header.blocks() > index_at - blocks_at
-        {
-            return fail(format!("the table's header is invalid: {} positions do not fit this file", header.positions));
-        }
-        let index = read(index_at, len - index_at)?;
-        if !is_sealed(&index) {
-            return fail("the table is corrupt: its index fails its checksum".into());
-        }
-        let (mut offsets, mut checksums, mut first_keys) = (vec![blocks_at], Vec::new(), Vec::new());
-        for entry in index[..index.len() - 4].chunks_exact(entry) {
-            offsets.push(offsets[checksums.len()] + integer(entry, 0, 4).min(MAX_BLOCK));
-            checksums.push(integer(entry, 4, 4) as u32);
-            first_keys.extend((8..entry.len()).step_by(4).map(|at| integer(entry, at, 4) as u32));
-        }
-        if offsets.last() != Some(&index_at) {
-            return fail("the table's index is invalid: its blocks do not fill the file".into());
-        }
-        let ranking = (!header.keyed).then(|| Ranking::new(&header.rules)).transpose()?;
-        Ok(Self { header, path: path.to_owned(), ranking, file, offsets, checksums, first_keys })
+        let len = file.metadata().at(path)?.len();
+        let file = NamedFile { shared: Shared::new(file), path: path.to_owned(), len };
+        let prefix = file.read_prefix()?;
+        file.check_prefix(&prefix)?;
+        let header = file.read_header(&prefix)?;
+        let index = file.read_index(&prefix, &header)?;
+        let ranking = if header.is_keyed { None } else { Some(Ranking::new(header.rules())?) };
+        Ok(Self { header, ranking, index, file })
     }
 
     /// A block as it is stored, if it passes its checksum.
     pub fn compressed(&self, number: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; (self.offsets[number + 1] - self.offsets[number]) as usize];
-        self.file.read_at(self.offsets[number], &mut bytes).at(&self.path)?;
-        if crc32fast::hash(&bytes) != self.checksums[number] {
-            return Err(damaged(&self.path, format!("the table is corrupt: block {number} fails its checksum")));
+        let offset = self.index.offsets[number];
+        let bytes = self.file.read(offset, self.index.offsets[number + 1] - offset)?;
+        if crc32fast::hash(&bytes) != self.index.checksums[number] {
+            return self.file.fail(format!("the table is corrupt: block {number} fails its checksum"));
         }
         Ok(bytes)
     }
 
-    fn first_key(&self, number: usize) -> Option<&[u32]> {
-        self.first_keys.chunks_exact(self.header.key_words().max(1)).nth(number)
-    }
-
     pub fn block(&self, number: usize) -> Result<Block> {
-        let (header, invalid) =
-            (&self.header, || damaged(&self.path, format!("block {number} of the table is invalid")));
-        let (len, width) = (header.span(number).1, header.key_words());
-        let bit_bytes = 8 * len.div_ceil(64) * header.planes();
-        let raw =
-            zstd::bulk::decompress(&self.compressed(number)?, bit_bytes + 4 * len * width).map_err(|_| invalid())?;
-        let (bits, keys) =
-            raw.split_at_checked(bit_bytes).filter(|(_, keys)| keys.len() == 4 * len * width).ok_or_else(invalid)?;
-        let block = Block { len, bits: bytemuck::pod_collect_to_vec(bits), keys: bytemuck::pod_collect_to_vec(keys) };
-        if header.keyed {
-            let keys = || block.keys.chunks_exact(width);
-            let sorted = keys().chain(self.first_key(number + 1)).is_sorted_by(|a, b| precedes(a, b));
-            let possible = keys().all(|key| value(&header.rules.terms, key) <= u128::from(header.rules.n));
-            if !sorted || !possible || keys().next() != self.first_key(number) {
-                return Err(invalid());
-            }
-        }
-        Ok(block)
-    }
-
-    /// A cursor that keeps `cache` bytes of blocks, and at least two.
-    pub fn cursor(&self, cache: usize) -> Cursor<'_> {
-        Cursor { table: self, cache, blocks: HashMap::new(), clock: 0, last: None }
-    }
-}
-
-/// Looks positions up, keeping the blocks it used last.
-pub struct Cursor<'a> {
-    pub table: &'a TableFile,
-    blocks: HashMap<usize, (Arc<Block>, u64)>,
-    cache: usize,
-    clock: u64,
-    last: Option<(usize, Arc<Block>)>,
-}
-
-impl Cursor<'_> {
-    #[inline]
-    pub fn block(&mut self, number: usize) -> Result<&Arc<Block>> {
-        if self.last.as_ref().is_none_or(|(last, _)| *last != number) {
-            self.clock += 1;
-            let block = self
-                .blocks
-                .get(&number)
-                .map_or_else(|| self.table.block(number).map(Arc::new), |(block, _)| Ok(block.clone()))?;
-            if self.blocks.len() > 1 && self.blocks.len() * (8 * block.bits.len() + 4 * block.keys.len()) > self.cache {
-                let stalest = self.blocks.iter().min_by_key(|(_, (_, used))| *used).map(|(&number, _)| number);
-                self.blocks.retain(|&number, _| Some(number) != stalest);
-            }
-            self.blocks.insert(number, (block.clone(), self.clock));
-            self.last = Some((number, block));
-        }
-        Ok(&self.last.as_ref().expect("it was set above").1)
-    }
-
-    /// The number of the position with these counts, if the table has it.
-    #[inline]
-    pub fn find(&mut self, counts: &[u32]) -> Result<Option<u64>> {
-        let (table, rules) = (self.table, &self.table.header.rules);
-        if let Some(ranking) = &table.ranking {
-            return Ok((value(&rules.terms, counts) == u128::from(rules.n)).then(|| ranking.rank(counts)));
-        }
-        // How many of the sorted `keys` are at most `counts`.
-        let up_to = |keys: &[u32]| {
-            let (mut low, mut high) = (0, keys.len() / counts.len());
-            while low < high {
-                let middle = low.midpoint(high);
-                if precedes(counts, &keys[middle * counts.len()..][..counts.len()]) {
-                    high = middle
-                } else {
-                    low = middle + 1
-                }
-            }
-            low
-        };
-        let Some(number) = up_to(&table.first_keys).checked_sub(1) else { return Ok(None) };
-        let keys = &self.block(number)?.keys;
-        let at = up_to(keys).checked_sub(1).filter(|at| keys[at * counts.len()..].starts_with(counts));
-        Ok(at.map(|at| table.header.span(number).0 + at as u64))
-    }
-
-    /// The counts of a position, from its number.
-    pub fn counts(&mut self, position: u64) -> Result<Vec<u32>> {
-        let (size, width) = (self.table.header.block_positions as u64, self.table.header.key_words());
-        match &self.table.ranking {
-            Some(ranking) => Ok(ranking.unrank(position)),
-            None => {
-                Ok(self.block((position / size) as usize)?.keys[(position % size) as usize * width..][..width].to_vec())
-            }
+        match self.decompress(number, &self.compressed(number)?) {
+            Some(block) if !self.header.is_keyed || self.has_valid_keys(number, &block) => Ok(block),
+            _ => self.file.fail(format!("block {number} of the table is invalid")),
         }
     }
 
-    /// One plane of 1 to 64 positions from number `first` on.
-    #[inline]
-    pub fn bits(&mut self, plane: usize, first: u64, len: usize) -> Result<u64> {
-        let size = self.table.header.block_positions;
-        let (number, at) = ((first / size as u64) as usize, (first % size as u64) as usize);
-        let here = len.min(size - at);
-        let low = self.block(number)?.get(plane, at, here);
-        Ok(if here == len { low } else { low | self.block(number + 1)?.get(plane, 0, len - here) << here })
+    fn decompress(&self, number: usize, compressed: &[u8]) -> Option<Block> {
+        let len = self.header.block_len(number);
+        let bit_bytes = size_of::<u64>() * len.div_ceil(64) * self.header.planes();
+        let key_bytes = size_of::<u32>() * len * self.header.key_words();
+        let bytes = zstd::bulk::decompress(compressed, bit_bytes + key_bytes).ok()?;
+        if bytes.len() != bit_bytes + key_bytes {
+            return None;
+        }
+        let (bits, keys) = bytes.split_at(bit_bytes);
+        Some(Block { len, bits: bytemuck::pod_collect_to_vec(bits), keys: bytemuck::pod_collect_to_vec(keys) })
     }
 
-    /// G of each contest at a position.
-    pub fn values(&mut self, position: u64) -> Result<Vec<u32>> {
-        let header = &self.table.header;
-        let mut g = |first: usize, period: usize| {
-            (0..period).map(|t| Ok((self.bits(first + t, position, 1)? as u32) << t)).sum()
-        };
-        header.first_planes().map(|(contest, first)| g(first, contest.period)).collect()
+    /// Whether the keys are positions of the game, and rise from this block's first key to below the next one's.
+    fn has_valid_keys(&self, number: usize, block: &Block) -> bool {
+        let rules = self.header.rules();
+        let keys = || block.keys.chunks_exact(self.header.key_words());
+        let first_key = |number| self.index.first_keys.chunks_exact(self.header.key_words()).nth(number);
+        keys().next() == first_key(number)
+            && keys().chain(first_key(number + 1)).is_sorted_by(|one, next| key_order(one, next).is_lt())
+            && keys().all(|key| value(&rules.terms, key) <= u128::from(rules.n))
+    }
+
+    /// The first key of each block, one after another.
+    pub fn first_keys(&self) -> &[u32] {
+        &self.index.first_keys
+    }
+
+    /// The error for a table that is whole, but says what cannot be true.
+    pub fn wrong(&self, flaw: &str) -> Error {
+        Error::Mismatch(format!("{}: the table is wrong: {flaw}", self.file.path.display()))
+    }
+
+    pub fn lacks(&self, counts: &[u32]) -> Error {
+        self.wrong(&format!("it lacks {}, which play can reach", self.header.rules().position(counts)))
     }
 }

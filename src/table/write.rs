@@ -1,62 +1,114 @@
 //! Writes a table, compressing its blocks on all cores.
 
 use std::fs::File;
-use std::io::{BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Block, Header, MAGIC, PREFIX, UNFINISHED, VERSION};
-use crate::Result;
-use crate::error::AtPath;
+use super::block::Block;
+use super::format::{IndexEntry, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, VERSION, sealed};
+use super::header::Header;
+use crate::error::{AtPath, Result};
 use crate::run::Run;
 
-const LEVEL: i32 = 1;
+const ZSTD_LEVEL: i32 = 1;
+/// What zstd takes at that level, beside its input and output.
+const ZSTD_BYTES: usize = 600 << 10;
+/// A thread makes about this many planes of blocks between two writes.
+const PLANES_AT_ONCE: usize = 16;
 
-fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    bytes
+/// Where a table goes: an open file, and its name for errors.
+#[derive(Clone, Copy)]
+pub struct OpenFile<'a> {
+    pub file: &'a File,
+    pub path: &'a Path,
 }
 
-/// Writes to `file`, which `path` names in errors, the blocks that `block` makes from their numbers.
+struct CompressedBlock {
+    bytes: Vec<u8>,
+    first_key: Vec<u32>,
+}
+
+impl CompressedBlock {
+    fn new(block: &Block, key_words: usize) -> io::Result<Self> {
+        let raw: Vec<u8> = [bytemuck::cast_slice(&block.bits), bytemuck::cast_slice(&block.keys)].concat();
+        Ok(Self { bytes: zstd::bulk::compress(&raw, ZSTD_LEVEL)?, first_key: block.keys[..key_words].to_vec() })
+    }
+}
+
+/// The parts of a file, in the order in which they are written.
+struct TableWriter<'a> {
+    out: BufWriter<&'a File>,
+    header_bytes: u32,
+    offset: u64,
+    index: Vec<u8>,
+}
+
+impl<'a> TableWriter<'a> {
+    fn begin(file: &'a File, header: &Header) -> io::Result<Self> {
+        let json = header.encode();
+        let sealed_json = sealed(&json);
+        let mut out = BufWriter::new(file);
+        out.write_all(&UNFINISHED)?;
+        out.write_all(&sealed_json)?;
+        let offset = (PREFIX_BYTES + sealed_json.len()) as u64;
+        Ok(Self { out, header_bytes: json.len() as u32, offset, index: Vec::new() })
+    }
+
+    fn push(&mut self, block: &CompressedBlock) -> io::Result<()> {
+        let entry = IndexEntry { compressed_bytes: block.bytes.len() as u32, checksum: crc32fast::hash(&block.bytes) };
+        self.index.extend(bytemuck::bytes_of(&entry));
+        self.index.extend(bytemuck::cast_slice::<u32, u8>(&block.first_key));
+        self.offset += block.bytes.len() as u64;
+        self.out.write_all(&block.bytes)
+    }
+
+    /// The prefix is written last, so an unfinished file is never taken for a table.
+    fn finish(mut self) -> io::Result<()> {
+        let index = sealed(&self.index);
+        let prefix = Prefix {
+            magic: MAGIC,
+            version: VERSION,
+            header_bytes: self.header_bytes,
+            file_bytes: self.offset + index.len() as u64,
+            index_offset: self.offset,
+        };
+        self.out.write_all(&index)?;
+        self.out.rewind()?;
+        self.out.write_all(&sealed(bytemuck::bytes_of(&prefix)))?;
+        self.out.flush()
+    }
+}
+
+fn blocks_at_once(header: &Header, threads: usize) -> usize {
+    threads * (PLANES_AT_ONCE / header.planes()).max(1)
+}
+
+/// The most that [`write`] holds: a batch of compressed blocks, and for each thread a block and its bytes in one piece.
+pub fn bytes(header: &Header, threads: usize) -> f64 {
+    let batch = blocks_at_once(header, threads).min(header.blocks());
+    let busy_threads = threads.min(header.blocks());
+    (batch * header.block_bytes() + busy_threads * (2 * header.block_bytes() + ZSTD_BYTES)) as f64
+}
+
+/// Writes the blocks that `make_block` makes from their numbers.
 pub fn write(
-    file: &File,
-    path: &Path,
+    OpenFile { file, path }: OpenFile,
     header: &Header,
     run: &Run,
-    block: impl Fn(usize) -> Result<Block> + Sync,
+    make_block: impl Fn(usize) -> Result<Block> + Sync,
 ) -> Result<()> {
-    let (mut out, json) = (BufWriter::new(file), sealed(header.encode()));
-    // The prefix is written last, so an unfinished file is never taken for a table.
-    out.write_all(&[&UNFINISHED[..], &json].concat()).at(path)?;
-    let (mut offset, mut index) = ((PREFIX + json.len()) as u64, Vec::new());
-    let (blocks, batch) = (header.blocks() as usize, rayon::current_num_threads() * (16 / header.planes()).max(1));
-    for first in (0..blocks).step_by(batch) {
-        run.step("writing the table", header.span(first).0, Some(header.positions))?;
-        let compress = |number: usize| {
-            let Block { bits, keys, .. } = block(number)?;
-            let raw: Vec<u8> = [bytemuck::cast_slice(&bits), bytemuck::cast_slice(&keys)].concat();
-            Ok((zstd::bulk::compress(&raw, LEVEL).at(path)?, keys[..header.key_words()].to_vec()))
-        };
-        for (bytes, first_key) in
-            (first..blocks.min(first + batch)).into_par_iter().map(compress).collect::<Result<Vec<_>>>()?
-        {
-            out.write_all(&bytes).at(path)?;
-            offset += bytes.len() as u64;
-            index.extend(
-                [bytes.len() as u32, crc32fast::hash(&bytes)]
-                    .iter()
-                    .chain(&first_key)
-                    .flat_map(|word| word.to_le_bytes()),
-            );
+    let compress = |number| CompressedBlock::new(&make_block(number)?, header.key_words()).at(path);
+    let batch = blocks_at_once(header, rayon::current_num_threads());
+    let mut writer = TableWriter::begin(file, header).at(path)?;
+    for first in (0..header.blocks()).step_by(batch) {
+        run.step("writing the table", header.positions_of(first).start, Some(header.positions))?;
+        let numbers = first..header.blocks().min(first + batch);
+        let blocks: Vec<CompressedBlock> = numbers.into_par_iter().map(compress).collect::<Result<_>>()?;
+        for block in &blocks {
+            writer.push(block).at(path)?;
         }
     }
-    let index = sealed(index);
-    let sizes = [VERSION, json.len() as u32 - 4].map(u32::to_le_bytes).concat();
-    let prefix = [&MAGIC[..], &sizes, &(offset + index.len() as u64).to_le_bytes(), &offset.to_le_bytes()].concat();
-    out.write_all(&index)
-        .and_then(|()| out.rewind())
-        .and_then(|()| out.write_all(&sealed(prefix)))
-        .and_then(|()| out.flush())
-        .at(path)
+    writer.finish().at(path)
 }

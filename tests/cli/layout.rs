@@ -11,8 +11,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Each folder, and those directly beneath it. It may import them, and all that they may.
 const BENEATH: &[(&str, &[&str])] = &[
-    ("cli", &["claims"]),
-    ("claims", &["api"]),
+    ("cli", &["api"]),
     ("api", &["plan"]),
     ("plan", &["strategy"]),
     ("strategy", &["table"]),

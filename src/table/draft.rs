@@ -2,13 +2,14 @@
 
 use std::io::Seek;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::table::Table;
+use super::format::UNFINISHED;
+use super::read::TableFile;
 use super::verify::verify;
-use crate::error::{AtPath, refuse};
+use crate::error::{AtPath, Result, refuse};
+use crate::run::{Observer, Run};
 use crate::store::{Partial, real_name};
-use crate::table::{TableFile, UNFINISHED};
-use crate::{Observer, Result, Solver};
 
 /// Claims `path`, or refuses it if a table cannot be written there.
 pub fn claim(path: &Path, observer: &dyn Observer) -> Result<Partial> {
@@ -30,12 +31,11 @@ pub fn claim(path: &Path, observer: &dyn Observer) -> Result<Partial> {
 }
 
 /// Reads the table back and proves it. Returns false if it went to a device, which gives nothing back.
-pub fn prove(solver: &Solver, draft: &mut Partial) -> Result<bool> {
+pub fn prove(draft: &mut Partial, run: &Run) -> Result<bool> {
     if !draft.is_regular() {
         return Ok(false);
     }
-    let file = draft.begin(&*solver.observer)?.try_clone().at(&draft.path)?;
-    let table = Table(TableFile::open(file, &draft.path)?);
-    verify(solver, &table, None)?;
+    let file = draft.begin(run.observer)?.try_clone().at(&draft.path)?;
+    verify(&Arc::new(TableFile::open(file, &draft.path)?), None, run)?;
     Ok(true)
 }

@@ -3,10 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
-use super::machine;
+use super::host;
+use super::options::Device;
 use crate::cluster::Peers;
+use crate::error::{Error, Result};
 use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, missing_driver, visible_cards};
-use crate::{Device, Error, Result};
 
 pub struct Card {
     device: Device,
@@ -27,10 +28,10 @@ struct Opened {
 impl Card {
     /// All `peers` must call this together. A process on its own loads no driver yet.
     pub fn new(device: Device, peers: &dyn Peers) -> Self {
-        let turn = peers.on_this_machine().0;
+        let turn = peers.local_rank();
         let mut card = Self { device, turn, sharers: 1, adapters: OnceLock::new(), opened: OnceLock::new() };
         if peers.ranks() > 1 {
-            let is_wanted = device != Device::Cpu && (device != Device::Auto || machine::may_have_gpu());
+            let is_wanted = device != Device::Cpu && (device != Device::Auto || host::may_have_gpu());
             let adapter = if is_wanted { card.adapter().ok() } else { None };
             card.sharers = sharers(adapter.map(|adapter| &adapter.info), peers);
         }
@@ -43,16 +44,22 @@ impl Card {
 
     /// The adapter that the options name; under `Auto`, a hardware one.
     pub fn adapter(&self) -> Result<&Adapter> {
-        let all: Vec<&AdapterInfo> = self.adapters().iter().map(|adapter| &adapter.info).collect();
+        let all = self.adapters().iter().map(|adapter| &adapter.info);
         let fitting: Vec<&AdapterInfo> = match self.device {
-            Device::Adapter(index) => all.iter().copied().filter(|info| info.index == index).collect(),
-            Device::Software => all.iter().copied().filter(|info| info.software).collect(),
+            Device::Adapter(index) => all.filter(|info| info.index == index).collect(),
+            Device::Software => all.filter(|info| info.software).collect(),
             _ => visible_cards(self.adapters()),
         };
         if !fitting.is_empty() {
             return Ok(&self.adapters()[fitting[self.turn % fitting.len()].index]);
         }
-        let missing = match self.device {
+        Err(self.missing())
+    }
+
+    /// The error that says why there is no such adapter, and what there is instead.
+    fn missing(&self) -> Error {
+        let all: Vec<&AdapterInfo> = self.adapters().iter().map(|adapter| &adapter.info).collect();
+        let cause = match self.device {
             Device::Adapter(index) => format!("there is no adapter {index}"),
             Device::Software => {
                 "no software Vulkan driver was found (on Debian and Ubuntu, mesa-vulkan-drivers)".into()
@@ -61,8 +68,8 @@ impl Card {
             _ => missing_driver(self.adapters()).unwrap_or("no hardware GPU was found").into(),
         };
         let others: String =
-            all.iter().map(|info| format!(", or --device {} for {}", label(info), info.name)).collect();
-        Err(Error::Device(format!("{missing}; use --device cpu{others}")))
+            all.iter().map(|info| format!(", or `device = {}` for {}", label(info), info.name)).collect();
+        Error::Device(format!("{cause}; use `device = cpu`{others}"))
     }
 
     /// The open device, which may spend what `memory` allows its adapter.
@@ -140,7 +147,7 @@ mod tests {
     fn a_solver_outlives_a_device_that_ran_out_of_memory() {
         let Some(_) = testing::gpu() else { return };
         let solver = Solver::new(Options { device: Device::Adapter(0), ..Options::default() }).unwrap();
-        let spoiled = solver.open_gpu().unwrap();
+        let spoiled = solver.runner().machine.open_gpu().unwrap();
         testing::run_out_of_memory(spoiled);
         assert!(matches!(spoiled.buffer(1), Err(Error::TooBig(_))));
         let solution = solver.solve(&Request::new(Game::fibonacci(), 10).unwrap()).unwrap();

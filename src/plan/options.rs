@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::refuse;
-use crate::{Error, Result};
+use crate::error::{Error, Result, refuse};
 
 /// Where the kernels run. A choice other than `Auto` is never changed: if it cannot be met, that is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,10 +16,16 @@ pub enum Device {
     Cpu,
     /// A hardware GPU; of NVIDIA's, one that `CUDA_VISIBLE_DEVICES` names if that is set.
     Gpu,
-    /// The adapter with this index in the list of `zeckon devices`.
+    /// The adapter with this index in [`Devices::adapters`](crate::Devices::adapters).
     Adapter(usize),
     /// A software driver, which runs the shaders on the CPU. It is for testing, not for speed.
     Software,
+}
+
+impl Device {
+    pub(crate) fn allows_cpu(self) -> bool {
+        matches!(self, Self::Auto | Self::Cpu)
+    }
 }
 
 impl fmt::Display for Device {
@@ -40,11 +45,10 @@ impl FromStr for Device {
 
     fn from_str(text: &str) -> Result<Self> {
         let plain = text.trim().to_lowercase();
-        let index = plain.strip_prefix("gpu:").and_then(|index| index.parse().ok()).map(Self::Adapter);
-        match [Self::Auto, Self::Cpu, Self::Gpu, Self::Software]
-            .into_iter()
-            .find(|device| device.to_string() == plain)
-            .or(index)
+        if let Some(Ok(index)) = plain.strip_prefix("gpu:").map(str::parse) {
+            return Ok(Self::Adapter(index));
+        }
+        match [Self::Auto, Self::Cpu, Self::Gpu, Self::Software].into_iter().find(|device| device.to_string() == plain)
         {
             Some(device) => Ok(device),
             None => refuse!("'{text}' is not a device; write auto, cpu, gpu, gpu:INDEX or gpu:software"),
@@ -58,7 +62,7 @@ impl FromStr for Device {
 pub struct Options {
     /// Where the kernels run.
     pub device: Device,
-    /// CPU threads; by default, one for each core.
+    /// CPU threads; by default one for each core. No more than four for each core are started.
     pub threads: Option<usize>,
     /// Bytes of host memory; by default most of what is free, within the limits of the container and the process.
     pub memory: Option<u64>,

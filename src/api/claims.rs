@@ -1,0 +1,154 @@
+//! The published claims, checked by search.
+
+use super::distribution::Distribution;
+use super::published::{Claim, Property, claims};
+use super::request::Request;
+use super::solution::Solution;
+use super::solver::{Solver, Task};
+use crate::error::{Error, Result};
+use crate::lengths::{Measure, Method};
+
+/// What the search found of a [`Claim`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The last n checked: the limit asked for, unless memory ended it sooner.
+    pub checked_up_to: u64,
+    /// The least n that was checked and from which it holds up to there, if it holds there.
+    pub holds_from: Option<u64>,
+    /// The first n that it speaks of and is wrong about.
+    pub counterexample: Option<Counterexample>,
+}
+
+/// An n at which a [`Claim`] is wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// The n.
+    pub n: u64,
+    /// In words, what is true there.
+    pub found: String,
+}
+
+impl Verdict {
+    /// Adds the next n, with what was found there if that is not what `claim` says.
+    fn add(&mut self, claim: &Claim, n: u64, contradiction: Option<String>) {
+        self.checked_up_to = n;
+        let Some(found) = contradiction else {
+            self.holds_from.get_or_insert(n);
+            return;
+        };
+        self.holds_from = None;
+        if n >= claim.from {
+            self.counterexample.get_or_insert(Counterexample { n, found });
+        }
+    }
+}
+
+impl Solver {
+    /// Checks each published claim for every n up to `up_to`, and hands the verdicts to `emit`.
+    ///
+    /// It is refused unless the Fibonacci game can be solved so far. A claim that needs more memory than that is checked
+    /// as far as it fits. Those about every (c,k) game are taken for k up to 3, and each c up to 10 whose bound is reached.
+    pub fn check_claims(&self, up_to: u64, mut emit: impl FnMut(&Claim, Verdict) -> Result<()>) -> Result<()> {
+        let claims = claims(up_to)?;
+        self.admit(&Request::new(claims[0].game.clone(), up_to)?, Task::Solve)?;
+        for claim in &claims {
+            emit(claim, check(self, claim, up_to)?)?;
+        }
+        Ok(())
+    }
+}
+
+fn check(solver: &Solver, claim: &Claim, up_to: u64) -> Result<Verdict> {
+    let mut verdict = Verdict::default();
+    match search(solver, claim, up_to, &mut verdict) {
+        Ok(()) => verdict.checked_up_to = up_to,
+        Err(Error::TooBig(_)) if verdict.checked_up_to > 0 => {}
+        Err(error) => return Err(error),
+    }
+    Ok(verdict)
+}
+
+/// Adds every n of the claim's form to `verdict`.
+fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> Result<()> {
+    let mut template = Request::new(claim.game.clone(), 1)?;
+    template.seating = claim.seating.clone();
+    template.stats = matches!(claim.property, Property::ShortestGame);
+    let terms = claim.game.terms_up_to(up_to)?;
+    let has_the_form = |&n: &u64| claim.is_of_every_n() || terms.iter().any(|term| 2 * term == n);
+    let requests = (1..=up_to).filter(has_the_form).map_while(|n| template.at(n).ok());
+
+    if let Property::EveryLength = claim.property {
+        for request in requests {
+            let lengths = solver.lengths(&request, Measure::Games, Method::Float)?;
+            verdict.add(claim, request.start.total(), missing_length(&lengths));
+        }
+        return Ok(());
+    }
+    solver.solve_each(requests, |request, solution| {
+        let contradiction = match claim.property {
+            Property::Winner(claimed) => other_winner(&solution, claimed),
+            Property::TwiceATerm => other_winner(&solution, Some(1)),
+            _ => other_shortest_game(request, &solution)?,
+        };
+        verdict.add(claim, request.start.total(), contradiction);
+        Ok(())
+    })
+}
+
+fn missing_length(lengths: &Distribution) -> Option<String> {
+    let (length, _) = (lengths.shortest..).zip(&lengths.histogram).find(|(length, bin)| bin.length != *length)?;
+    Some(format!("no game has {length} moves"))
+}
+
+fn other_winner(solution: &Solution, claimed: Option<u8>) -> Option<String> {
+    match solution.winner {
+        winner if winner == claimed => None,
+        Some(side) => Some(format!("player {side} wins")),
+        None => Some("nobody can force a win".into()),
+    }
+}
+
+fn other_shortest_game(request: &Request, solution: &Solution) -> Result<Option<String>> {
+    let n = request.start.total();
+    let pieces: u64 = request.game.decomposition(n)?.pieces().iter().map(|(_, count)| count).sum();
+    let shortest = solution.stats.expect("they were asked for").shortest;
+    Ok((shortest != n - pieces).then(|| format!("the shortest game has {shortest} moves")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Game;
+
+    /// The verdict on "player 2 wins for n > 2", after `change`.
+    fn verdict(change: impl FnOnce(&mut Claim)) -> Verdict {
+        let mut claim = claims(30).unwrap().swap_remove(0);
+        change(&mut claim);
+        check(&Solver::new(Default::default()).unwrap(), &claim, 30).unwrap()
+    }
+
+    fn at(n: u64, found: &str) -> Option<Counterexample> {
+        Some(Counterexample { n, found: found.into() })
+    }
+
+    #[test]
+    fn a_false_claim_fails_with_its_counterexample() {
+        let too_early = verdict(|claim| claim.from = 1);
+        assert_eq!((too_early.counterexample, too_early.holds_from), (at(2, "player 1 wins"), Some(3)));
+        let wrong_player = verdict(|claim| claim.property = Property::Winner(Some(1)));
+        assert_eq!((wrong_player.counterexample, wrong_player.holds_from), (at(3, "player 2 wins"), None));
+        let wrong_game = verdict(|claim| {
+            claim.game = Game::tribonacci();
+            claim.property = Property::ShortestGame;
+        });
+        assert_eq!(wrong_game.counterexample, at(4, "the shortest game has 2 moves"));
+        let gaps = verdict(|claim| {
+            let rules = "terms = [1, 2, 4]\nmoves = ['2 S[1] -> S[2]', '2 S[2] -> S[3]', '4 S[1] -> S[3]']";
+            claim.game = Game::from_rules(rules).unwrap();
+            claim.property = Property::EveryLength;
+        });
+        assert_eq!(gaps.counterexample, at(4, "no game has 2 moves"));
+    }
+}

@@ -1,0 +1,139 @@
+//! What the papers claim.
+
+use std::ops::RangeInclusive;
+
+use crate::error::Result;
+use crate::game::{Game, Seating, Variant};
+
+const TALK: &str = "Miller, Sosis and Ye, Fibonacci Conference 2022";
+/// The claims about every (c,k) game are taken for these.
+const CS: RangeInclusive<u64> = 1..=10;
+const KS: RangeInclusive<u64> = 1..=3;
+
+/// What is claimed of each n.
+#[derive(Clone, Copy, Debug)]
+pub enum Property {
+    /// This player wins, or nobody can force a win.
+    Winner(Option<u8>),
+    /// Player 1 wins, for the n that are twice a term: F(i+1) + F(i-2) = 2 F(i).
+    TwiceATerm,
+    /// The shortest game has n moves, less one for each piece of the decomposition of n.
+    ShortestGame,
+    /// Every length from the shortest to the longest occurs.
+    EveryLength,
+}
+
+/// A published statement about one game and seating.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Claim {
+    /// In words.
+    pub statement: &'static str,
+    /// Where it is made.
+    pub source: &'static str,
+    /// The game.
+    pub game: Game,
+    /// The seating.
+    pub seating: Seating,
+    /// The least n that it speaks of.
+    pub from: u64,
+    pub(super) property: Property,
+}
+
+impl Claim {
+    /// Whether it speaks of every n from some point on, and not only of those of one form.
+    pub fn is_of_every_n(&self) -> bool {
+        !matches!(self.property, Property::TwiceATerm)
+    }
+
+    /// A claim about two players in the Fibonacci game.
+    fn new(statement: &'static str, source: &'static str, from: u64, property: Property) -> Self {
+        Self { statement, source, game: Game::fibonacci(), seating: Seating::default(), from, property }
+    }
+
+    fn of_game(self, game: Game) -> Self {
+        Self { game, ..self }
+    }
+
+    fn of_players(&self, players: u64) -> Result<Self> {
+        Ok(Self { seating: Seating::players(players as usize)?, ..self.clone() })
+    }
+}
+
+/// The n from which the general theorems fix the winner, where they cover this game and seating.
+pub fn published_bound(game: &Game, seating: &Seating) -> Option<u64> {
+    if game.variant() != Variant::Standard || game.is_misere() {
+        return None;
+    }
+    let (c, _) = game.parameters()?;
+    if seating.is_two_players() {
+        return (c + 1).checked_pow(3)?.checked_add(c + 1);
+    }
+    let all_play_alone = seating.sides().len() == seating.len();
+    (all_play_alone && seating.len() as u64 >= c + 2).then(|| 3 * c * c + 6 * c + 3)
+}
+
+/// Every claim; of those about all (c,k) games, the ones with c = 1 or with a bound within `up_to`.
+pub fn claims(up_to: u64) -> Result<Vec<Claim>> {
+    let mut claims = of_fibonacci_and_tribonacci()?;
+    for claim in of_every_nacci_game()? {
+        let has_c_of_one = claim.game.parameters().is_some_and(|(c, _)| c == 1);
+        if has_c_of_one || claim.from <= up_to {
+            claims.push(claim);
+        }
+    }
+    claims.extend(of_lengths_and_variants());
+    Ok(claims)
+}
+
+fn of_fibonacci_and_tribonacci() -> Result<Vec<Claim>> {
+    let second_player = Property::Winner(Some(2));
+    let nobody = Property::Winner(None);
+    let mut claims = vec![Claim::new("Fibonacci: player 2 wins for n > 2", "arXiv:1809.04881", 3, second_player)];
+    let statement = "Fibonacci: with 3 or more players and n >= 5, nobody has a winning strategy";
+    for players in 3..=6 {
+        claims.push(Claim::new(statement, "arXiv:2009.03708", 5, nobody).of_players(players)?);
+    }
+    claims.push(Claim::new("Tribonacci: player 2 wins for n >= 7", TALK, 7, second_player).of_game(Game::tribonacci()));
+    let statement = "Tribonacci: with 3 or more players and n >= 7, nobody has a winning strategy";
+    for players in 3..=6 {
+        claims.push(Claim::new(statement, TALK, 7, nobody).of_game(Game::tribonacci()).of_players(players)?);
+    }
+    Ok(claims)
+}
+
+fn of_every_nacci_game() -> Result<Vec<Claim>> {
+    let mut two_players = Vec::new();
+    let mut many_players = Vec::new();
+    for c in CS {
+        for k in KS {
+            let game = Game::nacci(c, k)?;
+            let statement = "(c,k): for n >= (c+1)^3 + c + 1, player 2 wins if c is odd and player 1 if c is even";
+            let winner = if c % 2 == 1 { 2 } else { 1 };
+            two_players.push(Claim::new(statement, TALK, 0, Property::Winner(Some(winner))).of_game(game.clone()));
+            let statement = "(c,k): with at least c+2 players and n >= 3c^2 + 6c + 3, nobody has a winning strategy";
+            let claim = Claim::new(statement, "arXiv:2211.14973", 0, Property::Winner(None)).of_game(game);
+            many_players.extend([claim.of_players(c + 2)?, claim.of_players(c + 3)?]);
+        }
+    }
+    let mut claims = [two_players, many_players].concat();
+    for claim in &mut claims {
+        claim.from = published_bound(&claim.game, &claim.seating).expect("these are the theorems that give the bound");
+    }
+    Ok(claims)
+}
+
+fn of_lengths_and_variants() -> [Claim; 4] {
+    let shortest = "Fibonacci: the shortest game has n - Z(n) moves";
+    let every_length = "Fibonacci: every length from the shortest to the longest occurs";
+    let reversed = "Fibonacci, reversed: player 1 wins for n = F(i+1) + F(i-2)";
+    let accelerated = "Fibonacci, accelerated (a conjecture): player 1 wins for n > 9";
+    [
+        Claim::new(shortest, "arXiv:1809.04881", 1, Property::ShortestGame),
+        Claim::new(every_length, "arXiv:2210.11038", 1, Property::EveryLength),
+        Claim::new(reversed, "arXiv:2309.12748", 2, Property::TwiceATerm)
+            .of_game(Game::fibonacci().with_variant(Variant::Reversed)),
+        Claim::new(accelerated, "Fibonacci Quarterly 62 (2024)", 10, Property::Winner(Some(1)))
+            .of_game(Game::fibonacci().with_variant(Variant::Accelerated)),
+    ]
+}

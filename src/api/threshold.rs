@@ -1,0 +1,45 @@
+//! The n from which a game's outcome stays the same.
+
+use super::published::published_bound;
+use super::request::Request;
+use super::solver::{Solver, Task};
+use crate::error::Result;
+
+/// Where a game's outcome last changes, as far as it was searched.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// The side that wins at the limit, if any.
+    pub winner: Option<u8>,
+    /// The largest n with another outcome.
+    pub last_exception: Option<u64>,
+    /// The n from which a published theorem fixes the outcome.
+    pub published_bound: Option<u64>,
+    /// Whether the search reached that bound or, without one, the last outcome held over half the range.
+    pub is_settled: bool,
+}
+
+impl Solver {
+    /// Solves every n from 1 to that of `last`. It fails at once if `last` would be refused.
+    pub fn threshold(&self, last: &Request) -> Result<Threshold> {
+        let last = Request { save: None, ..last.clone() };
+        self.admit(&last, Task::Solve)?;
+        let up_to = last.start.total();
+        let mut winner = None;
+        let mut last_exception = None;
+        self.solve_each((1..=up_to).map_while(|n| last.at(n).ok()), |request, solution| {
+            let n = request.start.total();
+            if n > 1 && solution.winner != winner {
+                last_exception = Some(n - 1);
+            }
+            winner = solution.winner;
+            Ok(())
+        })?;
+        let published_bound = published_bound(&last.game, &last.seating);
+        let is_settled = match published_bound {
+            Some(bound) => up_to >= bound,
+            None => 2 * last_exception.unwrap_or(0) <= up_to,
+        };
+        Ok(Threshold { winner, last_exception, published_bound, is_settled })
+    }
+}

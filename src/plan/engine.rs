@@ -1,0 +1,44 @@
+//! The engines, by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, refuse};
+
+/// A way to search a game. All give the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The fastest that can answer.
+    #[default]
+    Auto,
+    /// Expands the game graph and propagates values back over it. It answers every question.
+    Graph,
+    /// Holds one bit a position. It finds who wins a (c,k) game, standard or reversed, from its usual start.
+    Sweep,
+    /// The plain, slow solver that the others are tested against.
+    Reference,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Graph => "graph",
+            Self::Sweep => "sweep",
+            Self::Reference => "reference",
+        })
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_named = |engine: &Self| engine.to_string().eq_ignore_ascii_case(text.trim());
+        match [Self::Auto, Self::Graph, Self::Sweep, Self::Reference].into_iter().find(is_named) {
+            Some(engine) => Ok(engine),
+            None => refuse!("'{text}' is not an engine; write auto, graph, sweep or reference"),
+        }
+    }
+}

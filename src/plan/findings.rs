@@ -1,0 +1,63 @@
+//! What every engine that solves a game finds.
+
+use super::question::Question;
+use crate::error::Result;
+use crate::game::{Contest, Side};
+use crate::graph::ContestOutcome;
+
+/// More about the start of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The fewest moves in a complete game.
+    pub shortest: u64,
+    /// The most moves in a complete game.
+    pub longest: u64,
+    /// The Grundy value. It belongs to normal play, so there is none under misère. Nor is there from the graph
+    /// engine, if some position has a value over 4095.
+    pub grundy: Option<u64>,
+    /// With two lone players, the length of the game when the winner hurries and the loser stalls.
+    pub best_play_length: Option<u64>,
+}
+
+impl Stats {
+    /// The names of the fields, in their order.
+    pub const NAMES: [&'static str; 4] = ["shortest", "longest", "grundy", "best_play_length"];
+
+    /// The name and the value of each field that has one.
+    pub(crate) fn known(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+        let values = [Some(self.shortest), Some(self.longest), self.grundy, self.best_play_length];
+        Self::NAMES.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub winner: Option<Side>,
+    pub positions: u64,
+    pub moves: u64,
+    /// For each contest that was played, in the seating's order: the bits of G that are set. With two players these
+    /// are the losing positions.
+    pub set_bits: Vec<u64>,
+    pub stats: Option<Stats>,
+}
+
+impl Findings {
+    /// Plays contests by `play` until one has a winner. A sweep that `keeps_values` for a table must play them all.
+    pub fn of_contests(
+        question: &Question,
+        keeps_values: bool,
+        mut play: impl FnMut(&Contest) -> Result<ContestOutcome>,
+    ) -> Result<Self> {
+        let mut findings = Self::default();
+        for contest in &question.seating().contests() {
+            if findings.winner.is_some() && !keeps_values {
+                break;
+            }
+            let ContestOutcome { start, set_bits } = play(contest)?;
+            findings.winner = findings.winner.or(contest.winner(start, question.first_seat));
+            findings.set_bits.push(set_bits);
+        }
+        Ok(findings)
+    }
+}

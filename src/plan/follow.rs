@@ -1,0 +1,147 @@
+//! Follows a route: has its engine solve the game, and puts the results in one form.
+
+use std::path::Path;
+
+use super::findings::{Findings, Stats};
+use super::question::Question;
+use super::route::{Attempt, Route, SweepRoute, slot};
+use super::runner::Runner;
+use crate::error::{Error, Result};
+use crate::game::census::Census;
+use crate::gpu::Gpu;
+use crate::graph::{ContestOutcome, Dag, Distances};
+use crate::layers::Stream;
+use crate::reference::Reference;
+use crate::run::Run;
+use crate::store;
+use crate::sweep::SweepJob;
+use crate::table::{self, OpenFile};
+use crate::text::size;
+
+/// With an `output`, it also writes the table there. Call it on one of the machine's threads.
+pub fn follow(
+    runner: Runner,
+    question: &Question,
+    route: Route,
+    attempt: Attempt,
+    output: Option<OpenFile>,
+    run: &Run,
+) -> Result<Findings> {
+    match route {
+        Route::Sweep(route) => sweep(runner, question, route, attempt, output, run),
+        Route::Graph(gpu) => fold_graph(question, gpu, output, run),
+        Route::Reference => ask_reference(question, run),
+    }
+}
+
+/// Fails if `route` is a sweep whose table would not fit on the disk of `path`.
+pub fn check_disk(runner: Runner, question: &Question, route: Route, path: &Path) -> Result<()> {
+    let Route::Sweep(SweepRoute { order, gpu, .. }) = route else { return Ok(()) };
+    let of_contest = |contest| runner.sizer(gpu).sweep(question, contest).disk_bytes(order);
+    let contests = question.seating().contests();
+    store::check_room(store::directory(path), contests.iter().map(of_contest).sum(), "the table and its scratch file")
+}
+
+fn sweep(
+    runner: Runner,
+    question: &Question,
+    route: SweepRoute,
+    attempt: Attempt,
+    output: Option<OpenFile>,
+    run: &Run,
+) -> Result<Findings> {
+    let machine = runner.machine;
+    let rules = question.rules();
+    let census = Census::of(rules)?;
+    let too_many = |_| Error::TooBig(format!("n = {} has more than 2^64 moves", rules.n));
+    let positions = census.positions.try_into().map_err(too_many)?;
+    let moves = census.moves.try_into().map_err(too_many)?;
+    if let Some(bytes) = route.memory_for_speed {
+        run.observer.note(&slow_route_note(rules.n, machine.memory.bytes, bytes));
+    }
+
+    let job = SweepJob {
+        rules,
+        positions,
+        order: route.order,
+        geometries: &machine.geometries,
+        top: question.largest_with_same_terms(runner.largest_n),
+        gpu: route.gpu,
+        peers: &*machine.peers,
+        table_path: output.map(|output| output.path),
+    };
+    let mut solved = Vec::new();
+    let findings = Findings::of_contests(question, output.is_some(), |contest| {
+        let (totals, values) = job.solve(contest, slot(runner, question, attempt, contest)?, run)?;
+        solved.extend(values);
+        Ok(ContestOutcome { start: totals.start, set_bits: totals.set_bits })
+    })?;
+    if let Some(output) = output {
+        table::from_sweeps::build(&question.subject, &solved, output, run)?;
+    }
+    Ok(Findings { positions, moves, ..findings })
+}
+
+fn slow_route_note(n: u64, memory: u64, memory_for_speed: f64) -> String {
+    // Rounded up, so that it works when typed.
+    let mebibytes = (memory_for_speed / f64::from(1 << 20)).ceil();
+    let memory = size(memory as f64);
+    format!("to fit in {memory}, n = {n} takes a much slower route; a fast one needs `memory = {mebibytes}M`")
+}
+
+fn fold_graph(question: &Question, gpu: Option<&Gpu>, output: Option<OpenFile>, run: &Run) -> Result<Findings> {
+    let rules = question.rules();
+    let dag = Dag::build(rules, Stream::new(rules, gpu)?, run)?;
+    let mut findings = Findings::of_contests(question, false, |contest| dag.decide(contest, rules.misere, run))?;
+    findings.positions = dag.positions;
+    findings.moves = dag.turns(run)?;
+    if question.wants_stats {
+        let distances = dag.distances(rules.misere, run)?;
+        let grundy = if rules.misere { None } else { dag.grundy(run)? };
+        findings.stats = Some(stats(question, distances, grundy));
+    }
+    if let Some(output) = output {
+        table::from_graph::build(&question.subject, dag, gpu, output, run)?;
+    }
+    Ok(findings)
+}
+
+fn ask_reference(question: &Question, run: &Run) -> Result<Findings> {
+    let seating = question.seating();
+    let reference = Reference::explore(question.rules(), run)?;
+    let start = reference.start();
+    let mut findings = Findings {
+        winner: reference.winner(seating, question.first_seat),
+        positions: reference.positions.len() as u64,
+        moves: reference.moves(),
+        ..Findings::default()
+    };
+    let mut contests = seating.contests();
+    if !question.wants_double_check {
+        // Each takes a pass over the game, and only a second route compares those after the first.
+        contests.truncate(1);
+    }
+    for (done, contest) in (0..).zip(&contests) {
+        run.step("counting", done, Some(contests.len() as u64))?;
+        findings.set_bits.push(reference.set_bits(seating, contest));
+    }
+    if question.wants_stats {
+        let distances = Distances {
+            shortest: reference.shortest()[start],
+            longest: reference.longest()[start],
+            best_play: reference.best_play()[start],
+        };
+        let grundy = if question.rules().misere { None } else { Some(reference.grundy()[start]) };
+        findings.stats = Some(stats(question, distances, grundy));
+    }
+    Ok(findings)
+}
+
+fn stats(question: &Question, distances: Distances, grundy: Option<u32>) -> Stats {
+    Stats {
+        shortest: distances.shortest.into(),
+        longest: distances.longest.into(),
+        grundy: grundy.map(u64::from),
+        best_play_length: question.seating().is_two_players().then_some(distances.best_play.into()),
+    }
+}

@@ -1,0 +1,62 @@
+//! The size of each layer of a game.
+
+use super::admission::{admit, on_best_device};
+use super::engine::Engine;
+use super::gain::Work;
+use super::question::Question;
+use super::runner::Runner;
+use super::sizing::Job;
+use crate::error::{Result, refuse};
+use crate::gpu::Gpu;
+use crate::layers::{FedLayer, Stream};
+
+/// One layer of [`Solver::layers`](crate::Solver::layers).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LayerSize {
+    /// How far below the start it lies.
+    pub layer: u64,
+    /// Its positions.
+    pub positions: u64,
+    /// The legal moves, summed over them. In accelerated play only single moves count.
+    pub moves: u64,
+}
+
+/// The GPU that [`layers`] would run on, if it can run.
+pub fn admit_layers<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&'a Gpu>> {
+    if !matches!(question.engine, Engine::Auto | Engine::Graph) {
+        refuse!("only the graph engine has layers; leave out `engine`");
+    }
+    on_best_device(
+        runner,
+        || Work::NONE,
+        |gpu| {
+            admit(runner.sizer(gpu), question, Job::Layers)?;
+            Ok(gpu)
+        },
+    )
+}
+
+pub fn layers(
+    runner: Runner,
+    question: &Question,
+    mut visit: impl FnMut(LayerSize) -> Result<()> + Send,
+) -> Result<()> {
+    let gpu = admit_layers(runner, question)?;
+    let run = runner.run(gpu);
+    runner.machine.pool.install(|| {
+        let mut stream = Stream::new(question.rules(), gpu)?;
+        let mut earlier_moves = 0;
+        while let Some(FedLayer { layer, .. }) = stream.advance(&run)? {
+            run.step("expanding", stream.positions, stream.expected())?;
+            run.hold(stream.bytes())?;
+            visit(LayerSize {
+                layer: layer.level,
+                positions: layer.len() as u64,
+                moves: stream.edges - earlier_moves,
+            })?;
+            earlier_moves = stream.edges;
+        }
+        Ok(())
+    })
+}

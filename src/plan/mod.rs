@@ -1,0 +1,43 @@
+//! How a question is answered: by which engine, on which device, and in how much memory.
+//!
+//! A [`Machine`] is what a solver may use, and a [`Question`] a request that has been checked. Every answer takes three
+//! steps:
+//!
+//! 1. *Sizing* (`sizing.rs`). Each engine says what a [`Job`] needs, by the formulas with which it later declares what it
+//!    holds. The [`Sizer`] is the one way to those: an estimate, an admission and the largest n that fits all come from it.
+//! 2. *Admission* (`admission.rs`) picks the device, and refuses a job that does not fit.
+//! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
+//!    (`route.rs`, `follow.rs`, `solve.rs`); the other jobs are in `distributions.rs`, `layers.rs` and `perfect_play.rs`.
+
+mod admission;
+mod card;
+mod distributions;
+mod double_check;
+mod engine;
+mod findings;
+mod follow;
+mod gain;
+mod host;
+mod layers;
+mod machine;
+mod options;
+mod perfect_play;
+mod question;
+mod route;
+mod runner;
+mod sizing;
+mod solve;
+
+pub use distributions::{admit_lengths, check_method, lengths, simulate};
+pub use double_check::{MOVES, checkable_named};
+pub use engine::Engine;
+pub use findings::Stats;
+pub use layers::{LayerSize, admit_layers, layers};
+pub use machine::Machine;
+pub use options::{Device, Options};
+pub use perfect_play::{TABLE_CACHE_BYTES, oracle, table_cache_bytes, temporary_table};
+pub use question::{Question, key};
+pub use route::is_small;
+pub use runner::{Cost, Profile, Runner};
+pub use sizing::{Job, Site, Sizer};
+pub use solve::{Answer, admit_solve, solve};

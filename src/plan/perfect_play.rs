@@ -1,0 +1,80 @@
+//! The value of every position, for perfect play: from a graph in memory where that is small, and else from a table.
+
+use std::sync::Arc;
+
+use super::admission::{admit, on_best_device};
+use super::engine::Engine;
+use super::follow::{check_disk, follow};
+use super::gain::Work;
+use super::machine::Machine;
+use super::question::Question;
+use super::route::{Attempt, choose};
+use super::runner::Runner;
+use super::sizing::{Job, Site, Sizer};
+use crate::error::{AtPath, Error, Result};
+use crate::graph::SolvedGraph;
+use crate::strategy::Oracle;
+use crate::table::{OpenFile, TableFile};
+
+/// The most of a table's blocks that are kept.
+pub const TABLE_CACHE_BYTES: usize = 24 << 20;
+/// Past a graph of this size, a sweep of all partitions of the same total is the faster way to an answer.
+const LARGEST_GRAPH_BYTES: u64 = 1 << 30;
+const LARGEST_GRAPH_POSITIONS: f64 = 3e7;
+
+/// The blocks that are kept of a table that `machine` has made.
+pub fn table_cache_bytes(machine: &Machine) -> usize {
+    let room = Sizer::new(machine, Site::Cpu, 0).room();
+    TABLE_CACHE_BYTES.min(room as usize / 4)
+}
+
+/// Solves `question` into a file that has no name.
+pub fn temporary_table(runner: Runner, question: &Question) -> Result<Arc<TableFile>> {
+    let question = &question.for_table();
+    let route = choose(runner, question)?;
+    let directory = std::env::temp_dir();
+    let path = &directory.join("(temporary table)");
+    let file = tempfile::tempfile_in(&directory).at(&directory)?;
+    check_disk(runner, question, route, path)?;
+    let output = OpenFile { file: &file, path };
+    let run = runner.run(route.gpu());
+    runner.machine.pool.install(|| follow(runner, question, route, Attempt::First, Some(output), &run))?;
+    Ok(Arc::new(TableFile::open(file, path)?))
+}
+
+/// An oracle that knows the start of `question`, and all that follows it.
+pub fn oracle(runner: Runner, question: &Question) -> Result<Oracle> {
+    // The sweep knows no other start, but the table of the whole game holds this one too.
+    let whole_game = match question.rules().n {
+        0 => question.for_table(),
+        n => question.at(n)?.for_table(),
+    };
+    let by_table = || Ok(Oracle::of_table(&temporary_table(runner, &whole_game)?, table_cache_bytes(runner.machine)));
+    let is_large = question.rules().complete && question.positions.is_none_or(|count| count > LARGEST_GRAPH_POSITIONS);
+    match question.engine {
+        Engine::Sweep | Engine::Reference => by_table(),
+        Engine::Graph => by_graph(runner, question, u64::MAX),
+        Engine::Auto if whole_game.sweep_obstacle().is_some() => by_graph(runner, question, u64::MAX),
+        Engine::Auto if is_large => by_table(),
+        Engine::Auto => match by_graph(runner, question, LARGEST_GRAPH_BYTES) {
+            Err(Error::TooBig(_)) => by_table(),
+            outcome => outcome,
+        },
+    }
+}
+
+fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
+    runner.machine.require_alone("the graph engine")?;
+    let gpu = on_best_device(
+        runner,
+        || Work::expansion(question.positions),
+        |gpu| {
+            admit(runner.sizer(gpu), question, Job::SolvedGraph)?;
+            Ok(gpu)
+        },
+    )?;
+    let mut run = runner.run(gpu);
+    run.memory = run.memory.min(most_bytes);
+    let graph = runner.machine.pool.install(|| SolvedGraph::new(question.rules(), question.seating(), gpu, &run))?;
+    Ok(Oracle::of_graph(&question.subject, graph))
+}

@@ -1,0 +1,93 @@
+//! A request that has been checked, and whose rules are made.
+
+use super::engine::Engine;
+use crate::error::{Result, refuse};
+use crate::game::census::Census;
+use crate::game::{Game, Position, Rules, Seating};
+use crate::table::Subject;
+
+#[derive(Clone)]
+pub struct Question {
+    pub subject: Subject,
+    /// The seat that moves first, from 0.
+    pub first_seat: usize,
+    /// How many positions there are, if a formula tells.
+    pub positions: Option<f64>,
+    pub engine: Engine,
+    pub wants_stats: bool,
+    pub wants_table: bool,
+    pub wants_double_check: bool,
+}
+
+/// The name of a question's files in a checkpoint.
+pub fn key(start: &Position, seating: &Seating) -> String {
+    format!("{}-{seating}", start.total())
+}
+
+impl Question {
+    /// Who wins, by any engine, if seat `to_move` (from 1) moves first.
+    pub fn new(game: &Game, start: &Position, seating: &Seating, to_move: usize) -> Result<Self> {
+        let first_seat = seating.seat(to_move)?;
+        if game.is_misere() && seating.sides().len() > 2 {
+            refuse!("misère play needs exactly two sides, and the seating {seating} has more");
+        }
+        let rules = Rules::new(game, start)?;
+        Ok(Self {
+            positions: Census::known_positions(&rules),
+            subject: Subject { game: game.clone(), start: start.clone(), seating: seating.clone(), rules },
+            first_seat,
+            engine: Engine::Auto,
+            wants_stats: false,
+            wants_table: false,
+            wants_double_check: false,
+        })
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.subject.rules
+    }
+
+    pub fn seating(&self) -> &Seating {
+        &self.subject.seating
+    }
+
+    pub fn key(&self) -> String {
+        key(&self.subject.start, self.seating())
+    }
+
+    /// The same question from the usual start of `n`.
+    pub fn at(&self, n: u64) -> Result<Self> {
+        let game = &self.subject.game;
+        let Self { subject, positions, .. } = Self::new(game, &game.start(n)?, self.seating(), self.first_seat + 1)?;
+        Ok(Self { subject, positions, ..*self })
+    }
+
+    /// The largest n up to `limit` that has this question's terms, and so can share a sweep's tables with it.
+    pub fn largest_with_same_terms(&self, limit: u64) -> u64 {
+        if limit <= self.rules().n {
+            return limit;
+        }
+        match self.subject.game.known_terms().get(self.rules().terms.len()) {
+            Some(next_term) => limit.min(next_term - 1),
+            None => limit,
+        }
+    }
+
+    /// The question that asks only for a table of this game.
+    pub fn for_table(&self) -> Self {
+        Self { wants_table: true, wants_stats: false, wants_double_check: false, ..self.clone() }
+    }
+
+    /// What keeps the sweep from answering, if anything does.
+    pub fn sweep_obstacle(&self) -> Option<&'static str> {
+        if self.wants_stats {
+            Some("`stats`")
+        } else if self.rules().accelerated {
+            Some("accelerated play")
+        } else if !self.rules().complete {
+            Some("a game that may not reach every partition of n (`from`, a black hole or other rules)")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What a job is run with, and what it cost.
+
+use std::time::Instant;
+
+use super::card::device_of;
+use super::machine::Machine;
+use super::options::Device;
+use super::sizing::{Site, Sizer};
+use crate::gpu::Gpu;
+use crate::run::{Observer, Run};
+use crate::store::Checkpoint;
+
+/// A machine, with all that may differ from one call to the next.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub machine: &'a Machine,
+    pub observer: &'a dyn Observer,
+    /// Where unfinished work is kept, and resumed from.
+    pub checkpoint: Option<&'a Checkpoint>,
+    /// Questions up to this n may follow, and can share a sweep's tables with this one.
+    pub largest_n: u64,
+    /// So many jobs share the memory.
+    pub jobs_at_once: usize,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(machine: &'a Machine, observer: &'a dyn Observer) -> Self {
+        Self { machine, observer, checkpoint: None, largest_n: 0, jobs_at_once: 1 }
+    }
+
+    /// Sizes jobs that run on `gpu`, or without one.
+    pub fn sizer(self, gpu: Option<&'a Gpu>) -> Sizer<'a> {
+        Sizer::new(self.machine, gpu.map_or(Site::Cpu, Site::Gpu), self.largest_n)
+    }
+
+    /// The context of one job. Its data may take what the program and a GPU's driver leave.
+    pub fn run(self, gpu: Option<&'a Gpu>) -> Run<'a> {
+        Run::new(self.observer, self.sizer(gpu).room() / self.jobs_at_once as u64)
+    }
+}
+
+/// Where a job's time and memory went.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The name and the seconds of each phase. The names are for people, and may change.
+    pub phases: Vec<(&'static str, f64)>,
+    /// The most host memory that its data took.
+    pub host_bytes: u64,
+    /// The most GPU memory.
+    pub gpu_bytes: u64,
+}
+
+/// Where a job ran, and what it took.
+pub struct Cost {
+    pub device: Device,
+    pub seconds: f64,
+    pub profile: Profile,
+}
+
+impl Cost {
+    /// Of a job that has just ended.
+    pub fn since(began: Instant, run: &Run, gpu: Option<&Gpu>) -> Self {
+        let profile =
+            Profile { phases: run.phases(), host_bytes: run.peak(), gpu_bytes: gpu.map_or(0, Gpu::take_peak) };
+        Self { device: device_of(gpu), seconds: began.elapsed().as_secs_f64(), profile }
+    }
+}

@@ -1,0 +1,188 @@
+//! The one sizing: what a job needs, and whether the machine has that.
+
+use super::host::MemoryLimit;
+use super::machine::Machine;
+use super::question::Question;
+use crate::error::{Error, Result};
+use crate::game::Contest;
+use crate::game::census::Census;
+use crate::gpu::Gpu;
+use crate::graph::{self, Purpose};
+use crate::lengths::{self, Method};
+use crate::reference::{Reference, ReferenceTask};
+use crate::run::Need;
+use crate::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
+use crate::{simulate, table};
+
+/// What the process takes beside a job's data: its code, each thread's stack and allocator, an MPI library, a driver.
+const PROGRAM_BYTES: u64 = 8 << 20;
+const THREAD_BYTES: u64 = 1 << 20;
+const MPI_BYTES: u64 = 16 << 20;
+const DRIVER_BYTES: u64 = 160 << 20;
+
+/// What is to be done with a question, and by which engine.
+#[derive(Clone, Copy)]
+pub enum Job {
+    /// Solving by the sweep, in the best order that fits; or, if none does, in the smallest.
+    Sweep,
+    /// The same, in an order that a checkpoint or a double check fixes.
+    SweepIn(Order),
+    /// Solving by the graph engine.
+    Graph,
+    /// Solving by the reference solver.
+    Reference,
+    /// The layers, one after another.
+    Layers,
+    /// The graph with all its values, for perfect play.
+    SolvedGraph,
+    Lengths(Method),
+    /// Exact lengths by the reference solver.
+    ReferenceLengths,
+    Simulation {
+        samples: u64,
+    },
+}
+
+/// Where a job's kernel would run.
+#[derive(Clone, Copy)]
+pub enum Site<'a> {
+    Cpu,
+    Gpu(&'a Gpu),
+    /// A card that is large enough, for an estimate.
+    AnyGpu,
+}
+
+/// A limit that a job would pass.
+pub struct Shortage {
+    pub needed: f64,
+    pub limit: MemoryLimit,
+    pub is_on_gpu: bool,
+}
+
+/// Sizes jobs for one site of one machine.
+#[derive(Clone, Copy)]
+pub struct Sizer<'a> {
+    machine: &'a Machine,
+    site: Site<'a>,
+    ranks: usize,
+    threads: usize,
+    /// As in [`Runner`](super::Runner).
+    largest_n: u64,
+}
+
+impl<'a> Sizer<'a> {
+    /// For jobs that are to run.
+    pub fn new(machine: &'a Machine, site: Site<'a>, largest_n: u64) -> Self {
+        Self { machine, site, ranks: machine.peers.ranks(), threads: machine.threads(), largest_n }
+    }
+
+    /// For an estimate, which may be of a machine with more cores and of a job with more `ranks`.
+    pub fn imagined(machine: &'a Machine, site: Site<'a>, ranks: usize) -> Self {
+        Self { machine, site, ranks, threads: machine.asked_threads, largest_n: 0 }
+    }
+
+    /// What `job` needs for a complete game, or for a simulation of any.
+    pub fn need(self, question: &Question, job: Job) -> Result<Need> {
+        let rules = question.rules();
+        let seating = question.seating();
+        let on_gpu = !matches!(self.site, Site::Cpu);
+        match job {
+            Job::Sweep => Ok(self.best_sweep(question)?.need),
+            Job::SweepIn(order) => self.sweep(question, &seating.widest_contest()).need(order),
+            Job::Graph => self.graph_need(question, on_gpu),
+            Job::Reference => Reference::need(rules, ReferenceTask::Solving),
+            Job::Layers => graph::need(rules, Purpose::Layers, on_gpu),
+            Job::SolvedGraph => graph::need(rules, Purpose::Play { seating }, on_gpu),
+            Job::Lengths(method) => lengths::need(rules, seating.len(), method, on_gpu),
+            Job::ReferenceLengths => Reference::need(rules, ReferenceTask::CountingGames),
+            Job::Simulation { samples } => Ok(simulate::need(rules, samples, on_gpu, self.threads)),
+        }
+    }
+
+    fn graph_need(self, question: &Question, on_gpu: bool) -> Result<Need> {
+        let contests = &question.seating().contests();
+        let stats = question.wants_stats;
+        if !question.wants_table {
+            return graph::need(question.rules(), Purpose::Solve { contests, stats }, on_gpu);
+        }
+        // A count that passes 64 bits is cut there: such a table is refused all the same.
+        let positions = Census::of(question.rules())?.positions.try_into().unwrap_or(u64::MAX);
+        let table_bytes = table::from_graph::bytes(&question.subject, positions, self.threads);
+        graph::need(question.rules(), Purpose::Save { contests, stats, table_bytes }, on_gpu)
+    }
+
+    /// The sweep's own sizing, for one contest.
+    pub fn sweep<'q>(self, question: &'q Question, contest: &'q Contest) -> SweepSizing<'q>
+    where
+        'a: 'q,
+    {
+        SweepSizing {
+            rules: question.rules(),
+            contest,
+            ranks: self.ranks,
+            threads: self.threads,
+            geometries: &self.machine.geometries,
+            top: question.largest_with_same_terms(self.largest_n),
+            gpu: match self.site {
+                Site::Cpu => None,
+                Site::Gpu(gpu) => Some(Bindings::of(gpu)),
+                Site::AnyGpu => Some(Bindings::WIDEST),
+            },
+            saves_table: question.wants_table,
+        }
+    }
+
+    /// The order of [`Job::Sweep`].
+    pub fn best_sweep(self, question: &Question) -> Result<ChosenOrder> {
+        self.sweep(question, &question.seating().widest_contest()).choose(&|need| self.shortage(need).is_none())
+    }
+
+    /// The bytes that one rank receives in a sweep, where that is quick to work out.
+    pub fn traffic(self, question: &Question, sweep: &ChosenOrder) -> Result<Option<f64>> {
+        if sweep.is_lower_bound {
+            return Ok(None);
+        }
+        self.sweep(question, &question.seating().widest_contest()).traffic(sweep.order)
+    }
+
+    pub fn fits(self, question: &Question, job: Job) -> Result<bool> {
+        match self.need(question, job) {
+            Ok(need) => Ok(self.shortage(need).is_none()),
+            Err(Error::TooBig(_)) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn overhead(self) -> u64 {
+        let mpi = if self.ranks > 1 { MPI_BYTES } else { 0 };
+        let driver = if matches!(self.site, Site::Cpu) { 0 } else { DRIVER_BYTES };
+        PROGRAM_BYTES + THREAD_BYTES * self.threads as u64 + mpi + driver
+    }
+
+    /// The host bytes that are left for a job's data.
+    pub fn room(self) -> u64 {
+        self.machine.memory.bytes.saturating_sub(self.overhead())
+    }
+
+    /// The host bytes of the whole process, while it runs a job of this `need`.
+    pub fn process_bytes(self, need: Need) -> f64 {
+        let is_kernel_on_host = match self.site {
+            Site::Cpu => true,
+            Site::Gpu(gpu) => gpu.info.shares_memory,
+            Site::AnyGpu => false,
+        };
+        self.overhead() as f64 + need.host + if is_kernel_on_host { need.kernel } else { 0.0 }
+    }
+
+    /// The first limit that `need` passes, if any: the GPU's, then the host's.
+    pub fn shortage(self, need: Need) -> Option<Shortage> {
+        let passed = |needed: f64, limit: MemoryLimit, is_on_gpu| {
+            (needed > limit.bytes as f64).then_some(Shortage { needed, limit, is_on_gpu })
+        };
+        let on_gpu = match self.site {
+            Site::Gpu(gpu) => passed(need.kernel, self.machine.gpu_limit(gpu), true),
+            Site::Cpu | Site::AnyGpu => None,
+        };
+        on_gpu.or(passed(self.process_bytes(need), self.machine.memory, false))
+    }
+}

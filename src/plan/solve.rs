@@ -1,0 +1,79 @@
+//! Who wins: along one route, then perhaps along a second, and into a table if one is wanted.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::double_check::{TABLE, double_check, second_routes};
+use super::engine::Engine;
+use super::findings::Findings;
+use super::follow::{check_disk, follow};
+use super::question::Question;
+use super::route::{Attempt, choose};
+use super::runner::{Cost, Runner};
+use crate::error::Result;
+use crate::table::{OpenFile, draft};
+
+pub struct Answer {
+    pub findings: Findings,
+    pub losing_positions: Option<u64>,
+    pub engine: Engine,
+    /// Of the first route alone.
+    pub cost: Cost,
+    /// In words, the second route that agreed.
+    pub checked_by: Option<String>,
+    /// The results that it did not find for itself.
+    pub unchecked: Vec<&'static str>,
+}
+
+/// Fails as [`solve`] would before it starts.
+pub fn admit_solve(runner: Runner, question: &Question) -> Result<()> {
+    let route = choose(runner, question)?;
+    if question.wants_double_check {
+        second_routes(runner, question, route)?;
+    }
+    Ok(())
+}
+
+/// Call it on one of the machine's threads.
+pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> Result<Answer> {
+    let route = choose(runner, question)?;
+    let seconds = if question.wants_double_check { second_routes(runner, question, route)? } else { Vec::new() };
+    let mut table = None;
+    if let Some(path) = table_path {
+        let claimed = draft::claim(path, runner.observer)?;
+        check_disk(runner, question, route, &claimed.path)?;
+        table = Some(claimed);
+    }
+
+    let run = runner.run(route.gpu());
+    let began = Instant::now();
+    let findings = match &mut table {
+        Some(table) => {
+            let path = &table.path.clone();
+            let output = OpenFile { file: table.begin(runner.observer)?, path };
+            follow(runner, question, route, Attempt::First, Some(output), &run)?
+        }
+        None => follow(runner, question, route, Attempt::First, None, &run)?,
+    };
+    let mut answer = Answer {
+        losing_positions: question.seating().is_two_players().then_some(findings.set_bits[0]),
+        findings,
+        engine: route.engine(),
+        cost: Cost::since(began, &run, route.gpu()),
+        checked_by: None,
+        unchecked: Vec::new(),
+    };
+
+    if question.wants_double_check {
+        let check = double_check(runner, question, route, &answer.findings, &seconds)?;
+        answer.checked_by = Some(check.route);
+        answer.unchecked = check.unchecked;
+    }
+    if let Some(table) = &mut table {
+        if question.wants_double_check && !draft::prove(table, &runner.run(None))? {
+            answer.unchecked.push(TABLE);
+        }
+        table.commit(runner.observer)?;
+    }
+    Ok(answer)
+}

@@ -1,0 +1,145 @@
+//! A position with a seat to move, in a solved game.
+
+use std::cmp::Reverse;
+use std::fmt;
+use std::sync::Arc;
+
+use super::analysis::{Analysis, Choice};
+use super::oracle::{Oracle, Spot};
+use crate::error::{Result, refuse};
+use crate::game::{Move, Position, Side};
+
+/// A position with a seat to move, in a game that is solved. It comes from
+/// [`Solver::situation`](crate::Solver::situation) or [`Table::situation`](crate::Table::situation), and leads to
+/// every later one. All of them share the solution, so a clone is cheap.
+#[derive(Clone)]
+pub struct Situation {
+    pub(super) oracle: Arc<Oracle>,
+    pub(super) spot: Spot,
+    /// From 0.
+    pub(super) seat: usize,
+}
+
+impl Situation {
+    pub(crate) fn new(oracle: &Arc<Oracle>, position: &Position, to_move: usize) -> Result<Self> {
+        let seat = oracle.seating.seat(to_move)?;
+        let rules = &oracle.rules;
+        if let Ok(counts) = position.counts(&rules.terms)
+            && let Some(spot) = oracle.find(counts)?
+        {
+            return Ok(Self { oracle: oracle.clone(), spot, seat });
+        }
+        refuse!(
+            "{position} (n = {}) is not in this table, which holds what can be reached from {} (n = {})",
+            position.total(),
+            rules.position(&rules.start),
+            rules.n
+        )
+    }
+
+    /// What is on the board.
+    pub fn position(&self) -> Position {
+        self.oracle.rules.position(&self.spot.counts)
+    }
+
+    /// The seat to move, from 1.
+    pub fn to_move(&self) -> usize {
+        self.seat + 1
+    }
+
+    /// The side that can force a win, numbered by its letter (A = 1), if any. Where no move is left, it has won.
+    pub fn winner(&self) -> Result<Option<u8>> {
+        Ok(self.winning_side()?.map(Side::number))
+    }
+
+    /// Whether the side to move can force a win.
+    pub fn mover_wins(&self) -> Result<bool> {
+        self.is_won_by(self.mover())
+    }
+
+    pub(super) fn mover(&self) -> Side {
+        self.oracle.seating.side_of(self.seat)
+    }
+
+    pub(super) fn winning_side(&self) -> Result<Option<Side>> {
+        self.oracle.winner(&self.spot, self.seat)
+    }
+
+    pub(super) fn is_won_by(&self, side: Side) -> Result<bool> {
+        Ok(self.winning_side()? == Some(side))
+    }
+
+    fn moves_to_end(&self) -> Option<u32> {
+        self.oracle.moves_to_end(&self.spot)
+    }
+
+    /// Each legal move, and where it leads.
+    pub fn options(&self) -> Vec<(Move, Situation)> {
+        let oracle = &self.oracle;
+        let seat = (self.seat + 1) % oracle.seating.len();
+        let mut options = Vec::new();
+        let mut node = self.spot.node;
+        for turn in oracle.rules.turns(&self.spot.counts) {
+            // An accelerated turn goes one step further than the turn before it.
+            let before = if turn.times == 1 { self.spot.node } else { node };
+            node = oracle.child(before, turn.played);
+            let played = oracle.rules.move_of(&turn);
+            options.push((played, Self { oracle: oracle.clone(), spot: Spot { counts: turn.after, node }, seat }));
+        }
+        options
+    }
+
+    /// A move that wins, or else one after which nobody can force a win, or else any; `None` at the end. Where the moves
+    /// to the end are known, a winner hurries and a loser stalls.
+    pub fn best(&self) -> Result<Option<(Move, Situation)>> {
+        let winner = self.winning_side()?;
+        let mut options = self.options();
+        if winner == Some(self.mover()) {
+            options.sort_by_key(|(_, after)| after.moves_to_end());
+        } else {
+            options.sort_by_key(|(_, after)| Reverse(after.moves_to_end()));
+        }
+        // In a table that is right, some move keeps the position's value.
+        for (index, (_, after)) in options.iter().enumerate() {
+            if after.winning_side()? == winner {
+                return Ok(Some(options.swap_remove(index)));
+            }
+        }
+        Ok(options.into_iter().next())
+    }
+
+    fn best_moves(&self) -> Result<Vec<Move>> {
+        let mut moves = Vec::new();
+        let mut here = self.clone();
+        while let Some((played, after)) = here.best()? {
+            moves.push(played);
+            here = after;
+        }
+        Ok(moves)
+    }
+
+    /// Every move with its outcome, and a line of best play.
+    pub fn analyze(&self) -> Result<Analysis> {
+        let mut options = Vec::new();
+        for (played, after) in self.options() {
+            let winning = after.is_won_by(self.mover())?;
+            options.push(Choice { name: played.to_string(), played, position: after.position(), winning });
+        }
+        let best_moves = self.best_moves()?;
+        Ok(Analysis {
+            mover_wins: self.mover_wins()?,
+            winner: self.winner()?,
+            options,
+            best_line: best_moves.iter().map(Move::to_string).collect(),
+            best_moves,
+            grundy: self.oracle.grundy(&self.spot).map(u64::from),
+            moves_to_end: self.moves_to_end().map(u64::from),
+        })
+    }
+}
+
+impl fmt::Debug for Situation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Situation({}, seat {} to move)", self.position(), self.to_move())
+    }
+}

@@ -1,0 +1,165 @@
+//! Looks positions up in a table, and keeps the blocks that it used last.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::block::{Block, key_order};
+use super::header::ContestPlanes;
+use super::read::TableFile;
+use crate::error::Result;
+use crate::game::value;
+
+pub struct Cursor {
+    table: Arc<TableFile>,
+    cache: BlockCache,
+}
+
+/// The blocks used last: as many as fit `capacity`, and at least two.
+struct BlockCache {
+    capacity: usize,
+    blocks: HashMap<usize, CachedBlock>,
+    /// Counts the changes of block.
+    clock: u64,
+    /// The block in use, and its number. Most look-ups stay in it, and need no hashing.
+    current: Arc<Block>,
+    current_number: Option<usize>,
+}
+
+struct CachedBlock {
+    block: Arc<Block>,
+    last_used: u64,
+}
+
+/// Where a position's bits are.
+struct BlockPlace {
+    number: usize,
+    at: usize,
+}
+
+impl BlockCache {
+    #[inline]
+    fn block(&mut self, table: &TableFile, number: usize) -> Result<&Block> {
+        if self.current_number != Some(number) {
+            self.change_to(table, number)?;
+        }
+        Ok(&self.current)
+    }
+
+    fn change_to(&mut self, table: &TableFile, number: usize) -> Result<()> {
+        let block = match self.blocks.get(&number) {
+            Some(cached) => cached.block.clone(),
+            None => {
+                let block = table.block(number)?;
+                self.make_room_for(&block);
+                Arc::new(block)
+            }
+        };
+        self.clock += 1;
+        self.blocks.insert(number, CachedBlock { block: block.clone(), last_used: self.clock });
+        self.current = block;
+        self.current_number = Some(number);
+        Ok(())
+    }
+
+    fn make_room_for(&mut self, block: &Block) {
+        if self.blocks.len() < 2 || self.blocks.len() * block.bytes() <= self.capacity {
+            return;
+        }
+        if let Some((&stalest, _)) = self.blocks.iter().min_by_key(|(_, cached)| cached.last_used) {
+            self.blocks.remove(&stalest);
+        }
+    }
+}
+
+/// The place of the last of the sorted `keys`, which lie one after another, that is at most `key`.
+#[inline]
+fn last_up_to(keys: &[u32], key: &[u32]) -> Option<usize> {
+    let mut candidates = 0..keys.len() / key.len();
+    while !candidates.is_empty() {
+        let middle = candidates.start.midpoint(candidates.end);
+        if key_order(key, &keys[middle * key.len()..][..key.len()]).is_lt() {
+            candidates.end = middle;
+        } else {
+            candidates.start = middle + 1;
+        }
+    }
+    candidates.start.checked_sub(1)
+}
+
+impl Cursor {
+    /// A cursor that keeps about `cache_bytes` of blocks.
+    pub fn new(table: Arc<TableFile>, cache_bytes: usize) -> Self {
+        let cache = BlockCache {
+            capacity: cache_bytes,
+            blocks: HashMap::new(),
+            clock: 0,
+            current: Arc::default(),
+            current_number: None,
+        };
+        Self { table, cache }
+    }
+
+    #[inline]
+    fn place(&self, position: u64) -> BlockPlace {
+        let size = self.table.header.block_positions as u64;
+        BlockPlace { number: (position / size) as usize, at: (position % size) as usize }
+    }
+
+    /// The number of the position with these counts, if the table has it.
+    #[inline]
+    pub fn find(&mut self, counts: &[u32]) -> Result<Option<u64>> {
+        let Some(ranking) = &self.table.ranking else { return self.find_key(counts) };
+        let rules = self.table.header.rules();
+        let is_partition = value(&rules.terms, counts) == u128::from(rules.n);
+        Ok(is_partition.then(|| ranking.rank(counts)))
+    }
+
+    fn find_key(&mut self, key: &[u32]) -> Result<Option<u64>> {
+        let Some(number) = last_up_to(self.table.first_keys(), key) else { return Ok(None) };
+        let keys = &self.cache.block(&self.table, number)?.keys;
+        match last_up_to(keys, key) {
+            Some(at) if keys[at * key.len()..].starts_with(key) => {
+                Ok(Some(self.table.header.positions_of(number).start + at as u64))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The number of a position that play can reach, and that a right table therefore has.
+    #[inline]
+    pub fn find_reachable(&mut self, counts: &[u32]) -> Result<u64> {
+        self.find(counts)?.ok_or_else(|| self.table.lacks(counts))
+    }
+
+    /// The counts of a position, from its number.
+    pub fn counts(&mut self, position: u64) -> Result<Vec<u32>> {
+        if let Some(ranking) = &self.table.ranking {
+            return Ok(ranking.unrank(position));
+        }
+        let BlockPlace { number, at } = self.place(position);
+        let width = self.table.header.key_words();
+        let block = self.cache.block(&self.table, number)?;
+        Ok(block.keys[at * width..][..width].to_vec())
+    }
+
+    /// One plane of 1 to 64 positions from number `first` on.
+    #[inline]
+    pub fn bits(&mut self, plane: usize, first: u64, len: usize) -> Result<u64> {
+        let BlockPlace { number, at } = self.place(first);
+        let in_first_block = len.min(self.table.header.block_positions - at);
+        let mut bits = self.cache.block(&self.table, number)?.get(plane, at, in_first_block);
+        if in_first_block < len {
+            let next = self.cache.block(&self.table, number + 1)?;
+            bits |= next.get(plane, 0, len - in_first_block) << in_first_block;
+        }
+        Ok(bits)
+    }
+
+    /// G of a position, in the contest with this index.
+    pub fn value(&mut self, contest: usize, position: u64) -> Result<u32> {
+        let BlockPlace { number, at } = self.place(position);
+        let ContestPlanes { contest, first } = &self.table.header.contests[contest];
+        let block = self.cache.block(&self.table, number)?;
+        Ok((0..contest.period).map(|seat| (block.get(first + seat, at, 1) as u32) << seat).sum())
+    }
+}

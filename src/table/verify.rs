@@ -1,0 +1,238 @@
+//! Proves a table: if every value follows from its children's, then by induction from the ends all are right.
+//!
+//! Nothing here comes from an engine. Moves are played on plain counts, and children are found by the table's own
+//! order.
+//!
+//! Positions are checked up to 64 at a time. In a table that is not keyed, a *stretch* of consecutive positions differs
+//! only in the two smallest terms: member j has j more pieces of S2 than the first, and j S2 fewer ones. A move adds
+//! one vector to them all, so the members where it is legal are consecutive, and so are their children.
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::block::low_bits;
+use super::cursor::Cursor;
+use super::header::ContestPlanes;
+use super::read::TableFile;
+use crate::error::Result;
+use crate::game::MoveVector;
+use crate::run::Run;
+
+/// A cursor holds two blocks, and a third while it decompresses it.
+const BLOCKS_IN_A_CURSOR: usize = 3;
+
+/// `len` consecutive positions, of which the first has the number `first` and these `counts`.
+#[derive(Clone, Copy)]
+struct Stretch<'a> {
+    first: u64,
+    counts: &'a [u32],
+    len: usize,
+}
+
+/// One thread's means to check positions.
+struct Checker<'a> {
+    table: &'a TableFile,
+    /// S2; or 1 in a game that has no second term, whose stretches have one member.
+    second_term: i64,
+    own_cursor: Cursor,
+    /// One for each move, since each move's children come in order.
+    child_cursors: Vec<Cursor>,
+    /// The counts of a stretch's first member after the moves so far. They are negative if it cannot play them.
+    moved: Vec<i64>,
+    first_child: Vec<u32>,
+    /// By plane, with a bit for each member: whether some child has its bit set.
+    some_child: Vec<u64>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(table: &'a Arc<TableFile>) -> Self {
+        let rules = table.header.rules();
+        let cursor = || Cursor::new(table.clone(), 0);
+        Self {
+            table,
+            second_term: rules.terms.get(1).map_or(1, |&term| term as i64),
+            own_cursor: cursor(),
+            child_cursors: rules.moves.iter().map(|_| cursor()).collect(),
+            moved: vec![0; rules.terms.len()],
+            first_child: vec![0; rules.terms.len()],
+            some_child: vec![0; table.header.planes()],
+        }
+    }
+
+    /// Those of `members` that, after the moves so far, have the pieces that `played` takes.
+    fn able_to_play(&self, played: &MoveVector, members: Range<i64>) -> Range<i64> {
+        let spare = |term: usize| self.moved.get(term).map_or(0, |count| count - i64::from(played.take[term]));
+        if (2..self.moved.len()).any(|term| spare(term) < 0) {
+            return 0..0;
+        }
+        let first_with_enough_twos = -spare(1);
+        let last_with_enough_ones = spare(0).div_euclid(self.second_term);
+        members.start.max(first_with_enough_twos)..members.end.min(last_with_enough_ones + 1)
+    }
+
+    /// Sets `first_child` to the counts of `member` after the moves so far.
+    fn aim_at(&mut self, member: i64) {
+        for (child, &moved) in self.first_child.iter_mut().zip(&self.moved) {
+            *child = moved as u32;
+        }
+        if member > 0 {
+            self.first_child[0] = (self.moved[0] - member * self.second_term) as u32;
+            self.first_child[1] = (self.moved[1] + member) as u32;
+        }
+    }
+
+    /// ORs the children by one move into `some_child`, and returns the members where it is legal, as bits.
+    fn gather(&mut self, stretch: Stretch, move_index: usize) -> Result<u64> {
+        let rules = self.table.header.rules();
+        let played = &rules.moves[move_index];
+        let lacks_large_piece = stretch.counts.iter().zip(&played.take).skip(2).any(|(count, take)| count < take);
+        if lacks_large_piece {
+            return Ok(0);
+        }
+        for (moved, &count) in self.moved.iter_mut().zip(stretch.counts) {
+            *moved = count.into();
+        }
+        let mut legal = 0;
+        let mut members = self.able_to_play(played, 0..stretch.len as i64);
+        while !members.is_empty() {
+            for ((moved, &give), &take) in self.moved.iter_mut().zip(&played.give).zip(&played.take) {
+                *moved += i64::from(give) - i64::from(take);
+            }
+            self.aim_at(members.start);
+            let cursor = &mut self.child_cursors[move_index];
+            let first_child = cursor.find_reachable(&self.first_child)?;
+            let children = (members.end - members.start) as usize;
+            for (plane, some_child) in self.some_child.iter_mut().enumerate() {
+                *some_child |= cursor.bits(plane, first_child, children)? << members.start;
+            }
+            legal |= low_bits(children) << members.start;
+            if !rules.accelerated {
+                break;
+            }
+            members = self.able_to_play(played, members);
+        }
+        Ok(legal)
+    }
+
+    /// Fails unless each member's G is what [`Contest`](crate::game::Contest) defines it to be.
+    fn check(&mut self, stretch: Stretch) -> Result<()> {
+        let header = &self.table.header;
+        self.some_child.fill(0);
+        let mut has_move = 0;
+        for move_index in 0..header.rules().moves.len() {
+            has_move |= self.gather(stretch, move_index)?;
+        }
+        let set_at_ends = if header.rules().misere { 0 } else { !has_move };
+        for ContestPlanes { contest, first } in &header.contests {
+            for seat in 0..contest.period {
+                let some_child = self.some_child[first + (seat + 1) % contest.period];
+                let camp_changes = (contest.changes >> seat) & 1 == 1;
+                let with_a_move = if camp_changes { !some_child } else { some_child };
+                let expected = ((with_a_move & has_move) | set_at_ends) & low_bits(stretch.len);
+                let wrong = expected ^ self.own_cursor.bits(first + seat, stretch.first, stretch.len)?;
+                if wrong != 0 {
+                    return self.report(stretch.first + u64::from(wrong.trailing_zeros()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, wrong_position: u64) -> Result<()> {
+        let position = self.table.header.rules().position(&self.own_cursor.counts(wrong_position)?);
+        Err(self.table.wrong(&format!("the value of {position} does not follow from its moves")))
+    }
+
+    fn check_one(&mut self, position: u64) -> Result<()> {
+        let counts = self.own_cursor.counts(position)?;
+        self.check(Stretch { first: position, counts: &counts, len: 1 })
+    }
+
+    fn check_all(&mut self, mut positions: Range<u64>) -> Result<()> {
+        let (Some(ranking), 2..) = (&self.table.ranking, self.moved.len()) else {
+            return positions.try_for_each(|position| self.check_one(position));
+        };
+        let second_term = self.second_term as u32;
+        let mut counts = ranking.unrank(positions.start);
+        while !positions.is_empty() {
+            let left = (positions.end - positions.start).min(64) as u32;
+            let len = left.min(counts[0] / second_term + 1);
+            self.check(Stretch { first: positions.start, counts: &counts, len: len as usize })?;
+            // To the stretch's last member, and one on.
+            counts[0] -= (len - 1) * second_term;
+            counts[1] += len - 1;
+            ranking.advance(&mut counts, 1);
+            positions.start += u64::from(len);
+        }
+        Ok(())
+    }
+}
+
+/// The progress of a stage that all threads share.
+struct SharedStage<'a> {
+    name: &'static str,
+    total: u64,
+    done: AtomicU64,
+    run: &'a Run<'a>,
+}
+
+impl<'a> SharedStage<'a> {
+    fn new(name: &'static str, total: u64, run: &'a Run<'a>) -> Self {
+        Self { name, total, done: AtomicU64::new(0), run }
+    }
+
+    fn advance(&self, by: u64) -> Result<()> {
+        let done = self.done.fetch_add(by, Relaxed) + by;
+        self.run.step(self.name, done, Some(self.total))
+    }
+}
+
+fn check_checksums(table: &TableFile, run: &Run) -> Result<()> {
+    let stage = SharedStage::new("checksums", table.header.blocks() as u64, run);
+    (0..table.header.blocks()).into_par_iter().try_for_each(|number| {
+        table.compressed(number)?;
+        stage.advance(1)
+    })
+}
+
+fn check_every_position(table: &Arc<TableFile>, run: &Run) -> Result<u64> {
+    let header = &table.header;
+    let stage = SharedStage::new("verifying", header.positions, run);
+    let check_block = |checker: &mut Checker, number| {
+        checker.check_all(header.positions_of(number))?;
+        stage.advance(header.block_len(number) as u64)
+    };
+    (0..header.blocks()).into_par_iter().try_for_each_init(|| Checker::new(table), check_block)?;
+    Ok(stage.done.into_inner())
+}
+
+/// Takes one position from each of `size` equal parts, so that none comes twice and the blocks come in order.
+fn check_sample(table: &Arc<TableFile>, size: u64, run: &Run) -> Result<u64> {
+    let stage = SharedStage::new("verifying", size, run);
+    let random = RandomState::new();
+    let start_of = |part: u64| (u128::from(part) * u128::from(table.header.positions) / u128::from(size)) as u64;
+    let check_part = |checker: &mut Checker, part| {
+        let len = start_of(part + 1) - start_of(part);
+        checker.check_one(start_of(part) + random.hash_one(part) % len)?;
+        stage.advance(1)
+    };
+    (0..size).into_par_iter().try_for_each_init(|| Checker::new(table), check_part)?;
+    Ok(stage.done.into_inner())
+}
+
+/// Checks every checksum, and then every position or a random `sample` of them. Returns how many were checked.
+pub fn verify(table: &Arc<TableFile>, sample: Option<u64>, run: &Run) -> Result<u64> {
+    let header = &table.header;
+    let cursors = rayon::current_num_threads() * (header.rules().moves.len() + 1);
+    run.hold((cursors * BLOCKS_IN_A_CURSOR * header.block_bytes()) as u64)?;
+    check_checksums(table, run)?;
+    Cursor::new(table.clone(), 0).find_reachable(&header.rules().start)?;
+    match sample {
+        Some(size) if size < header.positions => check_sample(table, size, run),
+        _ => check_every_position(table, run),
+    }
+}
