@@ -3,79 +3,91 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use zeckon::Result;
-use zeckon::internal::{Checkpoint, Partial, real_name};
+use zeckon::files::{Partial, is_checkpoint_name, real_name};
+use zeckon::{Cluster, Result};
 
-use super::refusal;
+use super::errors::refusal;
 
 #[derive(Default)]
 pub struct Files {
-    /// The files that are written.
+    /// The files of records and pictures.
     pub outputs: Vec<PathBuf>,
     /// Whether a picture or a table is asked for besides the records.
     pub has_more_than_records: bool,
     /// The real names of all files, and of the drafts of those that are written.
     taken: Vec<PathBuf>,
+    /// The real name of the checkpoint's directory.
     checkpoint: Option<PathBuf>,
+    /// Only the rank that writes needs to reach the outputs.
+    is_writer: bool,
 }
 
 impl Files {
-    /// Only the rank that `writes` needs to reach the outputs.
-    pub fn check(matches: &ArgMatches, writes: bool) -> Result<Self> {
-        let mut files = Self::default();
-        let Some((_, matches)) = matches.subcommand() else { return Ok(files) };
-        let mut outputs = Vec::new();
-        for option in matches.ids().map(|id| id.as_str()) {
-            let Ok(Some(path)) = matches.try_get_one::<PathBuf>(option) else { continue };
-            match option {
-                "output" if path == "-" => {}
-                "output" => outputs.push(path),
-                "plot" => {
-                    files.has_more_than_records = true;
-                    outputs.push(path);
-                }
-                // `solve` checks the name that each n gives it.
-                "save" => files.has_more_than_records = true,
-                _ => {
-                    files.taken.push(real_name(path));
-                    if option == "checkpoint" {
-                        files.checkpoint = Some(real_name(path));
-                    }
-                }
+    /// Finds the files among the options of any command, by their type, and refuses those that collide.
+    pub fn check(matches: &ArgMatches, cluster: &Cluster) -> Result<Self> {
+        let mut files = Self { is_writer: cluster.rank() == 0, ..Self::default() };
+        let Some((_, options)) = matches.subcommand() else { return Ok(files) };
+        for option in options.ids() {
+            if let Ok(Some(path)) = options.try_get_one::<PathBuf>(option.as_str()) {
+                files.add(option.as_str(), path);
             }
         }
-        for path in outputs {
-            files.check_output(path, writes)?;
-            files.taken.extend(names_of_output(path));
-            files.outputs.push(path.clone());
+        for path in files.outputs.clone() {
+            files.check_output(&path)?;
+            let name = real_name(&path);
+            files.taken.push(Partial::draft_name(&name));
+            files.taken.push(name);
         }
         Ok(files)
     }
 
+    fn add(&mut self, option: &str, path: &Path) {
+        match option {
+            "output" if path == "-" => {}
+            "output" => self.outputs.push(path.to_owned()),
+            "plot" => {
+                self.has_more_than_records = true;
+                self.outputs.push(path.to_owned());
+            }
+            // `solve` checks the name that each n gives it.
+            "save" => self.has_more_than_records = true,
+            "checkpoint" => {
+                self.checkpoint = Some(real_name(path));
+                self.taken.push(real_name(path));
+            }
+            _ => self.taken.push(real_name(path)),
+        }
+    }
+
     /// Refuses an output that would replace an input or another output, or that cannot be written.
-    pub fn check_output(&self, path: &Path, writes: bool) -> Result<()> {
-        let names = names_of_output(path);
-        if let Some(name) = names.iter().find(|name| self.taken.contains(name)) {
-            let name = if *name == names[0] { path } else { name }.display();
-            return refusal(format!(
-                "{name} is named twice, so one use would overwrite the other; give the output another name"
-            ));
+    pub fn check_output(&self, path: &Path) -> Result<()> {
+        let name = real_name(path);
+        if self.taken.contains(&name) {
+            return named_twice(path);
+        }
+        let draft = Partial::draft_name(&name);
+        if self.taken.contains(&draft) {
+            return named_twice(&draft);
         }
         if let Some(checkpoint) = &self.checkpoint
-            && names[0].parent() == Some(checkpoint)
+            && name.parent() == Some(checkpoint)
         {
-            if Checkpoint::reserves(&names[0].file_name().unwrap_or_default().to_string_lossy()) {
+            if is_checkpoint_name(&name.file_name().unwrap_or_default().to_string_lossy()) {
                 return refusal(format!("the checkpoint uses names like {}; give the output another", path.display()));
             }
             if !checkpoint.exists() {
+                // The directory is made before the output is opened.
                 return Ok(());
             }
         }
-        if writes { Partial::check(path) } else { Ok(()) }
+        if self.is_writer {
+            Partial::check(path)?;
+        }
+        Ok(())
     }
 }
 
-fn names_of_output(path: &Path) -> [PathBuf; 2] {
-    let name = real_name(path);
-    [name.clone(), Partial::draft_name(&name)]
+fn named_twice(path: &Path) -> Result<()> {
+    let name = path.display();
+    refusal(format!("{name} is named twice, so one use would overwrite the other; give the output another name"))
 }

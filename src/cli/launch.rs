@@ -1,11 +1,8 @@
 //! Running alone, or as one rank of an MPI job.
 
-use std::sync::Arc;
+use zeckon::{Cluster, Error, Shard};
 
-use zeckon::Error;
-use zeckon::internal::{Alone, Peers, Shard};
-
-use super::Failure;
+use super::exit::{DONE, ProgramError};
 
 /// What it means for a command that a launcher has started several of it.
 #[derive(Clone, Copy)]
@@ -18,7 +15,12 @@ pub enum Sharing {
     Work(Option<Shard>),
 }
 
-/// The number of ranks that a launcher has started.
+/// A command, ready to run as one rank of a cluster.
+pub trait RankWork: FnOnce(Cluster) -> Result<(), ProgramError> {}
+
+impl<F: FnOnce(Cluster) -> Result<(), ProgramError>> RankWork for F {}
+
+/// The number of ranks that a launcher has started, and the environment variable that tells it.
 struct Announcement {
     ranks: usize,
     variable: &'static str,
@@ -27,96 +29,114 @@ struct Announcement {
 impl Announcement {
     /// As Open MPI, MPICH and its kin, and Slurm with PMIx make it; None for a lone process.
     fn find() -> Option<Self> {
-        let read = |variable| Some(Self { ranks: std::env::var(variable).ok()?.parse().ok()?, variable });
-        let slurm = || read("PMIX_RANK").and(read("SLURM_STEP_NUM_TASKS"));
-        read("OMPI_COMM_WORLD_SIZE").or(read("PMI_SIZE")).or_else(slurm).filter(|found| found.ranks > 1)
+        let mut variables = vec!["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"];
+        if number_in("PMIX_RANK").is_some() {
+            variables.push("SLURM_STEP_NUM_TASKS");
+        }
+        let first = variables.into_iter().find_map(|variable| Some(Self { ranks: number_in(variable)?, variable }))?;
+        if first.ranks > 1 { Some(first) } else { None }
     }
 
-    fn refusal(&self, cause: &str, remedy: &str) -> Failure {
+    /// Tells why the ranks cannot share the job, and returns the exit status.
+    fn refuse(&self, cause: &str, remedy: &str) -> u8 {
         let Self { ranks, variable } = self;
         let message = format!(
             "{variable} announces {ranks} ranks, but {cause}, so each would do the whole job; {remedy}, \
              or unset {variable} for a job that is meant to run alone"
         );
-        Failure::Run(Error::Request(message), None)
+        ProgramError::from(Error::Request(message)).report()
     }
 }
 
-fn alone(job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
-    job(Arc::new(Alone)).map_or_else(Failure::report, |()| 0)
+fn number_in(variable: &str) -> Option<usize> {
+    std::env::var(variable).ok()?.parse().ok()
 }
 
-/// Runs `job`, and returns the exit status.
-pub fn launch(sharing: Sharing, job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
-    match (sharing, Announcement::find()) {
-        (Sharing::Work(shard), Some(announced)) => as_rank(&announced, shard, job),
-        (Sharing::Impossible, Some(announced)) => {
-            announced.refusal("only solve and lengths can be shared", "run this without the launcher").report()
+/// Runs `work`, and returns the exit status.
+pub fn launch(sharing: Sharing, work: impl RankWork) -> u8 {
+    let Some(announced) = Announcement::find() else { return run_alone(work) };
+    match sharing {
+        Sharing::Trivial => run_alone(work),
+        Sharing::Impossible => {
+            announced.refuse("only solve and lengths can be shared", "run this without the launcher")
         }
-        _ => alone(job),
+        Sharing::Work(shard) => run_as_rank(&announced, shard, work),
+    }
+}
+
+fn run_alone(work: impl RankWork) -> u8 {
+    match work(Cluster::alone()) {
+        Ok(()) => DONE,
+        Err(error) => error.report(),
     }
 }
 
 #[cfg(not(feature = "mpi"))]
-fn as_rank(
-    announced: &Announcement,
-    shard: Option<Shard>,
-    job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>,
-) -> u8 {
-    match shard {
-        Some(_) => alone(job),
-        None => announced
-            .refusal(
-                "this zeckon was built without MPI",
-                "install it with --features mpi, or give each a --shard of a range",
-            )
-            .report(),
+fn run_as_rank(announced: &Announcement, shard: Option<Shard>, work: impl RankWork) -> u8 {
+    if shard.is_some() {
+        return run_alone(work);
     }
+    let remedy = "install it with --features mpi, or give each a --shard of a range";
+    announced.refuse("this zeckon was built without MPI", remedy)
+}
+
+/// What came of joining the other ranks.
+#[cfg(feature = "mpi")]
+enum Meeting<W> {
+    /// The work ran, or was refused, with this exit status.
+    Ended(u8),
+    /// Each rank has a job of its own. The work is handed back, to run once MPI has ended.
+    Parted(W),
 }
 
 #[cfg(feature = "mpi")]
-fn as_rank(
-    announced: &Announcement,
-    shard: Option<Shard>,
-    job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>,
-) -> u8 {
-    // The error hands back a job that needs no MPI.
-    let entered = zeckon::internal::World::enter(|world| {
-        let code = shard.map_or(0, |shard| (shard.parts as u64) << 32 | shard.part as u64);
-        let shards_differ = !world.agree(code);
-        if shards_differ || (shard.is_some() && world.ranks() == 1) {
-            return Err(job);
+fn run_as_rank(announced: &Announcement, shard: Option<Shard>, work: impl RankWork) -> u8 {
+    let meeting = Cluster::join(|cluster| {
+        let shard_code = shard.map_or(0, |shard| (shard.count() as u64) << 32 | shard.index() as u64);
+        let shards_differ = !cluster.agree(shard_code);
+        if shards_differ || (shard.is_some() && cluster.ranks() == 1) {
+            return Meeting::Parted(work);
         }
-        if world.ranks() != announced.ranks {
-            let cause = format!("MPI has joined {}", world.ranks());
-            return Ok(announced.refusal(&cause, "use the launcher of the MPI that zeckon was built with").report());
+        if cluster.ranks() != announced.ranks {
+            let cause = format!("MPI has joined {}", cluster.ranks());
+            return Meeting::Ended(announced.refuse(&cause, "use the launcher of the MPI that zeckon was built with"));
         }
-        Ok(together(Arc::new(world), job))
+        Meeting::Ended(run_together(&cluster, work))
     });
-    match entered {
-        Ok(Ok(status)) => status,
-        Ok(Err(job)) => alone(job),
-        Err(error) => Failure::Run(error, None).report(),
+    match meeting {
+        Ok(Meeting::Ended(status)) => status,
+        Ok(Meeting::Parted(work)) => run_alone(work),
+        Err(error) => ProgramError::from(error).report(),
     }
 }
 
+/// A rank that fails ends them all, since the others would wait for it for ever.
 #[cfg(feature = "mpi")]
-fn together(world: Arc<zeckon::internal::World>, job: impl FnOnce(Arc<dyn Peers>) -> Result<(), Failure>) -> u8 {
+fn run_together(cluster: &Cluster, work: impl RankWork) -> u8 {
+    /// Most errors strike every rank. The others wait this long, so that the first is the one to tell.
+    const PAUSE: std::time::Duration = std::time::Duration::from_secs(2);
+
+    abort_on_panic(cluster.clone());
+    let Err(error) = work(cluster.clone()) else { return DONE };
+    let leads = cluster.rank() == 0;
+    // This comes to all ranks at the same point, so they can leave in good order.
+    if matches!(error, ProgramError::Run { error: Error::Cancelled, .. }) {
+        return if leads { error.report() } else { error.status() };
+    }
+    if !leads {
+        std::thread::sleep(PAUSE);
+        super::stderr::say(&format!("rank {} failed:", cluster.rank()));
+    }
+    let status = error.report();
+    cluster.abort(status);
+    status
+}
+
+#[cfg(feature = "mpi")]
+fn abort_on_panic(cluster: Cluster) {
     let usual = std::panic::take_hook();
-    let aborting = world.clone();
     std::panic::set_hook(Box::new(move |panic| {
         usual(panic);
-        aborting.abort(1)
+        cluster.abort(super::exit::FAILED);
     }));
-    let Err(failure) = job(world.clone()) else { return 0 };
-    // This comes to all ranks at the same point, so they can leave in good order.
-    if matches!(failure, Failure::Run(Error::Cancelled, _)) {
-        return if world.rank() == 0 { failure.report() } else { failure.status() };
-    }
-    if world.rank() > 0 {
-        // Most errors strike every rank; the pause lets rank 0 be the one to tell.
-        std::thread::sleep(std::time::Duration::from_secs(2));
-        super::console::say(&format!("rank {} failed:", world.rank()));
-    }
-    world.abort(failure.report())
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use super::output::rounded;
+use super::text::numbers::rounded;
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -13,42 +13,49 @@ const TELLING_SHARE: f64 = 0.03;
 const BAR_STEPS: u64 = 1000;
 
 /// The stage that is running.
-pub struct Progress {
+pub struct StageProgress {
     name: String,
     total: Option<u64>,
     /// When there began to be something to show.
     waiting_since: Instant,
     /// A resumed stage does not start from nothing.
-    first: Mark,
-    latest: Mark,
+    first: Milestone,
+    latest: Milestone,
     /// Whether the stage tells its share of the work, which is otherwise that of its units.
     is_weighed: bool,
     bar: Option<ProgressBar>,
 }
 
+/// How far a stage had come at some time.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Milestone {
     time: Instant,
     done: u64,
+    /// Of the work, from 0 to 1.
     share: f64,
 }
 
-impl Mark {
+impl Milestone {
     fn now(done: u64, total: Option<u64>) -> Self {
-        Self { time: Instant::now(), done, share: total.map_or(0.0, |total| done as f64 / total.max(1) as f64) }
+        let share = total.map_or(0.0, |total| done as f64 / total.max(1) as f64);
+        Self { time: Instant::now(), done, share }
+    }
+
+    fn share_left(self) -> f64 {
+        (1.0 - self.share).max(0.0)
     }
 
     /// The time still to come, if the work goes on as it has since `first`.
     fn time_left(self, first: Self) -> Option<Duration> {
         let gained = self.share - first.share;
-        let is_telling = gained > TELLING_SHARE * (1.0 - first.share).max(0.0);
-        is_telling.then(|| (self.time - first.time).mul_f64((1.0 - self.share).max(0.0) / gained))
+        let is_telling = gained > TELLING_SHARE * first.share_left();
+        if is_telling { Some((self.time - first.time).mul_f64(self.share_left() / gained)) } else { None }
     }
 }
 
-impl Progress {
+impl StageProgress {
     pub fn new(name: &str, done: u64, total: Option<u64>) -> Self {
-        let first = Mark::now(done, total);
+        let first = Milestone::now(done, total);
         Self {
             name: name.to_owned(),
             total,
@@ -60,6 +67,7 @@ impl Progress {
         }
     }
 
+    /// Takes a report, which may be the first of another stage.
     pub fn advance(&mut self, name: &str, done: u64, total: Option<u64>) {
         // Threads report out of order, so only a long way back is a new pass.
         let has_restarted = self.latest.done > done + total.unwrap_or(0) / 2;
@@ -68,7 +76,7 @@ impl Progress {
             *self = Self { waiting_since: self.waiting_since, ..Self::new(name, done, total) };
         }
         let weighed_share = self.latest.share;
-        self.latest = Mark::now(done, total);
+        self.latest = Milestone::now(done, total);
         if self.is_weighed {
             self.latest.share = weighed_share;
         }
@@ -77,6 +85,7 @@ impl Progress {
         }
     }
 
+    /// Takes the share of the stage's work that is done.
     pub fn weigh(&mut self, share: f64) {
         if !self.is_weighed {
             self.first.share = share;
@@ -86,25 +95,28 @@ impl Progress {
     }
 
     fn draw(&mut self) {
-        let seconds = (self.latest.time - self.first.time).as_secs_f64();
+        let figures = self.figures();
+        let position = match self.total {
+            Some(_) => (self.latest.share * BAR_STEPS as f64) as u64,
+            None => self.latest.done,
+        };
+        let bar = self.bar.get_or_insert_with(|| new_bar(&self.name, self.total));
+        bar.set_position(position);
+        bar.set_message(figures);
+    }
+
+    /// The rate and the time left, as far as they are known.
+    fn figures(&self) -> String {
+        let mut figures = String::new();
         let units = self.latest.done.saturating_sub(self.first.done);
-        let mut figures = if units > 0 { format!("{}/s", rounded(units as f64 / seconds)) } else { String::new() };
+        if units > 0 {
+            let seconds = (self.latest.time - self.first.time).as_secs_f64();
+            figures += &format!("{}/s", rounded(units as f64 / seconds));
+        }
         if let Some(left) = self.latest.time_left(self.first) {
             figures += &format!("  {:#} left", HumanDuration(left));
         }
-        let bar = self.bar.get_or_insert_with(|| {
-            let template = if self.total.is_some() {
-                "{prefix} {wide_bar} {percent}%  {msg}"
-            } else {
-                "{prefix} {human_pos}  {msg}"
-            };
-            let style = ProgressStyle::with_template(template).expect("the template is valid");
-            ProgressBar::new(BAR_STEPS).with_style(style).with_prefix(self.name.clone())
-        });
-        let position =
-            if self.total.is_some() { (self.latest.share * BAR_STEPS as f64) as u64 } else { self.latest.done };
-        bar.set_position(position);
-        bar.set_message(figures);
+        figures
     }
 
     pub fn clear(&mut self) {
@@ -114,14 +126,24 @@ impl Progress {
     }
 }
 
+/// A stage with no known total shows a count in place of the bar.
+fn new_bar(name: &str, total: Option<u64>) -> ProgressBar {
+    let template = match total {
+        Some(_) => "{prefix} {wide_bar} {percent}%  {msg}",
+        None => "{prefix} {human_pos}  {msg}",
+    };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(BAR_STEPS).with_style(style).with_prefix(name.to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_time_left_follows_the_share_of_work_since_the_start() {
-        let resumed = Mark { time: Instant::now(), done: 0, share: 0.5 };
-        let later = |share| Mark { time: resumed.time + Duration::from_secs(10), done: 1, share };
+        let resumed = Milestone { time: Instant::now(), done: 0, share: 0.5 };
+        let later = |share| Milestone { time: resumed.time + Duration::from_secs(10), done: 1, share };
         assert_eq!(later(0.625).time_left(resumed), Some(Duration::from_secs(30)));
         assert_eq!(later(0.501).time_left(resumed), None);
     }

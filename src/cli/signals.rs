@@ -4,14 +4,16 @@
 //! pipe that nobody reads, a driver that compiles. So a watchdog ends the program if it has not ended by itself.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::console::{locked, say};
+use super::exit::status_of_signal;
+use super::lock::locked;
+use super::stderr::say_within;
 
 /// The time between two looks of the watchdog.
 const TICK: Duration = Duration::from_millis(50);
@@ -19,6 +21,8 @@ const TICK: Duration = Duration::from_millis(50);
 const ECHO: Duration = Duration::from_millis(150);
 /// The time that the work has to stop by itself, unless it has a checkpoint to save.
 const GRACE: Duration = Duration::from_millis(700);
+/// The time that the watchdog gives a message of its own: standard error may be the very pipe that is stalled.
+const PATIENCE: Duration = Duration::from_millis(100);
 
 /// Puts a file in order, and returns what to tell of it.
 type Tidying = Box<dyn FnOnce() -> Option<String> + Send>;
@@ -48,8 +52,12 @@ impl Signals {
         }
     }
 
+    /// The number of the signal that came, if one did.
     pub fn received(&self) -> Option<u8> {
-        Some(self.number.load(Relaxed) as u8).filter(|&signal| signal != 0)
+        match self.number.load(Relaxed) {
+            0 => None,
+            number => Some(number as u8),
+        }
     }
 
     /// Acts as if this process had received the signal of another rank, unless that is 0.
@@ -75,6 +83,7 @@ impl Signals {
         *locked(&self.tidying) = Some(tidying);
     }
 
+    /// The watchdog's thread. It comes to its end only if the program does not.
     fn watch(&self) {
         let signal = loop {
             match self.received() {
@@ -84,11 +93,15 @@ impl Signals {
         };
         self.give_time_to_stop();
         let tidying = locked(&self.tidying).take();
-        let note = tidying.and_then(|tidy| tidy());
-        say_without_waiting(note.map_or("interrupted".into(), |note| format!("note: {note}\ninterrupted")));
-        signal_hook::low_level::exit(128 + i32::from(signal));
+        let last_words = match tidying.and_then(|tidy| tidy()) {
+            Some(note) => format!("note: {note}\ninterrupted"),
+            None => "interrupted".into(),
+        };
+        say_within(PATIENCE, last_words);
+        signal_hook::low_level::exit(status_of_signal(signal).into());
     }
 
+    /// Returns once there is no point in waiting longer.
     fn give_time_to_stop(&self) {
         let began = Instant::now();
         sleep(ECHO);
@@ -99,25 +112,22 @@ impl Signals {
             sleep(TICK);
             let is_stalled = waits % 2 == 1 && self.waits.load(Relaxed) == waits;
             let is_late = began.elapsed() >= GRACE;
-            if is_stalled || self.interrupted.load(Relaxed) || (is_late && !self.has_checkpoint.load(Relaxed)) {
+            let is_interrupted_again = self.interrupted.load(Relaxed);
+            if is_stalled || is_interrupted_again || (is_late && !self.has_checkpoint.load(Relaxed)) {
                 return;
             }
             if is_late && !has_told {
-                say_without_waiting("note: stopping to save the checkpoint; a further Ctrl-C does not wait".into());
+                say_within(PATIENCE, "note: stopping to save the checkpoint; a further Ctrl-C does not wait".into());
                 has_told = true;
             }
         }
     }
 }
 
-/// Standard error may be the very pipe that is stalled.
-fn say_without_waiting(text: String) {
-    let (sender, said) = mpsc::channel();
-    let _ = thread::Builder::new().spawn(move || {
-        say(&text);
-        sender.send(())
-    });
-    let _ = said.recv_timeout(2 * TICK);
+/// With its signal caught, a limit on the size of files is a failed write like any other.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
 /// SIGHUP, unless it is ignored, as it is under `nohup`.
@@ -127,7 +137,7 @@ fn hang_up() -> Option<i32> {
     let mut current: libc::sigaction = unsafe { std::mem::zeroed() };
     // SAFETY: with no new action the call only fills `current`, which is ours.
     unsafe { libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut current) };
-    (current.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+    if current.sa_sigaction == libc::SIG_IGN { None } else { Some(libc::SIGHUP) }
 }
 
 #[cfg(not(unix))]

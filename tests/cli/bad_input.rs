@@ -1,3 +1,5 @@
+//! Requests that are wrong or too big, and the status and the message of each.
+
 use crate::Desk;
 
 #[test]

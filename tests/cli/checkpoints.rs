@@ -1,3 +1,5 @@
+//! Runs that are stopped, and resumed from their checkpoints.
+
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
@@ -73,7 +75,9 @@ fn a_run_resumes_on_the_other_device() {
     for (first, second) in [(devices[0], devices[devices.len() - 1]), (devices[devices.len() - 1], devices[0])] {
         let desk = Desk::new();
         let mut child = started(&desk, &format!("solve 240 --device {first}"));
-        (0..25).for_each(|_| await_a_save(&desk, &mut child));
+        for _ in 0..25 {
+            await_a_save(&desk, &mut child);
+        }
         kill(child);
         assert_resumes(&desk, "solve 240", &format!("--device {second}"));
     }
@@ -103,7 +107,9 @@ fn states_that_outlived_their_result_are_cleared() {
     desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
     let stale = [files(&desk, ".state"), files(&desk, ".window")].concat();
     assert_resumes(&desk, job, "");
-    stale.iter().for_each(|(name, bytes)| desk.write(name, bytes));
+    for (name, bytes) in &stale {
+        desk.write(name, bytes);
+    }
     assert_resumes(&desk, job, "");
 }
 

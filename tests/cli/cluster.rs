@@ -8,7 +8,8 @@ use crate::checkpoints::await_a_save;
 use crate::{Desk, PROGRAM, answers, finish, parse};
 
 fn mpirun(desk: &Desk, ranks: usize, job: &str) -> Command {
-    let local = "--allow-run-as-root --oversubscribe --bind-to none --timeout 300 --mca btl self,vader --mca oob_tcp_if_include lo";
+    let local = "--allow-run-as-root --oversubscribe --bind-to none --timeout 300 \
+                 --mca btl self,vader --mca oob_tcp_if_include lo";
     desk.other("mpirun", &format!("{local} -n {ranks} '{PROGRAM}' {job} --threads 1 --format jsonl"))
 }
 
@@ -57,7 +58,9 @@ fn a_rank_that_dies_ends_the_job_which_resumes_on_other_ranks() {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    (0..15).for_each(|_| await_a_save(&desk, &mut job));
+    for _ in 0..15 {
+        await_a_save(&desk, &mut job);
+    }
     signal_last_rank(&job, Signal::KILL);
     let output = job.wait_with_output().unwrap();
     assert!(!output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("winner"));

@@ -28,12 +28,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_zeckon");
 
 fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The same `cases` in every run.
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 struct Ran {
@@ -58,9 +64,9 @@ fn parse(lines: &str) -> Vec<Value> {
 /// Records without the fields that tell how they were found.
 fn answers(mut records: Vec<Value>) -> Vec<Value> {
     let route = ["seconds", "device", "engine", "threads"];
-    records
-        .iter_mut()
-        .for_each(|record| record.as_object_mut().unwrap().retain(|name, _| !route.contains(&name.as_str())));
+    for record in &mut records {
+        record.as_object_mut().unwrap().retain(|name, _| !route.contains(&name.as_str()));
+    }
     records
 }
 

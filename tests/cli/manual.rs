@@ -57,7 +57,9 @@ fn the_examples_in_the_docs_run_and_print_what_they_show() {
             .split(['`', '\n'])
             .filter_map(|part| part.strip_prefix("zeckon "))
             .filter(|part| part.contains("--") && !part.contains(" N "));
-        long.for_each(|example| drop(desk.text(&format!("{} --help", example.split(" #").next().unwrap()))));
+        for example in long {
+            desk.text(&format!("{} --help", example.split(" #").next().unwrap()));
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+//! The formats of records and pictures, and where output ends.
+
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -13,7 +15,9 @@ fn the_formats_say_the_same() {
     assert_eq!(desk.text("solve 1-3 --format bfile"), "1 2\n2 1\n3 2\n");
     let csv = desk.text("solve 10 --players 3 --format csv");
     let version = env!("CARGO_PKG_VERSION");
-    assert!(csv.starts_with("game,variant,misere,seats,start,n,version,to_move,winner,winner_name,decomposition,positions,moves,losing_positions,"));
+    let header = "game,variant,misere,seats,start,n,version,to_move,\
+                  winner,winner_name,decomposition,positions,moves,losing_positions,";
+    assert!(csv.starts_with(header), "{csv}");
     assert!(
         csv.contains(&format!("\n\"1,1\",standard,false,ABC,1^10,10,{version},1,0,nobody,2 8,22,45,,sweep,cpu,")),
         "{csv}"

@@ -1,17 +1,18 @@
+//! Games from rule files, right and wrong.
+
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use zeckon::{Engine, Game, Options, Request, Solver};
 
-use crate::{Desk, answers};
+use crate::{Desk, answers, seeded};
 
 const FIBONACCI: &str = include_str!("../../examples/fibonacci.toml");
 
 fn nameless(desk: &Desk, arguments: &str) -> Vec<Value> {
     let mut records = answers(desk.records(arguments));
-    records.iter_mut().for_each(|record| {
-        record.as_object_mut().unwrap().retain(|name, _| !["game", "variant", "decomposition"].contains(&&**name))
-    });
+    for record in &mut records {
+        record.as_object_mut().unwrap().retain(|name, _| !["game", "variant", "decomposition"].contains(&&**name));
+    }
     records
 }
 
@@ -143,11 +144,17 @@ fn the_order_of_the_lines_makes_no_other_game() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(400))]
 
     #[test]
-    fn a_mangled_file_is_refused_by_line_or_is_a_game_that_two_engines_agree_on(at in 60..FIBONACCI.len(), cut in 0..3usize, typed in "[0-9i+ S,-]{0,2}") {
-        let text = format!("lossy = true\n{}{typed}{}", &FIBONACCI[..at], &FIBONACCI[(at + cut).min(FIBONACCI.len())..]);
+    fn a_mangled_file_is_refused_by_line_or_is_a_game_that_two_engines_agree_on(
+        at in 60..FIBONACCI.len(),
+        cut in 0..3usize,
+        typed in "[0-9i+ S,-]{0,2}",
+    ) {
+        let before = &FIBONACCI[..at];
+        let after = &FIBONACCI[(at + cut).min(FIBONACCI.len())..];
+        let text = format!("lossy = true\n{before}{typed}{after}");
         match Game::from_rules(&text) {
             Err(error) => assert!(error.to_string().contains("line "), "{error}"),
             Ok(game) => {

@@ -1,3 +1,5 @@
+//! The commands that show a strategy: `analyze`, `positions`, `graph` and `play`.
+
 use crate::{Desk, finish, parse};
 
 #[test]

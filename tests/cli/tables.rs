@@ -1,11 +1,12 @@
+//! Saved tables: those of the release, and those that are damaged or forged.
+
 #[path = "../fuzz/reseal.rs"]
 mod reseal;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use zeckon::{Error, Options, Solver, Table};
 
-use crate::Desk;
+use crate::{Desk, seeded};
 
 const RANKED: &[u8] = include_bytes!("../fixtures/table-v1-ranked.zkt");
 const KEYED: &[u8] = include_bytes!("../fixtures/table-v1-keyed.zkt");
@@ -14,7 +15,7 @@ fn verified(bytes: &[u8]) -> zeckon::Result<u64> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let table = Table::open(&file)?;
-    zeckon::internal::verify(&Solver::new(Options::default())?, &table, None)
+    Solver::new(Options::default())?.verify(&table, None)
 }
 
 #[test]
@@ -90,10 +91,14 @@ fn a_failed_save_leaves_the_old_table() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(1500))]
 
     #[test]
-    fn changed_bytes_under_valid_checksums_fail_or_leave_a_whole_table(keyed: bool, at: usize, byte in prop_oneof![any::<u8>(), b'0'..=b'9']) {
+    fn changed_bytes_under_valid_checksums_fail_or_leave_a_whole_table(
+        keyed: bool,
+        at: usize,
+        byte in prop_oneof![any::<u8>(), b'0'..=b'9'],
+    ) {
         let original = if keyed { KEYED } else { RANKED };
         let mut bytes = original.to_vec();
         bytes[at % original.len()] = byte;

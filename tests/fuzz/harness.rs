@@ -8,7 +8,8 @@ use zeckon::{Game, Options, Request, Solver, Table, Variant};
 
 static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
     let mut options = Options::default();
-    (options.threads, options.memory) = (Some(1), Some(64 << 20));
+    options.threads = Some(1);
+    options.memory = Some(64 << 20);
     Solver::new(options).unwrap()
 });
 
@@ -16,24 +17,34 @@ fn read_table(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     if let Ok(table) = Table::open(&file) {
-        let _ = zeckon::internal::verify(&SOLVER, &table, None);
+        let _ = SOLVER.verify(&table, None);
         let _ = table.analyze(table.start(), 1);
+    }
+}
+
+/// A position that can be read prints as text that reads the same.
+fn read_position(text: &str) {
+    let game = Game::fibonacci();
+    if let Ok(position) = game.position(text) {
+        assert_eq!(game.position(&position.to_string()).unwrap(), position);
+    }
+}
+
+/// Two engines agree on any rules that can be read.
+fn read_rules(text: &str) {
+    let Ok(game) = Game::from_rules(text) else { return };
+    for variant in [Variant::Standard, Variant::Reversed, Variant::Accelerated, Variant::BlackHole(3)] {
+        let Ok(mut request) = Request::new(game.clone().with_variant(variant), 9) else { continue };
+        request.double_check = true;
+        assert!(!matches!(SOLVER.solve(&request), Err(zeckon::Error::Mismatch(_))));
     }
 }
 
 /// Errors are welcome; a panic, a hang or an absurd allocation is a finding.
 fn read(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    if let Ok(position) = Game::fibonacci().position(&text) {
-        assert_eq!(Game::fibonacci().position(&position.to_string()).unwrap(), position);
-    }
-    if let Ok(game) = Game::from_rules(&text) {
-        for variant in [Variant::Standard, Variant::Reversed, Variant::Accelerated, Variant::BlackHole(3)] {
-            let Ok(mut request) = Request::new(game.clone().with_variant(variant), 9) else { continue };
-            request.double_check = true;
-            assert!(!matches!(SOLVER.solve(&request), Err(zeckon::Error::Mismatch(_))));
-        }
-    }
+    read_position(&text);
+    read_rules(&text);
     if bytes.starts_with(b"ZECK") {
         read_table(bytes);
         let mut mended = bytes.to_vec();

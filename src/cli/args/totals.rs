@@ -1,166 +1,77 @@
-//! Several n: lists, ranges and their shards.
+//! Several n as people type them: `10 20`, `10,20`, `2..300`, `100..500:50` and `2..`.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
-
-use zeckon::internal::{MAX_TOTAL, Shard, work};
-use zeckon::{Error, Game, Result};
+use zeckon::{Error, Progression, Result, Totals};
 
 use super::quantity::{check_commas, limit, total};
-use crate::cli::refusal;
+use crate::cli::errors::refusal;
 
-/// The most n that are dealt among shards.
-const MAX_SHARDED: usize = 1 << 20;
-
-/// Ranges as (first, last, step); only the final one may have no last.
-pub struct Totals(Vec<(u64, Option<u64>, u64)>);
-
-fn range(text: &str) -> Result<(u64, Option<u64>, u64), String> {
-    let (span, step) = text.split_once(':').map_or((text, None), |(span, step)| (span, Some(step)));
-    let dash = || span.split_once('-').filter(|(first, _)| !first.is_empty() && !first.ends_with(['e', 'E']));
-    let Some((first, last)) = span.split_once("..=").or(span.split_once("..")).or_else(dash) else {
-        return total(text).map(|n| (n, Some(n), 1));
-    };
-    let step = step.map_or(Ok(1), total).map_err(|_| format!("the step of '{text}' must be a whole number from 1"))?;
-    if first.is_empty() {
-        return Err(format!("the range '{text}' has no start; write 1{text}"));
+pub fn parse_totals(arguments: &[String]) -> Result<Totals> {
+    let text = arguments.join(" ");
+    // A space that is not ASCII may be a separator of thousands, so this check does not split there.
+    for word in text.split_ascii_whitespace() {
+        check_commas(word).map_err(Error::Request)?;
     }
-    let first = limit(first)?;
-    let last = if last.is_empty() { None } else { Some(limit(last)?) };
-    match (first, last) {
-        (first, Some(last)) if last < first => {
-            Err(format!("the range '{text}' is empty; write the smaller number first"))
+    let mut progressions = Vec::new();
+    for part in text.split(|character: char| character.is_whitespace() || character == ',') {
+        if !part.is_empty() {
+            progressions.push(progression(part)?);
         }
-        (first, last) => Ok((first, last.map(|last| last - (last - first) % step), step)),
     }
+    if progressions.is_empty() {
+        return refusal("give N, such as 200 or 2..100, or --from POSITION");
+    }
+    Totals::new(progressions)
 }
 
-impl Totals {
-    pub fn parse(words: &[String]) -> Result<Self> {
-        words
-            .iter()
-            .flat_map(|word| word.split_ascii_whitespace())
-            .try_for_each(check_commas)
-            .map_err(Error::Request)?;
-        let parts = words
-            .iter()
-            .flat_map(|word| word.split_whitespace())
-            .flat_map(|word| word.split(','))
-            .filter(|part| !part.is_empty());
-        let ranges = parts.map(range).collect::<Result<Vec<_>, _>>().map_err(Error::Request)?;
-        match ranges.split_last() {
-            None => refusal("give N, such as 200 or 2..100, or --from POSITION"),
-            Some((_, before)) if before.iter().any(|(_, last, _)| last.is_none()) => {
-                refusal("a range with no end must come last")
-            }
-            _ => Ok(Self(ranges)),
-        }
+/// One n, or one range with its step.
+fn progression(text: &str) -> Result<Progression> {
+    let (span, step) = text.split_once(':').unwrap_or((text, "1"));
+    let Some((first, last)) = ends(span) else {
+        return Progression::one(total(text).map_err(Error::Request)?);
+    };
+    let Ok(step) = total(step) else { return refusal(format!("the step of '{text}' must be a whole number from 1")) };
+    if first.is_empty() {
+        return refusal(format!("the range '{text}' has no start; write 1{text}"));
     }
+    let first = limit(first).map_err(Error::Request)?;
+    if last.is_empty() {
+        return Progression::open(first, step);
+    }
+    let last = limit(last).map_err(Error::Request)?;
+    if last < first {
+        return refusal(format!("the range '{text}' is empty; write the smaller number first"));
+    }
+    Progression::closed(first, last, step)
+}
 
-    pub fn is_open(&self) -> bool {
-        self.0.iter().any(|(_, last, _)| last.is_none())
+/// The two ends of `2..=4`, `2..4` or `2-4`. None if `span` is no range.
+fn ends(span: &str) -> Option<(&str, &str)> {
+    if let Some(ends) = span.split_once("..=").or(span.split_once("..")) {
+        return Some(ends);
     }
-
-    /// The largest n that is sure to be asked for.
-    pub fn largest(&self) -> u64 {
-        self.0.iter().map(|&(first, last, _)| last.unwrap_or(first)).max().unwrap_or(1)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = u64> {
-        self.0.iter().flat_map(|&(first, last, step)| (first..=last.unwrap_or(MAX_TOTAL)).step_by(step as usize))
-    }
-
-    /// The same list in one spelling, which names a job in its checkpoint.
-    pub fn name(&self) -> String {
-        let name = |&(first, last, step): &(u64, Option<u64>, u64)| match last {
-            Some(last) if last == first => first.to_string(),
-            _ => format!("{first}..{}:{step}", last.map_or(String::new(), |last| last.to_string())),
-        };
-        self.0.iter().map(name).collect::<Vec<_>>().join(" ")
-    }
-
-    /// The place in the list where `n` first comes.
-    fn first_place(&self, n: u64) -> u64 {
-        let mut before = 0;
-        for &(first, last, step) in &self.0 {
-            let last = last.unwrap_or(MAX_TOTAL);
-            if (first..=last).contains(&n) && (n - first).is_multiple_of(step) {
-                return before + (n - first) / step;
-            }
-            before += (last - first) / step + 1;
-        }
-        before
-    }
-
-    /// One shard, in the order asked. The heaviest n left goes to the lightest part; an open range, which has no
-    /// heaviest, is dealt round in turn. An n that is listed twice stays in one part, since its files have one name.
-    pub fn shard(&self, game: &Game, Shard { part, parts }: Shard) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
-        if self.is_open() {
-            return Ok(Box::new(self.iter().filter(move |&n| self.first_place(n) as usize % parts == part)));
-        }
-        let mut all: Vec<u64> = self.iter().take(MAX_SHARDED + 1).collect();
-        if all.len() > MAX_SHARDED {
-            return refusal(format!("--shard deals out at most {MAX_SHARDED} values of n"));
-        }
-        let work = work(game, self.largest())?;
-        let weight = |n: u64| work[(n as usize).min(work.len() - 1)] as u128;
-        all.sort_by_key(|&n| Reverse(weight(n)));
-        let mut loads: BinaryHeap<_> = (0..parts).map(|part| Reverse((0u128, part))).collect();
-        let mut dealt = HashSet::new();
-        let mut own = HashSet::new();
-        for n in all.into_iter().filter(|&n| dealt.insert(n)) {
-            let Reverse((load, lightest)) = loads.pop().expect("there is a part");
-            loads.push(Reverse((load.saturating_add(weight(n)), lightest)));
-            if lightest == part {
-                own.insert(n);
-            }
-        }
-        Ok(Box::new(self.iter().filter(move |n| own.contains(n))))
-    }
+    let (first, last) = span.split_once('-')?;
+    let is_a_sign = first.is_empty() || first.ends_with(['e', 'E']);
+    if is_a_sign { None } else { Some((first, last)) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn totals(text: &str) -> Result<Totals> {
-        Totals::parse(&[text.to_owned()])
+    fn listed(text: &str) -> Result<Vec<u64>> {
+        Ok(parse_totals(&[text.to_owned()])?.iter().collect())
     }
 
     #[test]
     fn lists_and_ranges_read_in_every_spelling() {
         for text in ["2 3 4", "2,3,4", "2, 3, 4", "2..4", "2..=4", "2-4", "2..3 4"] {
-            assert_eq!(totals(text).unwrap().iter().collect::<Vec<_>>(), [2, 3, 4], "{text}");
+            assert_eq!(listed(text).unwrap(), [2, 3, 4], "{text}");
         }
         for text in ["100..349:100", "100,200,300", "1e2..3e2:1e2"] {
-            assert_eq!(totals(text).unwrap().iter().collect::<Vec<_>>(), [100, 200, 300], "{text}");
+            assert_eq!(listed(text).unwrap(), [100, 200, 300], "{text}");
         }
-        assert!(
-            ["1,200", "1\u{202f}200", "1,000,000", "2^10", "5..2", "..5", "2.. 9", "2..9:0", ","]
-                .iter()
-                .all(|text| totals(text).is_err())
-        );
-    }
-
-    #[test]
-    fn an_n_that_is_listed_twice_stays_in_one_shard() {
-        for text in ["20 20 3", "20 19.."] {
-            let list = totals(text).unwrap();
-            let shard = |part| list.shard(&Game::fibonacci(), Shard { part, parts: 3 }).unwrap();
-            assert_eq!([0, 1, 2].map(|part| shard(part).take(9).filter(|&n| n == 20).count()), [2, 0, 0]);
+        for text in ["1,200", "1\u{202f}200", "1,000,000", "2^10", "5..2", "..5", "2.. 9", "2..9:0", ","] {
+            assert!(listed(text).is_err(), "{text}");
         }
-    }
-
-    #[test]
-    fn shards_make_up_the_range_in_equal_work() {
-        let (range, game) = (totals("2..600").unwrap(), Game::fibonacci());
-        let shards: Vec<Vec<u64>> =
-            (0..7).map(|part| range.shard(&game, Shard { part, parts: 7 }).unwrap().collect()).collect();
-        let mut all = shards.concat();
-        all.sort_unstable();
-        assert!(all.into_iter().eq(2..=600));
-        let work = work(&game, 600).unwrap();
-        let loads: Vec<f64> = shards.iter().map(|shard| shard.iter().map(|&n| work[n as usize]).sum()).collect();
-        assert!(loads.iter().all(|load| (load / loads[0] - 1.0).abs() < 1e-3));
     }
 }

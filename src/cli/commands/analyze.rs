@@ -1,14 +1,21 @@
+//! The `analyze` command: every move from a position, with its outcome.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
-use zeckon::internal::Oracle;
-use zeckon::{Error, Observer, Request, Result};
+use serde_json::{Value, json};
+use zeckon::{Analysis, Choice, Error, Observer, Request, Result};
 
-use crate::cli::args::{GameArgs, Search, request};
-use crate::cli::input::Lines;
-use crate::cli::output::{Format, OutputArgs, Sink, answer, describe, grundy_label, pairs, side_name};
-use crate::cli::{Context, refusal};
+use crate::cli::args::game::{GameArgs, seated_request};
+use crate::cli::args::resources::SearchArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::input::InputLines;
+use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::sink::Sink;
+use crate::cli::record::{Record, answer, winner_field};
+use crate::cli::text::layout::LabelledLines;
+use crate::cli::text::words::{describe, grundy_label, side_name};
 
 /// Show every move from a position with its outcome, and a line of best play
 #[derive(Args)]
@@ -17,7 +24,7 @@ use crate::cli::{Context, refusal};
   zeckon analyze 9 --game tribonacci --format json
   zeckon solve 50 --save n50.zkt
   zeckon analyze '1^10 2^5 3^10' --table n50.zkt")]
-pub struct Analyze {
+pub struct AnalyzeCommand {
     /// Such as '1^3 2 5^2', 1+1+1+2+5+5, 'F_1^3 F_2 F_4^2' or counts:3,1,0,2 (from the ones up); a bare integer is
     /// that many ones; - reads one from each line of standard input
     #[arg(allow_negative_numbers = true, required = true)]
@@ -34,14 +41,48 @@ pub struct Analyze {
     #[command(flatten)]
     game: GameArgs,
     #[command(flatten)]
-    search: Search,
+    search: SearchArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
+impl AnalyzeCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let table = match &self.table {
+            Some(path) => Some(self.game.open_table(path)?),
+            None => None,
+        };
+        let (game, seating) = match &table {
+            Some(table) => (table.game().clone(), table.seating().clone()),
+            None => (self.game.game()?, self.game.seating()?),
+        };
+        let solver = self.search.solver(context)?;
+        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        if table.is_some() {
+            self.search.note_if_unused(context);
+        }
+
+        let mut analyze = |text: &str| {
+            let mut request = seated_request(&game, &seating, game.position(text)?);
+            request.to_move = self.to_move;
+            request.engine = self.search.engine;
+            let situation = match &table {
+                Some(table) => table.situation(&request.start, request.to_move)?,
+                None => solver.situation(&request)?,
+            };
+            write(&mut sink, &request, &situation.analyze()?)
+        };
+        let outcome = match self.position.join(" ").as_str() {
+            "-" => for_each_line(context, analyze),
+            text => analyze(text),
+        };
+        sink.close(outcome)
+    }
+}
+
 /// Calls `analyze` with each line of standard input that is no comment.
-fn each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>) -> Result<()> {
-    let mut lines = Lines::new();
+fn for_each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut lines = InputLines::new();
     for number in 1u64.. {
         let line = context.console.signals.waiting(|| lines.read())?;
         // Ctrl-C also ends the program that feeds this one, and the input then only seems whole.
@@ -54,79 +95,76 @@ fn each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>) -> 
         }
         match analyze(&line) {
             Err(Error::Request(cause)) => return refusal(format!("line {number}: {cause}")),
-            other => other?,
+            outcome => outcome?,
         }
     }
     Ok(())
 }
 
-fn write(sink: &mut Sink, request: &Request, oracle: &mut Oracle) -> Result<()> {
-    let state = oracle.state(&request.start, request.to_move)?;
-    let analysis = oracle.analyze(&state)?;
-    let option = |choice: &zeckon::Choice| json!({ "move": choice.name, "position": choice.position.to_string(), "winning_move": choice.winning });
-    let mut fields = answer(
-        request,
-        json!({
-            "mover_wins": analysis.mover_wins,
-            "winner": analysis.winner.unwrap_or(0),
-            "grundy": oracle.grundy(),
-            "moves_to_end": oracle.moves_to_end(&state),
-            "best_line": analysis.best_line,
-            "options": analysis.options.iter().map(option).collect::<Vec<_>>(),
-        }),
-    );
-    if sink.format == Format::Csv {
+fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> {
+    let mut record = analysis_record(request, analysis);
+    if sink.format().is_flat() {
         // Lines differ in length, and a position with no move still gets its row.
-        fields["best_line"] = json!(analysis.best_line.join(", "));
+        record["best_line"] = json!(analysis.best_line.join(", "));
         if analysis.options.is_empty() {
-            fields["options"] = json!([{ "move": null, "position": null, "winning_move": null }]);
+            record["options"] = json!([{ "move": null, "position": null, "winning_move": null }]);
         }
     }
-    let gap = if sink.records > 0 { "\n" } else { "" };
-    sink.nested(&fields, "options", || {
-        let (game, winner) = (describe(&request.game, &request.seating), side_name(&request.seating, analysis.winner));
-        let width = analysis.options.iter().map(|choice| choice.position.to_string().len()).max().unwrap_or(0);
-        let outcome = |choice: &zeckon::Choice| {
-            format!("{:width$}  {}", choice.position, if choice.winning { "wins" } else { "does not win" })
-        };
-        let moves = pairs(analysis.options.iter().map(|choice| (choice.name.as_str(), outcome(choice))));
-        let known =
-            [(grundy_label(&request.seating), oracle.grundy()), ("moves to the end", oracle.moves_to_end(&state))];
-        let known = known.into_iter().filter_map(|(label, value)| Some((label, value?.to_string())));
-        let line =
-            if analysis.best_line.is_empty() { "none: no move is left".into() } else { analysis.best_line.join(", ") };
-        let (start, n, seat) = (&request.start, request.start.total(), request.to_move);
-        format!(
-            "{gap}{game}: {start} (n = {n}), seat {seat} to move: {winner} has a winning strategy.\n{moves}\n{}",
-            pairs(known.chain([("best line", line)]))
-        )
+    let gap = if sink.has_records() { "\n" } else { "" };
+    sink.write_nested(&record, "options", || format!("{gap}{}", in_full(request, analysis)))
+}
+
+fn analysis_record(request: &Request, analysis: &Analysis) -> Record {
+    let fields = json!({
+        "mover_wins": analysis.mover_wins,
+        "winner": winner_field(analysis.winner),
+        "grundy": analysis.grundy,
+        "moves_to_end": analysis.moves_to_end,
+        "best_line": analysis.best_line,
+        "options": analysis.options.iter().map(option_fields).collect::<Value>(),
+    });
+    answer(request, fields)
+}
+
+fn option_fields(choice: &Choice) -> Value {
+    json!({
+        "move": choice.played.to_string(),
+        "position": choice.position.to_string(),
+        "winning_move": choice.winning,
     })
 }
 
-impl Analyze {
-    pub fn run(self, context: &Context) -> Result<()> {
-        let table = self.table.as_deref().map(|path| self.game.open_table(path)).transpose()?;
-        let (game, seating) = match &table {
-            Some(table) => (table.game().clone(), table.seating().clone()),
-            None => (self.game.game()?, self.game.seating()?),
-        };
-        let (solver, mut sink) = (self.search.resources.solver(context)?, self.output.open(context, &[])?);
-        if table.is_some() {
-            self.search.note_if_unused(context);
-        }
-        let mut stored = table.as_ref().map(Oracle::of_table);
-        let mut analyze = |text: &str| {
-            let request =
-                request(game.clone(), game.position(text)?, seating.clone(), self.to_move, self.search.engine);
-            match &mut stored {
-                Some(oracle) => write(&mut sink, &request, oracle),
-                None => write(&mut sink, &request, &mut Oracle::solve(&solver, &request, &mut None)?),
-            }
-        };
-        let outcome = match self.position.join(" ").as_str() {
-            "-" => each_line(context, analyze),
-            text => analyze(text),
-        };
-        sink.close(outcome)
+fn in_full(request: &Request, analysis: &Analysis) -> String {
+    let Request { game, seating, start, to_move, .. } = request;
+    let subject = format!("{}: {start} (n = {}), seat {to_move} to move", describe(game, seating), start.total());
+    let winner = side_name(seating, analysis.winner);
+    let options = option_lines(&analysis.options);
+    let summary = summary_lines(request, analysis);
+    format!("{subject}: {winner} has a winning strategy.\n{options}\n{summary}")
+}
+
+fn option_lines(options: &[Choice]) -> LabelledLines {
+    let width = options.iter().map(|choice| choice.position.to_string().len()).max().unwrap_or(0);
+    let mut lines = LabelledLines::default();
+    for choice in options {
+        let outcome = if choice.winning { "wins" } else { "does not win" };
+        lines.add(&choice.played, format!("{:width$}  {outcome}", choice.position));
     }
+    lines
+}
+
+fn summary_lines(request: &Request, analysis: &Analysis) -> LabelledLines {
+    let mut lines = LabelledLines::default();
+    if let Some(value) = analysis.grundy {
+        lines.add(grundy_label(&request.seating), value);
+    }
+    if let Some(moves) = analysis.moves_to_end {
+        lines.add("moves to the end", moves);
+    }
+    if analysis.best_line.is_empty() {
+        lines.add("best line", "none: no move is left");
+    } else {
+        lines.add("best line", analysis.best_line.join(", "));
+    }
+    lines
 }

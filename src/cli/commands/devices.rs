@@ -1,49 +1,68 @@
+//! The `devices` command: the GPU adapters of this machine.
+
 use clap::Args;
 use serde_json::json;
-use zeckon::internal::{adapters, missing_driver, size};
-use zeckon::{Observer, Result};
+use zeckon::text::size;
+use zeckon::{AdapterInfo, Devices, Observer, Result};
 
-use crate::cli::Context;
-use crate::cli::output::{OutputArgs, pairs, record};
+use crate::cli::context::Context;
+use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::sink::Sink;
+use crate::cli::record::{Record, record};
+use crate::cli::text::layout::LabelledLines;
 
 /// List the GPU adapters of this machine
 #[derive(Args)]
 #[command(after_help = "Examples:\n  zeckon devices\n  zeckon devices --format json")]
-pub struct Devices {
+pub struct DevicesCommand {
     #[command(flatten)]
     pub output: OutputArgs,
 }
 
-impl Devices {
-    pub fn run(self, context: &Context) -> Result<()> {
-        let (mut sink, adapters) = (self.output.open(context, &[])?, adapters());
-        if let Some(advice) = missing_driver(&adapters) {
+impl DevicesCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let devices = Devices::find();
+        if let Some(advice) = &devices.advice {
             context.console.note(advice);
-        } else if adapters.is_empty() {
+        } else if devices.adapters.is_empty() {
             context.console.note("no GPU adapter was found; everything runs on the CPU");
         }
-        let outcome = adapters.iter().map(|adapter| &adapter.info).try_for_each(|info| {
-            let fields = json!({
-                "version": env!("CARGO_PKG_VERSION"),
-                "index": info.index,
-                "adapter": info.name,
-                "backend": info.backend,
-                "driver": info.driver,
-                "software": info.software,
-                "binding_bytes": info.binding,
-                "memory_bytes": info.memory,
-                "free_bytes": info.free_memory,
-            });
-            sink.result(&record(fields), || {
-                let lines = [
-                    ("driver", format!("{} ({})", info.driver, info.backend)),
-                    ("largest binding", size(info.binding as f64)),
-                ];
-                let memory = info.memory.map(|bytes| ("memory", size(bytes as f64)));
-                let free = info.free_memory.map(|bytes| ("free", size(bytes as f64)));
-                format!("gpu:{}  {}\n{}", info.index, info.name, pairs(lines.into_iter().chain(memory).chain(free)))
-            })
-        });
+        let outcome = write_all(&devices.adapters, &mut sink);
         sink.close(outcome)
     }
+}
+
+fn write_all(adapters: &[AdapterInfo], sink: &mut Sink) -> Result<()> {
+    for adapter in adapters {
+        sink.write(&adapter_record(adapter), || in_full(adapter))?;
+    }
+    Ok(())
+}
+
+fn adapter_record(adapter: &AdapterInfo) -> Record {
+    record(json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "index": adapter.index,
+        "adapter": adapter.name,
+        "backend": adapter.backend,
+        "driver": adapter.driver,
+        "software": adapter.software,
+        "binding_bytes": adapter.binding,
+        "memory_bytes": adapter.memory,
+        "free_bytes": adapter.free_memory,
+    }))
+}
+
+fn in_full(adapter: &AdapterInfo) -> String {
+    let mut lines = LabelledLines::default();
+    lines.add("driver", format!("{} ({})", adapter.driver, adapter.backend));
+    lines.add("largest binding", size(adapter.binding as f64));
+    if let Some(bytes) = adapter.memory {
+        lines.add("memory", size(bytes as f64));
+    }
+    if let Some(bytes) = adapter.free_memory {
+        lines.add("free", size(bytes as f64));
+    }
+    format!("gpu:{}  {}\n{lines}", adapter.index, adapter.name)
 }

@@ -1,20 +1,25 @@
-//! What `lengths` and `simulate` both show: a distribution's fields, and a histogram drawn in text.
-
-use std::fmt::Write;
+//! What `lengths` and `simulate` both show: a distribution's fields, and its histogram drawn in text.
 
 use serde_json::{Value, json};
-use zeckon::{Bin, Distribution, Request};
+use zeckon::{Bin, Distribution};
 
-use crate::cli::output::{Record, answer, cell, pairs};
-use crate::cli::plot::Histogram;
+use crate::cli::histogram::{Bar, Bars};
+use crate::cli::record::{Record, record};
+use crate::cli::text::layout::LabelledLines;
+use crate::cli::text::numbers::cell;
 
-const BAR: usize = 48;
-const ROWS: usize = 40;
+/// The characters of the longest bar.
+const BAR_LENGTH: usize = 48;
+const MOST_ROWS: u64 = 40;
+/// A length this much rarer than the mode would show as a sliver at most.
+const FLOOR: f64 = 1e-3;
+/// The end of a bar, by its eighths of a character.
+const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
-/// The question, then `first`, the moments and the histogram.
-pub fn fields(request: &Request, first: Value, found: &Distribution) -> Record {
-    let mut fields = answer(request, first);
-    fields.extend(crate::cli::output::record(json!({
+/// The version, the moments and the histogram, which follow the fields that are a command's own.
+pub fn fields(found: &Distribution) -> Record {
+    let mut fields = record(json!({
+        "version": found.version,
         "mean": found.mean,
         "variance": found.variance,
         "skewness": found.skewness,
@@ -22,54 +27,62 @@ pub fn fields(request: &Request, first: Value, found: &Distribution) -> Record {
         "win_probability": found.win_probability,
         "device": found.device.to_string(),
         "seconds": found.seconds,
-    })));
-    let bin = |bin: &Bin| {
-        let mut fields =
-            json!({ "length": bin.length, "probability": bin.probability, "log10_probability": bin.log10_probability });
-        bin.count.iter().for_each(|count| fields["count"] = json!(count));
-        fields
-    };
+    }));
     if !found.histogram.is_empty() {
-        fields.insert("histogram".into(), found.histogram.iter().map(bin).collect());
+        fields.insert("histogram".into(), found.histogram.iter().map(bin_fields).collect());
     }
     fields
 }
 
-/// The lengths that would show as more than a sliver, in at most [`ROWS`] rows.
-fn bars(histogram: &Histogram) -> String {
-    let (shown, mut text) = (histogram.binned(1e-3, ROWS), String::new());
-    let peak = shown.bins.iter().map(|(_, log)| *log).fold(f64::MIN, f64::max);
-    let label =
-        |first: u64| if shown.width == 1 { first.to_string() } else { format!("{first}-{}", first + shown.width - 1) };
-    let width = shown.bins.last().map_or(0, |(first, _)| label(*first).len()).max(6);
-    let _ = writeln!(text, "  {:>width$}  probability", "length");
-    for &(first, log) in &shown.bins {
-        let eighths = (10f64.powf(log - peak) * (8 * BAR) as f64).round() as usize;
-        let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
-        let _ =
-            writeln!(text, "{}", format!("  {:>width$}  {:>11.6}  {bar}", label(first), 10f64.powf(log)).trim_end());
+fn bin_fields(bin: &Bin) -> Value {
+    let mut fields = json!({
+        "length": bin.length,
+        "probability": bin.probability,
+        "log10_probability": bin.log10_probability,
+    });
+    if let Some(count) = &bin.count {
+        fields["count"] = json!(count);
+    }
+    fields
+}
+
+/// The heading, the histogram if there is one, and under it the command's own `lines` and the moments.
+pub fn in_full(heading: &str, found: &Distribution, mut lines: LabelledLines) -> String {
+    lines.add("mean", cell(&json!(found.mean)));
+    lines.add("variance", cell(&json!(found.variance)));
+    lines.add("skewness", cell(&json!(found.skewness)));
+    lines.add("excess kurtosis", cell(&json!(found.excess_kurtosis)));
+    lines.add("its side wins, by seat", cell(&json!(found.win_probability)));
+    lines.add("time", format!("{:.3} s on {}", found.seconds, found.device));
+    if found.histogram.is_empty() {
+        return format!("{heading}\n\n{lines}");
+    }
+    format!("{heading}\n\n{}\n{lines}", drawn(&Bars::of(found, FLOOR, MOST_ROWS)))
+}
+
+fn drawn(shown: &Bars) -> String {
+    let label = |bar: &Bar| match shown.width {
+        1 => bar.first_length.to_string(),
+        width => format!("{}-{}", bar.first_length, bar.first_length + width - 1),
+    };
+    let width = shown.bars.iter().map(|bar| label(bar).len()).fold("length".len(), usize::max);
+    let peak = shown.peak();
+
+    let mut text = format!("  {:>width$}  probability\n", "length");
+    for bar in &shown.bars {
+        let probability = 10f64.powf(bar.log10_probability);
+        let share_of_peak = 10f64.powf(bar.log10_probability - peak);
+        let row = format!("  {:>width$}  {probability:>11.6}  {}", label(bar), blocks(share_of_peak));
+        text += row.trim_end();
+        text.push('\n');
     }
     if shown.omitted > 0 {
-        let _ = writeln!(text, "  ({} rarer lengths also occur; --format csv lists all)", shown.omitted);
+        text += &format!("  ({} rarer lengths also occur; --format csv lists all)\n", shown.omitted);
     }
     text
 }
 
-/// The heading, the histogram if there is one, and the summary under it. `first` are lines of the command's own.
-pub fn in_full(heading: &str, fields: &Record, first: Vec<(&str, String)>) -> String {
-    let named = [
-        ("mean", "mean"),
-        ("variance", "variance"),
-        ("skewness", "skewness"),
-        ("excess kurtosis", "excess_kurtosis"),
-        ("its side wins, by seat", "win_probability"),
-    ];
-    let time = format!("{:.3} s on {}", fields["seconds"].as_f64().unwrap_or(0.0), cell(&fields["device"]));
-    let lines =
-        first.into_iter().chain(named.map(|(label, name)| (label, cell(&fields[name])))).chain([("time", time)]);
-    format!(
-        "{heading}\n\n{}{}",
-        Histogram::of(fields).map_or(String::new(), |histogram| bars(&histogram) + "\n"),
-        pairs(lines)
-    )
+fn blocks(share_of_peak: f64) -> String {
+    let eighths = (share_of_peak * (8 * BAR_LENGTH) as f64).round() as usize;
+    "█".repeat(eighths / 8) + PART_BLOCKS[eighths % 8]
 }

@@ -1,15 +1,27 @@
+//! The `estimate` command: the size of a game and of each job on it, without search.
+
 use clap::Args;
 use serde_json::{Value, json};
-use zeckon::internal::{self, size};
-use zeckon::{Engine, Error, Observer, Request, Result};
+use zeckon::text::size;
+use zeckon::{Count, Error, Estimate, Observer, Request, Result, Series, Solver};
 
-use crate::cli::Context;
-use crate::cli::args::{GameArgs, Resources, StartArgs};
-use crate::cli::batch::{Batch, LongRun};
-use crate::cli::output::{Columns, OutputArgs, answer, cell, describe, pairs, title};
+use crate::cli::args::game::GameArgs;
+use crate::cli::args::quantity;
+use crate::cli::args::resources::ResourceArgs;
+use crate::cli::args::start::StartArgs;
+use crate::cli::context::Context;
+use crate::cli::output::format::Format;
+use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::sink::Sink;
+use crate::cli::record::{Record, answer, record};
+use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
+use crate::cli::text::numbers::cell;
+use crate::cli::text::words::{decomposition, describe, title};
 
-/// An open range ends at the largest n that is counted.
-const LAST: u64 = 1_000_000;
+/// A size below this, which is under 2^53, is written as an integer.
+const EXACT_BYTES: f64 = 9e15;
+/// Of a size such as `1.23 GiB`, or `1023 MiB`.
+const SIZE_WIDTH: usize = 9;
 
 /// Count positions and moves, and size each job's memory, from formulas and without search
 #[derive(Args)]
@@ -18,7 +30,7 @@ const LAST: u64 = 1_000_000;
   zeckon estimate 200..1000:200
   zeckon estimate 1200 --ranks 4
   zeckon estimate 1..50 --format bfile --field positions")]
-pub struct Estimate {
+pub struct EstimateCommand {
     /// One n up to 1e6, several, or a range
     #[arg(allow_negative_numbers = true)]
     n: Vec<String>,
@@ -31,6 +43,10 @@ pub struct Estimate {
     #[arg(long, value_name = "T")]
     threads: Option<usize>,
 
+    /// The host memory of the run, such as 8G, by which a sweep picks its order [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
+    memory: Option<u64>,
+
     #[command(flatten)]
     game: GameArgs,
     #[command(flatten)]
@@ -39,80 +55,131 @@ pub struct Estimate {
     pub output: OutputArgs,
 }
 
-/// The decomposition of a request's n as a sum, largest term first.
-pub fn decomposition(request: &Request) -> String {
-    let pieces = request
-        .game
-        .decomposition(request.start.total())
-        .map(|position| position.pieces().to_vec())
-        .unwrap_or_default();
-    if pieces.is_empty() {
-        return "0".into();
+impl EstimateCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        let resources = ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() };
+        let solver = resources.solver(context)?;
+        let offering = if series.largest()?.count()?.is_some() {
+            Offering::Integers(&["positions", "moves"])
+        } else {
+            context.console.note(
+                "no formula counts the positions that this game reaches; \
+                 solve finds them, and stops if memory runs out",
+            );
+            Offering::Records
+        };
+        let mut sink = self.output.check(offering)?.open(context)?;
+        let outcome = self.write_all(context, &solver, &series, &mut sink);
+        sink.close(outcome)
     }
-    let piece = |&(term, count): &(u64, u64)| if count == 1 { term.to_string() } else { format!("{term}^{count}") };
-    pieces.iter().rev().map(piece).collect::<Vec<_>>().join(" + ")
-}
 
-impl Estimate {
-    pub fn run(self, context: &Context) -> Result<()> {
-        let long = LongRun::default();
-        let batch =
-            Batch::new(&self.n, &self.start, self.game.game()?, vec![self.game.seating()?], Engine::Auto, &long)?;
-        let solver = Resources { threads: self.threads, ..Resources::default() }.solver(context)?;
-        let estimate = |request: &Request| internal::estimate(&solver, request, self.ranks.into());
-        let largest = estimate(&batch.template)?;
-        if largest.positions.is_none() {
-            context.console.note("no formula counts the positions that this game reaches; solve finds them, and stops if memory runs out");
-        }
-        let mut sink =
-            self.output.open(context, if largest.positions.is_some() { &["positions", "moves"] } else { &[] })?;
-        let columns = [
-            ("n", 7),
-            ("positions", 24),
-            ("sweep", 9),
-            ("graph", 9),
-            ("exact", 9),
-            ("moments", 9),
-            ("rank", 9),
-            ("rank_traffic", 0),
-        ];
-        let columns = &columns[..if self.ranks > 1 { 8 } else { 6 }];
-        let mut table = Columns::new(
-            describe(&batch.template.game, &batch.template.seating) + ": positions and memory",
-            columns.iter().copied(),
-        );
-        let mut largest = Some(largest).filter(|_| batch.has_one_start());
-        let outcome = batch.requests()?.take_while(|request| !batch.is_open() || request.start.total() <= LAST).try_for_each(|request| {
+    fn write_all(&self, context: &Context, solver: &Solver, series: &Series, sink: &mut Sink) -> Result<()> {
+        let mut table = self.table(&series.request);
+        for request in series.requests()? {
+            if series.is_open() && request.start.total() > Count::MAX_N {
+                break;
+            }
             if context.console.cancelled() {
                 return Err(Error::Cancelled);
             }
-            let (found, n) = (largest.take().map_or_else(|| estimate(&request), Ok)?, request.start.total());
-            let greedy = request.game.decomposition(n)?.to_string();
-            let mut fields = answer(&request, json!({ "decomposition": greedy, "positions": found.positions, "moves": found.moves, "ranks": self.ranks }));
-            let number = |bytes: f64| if bytes < 9e15 { json!(bytes as u64) } else { json!(bytes) };
-            fields.extend(found.bytes.iter().map(|(name, bytes)| (format!("{name}_bytes"), bytes.map_or(Value::Null, number))));
-            let bytes = |name: &str| fields[&format!("{name}_bytes")].as_f64().map_or("-".into(), size);
-            sink.result(&fields, || {
-                if !batch.has_one_start() {
-                    return table.row([n.to_string(), cell(&fields["positions"])].into_iter().chain(columns[2..].iter().map(|(name, _)| bytes(name))));
+            if sink.format() == Format::Bfile {
+                // It shows no sizes, which take far longer to find than the counts.
+                sink.write(&self.count_record(&request, request.count()?.as_ref())?, String::new)?;
+                continue;
+            }
+            let estimate = solver.estimate(&request, self.ranks.into())?;
+            let mut fields = self.count_record(&request, estimate.count.as_ref())?;
+            fields.extend(size_fields(&estimate));
+            sink.write(&fields, || {
+                if series.has_one_start() {
+                    self.in_full(&request, &estimate, &fields)
+                } else {
+                    table.row(&self.cells(&estimate, &fields))
                 }
-                let with_gpu = |name: &str| format!("{}, or on a GPU {}", bytes(name), bytes(&format!("{name}_gpu")));
-                let lines = [
-                    ("decomposition", decomposition(&request)),
-                    ("positions", cell(&fields["positions"])),
-                    ("moves", cell(&fields["moves"])),
-                    ("solve, sweep engine", with_gpu("sweep")),
-                    ("solve, graph engine", with_gpu("graph")),
-                    ("solve, reference engine", bytes("reference")),
-                    ("lengths, exact", format!("{} at least; more makes fewer passes", bytes("exact"))),
-                    ("lengths, float", bytes("float")),
-                    ("lengths, moments", bytes("moments")),
-                    ("simulate", format!("at most {} on a GPU", bytes("simulate_gpu"))),
-                    ("sweep, each rank", format!("{}, and receives {}", bytes("rank"), bytes("rank_traffic"))),
-                ];
-                format!("{}\n{}", title(&request), pairs(lines.into_iter().take(if self.ranks > 1 { 11 } else { 10 })))
-            })
+            })?;
+        }
+        Ok(())
+    }
+
+    fn count_record(&self, request: &Request, count: Option<&Count>) -> Result<Record> {
+        let fields = json!({
+            "decomposition": request.game.decomposition(request.start.total())?.to_string(),
+            "positions": count.map(|count| &count.positions),
+            "moves": count.map(|count| &count.moves),
+            "ranks": self.ranks,
         });
-        sink.close(outcome)
+        Ok(answer(request, fields))
+    }
+
+    fn table(&self, request: &Request) -> TextTable {
+        let mut columns = vec![TextColumn::wide("n", 7), TextColumn::wide("positions", 24)];
+        columns.extend(["sweep", "graph", "exact", "moments"].map(|job| TextColumn::wide(job, SIZE_WIDTH)));
+        if self.ranks > 1 {
+            columns.extend([TextColumn::wide("rank", SIZE_WIDTH), TextColumn::narrow("rank_traffic")]);
+        }
+        TextTable::new(describe(&request.game, &request.seating) + ": positions and memory", columns)
+    }
+
+    /// A row of [`Self::table`].
+    fn cells(&self, estimate: &Estimate, fields: &Record) -> Vec<String> {
+        let mut cells = vec![cell(&fields["n"]), cell(&fields["positions"])];
+        let sizes = [estimate.sweep_bytes, estimate.graph_bytes, estimate.exact_bytes, estimate.moments_bytes];
+        cells.extend(sizes.map(size_in_words));
+        if self.ranks > 1 {
+            cells.extend([estimate.rank_bytes, estimate.rank_traffic_bytes].map(size_in_words));
+        }
+        cells
+    }
+
+    fn in_full(&self, request: &Request, estimate: &Estimate, fields: &Record) -> String {
+        let on_either = |cpu, gpu| format!("{}, or on a GPU {}", size_in_words(cpu), size_in_words(gpu));
+        let mut lines = LabelledLines::default();
+        lines.add("decomposition", decomposition(request));
+        lines.add("positions", cell(&fields["positions"]));
+        lines.add("moves", cell(&fields["moves"]));
+        lines.add("solve, sweep engine", on_either(estimate.sweep_bytes, estimate.sweep_gpu_bytes));
+        lines.add("solve, graph engine", on_either(estimate.graph_bytes, estimate.graph_gpu_bytes));
+        lines.add("solve, reference engine", size_in_words(estimate.reference_bytes));
+        lines.add("lengths, exact", size_in_words(estimate.exact_bytes) + " at least; more makes fewer passes");
+        lines.add("lengths, float", size_in_words(estimate.float_bytes));
+        lines.add("lengths, moments", size_in_words(estimate.moments_bytes));
+        lines.add("simulate", format!("at most {} on a GPU", size_in_words(estimate.simulate_gpu_bytes)));
+        if self.ranks > 1 {
+            let held = size_in_words(estimate.rank_bytes);
+            let received = size_in_words(estimate.rank_traffic_bytes);
+            lines.add("sweep, each rank", format!("{held}, and receives {received}"));
+        }
+        format!("{}\n{lines}", title(request))
+    }
+}
+
+fn size_fields(estimate: &Estimate) -> Record {
+    record(json!({
+        "sweep_bytes": size_field(estimate.sweep_bytes),
+        "sweep_gpu_bytes": size_field(estimate.sweep_gpu_bytes),
+        "graph_bytes": size_field(estimate.graph_bytes),
+        "graph_gpu_bytes": size_field(estimate.graph_gpu_bytes),
+        "reference_bytes": size_field(estimate.reference_bytes),
+        "exact_bytes": size_field(estimate.exact_bytes),
+        "float_bytes": size_field(estimate.float_bytes),
+        "moments_bytes": size_field(estimate.moments_bytes),
+        "simulate_gpu_bytes": size_field(estimate.simulate_gpu_bytes),
+        "rank_bytes": size_field(estimate.rank_bytes),
+        "rank_traffic_bytes": size_field(estimate.rank_traffic_bytes),
+    }))
+}
+
+fn size_field(bytes: Option<f64>) -> Value {
+    match bytes {
+        Some(bytes) if bytes < EXACT_BYTES => json!(bytes as u64),
+        _ => json!(bytes),
+    }
+}
+
+fn size_in_words(bytes: Option<f64>) -> String {
+    match bytes {
+        Some(bytes) => size(bytes.floor()),
+        None => "-".into(),
     }
 }

@@ -1,21 +1,31 @@
-use std::fmt::Write;
+//! The `graph` command: the edges of a game or of a winning strategy, as records, DOT or a picture; or its layers.
+
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use zeckon::internal::{Edge, Vertex, export, layer_sizes, positions};
-use zeckon::{Request, Result};
+use zeckon::{Edge, Request, Result, Solver, Table, Vertex};
 
-use super::positions::Solved;
-use crate::cli::output::{Columns, Format, OutputArgs, Sink, answer, title};
-use crate::cli::plot::{self, Picture};
-use crate::cli::{Context, refusal};
+use crate::cli::args::solved::{Inquiry, SolvedGameArgs};
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::output::format::Format;
+use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::sink::Sink;
+use crate::cli::plot::game_graph::{self, Fork};
+use crate::cli::plot::page::{Drawn, Titles};
+use crate::cli::plot::picture::Picture;
+use crate::cli::record::{Record, answer};
+use crate::cli::text::layout::{TextColumn, TextTable};
+use crate::cli::text::words::{has_two_seats, title};
 
 /// The most positions in a picture that can still be read.
 const MAX_DRAWN: usize = 120;
+/// A strategy is far smaller than its game, but that of a game with more positions than this is never drawn.
+const MAX_GAME_OF_DRAWN_STRATEGY: f64 = 1e6;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum What {
+enum GraphPart {
     /// Every move, with the positions at its ends
     Edges,
     /// The number of positions and moves in each layer
@@ -29,10 +39,10 @@ enum What {
   zeckon graph 14 --winning-only --plot strategy.png
   zeckon graph 30 -o game.dot
   zeckon graph 60 --what layers --format csv")]
-pub struct Graph {
+pub struct GraphCommand {
     /// What to list
     #[arg(long, default_value = "edges")]
-    what: What,
+    what: GraphPart,
 
     /// Keep one winning move where the winner is to move, and every reply: a winning strategy
     #[arg(long)]
@@ -43,135 +53,198 @@ pub struct Graph {
     plot: Option<PathBuf>,
 
     #[command(flatten)]
-    solved: Solved,
+    solved: SolvedGameArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-fn dot(vertex: &Vertex, edges: &[Edge]) -> String {
-    let id = |vertex: &Vertex| {
-        quoted(&vertex.to_move.map_or(vertex.position.to_string(), |seat| format!("{}, seat {seat}", vertex.position)))
-    };
-    let style = if vertex.mover_wins { "shape=ellipse" } else { "shape=box, style=filled" };
-    let mut text = format!("  {} [{style}];\n", id(vertex));
-    for edge in edges {
-        let _ = writeln!(
-            text,
-            "  {} -> {} [label={}, style={}];",
-            id(vertex),
-            id(&edge.to),
-            quoted(&edge.name),
-            if edge.winning { "bold" } else { "dashed" }
-        );
+impl GraphCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let inquiry = self.solved.whole_inquiry()?;
+        match self.what {
+            GraphPart::Edges => self.export_edges(context, inquiry),
+            GraphPart::Layers => self.list_layers(context, &inquiry.request),
+        }
     }
-    text
-}
 
-fn write_edges(
-    sink: &mut Sink,
-    columns: &mut Columns,
-    request: &Request,
-    vertex: &Vertex,
-    edges: &[Edge],
-) -> Result<()> {
-    if sink.format == Format::Dot {
-        return sink.write(&Default::default(), || dot(vertex, edges));
-    }
-    edges.iter().try_for_each(|edge| {
-        let fields = json!({
-            "layer": vertex.layer,
-            "seat": vertex.to_move,
-            "from": vertex.position.to_string(),
-            "move": edge.name,
-            "to": edge.to.position.to_string(),
-            "mover_wins": vertex.mover_wins,
-            "winning_move": edge.winning,
-        });
-        let fields = answer(request, fields);
-        sink.write(&fields, || columns.fields(&fields))
-    })
-}
-
-impl Graph {
-    fn layers(&self, context: &Context, request: &Request) -> Result<()> {
+    fn list_layers(&self, context: &Context, request: &Request) -> Result<()> {
         if self.winning_only || self.plot.is_some() {
             return refusal("--what layers lists the whole game's layers; leave out --winning-only and --plot");
         }
-        let (solver, mut sink) = (self.solved.solver(context)?, self.output.open(context, &[])?);
-        let mut columns = Columns::new(title(request), [("layer", 6), ("positions", 13), ("moves", 14)]);
-        let outcome = layer_sizes(&solver, request, |layer, positions, moves| {
-            let fields = answer(
-                request,
-                json!({ "layer": layer, "positions": positions.to_string(), "moves": moves.to_string() }),
-            );
-            sink.result(&fields, || columns.fields(&fields))
+        let solver = self.solved.solver(context)?;
+        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let columns =
+            vec![TextColumn::wide("layer", 6), TextColumn::wide("positions", 13), TextColumn::wide("moves", 14)];
+        let mut table = TextTable::new(title(request), columns);
+        let outcome = solver.layers(request, |size| {
+            let fields = json!({
+                "layer": size.layer,
+                "positions": size.positions.to_string(),
+                "moves": size.moves.to_string(),
+            });
+            let record = answer(request, fields);
+            sink.write(&record, || table.row_of(&record))
         });
         sink.close(outcome)
     }
 
-    pub fn run(self, context: &Context) -> Result<()> {
-        let (request, table) = self.solved.request(false)?;
-        if self.what == What::Layers {
-            return self.layers(context, &request);
+    fn export_edges(&self, context: &Context, mut inquiry: Inquiry) -> Result<()> {
+        let scope = if self.winning_only { GraphScope::Strategy } else { GraphScope::Game };
+        self.check_edges(scope, &inquiry.request)?;
+        self.solved.note_unused_search(context);
+        let picture = Picture::if_named(self.plot.as_deref())?;
+        let solver = self.solved.solver(context)?;
+        let mut sink = self.output.check(Offering::Edges)?.open(context)?;
+        let table = inquiry.take_table(&solver)?;
+        let export = GraphExport { scope, solver, table, request: inquiry.request };
+
+        if let Some(picture) = picture {
+            picture.save(context, export.draw()?)?;
+            let asks_for_records = self.output.format.is_some() || self.output.output.is_some();
+            if !asks_for_records {
+                return Ok(());
+            }
         }
-        if request.seating.seats().len() > 2 && !self.winning_only {
+        let outcome =
+            if sink.format() == Format::Dot { export.write_dot(&mut sink) } else { export.write_records(&mut sink) };
+        sink.close(outcome)
+    }
+
+    /// Refuses what is known to fail before the game is solved.
+    fn check_edges(&self, scope: GraphScope, request: &Request) -> Result<()> {
+        if scope == GraphScope::Game && !has_two_seats(&request.seating) {
             return refusal(
                 "with more than two seats a position has no one value; add --winning-only, or leave out the seating",
             );
         }
-        let too_large = || {
-            let smaller = if self.winning_only { "a smaller n" } else { "--winning-only, a smaller n" };
-            refusal(format!(
-                "a picture of more than {MAX_DRAWN} positions could not be read; try {smaller}, or -o FILE.dot for Graphviz"
-            ))
+        let most_positions = match scope {
+            GraphScope::Game => MAX_DRAWN as f64,
+            GraphScope::Strategy => MAX_GAME_OF_DRAWN_STRATEGY,
         };
-        // A strategy is far smaller than its game, but not this much smaller.
-        let most = if self.winning_only { 1e6 } else { MAX_DRAWN as f64 };
-        if self.plot.is_some() && positions(&request)? > Some(most) {
-            return too_large();
+        if self.plot.is_some() && request.approximate_positions()?.is_some_and(|positions| positions > most_positions) {
+            return too_large_to_draw(scope);
         }
-        self.solved.note_unused_search(context);
-        let picture = self.plot.as_deref().map(Picture::at).transpose()?;
-        let (solver, mut sink) = (self.solved.solver(context)?, self.output.open_any(context, &[])?);
-        let table = table.map_or_else(|| solver.table(&request), Ok)?;
-
-        if let Some(picture) = picture {
-            let mut graph = Vec::new();
-            export(&solver, &table, request.to_move, self.winning_only, |vertex, edges| {
-                graph.push((vertex, edges));
-                if graph.len() > MAX_DRAWN { too_large() } else { Ok(()) }
-            })?;
-            let kind = if self.winning_only {
-                "A winning strategy: one move for the winner, and every reply"
-            } else {
-                "The game graph, by layers"
-            };
-            picture.save(context, plot::graph(&graph, (&title(&request), kind)))?;
-            if self.output.format.is_none() && self.output.output.is_none() {
-                return Ok(());
-            }
-        }
-        let is_dot = sink.format == Format::Dot;
-        let width = 10 + 6 * request.start.total().max(1).ilog10() as usize;
-        let columns = [("layer", 0), ("seat", 0), ("from", width), ("move", 13), ("to", width), ("winning_move", 0)];
-        let mut columns =
-            Columns::new(title(&request), columns.into_iter().filter(|(name, _)| self.winning_only || *name != "seat"));
-        let mut write = || {
-            sink.text(&if is_dot {
-                format!("digraph game {{\n  label={};\n", quoted(&title(&request)))
-            } else {
-                String::new()
-            })?;
-            export(&solver, &table, request.to_move, self.winning_only, |vertex, edges| {
-                write_edges(&mut sink, &mut columns, &request, &vertex, &edges)
-            })?;
-            sink.text(if is_dot { "}\n" } else { "" })
-        };
-        let outcome = write();
-        sink.close(outcome)
+        Ok(())
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum GraphScope {
+    Game,
+    Strategy,
+}
+
+fn too_large_to_draw(scope: GraphScope) -> Result<()> {
+    let smaller = match scope {
+        GraphScope::Game => "--winning-only, a smaller n",
+        GraphScope::Strategy => "a smaller n",
+    };
+    refusal(format!(
+        "a picture of more than {MAX_DRAWN} positions could not be read; try {smaller}, or -o FILE.dot for Graphviz"
+    ))
+}
+
+/// A solved game, and the part of its graph that is asked for.
+struct GraphExport {
+    scope: GraphScope,
+    solver: Solver,
+    table: Table,
+    request: Request,
+}
+
+impl GraphExport {
+    fn visit(&self, visit: impl FnMut(Vertex, Vec<Edge>) -> Result<()>) -> Result<()> {
+        match self.scope {
+            GraphScope::Game => self.solver.game_graph(&self.table, self.request.to_move, visit),
+            GraphScope::Strategy => self.solver.strategy_graph(&self.table, self.request.to_move, visit),
+        }
+    }
+
+    fn draw(&self) -> Result<Drawn> {
+        let mut graph = Vec::new();
+        self.visit(|vertex, edges| {
+            if graph.len() == MAX_DRAWN {
+                return too_large_to_draw(self.scope);
+            }
+            graph.push(Fork { vertex, edges });
+            Ok(())
+        })?;
+        let subtitle = match self.scope {
+            GraphScope::Game => "The game graph, by layers",
+            GraphScope::Strategy => "A winning strategy: one move for the winner, and every reply",
+        };
+        Ok(game_graph::draw(&graph, &Titles { title: title(&self.request), subtitle: subtitle.into() }))
+    }
+
+    fn write_dot(&self, sink: &mut Sink) -> Result<()> {
+        sink.push_text(&format!("digraph game {{\n  label={};\n", dot_string(&title(&self.request))))?;
+        // DOT is all the command's own text, so its records need no fields.
+        self.visit(|vertex, edges| sink.push(&Record::new(), || dot_statements(&vertex, &edges)))?;
+        sink.push_text("}\n")
+    }
+
+    fn write_records(&self, sink: &mut Sink) -> Result<()> {
+        let mut table = self.text_table();
+        self.visit(|vertex, edges| {
+            for edge in &edges {
+                let record = edge_record(&self.request, &vertex, edge);
+                sink.push(&record, || table.row_of(&record))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn text_table(&self) -> TextTable {
+        // A position has more terms, and longer ones, with each digit of n.
+        let position_width = 10 + 6 * self.request.start.total().max(1).ilog10() as usize;
+        let mut columns = vec![TextColumn::narrow("layer")];
+        if self.scope == GraphScope::Strategy {
+            columns.push(TextColumn::narrow("seat"));
+        }
+        columns.extend([
+            TextColumn::wide("from", position_width),
+            TextColumn::wide("move", 13),
+            TextColumn::wide("to", position_width),
+            TextColumn::narrow("winning_move"),
+        ]);
+        TextTable::new(title(&self.request), columns)
+    }
+}
+
+fn edge_record(request: &Request, from: &Vertex, edge: &Edge) -> Record {
+    let fields = json!({
+        "layer": from.layer,
+        "seat": from.to_move,
+        "from": from.position.to_string(),
+        "move": edge.played.to_string(),
+        "to": edge.to.position.to_string(),
+        "mover_wins": from.mover_wins,
+        "winning_move": edge.winning,
+    });
+    answer(request, fields)
+}
+
+/// A node, and the edges from it.
+fn dot_statements(vertex: &Vertex, edges: &[Edge]) -> String {
+    let from = dot_id(vertex);
+    let shape = if vertex.mover_wins { "shape=ellipse" } else { "shape=box, style=filled" };
+    let mut text = format!("  {from} [{shape}];\n");
+    for edge in edges {
+        let to = dot_id(&edge.to);
+        let label = dot_string(&edge.played.to_string());
+        let style = if edge.winning { "bold" } else { "dashed" };
+        text += &format!("  {from} -> {to} [label={label}, style={style}];\n");
+    }
+    text
+}
+
+fn dot_id(vertex: &Vertex) -> String {
+    match vertex.to_move {
+        Some(seat) => dot_string(&format!("{}, seat {seat}", vertex.position)),
+        None => dot_string(&vertex.position.to_string()),
+    }
+}
+
+fn dot_string(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

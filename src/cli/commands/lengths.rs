@@ -1,13 +1,30 @@
+//! The `lengths` command: the distribution of the lengths of games, for one n or many.
+
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use zeckon::{Measure, Method, Request, Result, Solver};
+use zeckon::{Distribution, Measure, Method, Request, Result, Series};
 
 use super::distribution;
-use crate::cli::args::{GameArgs, Search, StartArgs};
-use crate::cli::batch::{Batch, LongRun};
-use crate::cli::output::{Columns, OutputArgs, Record, cell, describe, title};
-use crate::cli::plot::{self, Histogram, PlotArgs};
-use crate::cli::{Context, refusal};
+use crate::cli::args::game::GameArgs;
+use crate::cli::args::long_run::LongRunArgs;
+use crate::cli::args::resources::SearchArgs;
+use crate::cli::args::start::StartArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::output::options::{CheckedOutput, Offering, OutputArgs};
+use crate::cli::plot::growth::{self, GrowthPoint};
+use crate::cli::plot::histogram;
+use crate::cli::plot::options::PlotArgs;
+use crate::cli::plot::page::Titles;
+use crate::cli::plot::picture::Picture;
+use crate::cli::record::{Record, answer};
+use crate::cli::series::{open_sink, run_to_the_end};
+use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
+use crate::cli::text::numbers::cell;
+use crate::cli::text::words::{RANDOM_PLAY, describe, title};
+
+/// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
+const ROUNDING_ROOM: f64 = 1.05;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum MeasureName {
@@ -15,6 +32,22 @@ enum MeasureName {
     Games,
     /// At each position every legal move is equally likely
     Random,
+}
+
+impl MeasureName {
+    fn measure(self) -> Measure {
+        match self {
+            Self::Games => Measure::Games,
+            Self::Random => Measure::Random,
+        }
+    }
+
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Games => "every sequence of moves counted once",
+            Self::Random => RANDOM_PLAY,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -27,6 +60,16 @@ enum MethodName {
     Moments,
 }
 
+impl MethodName {
+    fn method(self) -> Method {
+        match self {
+            Self::Exact => Method::Exact,
+            Self::Float => Method::Float,
+            Self::Moments => Method::Moments,
+        }
+    }
+}
+
 /// Find how long games last: the exact histogram, probabilities, or moments
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -34,7 +77,7 @@ enum MethodName {
   zeckon lengths 60 --measure random --plot random.svg --log
   zeckon lengths 10..100:10 --method moments --plot growth.pdf
   zeckon lengths 1..30 --format bfile --field games")]
-pub struct Lengths {
+pub struct LengthsCommand {
     /// One n, several, or a range, as for solve
     #[arg(allow_negative_numbers = true)]
     n: Vec<String>,
@@ -52,105 +95,161 @@ pub struct Lengths {
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
-    search: Search,
+    search: SearchArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
-    pub long: LongRun,
+    pub long_run: LongRunArgs,
 }
 
-fn fields(solver: &Solver, request: &Request, measure: (Measure, &str), method: (Method, &str)) -> Result<Record> {
-    let found = solver.lengths(request, measure.0, method.0)?;
-    let mut first =
-        json!({ "measure": measure.1, "method": method.1, "shortest": found.shortest, "longest": found.longest });
-    found.games.iter().for_each(|games| first["games"] = json!(games));
-    found.relative_error.iter().for_each(|error| first["relative_error"] = json!(error));
-    Ok(distribution::fields(request, first, &found))
-}
+impl LengthsCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let method = self.method()?;
+        let series = self.series(context)?;
+        let picture = self.picture(context, &series, method)?;
+        let output = self.check_output(method)?;
+        let solver = self.search.solver(context)?;
+        let run = solver.lengths_series(&series, self.measure.measure(), method.method())?;
+        self.long_run.begin(context);
+        let mut sink = open_sink(context, &series, output)?;
 
-impl Lengths {
-    pub fn run(self, context: &Context) -> Result<()> {
-        let (measure, in_words) = match self.measure {
-            MeasureName::Games => ((Measure::Games, "games"), "every sequence of moves counted once"),
-            MeasureName::Random => ((Measure::Random, "random"), "random play, each legal move equally likely"),
+        let mut view = LengthsView::new(&series, self.measure);
+        let outcome = run_to_the_end(context, &series, &run, |request, found| {
+            let record = self.record(request, method, &found);
+            view.add(request, found);
+            sink.write_nested(&record, "histogram", || view.latest_text(&record))
+        });
+        sink.close(outcome)?;
+
+        let Some(picture) = picture else { return Ok(()) };
+        let drawn = match &view.only {
+            Some(found) => histogram::draw(found, &view.titles, self.plot.scale()),
+            None => growth::draw(&view.growth, &view.titles, self.plot.scale()),
         };
-        let method = match (self.method, self.measure) {
+        picture.save(context, drawn)
+    }
+
+    fn method(&self) -> Result<MethodName> {
+        match (self.method, self.measure) {
             (Some(MethodName::Exact), MeasureName::Random) => {
-                return refusal("the random measure has no exact method; use --method float or moments");
+                refusal("the random measure has no exact method; use --method float or moments")
             }
-            (Some(MethodName::Exact) | None, MeasureName::Games) => (Method::Exact, "exact"),
-            (Some(MethodName::Moments), _) => (Method::Moments, "moments"),
-            _ => (Method::Float, "float"),
-        };
-        let batch = Batch::new(
-            &self.n,
-            &self.start,
-            self.game.game()?,
-            vec![self.game.seating()?],
-            self.search.engine,
-            &self.long,
-        )?;
-        let one = batch.has_one_start();
-        if one && method.0 == Method::Moments && self.plot.plot.is_some() {
+            (Some(method), _) => Ok(method),
+            (None, MeasureName::Games) => Ok(MethodName::Exact),
+            (None, MeasureName::Random) => Ok(MethodName::Float),
+        }
+    }
+
+    fn series(&self, context: &Context) -> Result<Series> {
+        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        series.request.engine = self.search.engine;
+        self.long_run.apply(context, &mut series)?;
+        Ok(series)
+    }
+
+    /// The picture that this rank is to draw. One that would have nothing in it is refused.
+    fn picture(&self, context: &Context, series: &Series, method: MethodName) -> Result<Option<Picture>> {
+        if self.plot.plot.is_some() && series.has_one_start() && method == MethodName::Moments {
             return refusal("moments at one n have no histogram to plot; give a range of n, or use --method float");
         }
-        let picture = self.plot.open(context)?;
-        if picture.is_some() && batch.requests()?.next().is_none() {
+        let picture = self.plot.picture(context)?;
+        if picture.is_some() && series.requests()?.next().is_none() {
             return refusal("this shard has no n, so there is nothing to plot; use fewer shards");
         }
+        Ok(picture)
+    }
+
+    fn check_output(&self, method: MethodName) -> Result<CheckedOutput<'_>> {
         let mut integers = vec!["shortest", "longest"];
-        if method.0 == Method::Exact {
+        if method == MethodName::Exact {
             integers.push("games");
         } else if self.output.field.as_deref() == Some("games") {
             return refusal("only --measure games with --method exact counts the games; use those");
         }
-        self.output.check(&integers)?;
-        let command = json!({ "name": "lengths", "measure": measure.1, "method": method.1 });
-        let solver = batch.solver(context, &self.search.resources, Some(method.0), command)?;
-        let mut sink = batch.sink(context, &self.output, &integers)?;
+        self.output.check(Offering::Integers(&integers))
+    }
 
-        let name = if one { title(&batch.template) } else { describe(&batch.template.game, &batch.template.seating) };
-        let heading = format!("{name}: lengths of games, {in_words}");
-        let columns = [
-            ("n", 6),
-            ("shortest", 0),
-            ("longest", 0),
-            ("mean", 12),
-            ("variance", 12),
-            ("skewness", 10),
-            ("excess_kurtosis", 0),
-            ("seconds", 8),
+    fn record(&self, request: &Request, method: MethodName, found: &Distribution) -> Record {
+        let fields = json!({
+            "measure": as_typed(self.measure),
+            "method": as_typed(method),
+            "shortest": found.shortest,
+            "longest": found.longest,
+        });
+        let mut record = answer(request, fields);
+        if let Some(games) = &found.games {
+            record.insert("games".into(), json!(games));
+        }
+        if let Some(error) = found.relative_error {
+            record.insert("relative_error".into(), json!(error));
+        }
+        record.extend(distribution::fields(found));
+        record
+    }
+}
+
+fn as_typed(value: impl ValueEnum) -> String {
+    value.to_possible_value().expect("no value is hidden").get_name().to_owned()
+}
+
+/// The results so far, as far as the text and the picture need them.
+struct LengthsView {
+    titles: Titles,
+    heading: String,
+    table: TextTable,
+    has_one_start: bool,
+    /// The result of a series of one start.
+    only: Option<Distribution>,
+    growth: Vec<GrowthPoint>,
+}
+
+impl LengthsView {
+    fn new(series: &Series, measure: MeasureName) -> Self {
+        let request = &series.request;
+        let has_one_start = series.has_one_start();
+        let subject = if has_one_start { title(request) } else { describe(&request.game, &request.seating) };
+        let heading = format!("{subject}: lengths of games, {}", measure.in_words());
+        let columns = vec![
+            TextColumn::wide("n", 6),
+            TextColumn::narrow("shortest"),
+            TextColumn::narrow("longest"),
+            TextColumn::wide("mean", 12),
+            TextColumn::wide("variance", 12),
+            TextColumn::wide("skewness", 10),
+            TextColumn::narrow("excess_kurtosis"),
+            TextColumn::wide("seconds", 8),
         ];
-        let (mut columns, mut growth, mut histogram) = (Columns::new(heading.clone(), columns), Vec::new(), None);
-        let outcome =
-            batch.run(
-                context,
-                &solver,
-                |mut requests, emit| {
-                    (&mut requests).try_for_each(|request| emit(&request, fields(&solver, &request, measure, method)?))
-                },
-                |fields| {
-                    growth.push(["n", "mean", "variance"].map(|name| fields[name].as_f64().unwrap_or(0.0)));
-                    histogram = Histogram::of(&fields).filter(|_| one);
-                    sink.nested(&fields, "histogram", || {
-                        let mut first = vec![("lengths", format!("{} to {}", fields["shortest"], fields["longest"]))];
-                        first.extend(fields.get("games").map(|games| ("games", cell(games))));
-                        first.extend(fields.get("relative_error").and_then(|error| {
-                            Some(("relative error", format!("under {:.1e}", 1.05 * error.as_f64()?)))
-                        }));
-                        if one { distribution::in_full(&heading, &fields, first) } else { columns.fields(&fields) }
-                    })
-                },
-            );
-        sink.close(outcome)?;
-        let titles = (name.as_str(), &*format!("Lengths of games: {in_words}"));
-        let Some(picture) = picture else { return Ok(()) };
-        let drawn = match &histogram {
-            Some(histogram) => plot::histogram(histogram, titles, self.plot.log),
-            None => plot::growth(&growth, titles, self.plot.log),
-        };
-        picture.save(context, drawn)
+        Self {
+            titles: Titles { title: subject, subtitle: format!("Lengths of games: {}", measure.in_words()) },
+            table: TextTable::new(heading.clone(), columns),
+            heading,
+            has_one_start,
+            only: None,
+            growth: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, request: &Request, found: Distribution) {
+        if self.has_one_start {
+            self.only = Some(found);
+        } else {
+            self.growth.push(GrowthPoint { n: request.start.total(), mean: found.mean, variance: found.variance });
+        }
+    }
+
+    /// The text of the result that was added last, whose record this is.
+    fn latest_text(&mut self, record: &Record) -> String {
+        let Some(found) = &self.only else { return self.table.row_of(record) };
+        let mut lines = LabelledLines::default();
+        lines.add("lengths", format!("{} to {}", found.shortest, found.longest));
+        if let Some(games) = record.get("games") {
+            lines.add("games", cell(games));
+        }
+        if let Some(error) = found.relative_error {
+            lines.add("relative error", format!("under {:.1e}", ROUNDING_ROOM * error));
+        }
+        distribution::in_full(&self.heading, found, lines)
     }
 }

@@ -1,72 +1,19 @@
-use std::cmp::Ordering;
-use std::path::PathBuf;
+//! The `positions` command: the positions of a solved game as rows of counts, and the conditions that pick some.
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
-use zeckon::internal::{scan, terms};
-use zeckon::{Request, Result, Solver, Table};
+use serde_json::{Value, json};
+use zeckon::{Entry, Request, Result};
 
-use crate::cli::args::{GameArgs, Search, StartArgs, quantity, request};
-use crate::cli::output::{Columns, OutputArgs, answer, title};
-use crate::cli::{Context, refusal};
-
-/// A solved game: from a table file, or from a search.
-#[derive(Args)]
-pub struct Solved {
-    /// The number of ones
-    #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
-    n: Option<u64>,
-
-    /// Read this table instead of solving
-    #[arg(long, value_name = "FILE")]
-    pub table: Option<PathBuf>,
-
-    #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    start: StartArgs,
-    #[command(flatten)]
-    pub search: Search,
-}
-
-impl Solved {
-    /// The request, with the table if one was named. Its start may differ from the table's only if `any_start`.
-    pub fn request(&self, any_start: bool) -> Result<(Request, Option<Table>)> {
-        let Some(path) = &self.table else {
-            return Ok((self.start.request(self.n, &self.game, self.search.engine)?, None));
-        };
-        let table = self.game.open_table(path)?;
-        let start = match (self.n, &self.start.from) {
-            (Some(n), _) => table.game().start(n)?,
-            (None, Some(position)) => table.game().position(position)?,
-            (None, None) => table.start().clone(),
-        };
-        if !any_start && start != *table.start() {
-            return refusal(format!(
-                "{} is a table of another game: it starts at {}, not {start}; leave out N",
-                path.display(),
-                table.start()
-            ));
-        }
-        Ok((
-            request(table.game().clone(), start, table.seating().clone(), self.start.to_move, self.search.engine),
-            Some(table),
-        ))
-    }
-
-    pub fn note_unused_search(&self, context: &Context) {
-        if self.table.is_some() {
-            self.search.note_if_unused(context);
-        }
-    }
-
-    pub fn solver(&self, context: &Context) -> Result<Solver> {
-        self.search.resources.solver(context)
-    }
-}
+use crate::cli::args::solved::SolvedGameArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::record::{Record, question};
+use crate::cli::text::layout::{TextColumn, TextTable};
+use crate::cli::text::words::title;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Only {
+enum PositionKind {
     /// The side to move cannot force a win
     Losing,
     /// It can
@@ -78,87 +25,181 @@ enum Only {
 #[command(after_help = "Examples:
   zeckon positions 20 --only losing
   zeckon positions 60 --only losing --where 's1<=3,s4=0' --format csv")]
-pub struct Positions {
+pub struct PositionsCommand {
     /// Keep one kind of position
     #[arg(long)]
-    only: Option<Only>,
+    only: Option<PositionKind>,
 
     /// Conditions on the counts s1, s2, ..., with =, !=, <, <=, > or >=, such as 's1<=3,s4=0'
-    #[arg(long = "where", value_name = "CONDITIONS", value_delimiter = ',', value_parser = condition)]
-    conditions: Vec<Condition>,
+    #[arg(long = "where", value_name = "CONDITIONS", value_delimiter = ',', value_parser = CountCondition::parse)]
+    conditions: Vec<CountCondition>,
 
     #[command(flatten)]
-    solved: Solved,
+    solved: SolvedGameArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
+impl PositionsCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let mut inquiry = self.solved.whole_inquiry()?;
+        self.solved.note_unused_search(context);
+        let terms = inquiry.request.terms()?;
+        self.check_conditions(terms.len())?;
+        let solver = self.solved.solver(context)?;
+        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let table = inquiry.take_table(&solver)?;
+
+        let mut row = PositionRow::new(&inquiry.request, &terms);
+        let outcome = solver.positions(&table, inquiry.request.to_move, |entry| {
+            if !self.keeps(&entry) {
+                return Ok(());
+            }
+            row.fill(&entry);
+            sink.push(&row.record, || row.table.row_of(&row.record))
+        });
+        sink.close(outcome)
+    }
+
+    fn check_conditions(&self, terms: usize) -> Result<()> {
+        for CountCondition { term, .. } in &self.conditions {
+            if *term > terms {
+                return refusal(format!("there is no s{term}: this game has the counts s1 to s{terms}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The counts come first, since the value costs more to look up.
+    fn keeps(&self, entry: &Entry) -> bool {
+        if !self.conditions.iter().all(|condition| condition.holds(entry.counts())) {
+            return false;
+        }
+        match self.only {
+            Some(PositionKind::Losing) => !entry.mover_wins(),
+            Some(PositionKind::Winning) => entry.mover_wins(),
+            None => true,
+        }
+    }
+}
+
+/// One record that is filled anew for each position, since there may be billions.
+struct PositionRow {
+    record: Record,
+    /// The first fields, which stay the same.
+    question_fields: usize,
+    table: TextTable,
+}
+
+impl PositionRow {
+    fn new(request: &Request, terms: &[u64]) -> Self {
+        let mut names: Vec<String> = (1..=terms.len()).map(|i| format!("s{i}")).collect();
+        let legend: Vec<String> = names.iter().zip(terms).map(|(name, term)| format!("{name}: {term}")).collect();
+        names.extend(["layer", "mover_wins"].map(String::from));
+
+        let digits_of_n = request.start.total().to_string().len();
+        let columns = names.iter().map(|name| TextColumn::wide(name, digits_of_n)).collect();
+        let table = TextTable::new(format!("{}; counts of {}", title(request), legend.join(", ")), columns);
+
+        let mut record = question(request);
+        let question_fields = record.len();
+        record.extend(names.into_iter().map(|name| (name, Value::Null)));
+        Self { record, question_fields, table }
+    }
+
+    fn fill(&mut self, entry: &Entry) {
+        let counts = entry.counts().iter().map(|&count| json!(count));
+        let values = counts.chain([json!(entry.layer()), json!(entry.mover_wins())]);
+        for (field, value) in self.record.values_mut().skip(self.question_fields).zip(values) {
+            *field = value;
+        }
+    }
+}
+
+/// Such as `s1<=3`.
 #[derive(Clone)]
-struct Condition {
+struct CountCondition {
     /// From 1.
     term: usize,
-    /// The comparison that must hold, or must not.
-    relation: (Ordering, bool),
+    relation: Relation,
     bound: u32,
 }
 
-fn condition(text: &str) -> Result<Condition, String> {
-    use Ordering::{Equal, Greater, Less};
-    let plain = text
-        .to_lowercase()
-        .replace(' ', "")
-        .replace('≤', "<=")
-        .replace('≥', ">=")
-        .replace('≠', "!=")
-        .replace("==", "=");
-    let relations = [
-        ("<=", (Greater, false)),
-        (">=", (Less, false)),
-        ("!=", (Equal, false)),
-        ("<", (Less, true)),
-        (">", (Greater, true)),
-        ("=", (Equal, true)),
-    ];
-    let read = |(sign, relation)| {
-        let (term, bound) = plain.strip_prefix('s')?.split_once(sign)?;
-        Some(Condition { term: term.parse().ok().filter(|&term| term > 0)?, relation, bound: bound.parse().ok()? })
-    };
-    relations.into_iter().find_map(read).ok_or(format!("'{text}' is not a condition; write one such as s1<=3 or s4=0"))
+#[derive(Clone, Copy)]
+enum Relation {
+    Equal,
+    Unequal,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
 }
 
-impl Positions {
-    pub fn run(self, context: &Context) -> Result<()> {
-        let (request, table) = self.solved.request(false)?;
-        self.solved.note_unused_search(context);
-        let terms = terms(&request)?;
-        if let Some(Condition { term, .. }) = self.conditions.iter().find(|condition| condition.term > terms.len()) {
-            return refusal(format!("there is no s{term}: this game has the counts s1 to s{}", terms.len()));
-        }
-        let (solver, mut sink) = (self.solved.solver(context)?, self.output.open(context, &[])?);
-        let table = table.map_or_else(|| solver.table(&request), Ok)?;
+impl Relation {
+    fn of_sign(sign: &str) -> Option<Self> {
+        Some(match sign {
+            "=" => Self::Equal,
+            "!=" | "≠" => Self::Unequal,
+            "<" => Self::Below,
+            "<=" | "≤" => Self::AtMost,
+            ">" => Self::Above,
+            ">=" | "≥" => Self::AtLeast,
+            _ => return None,
+        })
+    }
+}
 
-        let names: Vec<String> =
-            (1..=terms.len()).map(|i| format!("s{i}")).chain(["layer".into(), "mover_wins".into()]).collect();
-        let legend: Vec<String> = names.iter().zip(&terms).map(|(name, term)| format!("{name}: {term}")).collect();
-        let width = request.start.total().to_string().len();
-        let mut columns = Columns::new(
-            format!("{}; counts of {}", title(&request), legend.join(", ")),
-            names.iter().map(|name| (name.as_str(), width)),
-        );
-        let mut fields = answer(&request, json!({}));
-        let question = fields.len();
-        fields.extend(names.iter().map(|name| (name.clone(), json!(null))));
-        let wanted = |counts: &[u32]| {
-            self.conditions.iter().all(|it| (counts[it.term - 1].cmp(&it.bound) == it.relation.0) == it.relation.1)
-        };
-        let outcome = scan(&solver, &table, request.to_move, wanted, |counts, layer, mover_wins| {
-            if self.only.is_some_and(|only| (only == Only::Winning) != mover_wins) {
-                return Ok(());
+impl CountCondition {
+    fn parse(text: &str) -> Result<Self, String> {
+        let plain = text.to_lowercase().replace(' ', "").replace("==", "=");
+        Self::parse_plain(&plain).ok_or(format!("'{text}' is not a condition; write one such as s1<=3 or s4=0"))
+    }
+
+    fn parse_plain(plain: &str) -> Option<Self> {
+        let is_of_a_number = |character: char| character.is_ascii_digit() || character == '+';
+        let rest = plain.strip_prefix('s')?;
+        let (term, rest) = rest.split_at(rest.find(|character| !is_of_a_number(character))?);
+        let (sign, bound) = rest.split_at(rest.find(is_of_a_number)?);
+        let term: std::num::NonZeroUsize = term.parse().ok()?;
+        Some(Self { term: term.get(), relation: Relation::of_sign(sign)?, bound: bound.parse().ok()? })
+    }
+
+    fn holds(&self, counts: &[u32]) -> bool {
+        let count = counts[self.term - 1];
+        match self.relation {
+            Relation::Equal => count == self.bound,
+            Relation::Unequal => count != self.bound,
+            Relation::Below => count < self.bound,
+            Relation::AtMost => count <= self.bound,
+            Relation::Above => count > self.bound,
+            Relation::AtLeast => count >= self.bound,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_sign_keeps_its_counts() {
+        let spellings: [(&[&str], &[u32]); 6] = [
+            (&["s2=1", "S2 == 1"], &[1]),
+            (&["s2!=1", "s2≠1"], &[0, 2]),
+            (&["s2<1"], &[0]),
+            (&["s2<=1", "s2 ≤ 1"], &[0, 1]),
+            (&["s2>1"], &[2]),
+            (&["s2>=1", "s2≥1"], &[1, 2]),
+        ];
+        for (texts, expected) in spellings {
+            for text in texts {
+                let condition = CountCondition::parse(text).unwrap();
+                let kept: Vec<u32> = (0..3).filter(|&count| condition.holds(&[9, count])).collect();
+                assert_eq!(kept, expected, "{text}");
             }
-            let values = counts.iter().map(|&count| json!(count)).chain([json!(layer), json!(mover_wins)]);
-            fields.values_mut().skip(question).zip(values).for_each(|(field, value)| *field = value);
-            sink.write(&fields, || columns.fields(&fields))
-        });
-        sink.close(outcome)
+        }
+        for text in ["", "s0=1", "s1", "s1=", "s=1", "t1=1", "s1=<1", "s1=-1", "s1=1=1"] {
+            assert!(CountCondition::parse(text).is_err(), "{text}");
+        }
     }
 }

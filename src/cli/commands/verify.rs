@@ -1,14 +1,21 @@
+//! The `verify` command: whether a saved table is whole and right.
+
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use serde_json::json;
-use zeckon::internal::{verify, visible};
-use zeckon::{Engine, Result, Table};
+use zeckon::text::visible;
+use zeckon::{Request, Result, Table};
 
-use crate::cli::Context;
-use crate::cli::args::{Resources, quantity, request};
-use crate::cli::output::{OutputArgs, answer, grouped, title};
+use crate::cli::args::game::seated_request;
+use crate::cli::args::quantity;
+use crate::cli::args::resources::ResourceArgs;
+use crate::cli::context::Context;
+use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::record::{Record, answer};
+use crate::cli::text::numbers::grouped;
+use crate::cli::text::words::title;
 
 /// Check that a saved table is whole, and prove it right: every value must follow from its moves
 #[derive(Args)]
@@ -16,7 +23,7 @@ use crate::cli::output::{OutputArgs, answer, grouped, title};
   zeckon solve 100 --save n100.zkt
   zeckon verify n100.zkt
   zeckon verify n100.zkt --sample 1000")]
-pub struct Verify {
+pub struct VerifyCommand {
     /// A table written by solve --save
     file: PathBuf,
 
@@ -36,26 +43,60 @@ pub struct Verify {
     output: OutputArgs,
 }
 
-impl Verify {
-    pub fn run(self, context: &Context) -> Result<()> {
-        let (sink, began, table) = (self.output.open(context, &[])?, Instant::now(), Table::open(&self.file)?);
-        let solver =
-            Resources { threads: self.threads, memory: self.memory, ..Resources::default() }.solver(context)?;
-        let (checked, positions) = (verify(&solver, &table, self.sample)?.to_string(), table.positions().to_string());
-        let request = request(table.game().clone(), table.start().clone(), table.seating().clone(), 1, Engine::Auto);
-        let fields = json!({ "positions": positions, "checked": checked, "proved": checked == positions, "seconds": began.elapsed().as_secs_f64() });
-        sink.only(&answer(&request, fields), || {
-            let values = match checked == positions {
-                true => format!("all {} values follow from their moves, which proves it", grouped(&positions)),
-                false => {
-                    format!("{} random values of {} follow from their moves", grouped(&checked), grouped(&positions))
-                }
-            };
-            format!(
-                "{}: {}\nThe table passes every checksum, and {values}.\n",
-                visible(&self.file.to_string_lossy()),
-                title(&request)
-            )
+impl VerifyCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let passed = self.verify(context)?;
+        let outcome = sink.write(&passed.record(), || {
+            let file = visible(&self.file.to_string_lossy());
+            format!("{file}: {}\nThe table passes every checksum, and {}.\n", title(&passed.request), passed.in_words())
+        });
+        sink.close(outcome)
+    }
+
+    fn verify(&self, context: &Context) -> Result<PassedTable> {
+        let began = Instant::now();
+        let table = Table::open(&self.file)?;
+        let resources = ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() };
+        let checked = resources.solver(context)?.verify(&table, self.sample)?;
+        Ok(PassedTable {
+            request: seated_request(table.game(), table.seating(), table.start().clone()),
+            positions: table.positions(),
+            checked,
+            seconds: began.elapsed().as_secs_f64(),
         })
+    }
+}
+
+/// A table in which no fault was found.
+struct PassedTable {
+    request: Request,
+    positions: u64,
+    /// The positions whose values were checked against their moves.
+    checked: u64,
+    seconds: f64,
+}
+
+impl PassedTable {
+    fn is_proved(&self) -> bool {
+        self.checked == self.positions
+    }
+
+    fn record(&self) -> Record {
+        let fields = json!({
+            "positions": self.positions.to_string(),
+            "checked": self.checked.to_string(),
+            "proved": self.is_proved(),
+            "seconds": self.seconds,
+        });
+        answer(&self.request, fields)
+    }
+
+    fn in_words(&self) -> String {
+        let positions = grouped(&self.positions.to_string());
+        if self.is_proved() {
+            return format!("all {positions} values follow from their moves, which proves it");
+        }
+        format!("{} random values of {positions} follow from their moves", grouped(&self.checked.to_string()))
     }
 }

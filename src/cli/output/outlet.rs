@@ -1,68 +1,92 @@
 //! Delivers text to a file or a pipe, so that whatever stops the run, only whole records arrive.
+//!
+//! Records are gathered into writes that succeed or fail as one: a file is cut back after a write that fails, and a
+//! pipe takes a small write whole.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use zeckon::internal::{AtPath, Partial, append_whole};
+use zeckon::files::{Partial, append_whole};
 use zeckon::{Observer, Result};
 
-use crate::cli::Context;
-use crate::cli::console::{Console, locked};
+use crate::cli::console::Console;
+use crate::cli::context::Context;
+use crate::cli::errors::{NamingFile, STANDARD_OUTPUT};
+use crate::cli::lock::locked;
 
 const DISK_WRITE_BYTES: usize = 1 << 16;
-/// A pipe takes a write of up to this size whole or not at all.
+/// `PIPE_BUF`: a pipe takes a write of up to this size whole or not at all.
 const PIPE_WRITE_BYTES: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
 
-enum Target {
+enum Recipient {
     /// Standard output, where it is a pipe or a terminal.
     Stream,
     /// Standard output, where the shell has sent it to a file.
     Redirected(File),
     Named(Partial),
-    Nowhere,
+    /// For a rank that does not write, and for output that is lost or abandoned.
+    Nobody,
+}
+
+impl Recipient {
+    fn open(context: &Context, path: Option<&Path>) -> Result<Self> {
+        if !context.leads() {
+            return Ok(Self::Nobody);
+        }
+        let Some(path) = path else { return Ok(Self::standard_output()) };
+        // A named pipe opens only when it has a reader.
+        let partial = context.console.signals.waiting(|| Partial::claim(path))?;
+        Ok(Self::Named(partial))
+    }
+
+    fn standard_output() -> Self {
+        let file = same_file::Handle::stdout().and_then(|handle| handle.as_file().try_clone());
+        match file {
+            Ok(file) if file.metadata().is_ok_and(|found| found.is_file()) => Self::Redirected(file),
+            _ => Self::Stream,
+        }
+    }
+
+    fn is_on_disk(&self) -> bool {
+        match self {
+            Self::Redirected(_) => true,
+            Self::Named(partial) => partial.is_regular(),
+            Self::Stream | Self::Nobody => false,
+        }
+    }
+
+    /// Whether the text may show where the progress bar is. A draft's does not.
+    fn may_share_the_screen(&self) -> bool {
+        match self {
+            Self::Named(partial) => partial.is_direct(),
+            Self::Stream | Self::Redirected(_) | Self::Nobody => true,
+        }
+    }
 }
 
 /// What the watchdog of signals shares with the command.
-struct Channel {
-    target: Target,
+struct Delivery {
+    recipient: Recipient,
     is_on_disk: bool,
-    /// The text that must follow the last record.
+    /// The text that must still follow the last record.
     ending: &'static str,
     has_records: bool,
 }
 
-pub struct Outlet {
-    channel: Arc<Mutex<Channel>>,
-    /// Whole records that are not yet written.
-    pending: Vec<u8>,
-    write_bytes: usize,
-    /// Whether the run must go on when the reader leaves.
-    pub outlives_reader: bool,
-    name: PathBuf,
-    console: Arc<Console>,
-}
-
-fn standard_output() -> Target {
-    let file = same_file::Handle::stdout().and_then(|handle| handle.as_file().try_clone());
-    match file {
-        Ok(file) if file.metadata().is_ok_and(|found| found.is_file()) => Target::Redirected(file),
-        _ => Target::Stream,
-    }
-}
-
-impl Channel {
+impl Delivery {
     fn write(&mut self, bytes: &[u8], console: &Console) -> io::Result<()> {
-        if !matches!(&self.target, Target::Named(partial) if !partial.is_direct()) {
+        if self.recipient.may_share_the_screen() {
             console.clear();
         }
-        match &mut self.target {
-            Target::Stream => {
-                console.signals.waiting(|| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))?
-            }
-            Target::Redirected(file) => append_whole(file, bytes)?,
-            Target::Named(partial) => {
+        match &mut self.recipient {
+            Recipient::Stream => console.signals.waiting(|| {
+                io::stdout().write_all(bytes)?;
+                io::stdout().flush()
+            })?,
+            Recipient::Redirected(file) => append_whole(file, bytes)?,
+            Recipient::Named(partial) => {
                 let mut file = partial.begin(console).map_err(io::Error::other)?;
                 if self.is_on_disk {
                     append_whole(file, bytes)?;
@@ -71,56 +95,72 @@ impl Channel {
                 }
                 partial.keep();
             }
-            Target::Nowhere => {}
+            Recipient::Nobody => {}
         }
         self.has_records = true;
         Ok(())
     }
 
-    /// Ends output that is not whole, and returns where it is kept.
-    fn abandon(&mut self, console: &Console) -> Option<String> {
-        let needs_ending = self.has_records && !self.ending.is_empty();
-        let lacks_ending = needs_ending && self.write(self.ending.as_bytes(), console).is_err();
-        let flaw = if lacks_ending { ", which lacks its closing bracket" } else { "" };
-        let Target::Named(partial) = std::mem::replace(&mut self.target, Target::Nowhere) else { return None };
-        partial.kept().map(|draft| format!("what was finished is in {}{flaw}", draft.display()))
+    /// The ending, if records have been written that it must follow. It is given out once.
+    fn take_ending(&mut self) -> &'static str {
+        if self.has_records { std::mem::take(&mut self.ending) } else { "" }
     }
+
+    /// Ends output that is not whole, and returns a note on where it is kept.
+    fn abandon(&mut self, console: &Console) -> Option<String> {
+        let ending = self.take_ending();
+        let mut flaw = "";
+        if !ending.is_empty() && self.write(ending.as_bytes(), console).is_err() {
+            flaw = ", which lacks its closing bracket";
+        }
+        let Recipient::Named(partial) = std::mem::replace(&mut self.recipient, Recipient::Nobody) else { return None };
+        let draft = partial.kept()?;
+        Some(format!("what was finished is in {}{flaw}", draft.display()))
+    }
+}
+
+pub struct Outlet {
+    delivery: Arc<Mutex<Delivery>>,
+    /// Whole records that are not yet written.
+    pending: Vec<u8>,
+    write_bytes: usize,
+    /// Whether the run must go on when the reader leaves.
+    pub outlives_reader: bool,
+    /// For errors.
+    name: PathBuf,
+    console: Arc<Console>,
 }
 
 impl Outlet {
     /// Opens `path`, or standard output. `ending` is written after the last record, if there is one.
     pub fn open(context: &Context, path: Option<&Path>, ending: &'static str) -> Result<Self> {
-        let console = context.console.clone();
-        let target = match path {
-            _ if !context.leads() => Target::Nowhere,
-            // A named pipe opens only when it has a reader.
-            Some(path) => Target::Named(console.signals.waiting(|| Partial::claim(path))?),
-            None => standard_output(),
-        };
-        let is_on_disk = match &target {
-            Target::Named(partial) => partial.is_regular(),
-            other => matches!(other, Target::Redirected(_)),
-        };
-        let channel = Arc::new(Mutex::new(Channel { target, is_on_disk, ending, has_records: false }));
-        if is_on_disk {
-            let channel = channel.clone();
-            let console = console.clone();
-            context.console.signals.on_abrupt_end(Box::new(move || {
-                let mut channel = locked(&channel);
-                let note = channel.abandon(&console);
-                // The command must not go on to take its lost output for written.
-                std::mem::forget(channel);
-                note
-            }));
-        }
-        Ok(Self {
-            channel,
+        let recipient = Recipient::open(context, path)?;
+        let is_on_disk = recipient.is_on_disk();
+        let outlet = Self {
+            delivery: Arc::new(Mutex::new(Delivery { recipient, is_on_disk, ending, has_records: false })),
             pending: Vec::new(),
             write_bytes: if is_on_disk { DISK_WRITE_BYTES } else { PIPE_WRITE_BYTES },
             outlives_reader: context.files.has_more_than_records,
-            name: path.unwrap_or("standard output".as_ref()).to_owned(),
-            console,
-        })
+            name: path.unwrap_or(Path::new(STANDARD_OUTPUT)).to_owned(),
+            console: context.console.clone(),
+        };
+        // A write to a pipe may hold the lock for ever, so the watchdog must not wait for that.
+        if is_on_disk {
+            outlet.abandon_on_abrupt_end();
+        }
+        Ok(outlet)
+    }
+
+    fn abandon_on_abrupt_end(&self) {
+        let delivery = self.delivery.clone();
+        let console = self.console.clone();
+        self.console.signals.on_abrupt_end(Box::new(move || {
+            let mut guard = locked(&delivery);
+            let note = guard.abandon(&console);
+            // The lock stays held: the command must not go on to take its lost output for written.
+            std::mem::forget(guard);
+            note
+        }));
     }
 
     /// Adds text that must arrive whole or not at all.
@@ -136,11 +176,11 @@ impl Outlet {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let mut channel = locked(&self.channel);
-        let written = channel.write(&self.pending, &self.console);
+        let mut delivery = locked(&self.delivery);
+        let written = delivery.write(&self.pending, &self.console);
         self.pending.clear();
         if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-            channel.target = Target::Nowhere;
+            delivery.recipient = Recipient::Nobody;
             if self.outlives_reader {
                 self.console.note("the reader of the output has gone; the run goes on, to write its files");
                 return Ok(());
@@ -151,24 +191,23 @@ impl Outlet {
 
     /// Ends the output after work that ended in `outcome`. A file takes its name only if the work is whole.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
+        // What was finished is kept in any case, and the work's own error is the one to tell.
         let flushed = self.flush();
-        outcome.and(flushed)?;
-        let ending = {
-            let mut channel = locked(&self.channel);
-            if channel.has_records { std::mem::take(&mut channel.ending) } else { "" }
-        };
+        outcome?;
+        flushed?;
+        let ending = locked(&self.delivery).take_ending();
         self.push(ending)?;
         self.flush()?;
-        match &mut locked(&self.channel).target {
-            Target::Named(partial) => partial.commit(&*self.console),
-            _ => Ok(()),
+        if let Recipient::Named(partial) = &mut locked(&self.delivery).recipient {
+            partial.commit(&*self.console)?;
         }
+        Ok(())
     }
 }
 
 impl Drop for Outlet {
     fn drop(&mut self) {
-        let note = locked(&self.channel).abandon(&self.console);
+        let note = locked(&self.delivery).abandon(&self.console);
         if let Some(note) = note {
             self.console.note(&note);
         }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use plotters::coord::types::RangedCoordf64;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::charts::whole_tick;
-use super::{Area, BLUE, Drawn, FONT, RED, TITLES, page};
+use super::axes::{AXIS_NAME_FONT, GRID_INK, TICK_FONT, TICK_LENGTH, whole_tick, with_margins};
+use super::page::{BLUE, Canvas, Drawn, FONT, PaperSize, RED, TITLES_HEIGHT, Titles, largest_font, page};
 
 const GREY: RGBColor = RGBColor(0x70, 0x70, 0x70);
 const PANEL_WIDTH: u32 = 900;
@@ -14,11 +16,15 @@ const PANEL_HEIGHT: u32 = 760;
 /// A page is never narrower, so that the name of a machine fits.
 const LEAST_WIDTH: u32 = 1600;
 const LEGEND_LINE: u32 = 50;
+const MOST_PANELS_ACROSS: usize = 3;
 const DASH: u32 = 14;
+const DOT_RADIUS: u32 = 7;
+
+type RateChart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, LogCoord<f64>>>;
 
 /// What a rate was measured on. A software driver's curve is grey and dashed, so that nobody takes it for a GPU's.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Processor {
+pub enum DeviceKind {
     Cpu,
     Gpu,
     SoftwareDriver,
@@ -26,7 +32,7 @@ pub enum Processor {
 
 /// Work done in a second, over repeated runs.
 pub struct Rate {
-    pub processor: Processor,
+    pub kind: DeviceKind,
     pub n: u64,
     pub median: f64,
     pub lowest: f64,
@@ -40,7 +46,13 @@ pub struct RatePanel {
     pub rates: Vec<Rate>,
 }
 
-impl Processor {
+/// What the curves of one kind are of.
+pub struct LegendLine {
+    pub kind: DeviceKind,
+    pub label: String,
+}
+
+impl DeviceKind {
     fn style(self) -> ShapeStyle {
         let colour = match self {
             Self::Cpu => BLUE,
@@ -51,15 +63,15 @@ impl Processor {
     }
 }
 
-/// The panels in a grid, under a `legend` that names each processor.
-pub fn rates(panels: &[RatePanel], legend: &[(Processor, String)], titles: (&str, &str)) -> Drawn {
-    let rows = panels.len().div_ceil(3).max(1);
+/// The panels in a grid, under a `legend` that names each device.
+pub fn draw(panels: &[RatePanel], legend: &[LegendLine], titles: &Titles) -> Drawn {
+    let rows = panels.len().div_ceil(MOST_PANELS_ACROSS).max(1);
     let columns = panels.len().div_ceil(rows).max(1);
     let legend_height = LEGEND_LINE * (legend.len() as u32 + 1);
     let width = LEAST_WIDTH.max(PANEL_WIDTH * columns as u32);
-    let height = TITLES + legend_height + PANEL_HEIGHT * rows as u32;
-    page((width, height), titles, |area| {
-        let (above, below) = area.split_vertically(legend_height);
+    let height = TITLES_HEIGHT + legend_height + PANEL_HEIGHT * rows as u32;
+    page(PaperSize { width, height }, titles, |canvas| {
+        let (above, below) = canvas.split_vertically(legend_height);
         draw_legend(&above, legend)?;
         for (panel, cell) in panels.iter().zip(below.split_evenly((rows, columns))) {
             draw_panel(&cell, panel)?;
@@ -68,73 +80,78 @@ pub fn rates(panels: &[RatePanel], legend: &[(Processor, String)], titles: (&str
     })
 }
 
-fn draw_legend(area: &Area, legend: &[(Processor, String)]) -> Drawn<()> {
+fn draw_legend(canvas: &Canvas, legend: &[LegendLine]) -> Drawn<()> {
+    const SAMPLE_LEFT: i32 = 60;
+    const SAMPLE_RIGHT: i32 = 150;
     const TEXT_LEFT: u32 = 170;
-    let room = area.dim_in_pixel().0 - TEXT_LEFT;
-    for (line, (processor, label)) in (1..).zip(legend) {
+    const FONT_SIZE: u32 = 34;
+
+    let (width, _) = canvas.dim_in_pixel();
+    for (line, LegendLine { kind, label }) in (1..).zip(legend) {
         let y = line * LEGEND_LINE as i32 - 10;
-        let style = processor.style();
-        let ends = [(60, y), (150, y)];
-        if *processor == Processor::SoftwareDriver {
-            area.draw(&plotters::element::DashedPathElement::new(ends, DASH, DASH, style))?;
+        let style = kind.style();
+        let ends = [(SAMPLE_LEFT, y), (SAMPLE_RIGHT, y)];
+        if *kind == DeviceKind::SoftwareDriver {
+            canvas.draw(&DashedPathElement::new(ends, DASH, DASH, style))?;
         } else {
-            area.draw(&PathElement::new(ends, style))?;
+            canvas.draw(&PathElement::new(ends, style))?;
         }
-        area.draw(&Circle::new((105, y), 7, style.filled()))?;
-        // A character is about half as wide as the font's size.
-        let size = (2 * room / label.chars().count().max(1) as u32).min(34);
+        canvas.draw(&Circle::new((SAMPLE_LEFT.midpoint(SAMPLE_RIGHT), y), DOT_RADIUS, style.filled()))?;
+        let size = FONT_SIZE.min(largest_font(label, width - TEXT_LEFT));
         let font = TextStyle::from((FONT, size)).pos(Pos::new(HPos::Left, VPos::Center));
-        area.draw_text(label, &font, (TEXT_LEFT as i32, y))?;
+        canvas.draw_text(label, &font, (TEXT_LEFT as i32, y))?;
     }
     Ok(())
 }
 
-fn draw_panel(area: &Area, panel: &RatePanel) -> Drawn<()> {
+fn draw_panel(canvas: &Canvas, panel: &RatePanel) -> Drawn<()> {
     // A game with no moves has a rate of 0, which has no place on a logarithmic axis.
     let mut rates: Vec<&Rate> =
         panel.rates.iter().filter(|rate| rate.lowest > 0.0 && rate.highest.is_finite()).collect();
     rates.sort_by_key(|rate| rate.n);
 
-    let mut chart = ChartBuilder::on(area)
+    let mut chart = with_margins(canvas)
         .caption(&panel.name, (FONT, 42))
-        .margin(20)
-        .margin_right(60)
-        .x_label_area_size(100)
-        .y_label_area_size(160)
         .build_cartesian_2d(n_axis(&panel.rates), rate_axis(&rates).log_scale())?;
     chart
         .configure_mesh()
         .x_desc("n")
         .y_desc(format!("{} a second", panel.unit))
-        .label_style((FONT, 34))
-        .axis_desc_style((FONT, 38))
+        .label_style(TICK_FONT)
+        .axis_desc_style(AXIS_NAME_FONT)
         .x_labels(7)
         .y_labels(9)
         .x_label_formatter(&whole_tick)
         .y_label_formatter(&rate_tick)
         .x_max_light_lines(0)
         .light_line_style(BLACK.mix(0.05))
-        .bold_line_style(BLACK.mix(0.12))
+        .bold_line_style(BLACK.mix(GRID_INK))
         .axis_style(BLACK.stroke_width(2))
-        .set_all_tick_mark_size(10)
+        .set_all_tick_mark_size(TICK_LENGTH)
         .draw()?;
 
-    for processor in [Processor::Cpu, Processor::Gpu, Processor::SoftwareDriver] {
-        let style = processor.style();
-        let own: Vec<&Rate> = rates.iter().copied().filter(|rate| rate.processor == processor).collect();
-        let medians: Vec<(f64, f64)> = own.iter().map(|rate| (rate.n as f64, rate.median)).collect();
-        if processor == Processor::SoftwareDriver {
-            chart.draw_series(DashedLineSeries::new(medians, DASH, DASH, style))?;
-        } else {
-            chart.draw_series(LineSeries::new(medians, style))?;
-        }
-        for rate in own {
-            let n = rate.n as f64;
-            let cap = |height| EmptyElement::at((n, height)) + PathElement::new([(-10, 0), (10, 0)], style);
-            chart.draw_series([PathElement::new([(n, rate.lowest), (n, rate.highest)], style)])?;
-            chart.draw_series([cap(rate.lowest), cap(rate.highest)])?;
-            chart.draw_series([Circle::new((n, rate.median), 7, style.filled())])?;
-        }
+    for kind in [DeviceKind::Cpu, DeviceKind::Gpu, DeviceKind::SoftwareDriver] {
+        let own: Vec<&Rate> = rates.iter().copied().filter(|rate| rate.kind == kind).collect();
+        draw_curve(&mut chart, kind, &own)?;
+    }
+    Ok(())
+}
+
+/// A line through the medians, and at each n a whisker from the lowest rate to the highest.
+fn draw_curve(chart: &mut RateChart, kind: DeviceKind, rates: &[&Rate]) -> Drawn<()> {
+    let style = kind.style();
+    let medians: Vec<(f64, f64)> = rates.iter().map(|rate| (rate.n as f64, rate.median)).collect();
+    if kind == DeviceKind::SoftwareDriver {
+        chart.draw_series(DashedLineSeries::new(medians, DASH, DASH, style))?;
+    } else {
+        chart.draw_series(LineSeries::new(medians, style))?;
+    }
+    for rate in rates {
+        let n = rate.n as f64;
+        let cap = |height| EmptyElement::at((n, height)) + PathElement::new([(-10, 0), (10, 0)], style);
+        chart.draw_series([PathElement::new([(n, rate.lowest), (n, rate.highest)], style)])?;
+        chart.draw_series([cap(rate.lowest), cap(rate.highest)])?;
+        chart.draw_series([Circle::new((n, rate.median), DOT_RADIUS, style.filled())])?;
     }
     Ok(())
 }

@@ -2,36 +2,25 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use zeckon::internal::{Profile, size};
-use zeckon::{Error, Request, Result};
+use zeckon::text::size;
+use zeckon::{Error, Profile, Request, Result};
 
-use super::job::Job;
-use super::machine::{Contender, Machine};
-use super::timing::{Runs, Timing};
-use crate::cli::output::{Columns, Record, Sink, answer, cell, rounded};
-use crate::cli::plot::{self, Drawn, Processor, Rate, RatePanel};
+use super::test_bed::{Contender, TestBed};
+use super::timing::{Repetition, Timing};
+use super::workload::Workload;
+use crate::cli::output::sink::Sink;
+use crate::cli::plot::page::{Drawn, Titles};
+use crate::cli::plot::rates::{self, DeviceKind, LegendLine, Rate, RatePanel};
+use crate::cli::record::{Record, answer};
+use crate::cli::text::layout::{TextColumn, TextTable};
+use crate::cli::text::numbers::{cell, rounded};
 
 /// Every record has all of these, so that a CSV has one set of columns.
 const PHASES: [&str; 8] = ["expand", "read back", "propagate", "sweep", "moments", "plan", "add", "play"];
 
-/// The table's columns, with their least widths.
-const COLUMNS: [(&str, usize); 11] = [
-    ("job", 8),
-    ("n", 5),
-    ("device", 12),
-    ("seconds", 8),
-    ("min", 8),
-    ("max", 8),
-    ("positions/s", 0),
-    ("peak", 9),
-    ("speed-up", 0),
-    ("agrees", 0),
-    ("phases", 0),
-];
-
 /// One job at one n: what its devices have in common.
-pub struct Case<'a> {
-    pub job: Job,
+pub struct BenchCase<'a> {
+    pub job: Workload,
     pub request: &'a Request,
     /// Positions solved, or moves played.
     pub work: f64,
@@ -39,43 +28,43 @@ pub struct Case<'a> {
     pub on_cpu: &'a Timing,
 }
 
-pub struct Report<'a> {
-    machine: &'a Machine,
+pub struct BenchReport<'a> {
+    test_bed: &'a TestBed,
     /// The game and its seating, in words.
     game: String,
-    runs: Runs,
-    table: Columns,
+    runs: Repetition,
+    table: TextTable,
     panels: Vec<RatePanel>,
     /// The cases whose answers differ, in words.
     disagreements: Vec<String>,
 }
 
-impl<'a> Report<'a> {
-    pub fn new(machine: &'a Machine, game: String, runs: Runs) -> Self {
+impl<'a> BenchReport<'a> {
+    pub fn new(test_bed: &'a TestBed, game: String, runs: Repetition) -> Self {
         let heading = format!(
             "{game}: {}\n{}\n{}\nHost: {}\n",
             describe_runs(runs),
-            machine.describe_cpu(),
-            machine.describe_gpu().unwrap_or("GPU: none".into()),
-            machine.describe_host(),
+            test_bed.describe_cpu(),
+            test_bed.describe_gpu().unwrap_or("GPU: none".into()),
+            test_bed.describe_host(),
         );
-        let table = Columns::new(heading, COLUMNS);
-        Self { machine, game, runs, table, panels: Vec::new(), disagreements: Vec::new() }
+        let table = TextTable::new(heading, columns());
+        Self { test_bed, game, runs, table, panels: Vec::new(), disagreements: Vec::new() }
     }
 
     /// Writes the record of one device, and keeps what the picture and the verdict need.
-    pub fn add(&mut self, sink: &mut Sink, case: &Case, contender: &Contender, timing: &Timing) -> Result<()> {
+    pub fn add(&mut self, sink: &mut Sink, case: &BenchCase, contender: &Contender, timing: &Timing) -> Result<()> {
         if !timing.agrees_with(case.on_cpu) {
             let n = case.request.start.total();
             self.disagreements.push(format!("{} at n = {n} on {}", case.job, timing.median.device));
         }
         self.add_point(case, contender, timing);
         let fields = self.record(case, contender, timing);
-        sink.result(&fields, || self.table.row(cells(&fields)))
+        sink.write(&fields, || self.table.row(&cells(&fields)))
     }
 
-    fn record(&self, case: &Case, contender: &Contender, timing: &Timing) -> Record {
-        let machine = self.machine;
+    fn record(&self, case: &BenchCase, contender: &Contender, timing: &Timing) -> Record {
+        let test_bed = self.test_bed;
         let median = &timing.median;
         let adapter = contender.adapter.as_ref();
         let mut peak_bytes = median.profile.host_bytes;
@@ -87,10 +76,10 @@ impl<'a> Report<'a> {
             "job": case.job.to_string(),
             "engine": case.job.engine_name(),
             "device": median.device.to_string(),
-            "adapter": adapter.map_or(&machine.cpu_name, |adapter| &adapter.name),
+            "adapter": adapter.map_or(&test_bed.cpu_name, |adapter| &adapter.name),
             "driver": adapter.map(|adapter| &adapter.driver),
             "software": contender.is_software(),
-            "threads": machine.threads,
+            "threads": test_bed.threads,
             "setup_seconds": contender.setup_seconds,
             "median_seconds": median.seconds,
             "min_seconds": timing.min_seconds,
@@ -103,18 +92,18 @@ impl<'a> Report<'a> {
             "max_seconds": timing.max_seconds,
             "repeat": self.runs.repeat,
             "warm_up": self.runs.warm_up,
-            "cpu": machine.cpu_name,
-            "simd": machine.simd,
-            "os": machine.os,
-            "memory_bytes": machine.memory_bytes,
+            "cpu": test_bed.cpu_name,
+            "simd": test_bed.simd,
+            "os": test_bed.os,
+            "memory_bytes": test_bed.memory_bytes,
             "date": format!("{:.0}", Timestamp::now()),
         });
         answer(case.request, fields)
     }
 
-    fn add_point(&mut self, case: &Case, contender: &Contender, timing: &Timing) {
+    fn add_point(&mut self, case: &BenchCase, contender: &Contender, timing: &Timing) {
         let rate = Rate {
-            processor: processor(contender),
+            kind: kind_of(contender),
             n: case.request.start.total(),
             median: case.work / timing.median.seconds,
             lowest: case.work / timing.max_seconds,
@@ -132,12 +121,12 @@ impl<'a> Report<'a> {
         if !self.disagreements.is_empty() {
             title += ": THE ANSWERS DIFFER";
         }
-        let subtitle = format!("{}; {}", describe_runs(self.runs), self.machine.describe_host());
-        let mut legend = vec![(Processor::Cpu, self.machine.describe_cpu())];
-        if let (Some(gpu), Some(label)) = (&self.machine.gpu, self.machine.describe_gpu()) {
-            legend.push((processor(gpu), label));
+        let subtitle = format!("{}; {}", describe_runs(self.runs), self.test_bed.describe_host());
+        let mut legend = vec![LegendLine { kind: DeviceKind::Cpu, label: self.test_bed.describe_cpu() }];
+        if let (Some(gpu), Some(label)) = (&self.test_bed.gpu, self.test_bed.describe_gpu()) {
+            legend.push(LegendLine { kind: kind_of(gpu), label });
         }
-        plot::rates(&self.panels, &legend, (&title, &subtitle))
+        rates::draw(&self.panels, &legend, &Titles { title, subtitle })
     }
 
     /// An error if any answer differed from the CPU's.
@@ -149,15 +138,15 @@ impl<'a> Report<'a> {
     }
 }
 
-fn processor(contender: &Contender) -> Processor {
+fn kind_of(contender: &Contender) -> DeviceKind {
     match &contender.adapter {
-        None => Processor::Cpu,
-        Some(adapter) if adapter.software => Processor::SoftwareDriver,
-        Some(_) => Processor::Gpu,
+        None => DeviceKind::Cpu,
+        Some(adapter) if adapter.software => DeviceKind::SoftwareDriver,
+        Some(_) => DeviceKind::Gpu,
     }
 }
 
-fn describe_runs(runs: Runs) -> String {
+fn describe_runs(runs: Repetition) -> String {
     let mut words = match runs.repeat {
         1 => "one run".into(),
         repeat => format!("median, min and max of {repeat} runs"),
@@ -182,8 +171,24 @@ fn phases(profile: &Profile) -> Record {
     fields
 }
 
-/// A record's row of the table.
-fn cells(fields: &Record) -> [String; COLUMNS.len()] {
+fn columns() -> Vec<TextColumn> {
+    vec![
+        TextColumn::wide("job", 8),
+        TextColumn::wide("n", 5),
+        TextColumn::wide("device", 12),
+        TextColumn::wide("seconds", 8),
+        TextColumn::wide("min", 8),
+        TextColumn::wide("max", 8),
+        TextColumn::narrow("positions/s"),
+        TextColumn::wide("peak", 9),
+        TextColumn::narrow("speed-up"),
+        TextColumn::narrow("agrees"),
+        TextColumn::narrow("phases"),
+    ]
+}
+
+/// A record's row of the table, in the order of [`columns`].
+fn cells(fields: &Record) -> Vec<String> {
     let number = |name: &str| fields[name].as_f64().unwrap_or(0.0);
     let mut phases = Vec::new();
     for phase in PHASES {
@@ -191,7 +196,7 @@ fn cells(fields: &Record) -> [String; COLUMNS.len()] {
             phases.push(format!("{phase} {seconds:.3}"));
         }
     }
-    [
+    vec![
         cell(&fields["job"]),
         cell(&fields["n"]),
         cell(&fields["device"]),

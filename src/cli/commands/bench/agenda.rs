@@ -1,54 +1,56 @@
 //! Which jobs run, and at which n. What can be refused is refused here, before anything is timed.
 
 use clap::ValueEnum;
-use zeckon::internal::terms;
-use zeckon::{Error, Game, Observer, Request, Result, Seating};
+use zeckon::{Count, Error, Game, Observer, Request, Result, Seating, Totals};
 
-use super::job::Job;
-use super::machine::Machine;
-use crate::cli::args::totals::Totals;
-use crate::cli::output::describe;
-use crate::cli::{Context, refusal};
+use super::test_bed::TestBed;
+use super::workload::Workload;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::text::words::describe;
 
 /// The largest n that a search takes.
-const LARGEST_SEARCH: u64 = 1_000_000;
+const LARGEST_SEARCH: u64 = Count::MAX_N;
 /// Trial runs start at this n, which is instant in every game.
 const FIRST_TRIAL: u64 = 10;
 /// Trial runs aim at a second, and end once one takes this long.
 const LONG_ENOUGH_SECONDS: f64 = 0.5;
 /// At the sizes tried, no job's time grows much faster than this power of n.
 const STEEPEST_POWER: f64 = 10.0;
+/// The factors between which n grows from one trial to the next.
+const LEAST_GROWTH: f64 = 1.1;
+const MOST_GROWTH: f64 = 2.0;
 
-pub struct Plan {
+pub struct Agenda {
     game: Game,
     seating: Seating,
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<Workload>,
     /// The n that were asked for. Without them, each job has a size of its own.
     totals: Option<Totals>,
 }
 
-impl Plan {
-    /// The plan for the `named` jobs or, if there are none, for all that can answer the game.
+impl Agenda {
+    /// The agenda of the `named` jobs or, if there are none, for all that can answer the game.
     pub fn new(
         context: &Context,
-        machine: &Machine,
+        test_bed: &TestBed,
         game: Game,
         seating: Seating,
-        named: &[Job],
+        named: &[Workload],
         totals: Option<Totals>,
     ) -> Result<Self> {
-        let mut plan = Self { game, seating, jobs: Vec::new(), totals };
-        let wanted = if named.is_empty() { Job::value_variants() } else { named };
+        let mut agenda = Self { game, seating, jobs: Vec::new(), totals };
+        let wanted = if named.is_empty() { Workload::value_variants() } else { named };
         for &job in wanted {
-            let n = plan.largest_known(machine, job).unwrap_or(FIRST_TRIAL);
-            let admitted = plan.admit(machine, job, n);
+            let n = agenda.largest_known(test_bed, job).unwrap_or(FIRST_TRIAL);
+            let admitted = agenda.admit(test_bed, job, n);
             if let Err(error @ Error::TooBig(_)) = admitted {
                 return Err(error);
             }
-            match plan.obstacle(machine, job)? {
+            match agenda.obstacle(test_bed, job)? {
                 None => {
                     admitted?;
-                    plan.jobs.push(job);
+                    agenda.jobs.push(job);
                 }
                 Some(obstacle) if named.is_empty() => {
                     context.console.note(&format!("the job {job} is left out: {obstacle}"));
@@ -58,14 +60,14 @@ impl Plan {
                 }
             }
         }
-        Ok(plan)
+        Ok(agenda)
     }
 
     pub fn describe(&self) -> String {
         describe(&self.game, &self.seating)
     }
 
-    pub fn request(&self, job: Job, n: u64) -> Result<Request> {
+    pub fn request(&self, job: Workload, n: u64) -> Result<Request> {
         let mut request = Request::new(self.game.clone(), n)?;
         request.seating = self.seating.clone();
         request.engine = job.engine();
@@ -73,34 +75,39 @@ impl Plan {
     }
 
     /// The n at which `job` is timed.
-    pub fn sizes(&self, context: &Context, machine: &Machine, job: Job) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
+    pub fn sizes(
+        &self,
+        context: &Context,
+        test_bed: &TestBed,
+        job: Workload,
+    ) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
         if let Some(totals) = &self.totals {
             return Ok(Box::new(totals.iter()));
         }
-        if let Some(n) = self.largest_known(machine, job) {
+        if let Some(n) = self.largest_known(test_bed, job) {
             return Ok(Box::new(std::iter::once(n)));
         }
         context.console.note("trial runs choose each job's n for this game; give --n to compare runs or machines");
-        Ok(Box::new(std::iter::once(self.size_by_trial(machine, job)?)))
+        Ok(Box::new(std::iter::once(self.size_by_trial(test_bed, job)?)))
     }
 
     /// The largest n of `job`, unless trial runs must find it.
-    fn largest_known(&self, machine: &Machine, job: Job) -> Option<u64> {
+    fn largest_known(&self, test_bed: &TestBed, job: Workload) -> Option<u64> {
         if let Some(totals) = &self.totals {
             return Some(totals.largest());
         }
         if self.game != Game::fibonacci() || self.seating != Seating::default() {
             return None;
         }
-        Some(if machine.has_software_driver() { software_n(job) } else { usual_n(job) })
+        Some(if test_bed.has_software_driver() { software_n(job) } else { usual_n(job) })
     }
 
     /// Why `job` cannot answer this game, if it cannot. A game that no job can answer is an error.
-    fn obstacle(&self, machine: &Machine, job: Job) -> Result<Option<String>> {
-        let n = self.largest_known(machine, job).unwrap_or(usual_n(job));
-        terms(&self.request(job, n)?)?;
+    fn obstacle(&self, test_bed: &TestBed, job: Workload) -> Result<Option<String>> {
+        let n = self.largest_known(test_bed, job).unwrap_or(usual_n(job));
+        self.request(job, n)?.terms()?;
         // An n that is too large is no fault of the game: `admit` refuses it.
-        match job.admit(&machine.cpu.solver, &self.request(job, n.min(LARGEST_SEARCH))?) {
+        match job.admit(&test_bed.cpu.solver, &self.request(job, n.min(LARGEST_SEARCH))?) {
             // The remedy, after the semicolon, names options of other commands.
             Err(Error::Request(message)) => Ok(message.split("; ").next().map(str::to_owned)),
             _ => Ok(None),
@@ -108,9 +115,9 @@ impl Plan {
     }
 
     /// Refuses an n that some device cannot run `job` at.
-    fn admit(&self, machine: &Machine, job: Job, n: u64) -> Result<()> {
+    fn admit(&self, test_bed: &TestBed, job: Workload, n: u64) -> Result<()> {
         let request = self.request(job, n)?;
-        for contender in machine.contenders() {
+        for contender in test_bed.contenders() {
             match job.admit(&contender.solver, &request) {
                 Err(Error::TooBig(cause)) => return Err(Error::TooBig(format!("the job {job}: {cause}"))),
                 outcome => outcome?,
@@ -121,15 +128,15 @@ impl Plan {
 
     /// An n that takes the slowest device about a second. No formula gives the time of an arbitrary game, so n grows
     /// by steps that would not pass the second even if the time grew as steeply as it ever does.
-    fn size_by_trial(&self, machine: &Machine, job: Job) -> Result<u64> {
+    fn size_by_trial(&self, test_bed: &TestBed, job: Workload) -> Result<u64> {
         // Past its usual n, a simulation plays fewer games and takes no longer.
-        let largest = if job == Job::Simulate { usual_n(job) } else { LARGEST_SEARCH };
+        let largest = if job == Workload::Simulate { usual_n(job) } else { LARGEST_SEARCH };
         let mut n = FIRST_TRIAL;
-        let mut seconds = self.trial(machine, job, n)?;
+        let mut seconds = self.trial(test_bed, job, n)?;
         while seconds < LONG_ENOUGH_SECONDS && n < largest {
-            let growth = seconds.powf(-1.0 / STEEPEST_POWER).clamp(1.1, 2.0);
+            let growth = seconds.powf(-1.0 / STEEPEST_POWER).clamp(LEAST_GROWTH, MOST_GROWTH);
             let next = largest.min((n as f64 * growth).ceil() as u64);
-            seconds = match self.trial(machine, job, next) {
+            seconds = match self.trial(test_bed, job, next) {
                 Ok(seconds) => seconds,
                 // Memory, or a limit of the job, came before the second.
                 Err(Error::TooBig(_) | Error::Request(_)) => break,
@@ -141,10 +148,10 @@ impl Plan {
     }
 
     /// The seconds that the slowest device takes.
-    fn trial(&self, machine: &Machine, job: Job, n: u64) -> Result<f64> {
+    fn trial(&self, test_bed: &TestBed, job: Workload, n: u64) -> Result<f64> {
         let request = self.request(job, n)?;
         let mut slowest: f64 = 0.0;
-        for contender in machine.contenders() {
+        for contender in test_bed.contenders() {
             let mut seconds = job.run(&contender.solver, &request)?.seconds;
             if contender.adapter.is_some() && seconds >= LONG_ENOUGH_SECONDS {
                 // That run may have compiled kernels.
@@ -157,23 +164,23 @@ impl Plan {
 }
 
 /// About a second of the two-player Fibonacci game on a CPU. It is fixed, so that machines can be compared.
-fn usual_n(job: Job) -> u64 {
+fn usual_n(job: Workload) -> u64 {
     match job {
-        Job::Graph => 300,
-        Job::Sweep => 650,
-        Job::Exact | Job::Float => 150,
-        Job::Moments => 250,
-        Job::Simulate => 2000,
+        Workload::Graph => 300,
+        Workload::Sweep => 650,
+        Workload::Exact | Workload::Float => 150,
+        Workload::Moments => 250,
+        Workload::Simulate => 2000,
     }
 }
 
 /// The same for a software driver.
-fn software_n(job: Job) -> u64 {
+fn software_n(job: Workload) -> u64 {
     match job {
-        Job::Graph | Job::Moments => 120,
-        Job::Sweep => 300,
-        Job::Exact => 60,
-        Job::Float => 70,
-        Job::Simulate => 200,
+        Workload::Graph | Workload::Moments => 120,
+        Workload::Sweep => 300,
+        Workload::Exact => 60,
+        Workload::Float => 70,
+        Workload::Simulate => 200,
     }
 }

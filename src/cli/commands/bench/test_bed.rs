@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use fearless_simd::Level;
 use sysinfo::{CpuRefreshKind, System};
-use zeckon::internal::{AdapterInfo, adapters, size, start_device, threads, visible_cards};
-use zeckon::{Device, Result, Solver};
+use zeckon::text::size;
+use zeckon::{AdapterInfo, Device, Devices, Result, Solver};
 
-use crate::cli::Context;
-use crate::cli::args::Resources;
+use crate::cli::args::resources::ResourceArgs;
+use crate::cli::context::Context;
+use crate::cli::text::words::plural;
 
 /// A device that is ready to be timed.
 pub struct Contender {
@@ -19,10 +20,10 @@ pub struct Contender {
 }
 
 impl Contender {
-    fn start(context: &Context, resources: &Resources, device: Device) -> Result<Self> {
+    fn start(context: &Context, resources: &ResourceArgs, device: Device) -> Result<Self> {
         let began = Instant::now();
-        let solver = Resources { device, ..resources.clone() }.solver(context)?;
-        let adapter = if device == Device::Cpu { None } else { Some(start_device(&solver)?) };
+        let solver = ResourceArgs { device, ..resources.clone() }.solver(context)?;
+        let adapter = if device == Device::Cpu { None } else { Some(solver.open_gpu()?) };
         Ok(Self { solver, adapter, setup_seconds: began.elapsed().as_secs_f64() })
     }
 
@@ -31,7 +32,7 @@ impl Contender {
     }
 }
 
-pub struct Machine {
+pub struct TestBed {
     pub cpu: Contender,
     pub gpu: Option<Contender>,
     pub cpu_name: String,
@@ -42,16 +43,15 @@ pub struct Machine {
     pub memory_bytes: Option<u64>,
 }
 
-impl Machine {
-    pub fn open(context: &Context, resources: &Resources) -> Result<Self> {
+impl TestBed {
+    pub fn open(context: &Context, resources: &ResourceArgs) -> Result<Self> {
         let cpu = Contender::start(context, resources, Device::Cpu)?;
-        let gpu = match resources.device {
-            Device::Cpu => None,
-            Device::Auto => best_device().map(|device| Contender::start(context, resources, device)).transpose()?,
-            device => Some(Contender::start(context, resources, device)?),
+        let gpu = match gpu_to_time(resources.device) {
+            Some(device) => Some(Contender::start(context, resources, device)?),
+            None => None,
         };
         Ok(Self {
-            threads: threads(&cpu.solver),
+            threads: cpu.solver.threads(),
             cpu,
             gpu,
             cpu_name: cpu_name().unwrap_or("unknown CPU".into()),
@@ -71,8 +71,8 @@ impl Machine {
     }
 
     pub fn describe_cpu(&self) -> String {
-        let plural = if self.threads == 1 { "" } else { "s" };
-        format!("CPU: {}, {} thread{plural}, {}", self.cpu_name, self.threads, self.simd)
+        let Self { cpu_name, threads, simd, .. } = self;
+        format!("CPU: {cpu_name}, {threads} thread{}, {simd}", plural(*threads as u64))
     }
 
     pub fn describe_gpu(&self) -> Option<String> {
@@ -89,13 +89,24 @@ impl Machine {
     }
 }
 
-/// A card if this process may take one, and else a software driver.
-fn best_device() -> Option<Device> {
-    let adapters = adapters();
-    if !visible_cards(&adapters).is_empty() {
-        return Some(Device::Gpu);
+fn gpu_to_time(asked: Device) -> Option<Device> {
+    match asked {
+        Device::Cpu => None,
+        Device::Auto => best_gpu(),
+        named => Some(named),
     }
-    adapters.iter().any(|adapter| adapter.info.software).then_some(Device::Software)
+}
+
+/// A card if this process may take one, and else a software driver.
+fn best_gpu() -> Option<Device> {
+    let devices = Devices::find();
+    if !devices.cards.is_empty() {
+        Some(Device::Gpu)
+    } else if devices.adapters.iter().any(|adapter| adapter.software) {
+        Some(Device::Software)
+    } else {
+        None
+    }
 }
 
 fn cpu_name() -> Option<String> {
@@ -108,7 +119,10 @@ fn cpu_name() -> Option<String> {
 fn memory_bytes() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
-    Some(system.total_memory()).filter(|&bytes| bytes > 0)
+    match system.total_memory() {
+        0 => None,
+        bytes => Some(bytes),
+    }
 }
 
 fn os_name() -> String {

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use zeckon::internal::{Profile, admit, layer_sizes, positions};
-use zeckon::{Device, Distribution, Engine, Measure, Method, Request, Result, Simulation, Solution, Solver};
+use zeckon::{
+    Device, Distribution, Engine, Measure, Method, Profile, Request, Result, Simulation, Solution, Solver, Task,
+};
 
 /// A game lasts about n moves, so a simulation plays this many over n games, within the two bounds below.
 const SIMULATED_MOVES: u64 = 1 << 28;
@@ -12,7 +13,7 @@ const FEWEST_GAMES: u64 = 16;
 const MOST_GAMES: u64 = 1 << 17;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Job {
+pub enum Workload {
     /// solve with the graph engine
     Graph,
     /// solve with the sweep engine
@@ -28,7 +29,7 @@ pub enum Job {
 }
 
 /// One run of a job.
-pub struct Sample {
+pub struct TimedRun {
     /// Everything that must be the same on every device.
     pub answer: String,
     /// Positions solved or moves played, if the run counted them.
@@ -38,7 +39,7 @@ pub struct Sample {
     pub profile: Profile,
 }
 
-impl Sample {
+impl TimedRun {
     fn of_solution(found: Solution) -> Self {
         Self {
             answer: format!("{:?}", (found.winner, found.positions, found.moves, found.losing_positions)),
@@ -64,27 +65,27 @@ impl Sample {
         if let Some(work) = self.work {
             return Ok(work);
         }
-        if let Some(count) = positions(request)? {
+        if let Some(count) = request.approximate_positions()? {
             return Ok(count);
         }
         // No formula counts this game's positions, so they are expanded once more, off the clock.
         let mut count = 0;
-        layer_sizes(solver, request, |_, in_layer, _| {
-            count += in_layer;
+        solver.layers(request, |layer| {
+            count += layer.positions;
             Ok(())
         })?;
         Ok(count as f64)
     }
 }
 
-impl fmt::Display for Job {
+impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let value = self.to_possible_value().expect("no job is hidden");
         f.pad(value.get_name())
     }
 }
 
-impl Job {
+impl Workload {
     pub fn engine(self) -> Engine {
         if self == Self::Sweep { Engine::Sweep } else { Engine::Graph }
     }
@@ -101,20 +102,21 @@ impl Job {
 
     /// Fails as a run would before it starts.
     pub fn admit(self, solver: &Solver, request: &Request) -> Result<()> {
-        match self {
-            Self::Graph | Self::Sweep => admit(solver, request, None),
-            Self::Exact => admit(solver, request, Some(Method::Exact)),
-            Self::Float => admit(solver, request, Some(Method::Float)),
-            Self::Moments => admit(solver, request, Some(Method::Moments)),
+        let task = match self {
+            Self::Graph | Self::Sweep => Task::Solve,
+            Self::Exact => Task::Lengths(Method::Exact),
+            Self::Float => Task::Lengths(Method::Float),
+            Self::Moments => Task::Lengths(Method::Moments),
             // A simulation plays as many games at once as there is room for.
-            Self::Simulate => Ok(()),
-        }
+            Self::Simulate => return Ok(()),
+        };
+        solver.admit(request, task)
     }
 
-    pub fn run(self, solver: &Solver, request: &Request) -> Result<Sample> {
-        let lengths = |measure, method| Ok(Sample::of_distribution(solver.lengths(request, measure, method)?, None));
+    pub fn run(self, solver: &Solver, request: &Request) -> Result<TimedRun> {
+        let lengths = |measure, method| Ok(TimedRun::of_distribution(solver.lengths(request, measure, method)?, None));
         match self {
-            Self::Graph | Self::Sweep => solver.solve(request).map(Sample::of_solution),
+            Self::Graph | Self::Sweep => solver.solve(request).map(TimedRun::of_solution),
             Self::Exact => lengths(Measure::Games, Method::Exact),
             Self::Float => lengths(Measure::Random, Method::Float),
             Self::Moments => lengths(Measure::Games, Method::Moments),
@@ -122,7 +124,7 @@ impl Job {
                 let games = (SIMULATED_MOVES / request.start.total()).clamp(FEWEST_GAMES, MOST_GAMES);
                 let found = solver.simulate(request, &Simulation::new(games))?;
                 let moves = found.mean * games as f64;
-                Ok(Sample::of_distribution(found, Some(moves)))
+                Ok(TimedRun::of_distribution(found, Some(moves)))
             }
         }
     }

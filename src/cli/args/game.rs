@@ -1,0 +1,132 @@
+//! The options that name a game and its seating.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use zeckon::{Error, Game, Position, Request, Result, Seating, Table, Variant};
+
+use crate::cli::errors::{NamingFile, refusal};
+use crate::cli::text::words::describe;
+
+#[derive(Args)]
+#[command(next_help_heading = "Game")]
+pub struct GameArgs {
+    /// fibonacci (the default), tribonacci, or C,K: each term is C times the sum of the K+1 before it, so that
+    /// Fibonacci is 1,1 (arXiv:1809.04883 counts K one higher)
+    #[arg(long, allow_hyphen_values = true)]
+    pub game: Option<String>,
+
+    /// A rule file, instead of --game
+    #[arg(long, value_name = "FILE", conflicts_with = "game")]
+    rules: Option<PathBuf>,
+
+    /// standard (the default), reversed, accelerated, or black-hole:S4 (the hole is on the fourth term)
+    #[arg(long)]
+    variant: Option<Variant>,
+
+    /// The last mover loses (two sides only)
+    #[arg(long)]
+    misere: bool,
+
+    /// The side of each seat, such as AAAABB [default: AB]
+    #[arg(long, value_name = "SEATS")]
+    teams: Option<String>,
+
+    /// P players, each alone; 3 is short for --teams ABC
+    #[arg(long, value_name = "P", conflicts_with = "teams", allow_hyphen_values = true)]
+    pub players: Option<String>,
+}
+
+impl GameArgs {
+    pub fn game(&self) -> Result<Game> {
+        let game = self.named_game()?.unwrap_or_else(Game::fibonacci);
+        Ok(self.with_manner_of_play(game))
+    }
+
+    /// `game` with the variant of these options, and misère if they say so.
+    pub fn with_manner_of_play(&self, game: Game) -> Game {
+        game.with_variant(self.variant.unwrap_or_default()).with_misere(self.misere)
+    }
+
+    fn named_game(&self) -> Result<Option<Game>> {
+        Ok(match (&self.rules, &self.game) {
+            (Some(path), _) => Some(read_rules(path)?),
+            (None, Some(name)) => Some(name.parse()?),
+            (None, None) => None,
+        })
+    }
+
+    pub fn seating(&self) -> Result<Seating> {
+        Ok(self.named_seating()?.unwrap_or_default())
+    }
+
+    /// The P of `--teams all:P`, as it was typed.
+    pub fn seats_of_all_seatings(&self) -> Option<&str> {
+        let (word, seats) = self.teams.as_ref()?.split_once(':')?;
+        if word.eq_ignore_ascii_case("all") { Some(seats) } else { None }
+    }
+
+    fn named_seating(&self) -> Result<Option<Seating>> {
+        if self.seats_of_all_seatings().is_some() {
+            return refusal("only solve takes --teams all:P; name one seating, such as AAB");
+        }
+        if let Some(seats) = &self.teams {
+            return Ok(Some(seats.parse()?));
+        }
+        let Some(players) = &self.players else { return Ok(None) };
+        match players.trim().parse() {
+            Ok(count) => Ok(Some(Seating::players(count)?)),
+            Err(_) => refusal(format!("'{players}' is not a number of players")),
+        }
+    }
+
+    /// Opens a table, which must be of the game as far as these options name one.
+    pub fn open_table(&self, path: &Path) -> Result<Table> {
+        let table = Table::open(path)?;
+        let stored = table.game();
+        let game = self
+            .named_game()?
+            .unwrap_or_else(|| stored.clone())
+            .with_variant(self.variant.unwrap_or(stored.variant()))
+            .with_misere(self.misere || stored.is_misere());
+        let seating = self.named_seating()?.unwrap_or_else(|| table.seating().clone());
+        if game == *stored && seating == *table.seating() {
+            return Ok(table);
+        }
+
+        let theirs = describe(stored, table.seating());
+        let ours = describe(&game, &seating);
+        let difference =
+            if theirs == ours { "its terms or moves differ".into() } else { format!("{theirs}, not {ours}") };
+        refusal(format!("{} is a table of another game: {difference}; leave out the game's options", path.display()))
+    }
+}
+
+/// The request about `start`, with the first seat to move and the engine left to the library.
+pub fn seated_request(game: &Game, seating: &Seating, start: Position) -> Request {
+    let mut request = Request::from_position(game.clone(), start);
+    request.seating = seating.clone();
+    request
+}
+
+fn read_rules(path: &Path) -> Result<Game> {
+    // One byte too many tells that the file is too long, even if it has no end.
+    let mut bytes = Vec::new();
+    let file = File::open(path).at(path)?;
+    file.take(Game::MAX_RULE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).at(path)?;
+    parse_rules(&bytes).map_err(|cause| Error::Request(format!("{}: {cause}", path.display())))
+}
+
+fn parse_rules(bytes: &[u8]) -> Result<Game> {
+    if bytes.len() > Game::MAX_RULE_FILE_BYTES {
+        return refusal(format!("a rule file may be at most {} KiB", Game::MAX_RULE_FILE_BYTES >> 10));
+    }
+    // The byte-order mark decides, so that Notepad's UTF-16 reads like UTF-8.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        return refusal("this is not UTF-8 text; save it as UTF-8");
+    }
+    Game::from_rules(&text)
+}

@@ -1,0 +1,51 @@
+//! The options of a run that may take long: its checkpoint, its shard and its time limit.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use zeckon::{Result, Series, Shard};
+
+use super::quantity;
+use crate::cli::context::Context;
+
+#[derive(Args)]
+#[command(next_help_heading = "Long runs")]
+pub struct LongRunArgs {
+    /// Save progress in this directory, and resume from it when the same command is run again
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+
+    /// The time between saves [default: often enough, at under 5% of the run]
+    #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = quantity::duration)]
+    checkpoint_every: Option<Duration>,
+
+    /// Do only part I (from 0) of K parts of about equal work
+    #[arg(long, value_name = "I/K", value_parser = quantity::shard)]
+    pub shard: Option<Shard>,
+
+    /// Stop after this long, such as 8h
+    #[arg(long, value_name = "TIME", value_parser = quantity::duration)]
+    time_limit: Option<Duration>,
+}
+
+impl LongRunArgs {
+    /// Gives `series` its shard and its checkpoint, and refuses it if they do not fit the rest.
+    pub fn apply(&self, context: &Context, series: &mut Series) -> Result<()> {
+        series.shard = self.shard;
+        series.checkpoint = self.checkpoint.clone();
+        series.checkpoint_every = self.checkpoint_every;
+        series.outputs = context.files.outputs.clone();
+        series.check()
+    }
+
+    /// Once the series is admitted: starts its time limit, and has a signal wait for its checkpoint.
+    pub fn begin(&self, context: &Context) {
+        if let Some(limit) = self.time_limit {
+            context.console.stop_after(limit);
+        }
+        if self.checkpoint.is_some() {
+            context.console.signals.wait_for_checkpoint();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The options that say what a solver may use.
+
+use clap::Args;
+use zeckon::{Device, Engine, Observer, Options, Result, Solver};
+
+use super::quantity;
+use crate::cli::context::Context;
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Resources")]
+pub struct ResourceArgs {
+    /// auto (a hardware GPU where the job is big enough to gain), cpu, gpu, gpu:INDEX or gpu:software
+    #[arg(long, default_value_t)]
+    pub device: Device,
+
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "T")]
+    pub threads: Option<usize>,
+
+    /// Host memory, such as 8G or 512MB [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
+    pub memory: Option<u64>,
+
+    /// GPU memory [default: most of what is free on the card under Vulkan, else 4G]
+    #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
+    pub gpu_memory: Option<u64>,
+}
+
+impl ResourceArgs {
+    pub fn solver(&self, context: &Context) -> Result<Solver> {
+        let mut options = Options::default();
+        options.device = self.device;
+        options.threads = self.threads;
+        options.memory = self.memory;
+        options.gpu_memory = self.gpu_memory;
+        Ok(Solver::in_cluster(options, &context.cluster)?.with_observer(context.console.clone()))
+    }
+}
+
+/// The resources of a command that searches.
+#[derive(Args)]
+#[command(next_help_heading = "Resources")]
+pub struct SearchArgs {
+    /// auto (the fastest that can answer), graph, sweep or reference
+    #[arg(long, default_value_t)]
+    pub engine: Engine,
+
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+impl SearchArgs {
+    pub fn solver(&self, context: &Context) -> Result<Solver> {
+        self.resources.solver(context)
+    }
+
+    /// For a command that reads its answers from a table: no option is passed over in silence.
+    pub fn note_if_unused(&self, context: &Context) {
+        let names_a_gpu = !matches!(self.resources.device, Device::Auto | Device::Cpu);
+        if self.engine != Engine::Auto || names_a_gpu {
+            context.console.note("the answers are read from the table, so no engine or GPU is used");
+        }
+    }
+}

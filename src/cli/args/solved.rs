@@ -1,0 +1,90 @@
+//! The options of a command that needs a solved game: read from a table, or found by a search.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use zeckon::{Request, Result, Solver, Table};
+
+use super::game::GameArgs;
+use super::quantity;
+use super::resources::SearchArgs;
+use super::start::StartArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+
+#[derive(Args)]
+pub struct SolvedGameArgs {
+    /// The number of ones
+    #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
+    n: Option<u64>,
+
+    /// Read this table instead of solving
+    #[arg(long, value_name = "FILE")]
+    table: Option<PathBuf>,
+
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+/// What a command is asked about.
+pub struct Inquiry {
+    pub request: Request,
+    /// The table that was named, if one was.
+    pub table: Option<Table>,
+}
+
+impl SolvedGameArgs {
+    /// The request, which may start anywhere in a table.
+    pub fn inquiry(&self) -> Result<Inquiry> {
+        let mut inquiry = match &self.table {
+            None => Inquiry { request: self.start.request(self.n, &self.game)?, table: None },
+            Some(path) => {
+                let table = self.game.open_table(path)?;
+                let start = self.start.position(self.n, table.game())?.unwrap_or_else(|| table.start().clone());
+                Inquiry { request: self.start.request_at(table.game(), table.seating(), start), table: Some(table) }
+            }
+        };
+        inquiry.request.engine = self.search.engine;
+        Ok(inquiry)
+    }
+
+    /// For a command that lists all of a table, whose start the request must then have.
+    pub fn whole_inquiry(&self) -> Result<Inquiry> {
+        let inquiry = self.inquiry()?;
+        if let (Some(path), Some(table)) = (&self.table, &inquiry.table)
+            && inquiry.request.start != *table.start()
+        {
+            return refusal(format!(
+                "{} is a table of another game: it starts at {}, not {}; leave out N",
+                path.display(),
+                table.start(),
+                inquiry.request.start
+            ));
+        }
+        Ok(inquiry)
+    }
+
+    pub fn note_unused_search(&self, context: &Context) {
+        if self.table.is_some() {
+            self.search.note_if_unused(context);
+        }
+    }
+
+    pub fn solver(&self, context: &Context) -> Result<Solver> {
+        self.search.solver(context)
+    }
+}
+
+impl Inquiry {
+    /// Takes the table that was named, or else solves the request into one.
+    pub fn take_table(&mut self, solver: &Solver) -> Result<Table> {
+        match self.table.take() {
+            Some(table) => Ok(table),
+            None => solver.table(&self.request),
+        }
+    }
+}

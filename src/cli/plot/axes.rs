@@ -1,0 +1,84 @@
+//! Axes, their ticks and their grid, alike in every chart.
+
+use std::ops::Range;
+
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+
+use super::page::{Canvas, Drawn, FONT};
+
+pub const TICK_FONT: (&str, u32) = (FONT, 34);
+pub const AXIS_NAME_FONT: (&str, u32) = (FONT, 38);
+pub const TICK_LENGTH: u32 = 10;
+/// The opacity of the grid.
+pub const GRID_INK: f64 = 0.12;
+const MOST_TICKS: usize = 9;
+/// A tick that should be at 0 may miss it by this much.
+pub const ROUNDING: f64 = 1e-9;
+
+pub type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+/// On a logarithmic scale the axis is of the common logarithms themselves, which no `f64` can underflow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AxisScale {
+    Linear,
+    Logarithmic,
+}
+
+impl AxisScale {
+    /// The name of an axis of `quantity`.
+    pub fn name(self, quantity: &str) -> String {
+        match self {
+            Self::Linear => quantity.to_owned(),
+            Self::Logarithmic => format!("log₁₀ {quantity}"),
+        }
+    }
+}
+
+pub struct ChartAxis {
+    pub name: String,
+    pub range: Range<f64>,
+    /// The label of a tick, which may be empty.
+    pub tick: fn(&f64) -> String,
+}
+
+/// A chart that leaves room for the ticks and names of its axes.
+pub fn with_margins<'a, 'b, 'c>(canvas: &'a Canvas<'c>) -> ChartBuilder<'a, 'b, SVGBackend<'c>> {
+    let mut builder = ChartBuilder::on(canvas);
+    builder.margin(20).margin_right(60).x_label_area_size(100).y_label_area_size(160);
+    builder
+}
+
+pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
+    let mut chart = with_margins(canvas).build_cartesian_2d(x.range.clone(), y.range.clone())?;
+    chart
+        .configure_mesh()
+        .x_desc(&x.name)
+        .y_desc(&y.name)
+        .label_style(TICK_FONT)
+        .axis_desc_style(AXIS_NAME_FONT)
+        .x_labels(MOST_TICKS)
+        .y_labels(MOST_TICKS)
+        .x_label_formatter(&x.tick)
+        .y_label_formatter(&y.tick)
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(GRID_INK))
+        .axis_style(BLACK.stroke_width(2))
+        .set_all_tick_mark_size(TICK_LENGTH)
+        .draw()?;
+    Ok(chart)
+}
+
+/// A tick's number, without the noise of its floating point.
+pub fn plain_tick(value: &f64) -> String {
+    if value.abs() < ROUNDING {
+        return "0".into();
+    }
+    format!("{value:.8}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// For an axis of whole numbers.
+pub fn whole_tick(value: &f64) -> String {
+    let is_whole = (value - value.round()).abs() < 1e-6;
+    if is_whole { plain_tick(value) } else { String::new() }
+}

@@ -1,0 +1,198 @@
+//! A game graph drawn by layers.
+//!
+//! Each layer is a row of positions, with a row of moves' names under it. An edge has a box of its own in every row
+//! that it crosses, so it never runs through a position. The first of those bears the move's name.
+
+use plotters::prelude::*;
+use zeckon::{Edge, Vertex};
+
+use super::layered::LayeredLayout;
+use super::page::{BLUE, Canvas, Drawn, PaperSize, TITLES_HEIGHT, Titles, centred, page};
+
+const DARK: RGBColor = RGBColor(0x22, 0x2b, 0x38);
+const ROW_HEIGHT: i32 = 62;
+const LETTER_WIDTH: f64 = 15.0;
+/// Between a position's text and its frame, on each side.
+const PADDING: f64 = 14.0;
+/// Of both sides of the page together.
+const MARGINS: f64 = 80.0;
+/// A page is never narrower, so that the legend fits.
+const LEAST_WIDTH: f64 = 1000.0;
+const LEGEND_HEIGHT: u32 = 110;
+
+/// A position with the moves that are drawn from it.
+pub struct Fork {
+    pub vertex: Vertex,
+    pub edges: Vec<Edge>,
+}
+
+/// What a box of the layout shows.
+enum BoxContent {
+    Position {
+        text: String,
+        mover_wins: bool,
+    },
+    MoveName(String),
+    /// An edge only passes.
+    Nothing,
+}
+
+impl BoxContent {
+    fn half_width(&self) -> f64 {
+        let of_text = |text: &str| LETTER_WIDTH * text.chars().count() as f64 / 2.0;
+        match self {
+            Self::Position { text, .. } => of_text(text) + PADDING,
+            Self::MoveName(text) => of_text(text),
+            Self::Nothing => 0.0,
+        }
+    }
+
+    fn half_height(&self) -> i32 {
+        if matches!(self, Self::Position { .. }) { 22 } else { 12 }
+    }
+}
+
+/// The line of an edge.
+struct Strand {
+    /// From the top down, both positions included.
+    boxes: Vec<usize>,
+    is_winning: bool,
+}
+
+#[derive(Default)]
+struct Diagram {
+    layout: LayeredLayout,
+    /// For each box of the layout. The positions come first, in the order of the graph.
+    contents: Vec<BoxContent>,
+    strands: Vec<Strand>,
+}
+
+/// Every edge of `graph` must lead to one of its positions.
+pub fn draw(graph: &[Fork], titles: &Titles) -> Drawn {
+    let mut diagram = Diagram::of(graph);
+    diagram.layout.arrange();
+    let width = diagram.centre_on_page();
+    let height = ROW_HEIGHT * diagram.layout.rows() as i32;
+    let size = PaperSize { width, height: TITLES_HEIGHT + height as u32 + LEGEND_HEIGHT };
+    page(size, titles, |canvas| {
+        for strand in &diagram.strands {
+            diagram.draw_strand(canvas, strand)?;
+        }
+        for index in 0..diagram.contents.len() {
+            diagram.draw_box(canvas, index)?;
+        }
+        let middle = width as i32 / 2;
+        let boxes = "Dark box: the side to move cannot force a win. Open box: it can.";
+        canvas.draw_text(boxes, &centred(30), (middle, height + 35))?;
+        let seats = if graph[0].vertex.to_move.is_some() { " After the bar: the seat to move." } else { "" };
+        canvas.draw_text(&format!("Thick line: a winning move.{seats}"), &centred(30), (middle, height + 75))?;
+        Ok(())
+    })
+}
+
+impl Diagram {
+    fn of(graph: &[Fork]) -> Self {
+        let mut layers: Vec<u64> = graph.iter().map(|fork| fork.vertex.layer).collect();
+        layers.sort_unstable();
+        layers.dedup();
+
+        let mut diagram = Self::default();
+        for Fork { vertex, .. } in graph {
+            let layers_above = layers.partition_point(|&layer| layer < vertex.layer);
+            diagram.add(2 * layers_above, BoxContent::Position { text: label(vertex), mover_wins: vertex.mover_wins });
+        }
+        for (from, fork) in graph.iter().enumerate() {
+            for edge in &fork.edges {
+                let is_its_end =
+                    |other: &Fork| other.vertex.position == edge.to.position && other.vertex.to_move == edge.to.to_move;
+                let to = graph.iter().position(is_its_end).expect("every edge leads to a position of the graph");
+                diagram.add_strand(from, to, edge);
+            }
+        }
+        diagram
+    }
+
+    fn add(&mut self, row: usize, content: BoxContent) -> usize {
+        let index = self.layout.add(row, content.half_width());
+        self.contents.push(content);
+        index
+    }
+
+    fn add_strand(&mut self, from: usize, to: usize, edge: &Edge) {
+        let name_row = self.layout.boxes[from].row + 1;
+        let name = edge.played.to_string().replace("->", "→");
+        let mut boxes = vec![from, self.add(name_row, BoxContent::MoveName(name))];
+        for row in name_row + 1..self.layout.boxes[to].row {
+            boxes.push(self.add(row, BoxContent::Nothing));
+        }
+        boxes.push(to);
+        for pair in boxes.windows(2) {
+            self.layout.link(pair[0], pair[1]);
+        }
+        self.strands.push(Strand { boxes, is_winning: edge.winning });
+    }
+
+    /// Moves the boxes to the middle of a page that holds them, and returns its width.
+    fn centre_on_page(&mut self) -> u32 {
+        let boxes = &mut self.layout.boxes;
+        let left = boxes.iter().map(|placed| placed.x - placed.half_width).fold(f64::MAX, f64::min);
+        let right = boxes.iter().map(|placed| placed.x + placed.half_width).fold(f64::MIN, f64::max);
+        let width = (right - left + MARGINS).max(LEAST_WIDTH);
+        for placed in boxes {
+            placed.x = placed.x - left.midpoint(right) + width / 2.0;
+        }
+        width as u32
+    }
+
+    fn centre(&self, index: usize) -> (i32, i32) {
+        let placed = &self.layout.boxes[index];
+        (placed.x as i32, ROW_HEIGHT * placed.row as i32 + ROW_HEIGHT / 2)
+    }
+
+    /// The line runs straight down through each of its boxes.
+    fn draw_strand(&self, canvas: &Canvas, strand: &Strand) -> Drawn<()> {
+        let mut points = Vec::new();
+        for &index in &strand.boxes {
+            let (x, y) = self.centre(index);
+            let half_height = self.contents[index].half_height();
+            points.push((x, y - half_height));
+            points.push((x, y + half_height));
+        }
+        let pen = if strand.is_winning { BLUE.stroke_width(5) } else { BLACK.mix(0.45).stroke_width(2) };
+        canvas.draw(&PathElement::new(points, pen))?;
+        Ok(())
+    }
+
+    fn draw_box(&self, canvas: &Canvas, index: usize) -> Drawn<()> {
+        let content = &self.contents[index];
+        let (x, y) = self.centre(index);
+        let half_width = content.half_width() as i32;
+        let half_height = content.half_height();
+        let corners = [(x - half_width, y - half_height), (x + half_width, y + half_height)];
+        // Digits have nothing below the line, so they look centred a little lower.
+        let text_centre = (x, y + 2);
+        match content {
+            BoxContent::Position { text, mover_wins } => {
+                let paper = if *mover_wins { WHITE } else { DARK };
+                let ink = if *mover_wins { BLACK } else { WHITE };
+                canvas.draw(&Rectangle::new(corners, paper.filled()))?;
+                canvas.draw(&Rectangle::new(corners, BLACK.stroke_width(2)))?;
+                canvas.draw_text(text, &centred(34).color(&ink), text_centre)?;
+            }
+            BoxContent::MoveName(text) => {
+                canvas.draw(&Rectangle::new(corners, WHITE.filled()))?;
+                canvas.draw_text(text, &centred(24).color(&BLACK), text_centre)?;
+            }
+            BoxContent::Nothing => {}
+        }
+        Ok(())
+    }
+}
+
+fn label(vertex: &Vertex) -> String {
+    let pieces = vertex.position.to_superscripts();
+    match vertex.to_move {
+        Some(seat) => format!("{pieces} | {seat}"),
+        None => pieces,
+    }
+}

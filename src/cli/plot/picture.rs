@@ -1,0 +1,90 @@
+//! A picture's file, and its three formats.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use resvg::{tiny_skia, usvg};
+use zeckon::Result;
+use zeckon::files::Partial;
+
+use super::page::{Drawn, FONT};
+use crate::cli::context::Context;
+use crate::cli::errors::{NamingFile, refusal};
+
+/// A larger page is scaled down to this many pixels.
+const MAX_PNG_SIDE: f32 = 8000.0;
+/// Three pixels to a point, which makes a chart about as wide as a page of a paper.
+const PDF_DPI: f32 = 216.0;
+
+#[derive(Clone, Copy)]
+enum PictureFormat {
+    Svg,
+    Png,
+    Pdf,
+}
+
+/// Named before the work, so that a bad name is refused early.
+pub struct Picture {
+    path: PathBuf,
+    format: PictureFormat,
+}
+
+impl Picture {
+    pub fn if_named(path: Option<&Path>) -> Result<Option<Self>> {
+        let Some(path) = path else { return Ok(None) };
+        let format = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "svg" => PictureFormat::Svg,
+            "png" => PictureFormat::Png,
+            "pdf" => PictureFormat::Pdf,
+            _ => {
+                let name = path.display();
+                return refusal(format!("{name} is not the name of a picture; end it in .svg, .png or .pdf"));
+            }
+        };
+        Ok(Some(Self { path: path.to_owned(), format }))
+    }
+
+    pub fn save(self, context: &Context, drawn: Drawn) -> Result<()> {
+        let encoded = drawn.and_then(|svg| self.format.encode(&svg));
+        let bytes = encoded.map_err(io::Error::other).at(&self.path)?;
+        let mut partial = Partial::claim(&self.path)?;
+        let mut file = partial.begin(&*context.console)?;
+        file.write_all(&bytes).at(&self.path)?;
+        partial.commit(&*context.console)
+    }
+}
+
+impl PictureFormat {
+    fn encode(self, svg: &str) -> Drawn<Vec<u8>> {
+        match self {
+            Self::Svg => Ok(with_other_fonts(svg).into_bytes()),
+            Self::Png => png(&typeset(svg)?),
+            Self::Pdf => pdf(&typeset(svg)?),
+        }
+    }
+}
+
+/// In SVG the text stays text, which a viewer without our font sets in another.
+fn with_other_fonts(svg: &str) -> String {
+    svg.replace(&format!("font-family=\"{FONT}\""), &format!("font-family=\"{FONT}, Verdana, sans-serif\""))
+}
+
+fn typeset(svg: &str) -> Drawn<usvg::Tree> {
+    let mut options = usvg::Options::default();
+    options.fontdb_mut().load_font_data(dejavu::sans::regular().to_vec());
+    Ok(usvg::Tree::from_str(svg, &options)?)
+}
+
+fn png(tree: &usvg::Tree) -> Drawn<Vec<u8>> {
+    let longer_side = tree.size().width().max(tree.size().height());
+    let scale = (MAX_PNG_SIDE / longer_side).min(1.0);
+    let size = tree.size().to_int_size().scale_by(scale).ok_or("the picture has no size")?;
+    let mut pixels = tiny_skia::Pixmap::new(size.width(), size.height()).ok_or("the picture has no size")?;
+    resvg::render(tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
+    Ok(pixels.encode_png()?)
+}
+
+fn pdf(tree: &usvg::Tree) -> Drawn<Vec<u8>> {
+    let page = svg2pdf::PageOptions { dpi: PDF_DPI };
+    svg2pdf::to_pdf(tree, svg2pdf::ConversionOptions::default(), page).map_err(|error| error.to_string().into())
+}

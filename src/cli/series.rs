@@ -1,0 +1,76 @@
+//! Running a command over many n. The library orders, shards and resumes it; here is how it ends.
+
+use zeckon::{Error, Observer, Request, Result, Series, SeriesRun};
+
+use super::context::Context;
+use super::errors::is_broken_pipe;
+use super::output::options::CheckedOutput;
+use super::output::sink::Sink;
+
+/// Opens the output of a series. It comes after the checkpoint, in whose directory it may lie.
+pub fn open_sink(context: &Context, series: &Series, output: CheckedOutput) -> Result<Sink> {
+    let mut sink = output.open(context)?;
+    if series.is_open() && context.is_alone() {
+        sink.end_with_reader();
+    }
+    Ok(sink)
+}
+
+/// Shows `emit` every result in order. An open range has no last n, so for it some errors are a good end.
+pub fn run_to_the_end<T>(
+    context: &Context,
+    series: &Series,
+    run: &SeriesRun<T>,
+    mut emit: impl FnMut(&Request, T) -> Result<()>,
+) -> Result<()> {
+    let mut last_n = None;
+    let outcome = run.run(|request, result| {
+        last_n = Some(request.start.total());
+        emit(request, result)
+    });
+    let Err(error) = outcome else { return Ok(()) };
+
+    let is_cancelled = matches!(error, Error::Cancelled);
+    if is_cancelled {
+        share_the_signal(context);
+    }
+    if let Some(n) = last_n
+        && series.is_open()
+        && is_good_end(context, &error)
+    {
+        note_the_end(context, n, &error);
+        return Ok(());
+    }
+    if is_cancelled && let Some(summary) = run.checkpoint_summary() {
+        context.console.note(summary);
+    }
+    Err(error)
+}
+
+/// All ranks stop together, though a signal may have reached only one.
+fn share_the_signal(context: &Context) {
+    let signals = &context.console.signals;
+    let own = signals.received().unwrap_or(0);
+    let of_any_rank = context.cluster.gather(own.into()).into_iter().max().unwrap_or(0);
+    signals.adopt(of_any_rank as u8);
+}
+
+/// Whether an open range has run out of time, of memory or of readers.
+fn is_good_end(context: &Context, error: &Error) -> bool {
+    if context.console.signals.received().is_some() {
+        return false;
+    }
+    // What strikes one rank alone must stay an error, or the others would be left waiting.
+    let may_strike_one_rank = matches!(error, Error::TooBig(_)) || is_broken_pipe(error);
+    matches!(error, Error::Cancelled) || (may_strike_one_rank && context.is_alone())
+}
+
+fn note_the_end(context: &Context, n: u64, error: &Error) {
+    let cause = match error {
+        Error::TooBig(cause) => cause,
+        Error::Cancelled => "the time limit came",
+        // A reader that leaves has seen enough.
+        _ => return,
+    };
+    context.console.note(&format!("the range ends at n = {n}: {cause}"));
+}

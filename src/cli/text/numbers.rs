@@ -1,0 +1,54 @@
+//! Numbers and fields, written to be read at a glance.
+
+use serde_json::Value;
+
+/// A count of more digits is shown by its first few and its power of ten.
+const MOST_DIGITS: usize = 30;
+/// By the power of 1000.
+const METRIC_PREFIXES: [&str; 6] = ["", " k", " M", " G", " T", " P"];
+
+/// `5192004` as `5,192,004`.
+pub fn grouped(digits: &str) -> String {
+    let mut text = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// Three significant figures, with a metric prefix from a thousand up.
+pub fn rounded(number: f64) -> String {
+    let thousands = (number.max(1.0).log10() / 3.0) as usize;
+    let thousands = thousands.min(METRIC_PREFIXES.len() - 1);
+    let scaled = number / 1000f64.powi(thousands as i32);
+    let leading_place = scaled.max(1e-4).log10().floor();
+    let decimals = (2.0 - leading_place).max(0.0) as usize;
+    format!("{scaled:.decimals$}{}", METRIC_PREFIXES[thousands])
+}
+
+/// A field of a record.
+pub fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::Bool(true) => "yes".into(),
+        Value::Bool(false) => "no".into(),
+        Value::String(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => decimal_count(digits),
+        Value::String(text) => text.clone(),
+        Value::Number(number) => match number.as_f64() {
+            Some(real) if number.is_f64() => format!("{real:.6}"),
+            _ => number.to_string(),
+        },
+        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join("  "),
+        Value::Object(_) => value.to_string(),
+    }
+}
+
+fn decimal_count(digits: &str) -> String {
+    if digits.len() <= MOST_DIGITS {
+        return grouped(digits);
+    }
+    format!("about {}.{}e{}", &digits[..1], &digits[1..7], digits.len() - 1)
+}

@@ -1,0 +1,82 @@
+//! Games, starts and sides in words.
+
+use zeckon::{Game, Request, Seating, Variant};
+
+/// How `lengths --measure random` and `simulate` weigh games.
+pub const RANDOM_PLAY: &str = "random play, each legal move equally likely";
+
+/// `Fibonacci game, reversed, seats AAB`.
+pub fn describe(game: &Game, seating: &Seating) -> String {
+    let mut words = match game.parameters() {
+        Some((1, 1)) => "Fibonacci game".into(),
+        Some((1, 2)) => "Tribonacci game".into(),
+        Some(_) => format!("({game})-nacci game"),
+        None => format!("Rules \"{game}\""),
+    };
+    if game.variant() != Variant::Standard {
+        words += &format!(", {}", game.variant());
+    }
+    if game.is_misere() {
+        words += ", misère";
+    }
+    if *seating != Seating::default() {
+        words += &format!(", seats {seating}");
+    }
+    words
+}
+
+/// The game with its start.
+pub fn title(request: &Request) -> String {
+    let n = request.start.total();
+    let mut words = format!("{}, n = {n}", describe(&request.game, &request.seating));
+    if request.game.start(n).is_ok_and(|usual| usual != request.start) {
+        words += &format!(", from {}", request.start);
+    }
+    if request.to_move != 1 {
+        words += &format!(", seat {} to move", request.to_move);
+    }
+    words
+}
+
+/// A for side 1, and so on.
+pub fn side_letter(side: u8) -> char {
+    char::from(b'A' + side - 1)
+}
+
+/// `player 2`, `alliance A` or `nobody`.
+pub fn side_name(seating: &Seating, side: Option<u8>) -> String {
+    let Some(side) = side else { return "nobody".into() };
+    let mut own_seats = Vec::new();
+    for (seat, &seated) in (1..).zip(seating.seats()) {
+        if seated == side {
+            own_seats.push(seat);
+        }
+    }
+    match own_seats[..] {
+        [seat] if seat == side => format!("player {seat}"),
+        [seat] => format!("player {seat} ({})", side_letter(side)),
+        _ => format!("alliance {}", side_letter(side)),
+    }
+}
+
+pub fn has_two_seats(seating: &Seating) -> bool {
+    seating.seats().len() == 2
+}
+
+/// A Grundy value belongs to the position, and says who wins only between two players.
+pub fn grundy_label(seating: &Seating) -> &'static str {
+    if has_two_seats(seating) { "Grundy value" } else { "Grundy value (two-player game)" }
+}
+
+/// The ending of a noun for `count` things.
+pub fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
+/// The greedy decomposition of a request's n, as a sum with the largest term first.
+pub fn decomposition(request: &Request) -> String {
+    match request.game.decomposition(request.start.total()) {
+        Ok(position) => position.to_sum(),
+        Err(_) => "0".into(),
+    }
+}
