@@ -49,6 +49,7 @@ compile_error!("zeckon needs a 64-bit little-endian machine");
 mod api;
 mod cluster;
 mod error;
+pub mod files;
 mod game;
 mod gpu;
 mod graph;
@@ -57,7 +58,6 @@ mod lengths;
 mod plan;
 mod reference;
 mod run;
-mod settings;
 mod simulate;
 mod store;
 mod strategy;
@@ -65,8 +65,7 @@ mod sweep;
 mod table;
 #[cfg(test)]
 mod testing;
-#[path = "text.rs"]
-mod visible;
+pub mod text;
 
 pub use api::{
     Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
@@ -82,21 +81,3 @@ pub use simulate::Strategy;
 pub use store::Shard;
 pub use strategy::{Analysis, Choice, Edge, Situation, Vertex};
 pub use table::Entry;
-
-/// Output files that are whole or absent, written as the library writes its own.
-pub mod files {
-    pub use crate::store::{Partial, append_whole, real_name};
-
-    /// Whether a checkpoint would take a file of this name for its own.
-    pub fn is_checkpoint_name(name: &str) -> bool {
-        crate::store::Checkpoint::reserves(name)
-    }
-}
-
-/// Text for people, read and written as the library does it.
-pub mod text {
-    pub use crate::game::whole_number;
-    pub use crate::run::size;
-    pub use crate::settings::reword_settings;
-    pub use crate::visible::{explained, is_deceptive, visible};
-}

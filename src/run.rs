@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::error::{Error, Result};
+use crate::text::size;
 
 /// Watches a computation and may stop it. It is called from worker threads.
 pub trait Observer: Send + Sync {
@@ -94,13 +95,4 @@ impl<'a> Run<'a> {
     pub fn phases(&self) -> Vec<(&'static str, f64)> {
         self.phases.lock().expect("nothing panics while holding the lock").clone()
     }
-}
-
-/// A number of bytes, for people.
-pub fn size(bytes: f64) -> String {
-    const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let power = (bytes.max(1.0).log2() / 10.0) as usize;
-    let Some(unit) = UNITS.get(power) else { return format!("{bytes:.1e} B") };
-    let amount = bytes / 1024f64.powi(power as i32);
-    format!("{amount:.digits$} {unit}", digits = usize::from(power > 0 && amount < 100.0))
 }

@@ -50,8 +50,7 @@ impl Solver {
         method: Method,
     ) -> Result<SeriesRun<'_, Distribution>> {
         plan::check_method(measure, method)?;
-        let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
-        let command = json!({ "name": "lengths", "measure": name(&measure), "method": name(&method) });
+        let command = json!({ "name": "lengths", "measure": measure.to_string(), "method": method.to_string() });
         let answer: Answerer<Distribution> = Box::new(move |runner, requests, emit| {
             for request in requests {
                 emit(&request, lengths(runner, &request, measure, method)?)?;

@@ -13,7 +13,7 @@
 //! | `monovariant`, `cycle` | Why play ends, or why it would not |
 //! | `derivation`, `rules` | From all that and a start to the lists that engines read |
 //! | `move_vector` | Where a move is legal, and where it leads |
-//! | `position`, `named_move`, `notation`, `typeset`, `number` | Printing and parsing |
+//! | `position`, `named_move`, `notation`, `typeset` | Printing and parsing |
 //! | `side`, `seating`, `contest` | Who plays, and what it means to win |
 //! | `partitions`, `census`, `rank`, `layer_share` | Counting and numbering positions without a search |
 //!
@@ -41,7 +41,6 @@ mod move_vector;
 mod nacci;
 mod named_move;
 mod notation;
-mod number;
 mod partitions;
 mod position;
 pub mod rank;
@@ -58,10 +57,8 @@ pub use contest::Contest;
 pub use definition::Game;
 pub use move_vector::{MoveVector, value};
 pub use named_move::Move;
-pub use number::whole_number;
-pub use position::{MAX_TOTAL, Position};
-pub use rule_file::MAX_RULE_FILE_BYTES;
-pub use rules::{Rules, Turn};
+pub use position::Position;
+pub use rules::Rules;
 pub use seating::Seating;
 pub use side::Side;
 pub use variant::Variant;

@@ -60,11 +60,6 @@ impl MoveVector {
         self.give.iter().sum::<u32>() > 1
     }
 
-    /// Whether it gives at most one piece.
-    pub fn is_combine(&self) -> bool {
-        !self.is_split()
-    }
-
     /// The counts after this move, if it is legal.
     pub fn play(&self, counts: &[u32]) -> Option<Vec<u32>> {
         if !self.is_legal(counts) {

@@ -6,10 +6,10 @@
 
 use std::collections::BTreeMap;
 
-use super::number::{is_digits, whole_number};
 use super::position::{Heap, MAX_TOTAL, Position, listed};
 use super::typeset::{BRACKETS, TermLetter, untypeset, words};
 use crate::error::{Error, Result, refuse};
+use crate::text::number::{is_digits, whole_number};
 
 const EXAMPLE: &str = "write a position such as '1^3 2 5^2'";
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -58,11 +58,6 @@ impl Rules {
         greedy(&self.terms, self.n)
     }
 
-    /// [`Self::ones`] and [`Self::decomposition`]. A complete game starts at one of them and ends at the other.
-    pub fn extremes(&self) -> (Vec<u32>, Vec<u32>) {
-        (self.ones(), self.decomposition())
-    }
-
     /// Every way to take a turn at `counts`, in the order of the moves and then of the times.
     pub fn turns(&self, counts: &[u32]) -> Vec<Turn> {
         let mut turns = Vec::new();
@@ -86,10 +81,6 @@ impl Rules {
 
     pub fn move_of(&self, turn: &Turn) -> Move {
         self.moves[turn.played].named(&self.terms, turn.times)
-    }
-
-    pub fn turn_name(&self, turn: &Turn) -> String {
-        self.move_of(turn).to_string()
     }
 
     pub fn position(&self, counts: &[u32]) -> Position {

@@ -149,7 +149,7 @@ fn a_move_needs_what_it_takes_even_if_it_gives_that_back() {
     let rules = Rules::at(&Game::from_rules(ODD_RULES).unwrap(), 4).unwrap();
     let played = &rules.moves[0];
     assert_eq!(played.name(&rules.terms), "1+1+1+1->1+3");
-    assert!(played.is_split() && !played.is_combine());
+    assert!(played.is_split());
     assert!(!played.is_legal(&[3, 0, 0]));
     assert_eq!(played.repeats(&[9, 0, 0]), 2);
 }

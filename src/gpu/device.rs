@@ -12,7 +12,7 @@ use super::limits::Limits;
 use super::pipeline::{Access, Pipeline, PipelineCache};
 use super::transfer;
 use crate::error::{Error, Result};
-use crate::run::size;
+use crate::text::size;
 
 /// Even an empty array must be bound to a buffer that could hold one element.
 const MIN_BUFFER_BYTES: u64 = 256;

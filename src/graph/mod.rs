@@ -20,7 +20,6 @@ mod distance;
 mod fold;
 mod grundy;
 mod layer_fold;
-mod legacy;
 mod node;
 mod outcome;
 mod propagation;
@@ -31,7 +30,6 @@ mod turns;
 
 pub use dag::Dag;
 pub use distance::Distances;
-pub use legacy::{Node, values};
 pub use node::{NodeId, NodeValues};
 pub use outcome::ContestOutcome;
 pub use sizing::{Purpose, need};

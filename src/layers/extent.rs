@@ -4,14 +4,10 @@ use super::memory::StreamMemory;
 use super::sizes::LayerSizes;
 use crate::error::Result;
 use crate::game::Rules;
-use crate::game::census::Census;
 
 /// On the CPU, [`Stream::bytes`](super::stream::Stream::bytes) never passes `kernel_bytes + host_bytes`.
 #[derive(Clone, Copy)]
 pub struct Extent {
-    pub positions: f64,
-    /// Turns, summed over all positions.
-    pub moves: f64,
     /// Positions in the largest layer.
     pub layer: f64,
     /// Positions in the largest window, with the layer that has just been made.
@@ -24,15 +20,13 @@ pub struct Extent {
 
 impl Extent {
     pub fn of(rules: &Rules, on_gpu: bool) -> Result<Self> {
-        let moves = Census::of(rules)?.moves.as_f64();
         let sizes = LayerSizes::of(rules)?;
         let memory = StreamMemory::new(rules, on_gpu)?;
-        let positions = sizes.positions;
-        let mut extent = Self { positions, moves, layer: 0.0, window: 0.0, kernel_bytes: 0.0, host_bytes: 0.0 };
+        let mut extent = Self { layer: 0.0, window: 0.0, kernel_bytes: 0.0, host_bytes: 0.0 };
         for load in sizes.window_loads() {
             let beside_layers = memory.beside_layers(&load);
             extent.layer = load.widest;
-            extent.window = extent.window.max(load.positions.min(positions));
+            extent.window = extent.window.max(load.positions.min(sizes.positions));
             extent.kernel_bytes = extent.kernel_bytes.max(beside_layers.kernel);
             extent.host_bytes = extent.host_bytes.max(beside_layers.host + load.layer_bytes);
         }

@@ -49,7 +49,6 @@ mod expander;
 mod extent;
 mod gpu;
 mod layer;
-mod legacy;
 mod memory;
 mod packing;
 mod pieces;
@@ -60,7 +59,6 @@ mod union;
 
 pub use extent::Extent;
 pub use layer::{Feeder, Layer};
-pub use legacy::Source;
 pub use memory::{StreamMemory, WindowLoad, layer_bytes};
 pub use packing::Keys;
 pub use planes::{Planes, links};

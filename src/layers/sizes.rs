@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::counting::positions_by_level;
 use super::memory::{WindowLoad, layer_bytes};
 use crate::error::Result;
-use crate::game::census::{Census, MAX_COUNTED, heaviest_layer};
+use crate::game::census::{Census, MAX_COUNTED, heaviest_layer_of};
 use crate::game::{MoveVector, Rules, value};
 
 /// The true largest layer is somewhat above the Gaussian's.
@@ -72,7 +72,7 @@ impl LayerSizes {
 
     fn guessed(rules: &Rules, levels: f64) -> Result<Self> {
         let positions = Census::of(rules)?.positions.as_f64();
-        let share = heaviest_layer(&rules.terms[1..], &rules.weights[1..], vec![1.0; rules.n as usize + 1]);
+        let share = heaviest_layer_of(rules);
         let widest = (GUESS_MARGIN * share * positions).clamp(1.0, positions);
         let drops = rules.drops.iter().map(|&drop| drop.min(MAX_GUESSED_DROP) as usize);
         // Long enough for a full window in which every move both departs and arrives.

@@ -88,8 +88,8 @@ fn large_and_sparse_games_are_counted_exactly() {
 #[test]
 fn the_guess_for_a_huge_game_carries_on_from_the_count() {
     let share_of_window = |n| {
-        let extent = Extent::of(&Rules::at(&Game::fibonacci(), n).unwrap(), false).unwrap();
-        extent.window / extent.positions
+        let rules = Rules::at(&Game::fibonacci(), n).unwrap();
+        Extent::of(&rules, false).unwrap().window / LayerSizes::of(&rules).unwrap().positions
     };
     let ratio = share_of_window(2000) / share_of_window(500);
     assert!((0.2..0.5).contains(&ratio), "{ratio}");

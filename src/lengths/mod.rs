@@ -15,7 +15,6 @@ mod floats;
 mod forecast;
 mod grain;
 mod job;
-mod legacy;
 mod mixture;
 mod nodes;
 mod options;
@@ -32,7 +31,6 @@ mod walk;
 mod weight;
 
 pub use job::{LengthsJob, find};
-pub use legacy::{LIST_BYTES, bands, exact, float, moments, slots, summary, width};
 pub use options::{Measure, Method};
 pub use sizing::{check_bindings, need};
 pub use statistics::{Frequency, Lengths};

@@ -1,5 +1,7 @@
 //! What is asked: how games are weighed, and how much of their distribution is computed.
 
+use std::fmt;
+
 /// How complete games are weighed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,4 +23,25 @@ pub enum Method {
     Float,
     /// No histogram, which reaches larger n.
     Moments,
+}
+
+/// `games` or `random`.
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Games => "games",
+            Self::Random => "random",
+        })
+    }
+}
+
+/// `exact`, `float` or `moments`.
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Exact => "exact",
+            Self::Float => "float",
+            Self::Moments => "moments",
+        })
+    }
 }

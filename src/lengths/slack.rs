@@ -46,7 +46,7 @@ impl Gauge {
             Reading { level, slack: level - direction(rules) * cost }
         };
         let per_piece: Vec<Reading> = costs(rules).into_iter().enumerate().map(per_piece).collect();
-        let (_, decomposition) = rules.extremes();
+        let decomposition = rules.decomposition();
         let Reading { level, slack } = change_by(&per_piece, &decomposition);
         if rules.reversed {
             let at_ones = Reading { level: -level, slack: -slack };

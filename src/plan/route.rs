@@ -141,9 +141,15 @@ pub fn by_sweep<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu
         admit(sizer, question, Job::Sweep)?;
     }
     let chosen = sizer.best_sweep(question)?;
-    let certainty = if chosen.is_lower_bound { Certainty::MoreThan } else { Certainty::About };
-    admit_need(sizer, question, Job::Sweep, chosen.need, certainty)?;
-    let memory_for_speed = chosen.need_for_speed.filter(|_| gpu.is_none()).map(|need| sizer.process_bytes(need));
+    if !chosen.fits {
+        let certainty = if chosen.is_lower_bound { Certainty::MoreThan } else { Certainty::About };
+        admit_need(sizer, question, Job::Sweep, chosen.need, certainty)?;
+    }
+    // The advice is of the host's memory, which is not what holds a GPU back.
+    let memory_for_speed = match (chosen.need_for_speed, gpu) {
+        (Some(need), None) => Some(sizer.process_bytes(need)),
+        _ => None,
+    };
     Ok(Route::Sweep(SweepRoute { order: chosen.order, gpu, memory_for_speed }))
 }
 

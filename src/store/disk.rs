@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::error::{AtPath, Result};
-use crate::run::size;
+use crate::text::size;
 
 /// The buffer of a file that is written in many small pieces.
 pub(super) const WRITE_BUFFER_BYTES: usize = 1 << 18;

@@ -27,8 +27,3 @@ impl Shared {
         file.read_exact(bytes)
     }
 }
-
-/// The little-endian integer of `len` bytes, at most 8, at `at`.
-pub fn integer(bytes: &[u8], at: usize, len: usize) -> u64 {
-    bytes[at..at + len].iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))
-}

@@ -15,7 +15,6 @@ mod driver;
 mod job;
 mod kernel;
 mod layout;
-mod legacy;
 mod schedule;
 mod sizing;
 
@@ -24,7 +23,6 @@ pub use checkpoint::SweepSlot;
 pub use job::{SolvedGame, SweepJob};
 pub use kernel::gpu::Bindings;
 pub use layout::{BlockSize, Order};
-pub use legacy::*;
 pub use sizing::{ChosenOrder, Effort, SweepSizing, table_cells};
 
 #[cfg(test)]

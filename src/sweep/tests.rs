@@ -13,7 +13,7 @@ use crate::cluster::{Alone, Peers, testing::together};
 use crate::error::Result;
 use crate::game::{Contest, Game, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
-use crate::graph::Dag;
+use crate::graph::{ContestOutcome, Dag};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
@@ -116,7 +116,7 @@ fn check(rules: &Rules, seating: &Seating, order: Order, grain: Grain, gpu: Opti
             let g = case.board.value(spot, &table[&spot.group.cell]);
             assert!((0..forces.len()).all(|seat| contest.side_wins(g, seat) == forces[seat]), "{counts:?}");
         }
-        let (start, set_bits) = dag.outcome(&contest, rules.misere, run).unwrap();
+        let ContestOutcome { start, set_bits } = dag.decide(&contest, rules.misere, run).unwrap();
         assert_eq!(totals, SweepTotals { positions: dag.positions, set_bits, start });
         for kind in all_cpus().into_iter().chain(gpu.as_ref().map(KernelKind::Gpu)) {
             assert!(case.solve(kind) == (table.clone(), totals));

@@ -53,7 +53,8 @@ impl Board {
         let n = rules.n as usize;
         let planes = contest.period;
         let shape = &geometry.shape;
-        let (ones, greedy) = rules.extremes();
+        let ones = rules.ones();
+        let greedy = rules.decomposition();
         let end = locate(&geometry, n, if rules.reversed { &ones } else { &greedy });
 
         // Of `by_seat`, the bit that `plane` holds at count `j`, at its place in the word.

@@ -73,7 +73,7 @@ fn names_by_value(high_terms: &[Grade], n: usize) -> Vec<f64> {
 
 /// The level of the greedy decomposition, which is the highest.
 fn top_level(rules: &Rules, order: Order, high_terms: &[Grade]) -> usize {
-    let (_, greedy) = rules.extremes();
+    let greedy = rules.decomposition();
     let high_counts = greedy.iter().skip(order.block.low_terms());
     high_terms.iter().zip(high_counts).map(|(term, &count)| term.level as usize * count as usize).sum()
 }

@@ -3,8 +3,8 @@
 use super::stages::GATHER_TABLES;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::run::size;
 use crate::sweep::layout::WORD_BYTES;
+use crate::text::size;
 
 /// Gathering binds its tables, the page that it writes, and at least one other page.
 const LEAST_BUFFERS: usize = GATHER_TABLES + 2;

@@ -4,10 +4,11 @@ use memmap2::{MmapMut, MmapRaw};
 
 use super::line::{CacheLine, LINE_WORDS};
 use crate::error::{Error, Result};
-use crate::run::{Run, size};
+use crate::run::Run;
 use crate::sweep::kernel::arena::{Arena, planned_words, words_with_reserve};
 use crate::sweep::layout::{Board, Group, WORD_BYTES};
 use crate::sweep::schedule::Load;
+use crate::text::size;
 
 /// The page is lengthened by so small a part of the peak at a time.
 const DRAWS_IN_PEAK: usize = 64;
