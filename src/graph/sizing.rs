@@ -2,6 +2,7 @@
 //!
 //! The size of every layer of a complete game is known ([`LayerSizes`]). So each phase of the job is played through on
 //! those sizes, with the formulas by which the running job declares its memory, and the need is the highest point.
+//! To these it adds what the job cannot declare: the table that counts the game, and what the allocator holds back.
 
 use std::ops::Range;
 
@@ -13,9 +14,13 @@ use super::outcome::fits_a_byte;
 use super::propagation::Keep;
 use super::turns::TurnFold;
 use crate::error::Result;
+use crate::game::census::Census;
 use crate::game::{Contest, Rules, Seating};
 use crate::layers::{LayerSizes, StreamMemory, WindowLoad, layer_bytes};
 use crate::run::Need;
+
+/// Rays of many sizes are freed out of turn, which leaves gaps in the heap. These measure about a third of the rays.
+const RAY_ROOM: f64 = 1.5;
 
 /// What a job does with the layers.
 #[derive(Clone, Copy)]
@@ -34,17 +39,19 @@ pub enum Purpose<'a> {
 
 /// The memory for `purpose` in a complete game, expanded on a GPU or on the CPU.
 ///
-/// On the CPU, `host + kernel` is the peak of the job. The kernel's share is given back before the folds begin, so
-/// only what they take beyond it counts for the host.
+/// On the CPU, `host + kernel` is the peak of the job. Most of the kernel's share is free again when the folds begin,
+/// so only what they take beyond it counts for the host.
 pub fn need(rules: &Rules, purpose: Purpose, on_gpu: bool) -> Result<Need> {
     let mut rehearsal = Rehearsal {
         rules,
         sizes: &LayerSizes::of(rules)?,
         memory: StreamMemory::new(rules, on_gpu)?,
         kept_bytes: 0.0,
+        retained_bytes: 0.0,
         peak: Need::default(),
         peak_sum: 0.0,
     };
+    rehearsal.hold(Need { host: Census::bytes_for(rules), kernel: 0.0 });
     match purpose {
         Purpose::Layers => rehearsal.stream(|_, load| load.layer_bytes),
         Purpose::Solve { contests, stats } => rehearsal.solve(contests, stats),
@@ -65,6 +72,8 @@ struct Rehearsal<'a> {
     memory: StreamMemory,
     /// Of the values of all positions that earlier folds have kept.
     kept_bytes: f64,
+    /// The scratch space of a stream that has ended, which the allocator keeps for the threads that used it.
+    retained_bytes: f64,
     /// Of each memory on its own.
     peak: Need,
     /// Of both together.
@@ -130,6 +139,7 @@ impl Rehearsal<'_> {
         for (level, load) in self.sizes.window_loads().enumerate() {
             let own = self.memory.beside_layers(&load);
             self.hold(Need { host: own.host + host_bytes(level, &load), kernel: own.kernel });
+            self.retained_bytes = own.kernel;
         }
     }
 
@@ -146,13 +156,14 @@ impl Rehearsal<'_> {
                 Keep::Start => self.positions_at(level..level + values_read_within + 1),
                 Keep::All => folded,
             };
-            let rays = if accelerated { self.ray_values(level) } else { 0.0 };
+            let rays = if accelerated { RAY_ROOM * self.ray_values(level) } else { 0.0 };
             most_values = most_values.max(values + rays);
             folded -= positions;
         }
         let most_rays: usize = if accelerated { sizes.moves.iter().map(|levels| levels.drop + 1).sum() } else { 0 };
         let fold_bytes = lists_bytes(sizes.layers + most_rays as f64, most_values, value_bytes);
-        self.hold(Need { host: sizes.layer_bytes + self.kept_bytes + bytes_beside + fold_bytes, kernel: 0.0 });
+        let host = sizes.layer_bytes + self.kept_bytes + bytes_beside + fold_bytes;
+        self.hold(Need { host, kernel: self.retained_bytes });
         if keep == Keep::All {
             self.kept_bytes += lists_bytes(sizes.layers, sizes.positions, value_bytes);
         }
