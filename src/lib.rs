@@ -33,7 +33,8 @@
 //! | `estimate` | [`Request::count`], [`Solver::estimate`], [`Solver::admit`] |
 //! | `lengths`, `simulate` | [`Solver::lengths`], [`Solver::lengths_series`], [`Solver::simulate`] |
 //! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`] or from a [`Table`] |
-//! | `positions`, `graph` | [`Solver::positions`], [`Solver::game_graph`], [`Solver::strategy_graph`], [`Solver::layers`] |
+//! | `positions` | [`Solver::positions`] |
+//! | `graph` | [`Solver::game_graph`], [`Solver::strategy_graph`], [`Solver::layers`] |
 //! | `verify` | [`Solver::verify`] |
 //! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |
 //! | `devices`, and MPI | [`Devices::find`], [`Cluster`] |

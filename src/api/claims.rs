@@ -48,8 +48,9 @@ impl Verdict {
 impl Solver {
     /// Checks each published claim for every n up to `up_to`, and hands the verdicts to `emit`.
     ///
-    /// It is refused unless the Fibonacci game can be solved so far. A claim that needs more memory than that is checked
-    /// as far as it fits. Those about every (c,k) game are taken for k up to 3, and each c up to 10 whose bound is reached.
+    /// It is refused unless the Fibonacci game can be solved so far. A claim that needs more memory than that is
+    /// checked as far as it fits. Those about every (c,k) game are taken for k up to 3, and each c up to 10 whose bound
+    /// is reached.
     pub fn check_claims(&self, up_to: u64, mut emit: impl FnMut(&Claim, Verdict) -> Result<()>) -> Result<()> {
         let claims = claims(up_to)?;
         self.admit(&Request::new(claims[0].game.clone(), up_to)?, Task::Solve)?;

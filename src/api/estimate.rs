@@ -18,7 +18,7 @@ pub struct Estimate {
     pub count: Option<Count>,
     /// Solving by the sweep, in the order that this solver would take; or, if none fits its memory, in the smallest.
     pub sweep_bytes: Option<f64>,
-    /// What a sweep takes of a GPU's memory, in the fastest order.
+    /// What a sweep takes of a GPU's memory, in the fastest order whose share on the host fits.
     pub sweep_gpu_bytes: Option<f64>,
     /// Solving by the graph engine.
     pub graph_bytes: Option<f64>,

@@ -131,7 +131,7 @@ impl<'a, T> SeriesRun<'a, T> {
 fn finished_results(runner: Runner, checkpoint: &Checkpoint) -> Result<HashMap<String, Value>> {
     let finished = checkpoint.results()?;
     // No rank may see a result that another has not.
-    runner.machine.peers.any(false);
+    runner.machine.peers.barrier();
     if !finished.is_empty() {
         runner.observer.note(&format!(
             "resuming: the checkpoint holds {} finished result(s), which are shown as they were found",
@@ -152,7 +152,7 @@ fn open_checkpoint(solver: &Solver, series: &Series, directory: &Path, mut job: 
         Checkpoint::follow(directory, series.checkpoint_every)
     };
     // The other ranks wait here until the directory is the leader's.
-    peers.any(false);
+    peers.barrier();
     Ok(checkpoint)
 }
 

@@ -35,6 +35,11 @@ pub trait Peers: Send + Sync {
     /// Replaces each of `values` by its sum over all ranks. Collective.
     fn sum(&self, values: &mut [u64]);
 
+    /// Waits until every rank has come this far. Collective.
+    fn barrier(&self) {
+        self.sum(&mut [0]);
+    }
+
     /// Whether `flag` is true on some rank. Collective.
     fn any(&self, flag: bool) -> bool {
         let mut count = [u64::from(flag)];

@@ -58,7 +58,7 @@ pub use definition::Game;
 pub use move_vector::{MoveVector, value};
 pub use named_move::Move;
 pub use position::Position;
-pub use rules::Rules;
+pub use rules::{MAX_MOVES, Rules};
 pub use seating::Seating;
 pub use side::Side;
 pub use variant::Variant;

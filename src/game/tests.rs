@@ -3,6 +3,7 @@ use proptest::prelude::*;
 
 use super::census::{Census, MAX_COUNTED, heaviest_layer, heaviest_layer_of, partitions};
 use super::partitions::{Counting, most_partitions};
+use super::position::MAX_TOTAL;
 use super::rank::Ranking;
 use super::*;
 use crate::error::Error;

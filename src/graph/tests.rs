@@ -55,8 +55,12 @@ fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>
     }
 
     let outlooks = dag.keep_all(&DistanceFold { best_play: BestPlayFold { misere: rules.misere } }, run).unwrap();
-    for ((&node, (shortest, longest)), best_play) in nodes.iter().zip(reference.extremes()).zip(reference.best_play()) {
-        assert_eq!(outlooks[node].distances(), Distances { shortest, longest, best_play });
+    let shortest = reference.shortest();
+    let longest = reference.longest();
+    let best_play = reference.best_play();
+    for (at, &node) in nodes.iter().enumerate() {
+        let expected = Distances { shortest: shortest[at], longest: longest[at], best_play: best_play[at] };
+        assert_eq!(outlooks[node].distances(), expected);
     }
     assert_eq!(dag.distances(rules.misere, run).unwrap(), outlooks[NodeId::START].distances());
 

@@ -41,6 +41,7 @@
 use super::survey::Survey;
 use super::weight::Weight;
 use crate::error::{Result, refuse};
+use crate::game::MAX_MOVES;
 
 const FRACTION_BITS: u32 = 48;
 /// The leading one of a mantissa, which a cell leaves out.
@@ -54,8 +55,7 @@ const ALIGNED_ZEROS: u32 = 63 - FRACTION_BITS - GUARD_BITS;
 const ROUNDED_BITS: u32 = 63 - FRACTION_BITS;
 /// Exponents stay this far inside their range. More than 54 makes [`aligned`] shift all of the cell 0 away.
 const EXPONENT_MARGIN: i64 = 200;
-/// Steps 1 and 8 of the proof rest on this. Rules with more are refused when they are made.
-const MOST_MOVES: usize = 128;
+const _: () = assert!(MAX_MOVES <= 128, "steps 1 and 8 of the proof rest on this");
 
 /// One over a whole number, rounded down: `mantissa` · 2^(-64 - `shift`).
 #[derive(Clone, Copy)]
@@ -135,7 +135,7 @@ pub fn weight(cell: u64) -> Weight {
 
 /// A bound on the relative error of every probability, or a refusal if a cell could leave the range.
 pub fn relative_error(survey: &Survey, moves: usize) -> Result<f64> {
-    assert!(moves <= MOST_MOVES, "the sum of a node's terms fits 64 bits");
+    assert!(moves <= MAX_MOVES, "the sum of a node's terms fits 64 bits");
     // A cell that is not 0 holds a whole way in, which was divided once at each of its positions.
     let bits_below_one = f64::from(survey.summary.longest + 1) * f64::from(survey.largest_divisor).log2();
     // All that passes through a node reaches the ends, so no cell outweighs the complete games.
@@ -173,7 +173,7 @@ mod tests {
         /// Steps 1 to 3 of the proof, against exact integers.
         #[test]
         fn one_operation_errs_by_less_than_epsilon(
-            terms in proptest::collection::vec((40..100u64, 0..LEADING_ONE), 1..=2 * MOST_MOVES),
+            terms in proptest::collection::vec((40..100u64, 0..LEADING_ONE), 1..=2 * MAX_MOVES),
             divisor in prop_oneof![1..20u32, 1..=u32::MAX],
         ) {
             let cell_of = |&(exponent, fraction): &(u64, u64)| (BIAS as u64 + exponent) << FRACTION_BITS | fraction;

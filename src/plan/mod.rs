@@ -3,11 +3,13 @@
 //! A [`Machine`] is what a solver may use, and a [`Question`] a request that has been checked. Every answer takes three
 //! steps:
 //!
-//! 1. *Sizing* (`sizing.rs`). Each engine says what a [`Job`] needs, by the formulas with which it later declares what it
-//!    holds. The [`Sizer`] is the one way to those: an estimate, an admission and the largest n that fits all come from it.
+//! 1. *Sizing* (`sizing.rs`). Each engine says what a [`Job`] needs, by the formulas with which it later declares what
+//!    it holds. The [`Sizer`] is the one way to those: an estimate, an admission and the largest n that fits all come
+//!    from it.
 //! 2. *Admission* (`admission.rs`) picks the device, and refuses a job that does not fit.
 //! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
-//!    (`route.rs`, `follow.rs`, `solve.rs`); the other jobs are in `distributions.rs`, `layers.rs` and `perfect_play.rs`.
+//!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `distributions.rs`, `layers.rs` and
+//!    `perfect_play.rs`.
 
 mod admission;
 mod card;

@@ -106,11 +106,6 @@ impl Reference {
         set
     }
 
-    /// The fewest and the most turns to the end.
-    pub fn extremes(&self) -> Vec<(u32, u32)> {
-        self.shortest().into_iter().zip(self.longest()).collect()
-    }
-
     /// The fewest turns to the end.
     pub fn shortest(&self) -> Vec<u32> {
         self.fold(|children: &[&u32]| children.iter().map(|&turns| turns + 1).min().unwrap_or(0))

@@ -1,8 +1,8 @@
 //! Perfect play in a solved game.
 //!
 //! An [`Oracle`] knows the value of every position, from a table or from a game graph in memory. A [`Situation`] is a
-//! position with a seat to move, and shares the oracle that answers for it. An [`Analysis`] is all that is known of one,
-//! and [`graph`] walks a whole game, or a winning strategy in it.
+//! position with a seat to move, and shares the oracle that answers for it. An [`Analysis`] is all that is known of
+//! one, and [`graph`] walks a whole game, or a winning strategy in it.
 
 mod analysis;
 pub mod graph;

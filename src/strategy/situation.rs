@@ -89,8 +89,8 @@ impl Situation {
         options
     }
 
-    /// A move that wins, or else one after which nobody can force a win, or else any; `None` at the end. Where the moves
-    /// to the end are known, a winner hurries and a loser stalls.
+    /// A move that wins, or else one after which nobody can force a win, or else any; `None` at the end. Where the
+    /// moves to the end are known, a winner hurries and a loser stalls.
     pub fn best(&self) -> Result<Option<(Move, Situation)>> {
         let winner = self.winning_side()?;
         let mut options = self.options();

@@ -86,7 +86,7 @@ impl<'a> SweepSlot<'a> {
         checkpoint.timed(|| self.replace(sweep, run))
     }
 
-    /// Earlier windows go only after the state names their successors, so a crash at any point leaves a whole checkpoint.
+    /// Earlier windows go only after the state names their successors, so any crash leaves a whole checkpoint.
     fn replace(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
         let totals = sweep.totals()?;
         let order = sweep.board.geometry.order;
@@ -116,7 +116,7 @@ impl<'a> SweepSlot<'a> {
             self.checkpoint.tolerate(self.remove_unnamed_windows(), run.observer)?;
         }
         // No rank may begin its next window while the leader still clears away.
-        peers.any(false);
+        peers.barrier();
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Opens a table, and reads it a block at a time. No size in the file is used before it is checked against the file's own.
+//! Opens a table, and reads it a block at a time. Every size in it is checked against the file's length before use.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

@@ -63,26 +63,6 @@ fn a_slow_route_is_noted_with_the_memory_that_avoids_it() {
 }
 
 #[test]
-fn a_job_too_big_exits_3_and_the_largest_n_that_it_names_does_fit() {
-    let desk = Desk::new();
-    for job in [
-        "solve",
-        "solve --engine graph",
-        "lengths --method moments",
-        "lengths --method float",
-        "lengths --method exact",
-    ] {
-        desk.refuses(&format!("{job} 2..1e9 --memory 30M"), 3, "the largest n that fits is");
-        let message = desk.run(&format!("{job} 5000 --memory 30M")).err;
-        desk.text(&format!("{job} {} --memory 30M", message.split_whitespace().last().unwrap()));
-    }
-    desk.refuses("solve --from '1^2000 2' --memory 20M", 3, "--memory");
-    for device in &desk.devices()[1..] {
-        desk.refuses(&format!("solve 600 --device {device} --gpu-memory 16M"), 3, "--gpu-memory");
-    }
-}
-
-#[test]
 #[cfg(target_os = "linux")]
 fn a_limit_on_address_space_is_respected() {
     let desk = Desk::new();

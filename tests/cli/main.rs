@@ -17,6 +17,8 @@ mod known_values;
 mod launchers;
 mod layout;
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod output;
 mod rule_files;
 #[cfg(target_os = "linux")]

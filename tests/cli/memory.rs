@@ -1,0 +1,165 @@
+//! One sizing: the largest n that a refusal names runs within `--memory`, and `estimate` foretells its peak.
+
+use std::fs;
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::Desk;
+
+const MEBIBYTE: u64 = 1 << 20;
+/// Too large for every job here.
+const HUGE: u64 = 5000;
+
+/// A command, with `N` for its n, and the memory that it is given.
+#[derive(Clone, Copy)]
+struct Job {
+    command: &'static str,
+    mebibytes: u64,
+}
+
+impl Job {
+    fn new(command: &'static str) -> Self {
+        Self { command, mebibytes: 36 }
+    }
+
+    fn within(self, mebibytes: u64) -> Self {
+        Self { mebibytes, ..self }
+    }
+
+    fn limits(self) -> String {
+        format!("--memory {}M --threads 2", self.mebibytes)
+    }
+
+    fn at(self, n: u64) -> String {
+        format!("{} {} --device cpu", self.command.replace('N', &n.to_string()), self.limits())
+    }
+
+    /// Runs the largest n that fits to its end, within the memory, and has the next refused.
+    fn run_largest(self, desk: &Desk) -> Measured {
+        let n = largest_named(desk, &self.at(HUGE));
+        assert_eq!(largest_named(desk, &self.at(n + 1)), n, "{}", self.command);
+        let peak_bytes = peak_bytes(desk, &self.at(n));
+        assert!(peak_bytes <= self.mebibytes * MEBIBYTE, "{} took {peak_bytes} bytes", self.at(n));
+        Measured { n, peak_bytes }
+    }
+}
+
+struct Measured {
+    n: u64,
+    peak_bytes: u64,
+}
+
+/// The n with which the refusal of a command ends.
+fn largest_named(desk: &Desk, arguments: &str) -> u64 {
+    let ran = desk.run(arguments);
+    assert!(ran.status == Some(3) && ran.out.is_empty(), "{arguments}: {}", ran.err);
+    let (_, n) = ran.err.split_once("the largest n that fits is ").expect(&ran.err);
+    n.trim().parse().expect(&ran.err)
+}
+
+/// Runs a command to its end, and gives the most that it had resident.
+///
+/// The figure that `wait` gives would also count this test's own memory, of which the child starts as a copy.
+fn peak_bytes(desk: &Desk, arguments: &str) -> u64 {
+    let mut child = desk.command(arguments).stdout(Stdio::null()).spawn().unwrap();
+    let mut peak = 0;
+    loop {
+        sleep(Duration::from_millis(1));
+        peak = high_water_mark(child.id()).unwrap_or(peak);
+        if let Some(status) = child.try_wait().unwrap() {
+            assert!(status.success(), "{arguments}: {status}");
+            return peak;
+        }
+    }
+}
+
+/// In bytes, or `None` once the process has ended.
+fn high_water_mark(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: u64 = line.trim_end_matches("kB").trim().parse().unwrap();
+    Some(kibibytes << 10)
+}
+
+#[test]
+fn each_estimate_is_within_a_fifth_of_the_peak() {
+    let desk = Desk::new();
+    for (job, game, field) in [
+        (Job::new("solve N"), "", "sweep_bytes"),
+        (
+            Job::new("solve N --game tribonacci --variant reversed --teams AAB"),
+            "--game tribonacci --variant reversed --teams AAB",
+            "sweep_bytes",
+        ),
+        (Job::new("solve N --engine graph"), "", "graph_bytes"),
+        (Job::new("solve N --variant accelerated"), "--variant accelerated", "graph_bytes"),
+        (Job::new("solve N --engine reference"), "", "reference_bytes"),
+        (Job::new("lengths N --method exact").within(20), "", "exact_bytes"),
+        (Job::new("lengths N --method float"), "", "float_bytes"),
+        (Job::new("lengths N --method moments"), "", "moments_bytes"),
+    ] {
+        let Measured { n, peak_bytes } = job.run_largest(&desk);
+        let estimate = desk.record(&format!("estimate {n} {game} {}", job.limits()))[field].as_u64().unwrap();
+        assert!(estimate.abs_diff(peak_bytes) <= peak_bytes / 5, "{}: {estimate} for {peak_bytes}", job.at(n));
+    }
+}
+
+#[test]
+fn the_largest_n_of_every_other_route_runs_within_its_memory() {
+    let desk = Desk::new();
+    for command in [
+        "solve N --stats",
+        "solve N --variant accelerated --stats",
+        "solve N --game 3,1 --players 4",
+        "solve N --engine sweep --save sweep.zkt",
+        "solve N --engine graph --save graph.zkt",
+        "graph N --what layers",
+        "analyze N --engine graph",
+        "lengths N --engine reference",
+    ] {
+        Job::new(command).run_largest(&desk);
+    }
+}
+
+#[test]
+fn the_largest_n_for_a_gpu_runs_to_its_end() {
+    let desk = Desk::new();
+    for device in &desk.devices()[1..] {
+        for job in ["solve", "solve --engine graph", "lengths --method float", "lengths --method exact"] {
+            let at = |n| format!("{job} {n} --device {device} --gpu-memory 3M");
+            desk.refuses(&at(600), 3, "--gpu-memory");
+            desk.text(&at(largest_named(&desk, &at(600))));
+        }
+    }
+}
+
+#[test]
+fn a_refusal_gives_the_figure_of_the_estimate() {
+    let desk = Desk::new();
+    let limits = "--memory 2G --threads 2";
+    let estimate = desk.record(&format!("estimate 1200 {limits}"));
+    for (engine, field) in [("sweep", "sweep_bytes"), ("graph", "graph_bytes")] {
+        let figure = zeckon::text::size(estimate[field].as_f64().unwrap());
+        desk.refuses(&format!("solve 1200 --engine {engine} --device cpu {limits}"), 3, &figure);
+    }
+}
+
+#[test]
+fn the_tables_that_grow_with_n_are_counted() {
+    let desk = Desk::new();
+    let sparse = Job::new("solve N --game 1000,1 --engine sweep").within(70);
+    let n = largest_named(&desk, &sparse.at(1_000_000));
+    assert!(peak_bytes(&desk, &sparse.at(n)) <= sparse.mebibytes * MEBIBYTE);
+}
+
+#[test]
+fn what_cannot_end_within_its_memory_is_refused() {
+    let desk = Desk::new();
+    desk.refuses("theorems --up-to 1e6", 3, "the largest n that fits is");
+    for job in ["solve", "solve --engine graph", "lengths"] {
+        desk.refuses(&format!("{job} 2..1e9 --memory 30M"), 3, "the largest n that fits is");
+    }
+    // No formula sizes this one, so it is stopped on its way.
+    desk.refuses("solve --from '1^2000 2' --memory 20M", 3, "--memory");
+}
