@@ -33,7 +33,7 @@
 //! | `estimate` | [`Request::count`], [`Solver::estimate`], [`Solver::admit`] |
 //! | `lengths`, `simulate` | [`Solver::lengths`], [`Solver::lengths_series`], [`Solver::simulate`] |
 //! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`] or from a [`Table`] |
-//! | `positions` | [`Solver::positions`] |
+//! | `positions` | [`Solver::visit_positions`] |
 //! | `graph` | [`Solver::game_graph`], [`Solver::strategy_graph`], [`Solver::layers`] |
 //! | `verify` | [`Solver::verify`] |
 //! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |

@@ -14,6 +14,8 @@ use crate::lengths::{Measure, Method};
 pub struct Verdict {
     /// The last n checked: the limit asked for, unless memory ended it sooner.
     pub checked_up_to: u64,
+    /// Whether it holds so far; `None` if the search did not reach the n that it speaks of.
+    pub holds: Option<bool>,
     /// The least n that was checked and from which it holds up to there, if it holds there.
     pub holds_from: Option<u64>,
     /// The first n that it speaks of and is wrong about.
@@ -67,6 +69,9 @@ fn check(solver: &Solver, claim: &Claim, up_to: u64) -> Result<Verdict> {
         Ok(()) => verdict.checked_up_to = up_to,
         Err(Error::TooBig(_)) if verdict.checked_up_to > 0 => {}
         Err(error) => return Err(error),
+    }
+    if verdict.checked_up_to >= claim.from {
+        verdict.holds = Some(verdict.counterexample.is_none());
     }
     Ok(verdict)
 }

@@ -41,8 +41,10 @@ pub fn solve_each(runner: Runner, requests: &mut dyn Iterator<Item = Request>, e
         Queued { request, is_small }
     };
     let mut queue = requests.map(queued).peekable();
+    // One of the pool's own threads, as in a callback, might wait for results that only it could find.
+    let may_wait = runner.machine.pool.current_thread_index().is_none();
     while let Some(bunch) = next_bunch(runner, &mut queue) {
-        let emitted = if bunch.len() > 1 { side_by_side(runner, &bunch, emit)? } else { 0 };
+        let emitted = if may_wait && bunch.len() > 1 { side_by_side(runner, &bunch, emit)? } else { 0 };
         for request in &bunch[emitted..] {
             let solution = runner.machine.pool.install(|| solve(runner, request))?;
             emit(request, solution)?;

@@ -42,7 +42,8 @@ pub struct Estimate {
 
 impl Solver {
     /// Sizes every job for `request` as this solver would before it ran it, and the sweep also for so many MPI `ranks`.
-    /// For the positions and moves alone, [`Request::count`] is far quicker.
+    /// It takes the threads and the memory of its options at their word, even if this machine has less. For the
+    /// positions and moves alone, [`Request::count`] is far quicker.
     pub fn estimate(&self, request: &Request, ranks: usize) -> Result<Estimate> {
         if ranks == 0 {
             refuse!("a job has at least one rank");

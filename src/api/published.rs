@@ -28,9 +28,9 @@ pub enum Property {
 #[non_exhaustive]
 pub struct Claim {
     /// In words.
-    pub statement: &'static str,
+    pub statement: String,
     /// Where it is made.
-    pub source: &'static str,
+    pub source: String,
     /// The game.
     pub game: Game,
     /// The seating.
@@ -47,8 +47,15 @@ impl Claim {
     }
 
     /// A claim about two players in the Fibonacci game.
-    fn new(statement: &'static str, source: &'static str, from: u64, property: Property) -> Self {
-        Self { statement, source, game: Game::fibonacci(), seating: Seating::default(), from, property }
+    fn new(statement: &str, source: &str, from: u64, property: Property) -> Self {
+        Self {
+            statement: statement.into(),
+            source: source.into(),
+            game: Game::fibonacci(),
+            seating: Seating::default(),
+            from,
+            property,
+        }
     }
 
     fn of_game(self, game: Game) -> Self {

@@ -88,6 +88,7 @@ impl Request {
     }
 
     /// The name of its result in a checkpoint.
+    #[doc(hidden)]
     pub fn key(&self) -> String {
         plan::key(&self.start, &self.seating)
     }

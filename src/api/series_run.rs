@@ -57,7 +57,7 @@ impl Solver {
             }
             Ok(())
         });
-        SeriesRun::prepare(self, series, Task::Lengths(method), command, answer)
+        SeriesRun::prepare(self, series, Task::Lengths(measure, method), command, answer)
     }
 }
 

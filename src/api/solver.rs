@@ -26,12 +26,8 @@ pub struct Solver {
 pub enum Task {
     /// [`Solver::solve`].
     Solve,
-    /// [`Solver::lengths`], by this method.
-    Lengths(Method),
-    /// [`Solver::layers`].
-    Layers,
-    /// [`Solver::table`].
-    Table,
+    /// [`Solver::lengths`].
+    Lengths(Measure, Method),
 }
 
 impl Solver {
@@ -69,15 +65,16 @@ impl Solver {
         Ok(self.machine.open_gpu()?.info.clone())
     }
 
-    /// Fails as `task` would before it starts: if the request is wrong, or does not fit.
+    /// Fails as `task` would before it starts: if the request is wrong, or does not fit in memory.
     pub fn admit(&self, request: &Request, task: Task) -> Result<()> {
         let runner = self.runner();
         let question = request.question()?;
         match task {
             Task::Solve => plan::admit_solve(runner, &question),
-            Task::Lengths(method) => plan::admit_lengths(runner, &question, method).map(drop),
-            Task::Layers => plan::admit_layers(runner, &question).map(drop),
-            Task::Table => plan::admit_solve(runner, &question.for_table()),
+            Task::Lengths(measure, method) => {
+                plan::check_method(measure, method)?;
+                plan::admit_lengths(runner, &question, method).map(drop)
+            }
         }
     }
 

@@ -89,7 +89,7 @@ impl Solver {
 
     /// Shows `visit` every position of `table`, with seat `to_move` (from 1) to move. They are ordered by the count of
     /// the largest term, then of the next, and so on.
-    pub fn positions(&self, table: &Table, to_move: usize, visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub fn visit_positions(&self, table: &Table, to_move: usize, visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
         table::scan(&table.file, table.seating().seat(to_move)?, &self.runner().run(None), visit)
     }
 

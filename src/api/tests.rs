@@ -68,7 +68,7 @@ fn check_table(request: &Request, choice: usize) {
         listed += 1;
         Ok(())
     };
-    solver.positions(&table, seat + 1, compare).unwrap();
+    solver.visit_positions(&table, seat + 1, compare).unwrap();
     assert_eq!(listed, reference.positions.len());
     assert_eq!(solver.verify(&table, None).unwrap(), reference.positions.len() as u64);
     assert!(matches!(solver.verify(&forged(&table, choice), None), Err(Error::Mismatch(_))));
@@ -99,7 +99,12 @@ proptest! {
             let solution = solver(Device::Cpu).solve(&request).unwrap();
             (solution.winner, solution.losing_positions, solution.stats)
         };
-        assert_eq!(answer(Engine::Graph), answer(Engine::Reference));
+        let expected = answer(Engine::Reference);
+        assert_eq!(answer(Engine::Graph), expected);
+        if request.question().unwrap().sweep_obstacle().is_none() {
+            let swept = solver(Device::Cpu).solve(&Request { engine: Engine::Sweep, to_move, ..request }).unwrap();
+            assert_eq!((swept.winner, swept.losing_positions), (expected.0, expected.1));
+        }
     }
 }
 
@@ -263,4 +268,17 @@ fn the_reference_solver_stops_while_it_counts_games() {
     let solver = solver(Device::Cpu).with_observer(Arc::new(Impatient(AtomicBool::new(false))));
     let request = Request { engine: Engine::Reference, ..fibonacci(20, "AB") };
     assert!(matches!(solver.lengths(&request, Measure::Games, Method::Exact), Err(Error::Cancelled)));
+}
+
+#[test]
+fn a_callback_may_ask_its_own_solver_for_a_range() {
+    let solver = Solver::new(Options { threads: Some(1), ..Options::default() }).unwrap();
+    let request = Request::new(Game::fibonacci(), 2).unwrap();
+    let mut found = Vec::new();
+    let ask = |_| {
+        found.push(solver.threshold(&request, 10)?.holds_from);
+        Ok(())
+    };
+    solver.layers(&request, ask).unwrap();
+    assert_eq!(found, [3, 3]);
 }

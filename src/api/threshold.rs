@@ -9,22 +9,26 @@ use crate::error::Result;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Threshold {
+    /// The largest n that was solved.
+    pub checked_up_to: u64,
     /// The side that wins at the limit, if any.
     pub winner: Option<u8>,
     /// The largest n with another outcome.
     pub last_exception: Option<u64>,
+    /// The n after that, or 1 if there is none.
+    pub holds_from: u64,
     /// The n from which a published theorem fixes the outcome.
     pub published_bound: Option<u64>,
     /// Whether the search reached that bound or, without one, the last outcome held over half the range.
-    pub is_settled: bool,
+    pub settled: bool,
 }
 
 impl Solver {
-    /// Solves every n from 1 to that of `last`. It fails at once if `last` would be refused.
-    pub fn threshold(&self, last: &Request) -> Result<Threshold> {
-        let last = Request { save: None, ..last.clone() };
+    /// Solves `request` from the usual start of every n from 1 to `up_to`; its own start and `save` play no part. It
+    /// fails at once if the last would be refused.
+    pub fn threshold(&self, request: &Request, up_to: u64) -> Result<Threshold> {
+        let last = Request { save: None, ..request.at(up_to)? };
         self.admit(&last, Task::Solve)?;
-        let up_to = last.start.total();
         let mut winner = None;
         let mut last_exception = None;
         self.solve_each((1..=up_to).map_while(|n| last.at(n).ok()), |request, solution| {
@@ -36,10 +40,11 @@ impl Solver {
             Ok(())
         })?;
         let published_bound = published_bound(&last.game, &last.seating);
-        let is_settled = match published_bound {
+        let settled = match published_bound {
             Some(bound) => up_to >= bound,
             None => 2 * last_exception.unwrap_or(0) <= up_to,
         };
-        Ok(Threshold { winner, last_exception, published_bound, is_settled })
+        let holds_from = last_exception.map_or(1, |n| n + 1);
+        Ok(Threshold { checked_up_to: up_to, winner, last_exception, holds_from, published_bound, settled })
     }
 }

@@ -14,8 +14,8 @@
 //! G(t) = (some child has G(t + 1)) xor change(t),    change(t) = seats t - 1 and t are in different camps
 //! ```
 //!
-//! The seating enters only through `change`. If that has the period d, then by induction from the ends of play
-//! G(t + d) = G(t) everywhere, and a position needs only d bits. For two players `change` is always true, so d = 1,
+//! The seating enters only through `change`. If that has the period q, then by induction from the ends of play
+//! G(t + q) = G(t) everywhere, and a position needs only q bits. For two players `change` is always true, so q = 1,
 //! and the one bit says that the position is losing.
 
 use super::side::Side;
@@ -38,7 +38,7 @@ impl Contest {
     pub(super) fn new(side: Side, rival: Option<Side>, members: Vec<bool>) -> Self {
         let seats = members.len();
         let change = |t: usize| members[(t + seats - 1) % seats] != members[t % seats];
-        let is_period = |&d: &usize| (0..seats).all(|t| change(t) == change(t + d));
+        let is_period = |&q: &usize| (0..seats).all(|t| change(t) == change(t + q));
         let period = (1..seats).find(is_period).unwrap_or(seats);
         let changes = (0..period).map(|t| u32::from(change(t)) << t).sum();
         Self { side, rival, period, changes, members }

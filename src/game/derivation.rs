@@ -52,7 +52,7 @@ struct Derivation {
     terms: Vec<u64>,
     moves: Vec<MoveVector>,
     weights: Vec<i64>,
-    /// Whether play from the usual start is sure to reach every partition of n, and nothing else.
+    /// [`Rules::complete`], for the usual start.
     complete: bool,
 }
 

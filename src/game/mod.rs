@@ -19,14 +19,18 @@
 //!
 //! # Adding a variant
 //!
-//! 1. `variant.rs`: its case of [`Variant`], and its name, to print and to parse.
-//! 2. `derivation.rs`: where it starts, and what it does to the terms, the moves and their weights. Unless it still
-//!    reaches every partition of n, it must clear `complete`.
-//! 3. `any_game` in `src/testing.rs`, so that every engine is compared with the reference on it.
+//! Other terms or moves alone need no code: they are a rule file. For a new way to play with any terms:
 //!
-//! No engine changes, as long as a turn is one move of a fixed list. A variant that changes what a turn is, as
-//! accelerated play does, also needs a field of [`Rules`], its meaning in [`Rules::turns`], and each engine to honour
-//! or refuse it. Other terms and moves are not a variant but a family: a rule file, or a case in `family.rs`.
+//! 1. `variant.rs`: its case of [`Variant`], and its name, to print and to parse.
+//! 2. `derivation.rs`: where it starts, and what it does to the terms, the moves and their weights. It must clear
+//!    [`Rules::complete`] unless it keeps both of the promises that are stated there.
+//! 3. `any_game` in `src/testing.rs`, so that the sweep, if it answers, and the graph engine are compared with the
+//!    reference on it. The program's tests list the variants in `tests/cli/combinations.rs` and `brute_force/`.
+//! 4. For users: the help in `src/cli/args/game.rs`, and `docs/rules.md`.
+//!
+//! Tables, records and checkpoints hold a variant by its name, and do not change. Nor does any engine, as long as a
+//! turn is one move of a fixed list. A variant that changes what a turn is, as accelerated play does, also needs a
+//! field of [`Rules`], its meaning in [`Rules::turns`], and each engine to honour or refuse it.
 
 pub mod census;
 mod contest;

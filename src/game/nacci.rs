@@ -15,6 +15,9 @@
 //! Play from n ones reaches every partition of n into terms. A combine gives a single piece, so any piece above 1 can
 //! be taken apart by undoing one, and that leads back from any partition to n ones.
 //!
+//! A carry that gives change is what the manual calls a *split*. The word is meant as in a number system, and has
+//! nothing to do with the adder in the sweep.
+//!
 //! Indices in the code count from 0, so S(i+1) has the index `made` = i.
 
 use super::move_vector::{MoveVector, value};

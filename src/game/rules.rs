@@ -41,7 +41,8 @@ pub struct Rules {
     pub accelerated: bool,
     /// Whether the last mover loses.
     pub misere: bool,
-    /// Whether play is sure to reach every partition of n into terms, and nothing else.
+    /// Whether play is sure to reach every partition of n into terms and nothing else, and to have only one end: the
+    /// decomposition, or in reversed play n ones. The counting formulas rest on the first, and the sweep on both.
     pub complete: bool,
 }
 

@@ -24,6 +24,7 @@ pub struct LayerExit<'a, V> {
 }
 
 /// For each position of a layer, the join of its value and of all values further along the ray of one move.
+/// [`propagation`](super::propagation) says what a ray is.
 pub struct Ray<V> {
     pub played: usize,
     pub joins: Vec<V>,

@@ -8,9 +8,9 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | [`skeleton`] | The layers, and where a move leads. |
+//! | [`skeleton`] | The layers, and where a move leads from one position. |
 //! | [`fold`] | What a fold must say of its values. [`outcome`], [`distance`], [`turns`] and [`grundy`] do. |
-//! | [`propagation`], [`layer_fold`] | A fold over the whole game, and over one layer. |
+//! | [`propagation`], [`layer_fold`] | A fold over the whole game, and over one layer, whose edges it walks in runs. |
 //! | [`dag`] | The questions that a caller asks, each answered by a fold. |
 //! | [`solved`] | Every value of every position, for perfect play. |
 //! | [`sizing`] | The memory of a job, before it starts. |

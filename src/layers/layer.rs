@@ -13,7 +13,7 @@ pub struct Layer {
     pub level: u64,
     /// The level of the last layer that one of its moves leads to; its own if it has no move.
     pub reach: u64,
-    /// For each move, the positions that it leads to.
+    /// For each move, the positions of this layer at which it arrives.
     pub arrivals: Planes,
     /// For each move, the positions where it is legal.
     pub departures: Planes,

@@ -1,4 +1,4 @@
-//! Frontier expansion: the positions of a game as a forward stream of sorted layers, with two bits for an edge.
+//! Frontier expansion: the positions of a game as a forward stream of sorted layers, with two-bit edges.
 //!
 //! # Layers
 //!
@@ -7,7 +7,7 @@
 //! leads from the layer at level l into the one at l + `drop[m]`, and into no other. So layers can be made in the
 //! order of their levels, each from a few [`Feeder`]s: a move, and the earlier layer that it comes from.
 //!
-//! # Why two bits describe an edge
+//! # Why two bits for each position and move describe all edges
 //!
 //! A position is packed into an integer, its *key* (see [`packing`]), and a layer lists its keys in ascending order.
 //! Wherever move m is legal it adds one constant to the key, and x < y gives x + c < y + c. So the move maps the
@@ -16,7 +16,8 @@
 //! > The k-th departure of move m from a layer leads to the k-th arrival of move m in the layer `drop[m]` below.
 //!
 //! It is therefore enough to keep, for each position and move, one bit that says whether the move departs from there
-//! and one that says whether it arrives. Here is the move `1+1->2`, of drop 1, in the Fibonacci game at n = 13:
+//! and one that says whether it arrives. Here is the move `1+1->2`, of drop 1, in the Fibonacci game at n = 13, where
+//! 1, 2, 3 and 5 weigh 0, -1, -3 and -7:
 //!
 //! ```text
 //!     level 9       departs                   arrives   level 10

@@ -1,7 +1,6 @@
 //! Before a job starts: which device it takes, and whether it fits.
 
 use super::gain::{Work, card_share};
-use super::host;
 use super::options::Device;
 use super::question::Question;
 use super::runner::Runner;
@@ -19,23 +18,22 @@ pub enum Certainty {
     MoreThan,
 }
 
-/// Refuses a complete game that does not fit, naming the largest n that does. Any other game has no known size, and
-/// is stopped if it outgrows the limit.
+/// Refuses a complete game that does not fit. Any other has no known size, and is stopped if it outgrows the limit.
 pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<()> {
     let rules = question.rules();
     if !rules.complete {
         return Ok(());
     }
     if rules.n <= MAX_COUNTED {
-        return admit_need(sizer, question, job, sizer.need(question, job)?, Certainty::About);
+        return admit_need(sizer, question, sizer.need(question, job)?, Certainty::About);
     }
-    admit_need(sizer, question, job, sizer.need(&question.at(MAX_COUNTED)?, job)?, Certainty::MoreThan)?;
+    admit_need(sizer, question, sizer.need(&question.at(MAX_COUNTED)?, job)?, Certainty::MoreThan)?;
     // Memory would do, but the count itself refuses such an n.
     Census::of(rules).map(drop)
 }
 
 /// As [`admit`], for a job whose `need` is known.
-pub fn admit_need(sizer: Sizer, question: &Question, job: Job, need: Need, certainty: Certainty) -> Result<()> {
+pub fn admit_need(sizer: Sizer, question: &Question, need: Need, certainty: Certainty) -> Result<()> {
     let Some(Shortage { needed, limit, is_on_gpu }) = sizer.shortage(need) else { return Ok(()) };
     let n = question.rules().n;
     let about = match certainty {
@@ -43,32 +41,48 @@ pub fn admit_need(sizer: Sizer, question: &Question, job: Job, need: Need, certa
         Certainty::MoreThan => "more than",
     };
     let place = if is_on_gpu { " on the GPU" } else { "" };
-    let remedy = match largest_that_fits(sizer, question, job)? {
-        0 => "no n fits".into(),
-        largest => format!("the largest n that fits is {largest}"),
-    };
     Err(Error::TooBig(format!(
-        "n = {n} needs {about} {}{place}; {} is available ({}); {remedy}",
+        "n = {n} needs {about} {}{place}; {} is available ({})",
         size(needed),
         size(limit.bytes as f64),
         limit.source
     )))
 }
 
-/// An n below that of `question` that fits, while the next does not; or 0.
-fn largest_that_fits(sizer: Sizer, question: &Question, job: Job) -> Result<u64> {
-    let mut fits = 0;
-    let mut fails = question.rules().n.min(MAX_COUNTED);
-    while fits + 1 < fails {
+/// Runs the whole `admission` of a job. Its refusal of a complete game gains the largest n that it would pass.
+pub fn naming_largest<'a, T>(
+    runner: Runner<'a>,
+    question: &Question,
+    admission: impl Fn(Runner<'a>, &Question) -> Result<T>,
+) -> Result<T> {
+    let reason = match admission(runner, question) {
+        Err(Error::TooBig(reason)) if question.rules().complete => reason,
+        outcome => return outcome,
+    };
+    let passes = |n| match admission(runner.trial(), &question.at(n)?) {
+        Ok(_) => Ok(true),
+        Err(Error::TooBig(_)) => Ok(false),
+        Err(error) => Err(error),
+    };
+    Err(Error::TooBig(match largest_below(question.rules().n.min(MAX_COUNTED), passes)? {
+        0 => format!("{reason}; no n fits"),
+        largest => format!("{reason}; the largest n that fits is {largest}"),
+    }))
+}
+
+/// An n below `fails` that `passes`, while the next does not; or 0.
+fn largest_below(mut fails: u64, passes: impl Fn(u64) -> Result<bool>) -> Result<u64> {
+    let mut largest = 0;
+    while largest + 1 < fails {
         // Small n are cheap to size, so the search doubles before it halves.
-        let trial = (2 * fits + 1).min(fits.midpoint(fails));
-        if sizer.fits(&question.at(trial)?, job)? {
-            fits = trial;
+        let trial = (2 * largest + 1).min(largest.midpoint(fails));
+        if passes(trial)? {
+            largest = trial;
         } else {
             fails = trial;
         }
     }
-    Ok(fits)
+    Ok(largest)
 }
 
 /// Calls `admit_on` with the GPU that the options name, or with none for the CPU.
@@ -82,7 +96,7 @@ pub fn on_best_device<'a, T>(
     let on_gpu = || admit_on(Some(runner.machine.open_gpu()?));
     match runner.machine.device {
         Device::Cpu => admit_on(None),
-        Device::Auto if !host::may_have_gpu() || !gpu_gains(runner, work()) => admit_on(None),
+        Device::Auto if !runner.may_look_for_gpu() || !gpu_gains(runner, work()) => admit_on(None),
         Device::Auto => on_gpu().or_else(|reason| {
             runner.observer.note(&format!("using the CPU: {reason}"));
             admit_on(None)

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::admission::{admit, on_best_device};
+use super::admission::{admit, naming_largest, on_best_device};
 use super::engine::Engine;
 use super::gain::Work;
 use super::question::Question;
@@ -23,6 +23,10 @@ pub fn check_method(measure: Measure, method: Method) -> Result<()> {
 
 /// The GPU that [`lengths()`] would run on, if it can run.
 pub fn admit_lengths<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<Option<&'a Gpu>> {
+    naming_largest(runner, question, |runner, question| admit_method(runner, question, method))
+}
+
+fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<Option<&'a Gpu>> {
     let machine = runner.machine;
     match (question.engine, method) {
         (Engine::Sweep, _) => refuse!("the sweep engine finds only winners; leave out `engine`"),

@@ -45,7 +45,9 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
     let other_device = || {
         let gpu = match first.gpu() {
             Some(_) => None,
-            None if runner.machine.device == Device::Auto => Some(runner.machine.open_gpu().ok()?),
+            None if runner.machine.device == Device::Auto && runner.may_look_for_gpu() => {
+                Some(runner.machine.open_gpu().ok()?)
+            }
             None => return None,
         };
         match first {
@@ -66,7 +68,8 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
             if question.wants_stats && question.positions.is_some_and(|positions| positions <= MOST_FOR_REFERENCE) {
                 routes.extend(reference());
             }
-            by_sweep(runner, of_sweep, None).ok().or_else(|| routes.pop()).or_else(reference)
+            let sweep = by_sweep(runner, of_sweep, None).ok();
+            if sweep.is_none() && routes.is_empty() { reference() } else { sweep }
         }
         Route::Graph(Some(_)) => other_device().or_else(reference),
         Route::Graph(None) => reference().or_else(other_device),
@@ -74,9 +77,7 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
     routes.extend(last);
     if routes.is_empty() {
         let n = question.rules().n;
-        return Err(Error::TooBig(format!(
-            "no second route for `double_check` fits in memory at n = {n}; raise `memory`"
-        )));
+        return Err(Error::TooBig(format!("no second route for `double_check` fits in `memory` at n = {n}")));
     }
     Ok(routes)
 }

@@ -22,7 +22,7 @@ pub struct Stats {
 
 impl Stats {
     /// The names of the fields, in their order.
-    pub const NAMES: [&'static str; 4] = ["shortest", "longest", "grundy", "best_play_length"];
+    pub(crate) const NAMES: [&'static str; 4] = ["shortest", "longest", "grundy", "best_play_length"];
 
     /// The name and the value of each field that has one.
     pub(crate) fn known(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {

@@ -22,6 +22,8 @@ pub struct Machine {
     pub device: Device,
     /// The host bytes that the whole process may take.
     pub memory: MemoryLimit,
+    /// Those that the options name, or else the same. An estimate for a larger machine counts them all.
+    pub asked_memory: MemoryLimit,
     pub pool: ThreadPool,
     /// The threads that the options name. An estimate for a larger machine counts them all.
     pub asked_threads: usize,
@@ -31,9 +33,12 @@ pub struct Machine {
     gpu_memory: Option<u64>,
 }
 
+fn setting(bytes: u64) -> MemoryLimit {
+    MemoryLimit { bytes, source: "`memory`" }
+}
+
 /// Without a setting, a tenth of what is free is left to other programs.
 fn memory_limit(asked: Option<u64>, free: Option<MemoryLimit>) -> MemoryLimit {
-    let setting = |bytes| MemoryLimit { bytes, source: "`memory`" };
     match (asked, free) {
         (Some(asked), Some(free)) if free.bytes < asked => free,
         (Some(asked), _) => setting(asked),
@@ -61,6 +66,7 @@ impl Machine {
         Ok(Self {
             device: options.device,
             memory,
+            asked_memory: options.memory.map_or(memory, setting),
             pool,
             asked_threads,
             peers,

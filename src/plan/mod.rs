@@ -34,7 +34,7 @@ pub use distributions::{admit_lengths, check_method, lengths, simulate};
 pub use double_check::{MOVES, checkable_named};
 pub use engine::Engine;
 pub use findings::Stats;
-pub use layers::{LayerSize, admit_layers, layers};
+pub use layers::{LayerSize, layers};
 pub use machine::Machine;
 pub use options::{Device, Options};
 pub use perfect_play::{TABLE_CACHE_BYTES, oracle, table_cache_bytes, temporary_table};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::admission::{admit, on_best_device};
+use super::admission::{admit, naming_largest, on_best_device};
 use super::engine::Engine;
 use super::follow::{check_disk, follow};
 use super::gain::Work;
@@ -12,6 +12,7 @@ use super::route::{Attempt, choose};
 use super::runner::Runner;
 use super::sizing::{Job, Site, Sizer};
 use crate::error::{AtPath, Error, Result};
+use crate::gpu::Gpu;
 use crate::graph::SolvedGraph;
 use crate::strategy::Oracle;
 use crate::table::{OpenFile, TableFile};
@@ -31,7 +32,7 @@ pub fn table_cache_bytes(machine: &Machine) -> usize {
 /// Solves `question` into a file that has no name.
 pub fn temporary_table(runner: Runner, question: &Question) -> Result<Arc<TableFile>> {
     let question = &question.for_table();
-    let route = choose(runner, question)?;
+    let route = naming_largest(runner, question, choose)?;
     let directory = std::env::temp_dir();
     let path = &directory.join("(temporary table)");
     let file = tempfile::tempfile_in(&directory).at(&directory)?;
@@ -63,16 +64,21 @@ pub fn oracle(runner: Runner, question: &Question) -> Result<Oracle> {
     }
 }
 
-fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
-    runner.machine.require_alone("the graph engine")?;
-    let gpu = on_best_device(
+/// The GPU that would expand the graph, if the job can run.
+fn admit_graph<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&'a Gpu>> {
+    on_best_device(
         runner,
         || Work::expansion(question.positions),
         |gpu| {
             admit(runner.sizer(gpu), question, Job::SolvedGraph)?;
             Ok(gpu)
         },
-    )?;
+    )
+}
+
+fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
+    runner.machine.require_alone("the graph engine")?;
+    let gpu = naming_largest(runner, question, admit_graph)?;
     let mut run = runner.run(gpu);
     run.memory = run.memory.min(most_bytes);
     let graph = runner.machine.pool.install(|| SolvedGraph::new(question.rules(), question.seating(), gpu, &run))?;

@@ -143,7 +143,7 @@ pub fn by_sweep<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu
     let chosen = sizer.best_sweep(question)?;
     if !chosen.fits {
         let certainty = if chosen.is_lower_bound { Certainty::MoreThan } else { Certainty::About };
-        admit_need(sizer, question, Job::Sweep, chosen.need, certainty)?;
+        admit_need(sizer, question, chosen.need, certainty)?;
     }
     // The advice is of the host's memory, which is not what holds a GPU back.
     let memory_for_speed = match (chosen.need_for_speed, gpu) {
@@ -171,7 +171,9 @@ fn sweep_on_best_device<'a>(runner: Runner<'a>, question: &Question) -> Result<R
         None => by_sweep(runner, question, gpu),
     };
     let mut route = on_best_device(runner, || sweep_work(runner, question, saved), admit_on)?;
-    if let Route::Sweep(sweep) = &mut route {
+    if let Route::Sweep(sweep) = &mut route
+        && !runner.is_trial
+    {
         sweep.order = agreed_order(&*runner.machine.peers, sweep.order);
     }
     Ok(route)

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::card::device_of;
+use super::host;
 use super::machine::Machine;
 use super::options::Device;
 use super::sizing::{Site, Sizer};
@@ -21,11 +22,23 @@ pub struct Runner<'a> {
     pub largest_n: u64,
     /// So many jobs share the memory.
     pub jobs_at_once: usize,
+    /// Whether it only asks if a job would fit, which other ranks may not be asking.
+    pub is_trial: bool,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(machine: &'a Machine, observer: &'a dyn Observer) -> Self {
-        Self { machine, observer, checkpoint: None, largest_n: 0, jobs_at_once: 1 }
+        Self { machine, observer, checkpoint: None, largest_n: 0, jobs_at_once: 1, is_trial: false }
+    }
+
+    /// For jobs that will not run. It says nothing, and reads no checkpoint.
+    pub fn trial(self) -> Self {
+        Self { observer: &(), checkpoint: None, is_trial: true, ..self }
+    }
+
+    /// Whether there may be a GPU, and memory enough to load the drivers that would tell.
+    pub fn may_look_for_gpu(self) -> bool {
+        host::may_have_gpu() && Sizer::new(self.machine, Site::AnyGpu, 0).room() > 0
     }
 
     /// Sizes jobs that run on `gpu`, or without one.

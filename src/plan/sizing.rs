@@ -3,7 +3,7 @@
 use super::host::MemoryLimit;
 use super::machine::Machine;
 use super::question::Question;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::Contest;
 use crate::game::census::Census;
 use crate::gpu::Gpu;
@@ -15,7 +15,7 @@ use crate::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
 use crate::{simulate, table};
 
 /// What the process takes beside a job's data: its code, each thread's stack and allocator, an MPI library, a driver.
-const PROGRAM_BYTES: u64 = 8 << 20;
+const PROGRAM_BYTES: u64 = 10 << 20;
 const THREAD_BYTES: u64 = 1 << 20;
 const MPI_BYTES: u64 = 16 << 20;
 const DRIVER_BYTES: u64 = 160 << 20;
@@ -35,6 +35,8 @@ pub enum Job {
     Layers,
     /// The graph with all its values, for perfect play.
     SolvedGraph,
+    /// Proving the table that was saved.
+    TableProof,
     Lengths(Method),
     /// Exact lengths by the reference solver.
     ReferenceLengths,
@@ -66,6 +68,7 @@ pub struct Sizer<'a> {
     site: Site<'a>,
     ranks: usize,
     threads: usize,
+    memory: MemoryLimit,
     /// As in [`Runner`](super::Runner).
     largest_n: u64,
 }
@@ -73,12 +76,19 @@ pub struct Sizer<'a> {
 impl<'a> Sizer<'a> {
     /// For jobs that are to run.
     pub fn new(machine: &'a Machine, site: Site<'a>, largest_n: u64) -> Self {
-        Self { machine, site, ranks: machine.peers.ranks(), threads: machine.threads(), largest_n }
+        Self {
+            machine,
+            site,
+            ranks: machine.peers.ranks(),
+            threads: machine.threads(),
+            memory: machine.memory,
+            largest_n,
+        }
     }
 
-    /// For an estimate, which may be of a machine with more cores and of a job with more `ranks`.
+    /// For an estimate, which may be of a machine with more cores and memory, and of a job with more `ranks`.
     pub fn imagined(machine: &'a Machine, site: Site<'a>, ranks: usize) -> Self {
-        Self { machine, site, ranks, threads: machine.asked_threads, largest_n: 0 }
+        Self { machine, site, ranks, threads: machine.asked_threads, memory: machine.asked_memory, largest_n: 0 }
     }
 
     /// What `job` needs for a complete game, or for a simulation of any.
@@ -93,6 +103,9 @@ impl<'a> Sizer<'a> {
             Job::Reference => Reference::need(rules, ReferenceTask::Solving),
             Job::Layers => graph::need(rules, Purpose::Layers, on_gpu),
             Job::SolvedGraph => graph::need(rules, Purpose::Play { seating }, on_gpu),
+            Job::TableProof => {
+                Ok(Need { host: table::proof_bytes(&question.subject, positions(question)?), kernel: 0.0 })
+            }
             Job::Lengths(method) => lengths::need(rules, seating.len(), method, on_gpu),
             Job::ReferenceLengths => Reference::need(rules, ReferenceTask::CountingGames),
             Job::Simulation { samples } => Ok(simulate::need(rules, samples, on_gpu, self.threads)),
@@ -105,9 +118,7 @@ impl<'a> Sizer<'a> {
         if !question.wants_table {
             return graph::need(question.rules(), Purpose::Solve { contests, stats }, on_gpu);
         }
-        // A count that passes 64 bits is cut there: such a table is refused all the same.
-        let positions = Census::of(question.rules())?.positions.try_into().unwrap_or(u64::MAX);
-        let table_bytes = table::from_graph::bytes(&question.subject, positions, self.threads);
+        let table_bytes = table::from_graph::bytes(&question.subject, positions(question)?, self.threads);
         graph::need(question.rules(), Purpose::Save { contests, stats, table_bytes }, on_gpu)
     }
 
@@ -145,14 +156,6 @@ impl<'a> Sizer<'a> {
         self.sweep(question, &question.seating().widest_contest()).traffic(sweep.order)
     }
 
-    pub fn fits(self, question: &Question, job: Job) -> Result<bool> {
-        match self.need(question, job) {
-            Ok(need) => Ok(self.shortage(need).is_none()),
-            Err(Error::TooBig(_)) => Ok(false),
-            Err(error) => Err(error),
-        }
-    }
-
     fn overhead(self) -> u64 {
         let mpi = if self.ranks > 1 { MPI_BYTES } else { 0 };
         let driver = if matches!(self.site, Site::Cpu) { 0 } else { DRIVER_BYTES };
@@ -161,7 +164,7 @@ impl<'a> Sizer<'a> {
 
     /// The host bytes that are left for a job's data.
     pub fn room(self) -> u64 {
-        self.machine.memory.bytes.saturating_sub(self.overhead())
+        self.memory.bytes.saturating_sub(self.overhead())
     }
 
     /// The host bytes of the whole process, while it runs a job of this `need`.
@@ -183,6 +186,11 @@ impl<'a> Sizer<'a> {
             Site::Gpu(gpu) => passed(need.kernel, self.machine.gpu_limit(gpu), true),
             Site::Cpu | Site::AnyGpu => None,
         };
-        on_gpu.or(passed(self.process_bytes(need), self.machine.memory, false))
+        on_gpu.or(passed(self.process_bytes(need), self.memory, false))
     }
+}
+
+/// Those of its table. A count that passes 64 bits is cut there: such a table is refused all the same.
+fn positions(question: &Question) -> Result<u64> {
+    Ok(Census::positions(question.rules())?.try_into().unwrap_or(u64::MAX))
 }

@@ -3,13 +3,15 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::admission::{admit, naming_largest};
 use super::double_check::{TABLE, double_check, second_routes};
 use super::engine::Engine;
 use super::findings::Findings;
 use super::follow::{check_disk, follow};
 use super::question::Question;
-use super::route::{Attempt, choose};
+use super::route::{Attempt, Route, choose};
 use super::runner::{Cost, Runner};
+use super::sizing::Job;
 use crate::error::Result;
 use crate::table::{OpenFile, draft};
 
@@ -25,19 +27,32 @@ pub struct Answer {
     pub unchecked: Vec<&'static str>,
 }
 
+/// The routes of one solve.
+struct Routes<'a> {
+    first: Route<'a>,
+    /// For a double check.
+    seconds: Vec<Route<'a>>,
+}
+
+fn routes<'a>(runner: Runner<'a>, question: &Question) -> Result<Routes<'a>> {
+    let first = choose(runner, question)?;
+    if !question.wants_double_check {
+        return Ok(Routes { first, seconds: Vec::new() });
+    }
+    if question.wants_table {
+        admit(runner.sizer(None), question, Job::TableProof)?;
+    }
+    Ok(Routes { first, seconds: second_routes(runner, question, first)? })
+}
+
 /// Fails as [`solve`] would before it starts.
 pub fn admit_solve(runner: Runner, question: &Question) -> Result<()> {
-    let route = choose(runner, question)?;
-    if question.wants_double_check {
-        second_routes(runner, question, route)?;
-    }
-    Ok(())
+    naming_largest(runner, question, routes).map(drop)
 }
 
 /// Call it on one of the machine's threads.
 pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> Result<Answer> {
-    let route = choose(runner, question)?;
-    let seconds = if question.wants_double_check { second_routes(runner, question, route)? } else { Vec::new() };
+    let Routes { first: route, seconds } = naming_largest(runner, question, routes)?;
     let mut table = None;
     if let Some(path) = table_path {
         let claimed = draft::claim(path, runner.observer)?;

@@ -23,7 +23,7 @@ pub use cursor::Cursor;
 pub use header::Subject;
 pub use read::TableFile;
 pub use scan::{Entry, scan};
-pub use verify::verify;
+pub use verify::{proof_bytes, verify};
 pub use write::OpenFile;
 #[cfg(test)]
 pub use write::write;

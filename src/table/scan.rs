@@ -10,7 +10,7 @@ use crate::run::Run;
 /// The positions between two looks at the observer.
 const REPORT_EVERY: usize = 1024;
 
-/// One position of [`Solver::positions`](crate::Solver::positions). All but its counts is worked out only when asked
+/// One position of [`Solver::visit_positions`](crate::Solver::visit_positions). All but its counts is worked out only when asked
 /// for, so a search for a few positions should test the counts first.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {

@@ -16,10 +16,11 @@ use rayon::prelude::*;
 
 use super::block::low_bits;
 use super::cursor::Cursor;
-use super::header::ContestPlanes;
+use super::header::{ContestPlanes, Header, Subject};
 use super::read::TableFile;
 use crate::error::Result;
 use crate::game::MoveVector;
+use crate::game::rank::Ranking;
 use crate::run::Run;
 
 /// A cursor holds two blocks, and a third while it decompresses it.
@@ -199,19 +200,25 @@ fn check_checksums(table: &TableFile, run: &Run) -> Result<()> {
     })
 }
 
-fn check_every_position(table: &Arc<TableFile>, run: &Run) -> Result<u64> {
+/// The numbers below `count`, for no more than so many threads at once.
+fn shared_among(threads: usize, count: usize) -> impl ParallelIterator<Item = usize> {
+    let least_share = if threads < rayon::current_num_threads() { count.div_ceil(threads) } else { 1 };
+    (0..count).into_par_iter().with_min_len(least_share)
+}
+
+fn check_every_position(table: &Arc<TableFile>, checkers: usize, run: &Run) -> Result<u64> {
     let header = &table.header;
     let stage = SharedStage::new("verifying", header.positions, run);
     let check_block = |checker: &mut Checker, number| {
         checker.check_all(header.positions_of(number))?;
         stage.advance(header.block_len(number) as u64)
     };
-    (0..header.blocks()).into_par_iter().try_for_each_init(|| Checker::new(table), check_block)?;
+    shared_among(checkers, header.blocks()).try_for_each_init(|| Checker::new(table), check_block)?;
     Ok(stage.done.into_inner())
 }
 
 /// Takes one position from each of `size` equal parts, so that none comes twice and the blocks come in order.
-fn check_sample(table: &Arc<TableFile>, size: u64, run: &Run) -> Result<u64> {
+fn check_sample(table: &Arc<TableFile>, size: u64, checkers: usize, run: &Run) -> Result<u64> {
     let stage = SharedStage::new("verifying", size, run);
     let random = RandomState::new();
     let start_of = |part: u64| (u128::from(part) * u128::from(table.header.positions) / u128::from(size)) as u64;
@@ -220,19 +227,32 @@ fn check_sample(table: &Arc<TableFile>, size: u64, run: &Run) -> Result<u64> {
         checker.check_one(start_of(part) + random.hash_one(part) % len)?;
         stage.advance(1)
     };
-    (0..size).into_par_iter().try_for_each_init(|| Checker::new(table), check_part)?;
+    shared_among(checkers, size as usize)
+        .map(|part| part as u64)
+        .try_for_each_init(|| Checker::new(table), check_part)?;
     Ok(stage.done.into_inner())
+}
+
+fn checker_bytes(header: &Header) -> u64 {
+    let cursors = header.rules().moves.len() + 1;
+    (cursors * BLOCKS_IN_A_CURSOR * header.block_bytes()) as u64
+}
+
+/// The least that [`verify`] needs for a complete game of so many `positions`. With more it uses more threads.
+pub fn proof_bytes(subject: &Subject, positions: u64) -> f64 {
+    Ranking::bytes_for(&subject.rules) + checker_bytes(&Header::new(subject, positions)) as f64
 }
 
 /// Checks every checksum, and then every position or a random `sample` of them. Returns how many were checked.
 pub fn verify(table: &Arc<TableFile>, sample: Option<u64>, run: &Run) -> Result<u64> {
     let header = &table.header;
-    let cursors = rayon::current_num_threads() * (header.rules().moves.len() + 1);
-    run.hold((cursors * BLOCKS_IN_A_CURSOR * header.block_bytes()) as u64)?;
+    let each = checker_bytes(header);
+    let checkers = ((run.memory / each) as usize).clamp(1, rayon::current_num_threads());
+    run.hold(checkers as u64 * each)?;
     check_checksums(table, run)?;
     Cursor::new(table.clone(), 0).find_reachable(&header.rules().start)?;
     match sample {
-        Some(size) if size < header.positions => check_sample(table, size, run),
-        _ => check_every_position(table, run),
+        Some(size) if size < header.positions => check_sample(table, size, checkers, run),
+        _ => check_every_position(table, checkers, run),
     }
 }

@@ -8,6 +8,9 @@ use std::time::Duration;
 use crate::Desk;
 
 const MEBIBYTE: u64 = 1 << 20;
+/// What the program's code is counted as. How much of it is resident depends on the build and on the page cache: from
+/// 6 to 9 MiB.
+const CODE_BYTES: u64 = 9 * MEBIBYTE;
 /// Too large for every job here.
 const HUGE: u64 = 5000;
 
@@ -63,23 +66,26 @@ fn largest_named(desk: &Desk, arguments: &str) -> u64 {
 /// The figure that `wait` gives would also count this test's own memory, of which the child starts as a copy.
 fn peak_bytes(desk: &Desk, arguments: &str) -> u64 {
     let mut child = desk.command(arguments).stdout(Stdio::null()).spawn().unwrap();
-    let mut peak = 0;
+    let mut most_data = 0;
     loop {
         sleep(Duration::from_millis(1));
-        peak = high_water_mark(child.id()).unwrap_or(peak);
+        most_data = most_data.max(peak_data_bytes(child.id()).unwrap_or(0));
         if let Some(status) = child.try_wait().unwrap() {
-            assert!(status.success(), "{arguments}: {status}");
-            return peak;
+            assert!(status.success() && most_data > 0, "{arguments}: {status}");
+            return CODE_BYTES + most_data;
         }
     }
 }
 
-/// In bytes, or `None` once the process has ended.
-fn high_water_mark(process: u32) -> Option<u64> {
+/// The peak so far without the pages of code, or `None` once the process has ended.
+fn peak_data_bytes(process: u32) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    let kibibytes: u64 = line.trim_end_matches("kB").trim().parse().unwrap();
-    Some(kibibytes << 10)
+    let bytes_of = |name: &str| {
+        let line = status.lines().find_map(|line| line.strip_prefix(name))?;
+        let kibibytes: u64 = line.trim_end_matches("kB").trim().parse().unwrap();
+        Some(kibibytes << 10)
+    };
+    Some(bytes_of("VmHWM:")?.saturating_sub(bytes_of("RssFile:")?))
 }
 
 #[test]
@@ -114,6 +120,8 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
         "solve N --game 3,1 --players 4",
         "solve N --engine sweep --save sweep.zkt",
         "solve N --engine graph --save graph.zkt",
+        "solve N --variant accelerated --double-check",
+        "solve N --players 4 --double-check --save proved.zkt",
         "graph N --what layers",
         "analyze N --engine graph",
         "lengths N --engine reference",
@@ -143,6 +151,18 @@ fn a_refusal_gives_the_figure_of_the_estimate() {
         let figure = zeckon::text::size(estimate[field].as_f64().unwrap());
         desk.refuses(&format!("solve 1200 --engine {engine} --device cpu {limits}"), 3, &figure);
     }
+}
+
+#[test]
+fn an_estimate_may_be_for_a_machine_with_more_memory() {
+    let desk = Desk::new();
+    let sweep_bytes = |memory| desk.record(&format!("estimate 2000 --memory {memory}"))["sweep_bytes"].as_u64();
+    assert!(sweep_bytes("100T") > sweep_bytes("1G"));
+}
+
+#[test]
+fn a_double_check_loads_no_driver_that_it_has_no_room_for() {
+    assert!(peak_bytes(&Desk::new(), "solve 250 --double-check --memory 40M --threads 2") <= 40 * MEBIBYTE);
 }
 
 #[test]

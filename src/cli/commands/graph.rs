@@ -32,7 +32,7 @@ enum GraphPart {
     Layers,
 }
 
-/// Export the game graph as DOT, CSV or a picture, or list the size of each layer
+/// Export the game graph as DOT, records or a picture, or list the size of each layer
 #[derive(Args)]
 #[command(after_help = "Examples:
   zeckon graph 9 --plot game.svg

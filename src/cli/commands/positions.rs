@@ -51,7 +51,7 @@ impl PositionsCommand {
         let table = inquiry.take_table(&solver)?;
 
         let mut row = PositionRow::new(&inquiry.request, &terms);
-        let outcome = solver.positions(&table, inquiry.request.to_move, |entry| {
+        let outcome = solver.visit_positions(&table, inquiry.request.to_move, |entry| {
             if !self.keeps(&entry) {
                 return Ok(());
             }

@@ -41,7 +41,7 @@ impl TheoremsCommand {
                 // One statement may cover several games, which then stand under one heading.
                 let mut text = String::new();
                 if last_heading != claim.statement {
-                    last_heading = claim.statement.to_string();
+                    last_heading = claim.statement.clone();
                     text = format!("{}  [{}]\n", claim.statement, claim.source);
                 }
                 text + &verdict_line(claim, &verdict)
@@ -61,19 +61,14 @@ fn counterexample(verdict: &Verdict) -> Option<String> {
     Some(format!("at n = {}, {}", example.n, example.found))
 }
 
-fn is_reached(claim: &Claim, verdict: &Verdict) -> bool {
-    verdict.checked_up_to >= claim.from
-}
-
 fn verdict_record(claim: &Claim, verdict: &Verdict) -> Result<Record> {
     let largest = seated_request(&claim.game, &claim.seating, claim.game.start(verdict.checked_up_to)?);
-    let holds = if is_reached(claim, verdict) { Some(verdict.counterexample.is_none()) } else { None };
     let fields = json!({
         "claim": claim.statement,
         "source": claim.source,
         "claimed_from": claim.from,
         "checked_up_to": verdict.checked_up_to,
-        "holds": holds,
+        "holds": verdict.holds,
         "holds_from": verdict.holds_from,
         "counterexample": counterexample(verdict),
     });
@@ -84,7 +79,7 @@ fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {
     let outcome = if let Some(found) = counterexample(verdict) {
         format!("FAILS {found}")
     } else if let Some(from) = verdict.holds_from
-        && is_reached(claim, verdict)
+        && verdict.holds == Some(true)
     {
         format!("holds; claimed from n = {}, true from n = {from}", claim.from)
     } else {

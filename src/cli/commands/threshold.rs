@@ -89,27 +89,14 @@ impl ThresholdCommand {
     fn write_all(&self, context: &Context, solver: &Solver, requests: &[Request], sink: &mut Sink) -> Result<()> {
         let mut table = self.table();
         for request in requests {
-            let found = solver.threshold(request)?;
-            let record = self.record(request, &found);
+            let found = solver.threshold(request, self.up_to)?;
+            let record = threshold_record(request, &found);
             sink.write(&record, || table.row_of(&as_shown(&record, &found)))?;
-            if !found.is_settled {
+            if !found.settled {
                 context.console.note(&format!("warning: for {} {}", request.game, why_unsettled(&found)));
             }
         }
         Ok(())
-    }
-
-    fn record(&self, request: &Request, found: &Threshold) -> Record {
-        let fields = json!({
-            "checked_up_to": self.up_to,
-            "winner": winner_field(found.winner),
-            "winner_name": side_name(&request.seating, found.winner),
-            "last_exception": found.last_exception,
-            "holds_from": holds_from(found),
-            "published_bound": found.published_bound,
-            "settled": found.is_settled,
-        });
-        answer(request, fields)
     }
 
     fn table(&self) -> TextTable {
@@ -127,14 +114,23 @@ impl ThresholdCommand {
     }
 }
 
-fn holds_from(found: &Threshold) -> u64 {
-    found.last_exception.map_or(1, |n| n + 1)
+fn threshold_record(request: &Request, found: &Threshold) -> Record {
+    let fields = json!({
+        "checked_up_to": found.checked_up_to,
+        "winner": winner_field(found.winner),
+        "winner_name": side_name(&request.seating, found.winner),
+        "last_exception": found.last_exception,
+        "holds_from": found.holds_from,
+        "published_bound": found.published_bound,
+        "settled": found.settled,
+    });
+    answer(request, fields)
 }
 
 /// The table shows no threshold that is not settled, so that nobody copies it into a paper.
 fn as_shown(record: &Record, found: &Threshold) -> Record {
     let mut shown = record.clone();
-    if !found.is_settled {
+    if !found.settled {
         shown["holds_from"] = Value::Null;
         shown["settled"] = json!("unsettled");
     }
@@ -144,7 +140,7 @@ fn as_shown(record: &Record, found: &Threshold) -> Record {
 fn why_unsettled(found: &Threshold) -> String {
     match found.published_bound {
         Some(bound) => format!("the search ends below the published bound; raise --up-to to {bound}"),
-        None => format!("the final run, from n = {}, is under half the range; raise --up-to", holds_from(found)),
+        None => format!("the final run, from n = {}, is under half the range; raise --up-to", found.holds_from),
     }
 }
 

@@ -55,9 +55,9 @@ impl Format {
                 return Ok(format);
             }
         }
-        refusal(
-            "the extension of -o does not tell the format; use .csv, .json, .jsonl, .bfile or .dot, or add --format",
-        )
+        let usual = Self::value_variants().iter().filter_map(|format| format.extensions().first());
+        let known = usual.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");
+        refusal(format!("the extension of -o does not tell the format; use one of {known}, or add --format"))
     }
 
     /// Whether all records must have the same plain cells, so that a list of objects takes a row for each.

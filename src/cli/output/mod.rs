@@ -4,8 +4,9 @@
 //! people. The sink has `format` turn the record into text, and the `outlet` delivers that whole or not at all.
 //!
 //! **To add a format, edit `format.rs`.** It has the `Format` enum, each format's extensions, and the writer; the
-//! compiler names every `match` that lacks the addition. A writer of more than a few lines gets a file beside it, as
-//! `csv_rows` and `b_file` have. No command needs to change.
+//! compiler names every `match` that lacks the addition. A writer of more than a few lines goes in a file beside it, as
+//! `csv_rows` and `b_file` do. No command needs to change. List the format in `docs/commands.md`, and test it in
+//! `tests/cli/output.rs`.
 
 mod b_file;
 mod csv_rows;

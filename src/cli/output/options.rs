@@ -56,7 +56,9 @@ impl OutputArgs {
             (None, None) => Format::Table,
         };
         if format == Format::Dot && !matches!(offering, Offering::Edges) {
-            return refusal("only the edges of the graph command can be written as DOT; use table, json, jsonl or csv");
+            return refusal(
+                "only the edges of the graph command can be written as DOT; use another format, such as csv",
+            );
         }
         let b_file_field = self.b_file_field(format, offering)?;
         Ok(CheckedOutput { format, b_file_field, file })

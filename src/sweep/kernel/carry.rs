@@ -13,7 +13,9 @@
 //! G(b) = (A(b) or G(b - 1)) xor d(b).
 //!
 //! The child of bit 0 lies in another word, and the caller counts it in A(0); so G(-1) = 0. For two players d is always
-//! 1 and G means "losing", and this says that a position loses unless some child does.
+//! 1 and G means "losing", and this says that a position loses unless some child does. With alliances a position
+//! has a G for each seat to move, and the move passes the turn. So a row is stored skewed, with the next seat's G in
+//! each next bit ([`Board`](crate::sweep::layout::Board)), and d follows the seating along the word.
 //!
 //! # From flipping to copying
 //!
@@ -26,7 +28,8 @@
 //! | A(b) = 0 | G(b - 1) xor d(b) | X(b - 1) |
 //! | of no position | 0 | P(b) |
 //!
-//! So each X(b) is either known at once, or a copy of the one below.
+//! So each X(b) is either known at once, or a copy of the one below. Bits of no position need their own case: in
+//! standard play they lie below the row's last position, which must read a G of 0 from them.
 //!
 //! # From copying to adding
 //!
@@ -39,20 +42,21 @@
 //!
 //! # An example
 //!
-//! Two players, and eight positions of which only bit 4 has a losing child in another row:
+//! Two players, and eight positions of which only bits 2 and 5 have a losing child in another row:
 //!
 //! ```text
 //! bit                     7 6 5 4 3 2 1 0
-//! A                       0 0 0 1 0 0 0 0
+//! A                       0 0 1 0 0 1 0 0
 //! P                       0 1 0 1 0 1 0 1
-//! generate                0 0 0 1 0 0 0 0
-//! generate | propagate    1 1 1 1 1 1 1 1
-//! their sum               0 0 0 0 1 1 1 1
-//! X, the carries          1 1 1 1 0 0 0 0
-//! G = X xor P             1 0 1 0 0 1 0 1
+//! generate                0 0 0 0 0 1 0 0
+//! generate | propagate    1 1 0 1 1 1 1 1
+//! their sum               1 1 1 0 0 0 1 1
+//! X, the carries          0 0 0 1 1 1 0 0
+//! G = X xor P             0 1 0 0 1 0 0 1
 //! ```
 //!
-//! Losses alternate from bit 0 up. Bit 4 would be the next, but wins, and the alternation starts again above it.
+//! Losses alternate from bit 0 up. Bit 2 would be the next, but wins: it starts a carry, which shifts the alternation
+//! by one. Bit 5 stops that carry, and so shifts it back.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not};
 
@@ -109,7 +113,7 @@ mod tests {
     fn the_example_comes_out_as_shown() {
         let parity = running_parity(u32::MAX);
         assert_eq!(parity & 0xff, 0b0101_0101);
-        assert_eq!(settle(Wrapping(0b0001_0000), Wrapping(parity), Wrapping(!0xff)).0, 0b1010_0101);
+        assert_eq!(settle(Wrapping(0b0010_0100), Wrapping(parity), Wrapping(!0xff)).0, 0b0100_1001);
     }
 
     /// Every case of 7 neighbouring bits, at the bottom, middle and top of a word, amid bits that copy and bits that

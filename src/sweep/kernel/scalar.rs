@@ -88,10 +88,10 @@ impl<'a> ScalarKernel<'a> {
         let shape = &board.geometry.shape;
         let words = shape.row_words(row.value);
         // G at the child of the word's bit 0 by the move inside the row.
-        let mut carry = 0;
-        for turn in 0..words {
-            let word = if shape.reversed { turn } else { words - 1 - turn };
-            let mut any = carry;
+        let mut g_below = 0;
+        for solved in 0..words {
+            let word = if shape.reversed { solved } else { words - 1 - solved };
+            let mut any = g_below;
             for &ChildBlock { step, block } in children {
                 if let Some(child) = self.child_row(row, step, block) {
                     any |= self.counts_from(child, (word * WORD_BITS) as isize + step.s2_change);
@@ -104,7 +104,7 @@ impl<'a> ScalarKernel<'a> {
 
             let parity = running_parity(board.camp_changes[row.plane][word]);
             let Wrapping(g) = settle(Wrapping(any), Wrapping(parity), Wrapping(shape.unused_bits(row.value, word)));
-            carry = g >> (WORD_BITS - 1);
+            g_below = g >> (WORD_BITS - 1);
             self.tally.set_bits += u64::from(g.count_ones());
             let at = self.start_of(row) + word;
             self.window.get_mut(&row.block.group.cell).expect("the group is being solved")[at] = g;

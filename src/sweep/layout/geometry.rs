@@ -86,9 +86,9 @@ impl Geometry {
 
     /// The bytes of the tables of a geometry of this size, with a kernel's record of where each group is.
     pub fn bytes_for(top: usize, high_terms: usize, cells: usize) -> usize {
-        // A shape has 24 bytes for each value. Sizing and the count of positions each take 32 more, in turn, and the
-        // parities of a row less than 8.
-        const BY_VALUE: usize = 64;
+        // A shape has 24 bytes for each value, and the parities of a row less than 8. Sizing takes 32 more, and so does
+        // the count of positions. They run on different threads, for each of which the allocator keeps what it had.
+        const BY_VALUE: usize = 96;
         // A page and a word in it.
         const PLACE: usize = 2 * size_of::<usize>();
         let by_cell = size_of::<u32>() * high_terms.max(1) + PLACE;

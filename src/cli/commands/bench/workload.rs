@@ -104,9 +104,9 @@ impl Workload {
     pub fn admit(self, solver: &Solver, request: &Request) -> Result<()> {
         let task = match self {
             Self::Graph | Self::Sweep => Task::Solve,
-            Self::Exact => Task::Lengths(Method::Exact),
-            Self::Float => Task::Lengths(Method::Float),
-            Self::Moments => Task::Lengths(Method::Moments),
+            Self::Exact => Task::Lengths(Measure::Games, Method::Exact),
+            Self::Float => Task::Lengths(Measure::Random, Method::Float),
+            Self::Moments => Task::Lengths(Measure::Games, Method::Moments),
             // A simulation plays as many games at once as there is room for.
             Self::Simulate => return Ok(()),
         };
