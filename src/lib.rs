@@ -57,6 +57,7 @@ mod graph;
 mod layers;
 mod lengths;
 mod plan;
+mod prefetch;
 mod reference;
 mod run;
 mod simulate;

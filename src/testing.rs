@@ -36,6 +36,11 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// The powers of 2 from 1 up to a `shipped` size.
+pub fn size_up_to(shipped: usize) -> impl Strategy<Value = usize> {
+    (0..=shipped.ilog2()).prop_map(|power| 1 << power)
+}
+
 /// Two players, two small alliances, up to four sides, or two alliances with a long period.
 pub fn seating() -> impl Strategy<Value = Seating> {
     prop_oneof![2 => Just("AB".to_owned()), 3 => "[AB]{2,7}", 2 => "[A-D]{3,6}", 1 => "[AB]{9,26}"]

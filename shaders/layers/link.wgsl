@@ -16,8 +16,8 @@ alias Args = LinkArgs;
 @group(0) @binding(4) var<storage, read> sets: array<MoveSet>;
 @group(0) @binding(5) var<storage, read_write> planes: array<u32>;
 
-const TILE = 512u;
-const LINE_WORDS = TILE / 32u;
+// The host declares TILE, the positions in one line of a plane.
+const TILE_WORDS = TILE / 32u;
 // The words of one plane that a workgroup's positions fill: half a line.
 const OWN_WORDS = WORKGROUP / 32u;
 
@@ -41,7 +41,7 @@ fn write_word(first: u32, played: u32, word: u32) {
     }
     let table = select(0u, launch.args.first_departure, word >= OWN_WORDS);
     let line = first / TILE * launch.args.moves + played;
-    planes[table + LINE_WORDS * line + (first % TILE) / 32u + word % OWN_WORDS] = bits;
+    planes[table + TILE_WORDS * line + (first % TILE) / 32u + word % OWN_WORDS] = bits;
 }
 
 @compute @workgroup_size(WORKGROUP)

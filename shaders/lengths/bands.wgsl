@@ -4,9 +4,10 @@
 // The host declares TEAM, WIDTH_BITS, the type `Cell`, and `load` and `store` over the buffers of cells. The file that
 // follows this one declares `cell_of`. The structures are documented in `src/lengths/pass/twins.rs`.
 
-struct Args {
+struct BandArgs {
     prime: u32,
 }
+alias Args = BandArgs;
 
 struct ListedNode {
     first_parent: u32,

@@ -3,8 +3,8 @@
 use super::request::{Count, Request};
 use super::solver::Solver;
 use crate::error::{Error, Result, refuse};
-use crate::lengths::Method;
-use crate::plan::{Job, Site, Sizer};
+use crate::lengths::{Forecast, Method};
+use crate::plan::{Job, Question, Site, Sizer};
 
 /// The answer to [`Solver::estimate`].
 ///
@@ -49,30 +49,51 @@ impl Solver {
             refuse!("a job has at least one rank");
         }
         let question = &request.question()?;
-        let on_gpu = Sizer::imagined(&self.machine, Site::AnyGpu, 1);
-        let mut estimate = Estimate {
-            count: request.count()?,
-            simulate_gpu_bytes: Some(on_gpu.need(question, Job::Simulation { samples: u64::MAX })?.kernel),
-            ..Estimate::default()
-        };
-        if estimate.count.is_none() {
-            return Ok(estimate);
+        let count = request.count()?;
+        let simulation =
+            Sizer::imagined(&self.machine, Site::AnyGpu, 1).need(question, Job::Simulation { samples: u64::MAX })?;
+        let simulate_gpu_bytes = Some(simulation.kernel);
+        if count.is_none() {
+            return Ok(Estimate { simulate_gpu_bytes, ..Estimate::default() });
         }
+        let (others, sweeps) =
+            self.machine.pool.join(|| self.all_but_sweeps(question), || self.sweeps(question, ranks));
+        let others = others?;
+        let Estimate { sweep_bytes, sweep_gpu_bytes, rank_bytes, rank_traffic_bytes, .. } = sweeps?;
+        Ok(Estimate {
+            count,
+            simulate_gpu_bytes,
+            sweep_bytes,
+            sweep_gpu_bytes,
+            rank_bytes,
+            rank_traffic_bytes,
+            ..others
+        })
+    }
 
-        let alone = Sizer::imagined(&self.machine, Site::Cpu, 1);
-        let on_cpu = |job| Ok::<_, Error>(Some(alone.process_bytes(alone.need(question, job)?)));
-        estimate.graph_bytes = on_cpu(Job::Graph)?;
-        estimate.reference_bytes = on_cpu(Job::Reference)?;
-        estimate.exact_bytes = on_cpu(Job::Lengths(Method::Exact))?;
-        estimate.float_bytes = on_cpu(Job::Lengths(Method::Float))?;
-        estimate.moments_bytes = on_cpu(Job::Lengths(Method::Moments))?;
-        estimate.graph_gpu_bytes = Some(on_gpu.need(question, Job::Graph)?.kernel);
+    fn all_but_sweeps(&self, question: &Question) -> Result<Estimate> {
+        let forecast = &Forecast::new(question.rules());
+        let on_cpu = Sizer::imagined(&self.machine, Site::Cpu, 1);
+        let on_gpu = Sizer::imagined(&self.machine, Site::AnyGpu, 1);
+        let bytes = |job| Ok::<_, Error>(Some(on_cpu.process_bytes(on_cpu.need_by(forecast, question, job)?)));
+        Ok(Estimate {
+            graph_bytes: bytes(Job::Graph)?,
+            graph_gpu_bytes: Some(on_gpu.need_by(forecast, question, Job::Graph)?.kernel),
+            reference_bytes: bytes(Job::Reference)?,
+            exact_bytes: bytes(Job::Lengths(Method::Exact))?,
+            float_bytes: bytes(Job::Lengths(Method::Float))?,
+            moments_bytes: bytes(Job::Lengths(Method::Moments))?,
+            ..Estimate::default()
+        })
+    }
+
+    fn sweeps(&self, question: &Question, ranks: usize) -> Result<Estimate> {
+        let mut estimate = Estimate::default();
         if question.sweep_obstacle().is_some() {
             return Ok(estimate);
         }
-
-        estimate.sweep_gpu_bytes = match on_gpu.need(question, Job::Sweep) {
-            // No GPU binds the largest group.
+        estimate.sweep_gpu_bytes = match Sizer::imagined(&self.machine, Site::AnyGpu, 1).need(question, Job::Sweep) {
+            // No GPU binds the largest buffer.
             Err(Error::TooBig(_)) => None,
             need => Some(need?.kernel),
         };
@@ -80,7 +101,11 @@ impl Solver {
         let sweep = shared.best_sweep(question)?;
         estimate.rank_bytes = Some(shared.process_bytes(sweep.need));
         estimate.rank_traffic_bytes = shared.traffic(question, &sweep)?;
-        estimate.sweep_bytes = if ranks == 1 { estimate.rank_bytes } else { on_cpu(Job::Sweep)? };
+        estimate.sweep_bytes = estimate.rank_bytes;
+        if ranks > 1 {
+            let alone = Sizer::imagined(&self.machine, Site::Cpu, 1);
+            estimate.sweep_bytes = Some(alone.process_bytes(alone.need(question, Job::Sweep)?));
+        }
         Ok(estimate)
     }
 }

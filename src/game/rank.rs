@@ -20,6 +20,7 @@ use super::partitions::partitions;
 use super::rules::Rules;
 use crate::error::{Result, refuse};
 
+/// Far beyond any disk, and it leaves room to add and scale ranks within 64 bits.
 const MAX_RANKED: u64 = u64::MAX >> 8;
 /// The index of S3.
 const FIRST_MIDDLE: usize = 2;

@@ -41,10 +41,10 @@ pub enum Purpose<'a> {
 ///
 /// On the CPU, `host + kernel` is the peak of the job. Most of the kernel's share is free again when the folds begin,
 /// so only what they take beyond it counts for the host.
-pub fn need(rules: &Rules, purpose: Purpose, on_gpu: bool) -> Result<Need> {
+pub fn need(rules: &Rules, sizes: &LayerSizes, purpose: Purpose, on_gpu: bool) -> Result<Need> {
     let mut rehearsal = Rehearsal {
         rules,
-        sizes: &LayerSizes::of(rules)?,
+        sizes,
         memory: StreamMemory::new(rules, on_gpu)?,
         kept_bytes: 0.0,
         retained_bytes: 0.0,

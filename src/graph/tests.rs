@@ -136,7 +136,7 @@ proptest! {
         ][purpose];
         let run = Run::unlimited();
         run_job(&rules, purpose, &run);
-        let need = need(&rules, purpose, false).unwrap();
+        let need = need(&rules, &crate::layers::LayerSizes::of(&rules).unwrap(), purpose, false).unwrap();
         let share = Census::bytes_for(&rules).max(run.peak() as f64) / (need.host + need.kernel);
         assert!((0.5..=1.0).contains(&share), "{} of {need:?}", run.peak());
     }

@@ -19,10 +19,13 @@ use super::pieces::{LayerPiece, PieceCutter};
 use super::planes::{PlaneLine, Planes, TILE};
 use super::union::{KeyList, MoveSet, Union, UnionBuilder, WordKey};
 use crate::error::Result;
+use crate::prefetch;
 use crate::run::Run;
 
 /// The keys that one task reads: its result then stays in the second-level cache.
 pub const PIECE_KEYS: usize = 1 << 17;
+/// How far ahead of a move its keys are asked for.
+const KEYS_AHEAD: usize = 128;
 /// The fewest tiles that one task links.
 const TILES_PER_TASK: usize = 8;
 
@@ -70,12 +73,15 @@ impl<const W: usize, const G: usize> CpuExpander<W, G> {
     #[inline(always)]
     fn unite_piece(&self, feeders: &[Feeder], piece: &LayerPiece) -> Union<W, G> {
         let ranges = &piece.ranges;
-        let list_len = |feeder: usize| {
-            let Feeder { played, layer } = &feeders[feeder];
-            layer.departures.count_in(*played, ranges[feeder].clone())
-        };
-        let (base_len, base) =
-            (0..feeders.len()).map(|feeder| (list_len(feeder), feeder)).max().expect("the layer has a feeder");
+        let mut base = 0;
+        let mut base_len = 0;
+        for (feeder, Feeder { played, layer }) in feeders.iter().enumerate() {
+            let len = layer.departures.count_in(*played, ranges[feeder].clone());
+            if len >= base_len {
+                base = feeder;
+                base_len = len;
+            }
+        }
         let mut keys = Vec::with_capacity(base_len);
         self.play(&feeders[base], &ranges[base], |key| keys.push(key));
 
@@ -98,10 +104,21 @@ impl<const W: usize, const G: usize> CpuExpander<W, G> {
         let change = WordKey::change(&self.packing.moves[feeder.played]);
         let keys = &self.window[&feeder.layer.level];
         for (first, mut legal) in feeder.layer.departures.words(feeder.played, range.clone()) {
+            if legal != 0 {
+                Self::prefetch_word(keys.as_ptr().wrapping_add(first + KEYS_AHEAD));
+            }
             while legal != 0 {
                 visit(keys[first + legal.trailing_zeros() as usize].plus(change));
                 legal &= legal - 1;
             }
+        }
+    }
+
+    /// Asks for the 64 keys from `first` on. A piece reads many short stretches, each with gaps.
+    #[inline(always)]
+    fn prefetch_word(first: *const WordKey<W>) {
+        for offset in (0..64 * size_of::<WordKey<W>>()).step_by(prefetch::LINE_BYTES) {
+            prefetch::to_first_level(first.wrapping_byte_add(offset));
         }
     }
 

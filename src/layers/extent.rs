@@ -19,8 +19,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    pub fn of(rules: &Rules, on_gpu: bool) -> Result<Self> {
-        let sizes = LayerSizes::of(rules)?;
+    pub fn of(rules: &Rules, sizes: &LayerSizes, on_gpu: bool) -> Result<Self> {
         let memory = StreamMemory::new(rules, on_gpu)?;
         let mut extent = Self { layer: 0.0, window: 0.0, kernel_bytes: 0.0, host_bytes: 0.0 };
         for load in sizes.window_loads() {

@@ -14,10 +14,10 @@ use std::ops::Range;
 
 /// Positions in a tile.
 pub const TILE: usize = 512;
-const LINE_WORDS: usize = TILE / 64;
+const WORDS_PER_TILE: usize = TILE / 64;
 
 /// The bits of one move in one tile.
-pub type PlaneLine = [u64; LINE_WORDS];
+pub type PlaneLine = [u64; WORDS_PER_TILE];
 
 /// The bits past the last position are clear.
 #[derive(Debug, PartialEq)]
@@ -55,7 +55,7 @@ impl Planes {
         let mut set_bits = |played: usize, word: usize, bits: u64| {
             // Bits that are all clear may lie past the last line.
             if bits != 0 {
-                lines[word / LINE_WORDS * moves + played][word % LINE_WORDS] |= bits;
+                lines[word / WORDS_PER_TILE * moves + played][word % WORDS_PER_TILE] |= bits;
             }
         };
         let mut first = 0;
@@ -96,7 +96,7 @@ impl Planes {
     /// The bits of a move at the 64 positions from `64 * word` on.
     #[inline(always)]
     pub fn word(&self, played: usize, word: usize) -> u64 {
-        self.lines[word / LINE_WORDS * self.moves() + played][word % LINE_WORDS]
+        self.lines[word / WORDS_PER_TILE * self.moves() + played][word % WORDS_PER_TILE]
     }
 
     pub fn get(&self, played: usize, index: usize) -> bool {

@@ -10,6 +10,7 @@ use crate::game::{Game, Rules};
 use crate::gpu::{Gpu, testing};
 use crate::reference::Reference;
 use crate::run::Run;
+use crate::testing::size_up_to;
 use crate::testing::{any_game, complete_game, seeded};
 
 /// A layer, with the counts of each of its positions.
@@ -54,7 +55,7 @@ proptest! {
     #[test]
     fn both_kernels_make_the_reachable_positions_in_identical_layers(
         (game, start) in any_game(1500),
-        piece_keys in 1..200usize,
+        piece_keys in prop_oneof![3 => 1..200usize, 1 => size_up_to(super::cpu::PIECE_KEYS)],
     ) {
         check(&Rules::new(&game, &start).unwrap(), piece_keys, testing::cramped(256 + 8 * piece_keys as u64));
     }
@@ -62,7 +63,7 @@ proptest! {
     #[test]
     fn the_layers_of_a_complete_game_are_foretold(rules in complete_game(30_000)) {
         let sizes = LayerSizes::of(&rules).unwrap();
-        let extent = Extent::of(&rules, false).unwrap();
+        let extent = Extent::of(&rules, &sizes, false).unwrap();
         let mut stream = Stream::new(&rules, None).unwrap();
         let mut by_level = vec![0.0; sizes.by_level.len()];
         while let Some(fed) = stream.advance(&Run::unlimited()).unwrap() {
@@ -89,7 +90,8 @@ fn large_and_sparse_games_are_counted_exactly() {
 fn the_guess_for_a_huge_game_carries_on_from_the_count() {
     let share_of_window = |n| {
         let rules = Rules::at(&Game::fibonacci(), n).unwrap();
-        Extent::of(&rules, false).unwrap().window / LayerSizes::of(&rules).unwrap().positions
+        let sizes = LayerSizes::of(&rules).unwrap();
+        Extent::of(&rules, &sizes, false).unwrap().window / sizes.positions
     };
     let ratio = share_of_window(2000) / share_of_window(500);
     assert!((0.2..0.5).contains(&ratio), "{ratio}");

@@ -8,17 +8,51 @@
 //! its counts of S2 a class covers a run of levels, and a running sum adds all these runs at once. Ones fill up the
 //! rest.
 
+use std::cell::OnceCell;
+
 use super::nodes::nodes_per_position;
 use super::peaks::Peaks;
 use super::slack::{Gauge, change_by, direction};
+use crate::error::Result;
 use crate::game::{Rules, value};
-use crate::layers::Extent;
+use crate::layers::{Extent, LayerSizes};
 
-/// More classes than this, 16 MiB of them, are not tallied.
+/// No more classes are tallied. Two lists of them are held at once, of up to 16 MiB each.
 const MOST_CLASSES: usize = 1 << 19;
 /// Nor are those of a game whose window may have more cells than this, which is terabytes. Below it, the
 /// floats of a tally are exact.
 const MOST_CELLS: f64 = 1e12;
+
+/// What is foretold of one game. Each part takes milliseconds, so it is worked out once, when first asked for.
+pub struct Forecast<'a> {
+    pub rules: &'a Rules,
+    layer_sizes: OnceCell<LayerSizes>,
+    close: OnceCell<Peaks>,
+}
+
+impl<'a> Forecast<'a> {
+    pub fn new(rules: &'a Rules) -> Self {
+        Self { rules, layer_sizes: OnceCell::new(), close: OnceCell::new() }
+    }
+
+    pub fn layer_sizes(&self) -> Result<&LayerSizes> {
+        if let Some(sizes) = self.layer_sizes.get() {
+            return Ok(sizes);
+        }
+        let sizes = LayerSizes::of(self.rules)?;
+        Ok(self.layer_sizes.get_or_init(|| sizes))
+    }
+
+    pub(super) fn extent(&self, on_gpu: bool) -> Result<Extent> {
+        Extent::of(self.rules, self.layer_sizes()?, on_gpu)
+    }
+
+    /// For a pass, whose stream is on the CPU.
+    pub(super) fn close(&self) -> Result<Peaks> {
+        let extent = self.extent(false)?;
+        Ok(*self.close.get_or_init(|| close(self.rules, &extent)))
+    }
+}
 
 /// Bounds from the size of the stream alone. All bands count as the widest, which about doubles the cells.
 pub fn coarse(rules: &Rules, extent: &Extent) -> Peaks {
@@ -37,7 +71,7 @@ pub fn coarse(rules: &Rules, extent: &Extent) -> Peaks {
 }
 
 /// Close bounds; or the coarse ones, for a game that is too large to tally.
-pub fn close(rules: &Rules, extent: &Extent) -> Peaks {
+fn close(rules: &Rules, extent: &Extent) -> Peaks {
     let coarse = coarse(rules, extent);
     let has_only_ones = rules.terms.len() == 1;
     if has_only_ones || coarse.window_cells > MOST_CELLS {
@@ -112,7 +146,7 @@ impl<'a> PositionClasses<'a> {
         let mut merged: Vec<PositionClass> = Vec::new();
         let mut next_without = 0;
         let mut next_fewer = 0;
-        while merged.len() <= MOST_CLASSES {
+        while merged.len() < MOST_CLASSES {
             let without = self.classes.get(next_without).map_or(beyond_n, |class| (class.value, class.level));
             let with =
                 merged.get(next_fewer).map_or(beyond_n, |class| (class.value + piece, class.level + change.level));
@@ -149,14 +183,17 @@ impl<'a> PositionClasses<'a> {
 
         // Each class enters at the level where it has no further S2, and leaves at the first that it cannot pay for.
         let mut by_level = vec![NodeTally::default(); levels];
-        for class in self.classes.iter().take_while(|class| class.value + price <= self.rules.n) {
-            by_level[(class.level + change.level) as usize].add(class.tally, change.slack);
-            let too_many = (self.rules.n - price - class.value) / self.rules.terms[1] + 1;
+        let affordable = self.classes.partition_point(|class| class.value + price <= self.rules.n);
+        for of_one_value in self.classes[..affordable].chunk_by(|one, next| one.value == next.value) {
+            let too_many = (self.rules.n - price - of_one_value[0].value) / self.rules.terms[1] + 1;
             let beyond = change.plus(too_many as u32, per_s2);
-            if let Ok(level) = usize::try_from(class.level + beyond.level)
-                && level < levels
-            {
-                by_level[level].add(class.tally.negated(), beyond.slack);
+            for class in of_one_value {
+                by_level[(class.level + change.level) as usize].add(class.tally, change.slack);
+                if let Ok(level) = usize::try_from(class.level + beyond.level)
+                    && level < levels
+                {
+                    by_level[level].add(class.tally.negated(), beyond.slack);
+                }
             }
         }
         // In between, it goes on to the next level with one more S2.

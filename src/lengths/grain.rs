@@ -6,7 +6,7 @@ pub struct LengthsGrain {
     /// A chunk of a layer has 2 to this power of positions. It is at least 6, so that a chunk is whole words of a
     /// plane.
     pub chunk_bits: u32,
-    /// Cells in a page, unless the bands are too wide for that.
+    /// Cells in a page, unless the bands are too wide for that or the window too small.
     pub page_cells: usize,
     /// Words of lists in one submission to a GPU.
     pub list_words: usize,

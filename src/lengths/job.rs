@@ -22,6 +22,9 @@ use crate::store::Checkpoint;
 /// How far the means of the survey and of a pass of floats may differ, relatively. Their errors are far smaller.
 const MEAN_TOLERANCE: f64 = 1e-8;
 
+/// A residue is held in its pass's histogram, in the pool of its round, and among those that are done.
+const RESIDUE_COPIES: usize = 3;
+
 /// One distribution of lengths to be found.
 #[derive(Clone, Copy)]
 pub struct LengthsJob<'a> {
@@ -58,11 +61,13 @@ impl LengthsJob<'_> {
     fn count_exactly(&self, game: WeighedGame, survey: &Survey, run: &Run) -> Result<Lengths> {
         let size = PassSize::new(&survey.peaks, self.seats, CellSize::RESIDUE, game.grain);
         let primes = primes::primes_for(&survey.summary);
+        let lengths = survey.summary.longest as usize + 1;
+        let result_bytes = RESIDUE_COPIES * size_of::<u64>() * primes.len() * lengths;
         let rounds = PrimeRounds {
             plan: PassPlan { game, paging: size.paging, gpu: self.gpu },
             primes: &primes,
-            channels: size.channels(self.gpu, run)?,
-            lengths: survey.summary.longest as usize + 1,
+            channels: size.channels(result_bytes as u64, self.gpu, run)?,
+            lengths,
             peers: self.peers,
             checkpoint: self.checkpoint,
             key: self.key,

@@ -30,6 +30,7 @@ mod view;
 mod walk;
 mod weight;
 
+pub use forecast::Forecast;
 pub use job::{LengthsJob, find};
 pub use options::{Measure, Method};
 pub use sizing::{check_bindings, need};

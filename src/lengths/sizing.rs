@@ -4,7 +4,7 @@
 //! peak, and no peak of the survey exceeds the forecast's. So a job that is admitted has room for a pass of one
 //! channel.
 
-use super::forecast;
+use super::forecast::{self, Forecast};
 use super::grain::LengthsGrain;
 use super::nodes::nodes_per_position;
 use super::options::Method;
@@ -14,7 +14,6 @@ use super::survey::Survey;
 use crate::error::Result;
 use crate::game::Rules;
 use crate::gpu::Gpu;
-use crate::layers::Extent;
 use crate::run::{Need, Run};
 
 /// Primes in one pass on the CPU. More would share the planning further, and be lost together in a crash.
@@ -27,15 +26,16 @@ const HOST_ROOM: f64 = 1.04;
 const DEVICE_ROOM: f64 = 1.1;
 
 /// The least that a complete game runs in.
-pub fn need(rules: &Rules, seats: usize, method: Method, on_gpu: bool) -> Result<Need> {
+pub fn need(forecast: &Forecast, seats: usize, method: Method, on_gpu: bool) -> Result<Need> {
+    let rules = forecast.rules;
     let Some(cell) = cell_size(method) else {
-        let extent = Extent::of(rules, on_gpu)?;
+        let extent = forecast.extent(on_gpu)?;
         let peaks = forecast::coarse(rules, &extent);
         let nodes = peaks.window_nodes + nodes_in_gaps(rules, &peaks);
         let host = HOST_ROOM * survey_bytes(nodes, seats) + extent.host_bytes;
         return Ok(Need { host, kernel: extent.kernel_bytes });
     };
-    let peaks = forecast::close(rules, &Extent::of(rules, false)?);
+    let peaks = forecast.close()?;
     Ok(PassSize::new(&peaks, seats, cell, LengthsGrain::DEFAULT).with_one_channel(on_gpu))
 }
 
@@ -44,7 +44,7 @@ pub fn check_bindings(gpu: &Gpu, rules: &Rules, method: Method) -> Result<()> {
     if let Some(cell) = cell_size(method)
         && rules.complete
     {
-        let peaks = forecast::close(rules, &Extent::of(rules, false)?);
+        let peaks = Forecast::new(rules).close()?;
         slots(gpu, Paging::new(&peaks, LengthsGrain::DEFAULT), cell)?;
     }
     Ok(())
@@ -107,9 +107,9 @@ impl PassSize {
         Ok(run.memory - bytes)
     }
 
-    /// How many channels one pass is to have; an error if not even one fits.
-    pub fn channels(&self, gpu: Option<&Gpu>, run: &Run) -> Result<usize> {
-        let spare_bytes = self.reserve_one_channel(gpu, run)? as f64;
+    /// How many channels one pass is to have, beside `result_bytes`; an error if not even one fits.
+    pub fn channels(&self, result_bytes: u64, gpu: Option<&Gpu>, run: &Run) -> Result<usize> {
+        let spare_bytes = self.reserve_one_channel(gpu, run)?.saturating_sub(result_bytes) as f64;
         let mut channels = match gpu {
             Some(gpu) => (gpu.limits.memory as f64 - self.gpu_lists.kernel) / (DEVICE_ROOM * self.channel_bytes),
             None => CPU_CHANNELS.max(SMALL_PASS_BYTES / self.channel_bytes),

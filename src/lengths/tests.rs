@@ -5,6 +5,7 @@ use std::time::Duration;
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
+use super::Forecast;
 use super::grain::LengthsGrain;
 use super::job::{LengthsJob, find};
 use super::options::{Measure, Method};
@@ -20,17 +21,20 @@ use crate::cluster::{Alone, Peers};
 use crate::error::Error;
 use crate::game::{Game, Rules, Variant};
 use crate::gpu::{Gpu, testing};
-use crate::layers::{Extent, Stream};
+use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::{Observer, Run};
 use crate::store::Checkpoint;
-use crate::testing::{any_game, complete_game, seeded};
+use crate::testing::{any_game, complete_game, seeded, size_up_to};
 
 fn any_grain() -> impl Strategy<Value = LengthsGrain> {
-    let tiny = (6..=7u32, 1..300usize, 500..5000usize);
-    let tiny =
-        tiny.prop_map(|(chunk_bits, page_cells, list_words)| LengthsGrain { chunk_bits, page_cells, list_words });
-    prop_oneof![4 => tiny, 1 => Just(LengthsGrain::DEFAULT)]
+    let shipped = LengthsGrain::DEFAULT;
+    let page_cells = prop_oneof![1..300usize, size_up_to(shipped.page_cells)];
+    let list_words = prop_oneof![500..5000usize, size_up_to(shipped.list_words).prop_map(|words| words.max(500))];
+    let varied = (6..=shipped.chunk_bits, page_cells, list_words);
+    let varied =
+        varied.prop_map(|(chunk_bits, page_cells, list_words)| LengthsGrain { chunk_bits, page_cells, list_words });
+    prop_oneof![4 => varied, 1 => Just(shipped)]
 }
 
 fn any_measure() -> impl Strategy<Value = Measure> {
@@ -152,8 +156,9 @@ proptest! {
     fn a_forecast_bounds_the_survey_and_knows_its_nodes_exactly(rules in any_complete_game(3000)) {
         let game = WeighedGame { rules: &rules, measure: Measure::Games, grain: LengthsGrain::DEFAULT };
         let measured = surveyed(game, 2).peaks;
-        let extent = Extent::of(&rules, false).unwrap();
-        let close = forecast::close(&rules, &extent);
+        let forecast = Forecast::new(&rules);
+        let extent = forecast.extent(false).unwrap();
+        let close = forecast.close().unwrap();
         for bounds in [close, forecast::coarse(&rules, &extent)] {
             let mut larger = bounds;
             larger.raise_to(&measured);
@@ -172,7 +177,7 @@ proptest! {
     ) {
         for method in [Method::Exact, Method::Float, Method::Moments] {
             let measure = if method == Method::Exact { Measure::Games } else { measure };
-            let need = need(&rules, seats, method, false).unwrap();
+            let need = need(&Forecast::new(&rules), seats, method, false).unwrap();
             let run = Run::new(&(), (need.host + need.kernel) as u64);
             let found = find(&LengthsJob { seats, ..job(&rules, measure, method) }, &run).unwrap();
             assert_close(found.modulo_seats.iter().sum(), 1.0, 1e-12);
@@ -185,7 +190,7 @@ fn the_forecast_of_the_cells_is_close() {
     for (variant, most) in [(Variant::Standard, 1.05), (Variant::Accelerated, 1.15)] {
         let rules = &Rules::at(&Game::fibonacci().with_variant(variant), 70).unwrap();
         let survey = surveyed(WeighedGame { rules, measure: Measure::Games, grain: LengthsGrain::DEFAULT }, 2);
-        let forecast = forecast::close(rules, &Extent::of(rules, false).unwrap());
+        let forecast = Forecast::new(rules).close().unwrap();
         assert!(forecast.window_cells < most * survey.peaks.window_cells, "{forecast:?} for {:?}", survey.peaks);
     }
 }
@@ -215,7 +220,7 @@ impl Observer for StageWatcher {
 /// A game that needs six primes, and memory for one at a time.
 fn game_of_six_rounds() -> (Rules, u64) {
     let rules = Rules::at(&Game::fibonacci(), 45).unwrap();
-    let need = need(&rules, 2, Method::Exact, false).unwrap();
+    let need = need(&Forecast::new(&rules), 2, Method::Exact, false).unwrap();
     (rules, (need.host + need.kernel) as u64)
 }
 

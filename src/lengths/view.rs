@@ -12,7 +12,7 @@ use crate::game::Rules;
 use crate::layers::{Feeder, Keys, Layer, links};
 
 /// Positions in a word of a plane.
-const WORD_BITS: usize = 64;
+const PLANE_WORD_POSITIONS: usize = 64;
 /// Finding the partners of one move in this many chunks is about as much work as one task.
 const CHUNKS_PER_PARTNER_TASK: usize = 4;
 
@@ -118,7 +118,7 @@ impl<'a, T: Sync> LayerView<'a, T> {
     fn shares_from_planes(&self, positions: Range<usize>) -> Vec<u32> {
         let departures = &self.layer.departures;
         let mut shares = vec![0; positions.len()];
-        for (word, shares) in (positions.start / WORD_BITS..).zip(shares.chunks_mut(WORD_BITS)) {
+        for (word, shares) in (positions.start / PLANE_WORD_POSITIONS..).zip(shares.chunks_mut(PLANE_WORD_POSITIONS)) {
             match self.game.measure {
                 Measure::Games => add_bits(shares, departures.any(word)),
                 Measure::Random => {

@@ -8,7 +8,7 @@ use crate::game::Contest;
 use crate::game::census::Census;
 use crate::gpu::Gpu;
 use crate::graph::{self, Purpose};
-use crate::lengths::{self, Method};
+use crate::lengths::{self, Forecast, Method};
 use crate::reference::{Reference, ReferenceTask};
 use crate::run::Need;
 use crate::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
@@ -93,33 +93,38 @@ impl<'a> Sizer<'a> {
 
     /// What `job` needs for a complete game, or for a simulation of any.
     pub fn need(self, question: &Question, job: Job) -> Result<Need> {
+        self.need_by(&Forecast::new(question.rules()), question, job)
+    }
+
+    /// The same, for one of several jobs that share the `forecast` of their game.
+    pub fn need_by(self, forecast: &Forecast, question: &Question, job: Job) -> Result<Need> {
         let rules = question.rules();
         let seating = question.seating();
         let on_gpu = !matches!(self.site, Site::Cpu);
+        let of_graph = |purpose: Purpose| graph::need(rules, forecast.layer_sizes()?, purpose, on_gpu);
         match job {
             Job::Sweep => Ok(self.best_sweep(question)?.need),
             Job::SweepIn(order) => self.sweep(question, &seating.widest_contest()).need(order),
-            Job::Graph => self.graph_need(question, on_gpu),
+            Job::Graph => of_graph(self.purpose_of_solving(question, &seating.contests())?),
             Job::Reference => Reference::need(rules, ReferenceTask::Solving),
-            Job::Layers => graph::need(rules, Purpose::Layers, on_gpu),
-            Job::SolvedGraph => graph::need(rules, Purpose::Play { seating }, on_gpu),
+            Job::Layers => of_graph(Purpose::Layers),
+            Job::SolvedGraph => of_graph(Purpose::Play { seating }),
             Job::TableProof => {
                 Ok(Need { host: table::proof_bytes(&question.subject, positions(question)?), kernel: 0.0 })
             }
-            Job::Lengths(method) => lengths::need(rules, seating.len(), method, on_gpu),
+            Job::Lengths(method) => lengths::need(forecast, seating.len(), method, on_gpu),
             Job::ReferenceLengths => Reference::need(rules, ReferenceTask::CountingGames),
             Job::Simulation { samples } => Ok(simulate::need(rules, samples, on_gpu, self.threads)),
         }
     }
 
-    fn graph_need(self, question: &Question, on_gpu: bool) -> Result<Need> {
-        let contests = &question.seating().contests();
+    fn purpose_of_solving<'c>(self, question: &Question, contests: &'c [Contest]) -> Result<Purpose<'c>> {
         let stats = question.wants_stats;
         if !question.wants_table {
-            return graph::need(question.rules(), Purpose::Solve { contests, stats }, on_gpu);
+            return Ok(Purpose::Solve { contests, stats });
         }
         let table_bytes = table::from_graph::bytes(&question.subject, positions(question)?, self.threads);
-        graph::need(question.rules(), Purpose::Save { contests, stats, table_bytes }, on_gpu)
+        Ok(Purpose::Save { contests, stats, table_bytes })
     }
 
     /// The sweep's own sizing, for one contest.

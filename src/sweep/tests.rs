@@ -17,6 +17,7 @@ use crate::graph::{ContestOutcome, Dag};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
+use crate::testing::size_up_to;
 use crate::testing::{complete_game, seating, seeded};
 
 pub const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
@@ -33,16 +34,14 @@ pub fn order() -> impl Strategy<Value = Order> {
 
 /// Each size from 1 up to the shipped one, evenly in its logarithm.
 fn grain() -> impl Strategy<Value = Grain> {
-    let up_to = |shipped: usize| (0..=shipped.ilog2()).prop_map(|power| 1 << power);
     let Grain { parcel_words, thread_words, lines_ahead, submission_words } = Grain::DEFAULT;
-    (up_to(parcel_words), up_to(thread_words), up_to(lines_ahead), up_to(submission_words)).prop_map(
-        |(parcel_words, thread_words, lines_ahead, submission_words)| Grain {
+    (size_up_to(parcel_words), size_up_to(thread_words), size_up_to(lines_ahead), size_up_to(submission_words))
+        .prop_map(|(parcel_words, thread_words, lines_ahead, submission_words)| Grain {
             parcel_words,
             thread_words,
             lines_ahead,
             submission_words,
-        },
-    )
+        })
 }
 
 pub fn two_players() -> Contest {

@@ -1,7 +1,7 @@
 //! Proves a table: if every value follows from its children's, then by induction from the ends all are right.
 //!
-//! Nothing here comes from an engine. Moves are played on plain counts, and children are found by the table's own
-//! order.
+//! Nothing here comes from an engine. Moves are played on plain counts, by a second statement of what is legal, and
+//! children are found by the table's own order.
 //!
 //! Positions are checked up to 64 at a time. In a table that is not keyed, a *stretch* of consecutive positions differs
 //! only in the two smallest terms: member j has j more pieces of S2 than the first, and j S2 fewer ones. A move adds

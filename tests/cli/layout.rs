@@ -27,7 +27,7 @@ const BENEATH: &[(&str, &[&str])] = &[
     ("gpu", &["run"]),
     ("store", &["run"]),
     ("cluster", &["run"]),
-    ("run", &["error"]),
+    ("run", &["error", "prefetch"]),
     ("error", &["text"]),
 ];
 

@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::gpu::Access::{Read, Write};
 use crate::gpu::{Gpu, Pipeline, constant};
 use crate::layers::packing::Packing;
+use crate::layers::planes::TILE;
 
 const KEY: &str = include_str!("../../../shaders/layers/key.wgsl");
 const SLOTS: &str = include_str!("../../../shaders/layers/slots.wgsl");
@@ -30,7 +31,7 @@ impl ExpansionShaders {
             claim: [&declarations, KEY, SLOTS, CLAIM].join("\n"),
             scan: SCAN.to_owned(),
             place: [&declarations, KEY, SLOTS, PLACE].join("\n"),
-            link: [&declarations, KEY, LINK].join("\n"),
+            link: [&declarations, &constant("TILE", TILE), KEY, LINK].join("\n"),
         }
     }
 }

@@ -21,6 +21,7 @@ use super::pages::{Band, Paging};
 use crate::error::Result;
 use crate::lengths::floats::{self, Reciprocal};
 use crate::lengths::grain::least_share;
+use crate::prefetch;
 
 const LANES: usize = 16;
 /// Spare cells before and after those of a page of residues. A vector overhangs a band by fewer.
@@ -166,7 +167,8 @@ fn add_parent<S: Simd>(
 
     let last = to.len() - 1;
     let mut add = |vector: usize, mask: u32x16<S>| {
-        prefetch(from.as_ptr().wrapping_add(vector + VECTORS_AHEAD));
+        // The bands that one move reads follow each other, but with more streams and gaps than a CPU predicts.
+        prefetch::to_first_level(from.as_ptr().wrapping_add(vector + VECTORS_AHEAD));
         let sum = to[vector] + (u32x16::load_array_ref(simd, &from[vector]) & mask);
         to[vector] = sum.min(sum - prime);
     };
@@ -182,16 +184,6 @@ fn add_parent<S: Simd>(
 #[inline(always)]
 fn first_lanes<S: Simd>(simd: S, count: usize) -> u32x16<S> {
     u32x16::from_slice(simd, &SLIDING_MASK[LANES - count..][..LANES])
-}
-
-/// The bands that one move reads follow each other in memory, but with more streams and gaps than a CPU predicts.
-#[inline(always)]
-fn prefetch(_cells: *const [u32; LANES]) {
-    // SAFETY: a prefetch is a hint. It reads nothing, and cannot fault on any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_cells.cast());
-    }
 }
 
 #[inline(always)]

@@ -254,9 +254,8 @@ mod tests {
 
     #[test]
     fn every_field_is_where_the_shaders_have_it() {
-        type Args = BandArgs;
         let source = shader(CellKind::Floats, 2);
-        assert_twin!(&source, Args { prime });
+        assert_twin!(&source, BandArgs { prime });
         assert_twin!(&source, ListedNode { first_parent, parents, slot, at, width, factor_shift, factor_mantissa });
         assert_twin!(&source, ListedParent { at, packed });
     }

@@ -17,6 +17,8 @@ pub const MAX_WIDTH: u32 = (1 << WIDTH_BITS) - 1;
 /// A page holds at least this many of the widest band, so at most a quarter of it is wasted. Its cells can still be
 /// numbered in 16 bits.
 const BANDS_PER_PAGE: usize = 4;
+/// Each layer leaves its last page partly empty, so a small window gets small pages: about so many.
+const LEAST_PAGES: f64 = 32.0;
 
 /// The cells of one node.
 #[derive(Clone, Copy, Default)]
@@ -52,7 +54,7 @@ impl Band {
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {
     pub page_cells: usize,
-    /// The most that a pass makes; a whole number.
+    /// A pass makes no more pages than this.
     pub pages: f64,
 }
 
@@ -60,9 +62,10 @@ impl Paging {
     pub fn new(peaks: &Peaks, grain: LengthsGrain) -> Self {
         // A pass ends at any band that is wider.
         let band = peaks.band.min(MAX_WIDTH.into());
-        let page_cells = grain.page_cells.max(BANDS_PER_PAGE * band as usize);
+        let usual_cells = grain.page_cells.min((peaks.window_cells / LEAST_PAGES) as usize);
+        let page_cells = usual_cells.max(BANDS_PER_PAGE * band as usize);
         let full_pages = peaks.window_cells / (page_cells as f64 - band);
-        Self { page_cells, pages: full_pages.floor() + peaks.window_layers }
+        Self { page_cells, pages: full_pages + peaks.window_layers }
     }
 }
 

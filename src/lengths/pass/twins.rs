@@ -7,7 +7,7 @@ use super::pages::WIDTH_BITS;
 /// The bits that [`ListedParent::packed`] has left for a slot.
 pub const SLOT_BITS: u32 = u32::BITS - 2 * WIDTH_BITS;
 
-/// The parameters of one dispatch; `Args` in the shader.
+/// The parameters of one dispatch.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct BandArgs {

@@ -55,10 +55,6 @@ pub struct Tenure {
     pub layers: f64,
 }
 
-fn gcd(one: i64, other: i64) -> i64 {
-    if other == 0 { one } else { gcd(other, one % other) }
-}
-
 impl Order {
     /// The value of each high term, with the least level that lets the moves rise as they must.
     pub fn high_terms(self, rules: &Rules) -> Vec<Grade> {
@@ -82,7 +78,7 @@ impl Order {
 
     /// The distance between layers that are not empty. Where no split makes a high term, a stretch only widens it.
     pub fn layer_spacing(self, rules: &Rules) -> i64 {
-        self.high_terms(rules).iter().map(|term| term.level).reduce(gcd).unwrap_or(1)
+        self.high_terms(rules).iter().map(|term| term.level).reduce(num_integer::gcd).unwrap_or(1)
     }
 
     /// A block stays for its own layer, which stands for the empty ones up to the next, and then for the longest rise

@@ -38,7 +38,7 @@ impl Bindings {
         let limit = (WORD_BYTES * self.words) as f64;
         if largest_bytes > limit {
             return Err(Error::TooBig(format!(
-                "one group of this game is too large for a GPU: it needs one buffer of {}, and this one binds {}; \
+                "a sweep of this game needs one buffer of {}, and this GPU binds at most {}; \
                  use `device = cpu`",
                 size(largest_bytes),
                 size(limit)

@@ -16,7 +16,7 @@ use crate::sweep::layout::{Board, Group, WORD_BYTES};
 use crate::sweep::schedule::Load;
 
 /// The most pages in one dispatch; each makes the shader longer.
-const MAX_SLOTS: usize = 16;
+const MAX_BOUND_PAGES: usize = 16;
 /// Submissions between waits: few enough to answer Ctrl-C.
 const SUBMISSIONS_AHEAD: usize = 8;
 /// Loop iterations that a thread may take before and after its real work.
@@ -47,7 +47,7 @@ impl<'a> GpuKernel<'a> {
         let bindings = Bindings { words: Bindings::WIDEST.words, ..Bindings::of(gpu) };
         bindings.check((WORD_BYTES * load.largest_group) as f64)?;
         let pages = planned_words(load).div_ceil(gpu.binding_words()) + 1;
-        let slots = pages.min(gpu.limits.buffers - GATHER_TABLES).min(MAX_SLOTS);
+        let slots = pages.min(gpu.limits.buffers - GATHER_TABLES).min(MAX_BOUND_PAGES);
         let lists = ListSizes::new(board.geometry.steps.len(), board.n, load, gpu.binding_words());
         Ok(Self {
             board,

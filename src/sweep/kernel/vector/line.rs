@@ -39,12 +39,5 @@ impl<S: Simd> From<u32x16<S>> for CacheLine {
 /// Asks for a line to be brought near, without waiting for it.
 #[inline(always)]
 pub fn prefetch(line: &CacheLine) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has this instruction, and it changes nothing that a program can see.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(line.0.as_ptr().cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = line;
+    crate::prefetch::to_second_level(line);
 }
