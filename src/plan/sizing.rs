@@ -15,7 +15,7 @@ use crate::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
 use crate::{simulate, table};
 
 /// What the process takes beside a job's data: its code, each thread's stack and allocator, an MPI library, a driver.
-const PROGRAM_BYTES: u64 = 10 << 20;
+const PROGRAM_BYTES: u64 = 9 << 20;
 const THREAD_BYTES: u64 = 1 << 20;
 const MPI_BYTES: u64 = 16 << 20;
 const DRIVER_BYTES: u64 = 160 << 20;

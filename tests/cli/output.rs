@@ -44,7 +44,7 @@ fn a_file_is_replaced_only_by_a_whole_result() {
 #[test]
 fn an_open_range_ends_with_its_memory_or_its_time() {
     let desk = Desk::new();
-    for (limit, cause) in [("--memory 14M --threads 1", "is available"), ("--time-limit 2s", "time limit")] {
+    for (limit, cause) in [("--memory 12M --threads 1", "is available"), ("--time-limit 2s", "time limit")] {
         let ran = desk.run(&format!("solve 2..:20 {limit} --format bfile"));
         assert!(ran.status == Some(0) && ran.out.starts_with("2 1\n22 2\n") && ran.err.contains(cause), "{}", ran.err);
     }
