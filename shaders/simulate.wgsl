@@ -1,5 +1,5 @@
 // Plays one game in each thread for a bounded number of draws, as `src/simulate/cpu.rs` does, and counts the games that
-// are over. `src/simulate/shader.rs` declares the constants, and writes `turn` from the list of moves.
+// are over. `src/simulate/shader.rs` declares the constants and the counts, and `turn_code.rs` there writes `turn`.
 
 struct SimulateArgs {
     draws: u32,
@@ -19,8 +19,8 @@ struct Generator {
 
 // This thread's game.
 var<private> turns: u32;
+var<private> counted_turns: u32;
 var<private> generator: Generator;
-var<private> counts: array<u32, TERMS>;
 
 fn state_index(row: u32, game: u32) -> u32 {
     return row * launch.threads + game;
@@ -28,24 +28,22 @@ fn state_index(row: u32, game: u32) -> u32 {
 
 fn load_game(game: u32) {
     turns = states[state_index(TURNS_ROW, game)];
+    counted_turns = states[state_index(LENGTH_ROW, game)];
     generator.s0 = states[state_index(FIRST_GENERATOR_ROW, game)];
     generator.s1 = states[state_index(FIRST_GENERATOR_ROW + 1u, game)];
     generator.s2 = states[state_index(FIRST_GENERATOR_ROW + 2u, game)];
     generator.s3 = states[state_index(FIRST_GENERATOR_ROW + 3u, game)];
-    for (var term = 0u; term < TERMS; term++) {
-        counts[term] = states[state_index(FIRST_COUNT_ROW + term, game)];
-    }
+    load_counts(game);
 }
 
 fn store_game(game: u32) {
     states[state_index(TURNS_ROW, game)] = turns;
+    states[state_index(LENGTH_ROW, game)] = counted_turns;
     states[state_index(FIRST_GENERATOR_ROW, game)] = generator.s0;
     states[state_index(FIRST_GENERATOR_ROW + 1u, game)] = generator.s1;
     states[state_index(FIRST_GENERATOR_ROW + 2u, game)] = generator.s2;
     states[state_index(FIRST_GENERATOR_ROW + 3u, game)] = generator.s3;
-    for (var term = 0u; term < TERMS; term++) {
-        states[state_index(FIRST_COUNT_ROW + term, game)] = counts[term];
-    }
+    store_counts(game);
 }
 
 fn rotated_left(word: u32, by: u32) -> u32 {
@@ -74,6 +72,45 @@ fn pick(random: u32, total: u32) -> u32 {
         return NO_PICK;
     }
     return high;
+}
+
+// Whether the seat to move has a fixed strategy, and what that prefers. `src/simulate/strategy.rs` explains flips.
+fn flip() -> u32 {
+    return flips[turns % FLIPS];
+}
+
+fn is_fixed() -> bool {
+    return flip() != NO_FLIP;
+}
+
+fn prefers_splits() -> bool {
+    return (flip() & SPLIT) != 0u;
+}
+
+fn prefers_largest() -> bool {
+    return (flip() & 1u) != 0u;
+}
+
+// The set bit of `bits` that has `below` set bits below it; or 0 if there is none. It halves the word five times.
+fn nth_set_bit(bits: u32, below: u32) -> u32 {
+    let in_16 = narrowed(BitSearch(0u, below), bits, 16u);
+    let in_8 = narrowed(in_16, bits, 8u);
+    let in_4 = narrowed(in_8, bits, 4u);
+    let in_2 = narrowed(in_4, bits, 2u);
+    let found = narrowed(in_2, bits, 1u);
+    return select(0u, 1u << found.first, below < countOneBits(bits));
+}
+
+// The bit lies at `first` or above, with so many set bits `below` it from there on.
+struct BitSearch {
+    first: u32,
+    below: u32,
+}
+
+fn narrowed(search: BitSearch, bits: u32, half: u32) -> BitSearch {
+    let in_lower = countOneBits((bits >> search.first) & ((1u << half) - 1u));
+    let is_in_upper = search.below >= in_lower;
+    return BitSearch(search.first + select(0u, half, is_in_upper), search.below - select(0u, in_lower, is_in_upper));
 }
 
 @compute @workgroup_size(WORKGROUP)

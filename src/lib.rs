@@ -74,7 +74,7 @@ pub use api::{
     SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, Verdict,
 };
 pub use error::{Error, Result};
-pub use game::{Game, Move, Position, Seating, Variant};
+pub use game::{Counted, Game, Move, Position, Seating, Variant};
 pub use gpu::AdapterInfo;
 pub use lengths::{Measure, Method};
 pub use plan::{Device, Engine, LayerSize, Options, Profile, Stats};

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::Request;
 use crate::game::census::{Census, MAX_COUNTED};
-use crate::game::{Game, Position, Rules, Seating, Variant};
+use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch, Variant};
 
 /// Moves that give back what they take, and that lose value.
 pub const ODD_RULES: &str = r#"
@@ -39,6 +39,33 @@ pub fn seeded(cases: u32) -> Config {
 /// The powers of 2 from 1 up to a `shipped` size.
 pub fn size_up_to(shipped: usize) -> impl Strategy<Value = usize> {
     (0..=shipped.ilog2()).prop_map(|power| 1 << power)
+}
+
+pub fn any_stretch() -> impl Strategy<Value = Stretch> {
+    proptest::sample::select(&Stretch::ALL[..])
+}
+
+/// What to count, drawn before the game is.
+#[derive(Clone, Debug)]
+pub enum CountedPick {
+    Kind(Counted),
+    Single(proptest::sample::Index),
+}
+
+impl CountedPick {
+    pub fn moves_of(&self, game: &Game, rules: &Rules) -> CountedMoves {
+        let counted = match self {
+            Self::Kind(kind) => kind.clone(),
+            Self::Single(_) if rules.moves.is_empty() => Counted::Moves,
+            Self::Single(index) => Counted::Only(index.get(&rules.moves).named(&rules.terms, 1)),
+        };
+        CountedMoves::new(&counted, game, rules).unwrap()
+    }
+}
+
+pub fn any_counted() -> impl Strategy<Value = CountedPick> {
+    let kind = proptest::sample::select(vec![Counted::Moves, Counted::Splits, Counted::Combines]);
+    prop_oneof![3 => kind.prop_map(CountedPick::Kind), 1 => any::<proptest::sample::Index>().prop_map(CountedPick::Single)]
 }
 
 /// Two players, two small alliances, up to four sides, or two alliances with a long period.

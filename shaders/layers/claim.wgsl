@@ -1,28 +1,26 @@
 // Removes duplicates: a slot claims the key that it leads to if its move is legal and no earlier move leads there.
-// Reports the number of claims.
+// Otherwise it adds its move to the set of the slot that does claim the key.
 
 @group(0) @binding(5) var<storage, read_write> claims: array<u32>;
+@group(0) @binding(6) var<storage, read_write> slot_sets: array<atomic<u32>>;
 
 const MARK_WORDS = WORKGROUP / 32u;
 
 // A bit for each slot of the workgroup.
 var<workgroup> marks: array<atomic<u32>, MARK_WORDS>;
 
-fn claims_its_key(slot: u32) -> bool {
-    let own = range_of(slot);
-    let range = ranges[own];
-    if slot - range.first_slot >= range.len {
-        return false;
-    }
-    let parent = key_in_slot(range, slot);
-    if !holds(parent, rules.moves[range.played].take) {
-        return false;
-    }
-    let key = play(parent, range.played);
+// For a slot of the range `own` that leads to `key`.
+fn claims_its_key(own: u32, key: Key) -> bool {
     for (var earlier = 0u; earlier < own; earlier++) {
+        let range = ranges[earlier];
         // A move cannot lead to a key that lacks what it gives, and that test is cheaper than the search.
-        if holds(key, rules.moves[ranges[earlier].played].give) && search(ranges[earlier], key).found {
-            return false;
+        if holds(key, rules.moves[range.played].give) {
+            let index = search(range, brackets[earlier], key);
+            if leads_to(range, index, key) {
+                let played = ranges[own].played;
+                atomicOr(&slot_sets[(range.first_set + index) * SET_WORDS + (played >> 5u)], 1u << (played & 31u));
+                return false;
+            }
         }
     }
     return true;
@@ -46,13 +44,24 @@ fn store_marks(first_slot: u32, word: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
     let slot = thread_index(group, local);
-    let claimed = slot < launch.threads && claims_its_key(slot);
-    if claimed {
+    let own = range_of(slot);
+    let range = ranges[own];
+    let index = slot - range.first_slot;
+    let is_legal = index < range.len && holds(parent_at(range, index), rules.moves[range.played].take);
+    if is_legal {
+        take_part(index);
+    }
+    workgroupBarrier();
+    if local < own && anyone_takes_part() {
+        brackets[local] = bracket_in(ranges[local], range);
+    }
+    workgroupBarrier();
+    if is_legal && claims_its_key(own, child_at(range, index)) {
         atomicOr(&marks[local >> 5u], 1u << (local & 31u));
     }
     workgroupBarrier();
     if slot < launch.threads && local < MARK_WORDS {
         store_marks(slot - local, local);
     }
-    report(local, u32(claimed), 0u);
+    report(local, 0u, 0u);
 }

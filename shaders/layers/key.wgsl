@@ -1,7 +1,7 @@
 // Packed positions, as `layers/packing.rs` explains them.
 //
-// The host declares `Lanes`, a vector of two or four lanes; LANE_NUMBERS, which is (0, 1, ..) as such a vector;
-// VECTORS, their number in a key; and SET_WORDS.
+// The host declares `Lanes`, a vector of two or four lanes; VECTOR_LANES, which says how many; VECTORS, their number in
+// a key; and SET_WORDS.
 
 alias Key = array<Lanes, VECTORS>;
 // A bit for each move.
@@ -51,11 +51,11 @@ fn holds(key: Key, pieces: Key) -> bool {
 fn is_below(a: Key, b: Key) -> bool {
     var below = false;
     for (var vector = 0u; vector < VECTORS; vector++) {
-        // Each lane outweighs all before it together.
-        let weight = Lanes(1u) << LANE_NUMBERS;
-        let lower = dot(select(Lanes(0u), weight, a[vector] < b[vector]), Lanes(1u));
-        let higher = dot(select(Lanes(0u), weight, a[vector] > b[vector]), Lanes(1u));
-        below = select(lower > higher, below, lower == higher);
+        let lower = a[vector] < b[vector];
+        let equal = a[vector] == b[vector];
+        for (var lane = 0u; lane < VECTOR_LANES; lane++) {
+            below = lower[lane] | (equal[lane] & below);
+        }
     }
     return below;
 }

@@ -1,12 +1,14 @@
-// Turns the keys and sets of a segment into planes of arrivals and departures, laid out as in `layers/planes.rs`.
-// Reports the number of keys that are above the one before, the first included.
+// Turns the keys and sets of a piece into planes of arrivals and departures, laid out as in `layers/planes.rs`, and into
+// its outline. Reports the number of claims, and that of the keys that are above the one before, the first included.
 //
 // Each invocation finds the two sets of moves of one position. Then the workgroup transposes them: each invocation
 // gathers one move's bit from the sets of 32 positions into a word of a plane.
 
 struct LinkArgs {
-    len: u32,
+    room: u32,
     moves: u32,
+    total_at: u32,
+    first_arrival: u32,
     first_departure: u32,
 }
 
@@ -14,7 +16,9 @@ alias Args = LinkArgs;
 
 @group(0) @binding(3) var<storage, read> keys: array<Key>;
 @group(0) @binding(4) var<storage, read> sets: array<MoveSet>;
-@group(0) @binding(5) var<storage, read_write> planes: array<u32>;
+@group(0) @binding(5) var<storage, read> claims: array<u32>;
+// It starts with the outline: the two words of a `LegalSpan` for each move.
+@group(0) @binding(6) var<storage, read_write> planes: array<atomic<u32>>;
 
 // The host declares TILE, the positions in one line of a plane.
 const TILE_WORDS = TILE / 32u;
@@ -32,6 +36,12 @@ fn legal_moves(key: Key) -> MoveSet {
     return legal;
 }
 
+// Widens the span in which a move is legal by the positions from `first` on that have these `bits`.
+fn outline(played: u32, first: u32, bits: u32) {
+    atomicMax(&planes[2u * played], ~(first + firstTrailingBit(bits)));
+    atomicMax(&planes[2u * played + 1u], first + firstLeadingBit(bits) + 1u);
+}
+
 // Writes the bits of a move in the 32 sets from `32 * word` on. The workgroup's positions start at `first`.
 fn write_word(first: u32, played: u32, word: u32) {
     var bits = 0u;
@@ -39,16 +49,22 @@ fn write_word(first: u32, played: u32, word: u32) {
         let has_move = (own_sets[32u * word + bit][played >> 5u] >> (played & 31u)) & 1u;
         bits |= has_move << bit;
     }
-    let table = select(0u, launch.args.first_departure, word >= OWN_WORDS);
+    let are_departures = word >= OWN_WORDS;
+    let table = select(launch.args.first_arrival, launch.args.first_departure, are_departures);
     let line = first / TILE * launch.args.moves + played;
-    planes[table + TILE_WORDS * line + (first % TILE) / 32u + word % OWN_WORDS] = bits;
+    atomicStore(&planes[table + TILE_WORDS * line + (first % TILE) / 32u + word % OWN_WORDS], bits);
+    if are_departures && bits != 0u {
+        outline(played, first + 32u * (word - OWN_WORDS), bits);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
     let index = thread_index(group, local);
+    let claimed = claims[launch.args.total_at];
+    let len = select(0u, claimed, claimed <= launch.args.room);
     var ascends = false;
-    if index < launch.args.len {
+    if index < len {
         let key = keys[index];
         ascends = index == 0u || is_below(keys[index - 1u], key);
         own_sets[local] = sets[index];
@@ -56,11 +72,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     workgroupBarrier();
     let first = index - local;
-    if first < launch.threads {
+    if first - first % TILE < len {
         let words_per_move = 2u * OWN_WORDS;
         for (var task = local; task < words_per_move * launch.args.moves; task += WORKGROUP) {
             write_word(first, task / words_per_move, task % words_per_move);
         }
     }
-    report(local, u32(ascends), 0u);
+    report(local, select(0u, claimed, index == 0u), u32(ascends));
 }

@@ -6,6 +6,7 @@ struct SlotArgs {
     first_sums: u32,
     second_sums: u32,
     third_sums: u32,
+    room: u32,
 }
 
 alias Args = SlotArgs;
@@ -15,6 +16,7 @@ struct SlotRange {
     first_key: u32,
     len: u32,
     first_slot: u32,
+    first_set: u32,
 }
 
 @group(0) @binding(3) var<storage, read> ranges: array<SlotRange>;
@@ -29,13 +31,13 @@ fn range_of(slot: u32) -> u32 {
     return index;
 }
 
-fn key_in_slot(range: SlotRange, slot: u32) -> Key {
-    return feeder_keys[range.first_key + slot - range.first_slot];
+fn parent_at(range: SlotRange, index: u32) -> Key {
+    return feeder_keys[range.first_key + index];
 }
 
-// Only for a legal move.
-fn play(key: Key, played: u32) -> Key {
-    return plus(minus(key, rules.moves[played].take), rules.moves[played].give);
+// Only where the range's move is legal.
+fn child_at(range: SlotRange, index: u32) -> Key {
+    return plus(minus(parent_at(range, index), rules.moves[range.played].take), rules.moves[range.played].give);
 }
 
 // Where `claims` has the marks of the 32 slots around this one. The next word counts the marks before those in their
@@ -44,29 +46,59 @@ fn marks_at(slot: u32) -> u32 {
     return 2u * (slot >> 5u);
 }
 
-struct Search {
-    // How many keys of the range would lead to something smaller.
-    before: u32,
-    // Whether the next one leads to the key itself.
-    found: bool,
+// The least and the greatest that a search may find.
+struct Bracket {
+    low: u32,
+    high: u32,
 }
 
-// Looks for the key from which the range's move leads to `key`. It compares parent + give with key + take, which
+// How many keys of the range would lead to something below `key`. It compares parent + give with key + take, which
 // needs no legal move: the guard bits hold the sums.
-fn search(range: SlotRange, key: Key) -> Search {
+fn search(range: SlotRange, bracket: Bracket, key: Key) -> u32 {
     let give = rules.moves[range.played].give;
     let goal = plus(key, rules.moves[range.played].take);
-    var low = 0u;
-    var high = range.len;
+    var low = bracket.low;
+    var high = bracket.high;
     while low < high {
         let middle = (low + high) >> 1u;
-        if is_below(plus(feeder_keys[range.first_key + middle], give), goal) {
-            low = middle + 1u;
-        } else {
-            high = middle;
-        }
+        let lies_below = is_below(plus(parent_at(range, middle), give), goal);
+        low = select(low, middle + 1u, lies_below);
+        high = select(middle, high, lies_below);
     }
-    // Where the sums are equal, the parent holds what the move takes exactly if the key holds what it gives.
-    let found = low < range.len && holds(key, give) && !is_below(goal, plus(feeder_keys[range.first_key + low], give));
-    return Search(low, found);
+    return low;
+}
+
+// For what `search` has found, and a `key` that holds what the range's move gives. Where the sums are equal, the parent
+// then holds what the move takes.
+fn leads_to(range: SlotRange, index: u32, key: Key) -> bool {
+    let played = rules.moves[range.played];
+    return index < range.len && !is_below(plus(key, played.take), plus(parent_at(range, index), played.give));
+}
+
+// The slots of a workgroup are of one range, and lead to ascending keys. So in any other range, all its searches end
+// between those for its first key and its last. One invocation for each range finds these two, and the others search
+// only between them.
+
+const MAX_RANGES = 32u * SET_WORDS;
+
+// By range.
+var<workgroup> brackets: array<Bracket, MAX_RANGES>;
+// Of the slots that will search: the complement of the first one's index, and one more than the last one's.
+var<workgroup> first_searcher_flipped: atomic<u32>;
+var<workgroup> end_of_searchers: atomic<u32>;
+
+fn take_part(index: u32) {
+    atomicMax(&first_searcher_flipped, ~index);
+    atomicMax(&end_of_searchers, index + 1u);
+}
+
+fn anyone_takes_part() -> bool {
+    return atomicLoad(&end_of_searchers) != 0u;
+}
+
+// For the slots of the range `own` that take part.
+fn bracket_in(range: SlotRange, own: SlotRange) -> Bracket {
+    let low = search(range, Bracket(0u, range.len), child_at(own, ~atomicLoad(&first_searcher_flipped)));
+    let high = search(range, Bracket(low, range.len), child_at(own, atomicLoad(&end_of_searchers) - 1u));
+    return Bracket(low, high);
 }

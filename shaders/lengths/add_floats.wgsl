@@ -46,14 +46,14 @@ fn packed(sum: vec2<u32>, largest_exponent: u32, node: ListedNode) -> Cell {
 
 fn cell_of(node: ListedNode, cell: u32) -> Cell {
     var largest_exponent = 0u;
-    for (var parent = 0u; parent < node.parents; parent++) {
+    for (var parent = 0u; parent < parent_count(node); parent++) {
         largest_exponent = max(largest_exponent, biased_exponent(term(node, parent, cell)));
     }
     if largest_exponent == 0u {
         return Cell();
     }
     var sum = vec2(0u);
-    for (var parent = 0u; parent < node.parents; parent++) {
+    for (var parent = 0u; parent < parent_count(node); parent++) {
         sum = wide_add(sum, aligned(term(node, parent, cell), largest_exponent));
     }
     return packed(sum, largest_exponent, node);

@@ -1,11 +1,12 @@
-// Counts modulo a prime below 2^31, so that two residues add up without overflow.
+// Counts modulo primes below 2^31, so that two residues add up without overflow. A cell has a residue for each of the
+// `primes()`, which the host defines.
 
-fn cell_of(node: ListedNode, cell: u32) -> u32 {
-    var sum = 0u;
-    for (var parent = 0u; parent < node.parents; parent++) {
+fn cell_of(node: ListedNode, cell: u32) -> Cell {
+    var sum = Cell();
+    for (var parent = 0u; parent < parent_count(node); parent++) {
         sum += term(node, parent, cell);
         // If the sum is below the prime already, the difference wraps round and is the larger.
-        sum = min(sum, sum - launch.args.prime);
+        sum = min(sum, sum - primes());
     }
     return sum;
 }

@@ -1,12 +1,14 @@
 //! A distribution of game lengths, however it was found.
 
 use super::solution::VERSION;
-use crate::game::Side;
+use crate::game::{Counted, Side};
 use crate::lengths::{Frequency, Lengths};
 use crate::plan::{Cost, Device, Profile, Question};
 use crate::simulate::Strategy;
 
 /// The answer to [`Solver::lengths`](crate::Solver::lengths) and [`Solver::simulate`](crate::Solver::simulate).
+///
+/// The length of a game is the number of its moves that are [`counted`](crate::Request::counted).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Distribution {
@@ -22,9 +24,10 @@ pub struct Distribution {
     pub skewness: Option<f64>,
     /// The kurtosis less the Gaussian's 3, unless the variance is 0.
     pub excess_kurtosis: Option<f64>,
-    /// For each seat, the probability that its side wins.
+    /// For each seat, the probability that its side wins. Empty unless all moves are counted.
     pub win_probability: Vec<f64>,
-    /// Every length that occurs, shortest first. Empty for [`Method::Moments`](crate::Method::Moments).
+    /// Every length that occurs, shortest first. Empty for [`Method::Moments`](crate::Method::Moments) and
+    /// [`Method::Count`](crate::Method::Count).
     pub histogram: Vec<Bin>,
     /// The number of games in decimal, where they were counted.
     pub games: Option<String>,
@@ -86,9 +89,31 @@ impl Bin {
 }
 
 impl Distribution {
+    /// The Kolmogorov distance to the Gaussian of the same mean and variance, if there is a histogram and the variance
+    /// is not 0.
+    ///
+    /// It is the greatest difference, over all integers L, between the probability of a length up to L and the
+    /// Gaussian's up to L + 1/2.
+    pub fn kolmogorov(&self) -> Option<f64> {
+        if self.histogram.len() < 2 || self.variance <= 0.0 {
+            return None;
+        }
+        let gaussian_up_to = |length: f64| 0.5 * libm::erfc((self.mean - length) / (2.0 * self.variance).sqrt());
+        // Between two lengths that occur only the Gaussian rises, so the difference is greatest beside one of them.
+        let mut so_far = 0.0;
+        let mut greatest: f64 = 0.0;
+        for bin in &self.histogram {
+            greatest = greatest.max((so_far - gaussian_up_to(bin.length as f64 - 0.5)).abs());
+            so_far += bin.probability.unwrap_or(0.0);
+            greatest = greatest.max((so_far - gaussian_up_to(bin.length as f64 + 0.5)).abs());
+        }
+        Some(greatest)
+    }
+
     pub(super) fn new(question: &Question, lengths: Lengths, cost: Cost) -> Self {
         let seating = &question.subject.seating;
         let of_seat = |seat| win_probability(question, seating.side_of(seat), &lengths.modulo_seats);
+        let seats = if question.counted == Counted::Moves { seating.len() } else { 0 };
         Self {
             shortest: lengths.shortest.into(),
             longest: lengths.longest.into(),
@@ -96,7 +121,7 @@ impl Distribution {
             variance: lengths.variance,
             skewness: lengths.skewness,
             excess_kurtosis: lengths.excess_kurtosis,
-            win_probability: (0..seating.len()).map(of_seat).collect(),
+            win_probability: (0..seats).map(of_seat).collect(),
             histogram: lengths.histogram.into_iter().map(Bin::new).collect(),
             games: lengths.games.map(|games| games.to_string()),
             relative_error: lengths.relative_error,

@@ -3,20 +3,21 @@
 use super::request::{Count, Request};
 use super::solver::Solver;
 use crate::error::{Error, Result, refuse};
-use crate::lengths::{Forecast, Method};
-use crate::plan::{Job, Question, Site, Sizer};
+use crate::lengths::Method;
+use crate::plan::{Forecasts, Job, Question, Site, Sizer};
 
 /// The answer to [`Solver::estimate`].
 ///
 /// Each size is that of the whole process on the CPU, unless it says otherwise: the job is admitted if the solver's
-/// memory is as large. It is `None` where no formula applies, or the engine cannot answer. Sizes are floats, since they
+/// memory is as large. It is for the order that this solver would take; or, if none fits its memory, for the smallest.
+/// It is `None` where no formula applies, or the engine cannot answer. Sizes are floats, since they
 /// may pass 2^64.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The positions and moves.
     pub count: Option<Count>,
-    /// Solving by the sweep, in the order that this solver would take; or, if none fits its memory, in the smallest.
+    /// Solving by the sweep.
     pub sweep_bytes: Option<f64>,
     /// What a sweep takes of a GPU's memory, in the fastest order whose share on the host fits.
     pub sweep_gpu_bytes: Option<f64>,
@@ -72,13 +73,13 @@ impl Solver {
     }
 
     fn all_but_sweeps(&self, question: &Question) -> Result<Estimate> {
-        let forecast = &Forecast::new(question.rules());
+        let forecasts = &Forecasts::new(question);
         let on_cpu = Sizer::imagined(&self.machine, Site::Cpu, 1);
         let on_gpu = Sizer::imagined(&self.machine, Site::AnyGpu, 1);
-        let bytes = |job| Ok::<_, Error>(Some(on_cpu.process_bytes(on_cpu.need_by(forecast, question, job)?)));
+        let bytes = |job| Ok::<_, Error>(Some(on_cpu.process_bytes(on_cpu.best_order(forecasts, job)?.need)));
         Ok(Estimate {
             graph_bytes: bytes(Job::Graph)?,
-            graph_gpu_bytes: Some(on_gpu.need_by(forecast, question, Job::Graph)?.kernel),
+            graph_gpu_bytes: Some(on_gpu.best_order(forecasts, Job::Graph)?.need.kernel),
             reference_bytes: bytes(Job::Reference)?,
             exact_bytes: bytes(Job::Lengths(Method::Exact))?,
             float_bytes: bytes(Job::Lengths(Method::Float))?,

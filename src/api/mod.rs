@@ -27,7 +27,7 @@ pub use distribution::{Bin, Distribution, Simulation};
 pub use estimate::Estimate;
 pub use published::Claim;
 pub use request::{Count, Request};
-pub use series::Series;
+pub use series::{Series, name_for};
 pub use series_run::SeriesRun;
 pub use solution::Solution;
 pub use solver::{Solver, Task};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::game::census::{Census, MAX_COUNTED};
-use crate::game::{Game, Position, Seating};
+use crate::game::{Counted, Game, Position, Seating};
 use crate::plan::{self, Engine, Question};
 
 /// A game, a start and a seating. Make one with [`Request::new`] or [`Request::from_position`], then set fields.
@@ -28,6 +28,8 @@ pub struct Request {
     pub double_check: bool,
     /// For `solve`: write the [`Table`](crate::Table) here.
     pub save: Option<PathBuf>,
+    /// For `lengths` and `simulate`: the moves that make up the length of a game.
+    pub counted: Counted,
 }
 
 /// The size of a game, by formula. The numbers are in decimal, since they may pass 2^128.
@@ -63,6 +65,7 @@ impl Request {
             stats: false,
             double_check: false,
             save: None,
+            counted: Counted::Moves,
         }
     }
 
@@ -102,6 +105,7 @@ impl Request {
     pub(crate) fn question(&self) -> Result<Question> {
         let mut question = Question::new(&self.game, &self.start, &self.seating, self.to_move)?;
         question.engine = self.engine;
+        question.counted = self.counted.clone();
         question.wants_stats = self.stats;
         question.wants_table = self.save.is_some();
         question.wants_double_check = self.double_check;

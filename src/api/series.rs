@@ -9,7 +9,7 @@ use crate::error::{Result, refuse};
 use crate::game::{Position, Seating};
 use crate::store::Shard;
 
-/// In the name of a table, this stands for n.
+/// In the name of a file, this stands for n.
 const N_IN_NAME: &str = "{n}";
 
 /// A long job: one request for each n and each seating. Make one with [`Series::new`], set fields, and hand it to
@@ -87,7 +87,7 @@ impl Series {
         if self.checkpoint.is_some() {
             refuse!("`save` needs every layer from one unbroken run; leave out `checkpoint`");
         }
-        if !self.has_one_start() && name_at(table, 1) == *table {
+        if !self.has_one_start() && name_for(table, 1) == *table {
             refuse!("with several n, the name after `save` needs {N_IN_NAME}, as in 'table-{N_IN_NAME}.zkt'");
         }
         Ok(())
@@ -120,15 +120,16 @@ impl Series {
         Request {
             start: start.clone(),
             seating: seating.clone(),
-            save: self.request.save.as_deref().map(|table| name_at(table, start.total())),
+            save: self.request.save.as_deref().map(|table| name_for(table, start.total())),
             ..self.request.clone()
         }
     }
 }
 
-fn name_at(table: &Path, n: u64) -> PathBuf {
-    match table.to_str() {
+/// `pattern` with `n` in place of each `{n}`.
+pub fn name_for(pattern: &Path, n: u64) -> PathBuf {
+    match pattern.to_str() {
         Some(name) => name.replace(N_IN_NAME, &n.to_string()).into(),
-        None => table.to_owned(),
+        None => pattern.to_owned(),
     }
 }

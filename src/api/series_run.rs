@@ -14,7 +14,7 @@ use super::series::Series;
 use super::solution::Solution;
 use super::solver::{Solver, Task, lengths};
 use crate::error::{Result, refuse};
-use crate::game::{Game, Seating};
+use crate::game::{Counted, Game, Seating};
 use crate::lengths::{Measure, Method};
 use crate::plan::{self, Runner};
 use crate::store::{Checkpoint, damaged};
@@ -50,7 +50,11 @@ impl Solver {
         method: Method,
     ) -> Result<SeriesRun<'_, Distribution>> {
         plan::check_method(measure, method)?;
-        let command = json!({ "name": "lengths", "measure": measure.to_string(), "method": method.to_string() });
+        let mut command = json!({ "name": "lengths", "measure": measure.to_string(), "method": method.to_string() });
+        // A job that counts all moves has no such key, in any version.
+        if series.request.counted != Counted::Moves {
+            command["counted"] = json!(series.request.counted.to_string());
+        }
         let answer: Answerer<Distribution> = Box::new(move |runner, requests, emit| {
             for request in requests {
                 emit(&request, lengths(runner, &request, measure, method)?)?;

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use zeckon::files::{Partial, is_checkpoint_name, real_name};
-use zeckon::{Cluster, Result};
+use zeckon::files::{Partial, is_checkpoint_name, name_for, real_name};
+use zeckon::{Cluster, Result, Series};
 
 use super::errors::refusal;
+
+/// Of the files that a series writes for each n, the names of so many are tried before the run.
+const CHECKED_NAMES: usize = 256;
 
 #[derive(Default)]
 pub struct Files {
@@ -59,8 +62,17 @@ impl Files {
         }
     }
 
+    /// As [`Files::check_output`], for the names that `pattern` has at the n of `series`.
+    pub fn check_outputs_of(&self, series: &Series, pattern: &Path) -> Result<()> {
+        let checked = if series.is_open() { 1 } else { CHECKED_NAMES };
+        for request in series.requests()?.take(checked) {
+            self.check_output(&name_for(pattern, request.start.total()))?;
+        }
+        Ok(())
+    }
+
     /// Refuses an output that would replace an input or another output, or that cannot be written.
-    pub fn check_output(&self, path: &Path) -> Result<()> {
+    fn check_output(&self, path: &Path) -> Result<()> {
         let name = real_name(path);
         if self.taken.contains(&name) {
             return named_twice(path);

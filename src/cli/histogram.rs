@@ -2,7 +2,7 @@
 //!
 //! The tails of a histogram are too small for an `f64`, so every probability is held as its common logarithm.
 
-use zeckon::Distribution;
+use zeckon::Bin;
 
 /// The lengths from `first_length` up to the next bar's.
 #[derive(Clone, Copy)]
@@ -23,10 +23,9 @@ pub struct Bars {
 
 impl Bars {
     /// At most `most` bars, over the lengths from the first to the last that is `floor` times as likely as the mode.
-    /// The distribution must have a histogram.
-    pub fn of(distribution: &Distribution, floor: f64, most: u64) -> Self {
-        let singles: Vec<Bar> = distribution
-            .histogram
+    /// The `histogram` must not be empty.
+    pub fn of(histogram: &[Bin], floor: f64, most: u64) -> Self {
+        let singles: Vec<Bar> = histogram
             .iter()
             .map(|bin| Bar { first_length: bin.length, log10_probability: bin.log10_probability })
             .collect();

@@ -16,7 +16,7 @@ pub fn open_sink(context: &Context, series: &Series, output: CheckedOutput) -> R
     Ok(sink)
 }
 
-/// Shows `emit` every result in order. An open range has no last n, so for it some errors are a good end.
+/// Shows `emit` every result in order.
 pub fn run_to_the_end<T>(
     context: &Context,
     series: &Series,
@@ -28,10 +28,35 @@ pub fn run_to_the_end<T>(
         last_n = Some(request.start.total());
         emit(request, result)
     });
-    let Err(error) = outcome else { return Ok(()) };
+    let outcome = judge_the_end(context, series, last_n, outcome);
+    if matches!(outcome, Err(Error::Cancelled))
+        && let Some(summary) = run.checkpoint_summary()
+    {
+        context.console.note(summary);
+    }
+    outcome
+}
 
-    let is_cancelled = matches!(error, Error::Cancelled);
-    if is_cancelled {
+/// As [`run_to_the_end`], for a series that has no checkpoint and is answered by `answer`.
+pub fn answer_each<T>(
+    context: &Context,
+    series: &Series,
+    answer: impl Fn(&Request) -> Result<T>,
+    mut emit: impl FnMut(&Request, T) -> Result<()>,
+) -> Result<()> {
+    let mut last_n = None;
+    let outcome = series.requests()?.try_for_each(|request| {
+        let result = answer(&request)?;
+        last_n = Some(request.start.total());
+        emit(&request, result)
+    });
+    judge_the_end(context, series, last_n, outcome)
+}
+
+/// An open range has no last n, so once it has a result, some errors are a good end.
+fn judge_the_end(context: &Context, series: &Series, last_n: Option<u64>, outcome: Result<()>) -> Result<()> {
+    let Err(error) = outcome else { return Ok(()) };
+    if matches!(error, Error::Cancelled) {
         share_the_signal(context);
     }
     if let Some(n) = last_n
@@ -40,9 +65,6 @@ pub fn run_to_the_end<T>(
     {
         note_the_end(context, n, &error);
         return Ok(());
-    }
-    if is_cancelled && let Some(summary) = run.checkpoint_summary() {
-        context.console.note(summary);
     }
     Err(error)
 }

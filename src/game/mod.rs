@@ -11,9 +11,11 @@
 //! | `definition`, `variant` | What people ask for: a family, a variant, and normal or misère play |
 //! | `family`, `nacci`, `rule_file`, `move_pattern` | Terms and moves, from (c,k) or from a rule file |
 //! | `monovariant`, `cycle` | Why play ends, or why it would not |
+//! | `prices`, `stretch` | Other weights: for bounds, and for thinner layers |
 //! | `derivation`, `rules` | From all that and a start to the lists that engines read |
 //! | `move_vector` | Where a move is legal, and where it leads |
 //! | `position`, `named_move`, `notation`, `typeset` | Printing and parsing |
+//! | `counted` | Which moves make up the length of a game |
 //! | `side`, `seating`, `contest` | Who plays, and what it means to win |
 //! | `partitions`, `census`, `rank`, `layer_share` | Counting and numbering positions without a search |
 //!
@@ -34,6 +36,7 @@
 
 pub mod census;
 mod contest;
+mod counted;
 mod cycle;
 mod definition;
 mod derivation;
@@ -47,17 +50,20 @@ mod named_move;
 mod notation;
 mod partitions;
 mod position;
+pub mod prices;
 pub mod rank;
 mod rule_file;
 mod rules;
 mod seating;
 mod side;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod typeset;
 mod variant;
 
 pub use contest::Contest;
+pub use counted::{Counted, CountedMoves};
 pub use definition::Game;
 pub use move_vector::{MoveVector, value};
 pub use named_move::Move;
@@ -65,4 +71,5 @@ pub use position::Position;
 pub use rules::{MAX_MOVES, Rules};
 pub use seating::Seating;
 pub use side::Side;
+pub use stretch::Stretch;
 pub use variant::Variant;

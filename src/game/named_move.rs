@@ -75,6 +75,12 @@ impl fmt::Display for Move {
     }
 }
 
+/// The sum of the pieces that a typed move takes, if it is written as a move.
+pub(super) fn taken_total(text: &str) -> Option<u64> {
+    let TypedSum(taken) = TypedMove::parse(text)?.takes;
+    taken.into_iter().try_fold(0u64, |total, (term, count)| total.checked_add(term.checked_mul(count)?))
+}
+
 /// A move as a person types it.
 struct TypedMove {
     takes: TypedSum,

@@ -59,6 +59,11 @@ impl Rules {
         greedy(&self.terms, self.n)
     }
 
+    /// 1 if moves build pieces up, and -1 if they take them apart.
+    pub fn direction(&self) -> i64 {
+        if self.reversed { -1 } else { 1 }
+    }
+
     /// Every way to take a turn at `counts`, in the order of the moves and then of the times.
     pub fn turns(&self, counts: &[u32]) -> Vec<Turn> {
         let mut turns = Vec::new();

@@ -1,12 +1,11 @@
 //! Dispatches and copies that go to the device together, and the proof that they all ran.
 
-use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
-use super::buffer::{Buffer, bytes_of};
+use super::buffer::{Buffer, Span, bytes_of};
 use super::device::Gpu;
 use super::pipeline::Pipeline;
-use super::transfer::ReadBack;
+use super::staging::{Cargo, Landed, Voyage};
 use super::twins::{BatchTally, Launch, TallySum};
 use super::wgsl::WORKGROUP;
 use crate::error::Result;
@@ -38,7 +37,25 @@ impl WorkgroupGrid {
     }
 }
 
+/// What a trip has brought back.
+pub struct ReadBack {
+    /// The sums, since the trip before, of the two numbers that the invocations passed to `report`.
+    pub reported: [u64; 2],
+    landed: Landed,
+}
+
+impl ReadBack {
+    /// Those that were loaded, in that order.
+    pub fn words(&self) -> &[u32] {
+        let words = self.landed.words();
+        &words[..words.len() - TALLY_WORDS]
+    }
+}
+
 /// Work for a device, which runs in the order in which it is recorded.
+///
+/// A *trip* takes work there and results back. [`Batch::finish`] makes a whole one. A host that has something to do
+/// meanwhile calls [`Batch::send`] and later [`Batch::receive`].
 pub struct Batch {
     gpu: Gpu,
     /// What is not yet submitted.
@@ -52,6 +69,12 @@ pub struct Batch {
     invocations: u64,
     /// The reported sums in the tally when it was last read.
     last_sums: [u64; 2],
+    /// What is loaded for the next trip, and the trip that is under way.
+    cargo: Option<Cargo>,
+    voyage: Option<Voyage>,
+    /// A staging buffer that is free again, and the size of the largest.
+    spare: Option<wgpu::Buffer>,
+    largest_cargo_bytes: u64,
 }
 
 impl Batch {
@@ -68,6 +91,10 @@ impl Batch {
             tally: connection.raw_buffer(tally_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?,
             invocations: 0,
             last_sums: [0; 2],
+            cargo: None,
+            voyage: None,
+            spare: None,
+            largest_cargo_bytes: 0,
         })
     }
 
@@ -120,6 +147,11 @@ impl Batch {
         self.encoder.copy_buffer_to_buffer(&from.raw, bytes_of(from_at), &to.raw, bytes_of(to_at), bytes_of(words));
     }
 
+    /// Sets the first `words` of a buffer to 0.
+    pub fn clear(&mut self, buffer: &Buffer, words: usize) {
+        self.encoder.clear_buffer(&buffer.raw, 0, Some(bytes_of(words)));
+    }
+
     /// Hands what is recorded to the device, and does not wait.
     pub fn submit(&mut self) -> Result<()> {
         let encoder = self.take_encoder();
@@ -127,28 +159,70 @@ impl Batch {
         self.gpu.check()
     }
 
-    /// Waits for everything, and checks that every invocation ran to its end. Returns the sums, since the last call,
-    /// of the two numbers that they passed to `report`.
-    pub fn finish(&mut self) -> Result<[u64; 2]> {
-        let tally = self.submit_and_read_tally()?;
+    /// Has the next trip bring back `spans`, as they are at this point. The first call for a trip must say how many
+    /// `later_words` the others will load.
+    pub fn load(&mut self, spans: &[Span], later_words: usize) -> Result<()> {
+        let words: usize = spans.iter().map(|span| span.words).sum();
+        let mut cargo = self.take_cargo(words + later_words)?;
+        for span in spans {
+            cargo.add(&mut self.encoder, &span.buffer.raw, span.at, span.words);
+        }
+        self.cargo = Some(cargo);
+        Ok(())
+    }
+
+    /// That of the next trip; if it has none yet, one with room for `words`.
+    fn take_cargo(&mut self, words: usize) -> Result<Cargo> {
+        if let Some(cargo) = self.cargo.take() {
+            return Ok(cargo);
+        }
+        let cargo = Cargo::new(&self.gpu.connection, self.spare.take(), words + TALLY_WORDS)?;
+        self.largest_cargo_bytes = self.largest_cargo_bytes.max(cargo.bytes());
+        Ok(cargo)
+    }
+
+    /// Starts a trip, and does not wait. The one before must have been received.
+    pub fn send(&mut self) -> Result<()> {
+        let mut cargo = self.take_cargo(0)?;
+        cargo.add(&mut self.encoder, &self.tally, 0, TALLY_WORDS);
+        self.submit()?;
+        self.voyage = Some(cargo.set_out());
+        Ok(())
+    }
+
+    /// Waits for the trip that was sent, and checks that every invocation ran to its end.
+    pub fn receive(&mut self) -> Result<ReadBack> {
+        let landed = self.voyage.take().expect("a trip was sent").land(&self.gpu.connection)?;
+        let words = landed.words();
+        let tally: BatchTally = bytemuck::cast_slice(&words[words.len() - TALLY_WORDS..])[0];
         let finished = tally.finished.value();
         if finished != self.invocations {
             let why = format!("only {finished} of {} invocations ran to their end", self.invocations);
             return Err(self.gpu.failed(why));
         }
         let sums = tally.reported.map(TallySum::value);
-        let gains = std::array::from_fn(|which| sums[which] - self.last_sums[which]);
+        let reported = std::array::from_fn(|which| sums[which] - self.last_sums[which]);
         self.last_sums = sums;
-        Ok(gains)
+        Ok(ReadBack { reported, landed })
     }
 
-    fn submit_and_read_tally(&mut self) -> Result<BatchTally> {
-        let encoder = self.take_encoder();
-        let mut read_back = ReadBack::new(&self.gpu.connection, encoder, TALLY_WORDS)?;
-        read_back.add(&self.tally, 0, TALLY_WORDS);
-        let mut tally = [BatchTally::zeroed()];
-        read_back.finish(bytemuck::cast_slice_mut(&mut tally))?;
-        Ok(tally[0])
+    /// Keeps the staging buffer of `delivery` for a later trip.
+    pub fn recycle(&mut self, delivery: ReadBack) {
+        self.spare = Some(delivery.landed.unload());
+    }
+
+    /// The host memory of its staging buffers, of which two are in use at once.
+    pub fn staging_bytes(&self) -> u64 {
+        2 * self.largest_cargo_bytes
+    }
+
+    /// Makes a whole trip, and returns what was [`reported`](ReadBack::reported).
+    pub fn finish(&mut self) -> Result<[u64; 2]> {
+        self.send()?;
+        let delivery = self.receive()?;
+        let reported = delivery.reported;
+        self.recycle(delivery);
+        Ok(reported)
     }
 
     /// What is recorded, which must be submitted next, since its launches are on their way.

@@ -16,6 +16,7 @@ mod device;
 mod limits;
 mod panics;
 mod pipeline;
+mod staging;
 mod switch;
 #[cfg(test)]
 pub mod testing;
@@ -27,7 +28,7 @@ mod vulkan;
 mod wgsl;
 
 pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
-pub use batch::Batch;
+pub use batch::{Batch, ReadBack};
 pub use buffer::{Buffer, Span};
 pub use cards::{VISIBLE_CARDS, visible_cards};
 pub use device::Gpu;

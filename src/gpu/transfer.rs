@@ -2,12 +2,9 @@
 //!
 //! They pass through a *staging* buffer that both can reach, a bounded number of words on each *trip*.
 
-use std::sync::mpsc;
-
-use wgpu::BufferUsages;
-
 use super::buffer::{Buffer, Span, bytes_of};
 use super::connection::Connection;
+use super::staging::Cargo;
 use crate::error::Result;
 
 /// Staging more can exhaust memory inside the driver, which loses the device.
@@ -32,64 +29,24 @@ pub fn read(connection: &Connection, spans: &[Span], words: &mut [u32]) -> Resul
     let mut spans = spans.iter().copied();
     // The end of a span for which the trip before had no room.
     let mut left_over: Option<Span> = None;
+    let mut spare = None;
     for trip in words.chunks_mut(TRIP_WORDS) {
-        let mut read_back = ReadBack::new(connection, connection.encoder(), trip.len())?;
-        while read_back.room() > 0 {
+        let mut encoder = connection.encoder();
+        let mut cargo = Cargo::new(connection, spare, trip.len())?;
+        let mut room = trip.len();
+        while room > 0 {
             let span = left_over.take().or_else(|| spans.next()).expect("the spans fill the words");
-            let taken = span.words.min(read_back.room());
-            read_back.add(&span.buffer.raw, span.at, taken);
+            let taken = span.words.min(room);
+            cargo.add(&mut encoder, &span.buffer.raw, span.at, taken);
+            room -= taken;
             if taken < span.words {
                 left_over = Some(Span { at: span.at + taken, words: span.words - taken, ..span });
             }
         }
-        read_back.finish(trip)?;
+        connection.queue.submit([encoder.finish()]);
+        let landed = cargo.set_out().land(connection)?;
+        trip.copy_from_slice(landed.words());
+        spare = Some(landed.unload());
     }
     Ok(())
-}
-
-/// One trip from the device to the host.
-pub struct ReadBack<'a> {
-    connection: &'a Connection,
-    encoder: wgpu::CommandEncoder,
-    staging: wgpu::Buffer,
-    words: usize,
-    staged_words: usize,
-}
-
-impl<'a> ReadBack<'a> {
-    /// A trip with room for `words`, which sets out after the commands in `encoder` have run.
-    pub fn new(connection: &'a Connection, encoder: wgpu::CommandEncoder, words: usize) -> Result<Self> {
-        let staging = connection.raw_buffer(bytes_of(words), BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-        Ok(Self { connection, encoder, staging, words, staged_words: 0 })
-    }
-
-    fn room(&self) -> usize {
-        self.words - self.staged_words
-    }
-
-    /// Takes along some `words` of `source`, from word `at` on.
-    pub fn add(&mut self, source: &wgpu::Buffer, at: usize, words: usize) {
-        let staged = bytes_of(self.staged_words);
-        self.encoder.copy_buffer_to_buffer(source, bytes_of(at), &self.staging, staged, bytes_of(words));
-        self.staged_words += words;
-    }
-
-    /// Submits it all, waits, and fills `words` with what was added.
-    pub fn finish(self, words: &mut [u32]) -> Result<()> {
-        let Self { connection, encoder, staging, .. } = self;
-        connection.queue.submit([encoder.finish()]);
-
-        let (sender, receiver) = mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |outcome| {
-            // Nobody listens if the wait has failed.
-            let _ = sender.send(outcome);
-        });
-        connection.wait()?;
-        let mapped = receiver.recv().map_err(|error| connection.failed(error))?;
-        mapped.map_err(|error| connection.failed(error))?;
-
-        let view = staging.get_mapped_range(..).map_err(|error| connection.failed(error))?;
-        bytemuck::cast_slice_mut(words).copy_from_slice(&view);
-        Ok(())
-    }
 }

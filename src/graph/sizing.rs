@@ -125,7 +125,10 @@ impl Rehearsal<'_> {
     fn build(&mut self) {
         let sizes = self.sizes;
         let moves = self.rules.moves.len();
-        let bytes_at = |level: usize| layer_bytes(sizes.by_level[level], moves);
+        let bytes_at = |level: usize| match sizes.by_level[level] {
+            0.0 => 0.0,
+            positions => layer_bytes(positions, moves),
+        };
         // Where the sizes are a plateau, all other layers are taken to come before it.
         let mut built = sizes.layer_bytes - (0..sizes.by_level.len()).map(bytes_at).sum::<f64>();
         self.stream(|level, _| {

@@ -12,7 +12,7 @@ use crate::gpu::{Gpu, testing};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::testing::{any_game, complete_game, seating, seeded};
+use crate::testing::{any_game, any_stretch, complete_game, seating, seeded};
 
 /// The 64-bit words of a fold's task: mostly so few that a small layer has several.
 fn chunk_words() -> impl Strategy<Value = usize> {
@@ -112,20 +112,23 @@ proptest! {
     #[test]
     fn every_value_of_every_position_equals_the_reference(
         (game, start) in any_game(6000),
+        stretch in any_stretch(),
         seating in seating(),
         chunk_words in chunk_words(),
     ) {
-        check(&Rules::new(&game, &start).unwrap(), &seating, chunk_words, None);
+        check(&stretch.apply(&Rules::new(&game, &start).unwrap()), &seating, chunk_words, None);
     }
 
     #[test]
     fn a_job_declares_no_more_than_its_need_and_most_of_it(
         mut rules in complete_game(20_000),
         accelerated in any::<bool>(),
+        stretch in any_stretch(),
         seating in seating(),
         stats in any::<bool>(),
         purpose in 0..4usize,
     ) {
+        rules = stretch.apply(&rules);
         rules.accelerated = accelerated && !rules.reversed;
         let contests = &seating.contests();
         let purpose = [

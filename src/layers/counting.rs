@@ -1,25 +1,28 @@
 //! The exact number of positions at each level of a complete game.
 //!
 //! The positions are the partitions of n. With c_i pieces of the term S_i, one has the *value* Σ c_i S_i, which the
-//! ones fill up to n, and the *height* Σ c_i h_i, where h_i = |weight of S_i|. In a (c,k) game h_1 = 0 and h_2 = 1.
-//! The height is the level or, in reversed play, the last level less the level.
+//! ones fill up to n, and the *height* Σ c_i h_i, where h_i = |weight of S_i|. In a (c,k) game h_1 = 0. The height is
+//! the level or, in reversed play, the last level less the level.
 //!
 //! A table over value and height would have some n² cells. It is never stored, and its two busiest terms are summed in
 //! closed form:
 //!
 //! - The choices of pieces from S_4 up fall into *classes* of one value and one height. [`LargePieces`] lists the
 //!   classes that occur, so a game with few positions has few.
-//! - Take a class of height g that leaves r of n. With c_3 pieces of S_3, the choices of c_2 give one position at each
-//!   height from `g + c_3 h_3` up to, but without, `g + c_3 h_3 + (r - c_3 S_3) / S_2 + 1`: a run that *opens* at the
-//!   first and *closes* at the second. The size of a layer is the runs opened so far less those closed.
-//! - As c_3 grows by 1 the opening moves by h_3, and as it grows by S_2 the closing moves by S_2 h_3 - S_3. So the
+//! - Take a class of height g that leaves r of n. With c_3 pieces of S_3, the choices of c_2 give one position at every
+//!   h_2-th height from `g + c_3 h_3` on, `(r - c_3 S_3) / S_2 + 1` in all: a run that *opens* at the first of them and
+//!   *closes* h_2 after the last. The size of a layer is the runs opened so far less those closed.
+//! - As c_3 grows by 1 the opening moves by h_3, and as it grows by S_2 the closing moves by S_2 h_3 - S_3 h_2. So the
 //!   openings of a class are one arithmetic progression and its closings at most S_2, each added in constant time.
+//!
+//! A caller may give each term a *mark*, and have the marks of all pieces of a layer summed. Marks are linear in the
+//! counts as heights are, so every step that adds to the one adds to the other.
 //!
 //! Floats count exactly up to 2^53, which is far beyond the games that are counted here.
 
 use std::collections::VecDeque;
 
-use crate::game::Rules;
+use crate::game::{Rules, value};
 
 /// A game with more positions is beyond any machine, and is not counted.
 const MAX_POSITIONS: f64 = 1e12;
@@ -28,43 +31,112 @@ const MAX_CLASSES: usize = 1 << 21;
 /// The index of S_4.
 const FIRST_LARGE_TERM: usize = 3;
 
-/// The positions at each of the `levels` levels of a complete game, unless counting them would take too long.
-pub fn positions_by_level(rules: &Rules, levels: usize) -> Option<Vec<f64>> {
-    if fewest_positions(rules) > MAX_POSITIONS {
-        return None;
+/// Some positions, and the sum of the marks of all their pieces.
+#[derive(Clone, Copy, Default)]
+pub struct MarkedCount {
+    pub positions: f64,
+    pub marks: f64,
+}
+
+impl MarkedCount {
+    /// Adds the positions of `other`, each with a further `mark`.
+    fn add(&mut self, other: Self, mark: i64) {
+        self.positions += other.positions;
+        self.marks += other.marks + other.positions * mark as f64;
     }
-    let &[_, s2, s3, ..] = &rules.terms[..] else {
-        // The count of S_2 is the height, and determines the position.
-        return Some(vec![1.0; levels]);
-    };
-    let h3 = rules.weights[2].unsigned_abs();
-    // The second stride is positive: h_3 = c + 2 and S_2 = c + 1, and S_3 is at most (c + 1)².
-    let mut openings = Progressions::new(levels, h3);
-    let mut closings = Progressions::new(levels, s2 * h3 - s3);
-    for (listed, class) in LargePieces::new(rules).enumerate() {
-        if listed == MAX_CLASSES {
+
+    fn negated(self) -> Self {
+        Self { positions: -self.positions, marks: -self.marks }
+    }
+}
+
+/// What some pieces add up to.
+#[derive(Clone, Copy, Default)]
+struct Handful {
+    value: i64,
+    height: i64,
+    mark: i64,
+}
+
+impl Handful {
+    fn plus(self, times: i64, other: Self) -> Self {
+        Self {
+            value: self.value + times * other.value,
+            height: self.height + times * other.height,
+            mark: self.mark + times * other.mark,
+        }
+    }
+}
+
+/// Counts the layers of a complete game.
+pub struct LayerCounter<'a> {
+    pub rules: &'a Rules,
+    /// By term. That of the ones must be 0.
+    pub marks: &'a [i64],
+    /// How many levels the game has.
+    pub levels: usize,
+}
+
+impl LayerCounter<'_> {
+    /// By level, the positions that have at least these `pieces`; unless counting them would take too long.
+    pub fn having(&self, pieces: &[u32]) -> Option<Vec<MarkedCount>> {
+        if fewest_positions(self.rules) > MAX_POSITIONS {
             return None;
         }
-        let g = class.sum.height;
-        let r = rules.n - class.sum.value;
-        let c3_choices = r / s3 + 1;
-        openings.add(g, c3_choices, class.choices);
-        for c3 in 0..c3_choices.min(s2) {
-            let closing = g + c3 * h3 + (r - c3 * s3) / s2 + 1;
-            closings.add(closing, (c3_choices - c3).div_ceil(s2), class.choices);
+        if value(&self.rules.terms, pieces) > u128::from(self.rules.n) {
+            return Some(vec![MarkedCount::default(); self.levels]);
+        }
+        let with_term = |sum: Handful, (term, &count): (usize, &u32)| sum.plus(count.into(), self.piece(term));
+        let mut by_level = self.by_height(pieces.iter().enumerate().fold(Handful::default(), with_term))?;
+        if self.rules.reversed {
+            by_level.reverse();
+        }
+        Some(by_level)
+    }
+
+    /// One piece of a term. A term that the game lacks is one that n cannot pay for.
+    fn piece(&self, term: usize) -> Handful {
+        match self.rules.terms.get(term) {
+            Some(&value) => {
+                Handful { value: value as i64, height: self.rules.weights[term].abs(), mark: self.marks[term] }
+            }
+            None => Handful { value: self.rules.n as i64 + 1, height: 1, mark: 0 },
         }
     }
 
-    let mut sizes = openings.into_sums();
-    let mut open_runs = 0.0;
-    for (size, closed) in sizes.iter_mut().zip(closings.into_sums()) {
-        open_runs += *size - closed;
-        *size = open_runs;
+    /// The positions that have the `given` pieces.
+    fn by_height(&self, given: Handful) -> Option<Vec<MarkedCount>> {
+        let s2 = self.piece(1);
+        let s3 = self.piece(2);
+        let room = self.rules.n as i64 - given.value;
+        // Its height is positive: h_3 > (c + 1) h_2 and S_2 = c + 1, and S_3 is at most (c + 1)². Without an S_3, a
+        // class has one closing, and any stride will do.
+        let has_s3 = self.rules.terms.len() > 2;
+        let closing_stride = if has_s3 { Handful::default().plus(s2.value, s3).plus(-s3.value, s2) } else { s3 };
+        let mut openings = Progressions::new(self.levels, s3);
+        let mut closings = Progressions::new(self.levels, closing_stride);
+        let large_pieces = (FIRST_LARGE_TERM..self.rules.terms.len()).map(|term| self.piece(term));
+        for (listed, class) in LargePieces::new(large_pieces, room).enumerate() {
+            if listed == MAX_CLASSES {
+                return None;
+            }
+            let first = Handful { height: given.height + class.sum.height, ..given };
+            let r = room - class.sum.value;
+            let c3_choices = r / s3.value + 1;
+            openings.add(first, c3_choices, class.choices);
+            for c3 in 0..c3_choices.min(s2.value) {
+                let c2_choices = (r - c3 * s3.value) / s2.value + 1;
+                let closing = first.plus(c3, s3).plus(c2_choices, s2);
+                closings.add(closing, (c3_choices - 1 - c3) / s2.value + 1, class.choices);
+            }
+        }
+
+        let mut runs = Progressions { stride: s2, differences: openings.into_sums() };
+        for (opened, closed) in runs.differences.iter_mut().zip(closings.into_sums()) {
+            opened.add(closed.negated(), 0);
+        }
+        Some(runs.into_sums())
     }
-    if rules.reversed {
-        sizes.reverse();
-    }
-    Some(sizes)
 }
 
 /// A lower bound on the partitions of n. The unit cubes at the counts (c_2, .., c_j) with Σ c_i S_i ≤ n cover the
@@ -80,76 +152,77 @@ fn fewest_positions(rules: &Rules) -> f64 {
 
 /// A sum of arithmetic progressions of heights that share one stride, kept as its differences along that stride.
 struct Progressions {
-    stride: u64,
-    differences: Vec<f64>,
+    stride: Handful,
+    differences: Vec<MarkedCount>,
 }
 
 impl Progressions {
-    fn new(heights: usize, stride: u64) -> Self {
-        Self { stride, differences: vec![0.0; heights] }
+    fn new(heights: usize, stride: Handful) -> Self {
+        Self { stride, differences: vec![MarkedCount::default(); heights] }
     }
 
     /// Adds `amount` at `len` heights from `first` on, as far as there are heights.
-    fn add(&mut self, first: u64, len: u64, amount: f64) {
-        if let Some(difference) = self.differences.get_mut(first as usize) {
-            *difference += amount;
+    fn add(&mut self, first: Handful, len: i64, amount: MarkedCount) {
+        if let Some(difference) = self.differences.get_mut(first.height as usize) {
+            difference.add(amount, first.mark);
         }
-        if let Some(difference) = self.differences.get_mut((first + len * self.stride) as usize) {
-            *difference -= amount;
+        let beyond = first.plus(len, self.stride);
+        if let Some(difference) = self.differences.get_mut(beyond.height as usize) {
+            difference.add(amount.negated(), beyond.mark);
         }
     }
 
     /// The sum at each height.
-    fn into_sums(self) -> Vec<f64> {
-        let stride = self.stride as usize;
+    fn into_sums(self) -> Vec<MarkedCount> {
+        let stride = self.stride.height as usize;
         let mut sums = self.differences;
         for height in stride..sums.len() {
-            sums[height] += sums[height - stride];
+            let earlier = sums[height - stride];
+            sums[height].add(earlier, self.stride.mark);
         }
         sums
     }
 }
 
-/// What some pieces add up to.
+/// What the choices of one class have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct PieceSum {
-    value: u64,
-    height: u64,
+    value: i64,
+    height: i64,
 }
 
-/// The number of choices of pieces that have one sum.
+/// The choices of pieces that have one sum.
 #[derive(Clone, Copy)]
 struct SumClass {
     sum: PieceSum,
-    choices: f64,
+    choices: MarkedCount,
 }
 
 /// The classes whose smallest piece is of one term, and that are found but not yet listed, in ascending order.
 struct ClassQueue {
-    piece: PieceSum,
+    piece: Handful,
     waiting: VecDeque<SumClass>,
 }
 
-/// Lists the classes of pieces from S_4 up with a value of at most n, in ascending order of their sums.
+/// Lists the classes of pieces from S_4 up whose value fits some `room`, in ascending order of their sums.
 ///
 /// A choice whose smallest piece is S_i is that piece and a choice of pieces from S_i up. Adding a piece keeps sums
 /// in order, so each term needs only a queue, which never spans more than S_i values.
 struct LargePieces {
-    n: u64,
+    room: i64,
     /// The largest term first. Before them all comes one that holds the empty choice, and whose piece never fits.
     queues: Vec<ClassQueue>,
 }
 
 impl LargePieces {
-    fn new(rules: &Rules) -> Self {
-        let empty_choice = SumClass { sum: PieceSum { value: 0, height: 0 }, choices: 1.0 };
-        let too_large = PieceSum { value: rules.n + 1, height: 0 };
+    /// `pieces` has one of each large term, the smallest first.
+    fn new(pieces: impl DoubleEndedIterator<Item = Handful>, room: i64) -> Self {
+        let choices = MarkedCount { positions: 1.0, marks: 0.0 };
+        let empty_choice = SumClass { sum: PieceSum { value: 0, height: 0 }, choices };
+        let too_large = Handful { value: room + 1, ..Handful::default() };
         let mut queues = vec![ClassQueue { piece: too_large, waiting: VecDeque::from([empty_choice]) }];
-        for term in (FIRST_LARGE_TERM..rules.terms.len()).rev() {
-            let piece = PieceSum { value: rules.terms[term], height: rules.weights[term].unsigned_abs() };
-            queues.push(ClassQueue { piece, waiting: VecDeque::new() });
-        }
-        Self { n: rules.n, queues }
+        queues.extend(pieces.rev().map(|piece| ClassQueue { piece, waiting: VecDeque::new() }));
+        Self { room, queues }
     }
 }
 
@@ -159,14 +232,16 @@ impl Iterator for LargePieces {
     fn next(&mut self) -> Option<SumClass> {
         let sum = self.queues.iter().filter_map(|queue| queue.waiting.front()).map(|class| class.sum).min()?;
         // Of this sum, with no piece below the term of the queue.
-        let mut choices = 0.0;
+        let mut choices = MarkedCount::default();
         for queue in &mut self.queues {
             if let Some(class) = queue.waiting.pop_front_if(|class| class.sum == sum) {
-                choices += class.choices;
+                choices.add(class.choices, 0);
             }
             let extended = PieceSum { value: sum.value + queue.piece.value, height: sum.height + queue.piece.height };
-            if choices > 0.0 && extended.value <= self.n {
-                queue.waiting.push_back(SumClass { sum: extended, choices });
+            if choices.positions > 0.0 && extended.value <= self.room {
+                let mut with_piece = MarkedCount::default();
+                with_piece.add(choices, queue.piece.mark);
+                queue.waiting.push_back(SumClass { sum: extended, choices: with_piece });
             }
         }
         Some(SumClass { sum, choices })

@@ -59,8 +59,11 @@ impl<const W: usize, const G: usize> CpuExpander<W, G> {
         if feeders.is_empty() {
             return Union { keys: vec![WordKey::new(&self.packing.start)], sets: vec![[0; G]] };
         }
-        let lanes = feeders.iter().map(|feeder| bytemuck::cast_slice(&self.window[&feeder.layer.level])).collect();
-        let cutter = PieceCutter { packing: &self.packing, feeders, lanes, limit: self.piece_keys };
+        let lanes: Vec<&[u32]> =
+            feeders.iter().map(|feeder| bytemuck::cast_slice(&self.window[&feeder.layer.level])).collect();
+        let played = feeders.iter().map(|feeder| feeder.played).collect();
+        let trim = |feeder: usize, range| feeders[feeder].trim(range);
+        let cutter = PieceCutter { packing: &self.packing, played, lanes: &lanes, trim: &trim, limit: self.piece_keys };
         let pieces = cutter.cut(LayerPiece::whole(feeders));
         let unite_piece = |piece: &LayerPiece| dispatch!(Level::new(), _ => self.unite_piece(feeders, piece));
         let parts = match &pieces[..] {

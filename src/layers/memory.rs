@@ -29,6 +29,13 @@ pub const MAX_SLOTS: usize = 1 << 26;
 const GPU_SCRATCH_ROOM: f64 = 1.25;
 /// The binding that every GPU offers.
 const LEAST_BINDING_BYTES: f64 = (128 << 20) as f64;
+/// The GPU is so many layers ahead of the stream.
+const LAYERS_AHEAD: f64 = 2.0;
+
+/// The keys for which the GPU is given room in a piece, if none so far has had more than the `widest`.
+pub fn key_room(widest: f64) -> f64 {
+    1.25 * widest + 4.0
+}
 
 /// The bytes of a [`Layer`](super::layer::Layer) of `positions` positions.
 pub fn layer_bytes(positions: f64, moves: usize) -> f64 {
@@ -100,7 +107,10 @@ impl StreamMemory {
     /// All that the stream holds but the layers of its window.
     pub fn beside_layers(&self, load: &WindowLoad) -> Need {
         if self.on_gpu {
-            Need { host: load.bookkeeping_bytes() + self.key_copy_bytes(load), kernel: self.gpu_bytes(load) }
+            Need {
+                host: load.bookkeeping_bytes() + self.key_copy_bytes(load) + self.staging_bytes(load),
+                kernel: self.gpu_bytes(load),
+            }
         } else {
             Need { host: load.bookkeeping_bytes(), kernel: self.cpu_bytes(load) }
         }
@@ -121,10 +131,17 @@ impl StreamMemory {
     fn gpu_bytes(&self, load: &WindowLoad) -> f64 {
         // The feeders' keys are copied into one binding, each layer at most once.
         let feeder_keys = load.positions.min(MAX_SLOTS as f64) * self.key_bytes;
-        // Each takes two bits for a position and a move.
-        let claims_and_planes = 2.0 * load.widest * self.moves / 4.0;
-        let sets = load.widest * self.set_bytes;
-        load.positions * self.key_bytes + GPU_SCRATCH_ROOM * (feeder_keys + claims_and_planes + sets)
+        // A slot has a set of moves, and two bits among the claims.
+        let slots = (load.widest * self.moves).min(MAX_SLOTS as f64) * (self.set_bytes + 0.25);
+        let room = key_room(load.widest);
+        let piece = room * (self.key_bytes + self.set_bytes) + layer_bytes(room, self.moves as usize);
+        let window = (load.positions + LAYERS_AHEAD * load.widest) * self.key_bytes;
+        window + GPU_SCRATCH_ROOM * (feeder_keys + slots + piece)
+    }
+
+    /// The host reads the planes of one layer while those of the next arrive.
+    fn staging_bytes(&self, load: &WindowLoad) -> f64 {
+        2.0 * GPU_SCRATCH_ROOM * layer_bytes(load.widest, self.moves as usize)
     }
 
     /// The host's copies of the GPU's keys, with which it cuts up a layer that may not fit one binding.

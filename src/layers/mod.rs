@@ -58,11 +58,12 @@ mod sizes;
 mod stream;
 mod union;
 
+pub use counting::{LayerCounter, MarkedCount};
 pub use extent::Extent;
 pub use layer::{Feeder, Layer};
 pub use memory::{StreamMemory, WindowLoad, layer_bytes};
 pub use packing::Keys;
-pub use planes::{Planes, links};
+pub use planes::{Places, Planes, links};
 pub use sizes::LayerSizes;
 pub use stream::{FedLayer, Stream};
 

@@ -25,6 +25,8 @@
 //! borrow. It compares `key + give` with `goal + take` instead. The sum of two fields fits a field and its guard bit,
 //! so nothing carries, and both sides order as their counts do.
 
+use std::ops::Range;
+
 use crate::error::{Result, refuse};
 use crate::game::{MoveVector, Rules};
 
@@ -109,6 +111,17 @@ impl Packing {
             moves: rules.moves.iter().map(pack_move).collect(),
             fields,
         })
+    }
+
+    /// A `range` of the keys that have these `lanes`, less those at either end where a move is not legal.
+    pub fn trim(&self, played: usize, lanes: &[u32], range: Range<usize>) -> Range<usize> {
+        let take = &self.moves[played].take;
+        let is_legal = |index: &usize| {
+            let key = &lanes[index * self.lanes..];
+            self.guard.iter().enumerate().all(|(lane, &guard)| ((key[lane] | guard) - take[lane]) & guard == guard)
+        };
+        let Some(first) = range.clone().find(is_legal) else { return range.start..range.start };
+        first..range.rev().find(is_legal).unwrap_or(first) + 1
     }
 }
 

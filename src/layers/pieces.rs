@@ -26,9 +26,11 @@ impl LayerPiece {
 
 pub struct PieceCutter<'a> {
     pub packing: &'a Packing,
-    pub feeders: &'a [Feeder],
-    /// For each feeder, the lanes of the keys of its layer.
-    pub lanes: Vec<&'a [u32]>,
+    /// For each feeder, its move and the lanes of the keys of its layer.
+    pub played: Vec<usize>,
+    pub lanes: &'a [&'a [u32]],
+    /// A range of a feeder's layer, less the positions at either end where its move is not legal.
+    pub trim: &'a (dyn Fn(usize, Range<usize>) -> Range<usize> + Sync),
     /// The most keys of a piece.
     pub limit: usize,
 }
@@ -42,12 +44,12 @@ impl PieceCutter<'_> {
         let Some(pivot) = self.pivot(&piece) else {
             return vec![piece];
         };
-        let mut low = LayerPiece { ranges: Vec::with_capacity(self.feeders.len()) };
-        let mut high = LayerPiece { ranges: Vec::with_capacity(self.feeders.len()) };
+        let mut low = LayerPiece { ranges: Vec::with_capacity(self.played.len()) };
+        let mut high = LayerPiece { ranges: Vec::with_capacity(self.played.len()) };
         for (feeder, range) in piece.ranges.iter().enumerate() {
             let border = self.first_not_below(feeder, range.clone(), &pivot);
-            low.ranges.push(self.feeders[feeder].trim(range.start..border));
-            high.ranges.push(self.feeders[feeder].trim(border..range.end));
+            low.ranges.push((self.trim)(feeder, range.start..border));
+            high.ranges.push((self.trim)(feeder, border..range.end));
         }
         let (mut parts, high_parts) = rayon::join(|| self.cut(low), || self.cut(high));
         parts.extend(high_parts);
@@ -65,15 +67,15 @@ impl PieceCutter<'_> {
         if range.len() < 2 {
             return None;
         }
-        let legal_middle = self.feeders[feeder].trim(range.start.midpoint(range.end)..range.end).start;
+        let legal_middle = (self.trim)(feeder, range.start.midpoint(range.end)..range.end).start;
         let key = self.key(feeder, legal_middle);
-        let played = &self.packing.moves[self.feeders[feeder].played];
+        let played = &self.packing.moves[self.played[feeder]];
         Some((0..key.len()).map(|lane| key[lane] - played.take[lane] + played.give[lane]).collect())
     }
 
     /// The first position in `range` from which the feeder's move would not lead below `pivot`, or the range's end.
     fn first_not_below(&self, feeder: usize, range: Range<usize>, pivot: &[u32]) -> usize {
-        let played = &self.packing.moves[self.feeders[feeder].played];
+        let played = &self.packing.moves[self.played[feeder]];
         // As `packing` explains, this needs no legal move.
         let leads_below = |key: &[u32]| {
             let with_give = (0..key.len()).rev().map(|lane| key[lane] + played.give[lane]);

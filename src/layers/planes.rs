@@ -163,6 +163,51 @@ impl Planes {
     }
 }
 
+/// For each byte, the places of its set bits, and then zeros.
+static PLACES_IN_BYTE: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 1usize;
+    while byte < 256 {
+        let mut bits = byte;
+        let mut listed = 0;
+        while bits != 0 {
+            table[byte][listed] = bits.trailing_zeros() as u16;
+            bits &= bits - 1;
+            listed += 1;
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// Room to list the set bits of one move in one tile. A loop over such a list has no branch that depends on the bits.
+pub struct Places([u16; TILE + 8]);
+
+impl Places {
+    pub const EMPTY: Self = Self([0; TILE + 8]);
+
+    /// The set bits of a move in `range`, counted from `origin`. That is a multiple of 64, at most a tile before its end.
+    #[inline(always)]
+    pub fn list(&mut self, planes: &Planes, played: usize, range: Range<usize>, origin: usize) -> &[u16] {
+        let mut len = 0;
+        for (first, bits) in planes.words(played, range) {
+            if bits == 0 {
+                continue;
+            }
+            // All eight places of a byte are written, and those that it lacks are overwritten by the next.
+            let room = &mut self.0[len..len + 64 + 8];
+            for byte in 0..8 {
+                let listed = (bits & ((1 << (8 * byte)) - 1)).count_ones() as usize;
+                let start = (first - origin + 8 * byte) as u16;
+                let places = &PLACES_IN_BYTE[usize::from((bits >> (8 * byte)) as u8)];
+                room[listed..listed + 8].copy_from_slice(&std::array::from_fn::<_, 8, _>(|at| start + places[at]));
+            }
+            len += bits.count_ones() as usize;
+        }
+        &self.0[..len]
+    }
+}
+
 /// The place of the set bit that has `n` set bits below it.
 #[inline(always)]
 fn nth_set_bit(mut bits: u64, n: usize) -> usize {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::counting::positions_by_level;
+use super::counting::LayerCounter;
 use super::memory::{WindowLoad, layer_bytes};
 use crate::error::Result;
 use crate::game::census::{Census, MAX_COUNTED, heaviest_layer_of};
@@ -32,6 +32,8 @@ impl MoveLevels {
 }
 
 pub struct LayerSizes {
+    /// Whether the sizes are exact, and no plateau.
+    pub is_counted: bool,
     /// Of the whole game.
     pub positions: f64,
     /// Of the whole game.
@@ -46,12 +48,14 @@ pub struct LayerSizes {
 impl LayerSizes {
     /// For a game that is not complete, this is no more than a guess.
     pub fn of(rules: &Rules) -> Result<Self> {
-        let levels = levels_with(rules, &vec![0; rules.terms.len()]).len();
+        let no_pieces = vec![0; rules.terms.len()];
+        let levels = levels_with(rules, &no_pieces).len();
+        let counter = LayerCounter { rules, marks: &vec![0; rules.terms.len()], levels };
         if rules.complete
             && rules.n <= MAX_COUNTED
-            && let Some(by_level) = positions_by_level(rules, levels)
+            && let Some(by_level) = counter.having(&no_pieces)
         {
-            return Ok(Self::counted(rules, by_level));
+            return Ok(Self::counted(rules, by_level.iter().map(|layer| layer.positions).collect()));
         }
         Self::guessed(rules, levels as f64)
     }
@@ -61,10 +65,12 @@ impl LayerSizes {
             departures: levels_with(rules, &played.take),
             drop: drop as usize,
         };
+        let layers = by_level.iter().filter(|&&positions| positions > 0.0);
         Self {
+            is_counted: true,
             positions: by_level.iter().sum(),
-            layers: by_level.len() as f64,
-            layer_bytes: by_level.iter().map(|&positions| layer_bytes(positions, rules.moves.len())).sum(),
+            layers: layers.clone().count() as f64,
+            layer_bytes: layers.map(|&positions| layer_bytes(positions, rules.moves.len())).sum(),
             moves: rules.moves.iter().zip(&rules.drops).map(levels_of).collect(),
             by_level,
         }
@@ -79,6 +85,7 @@ impl LayerSizes {
         let plateau = 2 * drops.clone().max().unwrap_or(0) + 1;
         let layers = levels.clamp(1.0, positions);
         Ok(Self {
+            is_counted: false,
             positions,
             layers,
             layer_bytes: layers * layer_bytes(positions / layers, rules.moves.len()),
@@ -99,14 +106,16 @@ impl LayerSizes {
             for expired in window.extract_if(.., |held| held.reach < level) {
                 load.remove(expired.positions);
             }
-            window.push(HeldLayer { reach: self.reach(level), positions });
-            load.add(positions);
+            if positions > 0.0 {
+                window.push(HeldLayer { reach: self.reach(level), positions });
+                load.add(positions);
+            }
             load
         })
     }
 
     /// The last level that a move from `level` may lead to.
-    fn reach(&self, level: usize) -> usize {
+    pub fn reach(&self, level: usize) -> usize {
         let departing = self.moves.iter().filter(|levels| levels.departures.contains(&level));
         level + departing.map(|levels| levels.drop).max().unwrap_or(0)
     }

@@ -58,7 +58,7 @@ impl<'a> Stream<'a> {
     pub fn with_piece(rules: &'a Rules, gpu: Option<&Gpu>, piece_keys: usize) -> Result<Self> {
         let packing = Packing::new(rules)?;
         let expander: Box<dyn Expander> = match gpu {
-            Some(gpu) => Box::new(GpuExpander::new(gpu, &packing)?),
+            Some(gpu) => Box::new(GpuExpander::new(gpu, &packing, &rules.drops)?),
             None => cpu::expander(&packing, piece_keys),
         };
         let mut census = None;

@@ -6,12 +6,12 @@ use proptest::prelude::*;
 use super::packing::Packing;
 use super::{Extent, Layer, LayerSizes, Stream};
 use crate::game::census::Census;
-use crate::game::{Game, Rules};
+use crate::game::{Game, Rules, Stretch};
 use crate::gpu::{Gpu, testing};
 use crate::reference::Reference;
 use crate::run::Run;
 use crate::testing::size_up_to;
-use crate::testing::{any_game, complete_game, seeded};
+use crate::testing::{any_game, any_stretch, complete_game, seeded};
 
 /// A layer, with the counts of each of its positions.
 #[derive(PartialEq)]
@@ -55,13 +55,16 @@ proptest! {
     #[test]
     fn both_kernels_make_the_reachable_positions_in_identical_layers(
         (game, start) in any_game(1500),
+        stretch in any_stretch(),
         piece_keys in prop_oneof![3 => 1..200usize, 1 => size_up_to(super::cpu::PIECE_KEYS)],
     ) {
-        check(&Rules::new(&game, &start).unwrap(), piece_keys, testing::cramped(256 + 8 * piece_keys as u64));
+        let rules = stretch.apply(&Rules::new(&game, &start).unwrap());
+        check(&rules, piece_keys, testing::cramped(256 + 8 * piece_keys as u64));
     }
 
     #[test]
-    fn the_layers_of_a_complete_game_are_foretold(rules in complete_game(30_000)) {
+    fn the_layers_of_a_complete_game_are_foretold(rules in complete_game(30_000), stretch in any_stretch()) {
+        let rules = stretch.apply(&rules);
         let sizes = LayerSizes::of(&rules).unwrap();
         let extent = Extent::of(&rules, &sizes, false).unwrap();
         let mut stream = Stream::new(&rules, None).unwrap();
@@ -112,7 +115,9 @@ fn the_picture_of_the_module_is_true() {
 
 #[test]
 fn layers_that_span_several_bindings_and_rows_of_workgroups_are_identical() {
-    check(&Rules::at(&Game::fibonacci(), 110).unwrap(), 3000, testing::cramped(16 << 10));
+    let rules = Rules::at(&Game::fibonacci(), 110).unwrap();
+    check(&rules, 3000, testing::cramped(16 << 10));
+    check(&Stretch::MOST.apply(&rules), 3000, testing::cramped(4 << 10));
 }
 
 #[test]

@@ -38,6 +38,8 @@
 //! So every probability has a relative error below 2N (1.1 + m / 16) u. [`relative_error`] gives this with N + 1 for N.
 //! The proof needs all cells within their range, which that function checks first.
 
+use fearless_simd::{prelude::*, u32x16, u64x8};
+
 use super::survey::Survey;
 use super::weight::Weight;
 use crate::error::{Result, refuse};
@@ -88,9 +90,41 @@ fn mantissa(cell: u64) -> u64 {
 
 /// The mantissa of `cell` on the scale of `largest`, with guard bits.
 #[inline(always)]
-pub fn aligned(cell: u64, largest: u64) -> u64 {
+fn aligned(cell: u64, largest: u64) -> u64 {
     let gap = biased_exponent(largest) - biased_exponent(cell);
     (mantissa(cell) << GUARD_BITS) >> gap.min(63)
+}
+
+/// In each lane, a cell with the larger of two exponents, which is 0 only if both cells are. Nothing else of the
+/// `largest` is ever used, so it is enough to compare halves, and AVX2 can do that in one step.
+#[inline(always)]
+pub fn larger_lanes<S: Simd>(left: u64x8<S>, right: u64x8<S>) -> u64x8<S> {
+    halves(left).max(halves(right)).bitcast()
+}
+
+#[inline(always)]
+fn halves<S: Simd>(lanes: u64x8<S>) -> u32x16<S> {
+    lanes.bitcast()
+}
+
+/// [`aligned`] in each lane.
+#[inline(always)]
+pub fn aligned_lanes<S: Simd>(cells: u64x8<S>, largest: u64x8<S>) -> u64x8<S> {
+    let gaps = (largest >> FRACTION_BITS) - (cells >> FRACTION_BITS);
+    let mantissas = cells & (LEADING_ONE - 1) | LEADING_ONE;
+    let shifts: u64x8<S> = halves(gaps).min(63).bitcast();
+    (mantissas << GUARD_BITS) >> shifts
+}
+
+/// Those of a number from 2^12 on. AVX2 cannot count them in a vector, but it can read off the exponent of an `f64`.
+#[inline(always)]
+fn leading_zeros(number: u64) -> u64 {
+    /// From here to its double, an `f64` steps by 1. So its fraction is simply what it has beyond this.
+    const STEPS_BY_ONE: f64 = (1u64 << 52) as f64;
+    /// The biased exponent of 2^51, which is the top 52 bits of a number with no leading zero.
+    const WITH_NO_ZERO: u64 = 1023 + 51;
+    let top_bits = f64::from_bits(STEPS_BY_ONE.to_bits() | number >> 12) - STEPS_BY_ONE;
+    WITH_NO_ZERO - (top_bits.to_bits() >> 52)
 }
 
 /// The top 64 bits of a product, short by less than 3. Products of halves vectorise, and WGSL has no others.
@@ -106,14 +140,14 @@ fn top_of_product(left: u64, right: u64) -> u64 {
 /// It has no branch, so that loops over it vectorise. Where `largest` is 0, the steps wrap and their result is dropped.
 #[inline(always)]
 pub fn packed(sum: u64, largest: u64, factor: Reciprocal) -> u64 {
-    let zeros = sum.leading_zeros() & 63;
+    let zeros = leading_zeros(sum) & 63;
     let product = top_of_product(sum << zeros, factor.mantissa);
     let product_zeros = !product >> 63;
     let rounded = (((product << product_zeros) >> (ROUNDED_BITS - 1)) + 1) >> 1;
     // This is 1 too low. The leading one of `rounded` adds that 1, and a carry out of the rounding adds another.
     let exponent = biased_exponent(largest)
         .wrapping_add(u64::from(ALIGNED_ZEROS - 1))
-        .wrapping_sub(u64::from(zeros + factor.shift) + product_zeros);
+        .wrapping_sub(zeros + u64::from(factor.shift) + product_zeros);
     if largest == 0 { 0 } else { (exponent << FRACTION_BITS).wrapping_add(rounded) }
 }
 
@@ -137,7 +171,7 @@ pub fn weight(cell: u64) -> Weight {
 pub fn relative_error(survey: &Survey, moves: usize) -> Result<f64> {
     assert!(moves <= MAX_MOVES, "the sum of a node's terms fits 64 bits");
     // A cell that is not 0 holds a whole way in, which was divided once at each of its positions.
-    let bits_below_one = f64::from(survey.summary.longest + 1) * f64::from(survey.largest_divisor).log2();
+    let bits_below_one = survey.longest_chain as f64 * f64::from(survey.largest_divisor).log2();
     // All that passes through a node reaches the ends, so no cell outweighs the complete games.
     let bits_above_one = survey.summary.weight.log2();
     if bits_below_one.max(bits_above_one) > (BIAS - EXPONENT_MARGIN) as f64 {
@@ -169,6 +203,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(200))]
+
+        #[test]
+        fn leading_zeros_are_those_of_the_integer(bits in any::<u64>(), zeros in 0..52u64) {
+            for number in [bits | 1 << 63, 1 << 63, u64::MAX] {
+                assert_eq!(leading_zeros(number >> zeros), zeros);
+            }
+        }
 
         /// Steps 1 to 3 of the proof, against exact integers.
         #[test]

@@ -3,19 +3,22 @@
 /// The sizes by which work is cut up. They change no result, and the tests vary them from tiny up to these defaults.
 #[derive(Clone, Copy, Debug)]
 pub struct LengthsGrain {
-    /// A chunk of a layer has 2 to this power of positions. It is at least 6, so that a chunk is whole words of a
-    /// plane.
+    /// A chunk of a layer has 2 to this power of positions. It is from 6 to 9, so that a chunk is whole words of a
+    /// plane, and within one tile.
     pub chunk_bits: u32,
-    /// Cells in a page, unless the bands are too wide for that or the window too small.
-    pub page_cells: usize,
+    /// A page has at most 2 to this power of cells, unless the bands are too wide for that.
+    pub page_bits: u32,
+    /// The most bytes in a part of a script, but for its last layer.
+    pub part_bytes: usize,
     /// Words of lists in one submission to a GPU.
     pub list_words: usize,
 }
 
 impl LengthsGrain {
-    /// The mixtures of a chunk take 512 · 64 B = 32 KiB, about a first-level cache. A page of residues takes 128 KiB,
-    /// and stays in the second level while it is written. 16 MiB of lists keep a submission short for watchdogs.
-    pub const DEFAULT: Self = Self { chunk_bits: 9, page_cells: 1 << 15, list_words: 1 << 22 };
+    /// The mixtures of a chunk take 36 KiB, about a first-level cache. A page of residues takes 128 KiB, and stays in
+    /// the second level while it is written. A part has enough layers for a thread to profit by what it has cached.
+    /// 16 MiB of lists keep a submission short for watchdogs.
+    pub const DEFAULT: Self = Self { chunk_bits: 9, page_bits: 15, part_bytes: 32 << 20, list_words: 1 << 22 };
 
     #[inline(always)]
     pub fn chunk_positions(self) -> usize {
@@ -27,9 +30,13 @@ impl LengthsGrain {
 /// searching costs more than the tasks.
 const MOST_THREADS_PER_TASK: usize = 16;
 
-/// The `with_min_len` of a loop that is worth so many `tasks`, each a full chunk or page. A loop that is too small to
-/// share is never split, so it stays on the calling thread and wakes no other.
+/// Whether work of so many `tasks`, each a full chunk or page, is worth waking other threads for.
+pub fn is_worth_sharing(tasks: usize) -> bool {
+    tasks >= 2 && tasks * MOST_THREADS_PER_TASK >= rayon::current_num_threads()
+}
+
+/// The `with_min_len` of a loop of so many `tasks`. One that is too small to share is never split, so it stays on the
+/// calling thread.
 pub fn least_share(tasks: usize) -> usize {
-    let is_worth_sharing = tasks >= 2 && tasks * MOST_THREADS_PER_TASK >= rayon::current_num_threads();
-    if is_worth_sharing { 1 } else { usize::MAX }
+    if is_worth_sharing(tasks) { 1 } else { usize::MAX }
 }

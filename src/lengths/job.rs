@@ -4,16 +4,17 @@ use num_bigint::BigUint;
 
 use super::grain::LengthsGrain;
 use super::options::{Measure, Method};
-use super::pass::{CellKind, CellSize, PassPlan};
+use super::pass::{CellKind, CellSize, Passes};
 use super::rounds::{PrimeRounds, stop_together};
 use super::sizing::PassSize;
 use super::statistics::Lengths;
 use super::survey::Survey;
 use super::view::WeighedGame;
-use super::{floats, primes};
+use super::weight::Weight;
+use super::{floats, primes, total};
 use crate::cluster::Peers;
 use crate::error::{Error, Result};
-use crate::game::Rules;
+use crate::game::{CountedMoves, Rules};
 use crate::gpu::Gpu;
 use crate::layers::Stream;
 use crate::run::Run;
@@ -28,11 +29,13 @@ const RESIDUE_COPIES: usize = 3;
 /// One distribution of lengths to be found.
 #[derive(Clone, Copy)]
 pub struct LengthsJob<'a> {
+    /// In the order that its layers are to have.
     pub rules: &'a Rules,
+    pub counted: &'a CountedMoves,
     /// The modulus of [`Lengths::modulo_seats`].
     pub seats: usize,
     pub measure: Measure,
-    /// [`Method::Exact`] goes only with [`Measure::Games`].
+    /// [`Method::Exact`] and [`Method::Count`] go only with [`Measure::Games`].
     pub method: Method,
     pub gpu: Option<&'a Gpu>,
     /// Only [`Method::Exact`] shares its work among several.
@@ -44,29 +47,46 @@ pub struct LengthsJob<'a> {
 
 /// Searches every position. Call it inside the thread pool, and on all ranks together.
 pub fn find(job: &LengthsJob, run: &Run) -> Result<Lengths> {
-    let LengthsJob { rules, seats, measure, method, gpu, peers, .. } = *job;
-    assert!(method != Method::Exact || measure == Measure::Games, "only games can be counted");
-    let game = WeighedGame { rules, measure, grain: LengthsGrain::DEFAULT };
+    let LengthsJob { rules, counted, seats, measure, method, gpu, peers, .. } = *job;
+    let counts_games = matches!(method, Method::Exact | Method::Count);
+    assert!(!counts_games || measure == Measure::Games, "only games can be counted");
+    let game = WeighedGame { rules, counted, measure, grain: LengthsGrain::DEFAULT };
     // Where there are passes, they have the GPU.
-    let stream = Stream::new(rules, if method == Method::Moments { gpu } else { None })?;
+    let stream = Stream::new(rules, if method.has_histogram() { None } else { gpu })?;
     let survey = stop_together(peers, Survey::of(game, stream, seats, run))?;
     match method {
         Method::Exact => job.count_exactly(game, &survey, run),
         Method::Float => job.add_floats(game, &survey, run),
         Method::Moments => Ok(Lengths::from_summary(&survey.summary, survey.modulo_seats)),
+        Method::Count => job.count_all(game, survey, run),
     }
 }
 
-impl LengthsJob<'_> {
-    fn count_exactly(&self, game: WeighedGame, survey: &Survey, run: &Run) -> Result<Lengths> {
+impl<'a> LengthsJob<'a> {
+    fn passes(&self, game: WeighedGame<'a>, survey: &Survey, size: &PassSize) -> Passes<'a> {
+        let PassSize { paging, part_bytes, .. } = *size;
+        Passes { game, paging, part_bytes, gpu: self.gpu, edges: survey.edges, script: None }
+    }
+
+    fn count_all(&self, game: WeighedGame, survey: Survey, run: &Run) -> Result<Lengths> {
+        let games = total::count_games(game, Stream::new(self.rules, self.gpu)?, run)?;
+        if !Weight::of_count(&games).is_about(survey.summary.weight) {
+            return Err(Error::Mismatch("internal check failed: the count of games disagrees with the moments".into()));
+        }
+        Ok(Lengths { games: Some(games), ..Lengths::from_summary(&survey.summary, survey.modulo_seats) })
+    }
+
+    fn count_exactly(&self, game: WeighedGame<'a>, survey: &Survey, run: &Run) -> Result<Lengths> {
         let size = PassSize::new(&survey.peaks, self.seats, CellSize::RESIDUE, game.grain);
         let primes = primes::primes_for(&survey.summary);
         let lengths = survey.summary.longest as usize + 1;
         let result_bytes = RESIDUE_COPIES * size_of::<u64>() * primes.len() * lengths;
-        let rounds = PrimeRounds {
-            plan: PassPlan { game, paging: size.paging, gpu: self.gpu },
+        let own_primes = primes.len().div_ceil(self.peers.ranks());
+        let shape = size.reserve(survey, own_primes, result_bytes as f64, self.gpu, run)?;
+        let mut rounds = PrimeRounds {
+            passes: Passes { script: shape.keeps_script.then(Vec::new), ..self.passes(game, survey, &size) },
             primes: &primes,
-            channels: size.channels(result_bytes as u64, self.gpu, run)?,
+            channels: shape.channels,
             lengths,
             peers: self.peers,
             checkpoint: self.checkpoint,
@@ -77,12 +97,11 @@ impl LengthsJob<'_> {
         Ok(Lengths::from_counts(occurring.collect(), self.seats))
     }
 
-    fn add_floats(&self, game: WeighedGame, survey: &Survey, run: &Run) -> Result<Lengths> {
+    fn add_floats(&self, game: WeighedGame<'a>, survey: &Survey, run: &Run) -> Result<Lengths> {
         let relative_error = floats::relative_error(survey, self.rules.moves.len())?;
         let size = PassSize::new(&survey.peaks, self.seats, CellSize::FLOAT, game.grain);
         size.reserve_one_channel(self.gpu, run)?;
-        let plan = PassPlan { game, paging: size.paging, gpu: self.gpu };
-        let cells = plan.histograms(CellKind::Floats, "adding", run)?.swap_remove(0);
+        let cells = self.passes(game, survey, &size).histograms(CellKind::Floats, "adding", run)?.swap_remove(0);
 
         let occurring = (0..).zip(cells).filter(|&(_, cell)| cell != 0);
         let weights = occurring.map(|(length, cell)| (length, floats::weight(cell))).collect();

@@ -19,6 +19,8 @@
 //! the heaviest parts. If that part has the share s of the weight, it alone adds s d² to the variance. Hence
 //! d² ≤ m2 / s, and a2 ≤ (1 + 1/s) m2: what is lost depends on s, and not on how long the games are.
 
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+
 use super::weight::{Weight, two_to};
 
 /// A part becomes the origin if its exponent exceeds the origin's by more than this. So of k parts, the origin has a
@@ -38,10 +40,29 @@ pub struct Summary {
     pub longest: u32,
 }
 
-impl Summary {
-    /// Games that all have one length.
+/// A [`Summary`] whose weight is split by the number of turns modulo the seats, into `R` remainders or fewer. With two,
+/// it is the size of a cache line.
+#[derive(Clone, Copy)]
+pub struct Digest<const R: usize> {
+    /// The mean, and then m2, m3 and m4.
+    moments: [f64; 4],
+    /// In units of 2 to the `exponent`. They add up to between 1 and 2, but for rounding.
+    weights: [f64; R],
+    exponent: i64,
+    shortest: u32,
+    longest: u32,
+}
+
+impl<const R: usize> Digest<R> {
+    /// Games that all have one length, and the remainder 0.
     pub fn point(length: u32, weight: Weight) -> Self {
-        Self { weight, mean: length.into(), m2: 0.0, m3: 0.0, m4: 0.0, shortest: length, longest: length }
+        Self {
+            moments: [length.into(), 0.0, 0.0, 0.0],
+            weights: std::array::from_fn(|remainder| if remainder == 0 { weight.mantissa } else { 0.0 }),
+            exponent: weight.exponent,
+            shortest: length,
+            longest: length,
+        }
     }
 
     /// How many lengths lie from the shortest to the longest.
@@ -49,111 +70,120 @@ impl Summary {
     pub fn width(&self) -> u32 {
         self.longest - self.shortest + 1
     }
+
+    /// Gives every game one more turn, modulo the `seats`.
+    #[inline(always)]
+    pub fn add_turn(&mut self, seats: usize) {
+        // A constant lets the usual case stay in registers.
+        let seats = if R == 2 { R } else { seats };
+        for remainder in 1..seats {
+            self.weights.swap(0, remainder);
+        }
+    }
+
+    pub fn shares_by_remainder(&self) -> [f64; R] {
+        self.weights.map(|weight| weight / total(&self.weights))
+    }
+
+    pub fn summary(&self) -> Summary {
+        let [mean, m2, m3, m4] = self.moments;
+        let weight = Weight::new(total(&self.weights), self.exponent);
+        Summary { weight, mean, m2, m3, m4, shortest: self.shortest, longest: self.longest }
+    }
 }
 
-/// A sum of summaries in the making.
-///
-/// Beside it, a caller may mix *averages*: any numbers that are means over the games of each part, such as the
-/// probability of an even length. Their weighted `sums` are the caller's to keep.
+#[inline(always)]
+fn total<const R: usize>(weights: &[f64; R]) -> f64 {
+    weights[1..].iter().fold(weights[0], |sum, weight| sum + weight)
+}
+
+/// A sum of digests in the making.
 #[derive(Clone, Copy)]
-pub struct Mixture {
+pub struct Mixture<const R: usize> {
+    /// Σ w_i a_k, for k from 1 to 4.
+    moments: [f64; 4],
+    /// Σ w_i, by remainder.
+    weights: [f64; R],
     origin: f64,
     /// That of the origin's weight. Weights count in units of 2 to this power.
     exponent: i64,
-    /// Σ w_i.
-    weight: f64,
-    /// Σ w_i a_k, for k from 1 to 4.
-    moments: [f64; 4],
     shortest: u32,
     longest: u32,
 }
 
-impl Mixture {
+impl<const R: usize> Mixture<R> {
     /// Its exponent is so low that the first part outweighs it.
-    pub const EMPTY: Self =
-        Self { origin: 0.0, exponent: i64::MIN / 2, weight: 0.0, moments: [0.0; 4], shortest: u32::MAX, longest: 0 };
+    pub const EMPTY: Self = Self {
+        moments: [0.0; 4],
+        weights: [0.0; R],
+        origin: 0.0,
+        exponent: i64::MIN / 2,
+        shortest: u32::MAX,
+        longest: 0,
+    };
 
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.shortest > self.longest
     }
 
-    /// Adds a part, and its `averages` to the `sums`.
+    /// Adds the games of `part`, each longer by `gain`.
     #[inline(always)]
-    pub fn add(&mut self, part: &Summary, averages: &[f64], sums: &mut [f64]) {
-        if part.weight.exponent > self.exponent + OUTWEIGHS {
-            self.move_origin_to(part, sums);
+    pub fn add<S: Simd>(&mut self, simd: S, part: &Digest<R>, gain: u32) {
+        if part.exponent > self.exponent + OUTWEIGHS {
+            let before = if self.is_empty() { None } else { Some(self.digest(1)) };
+            *self = Self { origin: part.moments[0] + f64::from(gain), exponent: part.exponent, ..Self::EMPTY };
+            // It starts again about the mean of this part, with all that came before as a single part.
+            if let Some(before) = before {
+                self.include(simd, &before, 0);
+            }
         }
-        let weight = self.include(part);
-        for (sum, average) in sums.iter_mut().zip(averages) {
-            *sum += weight * average;
-        }
+        self.include(simd, part, gain);
     }
 
-    /// Starts again about the mean of `part`, with all that came before as a single part.
-    #[inline(always)]
-    fn move_origin_to(&mut self, part: &Summary, sums: &mut [f64]) {
-        let before = std::mem::replace(self, Self { origin: part.mean, exponent: part.weight.exponent, ..Self::EMPTY });
-        if before.is_empty() {
-            return;
-        }
-        self.include(&before.unnormalised());
-        for sum in sums {
-            *sum *= two_to(before.exponent - self.exponent);
-        }
+    /// As [`Mixture::add`], outside a kernel.
+    pub fn add_plainly(&mut self, part: &Digest<R>) {
+        dispatch!(Level::new(), simd => self.add(simd, part, 0));
     }
 
-    /// Returns the part's weight in the mixture's units.
     #[inline(always)]
-    fn include(&mut self, part: &Summary) -> f64 {
-        let Summary { m2, m3, m4, .. } = *part;
-        let d = part.mean - self.origin;
-        let a2 = m2 + d * d;
-        let a3 = m3 + d * (3.0 * m2 + d * d);
-        let a4 = m4 + d * (4.0 * m3 + d * (6.0 * m2 + d * d));
-        let moments = [d, a2, a3, a4];
+    fn include<S: Simd>(&mut self, simd: S, part: &Digest<R>, gain: u32) {
+        let lanes = |values: [f64; 4]| f64x4::load_array(simd, values);
+        let [mean, m2, m3, _] = part.moments;
+        let d = mean + f64::from(gain) - self.origin;
+        // a1 to a4, one in each lane, as polynomials in d.
+        let constant = lanes(part.moments) * lanes([0.0, 1.0, 1.0, 1.0]);
+        let linear = lanes([0.0, 0.0, 3.0, 0.0]).mul_add(m2, lanes([1.0, 0.0, 0.0, 0.0]));
+        let linear = lanes([0.0, 0.0, 0.0, 4.0]).mul_add(m3, linear);
+        let square = lanes([0.0, 0.0, 0.0, 6.0]).mul_add(m2, lanes([0.0, 1.0, 0.0, 0.0]));
+        let cube = lanes([0.0, 0.0, 0.0, 1.0]).mul_add(d, lanes([0.0, 0.0, 1.0, 0.0]));
+        let about_origin = cube.mul_add(d, square).mul_add(d, linear).mul_add(d, constant);
 
-        let weight = part.weight.mantissa * two_to(part.weight.exponent - self.exponent);
-        self.weight += weight;
-        self.moments = std::array::from_fn(|k| self.moments[k] + weight * moments[k]);
-        self.shortest = self.shortest.min(part.shortest);
-        self.longest = self.longest.max(part.longest);
-        weight
+        let scale = two_to(part.exponent - self.exponent);
+        self.moments = about_origin.mul_add(scale * total(&part.weights), lanes(self.moments)).to_array();
+        self.weights = std::array::from_fn(|remainder| self.weights[remainder] + scale * part.weights[remainder]);
+        self.shortest = self.shortest.min(part.shortest + gain);
+        self.longest = self.longest.max(part.longest + gain);
     }
 
-    /// The summary so far, but with a mantissa that may exceed 2.
+    /// That of a mixture that is not empty, with its weight divided by `divisor`.
     #[inline(always)]
-    fn unnormalised(&self) -> Summary {
-        let scale = self.weight.recip();
-        let [d, a2, a3, a4] = self.moments.map(|moment| moment * scale);
-        Summary {
-            weight: Weight { mantissa: self.weight, exponent: self.exponent },
-            mean: self.origin + d,
-            m2: a2 - d * d,
-            m3: a3 - d * (3.0 * a2 - 2.0 * d * d),
-            m4: a4 - d * (4.0 * a3 - d * (6.0 * a2 - 3.0 * d * d)),
+    pub fn digest(&self, divisor: u32) -> Digest<R> {
+        let whole = total(&self.weights);
+        let per_weight = whole.recip();
+        let [d, a2, a3, a4] = self.moments.map(|moment| moment * per_weight);
+        let m2 = a2 - d * d;
+        let m3 = a3 - d * (3.0 * a2 - 2.0 * d * d);
+        let m4 = a4 - d * (4.0 * a3 - d * (6.0 * a2 - 3.0 * d * d));
+
+        let share = f64::from(divisor).recip();
+        let excess = Weight::new(whole * share, 0).exponent;
+        Digest {
+            moments: [self.origin + d, m2, m3, m4],
+            weights: self.weights.map(|weight| weight * (share * two_to(-excess))),
+            exponent: self.exponent + excess,
             shortest: self.shortest,
             longest: self.longest,
-        }
-    }
-
-    /// The summary of a mixture that is not empty. The `sums` become its averages.
-    pub fn finish(&self, sums: &mut [f64]) -> Summary {
-        self.pass_on(sums, 1, 0)
-    }
-
-    /// As [`Mixture::finish`], with the weight divided by `divisor`, and every game longer by `turns`.
-    #[inline(always)]
-    pub fn pass_on(&self, sums: &mut [f64], divisor: u32, turns: u32) -> Summary {
-        for sum in sums {
-            *sum *= self.weight.recip();
-        }
-        let summary = self.unnormalised();
-        Summary {
-            weight: Weight::new(self.weight / f64::from(divisor), self.exponent),
-            mean: summary.mean + f64::from(turns),
-            shortest: summary.shortest + turns,
-            longest: summary.longest + turns,
-            ..summary
         }
     }
 }

@@ -7,7 +7,7 @@
 //! (p, m) stands for the turns of m that have come to p and go on. With q the position one m before p:
 //!
 //! ```text
-//!     q ------> p           a turn ends at p, so a game is one turn longer there
+//!     q ------> p           a turn ends at p, and if it counts, a game is longer there
 //!        \   /
 //!          X
 //!        /   \
@@ -24,7 +24,12 @@ pub fn nodes_per_position(rules: &Rules) -> usize {
     if rules.accelerated { 1 + rules.moves.len() } else { 1 }
 }
 
-/// The nodes of one chunk of a layer, position by position.
+/// In a chunk of so many `positions`, the ray node of a move at the first position. Those at the others follow.
+pub fn ray_node(positions: usize, played: usize) -> usize {
+    (1 + played) * positions
+}
+
+/// The nodes of one chunk of a layer: all its positions, and then their ray nodes, move by move.
 pub struct ChunkNodes {
     per_position: usize,
     /// By position: among how many turns its weight is shared, or 0 where the game ends.
@@ -40,31 +45,24 @@ impl ChunkNodes {
         self.per_position * self.shares.len()
     }
 
-    /// `None` for a ray node.
     #[inline(always)]
-    fn position(&self, node: usize) -> Option<usize> {
-        // Ordinary play is spared the division.
-        if self.per_position == 1 {
-            return Some(node);
-        }
-        node.is_multiple_of(self.per_position).then_some(node / self.per_position)
-    }
-
-    /// By how many turns a game is longer at a node than at its parent: 1, or 0 at a ray node.
-    #[inline(always)]
-    pub fn turns(&self, node: usize) -> u32 {
-        self.position(node).is_some().into()
+    pub fn is_position(&self, node: usize) -> bool {
+        node < self.shares.len()
     }
 
     /// What a node's weight is divided by before it is passed on.
     #[inline(always)]
     pub fn divisor(&self, node: usize) -> u32 {
-        self.position(node).map_or(1, |position| self.shares[position].max(1))
+        self.shares.get(node).map_or(1, |&shares| shares.max(1))
+    }
+
+    #[inline(always)]
+    pub fn largest_divisor(&self) -> u32 {
+        self.shares.iter().copied().fold(1, u32::max)
     }
 
     /// The nodes where the game ends.
     pub fn ends(&self) -> impl Iterator<Item = usize> {
-        let positions = (0..self.shares.len()).filter(|&position| self.shares[position] == 0);
-        positions.map(|position| position * self.per_position)
+        (0..self.shares.len()).filter(|&position| self.shares[position] == 0)
     }
 }

@@ -23,6 +23,15 @@ pub enum Method {
     Float,
     /// No histogram, which reaches larger n.
     Moments,
+    /// As `Moments`, with the exact number of all games. Only for [`Measure::Games`].
+    Count,
+}
+
+impl Method {
+    /// Whether it finds a histogram, and so makes passes.
+    pub(crate) fn has_histogram(self) -> bool {
+        matches!(self, Self::Exact | Self::Float)
+    }
 }
 
 /// `games` or `random`.
@@ -35,13 +44,14 @@ impl fmt::Display for Measure {
     }
 }
 
-/// `exact`, `float` or `moments`.
+/// `exact`, `float`, `moments` or `count`.
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
             Self::Exact => "exact",
             Self::Float => "float",
             Self::Moments => "moments",
+            Self::Count => "count",
         })
     }
 }

@@ -18,8 +18,6 @@ use crate::error::{Error, Result};
 
 /// Primes lie below this, so that the sum of two residues fits 32 bits.
 const PRIME_LIMIT: u32 = 1 << 31;
-/// How far the survey's log2 W may be off. Its own error is about 2^-53 for each edge of a game.
-const LOG2_TOLERANCE: f64 = 1e-6;
 
 /// The largest primes there are, falling: as many as the counts of these `games` need, and the spare.
 pub fn primes_for(games: &Summary) -> Vec<u32> {
@@ -57,8 +55,7 @@ pub fn counts(games: &Summary, primes: &[u32], residues: &[Vec<u64>]) -> Result<
         }
         modulus *= prime;
     }
-    let total = Weight::of_count(&counts.iter().sum());
-    if (total.log2() - games.weight.log2()).abs() < LOG2_TOLERANCE {
+    if Weight::of_count(&counts.iter().sum()).is_about(games.weight) {
         Ok(counts)
     } else {
         Err(Error::Mismatch("internal check failed: the exact counts disagree with the spare prime".into()))

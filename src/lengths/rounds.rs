@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pass::{CellKind, PassPlan};
+use super::pass::{CellKind, Passes};
 use crate::cluster::Peers;
 use crate::error::{Error, Result};
 use crate::run::Run;
@@ -20,7 +20,7 @@ struct SavedRounds {
 }
 
 pub struct PrimeRounds<'a> {
-    pub plan: PassPlan<'a>,
+    pub passes: Passes<'a>,
     pub primes: &'a [u32],
     /// The most primes in one pass of this rank.
     pub channels: usize,
@@ -34,7 +34,7 @@ pub struct PrimeRounds<'a> {
 
 impl PrimeRounds<'_> {
     /// The number of games modulo each prime, by prime and length.
-    pub fn residues(&self, run: &Run) -> Result<Vec<Vec<u64>>> {
+    pub fn residues(&mut self, run: &Run) -> Result<Vec<Vec<u64>>> {
         // All ranks must cut the rounds alike.
         let channels = self.peers.gather(self.channels as u64).into_iter().min().unwrap_or(1) as usize;
         let mut done = self.resume(run)?;
@@ -63,13 +63,13 @@ impl PrimeRounds<'_> {
         if saved.primes.is_empty() || !self.primes.starts_with(&saved.primes) {
             return Ok(SavedRounds::default());
         }
-        let n = self.plan.game.rules.n;
+        let n = self.passes.game.rules.n;
         run.observer.note(&format!("resuming n = {n} after {} of {} primes", saved.primes.len(), self.primes.len()));
         Ok(saved)
     }
 
     /// Adds a round to `done`, or leaves it as it is and fails.
-    fn next_round(&self, done: &mut SavedRounds, channels: usize, run: &Run) -> Result<()> {
+    fn next_round(&mut self, done: &mut SavedRounds, channels: usize, run: &Run) -> Result<()> {
         let first = done.primes.len();
         let left = self.primes.len() - first;
         let ranks = self.peers.ranks();
@@ -80,7 +80,7 @@ impl PrimeRounds<'_> {
 
         let stage = format!("primes {} to {} of {}", first + 1, first + round.len(), self.primes.len());
         let own = match round.chunks(per_rank).nth(self.peers.rank()) {
-            Some(primes) => self.plan.histograms(CellKind::Residues(primes), &stage, run),
+            Some(primes) => self.passes.histograms(CellKind::Residues(primes), &stage, run),
             None => Ok(Vec::new()),
         };
         let own = stop_together(self.peers, own)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::mixture::{Mixture, Summary};
+use super::mixture::{Digest, Mixture, Summary};
 use super::weight::Weight;
 
 /// A distribution of the lengths of complete games.
@@ -18,7 +18,8 @@ pub struct Lengths {
     pub skewness: Option<f64>,
     /// The kurtosis less the Gaussian's 3.
     pub excess_kurtosis: Option<f64>,
-    /// At r, the probability that the length is r modulo the number of seats.
+    /// At r, the probability that the length is r modulo the number of seats. It means something only if all
+    /// moves count.
     pub modulo_seats: Vec<f64>,
     /// Every length that occurs, shortest first. Empty if only the moments were asked for.
     pub histogram: Vec<Frequency>,
@@ -58,11 +59,11 @@ impl Lengths {
 
     /// From the weight of each length that occurs.
     pub(super) fn from_weights(weights: &BTreeMap<u32, Weight>, seats: usize) -> Self {
-        let mut mixture = Mixture::EMPTY;
+        let mut mixture = Mixture::<1>::EMPTY;
         for (&length, &weight) in weights {
-            mixture.add(&Summary::point(length, weight), &[], &mut []);
+            mixture.add_plainly(&Digest::point(length, weight));
         }
-        let whole = mixture.finish(&mut []);
+        let whole = mixture.digest(1).summary();
 
         let mut lengths = Self::from_summary(&whole, vec![0.0; seats]);
         for (&length, &weight) in weights {

@@ -1,28 +1,41 @@
 //! The survey: one walk that finds the moments of the length, from a few numbers for each node.
 //!
-//! A node keeps the [`Summary`] of the ways into it, and the probability of each of their lengths modulo the number of
-//! seats. Both are a [`Mixture`] of its parents'. The survey is all of `Method::Moments`. For the other methods it also
-//! tells how much memory their passes take, how many primes they need, and what their result must add up to.
+//! A node keeps a [`Digest`] of the ways into it, which is a [`Mixture`] of its parents'. The survey is all of
+//! `Method::Moments`. For the other methods it also tells how much memory their passes take, how many primes they need,
+//! and what their result must add up to.
 
-use fearless_simd::{Level, dispatch};
+use std::sync::Mutex;
 
-use super::mixture::{Mixture, Summary};
-use super::nodes::ChunkNodes;
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::mixture::{Digest, Mixture, Summary};
+use super::nodes::nodes_per_position;
 use super::peaks::Peaks;
-use super::view::{EdgeRun, LayerView, WeighedGame};
-use super::walk::{LayerVisitor, walk};
+use super::slack;
+use super::view::{LayerView, NodeEdge, WeighedGame};
+use super::walk::{LayerVisitor, LayerWalk};
 use super::weight::Weight;
 use crate::error::Result;
 use crate::layers::Stream;
+use crate::prefetch;
 use crate::run::Run;
+
+/// The numbers of remainders for which the survey is compiled. It takes the least that has room for the seats.
+const REMAINDERS: [usize; 5] = [2, 4, 8, 16, 26];
+/// How far ahead of an edge's parent the digests are asked for.
+const PARENTS_AHEAD: usize = 12;
 
 #[derive(Default)]
 pub struct Survey {
     /// Of all complete games.
     pub summary: Summary,
-    /// At r, the probability that the length is r modulo the number of seats.
+    /// At r, the probability that the number of turns is r modulo the number of seats.
     pub modulo_seats: Vec<f64>,
     pub layers: u64,
+    /// No game passes through more positions than this.
+    pub longest_chain: u64,
+    pub nodes: u64,
+    pub edges: u64,
     /// Positions with no move.
     pub ends: u64,
     pub largest_divisor: u32,
@@ -31,171 +44,172 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(game: WeighedGame, stream: Stream, seats: usize, run: &Run) -> Result<Self> {
-        let mut surveyor = Surveyor {
-            survey: Self { modulo_seats: vec![0.0; seats], ..Self::default() },
-            complete_games: Mixture::EMPTY,
-            seats,
-            window_layers: 0,
-            window_nodes: 0,
-            window_cells: 0,
-        };
-        walk(game, stream, &mut surveyor, "moments", run)?;
-        let mut survey = surveyor.survey;
-        survey.summary = surveyor.complete_games.finish(&mut survey.modulo_seats);
-        // The ways into a node all go on to an end by the same moves, so no band is wider than that of complete games.
-        survey.peaks.band = survey.summary.width().into();
-        Ok(survey)
+        match remainders(seats) {
+            2 => Surveyor::<2>::survey(game, stream, seats, run),
+            4 => Surveyor::<4>::survey(game, stream, seats, run),
+            8 => Surveyor::<8>::survey(game, stream, seats, run),
+            16 => Surveyor::<16>::survey(game, stream, seats, run),
+            _ => Surveyor::<26>::survey(game, stream, seats, run),
+        }
     }
 
     /// The bytes of each node in the window.
     pub fn node_bytes(seats: usize) -> usize {
-        size_of::<Summary>() + seats * size_of::<f64>()
+        size_of::<Digest<0>>() + remainders(seats) * size_of::<f64>()
     }
 }
 
+fn remainders(seats: usize) -> usize {
+    REMAINDERS.into_iter().find(|&room| room >= seats).expect("a game has at most 26 seats")
+}
+
 /// What the window keeps of a chunk.
-struct SurveyedChunk {
-    summaries: Vec<Summary>,
-    /// By node, and then by remainder.
-    modulo_seats: Vec<f64>,
+struct SurveyedChunk<const R: usize> {
+    digests: Vec<Digest<R>>,
     /// The cells that its bands take in a pass.
     cells: u64,
 }
 
+/// The lists of full chunks that have left the window.
+///
+/// An allocator keeps what is freed for the thread that first asked for it. The threads' shares of the window vary, so
+/// without these the process would hold the sum of their peaks.
+struct SpareLists<const R: usize> {
+    full_len: usize,
+    lists: Mutex<Vec<Vec<Digest<R>>>>,
+}
+
+impl<const R: usize> SpareLists<R> {
+    /// An empty list with room for `len` digests.
+    fn take(&self, len: usize) -> Vec<Digest<R>> {
+        let spare = if len == self.full_len { self.lists.lock().expect("a pop cannot panic").pop() } else { None };
+        spare.unwrap_or_else(|| Vec::with_capacity(len))
+    }
+
+    fn put_back(&mut self, mut list: Vec<Digest<R>>) {
+        if list.len() == self.full_len {
+            list.clear();
+            self.lists.get_mut().expect("a pop cannot panic").push(list);
+        }
+    }
+}
+
 /// A chunk, and what the survey notes of it once.
-struct ChunkReport {
-    kept: SurveyedChunk,
+struct ChunkReport<const R: usize> {
+    kept: SurveyedChunk<R>,
     ends: Vec<usize>,
     edges: u64,
     largest_divisor: u32,
 }
 
-/// The nodes of a chunk while their parents are added.
-struct ChunkMixtures {
+#[inline(always)]
+fn survey_chunk<S: Simd, const R: usize>(
+    simd: S,
+    view: &LayerView<SurveyedChunk<R>>,
+    chunk: usize,
     seats: usize,
-    mixtures: Vec<Mixture>,
-    /// The sums of each mixture, by node and then by remainder.
-    modulo_seats: Vec<f64>,
-    edges: u64,
-}
-
-impl ChunkMixtures {
-    #[inline(always)]
-    fn new(nodes: usize, seats: usize) -> Self {
-        Self { seats, mixtures: vec![Mixture::EMPTY; nodes], modulo_seats: vec![0.0; nodes * seats], edges: 0 }
-    }
-
-    /// Gives node 0 the one way into the start, which has no moves.
-    fn add_start(&mut self) {
-        self.mixtures[0].add(&Summary::point(0, Weight::ONE), &[1.0], &mut self.modulo_seats[..1]);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, run: EdgeRun<SurveyedChunk>) {
-        let seats = self.seats;
-        let parts = &run.parents.summaries[run.first_parent..][..run.len];
-        let averages = &run.parents.modulo_seats[run.first_parent * seats..];
-        let sums = &mut self.modulo_seats[run.first_node * seats..];
-        for (t, (mixture, part)) in self.mixtures[run.first_node..].iter_mut().zip(parts).enumerate() {
-            // A constant length lets the usual case unroll.
-            match seats {
-                2 => mixture.add(part, &averages[2 * t..][..2], &mut sums[2 * t..][..2]),
-                _ => mixture.add(part, &averages[seats * t..][..seats], &mut sums[seats * t..][..seats]),
-            }
-        }
-        self.edges += run.len as u64;
-    }
-
-    /// Makes each node what its children see: its games are a turn longer, and share its weight.
-    #[inline(always)]
-    fn pass_on(mut self, nodes: &ChunkNodes, view: &LayerView<SurveyedChunk>) -> ChunkReport {
-        let mut summaries = Vec::with_capacity(nodes.len());
-        let mut cells = 0;
-        let mut largest_divisor = 1;
-        let remainders = self.modulo_seats.chunks_exact_mut(self.seats);
-        for (node, (mixture, modulo_seats)) in self.mixtures.iter().zip(remainders).enumerate() {
-            if mixture.is_empty() {
-                // A ray node that is not in use, and so is no parent.
-                summaries.push(Summary::default());
-                continue;
-            }
-            let turns = if view.is_start() { 0 } else { nodes.turns(node) };
-            let divisor = nodes.divisor(node);
-            let summary = mixture.pass_on(modulo_seats, divisor, turns);
-            if turns == 1 {
-                rotate_up(modulo_seats);
-            }
-            cells += u64::from(summary.width());
-            largest_divisor = largest_divisor.max(divisor);
-            summaries.push(summary);
-        }
-        let kept = SurveyedChunk { summaries, modulo_seats: self.modulo_seats, cells };
-        ChunkReport { kept, ends: nodes.ends().collect(), edges: self.edges, largest_divisor }
-    }
-}
-
-/// `rotate_right(1)`, without a call for every node.
-#[inline(always)]
-fn rotate_up(values: &mut [f64]) {
-    for index in 1..values.len() {
-        values.swap(0, index);
-    }
-}
-
-#[inline(always)]
-fn survey_chunk(view: &LayerView<SurveyedChunk>, chunk: usize, seats: usize) -> ChunkReport {
+    spare: &SpareLists<R>,
+) -> ChunkReport<R> {
     let nodes = view.nodes(chunk);
-    let mut mixtures = ChunkMixtures::new(nodes.len(), seats);
+    let mut mixtures = vec![Mixture::EMPTY; nodes.len()];
     if view.is_start() {
-        mixtures.add_start();
+        mixtures[0].add(simd, &Digest::point(0, Weight::ONE), 0);
     }
+    let mut edges = 0;
     view.edges(
         chunk,
         #[inline(always)]
-        |run| mixtures.add(run),
+        |list| {
+            let digests = &list.source.digests[..];
+            let mixtures = &mut mixtures[..];
+            for NodeEdge { node, parent } in list.iter() {
+                prefetch::to_first_level(digests.as_ptr().wrapping_add(parent + PARENTS_AHEAD));
+                mixtures[node].add(simd, &digests[parent], list.gain);
+            }
+            edges += list.iter().len() as u64;
+        },
     );
-    mixtures.pass_on(&nodes, view)
+
+    // Each node becomes what its children see: its games are a turn longer, and share its weight.
+    let mut kept = SurveyedChunk { digests: spare.take(nodes.len()), cells: 0 };
+    for (node, mixture) in mixtures.iter().enumerate() {
+        if mixture.is_empty() {
+            // A ray node that is not in use, and so is no parent.
+            kept.digests.push(Digest::point(0, Weight::ONE));
+            continue;
+        }
+        let mut digest = mixture.digest(nodes.divisor(node));
+        if nodes.is_position(node) && !view.is_start() {
+            digest.add_turn(seats);
+        }
+        kept.cells += u64::from(digest.width());
+        kept.digests.push(digest);
+    }
+    ChunkReport { kept, ends: nodes.ends().collect(), edges, largest_divisor: nodes.largest_divisor() }
 }
 
-struct Surveyor {
-    /// Its `modulo_seats` are the sums of `complete_games` until the walk ends.
+struct Surveyor<const R: usize> {
     survey: Survey,
-    complete_games: Mixture,
+    complete_games: Mixture<R>,
     seats: usize,
+    spare: SpareLists<R>,
     window_layers: u64,
     window_nodes: u64,
     window_cells: u64,
 }
 
-impl Surveyor {
-    fn end_games_at(&mut self, chunk: &SurveyedChunk, end: usize) {
-        let averages = &chunk.modulo_seats[end * self.seats..][..self.seats];
-        self.complete_games.add(&chunk.summaries[end], averages, &mut self.survey.modulo_seats);
-        self.survey.ends += 1;
+impl<const R: usize> Surveyor<R> {
+    fn survey(game: WeighedGame, stream: Stream, seats: usize, run: &Run) -> Result<Survey> {
+        let full_len = game.grain.chunk_positions() * nodes_per_position(game.rules);
+        let surveyor = Self {
+            survey: Survey::default(),
+            complete_games: Mixture::EMPTY,
+            seats,
+            spare: SpareLists { full_len, lists: Mutex::default() },
+            window_layers: 0,
+            window_nodes: 0,
+            window_cells: 0,
+        };
+        let Self { mut survey, complete_games, .. } =
+            LayerWalk::new(game, stream, surveyor, run)?.finish("moments", run)?;
+        let games = complete_games.digest(1);
+        survey.summary = games.summary();
+        survey.modulo_seats = games.shares_by_remainder()[..seats].to_vec();
+        survey.longest_chain = match (game.counted.is_all(), game.rules.complete) {
+            (true, _) => u64::from(survey.summary.longest) + 1,
+            (false, true) => slack::most_moves(game.rules) as u64 + 1,
+            (false, false) => survey.layers,
+        };
+        // The ways into a node all go on to an end by the same moves, so no band is wider than that of complete games.
+        survey.peaks.band = games.width().into();
+        Ok(survey)
     }
 }
 
-impl LayerVisitor for Surveyor {
-    type Kept = SurveyedChunk;
+impl<const R: usize> LayerVisitor for Surveyor<R> {
+    type Kept = SurveyedChunk<R>;
 
-    fn visit(&mut self, view: &LayerView<SurveyedChunk>, stream_bytes: u64, run: &Run) -> Result<Vec<SurveyedChunk>> {
+    fn visit(&mut self, view: &LayerView<Self::Kept>, stream_bytes: u64, run: &Run) -> Result<Vec<Self::Kept>> {
         let seats = self.seats;
-        self.survey.layers += 1;
         self.window_layers += 1;
         self.window_nodes += view.node_count() as u64;
         run.hold(stream_bytes + self.window_nodes * Survey::node_bytes(seats) as u64)?;
 
-        let report_on = |chunk| dispatch!(Level::new(), _ => survey_chunk(view, chunk, seats));
+        let report_on = |chunk| dispatch!(Level::new(), simd => survey_chunk(simd, view, chunk, seats, &self.spare));
         let reports = run.timed("moments", || view.map_chunks(report_on));
         let mut layer_edges = 0;
         for report in &reports {
             for &end in &report.ends {
-                self.end_games_at(&report.kept, end);
+                self.complete_games.add_plainly(&report.kept.digests[end]);
+                self.survey.ends += 1;
             }
             self.survey.largest_divisor = self.survey.largest_divisor.max(report.largest_divisor);
             self.window_cells += report.kept.cells;
             layer_edges += report.edges;
         }
+        self.survey.layers += 1;
+        self.survey.nodes += view.node_count() as u64;
+        self.survey.edges += layer_edges;
         self.survey.peaks.raise_to(&Peaks {
             window_layers: self.window_layers as f64,
             window_nodes: self.window_nodes as f64,
@@ -208,11 +222,12 @@ impl LayerVisitor for Surveyor {
         Ok(reports.into_iter().map(|report| report.kept).collect())
     }
 
-    fn release(&mut self, chunks: Vec<SurveyedChunk>) {
+    fn release(&mut self, chunks: Vec<Self::Kept>) {
         self.window_layers -= 1;
         for chunk in chunks {
-            self.window_nodes -= chunk.summaries.len() as u64;
+            self.window_nodes -= chunk.digests.len() as u64;
             self.window_cells -= chunk.cells;
+            self.spare.put_back(chunk.digests);
         }
     }
 }

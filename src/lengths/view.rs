@@ -6,20 +6,21 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::grain::{LengthsGrain, least_share};
-use super::nodes::{ChunkNodes, nodes_per_position};
+use super::nodes::{ChunkNodes, nodes_per_position, ray_node};
 use super::options::Measure;
-use crate::game::Rules;
-use crate::layers::{Feeder, Keys, Layer, links};
+use crate::game::{CountedMoves, Rules};
+use crate::layers::{Feeder, Keys, Layer, Places};
 
 /// Positions in a word of a plane.
 const PLANE_WORD_POSITIONS: usize = 64;
 /// Finding the partners of one move in this many chunks is about as much work as one task.
-const CHUNKS_PER_PARTNER_TASK: usize = 4;
+const CHUNKS_PER_PARTNER_TASK: usize = 16;
 
 /// A game, as a walk over it sees it.
 #[derive(Clone, Copy)]
 pub struct WeighedGame<'a> {
     pub rules: &'a Rules,
+    pub counted: &'a CountedMoves,
     pub measure: Measure,
     pub grain: LengthsGrain,
 }
@@ -28,6 +29,18 @@ impl WeighedGame<'_> {
     /// Whether the turns of a position must be counted from its pieces. The planes tell only which moves are legal.
     pub fn needs_keys(&self) -> bool {
         self.rules.accelerated && self.measure == Measure::Random
+    }
+
+    /// Among how many turns the weight of the start is shared.
+    pub fn start_divisor(&self) -> u32 {
+        match self.measure {
+            Measure::Games => 1,
+            Measure::Random => self.turns_at(&self.rules.start).max(1),
+        }
+    }
+
+    fn turns_at(&self, counts: &[u32]) -> u32 {
+        self.rules.turn_count(counts).try_into().unwrap_or(u32::MAX)
     }
 }
 
@@ -40,12 +53,39 @@ struct Inflow<'a, T> {
     partners: Vec<usize>,
 }
 
-/// For t below `len`, node `first_node` + t of a chunk has node `first_parent` + t of the chunk `parents` as a parent.
-pub struct EdgeRun<'a, T> {
-    pub first_node: usize,
-    pub parents: &'a T,
-    pub first_parent: usize,
-    pub len: usize,
+/// Some edges of one move, from one chunk of an earlier layer.
+pub struct EdgeList<'a, T> {
+    /// What the method has kept of that chunk.
+    pub source: &'a T,
+    /// What each edge adds to the length of a game: 1 or 0.
+    pub gain: u32,
+    first_node: usize,
+    first_parent: usize,
+    /// The two ends of each edge, counted from those firsts.
+    nodes: &'a [u16],
+    parents: &'a [u16],
+}
+
+/// A node of the chunk being made, and one of its parents in the chunk of an [`EdgeList`].
+#[derive(Clone, Copy)]
+pub struct NodeEdge {
+    pub node: usize,
+    pub parent: usize,
+}
+
+impl<T> EdgeList<'_, T> {
+    /// Both ends ascend.
+    #[inline(always)]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = NodeEdge> {
+        let Self { first_node, first_parent, .. } = *self;
+        self.nodes.iter().zip(self.parents).map(
+            #[inline(always)]
+            move |(&node, &parent)| NodeEdge {
+                node: first_node + usize::from(node),
+                parent: first_parent + usize::from(parent),
+            },
+        )
+    }
 }
 
 /// A layer, with the `T` that a method has kept of each chunk of its feeders.
@@ -93,24 +133,21 @@ impl<'a, T: Sync> LayerView<'a, T> {
         (0..chunks).into_par_iter().with_min_len(least_share(chunks)).map(work).collect()
     }
 
-    fn positions(&self, chunk: usize) -> Range<usize> {
+    /// Those of a chunk of any `layer`.
+    #[inline(always)]
+    fn positions(&self, layer: &Layer, chunk: usize) -> Range<usize> {
         let size = self.game.grain.chunk_positions();
-        chunk * size..self.layer.len().min((chunk + 1) * size)
+        chunk * size..layer.len().min((chunk + 1) * size)
     }
 
     #[inline(always)]
     pub fn nodes(&self, chunk: usize) -> ChunkNodes {
+        let positions = self.positions(self.layer, chunk);
         let shares = match &self.keys {
-            Some(keys) => {
-                self.positions(chunk).map(|position| self.accelerated_turns(&keys.counts(position))).collect()
-            }
-            None => self.shares_from_planes(self.positions(chunk)),
+            Some(keys) => positions.map(|position| self.game.turns_at(&keys.counts(position))).collect(),
+            None => self.shares_from_planes(positions),
         };
         ChunkNodes::new(nodes_per_position(self.game.rules), shares)
-    }
-
-    fn accelerated_turns(&self, counts: &[u32]) -> u32 {
-        self.game.rules.moves.iter().map(|played| played.repeats(counts)).fold(0, u32::saturating_add)
     }
 
     /// The number of legal moves at each position; where every game counts once, only whether there is one.
@@ -122,7 +159,7 @@ impl<'a, T: Sync> LayerView<'a, T> {
             match self.game.measure {
                 Measure::Games => add_bits(shares, departures.any(word)),
                 Measure::Random => {
-                    for played in 0..self.game.rules.moves.len() {
+                    for played in departures.occupied() {
                         add_bits(shares, departures.word(played, word));
                     }
                 }
@@ -133,46 +170,73 @@ impl<'a, T: Sync> LayerView<'a, T> {
 
     /// Shows `visit` all edges into a chunk, move by move. Floating sums depend on this order.
     #[inline(always)]
-    pub fn edges(&self, chunk: usize, mut visit: impl FnMut(EdgeRun<'a, T>)) {
-        let chunk_bits = self.game.grain.chunk_bits;
-        let within_chunk = self.game.grain.chunk_positions() - 1;
-        let per_position = nodes_per_position(self.game.rules);
+    pub fn edges(&self, chunk: usize, mut visit: impl FnMut(EdgeList<T>)) {
+        let positions = self.positions(self.layer, chunk);
+        let mut arrivals = Places::EMPTY;
+        let mut departures = Places::EMPTY;
         for inflow in &self.inflows {
-            let played = inflow.feeder.played;
-            let source = &*inflow.feeder.layer;
-            links(
-                &self.layer.arrivals,
-                &source.departures,
-                played,
-                self.positions(chunk),
-                inflow.partners[chunk],
-                #[inline(always)]
-                |to, from, len| {
-                    // A run stays within one word of each plane, and so within one chunk of each layer.
-                    let parents = &inflow.kept[from >> chunk_bits];
-                    if per_position == 1 {
-                        visit(EdgeRun {
-                            first_node: to & within_chunk,
-                            parents,
-                            first_parent: from & within_chunk,
-                            len,
-                        });
-                        return;
-                    }
-                    let own_and_ray = [0, 1 + played];
-                    for (to, from) in (to..to + len).zip(from..) {
-                        let goes_on = self.layer.departures.get(played, to);
-                        let was_under_way = source.arrivals.get(played, from);
-                        for node in own_and_ray.into_iter().take(1 + usize::from(goes_on)) {
-                            for parent in own_and_ray.into_iter().take(1 + usize::from(was_under_way)) {
-                                let first_node = (to & within_chunk) * per_position + node;
-                                let first_parent = (from & within_chunk) * per_position + parent;
-                                visit(EdgeRun { first_node, parents, first_parent, len: 1 });
-                            }
-                        }
-                    }
-                },
-            );
+            let Feeder { played, layer: source } = inflow.feeder;
+            let mut unpaired = arrivals.list(&self.layer.arrivals, *played, positions.clone(), positions.start);
+            let mut from = inflow.partners[chunk];
+            let until = inflow.partners.get(chunk + 1).copied().unwrap_or(source.len());
+            // The k-th arrival is the partner of the k-th departure, and those lie in a few consecutive chunks.
+            while !unpaired.is_empty() {
+                let source_chunk = from >> self.game.grain.chunk_bits;
+                let sources = self.positions(source, source_chunk);
+                let parents = departures.list(&source.departures, *played, from..until.min(sources.end), sources.start);
+                let nodes = unpaired.split_off(..parents.len()).expect("as many moves arrive as departed");
+                from = sources.end;
+
+                let gain = self.game.counted.of(*played);
+                let list = EdgeList {
+                    source: &inflow.kept[source_chunk],
+                    gain,
+                    first_node: 0,
+                    first_parent: 0,
+                    nodes,
+                    parents,
+                };
+                if self.game.rules.accelerated {
+                    self.ray_edges(inflow.feeder, &list, &positions, &sources, &mut visit);
+                }
+                visit(list);
+            }
+        }
+    }
+
+    /// Shows `visit` the further edges that those of `list` bring in accelerated play, as [`nodes`](super::nodes) draws
+    /// them. The list leads from the chunk of the positions `sources` to that of `positions`.
+    #[inline(never)]
+    fn ray_edges(
+        &self,
+        feeder: &Feeder,
+        list: &EdgeList<T>,
+        positions: &Range<usize>,
+        sources: &Range<usize>,
+        visit: &mut impl FnMut(EdgeList<T>),
+    ) {
+        let played = feeder.played;
+        let mut nodes = Vec::with_capacity(list.nodes.len());
+        let mut parents = Vec::with_capacity(list.nodes.len());
+        for (from_ray, to_ray) in [(true, false), (false, true), (true, true)] {
+            nodes.clear();
+            parents.clear();
+            for (&node, &parent) in list.nodes.iter().zip(list.parents) {
+                let was_under_way = feeder.layer.arrivals.get(played, sources.start + usize::from(parent));
+                let goes_on = self.layer.departures.get(played, positions.start + usize::from(node));
+                if (was_under_way || !from_ray) && (goes_on || !to_ray) {
+                    nodes.push(node);
+                    parents.push(parent);
+                }
+            }
+            visit(EdgeList {
+                source: list.source,
+                gain: if to_ray { 0 } else { list.gain },
+                first_node: if to_ray { ray_node(positions.len(), played) } else { 0 },
+                first_parent: if from_ray { ray_node(sources.len(), played) } else { 0 },
+                nodes: &nodes,
+                parents: &parents,
+            });
         }
     }
 }

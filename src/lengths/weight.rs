@@ -6,6 +6,8 @@ use num_traits::ToPrimitive;
 /// An `f64` has this many bits of fraction, and above them its exponent plus the bias.
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const BIAS: i64 = 1023;
+/// How far the logarithm of a survey's weight may be off. Its own error is about 2^-53 for each edge of a game.
+const LOG2_TOLERANCE: f64 = 1e-6;
 
 /// `mantissa` · 2^`exponent`, with the mantissa from 1 to 2.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,6 +39,11 @@ impl Weight {
 
     pub fn log2(self) -> f64 {
         self.mantissa.log2() + self.exponent as f64
+    }
+
+    /// Whether it is what a survey has found, but for rounding.
+    pub fn is_about(self, surveyed: Self) -> bool {
+        (self.log2() - surveyed.log2()).abs() < LOG2_TOLERANCE
     }
 
     /// Its ratio to a `whole` that is not much smaller; 0 or subnormal if that is too small for an `f64`.

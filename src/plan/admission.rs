@@ -5,7 +5,9 @@ use super::options::Device;
 use super::question::Question;
 use super::runner::Runner;
 use super::sizing::{Job, Shortage, Sizer};
+use super::stretches::{Forecasts, StretchedNeed};
 use crate::error::{Error, Result};
+use crate::game::Stretch;
 use crate::game::census::{Census, MAX_COUNTED};
 use crate::gpu::{Gpu, missing_driver};
 use crate::run::Need;
@@ -19,17 +21,39 @@ pub enum Certainty {
 }
 
 /// Refuses a complete game that does not fit. Any other has no known size, and is stopped if it outgrows the limit.
-pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<()> {
+///
+/// Returns the order in which the job is to make its layers, if it makes any.
+pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<Stretch> {
     let rules = question.rules();
     if !rules.complete {
-        return Ok(());
+        return Ok(Stretch::NONE);
     }
     if rules.n <= MAX_COUNTED {
-        return admit_need(sizer, question, sizer.need(question, job)?, Certainty::About);
+        let StretchedNeed { stretch, need } = sizer.best_order(&Forecasts::new(question), job)?;
+        admit_need(sizer, question, need, Certainty::About)?;
+        return Ok(stretch);
     }
     admit_need(sizer, question, sizer.need(&question.at(MAX_COUNTED)?, job)?, Certainty::MoreThan)?;
     // Memory would do, but the count itself refuses such an n.
-    Census::of(rules).map(drop)
+    Census::of(rules)?;
+    Ok(Stretch::NONE)
+}
+
+/// Where and in which order a job makes its layers.
+#[derive(Clone, Copy)]
+pub struct LayerRoute<'a> {
+    pub gpu: Option<&'a Gpu>,
+    pub stretch: Stretch,
+}
+
+/// As [`admit`], for a job that makes layers on `gpu`, or without one.
+pub fn admit_layers<'a>(
+    runner: Runner<'a>,
+    question: &Question,
+    job: Job,
+    gpu: Option<&'a Gpu>,
+) -> Result<LayerRoute<'a>> {
+    Ok(LayerRoute { gpu, stretch: admit(runner.sizer(gpu), question, job)? })
 }
 
 /// As [`admit`], for a job whose `need` is known.

@@ -2,15 +2,15 @@
 
 use std::time::Instant;
 
-use super::admission::{admit, naming_largest, on_best_device};
+use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
 use super::engine::Engine;
 use super::gain::Work;
 use super::question::Question;
 use super::runner::{Cost, Runner};
 use super::sizing::Job;
-use crate::error::{Result, refuse};
-use crate::gpu::Gpu;
-use crate::lengths::{self, Lengths, LengthsJob, Measure, Method};
+use crate::error::{Error, Result, refuse};
+use crate::game::Stretch;
+use crate::lengths::{self, Forecast, Lengths, LengthsJob, Measure, Method};
 use crate::reference::Reference;
 use crate::simulate::{Lineup, Sampling, Strategy, sample_lengths};
 
@@ -18,60 +18,80 @@ pub fn check_method(measure: Measure, method: Method) -> Result<()> {
     if measure == Measure::Random && method == Method::Exact {
         refuse!("the random measure has no exact method; use `method = float` or `method = moments`");
     }
+    if measure == Measure::Random && method == Method::Count {
+        refuse!("`method = count` counts every game once; leave out `measure`, or use `method = moments`");
+    }
     Ok(())
 }
 
-/// The GPU that [`lengths()`] would run on, if it can run.
-pub fn admit_lengths<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<Option<&'a Gpu>> {
+/// How [`lengths()`] would run, if it can.
+pub fn admit_lengths<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<LayerRoute<'a>> {
     naming_largest(runner, question, |runner, question| admit_method(runner, question, method))
 }
 
-fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<Option<&'a Gpu>> {
+fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<LayerRoute<'a>> {
     let machine = runner.machine;
+    let counted = question.counted_moves()?;
     match (question.engine, method) {
         (Engine::Sweep, _) => refuse!("the sweep engine finds only winners; leave out `engine`"),
         (Engine::Reference, Method::Exact) => {
             machine.require_cpu("the reference engine")?;
             machine.require_alone("the reference engine")?;
-            admit(runner.sizer(None), question, Job::ReferenceLengths)?;
-            return Ok(None);
+            return admit_layers(runner, question, Job::ReferenceLengths, None);
         }
         (Engine::Reference, _) => refuse!("the reference engine has only `method = exact`"),
         (_, Method::Exact) => {}
-        (_, Method::Float | Method::Moments) => machine.require_alone("this method")?,
+        (_, Method::Float | Method::Moments | Method::Count) => machine.require_alone("this method")?,
     }
     let work = || match method {
         Method::Exact | Method::Float => Work::histogram(question.positions),
-        Method::Moments => Work::expansion(question.positions),
+        Method::Moments | Method::Count => Work::expansion(question.positions),
     };
     on_best_device(runner, work, |gpu| {
-        admit(runner.sizer(gpu), question, Job::Lengths(method))?;
-        if let Some(gpu) = gpu {
-            lengths::check_bindings(gpu, question.rules(), method)?;
+        let route = admit_layers(runner, question, Job::Lengths(method), gpu)?;
+        if let Some(gpu) = gpu
+            && question.rules().complete
+        {
+            let forecast = Forecast::new(route.stretch.apply(question.rules()), counted.clone())?;
+            lengths::check_bindings(gpu, &forecast, method)?;
         }
-        Ok(gpu)
+        Ok(route)
     })
 }
 
 /// The lengths of all games, by search.
 pub fn lengths(runner: Runner, question: &Question, measure: Measure, method: Method) -> Result<(Lengths, Cost)> {
-    let gpu = admit_lengths(runner, question, method)?;
-    let job = LengthsJob {
-        rules: question.rules(),
-        seats: question.seating().len(),
-        measure,
-        method,
-        gpu,
-        peers: &*runner.machine.peers,
-        checkpoint: runner.checkpoint,
-        key: &question.key(),
-    };
+    let LayerRoute { gpu, stretch } = admit_lengths(runner, question, method)?;
+    let rules = question.rules();
+    let counted = &question.counted_moves()?;
+    let seats = question.seating().len();
     let run = &runner.run(gpu);
     let began = Instant::now();
-    let lengths = if question.engine == Engine::Reference {
-        Lengths::from_counts(Reference::explore(job.rules, run)?.games(run)?, job.seats)
-    } else {
-        runner.machine.pool.install(|| lengths::find(&job, run))?
+    if question.engine == Engine::Reference {
+        let counts = Reference::explore(rules, run)?.games(rules, counted, run)?;
+        return Ok((Lengths::from_counts(counts, seats), Cost::since(began, run, gpu)));
+    }
+
+    let find_in = |stretch: Stretch| {
+        let job = LengthsJob {
+            rules: &stretch.apply(rules),
+            counted,
+            seats,
+            measure,
+            method,
+            gpu,
+            peers: &*runner.machine.peers,
+            checkpoint: runner.checkpoint,
+            key: &question.key(),
+        };
+        runner.machine.pool.install(|| lengths::find(&job, run))
+    };
+    // No formula has sized a game that is not complete, so only the attempt tells that it needs thinner layers.
+    let may_try_again =
+        || !rules.complete && runner.machine.is_alone() && Stretch::MOST.apply(rules).drops != rules.drops;
+    let lengths = match find_in(stretch) {
+        Err(Error::TooBig(_)) if may_try_again() => find_in(Stretch::MOST)?,
+        outcome => outcome?,
     };
     Ok((lengths, Cost::since(began, run, gpu)))
 }
@@ -86,10 +106,11 @@ pub fn simulate(
     let rules = question.rules();
     runner.machine.require_alone("simulation")?;
     let lineup = Lineup::new(&question.subject.game, question.seating(), question.first_seat + 1, strategies)?;
+    let counted = question.counted_moves()?;
     // A simulation plays as many games at once as there is room for, so it needs no admission.
     let gpu = on_best_device(runner, || Work::simulation(sampling.samples(), rules.n), Ok)?;
     let run = &runner.run(gpu);
     let began = Instant::now();
-    let counts = runner.machine.pool.install(|| sample_lengths(rules, &lineup, sampling, gpu, run))?;
+    let counts = runner.machine.pool.install(|| sample_lengths(rules, &counted, &lineup, sampling, gpu, run))?;
     Ok((Lengths::from_sample(counts, question.seating().len()), Cost::since(began, run, gpu)))
 }

@@ -71,8 +71,8 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
             let sweep = by_sweep(runner, of_sweep, None).ok();
             if sweep.is_none() && routes.is_empty() { reference() } else { sweep }
         }
-        Route::Graph(Some(_)) => other_device().or_else(reference),
-        Route::Graph(None) => reference().or_else(other_device),
+        Route::Graph(_) if first.gpu().is_some() => other_device().or_else(reference),
+        Route::Graph(_) => reference().or_else(other_device),
     };
     routes.extend(last);
     if routes.is_empty() {

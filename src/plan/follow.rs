@@ -29,7 +29,7 @@ pub fn follow(
 ) -> Result<Findings> {
     match route {
         Route::Sweep(route) => sweep(runner, question, route, attempt, output, run),
-        Route::Graph(gpu) => fold_graph(question, gpu, output, run),
+        Route::Graph(route) => fold_graph(&question.stretched(route.stretch), route.gpu, output, run),
         Route::Reference => ask_reference(question, run),
     }
 }

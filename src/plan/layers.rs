@@ -23,7 +23,7 @@ pub struct LayerSize {
 }
 
 /// The GPU that [`layers`] would run on, if it can run.
-fn admit_layers<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&'a Gpu>> {
+fn admit_listing<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&'a Gpu>> {
     if !matches!(question.engine, Engine::Auto | Engine::Graph) {
         refuse!("only the graph engine has layers; leave out `engine`");
     }
@@ -42,7 +42,7 @@ pub fn layers(
     question: &Question,
     mut visit: impl FnMut(LayerSize) -> Result<()> + Send,
 ) -> Result<()> {
-    let gpu = naming_largest(runner, question, admit_layers)?;
+    let gpu = naming_largest(runner, question, admit_listing)?;
     let run = runner.run(gpu);
     runner.machine.pool.install(|| {
         let mut stream = Stream::new(question.rules(), gpu)?;

@@ -29,6 +29,7 @@ mod route;
 mod runner;
 mod sizing;
 mod solve;
+mod stretches;
 
 pub use distributions::{admit_lengths, check_method, lengths, simulate};
 pub use double_check::{MOVES, checkable_named};
@@ -43,3 +44,4 @@ pub use route::is_small;
 pub use runner::{Cost, Profile, Runner};
 pub use sizing::{Job, Site, Sizer};
 pub use solve::{Answer, admit_solve, solve};
+pub use stretches::Forecasts;

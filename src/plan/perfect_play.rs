@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::admission::{admit, naming_largest, on_best_device};
+use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
 use super::engine::Engine;
 use super::follow::{check_disk, follow};
 use super::gain::Work;
@@ -12,7 +12,6 @@ use super::route::{Attempt, choose};
 use super::runner::Runner;
 use super::sizing::{Job, Site, Sizer};
 use crate::error::{AtPath, Error, Result};
-use crate::gpu::Gpu;
 use crate::graph::SolvedGraph;
 use crate::strategy::Oracle;
 use crate::table::{OpenFile, TableFile};
@@ -64,23 +63,17 @@ pub fn oracle(runner: Runner, question: &Question) -> Result<Oracle> {
     }
 }
 
-/// The GPU that would expand the graph, if the job can run.
-fn admit_graph<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&'a Gpu>> {
-    on_best_device(
-        runner,
-        || Work::expansion(question.positions),
-        |gpu| {
-            admit(runner.sizer(gpu), question, Job::SolvedGraph)?;
-            Ok(gpu)
-        },
-    )
+fn admit_graph<'a>(runner: Runner<'a>, question: &Question) -> Result<LayerRoute<'a>> {
+    let work = || Work::expansion(question.positions);
+    on_best_device(runner, work, |gpu| admit_layers(runner, question, Job::SolvedGraph, gpu))
 }
 
 fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
     runner.machine.require_alone("the graph engine")?;
-    let gpu = naming_largest(runner, question, admit_graph)?;
+    let LayerRoute { gpu, stretch } = naming_largest(runner, question, admit_graph)?;
+    let rules = &stretch.apply(question.rules());
     let mut run = runner.run(gpu);
     run.memory = run.memory.min(most_bytes);
-    let graph = runner.machine.pool.install(|| SolvedGraph::new(question.rules(), question.seating(), gpu, &run))?;
+    let graph = runner.machine.pool.install(|| SolvedGraph::new(rules, question.seating(), gpu, &run))?;
     Ok(Oracle::of_graph(&question.subject, graph))
 }

@@ -3,7 +3,7 @@
 use super::engine::Engine;
 use crate::error::{Result, refuse};
 use crate::game::census::Census;
-use crate::game::{Game, Position, Rules, Seating};
+use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch};
 use crate::table::Subject;
 
 #[derive(Clone)]
@@ -14,6 +14,7 @@ pub struct Question {
     /// How many positions there are, if a formula tells.
     pub positions: Option<f64>,
     pub engine: Engine,
+    pub counted: Counted,
     pub wants_stats: bool,
     pub wants_table: bool,
     pub wants_double_check: bool,
@@ -37,6 +38,7 @@ impl Question {
             subject: Subject { game: game.clone(), start: start.clone(), seating: seating.clone(), rules },
             first_seat,
             engine: Engine::Auto,
+            counted: Counted::Moves,
             wants_stats: false,
             wants_table: false,
             wants_double_check: false,
@@ -59,7 +61,18 @@ impl Question {
     pub fn at(&self, n: u64) -> Result<Self> {
         let game = &self.subject.game;
         let Self { subject, positions, .. } = Self::new(game, &game.start(n)?, self.seating(), self.first_seat + 1)?;
-        Ok(Self { subject, positions, ..*self })
+        Ok(Self { subject, positions, counted: self.counted.clone(), ..*self })
+    }
+
+    /// The same question, with its layers in another order.
+    pub fn stretched(&self, stretch: Stretch) -> Self {
+        let mut stretched = self.clone();
+        stretched.subject.rules = stretch.apply(self.rules());
+        stretched
+    }
+
+    pub fn counted_moves(&self) -> Result<CountedMoves> {
+        CountedMoves::new(&self.counted, &self.subject.game, self.rules())
     }
 
     /// The largest n up to `limit` that has this question's terms, and so can share a sweep's tables with it.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::admission::{Certainty, admit, admit_need, on_best_device};
+use super::admission::{Certainty, LayerRoute, admit, admit_layers, admit_need, on_best_device};
 use super::card::device_of;
 use super::engine::Engine;
 use super::gain::Work;
@@ -29,7 +29,7 @@ const FEW_CELLS: f64 = 1000.0;
 #[derive(Clone, Copy)]
 pub enum Route<'a> {
     Sweep(SweepRoute<'a>),
-    Graph(Option<&'a Gpu>),
+    Graph(LayerRoute<'a>),
     Reference,
 }
 
@@ -59,7 +59,7 @@ impl<'a> Route<'a> {
 
     pub fn gpu(self) -> Option<&'a Gpu> {
         match self {
-            Self::Sweep(SweepRoute { gpu, .. }) | Self::Graph(gpu) => gpu,
+            Self::Sweep(SweepRoute { gpu, .. }) | Self::Graph(LayerRoute { gpu, .. }) => gpu,
             Self::Reference => None,
         }
     }
@@ -129,8 +129,7 @@ pub fn by_reference<'a>(runner: Runner<'a>, question: &Question) -> Result<Route
 }
 
 pub fn by_graph<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu>) -> Result<Route<'a>> {
-    admit(runner.sizer(gpu), question, Job::Graph)?;
-    Ok(Route::Graph(gpu))
+    admit_layers(runner, question, Job::Graph, gpu).map(Route::Graph)
 }
 
 /// In the best order that fits.

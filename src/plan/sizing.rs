@@ -3,12 +3,13 @@
 use super::host::MemoryLimit;
 use super::machine::Machine;
 use super::question::Question;
+use super::stretches::{self, Forecasts, StretchedNeed};
 use crate::error::Result;
-use crate::game::Contest;
 use crate::game::census::Census;
+use crate::game::{Contest, Stretch};
 use crate::gpu::Gpu;
 use crate::graph::{self, Purpose};
-use crate::lengths::{self, Forecast, Method};
+use crate::lengths::{self, Method};
 use crate::reference::{Reference, ReferenceTask};
 use crate::run::Need;
 use crate::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
@@ -93,15 +94,33 @@ impl<'a> Sizer<'a> {
 
     /// What `job` needs for a complete game, or for a simulation of any.
     pub fn need(self, question: &Question, job: Job) -> Result<Need> {
-        self.need_by(&Forecast::new(question.rules()), question, job)
+        Ok(self.best_order(&Forecasts::new(question), job)?.need)
     }
 
-    /// The same, for one of several jobs that share the `forecast` of their game.
-    pub fn need_by(self, forecast: &Forecast, question: &Question, job: Job) -> Result<Need> {
+    /// The same, with the order of layers that the job would take. Several jobs may share their `forecasts`.
+    pub fn best_order(self, forecasts: &Forecasts, job: Job) -> Result<StretchedNeed> {
+        let positions = forecasts.question.positions;
+        let need_in = |stretch| self.need_in(forecasts, stretch, job);
+        let fastest = match (job, self.site) {
+            // Each thread has primes of its own.
+            (Job::Lengths(Method::Exact), Site::Cpu) => stretches::fastest_for_pass(positions, 1),
+            (Job::Lengths(Method::Float), Site::Cpu) => stretches::fastest_for_pass(positions, self.threads),
+            (Job::Lengths(_) | Job::Graph | Job::SolvedGraph, _) => Stretch::NONE,
+            // The others make no layers, or show them to the user.
+            _ => return Ok(StretchedNeed { stretch: Stretch::NONE, need: need_in(Stretch::NONE)? }),
+        };
+        stretches::choose(fastest, need_in, |need| self.load(need))
+    }
+
+    fn need_in(self, forecasts: &Forecasts, stretch: Stretch, job: Job) -> Result<Need> {
+        let question = forecasts.question;
         let rules = question.rules();
         let seating = question.seating();
         let on_gpu = !matches!(self.site, Site::Cpu);
-        let of_graph = |purpose: Purpose| graph::need(rules, forecast.layer_sizes()?, purpose, on_gpu);
+        let of_graph = |purpose: Purpose| {
+            let forecast = forecasts.at(stretch)?;
+            graph::need(&forecast.rules, &forecast.layer_sizes, purpose, on_gpu)
+        };
         match job {
             Job::Sweep => Ok(self.best_sweep(question)?.need),
             Job::SweepIn(order) => self.sweep(question, &seating.widest_contest()).need(order),
@@ -112,7 +131,7 @@ impl<'a> Sizer<'a> {
             Job::TableProof => {
                 Ok(Need { host: table::proof_bytes(&question.subject, positions(question)?), kernel: 0.0 })
             }
-            Job::Lengths(method) => lengths::need(forecast, seating.len(), method, on_gpu),
+            Job::Lengths(method) => lengths::need(forecasts.at(stretch)?, seating.len(), method, on_gpu),
             Job::ReferenceLengths => Reference::need(rules, ReferenceTask::CountingGames),
             Job::Simulation { samples } => Ok(simulate::need(rules, samples, on_gpu, self.threads)),
         }
@@ -180,6 +199,15 @@ impl<'a> Sizer<'a> {
             Site::AnyGpu => false,
         };
         self.overhead() as f64 + need.host + if is_kernel_on_host { need.kernel } else { 0.0 }
+    }
+
+    /// The share that `need` takes of the host's memory or of the GPU's, whichever is more.
+    fn load(self, need: Need) -> f64 {
+        let of_host = self.process_bytes(need) / self.memory.bytes as f64;
+        match self.site {
+            Site::Gpu(gpu) => of_host.max(need.kernel / self.machine.gpu_limit(gpu).bytes as f64),
+            Site::Cpu | Site::AnyGpu => of_host,
+        }
     }
 
     /// The first limit that `need` passes, if any: the GPU's, then the host's.

@@ -5,6 +5,9 @@
 //!
 //! One number for each position is enough. Children come before their parents, so going up through the positions, each
 //! has handed on its ways for t before any parent hands it ways for t + 1.
+//!
+//! Where only some turns count, t is the number of those. A turn that does not count adds ways(t, x) to ways(t, y), so
+//! these are taken first, going down through the positions.
 
 use std::collections::BTreeMap;
 
@@ -16,8 +19,17 @@ use crate::run::Run;
 
 const REPORT_EVERY: usize = 4096;
 
-/// `children` lists the results of each position's turns. They come before it, and the start is last.
-pub fn by_length(children: &[Vec<usize>], bounds: PlayBounds, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
+/// For a position, whether each of its turns counts.
+pub type CountedTurns<'a> = &'a dyn Fn(usize) -> Vec<bool>;
+
+/// `children` lists the results of each position's turns. They come before it, and the start is last. Without
+/// `counted_turns`, all turns count.
+pub fn by_length(
+    children: &[Vec<usize>],
+    counted_turns: Option<CountedTurns>,
+    bounds: PlayBounds,
+    run: &Run,
+) -> Result<BTreeMap<u32, BigUint>> {
     let start = children.len() - 1;
     let mut ways = WideNumbers::zeros(children.len(), bounds.words_after(bounds.longest));
     ways.add(start, &[1]);
@@ -26,7 +38,25 @@ pub fn by_length(children: &[Vec<usize>], bounds: PlayBounds, run: &Run) -> Resu
 
     let mut games: BTreeMap<u32, BigUint> = BTreeMap::new();
     for length in 0..=bounds.longest {
-        let mut ways_here = vec![0; bounds.words_after(length + 1)];
+        let most_turns = if counted_turns.is_some() { bounds.longest } else { length + 1 };
+        let mut ways_here = vec![0; bounds.words_after(most_turns)];
+        if let Some(counted_turns) = counted_turns {
+            for position in (0..children.len()).rev() {
+                if position.is_multiple_of(REPORT_EVERY) {
+                    run.step("counting games", length, Some(bounds.longest + 1))?;
+                }
+                if !reached.is_member[position] {
+                    continue;
+                }
+                ways.copy(position, &mut ways_here);
+                for (&child, counts) in children[position].iter().zip(counted_turns(position)) {
+                    if !counts {
+                        ways.add(child, &ways_here);
+                        reached.insert(child);
+                    }
+                }
+            }
+        }
         for (done, position) in reached.take_ascending().into_iter().enumerate() {
             if done.is_multiple_of(REPORT_EVERY) {
                 run.step("counting games", length, Some(bounds.longest + 1))?;
@@ -35,9 +65,12 @@ pub fn by_length(children: &[Vec<usize>], bounds: PlayBounds, run: &Run) -> Resu
             if children[position].is_empty() {
                 *games.entry(length as u32).or_default() += BigUint::from_slice(bytemuck::cast_slice(&ways_here));
             }
-            for &child in &children[position] {
-                ways.add(child, &ways_here);
-                reached.insert(child);
+            let counts = counted_turns.map(|counted_turns| counted_turns(position));
+            for (turn, &child) in children[position].iter().enumerate() {
+                if counts.as_ref().is_none_or(|counts| counts[turn]) {
+                    ways.add(child, &ways_here);
+                    reached.insert(child);
+                }
             }
         }
     }
@@ -59,11 +92,15 @@ impl WideNumbers {
         &mut self.words[index * self.width..][..count]
     }
 
-    /// Moves a number into `into`, which must have room for it, and leaves 0.
+    /// `into` must have room for the number.
+    fn copy(&mut self, index: usize, into: &mut [u64]) {
+        into.copy_from_slice(self.low_words(index, into.len()));
+    }
+
+    /// As [`WideNumbers::copy`], and leaves 0.
     fn take(&mut self, index: usize, into: &mut [u64]) {
-        let number = self.low_words(index, into.len());
-        into.copy_from_slice(number);
-        number.fill(0);
+        self.copy(index, into);
+        self.low_words(index, into.len()).fill(0);
     }
 
     /// The sum must fit as many words as `addend` has.

@@ -8,7 +8,7 @@ use super::games;
 use super::search::GameGraph;
 use super::sizing::{self, GameSize, PlayBounds, ReferenceTask};
 use crate::error::Result;
-use crate::game::{Contest, Rules, Seating, Side};
+use crate::game::{Contest, CountedMoves, Rules, Seating, Side};
 use crate::run::{Need, Run};
 
 /// Every reachable position, children before parents, so the start is last.
@@ -142,8 +142,13 @@ impl Reference {
         endings.into_iter().map(|ending| ending.turns).collect()
     }
 
-    /// The number of games of each length.
-    pub fn games(&self, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
+    /// Whether each turn of a position counts.
+    fn counted_turns(&self, rules: &Rules, counted: &CountedMoves, position: usize) -> Vec<bool> {
+        rules.turns(&self.positions[position]).iter().map(|turn| counted.of(turn.played) == 1).collect()
+    }
+
+    /// The number of games of each length, under the `rules` that were explored.
+    pub fn games(&self, rules: &Rules, counted: &CountedMoves, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
         let bounds = PlayBounds {
             longest: self.longest()[self.start()].into(),
             most_turns: self.children.iter().map(Vec::len).max().unwrap_or(0) as u64,
@@ -154,22 +159,23 @@ impl Reference {
             turns: self.moves() as f64,
         };
         run.hold(size.bytes_to_count_games(bounds) as u64)?;
-        games::by_length(&self.children, bounds, run)
+        let counted_turns = |position| self.counted_turns(rules, counted, position);
+        games::by_length(&self.children, if counted.is_all() { None } else { Some(&counted_turns) }, bounds, run)
     }
 
     /// The probability of each length when every turn is equally likely.
     #[cfg(test)]
-    pub fn random_lengths(&self) -> BTreeMap<u32, f64> {
-        let mut histograms = self.fold(|children: &[&BTreeMap<u32, f64>]| {
-            if children.is_empty() {
-                return BTreeMap::from([(0, 1.0)]);
+    pub fn random_lengths(&self, rules: &Rules, counted: &CountedMoves) -> BTreeMap<u32, f64> {
+        let mut histograms: Vec<BTreeMap<u32, f64>> = Vec::new();
+        for (position, children) in self.children.iter().enumerate() {
+            let mut histogram = if children.is_empty() { BTreeMap::from([(0, 1.0)]) } else { BTreeMap::new() };
+            for (&child, counts) in children.iter().zip(self.counted_turns(rules, counted, position)) {
+                for (length, probability) in &histograms[child] {
+                    *histogram.entry(length + u32::from(counts)).or_default() += probability / children.len() as f64;
+                }
             }
-            let mut histogram = BTreeMap::new();
-            for (length, probability) in children.iter().copied().flatten() {
-                *histogram.entry(length + 1).or_default() += probability / children.len() as f64;
-            }
-            histogram
-        });
+            histograms.push(histogram);
+        }
         histograms.swap_remove(self.start())
     }
 }

@@ -1,54 +1,60 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::{Reference, ReferenceTask};
-use crate::game::{Game, Rules};
+use crate::game::{CountedMoves, Game, Rules};
 use crate::run::Run;
-use crate::testing::{any_game, complete_game, seating, seeded};
+use crate::testing::{any_counted, any_game, complete_game, seating, seeded};
 
 fn explored(rules: &Rules) -> Reference {
     Reference::explore(rules, &Run::unlimited()).unwrap()
 }
 
+fn games(rules: &Rules, counted: &CountedMoves) -> BTreeMap<u32, BigUint> {
+    explored(rules).games(rules, counted, &Run::unlimited()).unwrap()
+}
+
 /// The games of each length, from a histogram of big integers for every position.
-fn games_by_histograms(reference: &Reference) -> BTreeMap<u32, BigUint> {
-    let mut histograms = reference.fold(|children: &[&BTreeMap<u32, BigUint>]| {
-        if children.is_empty() {
-            return BTreeMap::from([(0, BigUint::from(1u8))]);
+fn games_by_histograms(rules: &Rules, counted: &CountedMoves) -> BTreeMap<u32, BigUint> {
+    let mut histograms: HashMap<Vec<u32>, BTreeMap<u32, BigUint>> = HashMap::new();
+    for position in explored(rules).positions {
+        let turns = rules.turns(&position);
+        let mut histogram = if turns.is_empty() { BTreeMap::from([(0, 1u8.into())]) } else { BTreeMap::new() };
+        for turn in turns {
+            for (length, games) in &histograms[&turn.after] {
+                *histogram.entry(length + counted.of(turn.played)).or_default() += games;
+            }
         }
-        let mut histogram = BTreeMap::new();
-        for (length, games) in children.iter().copied().flatten() {
-            *histogram.entry(length + 1).or_default() += games;
-        }
-        histogram
-    });
-    histograms.swap_remove(reference.start())
+        histograms.insert(position, histogram);
+    }
+    histograms.remove(&rules.start).unwrap()
 }
 
 #[test]
 fn fibonacci_has_856_games_at_10() {
-    let reference = explored(&Rules::at(&Game::fibonacci(), 10).unwrap());
-    let games: BigUint = reference.games(&Run::unlimited()).unwrap().values().sum();
-    assert_eq!(games, BigUint::from(856u32));
+    let rules = &Rules::at(&Game::fibonacci(), 10).unwrap();
+    assert_eq!(games(rules, &CountedMoves::all(rules)).values().sum::<BigUint>(), BigUint::from(856u32));
 }
 
 #[test]
 fn counts_of_games_carry_from_word_to_word() {
-    let reference = explored(&Rules::at(&Game::fibonacci(), 45).unwrap());
-    let games = reference.games(&Run::unlimited()).unwrap();
+    let rules = &Rules::at(&Game::fibonacci(), 45).unwrap();
+    let all = &CountedMoves::all(rules);
+    let games = games(rules, all);
     assert!(games.values().any(|count| count.bits() > 64));
-    assert_eq!(games, games_by_histograms(&reference));
+    assert_eq!(games, games_by_histograms(rules, all));
 }
 
 proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn games_counted_forward_are_those_counted_backward((game, start) in any_game(300)) {
-        let reference = explored(&Rules::new(&game, &start).unwrap());
-        assert_eq!(reference.games(&Run::unlimited()).unwrap(), games_by_histograms(&reference));
+    fn games_counted_forward_are_those_counted_backward((game, start) in any_game(300), pick in any_counted()) {
+        let rules = &Rules::new(&game, &start).unwrap();
+        let counted = &pick.moves_of(&game, rules);
+        assert_eq!(games(rules, counted), games_by_histograms(rules, counted));
     }
 
     #[test]
@@ -58,7 +64,7 @@ proptest! {
         let run = Run::unlimited();
         let reference = Reference::explore(&rules, &run).unwrap();
         assert_eq!(run.peak(), foreseen(ReferenceTask::Solving));
-        reference.games(&run).unwrap();
+        reference.games(&rules, &CountedMoves::all(&rules), &run).unwrap();
         assert!(run.peak() <= foreseen(ReferenceTask::CountingGames));
     }
 

@@ -61,22 +61,23 @@ fn play_lanes<S: Simd>(simd: S, playout: &Playout, first_game: u64, heartbeat: &
     let mut generator = LaneGenerator::new(simd, playout.seed, first_game);
     let mut counts: Vec<u32x16<S>> = playout.rules.start.iter().map(|&count| u32x16::splat(simd, count)).collect();
     let mut options = vec![zero; playout.moves.len()];
-    let mut lengths = zero;
+    let mut turns = zero;
+    let mut uncounted_turns = zero;
 
     for draws in 1..MAX_DRAWS {
         let mut total = count_options(simd, playout, &counts, &mut options);
         if total.simd_eq(0).all_true() {
-            return Ok(lengths.to_array());
+            return Ok((turns - uncounted_turns).to_array());
         }
         if let Some(flips) = &playout.flips {
-            let flip = flips_of_turn(simd, flips, lengths);
+            let flip = flips_of_turn(simd, flips, turns);
             keep_preferred(simd, &playout.moves, flip, &mut options);
             // A fixed strategy plays only the standard game, in which the move that it keeps has one option.
             total = flip.simd_eq(NO_FLIP).select(total, total.min(one));
         }
         let pick = pick(simd, generator.draw(), total);
-        lengths += pick.simd_lt(total).select(one, zero);
-        play_pick(simd, &playout.moves, &options, pick, &mut counts);
+        turns += pick.simd_lt(total).select(one, zero);
+        uncounted_turns += play_pick(simd, &playout.moves, &options, pick, &mut counts);
         if draws % DRAWS_PER_HEARTBEAT == 0 {
             heartbeat()?;
         }
@@ -108,10 +109,10 @@ fn count_options<S: Simd>(simd: S, playout: &Playout, counts: &[u32x16<S>], opti
     total
 }
 
-/// The flip of the seat that is to move in each game, after `lengths` turns.
+/// The flip of the seat that is to move in each game, after so many `turns`.
 #[inline(always)]
-fn flips_of_turn<S: Simd>(simd: S, flips: &[u32], lengths: u32x16<S>) -> u32x16<S> {
-    u32x16::load_array(simd, lengths.to_array().map(|length| flips[length as usize % flips.len()]))
+fn flips_of_turn<S: Simd>(simd: S, flips: &[u32], turns: u32x16<S>) -> u32x16<S> {
+    u32x16::load_array(simd, turns.to_array().map(|turns| flips[turns as usize % flips.len()]))
 }
 
 /// In each lane that has a `flip`, strikes out the options of all moves but the one that it prefers.
@@ -130,22 +131,34 @@ fn keep_preferred<S: Simd>(simd: S, moves: &[SparseMove], flip: u32x16<S>, optio
     }
 }
 
-/// Plays option number `pick` in each lane, or nothing if there are not that many.
+/// Plays option number `pick` in each lane, or nothing if there are not that many. Returns 1 where it has played a move
+/// that is not counted.
 ///
 /// Past the move that is played, `left` has wrapped round to 2^32 less the options that have gone by since the pick.
 /// All options together are fewer than 2^32, so that is more than any later move has.
 #[inline(always)]
-fn play_pick<S: Simd>(simd: S, moves: &[SparseMove], options: &[u32x16<S>], pick: u32x16<S>, counts: &mut [u32x16<S>]) {
+fn play_pick<S: Simd>(
+    simd: S,
+    moves: &[SparseMove],
+    options: &[u32x16<S>],
+    pick: u32x16<S>,
+    counts: &mut [u32x16<S>],
+) -> u32x16<S> {
     let zero = u32x16::splat(simd, 0);
     let one = u32x16::splat(simd, 1);
     let mut left = pick;
+    let mut uncounted = zero;
     for (sparse, &options) in moves.iter().zip(options) {
         let times = left.simd_lt(options).select(left + one, zero);
         left -= options;
         for &TermAddend { term, addend } in &sparse.addends {
             counts[term] += times * addend;
         }
+        if !sparse.is_counted {
+            uncounted += times.min(one);
+        }
     }
+    uncounted
 }
 
 /// A uniform pick below each of `totals` from the `random` words, or [`NO_PICK`] where it would be biased.

@@ -7,7 +7,7 @@ use super::gpu::{self, GpuPlayer};
 use super::playout::Playout;
 use super::strategy::Lineup;
 use crate::error::{Result, refuse};
-use crate::game::Rules;
+use crate::game::{CountedMoves, Rules};
 use crate::gpu::Gpu;
 use crate::run::{Need, Run};
 
@@ -42,13 +42,14 @@ impl Sampling {
 /// How many games of the sample had each length. Without a `gpu`, they are played on the threads of the current pool.
 pub fn sample_lengths(
     rules: &Rules,
+    counted: &CountedMoves,
     lineup: &Lineup,
     sampling: Sampling,
     gpu: Option<&Gpu>,
     run: &Run,
 ) -> Result<BTreeMap<u32, u64>> {
     let Sampling { samples, seed } = sampling;
-    let playout = Playout::new(rules, lineup, seed)?;
+    let playout = Playout::new(rules, counted, lineup, seed)?;
     let mut gpu_player = match gpu {
         Some(gpu) => Some(GpuPlayer::new(gpu, &playout, samples)?),
         None => None,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::generator::{GENERATOR_WORDS, first_state};
 use super::playout::{Heartbeat, MAX_DRAWS, Playout, too_long};
-use super::shader::{self, FIRST_COUNT_ROW, FIRST_GENERATOR_ROW, SimulateArgs, TURNS_ROW};
+use super::shader::{self, FIRST_COUNT_ROW, FIRST_GENERATOR_ROW, LENGTH_ROW, SimulateArgs, TURNS_ROW};
 use crate::error::Result;
 use crate::game::Rules;
 use crate::gpu::{Access, Batch, Buffer, Gpu, Pipeline};
@@ -65,7 +65,7 @@ impl<'a> GpuPlayer<'a> {
             let [games_over, _] = self.batch.finish()?;
             if games_over == games as u64 {
                 let mut lengths = vec![0; games];
-                self.gpu.read(&self.states, TURNS_ROW * games, &mut lengths)?;
+                self.gpu.read(&self.states, LENGTH_ROW * games, &mut lengths)?;
                 return Ok(lengths);
             }
         }
@@ -79,6 +79,7 @@ impl<'a> GpuPlayer<'a> {
         let write_row = |row: usize, words: Vec<u32>| self.gpu.write(&self.states, row * games, &words);
 
         write_row(TURNS_ROW, vec![0; games])?;
+        write_row(LENGTH_ROW, vec![0; games])?;
         for word in 0..GENERATOR_WORDS {
             write_row(FIRST_GENERATOR_ROW + word, generators.iter().map(|state| state[word]).collect())?;
         }

@@ -23,6 +23,7 @@ mod shader;
 mod strategy;
 #[cfg(test)]
 mod tests;
+mod turn_code;
 
 pub use driver::{Sampling, need, sample_lengths};
 pub use strategy::{Lineup, Strategy};

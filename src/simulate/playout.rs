@@ -2,7 +2,7 @@
 
 use super::strategy::{self, Lineup};
 use crate::error::{Error, Result, refuse};
-use crate::game::{MoveVector, Rules};
+use crate::game::{CountedMoves, MoveVector, Rules};
 
 /// The most draws in one game. A turn takes at least one, so a length fits 32 bits.
 pub const MAX_DRAWS: u64 = (1 << 32) - (1 << 20);
@@ -38,17 +38,24 @@ pub struct SparseMove {
     pub addends: Vec<TermAddend>,
     /// What a fixed strategy chooses by.
     pub order: u32,
+    /// Whether it adds to the length.
+    pub is_counted: bool,
 }
 
 impl SparseMove {
-    fn new(place: usize, vector: &MoveVector) -> Self {
+    fn new(place: usize, vector: &MoveVector, counted: &CountedMoves) -> Self {
         let demands = vector.needs().map(|need| TermDemand {
             term: need.term,
             take: need.count,
             fall: need.count.saturating_sub(vector.give[need.term]),
         });
         let addends = vector.changes().map(|change| TermAddend { term: change.term, addend: change.by as u32 });
-        Self { demands: demands.collect(), addends: addends.collect(), order: strategy::order(place, vector) }
+        Self {
+            demands: demands.collect(),
+            addends: addends.collect(),
+            order: strategy::order(place, vector),
+            is_counted: counted.of(place) == 1,
+        }
     }
 
     /// A bound on how often it can be played in a row. To be played r times it needs r `fall` of each term, and those
@@ -71,9 +78,9 @@ pub struct Playout<'a> {
 
 impl<'a> Playout<'a> {
     /// Fails if the options of one position might not fit 32 bits.
-    pub fn new(rules: &'a Rules, lineup: &Lineup, seed: u64) -> Result<Self> {
+    pub fn new(rules: &'a Rules, counted: &CountedMoves, lineup: &Lineup, seed: u64) -> Result<Self> {
         let places = rules.moves.iter().enumerate();
-        let moves: Vec<SparseMove> = places.map(|(place, vector)| SparseMove::new(place, vector)).collect();
+        let moves: Vec<SparseMove> = places.map(|(place, vector)| SparseMove::new(place, vector, counted)).collect();
         if rules.accelerated {
             let most_options: u128 = moves.iter().map(|sparse| sparse.most_repeats(rules)).sum();
             if most_options > u128::from(u32::MAX) {

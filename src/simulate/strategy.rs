@@ -18,7 +18,7 @@ use crate::error::{Error, Result, refuse};
 use crate::game::{Game, MoveVector, Seating, Variant};
 
 /// The bit of an order that marks a split.
-const SPLIT: u32 = 1 << 16;
+pub const SPLIT: u32 = 1 << 16;
 /// The bits of an order that hold its place. The rules allow far fewer moves than these can number.
 const PLACE: u32 = SPLIT - 1;
 

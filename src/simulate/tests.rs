@@ -6,11 +6,12 @@ use super::Strategy::{CombineLargest, CombineSmallest, Random, SplitLargest, Spl
 use super::playout::Playout;
 use super::shader::{self, SimulateArgs};
 use super::{Lineup, Sampling, Strategy, need, sample_lengths};
-use crate::game::{Game, Rules, Seating, Variant};
+use crate::game::{CountedMoves, Game, Rules, Seating, Variant};
+use crate::gpu::Gpu;
 use crate::gpu::testing::{self, assert_twin};
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::testing::{any_game, seeded};
+use crate::testing::{any_counted, any_game, seeded};
 
 /// Seats that play `strategies`, from the first on.
 fn lineup(strategies: &[Strategy]) -> Lineup {
@@ -22,12 +23,16 @@ fn accelerated() -> Game {
     Game::fibonacci().with_variant(Variant::Accelerated)
 }
 
+fn moves_played(rules: &Rules, lineup: &Lineup, sampling: Sampling, gpu: Option<&Gpu>) -> BTreeMap<u32, u64> {
+    sample_lengths(rules, &CountedMoves::all(rules), lineup, sampling, gpu, &Run::unlimited()).unwrap()
+}
+
 /// The histogram of a sample from n ones, which must be the same on both devices.
 fn on_both_devices(game: &Game, n: u64, lineup: &Lineup, sampling: Sampling) -> BTreeMap<u32, u64> {
     let rules = Rules::at(game, n).unwrap();
-    let histogram = sample_lengths(&rules, lineup, sampling, None, &Run::unlimited()).unwrap();
+    let histogram = moves_played(&rules, lineup, sampling, None);
     if let Some(gpu) = testing::gpu() {
-        assert_eq!(sample_lengths(&rules, lineup, sampling, Some(&gpu), &Run::unlimited()).unwrap(), histogram);
+        assert_eq!(moves_played(&rules, lineup, sampling, Some(&gpu)), histogram);
     }
     histogram
 }
@@ -36,15 +41,20 @@ proptest! {
     #![proptest_config(seeded(30))]
 
     #[test]
-    fn simulation_follows_the_random_measure_on_both_devices((game, start) in any_game(800), seed: u64) {
+    fn simulation_follows_the_random_measure_on_both_devices(
+        (game, start) in any_game(800),
+        pick in any_counted(),
+        seed: u64,
+    ) {
         const SAMPLES: u64 = 4001;
         let rules = Rules::new(&game, &start).unwrap();
+        let counted = &pick.moves_of(&game, &rules);
         let lineup = lineup(&[Random]);
         let sampling = Sampling::new(SAMPLES, seed).unwrap();
         let run = &Run::unlimited();
-        let histogram = sample_lengths(&rules, &lineup, sampling, None, run).unwrap();
+        let histogram = sample_lengths(&rules, counted, &lineup, sampling, None, run).unwrap();
 
-        let expected = Reference::explore(&rules, run).unwrap().random_lengths();
+        let expected = Reference::explore(&rules, run).unwrap().random_lengths(&rules, counted);
         assert!(histogram.keys().all(|length| expected.contains_key(length)));
         // By the Dvoretzky-Kiefer-Wolfowitz inequality, a gap of 0.04 between the two distribution functions has a
         // chance of at most 2 exp(-2 * 4001 * 0.04^2), which is below 10^-5.
@@ -57,7 +67,7 @@ proptest! {
 
         if let Some(mut gpu) = testing::cramped(64 << 10) {
             gpu.limits.iterations = 7;
-            assert_eq!(sample_lengths(&rules, &lineup, sampling, Some(&gpu), run).unwrap(), histogram);
+            assert_eq!(sample_lengths(&rules, counted, &lineup, sampling, Some(&gpu), run).unwrap(), histogram);
         }
     }
 }
@@ -76,6 +86,23 @@ fn the_fixed_strategies_have_their_published_lengths() {
     assert!(lengths(100, &[SplitSmallest, Random, CombineLargest], 500).len() > 5);
 }
 
+/// A shader keeps the legal moves as bits, and these games need more than one word of them.
+#[test]
+fn games_of_many_moves_are_played_alike_on_both_devices() {
+    for (game, start) in
+        [("1,1", "1^40 2^9 233^3 6765^5 46368^2 75025^3 102334155^4"), ("1,2", "1^50 24^5 5768^7 53798080^18")]
+    {
+        let game: Game = game.parse().unwrap();
+        let rules = Rules::new(&game, &game.position(start).unwrap()).unwrap();
+        assert!(rules.moves.len() > 64);
+        let Some(gpu) = testing::gpu() else { return };
+        for strategies in [&[Random][..], &[SplitLargest, Random, CombineLargest, CombineSmallest, SplitSmallest]] {
+            let on = |gpu| moves_played(&rules, &lineup(strategies), Sampling::new(300, 1).unwrap(), gpu);
+            assert_eq!(on(Some(&gpu)), on(None));
+        }
+    }
+}
+
 /// With some 10^9 options, a good part of the first draws is rejected.
 #[test]
 fn draws_that_would_be_biased_are_rejected_alike_on_both_devices() {
@@ -89,7 +116,7 @@ fn a_seed_always_gives_the_same_games() {
     let sample = |game: &Game, n, lineup: &Lineup, samples, seed| {
         let rules = Rules::at(game, n).unwrap();
         let sampling = Sampling::new(samples, seed).unwrap();
-        Vec::from_iter(sample_lengths(&rules, lineup, sampling, None, &Run::unlimited()).unwrap())
+        Vec::from_iter(moves_played(&rules, lineup, sampling, None))
     };
     let fibonacci = Game::fibonacci();
     let random = lineup(&[Random]);
@@ -123,17 +150,18 @@ fn the_need_covers_what_a_run_holds() {
     for samples in [100, 70_000] {
         let run = Run::unlimited();
         let sampling = Sampling::new(samples, 0).unwrap();
-        one_thread.install(|| sample_lengths(&rules, &lineup(&[Random]), sampling, None, &run)).unwrap();
+        let counted = &CountedMoves::all(&rules);
+        one_thread.install(|| sample_lengths(&rules, counted, &lineup(&[Random]), sampling, None, &run)).unwrap();
         let held = run.peak() as f64;
         assert!((held..2.0 * held).contains(&need(&rules, samples, false, 1).host), "{samples} games held {held}");
     }
-    // The turns, four words of the generator, and the counts of 1, 2, 3, 5 and 8.
-    assert_eq!(need(&rules, 100, true, 1).kernel, 100.0 * 4.0 * 10.0);
+    // The turns, the length, four words of the generator, and the counts of 1, 2, 3, 5 and 8.
+    assert_eq!(need(&rules, 100, true, 1).kernel, 100.0 * 4.0 * 11.0);
 }
 
 #[test]
 fn every_field_is_where_the_shader_has_it() {
     let rules = Rules::at(&Game::fibonacci(), 10).unwrap();
-    let playout = Playout::new(&rules, &lineup(&[Random]), 0).unwrap();
+    let playout = Playout::new(&rules, &CountedMoves::all(&rules), &lineup(&[Random]), 0).unwrap();
     assert_twin!(&shader::source(&playout), SimulateArgs { draws });
 }

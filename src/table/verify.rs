@@ -3,7 +3,7 @@
 //! Nothing here comes from an engine. Moves are played on plain counts, by a second statement of what is legal, and
 //! children are found by the table's own order.
 //!
-//! Positions are checked up to 64 at a time. In a table that is not keyed, a *stretch* of consecutive positions differs
+//! Positions are checked up to 64 at a time. In a table that is not keyed, a *streak* of consecutive positions differs
 //! only in the two smallest terms: member j has j more pieces of S2 than the first, and j S2 fewer ones. A move adds
 //! one vector to them all, so the members where it is legal are consecutive, and so are their children.
 
@@ -28,7 +28,7 @@ const BLOCKS_IN_A_CURSOR: usize = 3;
 
 /// `len` consecutive positions, of which the first has the number `first` and these `counts`.
 #[derive(Clone, Copy)]
-struct Stretch<'a> {
+struct Streak<'a> {
     first: u64,
     counts: &'a [u32],
     len: usize,
@@ -37,12 +37,12 @@ struct Stretch<'a> {
 /// One thread's means to check positions.
 struct Checker<'a> {
     table: &'a TableFile,
-    /// S2; or 1 in a game that has no second term, whose stretches have one member.
+    /// S2; or 1 in a game that has no second term, whose streaks have one member.
     second_term: i64,
     own_cursor: Cursor,
     /// One for each move, since each move's children come in order.
     child_cursors: Vec<Cursor>,
-    /// The counts of a stretch's first member after the moves so far. They are negative if it cannot play them.
+    /// The counts of a streak's first member after the moves so far. They are negative if it cannot play them.
     moved: Vec<i64>,
     first_child: Vec<u32>,
     /// By plane, with a bit for each member: whether some child has its bit set.
@@ -87,18 +87,18 @@ impl<'a> Checker<'a> {
     }
 
     /// ORs the children by one move into `some_child`, and returns the members where it is legal, as bits.
-    fn gather(&mut self, stretch: Stretch, move_index: usize) -> Result<u64> {
+    fn gather(&mut self, streak: Streak, move_index: usize) -> Result<u64> {
         let rules = self.table.header.rules();
         let played = &rules.moves[move_index];
-        let lacks_large_piece = stretch.counts.iter().zip(&played.take).skip(2).any(|(count, take)| count < take);
+        let lacks_large_piece = streak.counts.iter().zip(&played.take).skip(2).any(|(count, take)| count < take);
         if lacks_large_piece {
             return Ok(0);
         }
-        for (moved, &count) in self.moved.iter_mut().zip(stretch.counts) {
+        for (moved, &count) in self.moved.iter_mut().zip(streak.counts) {
             *moved = count.into();
         }
         let mut legal = 0;
-        let mut members = self.able_to_play(played, 0..stretch.len as i64);
+        let mut members = self.able_to_play(played, 0..streak.len as i64);
         while !members.is_empty() {
             for ((moved, &give), &take) in self.moved.iter_mut().zip(&played.give).zip(&played.take) {
                 *moved += i64::from(give) - i64::from(take);
@@ -120,12 +120,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Fails unless each member's G is what [`Contest`](crate::game::Contest) defines it to be.
-    fn check(&mut self, stretch: Stretch) -> Result<()> {
+    fn check(&mut self, streak: Streak) -> Result<()> {
         let header = &self.table.header;
         self.some_child.fill(0);
         let mut has_move = 0;
         for move_index in 0..header.rules().moves.len() {
-            has_move |= self.gather(stretch, move_index)?;
+            has_move |= self.gather(streak, move_index)?;
         }
         let set_at_ends = if header.rules().misere { 0 } else { !has_move };
         for ContestPlanes { contest, first } in &header.contests {
@@ -133,10 +133,10 @@ impl<'a> Checker<'a> {
                 let some_child = self.some_child[first + (seat + 1) % contest.period];
                 let camp_changes = (contest.changes >> seat) & 1 == 1;
                 let with_a_move = if camp_changes { !some_child } else { some_child };
-                let expected = ((with_a_move & has_move) | set_at_ends) & low_bits(stretch.len);
-                let wrong = expected ^ self.own_cursor.bits(first + seat, stretch.first, stretch.len)?;
+                let expected = ((with_a_move & has_move) | set_at_ends) & low_bits(streak.len);
+                let wrong = expected ^ self.own_cursor.bits(first + seat, streak.first, streak.len)?;
                 if wrong != 0 {
-                    return self.report(stretch.first + u64::from(wrong.trailing_zeros()));
+                    return self.report(streak.first + u64::from(wrong.trailing_zeros()));
                 }
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Checker<'a> {
 
     fn check_one(&mut self, position: u64) -> Result<()> {
         let counts = self.own_cursor.counts(position)?;
-        self.check(Stretch { first: position, counts: &counts, len: 1 })
+        self.check(Streak { first: position, counts: &counts, len: 1 })
     }
 
     fn check_all(&mut self, mut positions: Range<u64>) -> Result<()> {
@@ -162,8 +162,8 @@ impl<'a> Checker<'a> {
         while !positions.is_empty() {
             let left = (positions.end - positions.start).min(64) as u32;
             let len = left.min(counts[0] / second_term + 1);
-            self.check(Stretch { first: positions.start, counts: &counts, len: len as usize })?;
-            // To the stretch's last member, and one on.
+            self.check(Streak { first: positions.start, counts: &counts, len: len as usize })?;
+            // To the streak's last member, and one on.
             counts[0] -= (len - 1) * second_term;
             counts[1] += len - 1;
             ranking.advance(&mut counts, 1);

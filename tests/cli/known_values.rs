@@ -130,6 +130,25 @@ fn histograms() {
     }
 }
 
+fn assert_fingerprint(desk: &Desk, row: &Row, memory: &str) {
+    let record = desk.record(&format!("lengths {} --memory {memory}", game(row)));
+    let term = |bin: &Value| {
+        plain(&bin["count"]).parse::<BigUint>().unwrap()
+            * BigUint::from(3u8).pow(bin["length"].as_u64().unwrap() as u32)
+    };
+    let sum: BigUint = record["histogram"].as_array().unwrap().iter().map(term).sum();
+    assert_eq!((sum % ((1u64 << 61) - 1)).to_string(), row["fingerprint"], "{row:?}");
+}
+
+#[test]
+#[ignore = "takes a quarter of an hour on two cores"]
+fn all_fingerprints() {
+    let desk = Desk::new();
+    for row in rows("length_summaries") {
+        assert_fingerprint(&desk, &row, "4G");
+    }
+}
+
 #[test]
 fn moments_and_fingerprints() {
     let desk = Desk::new();
@@ -147,13 +166,7 @@ fn moments_and_fingerprints() {
         }
         if row["longest"].parse::<u32>().unwrap() <= 350 {
             // With this little memory, the larger games take many passes.
-            let record = desk.record(&format!("lengths {} --memory 200M", game(&row)));
-            let term = |bin: &Value| {
-                plain(&bin["count"]).parse::<BigUint>().unwrap()
-                    * BigUint::from(3u8).pow(bin["length"].as_u64().unwrap() as u32)
-            };
-            let sum: BigUint = record["histogram"].as_array().unwrap().iter().map(term).sum();
-            assert_eq!((sum % ((1u64 << 61) - 1)).to_string(), row["fingerprint"]);
+            assert_fingerprint(&desk, &row, "100M");
         }
     }
     assert_eq!(answers(desk.records("lengths 30 --engine reference")), answers(desk.records("lengths 30")));

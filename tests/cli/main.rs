@@ -16,6 +16,7 @@ mod input;
 mod known_values;
 mod launchers;
 mod layout;
+mod lengths;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -125,6 +125,8 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
         "graph N --what layers",
         "analyze N --engine graph",
         "lengths N --engine reference",
+        "lengths N --method count",
+        "lengths N --method float --game tribonacci --count splits",
     ] {
         Job::new(command).run_largest(&desk);
     }

@@ -24,9 +24,23 @@ pub struct LongRunArgs {
     #[arg(long, value_name = "I/K", value_parser = quantity::shard)]
     pub shard: Option<Shard>,
 
+    #[command(flatten)]
+    limit: TimeLimitArgs,
+}
+
+#[derive(Args)]
+pub struct TimeLimitArgs {
     /// Stop after this long, such as 8h
-    #[arg(long, value_name = "TIME", value_parser = quantity::duration)]
+    #[arg(long, value_name = "TIME", value_parser = quantity::duration, help_heading = "Long runs")]
     time_limit: Option<Duration>,
+}
+
+impl TimeLimitArgs {
+    pub fn begin(&self, context: &Context) {
+        if let Some(limit) = self.time_limit {
+            context.console.stop_after(limit);
+        }
+    }
 }
 
 impl LongRunArgs {
@@ -41,9 +55,7 @@ impl LongRunArgs {
 
     /// Once the series is admitted: starts its time limit, and has a signal wait for its checkpoint.
     pub fn begin(&self, context: &Context) {
-        if let Some(limit) = self.time_limit {
-            context.console.stop_after(limit);
-        }
+        self.limit.begin(context);
         if self.checkpoint.is_some() {
             context.console.signals.wait_for_checkpoint();
         }

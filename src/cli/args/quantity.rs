@@ -29,7 +29,7 @@ const TIME_UNITS: [CustomTimeUnit; 5] = [
 pub fn total(text: &str) -> Result<u64, String> {
     if text.contains("..") || text.contains(',') {
         check_commas(text)?;
-        return Err(format!("'{text}' is not one n; only solve, estimate, lengths and bench take several"));
+        return Err(format!("'{text}' is not one n; only solve, estimate, lengths, simulate and bench take several"));
     }
     check_power(text)?;
     limit(text)

@@ -1,11 +1,11 @@
 //! What `lengths` and `simulate` both show: a distribution's fields, and its histogram drawn in text.
 
 use serde_json::{Value, json};
-use zeckon::{Bin, Distribution};
+use zeckon::{Bin, Distribution, Request};
 
 use crate::cli::histogram::{Bar, Bars};
 use crate::cli::record::{Record, record};
-use crate::cli::text::layout::LabelledLines;
+use crate::cli::text::layout::{LabelledLines, TextColumn};
 use crate::cli::text::numbers::cell;
 
 /// The characters of the longest bar.
@@ -17,21 +17,33 @@ const FLOOR: f64 = 1e-3;
 const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
 /// The version, the moments and the histogram, which follow the fields that are a command's own.
-pub fn fields(found: &Distribution) -> Record {
+pub fn fields(request: &Request, found: &Distribution) -> Record {
     let mut fields = record(json!({
         "version": found.version,
         "mean": found.mean,
         "variance": found.variance,
         "skewness": found.skewness,
         "excess_kurtosis": found.excess_kurtosis,
-        "win_probability": found.win_probability,
+        "win_probability": if found.win_probability.is_empty() { None } else { Some(&found.win_probability) },
         "device": found.device.to_string(),
         "seconds": found.seconds,
+        "counted": request.counted.to_string(),
     }));
     if !found.histogram.is_empty() {
+        fields.insert("kolmogorov".into(), json!(found.kolmogorov()));
         fields.insert("histogram".into(), found.histogram.iter().map(bin_fields).collect());
     }
     fields
+}
+
+/// The columns of the moments, in a table of several n.
+pub fn moment_columns() -> [TextColumn; 4] {
+    [
+        TextColumn::wide("mean", 12),
+        TextColumn::wide("variance", 12),
+        TextColumn::wide("skewness", 10),
+        TextColumn::narrow("excess_kurtosis"),
+    ]
 }
 
 fn bin_fields(bin: &Bin) -> Value {
@@ -52,12 +64,21 @@ pub fn in_full(heading: &str, found: &Distribution, mut lines: LabelledLines) ->
     lines.add("variance", cell(&json!(found.variance)));
     lines.add("skewness", cell(&json!(found.skewness)));
     lines.add("excess kurtosis", cell(&json!(found.excess_kurtosis)));
-    lines.add("its side wins, by seat", cell(&json!(found.win_probability)));
-    lines.add("time", format!("{:.3} s on {}", found.seconds, found.device));
+    if let Some(distance) = found.kolmogorov() {
+        lines.add("Kolmogorov distance", cell(&json!(distance)));
+    }
+    if !found.win_probability.is_empty() {
+        lines.add("its side wins, by seat", cell(&json!(found.win_probability)));
+    }
+    add_time(&mut lines, found);
     if found.histogram.is_empty() {
         return format!("{heading}\n\n{lines}");
     }
-    format!("{heading}\n\n{}\n{lines}", drawn(&Bars::of(found, FLOOR, MOST_ROWS)))
+    format!("{heading}\n\n{}\n{lines}", drawn(&Bars::of(&found.histogram, FLOOR, MOST_ROWS)))
+}
+
+pub fn add_time(lines: &mut LabelledLines, found: &Distribution) {
+    lines.add("time", format!("{:.3} s on {}", found.seconds, found.device));
 }
 
 fn drawn(shown: &Bars) -> String {

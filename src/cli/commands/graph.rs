@@ -13,6 +13,7 @@ use crate::cli::output::format::Format;
 use crate::cli::output::options::{Offering, OutputArgs};
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::game_graph::{self, Fork};
+use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::picture::Picture;
 use crate::cli::record::{Record, answer};
@@ -52,6 +53,8 @@ pub struct GraphCommand {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 
+    #[command(flatten)]
+    title: TitleArgs,
     #[command(flatten)]
     solved: SolvedGameArgs,
     #[command(flatten)]
@@ -99,7 +102,7 @@ impl GraphCommand {
         let export = GraphExport { scope, solver, table, request: inquiry.request };
 
         if let Some(picture) = picture {
-            picture.save(context, export.draw()?)?;
+            picture.save(context, export.draw(self.title)?)?;
             let asks_for_records = self.output.format.is_some() || self.output.output.is_some();
             if !asks_for_records {
                 return Ok(());
@@ -160,7 +163,7 @@ impl GraphExport {
         }
     }
 
-    fn draw(&self) -> Result<Drawn> {
+    fn draw(&self, title_args: TitleArgs) -> Result<Drawn> {
         let mut graph = Vec::new();
         self.visit(|vertex, edges| {
             if graph.len() == MAX_DRAWN {
@@ -173,7 +176,8 @@ impl GraphExport {
             GraphScope::Game => "The game graph, by layers",
             GraphScope::Strategy => "A winning strategy: one move for the winner, and every reply",
         };
-        Ok(game_graph::draw(&graph, &Titles { title: title(&self.request), subtitle: subtitle.into() }))
+        let titles = Titles { title: title(&self.request), subtitle: subtitle.into() };
+        Ok(game_graph::draw(&graph, title_args.shown(&titles)))
     }
 
     fn write_dot(&self, sink: &mut Sink) -> Result<()> {

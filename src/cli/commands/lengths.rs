@@ -5,6 +5,7 @@ use serde_json::json;
 use zeckon::{Distribution, Measure, Method, Request, Result, Series};
 
 use super::distribution;
+use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::LongRunArgs;
 use crate::cli::args::resources::SearchArgs;
@@ -12,19 +13,22 @@ use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::options::{CheckedOutput, Offering, OutputArgs};
-use crate::cli::plot::growth::{self, GrowthPoint};
-use crate::cli::plot::histogram;
+use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
-use crate::cli::plot::page::Titles;
-use crate::cli::plot::picture::Picture;
 use crate::cli::record::{Record, answer};
 use crate::cli::series::{open_sink, run_to_the_end};
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{RANDOM_PLAY, describe, title};
+use crate::cli::text::numbers::decimal_count;
+use crate::cli::text::words::{RANDOM_PLAY, describe, lengths_in, title};
 
 /// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
 const ROUNDING_ROOM: f64 = 1.05;
+/// The most digits of a number of games that fit a column, a line with their commas, and a screen.
+const DIGITS_IN_COLUMN: usize = 14;
+const DIGITS_IN_LINE: usize = 54;
+const DIGITS_ON_SCREEN: usize = 2000;
+/// What `--method count` leaves out of a record.
+const FIELDS_OF_MOMENTS: [&str; 5] = ["mean", "variance", "skewness", "excess_kurtosis", "win_probability"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum MeasureName {
@@ -58,6 +62,8 @@ enum MethodName {
     Float,
     /// Mean, variance, skewness and kurtosis alone, which reaches larger n
     Moments,
+    /// The number of all games, and the shortest and longest, alone
+    Count,
 }
 
 impl MethodName {
@@ -66,7 +72,12 @@ impl MethodName {
             Self::Exact => Method::Exact,
             Self::Float => Method::Float,
             Self::Moments => Method::Moments,
+            Self::Count => Method::Count,
         }
+    }
+
+    fn counts_games(self) -> bool {
+        matches!(self, Self::Exact | Self::Count)
     }
 }
 
@@ -76,7 +87,8 @@ impl MethodName {
   zeckon lengths 60
   zeckon lengths 60 --measure random --plot random.svg --log
   zeckon lengths 10..100:10 --method moments --plot growth.pdf
-  zeckon lengths 1..30 --format bfile --field games")]
+  zeckon lengths 25..100:25 --count splits --plot splits.png --overlay
+  zeckon lengths 1..100 --method count --format bfile --field games")]
 pub struct LengthsCommand {
     /// One n, several, or a range, as for solve
     #[arg(allow_negative_numbers = true)]
@@ -90,6 +102,8 @@ pub struct LengthsCommand {
     #[arg(long, ignore_case = true)]
     method: Option<MethodName>,
 
+    #[command(flatten)]
+    count: CountArgs,
     #[command(flatten)]
     game: GameArgs,
     #[command(flatten)]
@@ -108,27 +122,29 @@ impl LengthsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let method = self.method()?;
         let series = self.series(context)?;
-        let picture = self.picture(context, &series, method)?;
+        let mut gallery = self.gallery(context, &series, method)?;
         let output = self.check_output(method)?;
         let solver = self.search.solver(context)?;
         let run = solver.lengths_series(&series, self.measure.measure(), method.method())?;
         self.long_run.begin(context);
         let mut sink = open_sink(context, &series, output)?;
 
-        let mut view = LengthsView::new(&series, self.measure);
+        let subject = format!("{}, {}", lengths_in(&series.request.counted), self.measure.in_words());
+        let subtitle = format!("The {subject}");
+        let mut table = lengths_table(&series, method, &subject);
         let outcome = run_to_the_end(context, &series, &run, |request, found| {
             let record = self.record(request, method, &found);
-            view.add(request, found);
-            sink.write_nested(&record, "histogram", || view.latest_text(&record))
+            sink.write_nested(&record, "histogram", || {
+                if series.has_one_start() {
+                    in_full(&format!("{}: {subject}", title(request)), method, &found)
+                } else {
+                    table_row(&mut table, &record, &found)
+                }
+            })?;
+            gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &subtitle))
         });
         sink.close(outcome)?;
-
-        let Some(picture) = picture else { return Ok(()) };
-        let drawn = match &view.only {
-            Some(found) => histogram::draw(found, &view.titles, self.plot.scale()),
-            None => growth::draw(&view.growth, &view.titles, self.plot.scale()),
-        };
-        picture.save(context, drawn)
+        gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))
     }
 
     fn method(&self) -> Result<MethodName> {
@@ -145,28 +161,33 @@ impl LengthsCommand {
     fn series(&self, context: &Context) -> Result<Series> {
         let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
         series.request.engine = self.search.engine;
+        series.request.counted = self.count.counted(&series.request.game)?;
         self.long_run.apply(context, &mut series)?;
         Ok(series)
     }
 
-    /// The picture that this rank is to draw. One that would have nothing in it is refused.
-    fn picture(&self, context: &Context, series: &Series, method: MethodName) -> Result<Option<Picture>> {
-        if self.plot.plot.is_some() && series.has_one_start() && method == MethodName::Moments {
-            return refusal("moments at one n have no histogram to plot; give a range of n, or use --method float");
-        }
-        let picture = self.plot.picture(context)?;
-        if picture.is_some() && series.requests()?.next().is_none() {
-            return refusal("this shard has no n, so there is nothing to plot; use fewer shards");
-        }
-        Ok(picture)
+    fn gallery<'a>(
+        &'a self,
+        context: &'a Context,
+        series: &'a Series,
+        method: MethodName,
+    ) -> Result<Option<Gallery<'a>>> {
+        let drawable = match method {
+            MethodName::Exact | MethodName::Float => Drawable::Histogram,
+            MethodName::Count if self.plot.plot.is_some() => {
+                return refusal("--method count finds nothing to plot; leave out --plot, or use --method float");
+            }
+            MethodName::Moments | MethodName::Count => Drawable::Moments,
+        };
+        Gallery::open(context, &self.plot, series, drawable)
     }
 
     fn check_output(&self, method: MethodName) -> Result<CheckedOutput<'_>> {
         let mut integers = vec!["shortest", "longest"];
-        if method == MethodName::Exact {
+        if method.counts_games() {
             integers.push("games");
         } else if self.output.field.as_deref() == Some("games") {
-            return refusal("only --measure games with --method exact counts the games; use those");
+            return refusal("only --measure games with --method exact or count finds the number of games; use those");
         }
         self.output.check(Offering::Integers(&integers))
     }
@@ -185,7 +206,10 @@ impl LengthsCommand {
         if let Some(error) = found.relative_error {
             record.insert("relative_error".into(), json!(error));
         }
-        record.extend(distribution::fields(found));
+        record.extend(distribution::fields(request, found));
+        if method == MethodName::Count {
+            record.retain(|name, _| !FIELDS_OF_MOMENTS.contains(&name.as_str()));
+        }
         record
     }
 }
@@ -194,62 +218,46 @@ fn as_typed(value: impl ValueEnum) -> String {
     value.to_possible_value().expect("no value is hidden").get_name().to_owned()
 }
 
-/// The results so far, as far as the text and the picture need them.
-struct LengthsView {
-    titles: Titles,
-    heading: String,
-    table: TextTable,
-    has_one_start: bool,
-    /// The result of a series of one start.
-    only: Option<Distribution>,
-    growth: Vec<GrowthPoint>,
+fn lengths_table(series: &Series, method: MethodName, subject: &str) -> TextTable {
+    let mut columns = vec![TextColumn::wide("n", 6), TextColumn::narrow("shortest"), TextColumn::narrow("longest")];
+    if method.counts_games() {
+        columns.push(TextColumn::wide("games", "about 1.234567e1000".len()));
+    }
+    if method != MethodName::Count {
+        columns.extend(distribution::moment_columns());
+    }
+    if matches!(method, MethodName::Exact | MethodName::Float) {
+        columns.push(TextColumn::narrow("kolmogorov"));
+    }
+    columns.push(TextColumn::wide("seconds", 8));
+    TextTable::new(format!("{}: {subject}", describe(&series.request.game, &series.request.seating)), columns)
 }
 
-impl LengthsView {
-    fn new(series: &Series, measure: MeasureName) -> Self {
-        let request = &series.request;
-        let has_one_start = series.has_one_start();
-        let subject = if has_one_start { title(request) } else { describe(&request.game, &request.seating) };
-        let heading = format!("{subject}: lengths of games, {}", measure.in_words());
-        let columns = vec![
-            TextColumn::wide("n", 6),
-            TextColumn::narrow("shortest"),
-            TextColumn::narrow("longest"),
-            TextColumn::wide("mean", 12),
-            TextColumn::wide("variance", 12),
-            TextColumn::wide("skewness", 10),
-            TextColumn::narrow("excess_kurtosis"),
-            TextColumn::wide("seconds", 8),
-        ];
-        Self {
-            titles: Titles { title: subject, subtitle: format!("Lengths of games: {}", measure.in_words()) },
-            table: TextTable::new(heading.clone(), columns),
-            heading,
-            has_one_start,
-            only: None,
-            growth: Vec::new(),
-        }
+fn table_row(table: &mut TextTable, record: &Record, found: &Distribution) -> String {
+    let mut shown = record.clone();
+    if let Some(games) = &found.games {
+        shown["games"] = json!(decimal_count(games, DIGITS_IN_COLUMN));
     }
+    table.row_of(&shown)
+}
 
-    fn add(&mut self, request: &Request, found: Distribution) {
-        if self.has_one_start {
-            self.only = Some(found);
-        } else {
-            self.growth.push(GrowthPoint { n: request.start.total(), mean: found.mean, variance: found.variance });
+/// The text for a single start.
+fn in_full(heading: &str, method: MethodName, found: &Distribution) -> String {
+    let mut lines = LabelledLines::default();
+    lines.add("lengths", format!("{} to {}", found.shortest, found.longest));
+    if let Some(games) = &found.games {
+        lines.add("games", decimal_count(games, DIGITS_IN_LINE));
+        if (DIGITS_IN_LINE + 1..=DIGITS_ON_SCREEN).contains(&games.len()) {
+            // Unbroken, so that it can be copied however the terminal wraps it.
+            lines.add("exactly", games);
         }
     }
-
-    /// The text of the result that was added last, whose record this is.
-    fn latest_text(&mut self, record: &Record) -> String {
-        let Some(found) = &self.only else { return self.table.row_of(record) };
-        let mut lines = LabelledLines::default();
-        lines.add("lengths", format!("{} to {}", found.shortest, found.longest));
-        if let Some(games) = record.get("games") {
-            lines.add("games", cell(games));
-        }
-        if let Some(error) = found.relative_error {
-            lines.add("relative error", format!("under {:.1e}", ROUNDING_ROOM * error));
-        }
-        distribution::in_full(&self.heading, found, lines)
+    if let Some(error) = found.relative_error {
+        lines.add("relative error", format!("under {:.1e}", ROUNDING_ROOM * error));
     }
+    if method == MethodName::Count {
+        distribution::add_time(&mut lines, found);
+        return format!("{heading}\n\n{lines}");
+    }
+    distribution::in_full(heading, found, lines)
 }

@@ -2,22 +2,24 @@
 
 use clap::Args;
 use serde_json::json;
-use zeckon::{Distribution, Request, Result, Simulation, Strategy};
+use zeckon::{Counted, Distribution, Request, Result, Series, Simulation, Strategy};
 
 use super::distribution;
+use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
+use crate::cli::args::long_run::TimeLimitArgs;
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::output::options::{Offering, OutputArgs};
-use crate::cli::plot::histogram;
+use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
-use crate::cli::plot::page::Titles;
 use crate::cli::record::{Record, answer};
-use crate::cli::text::layout::LabelledLines;
+use crate::cli::series::{answer_each, open_sink};
+use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::{cell, grouped};
-use crate::cli::text::words::{RANDOM_PLAY, plural, title};
+use crate::cli::text::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
 
 /// A game lasts about n moves, so by default this many over n games are played, within the two bounds below.
 const USUAL_MOVES: u64 = 100_000_000;
@@ -29,11 +31,12 @@ const MOST_USUAL_GAMES: u64 = 100_000;
 #[command(after_help = "Examples:
   zeckon simulate 1000 --samples 1e4 --seed 7
   zeckon simulate 1e4 --strategy combine-smallest
+  zeckon simulate 1e3 1e4 1e5 --count splits --plot splits.png --overlay
   zeckon simulate 500 --players 3 --strategy random,split-smallest,random --plot sample.png")]
 pub struct SimulateCommand {
-    /// The number of ones, up to 1e9
-    #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
-    n: Option<u64>,
+    /// One n up to 1e9, several, or a range, as for solve
+    #[arg(allow_negative_numbers = true)]
+    n: Vec<String>,
 
     /// How many games [default: 1e8 / n, from 16 to 100000; 1 if no seat plays at random]
     #[arg(long, value_name = "K", value_parser = quantity::count)]
@@ -48,6 +51,8 @@ pub struct SimulateCommand {
     strategy: Vec<Strategy>,
 
     #[command(flatten)]
+    count: CountArgs,
+    #[command(flatten)]
     game: GameArgs,
     #[command(flatten)]
     start: StartArgs,
@@ -57,32 +62,54 @@ pub struct SimulateCommand {
     output: OutputArgs,
     #[command(flatten)]
     plot: PlotArgs,
+    #[command(flatten)]
+    limit: TimeLimitArgs,
 }
 
 impl SimulateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let request = self.start.request(self.n, &self.game)?;
-        let picture = self.plot.picture(context)?;
-        let mut sink = self.output.check(Offering::Integers(&["sample_min", "sample_max"]))?.open(context)?;
-        let simulation = self.simulation(request.start.total());
-        let found = self.resources.solver(context)?.simulate(&request, &simulation)?;
+        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        series.request.counted = self.count.counted(&series.request.game)?;
+        let mut gallery = Gallery::open(context, &self.plot, &series, Drawable::Histogram)?;
+        let output = self.output.check(Offering::Integers(&["sample_min", "sample_max"]))?;
+        let solver = self.resources.solver(context)?;
+        self.limit.begin(context);
+        let mut sink = open_sink(context, &series, output)?;
 
-        let titles = Titles { title: title(&request), subtitle: describe_sample(&simulation) };
-        let record = sample_record(&request, &simulation, &found);
-        let outcome = sink.write_nested(&record, "histogram", || {
-            let mut lines = LabelledLines::default();
-            lines.add("sample", format!("{} to {}, seed {}", found.shortest, found.longest, simulation.seed));
-            lines.add("error of the mean", cell(&record["mean_error"]));
-            distribution::in_full(&format!("{}: {}", titles.title, titles.subtitle), &found, lines)
+        let subtitle = self.describe_series(&series);
+        let mut table = sample_table(&series, &subtitle);
+        let simulate = |request: &Request| solver.simulate(request, &self.simulation(request));
+        let outcome = answer_each(context, &series, simulate, |request, found| {
+            let simulation = self.simulation(request);
+            let sample = describe_sample(&simulation, &request.counted);
+            let record = sample_record(request, &simulation, &found);
+            sink.write_nested(&record, "histogram", || {
+                if !series.has_one_start() {
+                    return table.row_of(&record);
+                }
+                let mut lines = LabelledLines::default();
+                lines.add("sample", format!("{} to {}, seed {}", found.shortest, found.longest, simulation.seed));
+                lines.add("error of the mean", cell(&record["mean_error"]));
+                distribution::in_full(&format!("{}: {sample}", title(request)), &found, lines)
+            })?;
+            gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &sample))
         });
         sink.close(outcome)?;
-        if let Some(picture) = picture {
-            picture.save(context, histogram::draw(&found, &titles, self.plot.scale()))?;
-        }
-        Ok(())
+        gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))
     }
 
-    fn simulation(&self, n: u64) -> Simulation {
+    /// It names the number of games only if every n has the same.
+    fn describe_series(&self, series: &Series) -> String {
+        let request = &series.request;
+        let simulation = self.simulation(request);
+        if series.has_one_start() || self.samples.is_some() {
+            return describe_sample(&simulation, &request.counted);
+        }
+        format!("simulated games, {}", describe_play(&simulation, &request.counted))
+    }
+
+    fn simulation(&self, request: &Request) -> Simulation {
+        let n = request.start.total();
         let usual_samples = if self.strategy.contains(&Strategy::Random) {
             (USUAL_MOVES / n.max(1)).clamp(FEWEST_USUAL_GAMES, MOST_USUAL_GAMES)
         } else {
@@ -105,8 +132,21 @@ fn sample_record(request: &Request, simulation: &Simulation, found: &Distributio
         "mean_error": standard_error(found.variance, simulation.samples),
     });
     let mut record = answer(request, fields);
-    record.extend(distribution::fields(found));
+    record.extend(distribution::fields(request, found));
     record
+}
+
+fn sample_table(series: &Series, subtitle: &str) -> TextTable {
+    let mut columns = vec![
+        TextColumn::wide("n", 10),
+        TextColumn::narrow("samples"),
+        TextColumn::narrow("sample_min"),
+        TextColumn::narrow("sample_max"),
+    ];
+    columns.extend(distribution::moment_columns());
+    columns.push(TextColumn::narrow("mean_error"));
+    columns.push(TextColumn::wide("seconds", 8));
+    TextTable::new(format!("{}: {subtitle}", describe(&series.request.game, &series.request.seating)), columns)
 }
 
 /// Of the mean. The `variance` is the sample's own, so Bessel's correction makes the divisor one less.
@@ -118,11 +158,19 @@ fn strategy_names(simulation: &Simulation) -> String {
     simulation.strategies.iter().map(Strategy::to_string).collect::<Vec<_>>().join(",")
 }
 
-fn describe_sample(simulation: &Simulation) -> String {
+fn describe_sample(simulation: &Simulation, counted: &Counted) -> String {
+    let samples = simulation.samples;
+    let play = describe_play(simulation, counted);
+    format!("{} simulated game{}, {play}", grouped(&samples.to_string()), plural(samples))
+}
+
+fn describe_play(simulation: &Simulation, counted: &Counted) -> String {
     let manner = match simulation.strategies[..] {
         [Strategy::Random] => RANDOM_PLAY.into(),
         _ => format!("played by {}", strategy_names(simulation)),
     };
-    let samples = simulation.samples;
-    format!("{} simulated game{}, {manner}", grouped(&samples.to_string()), plural(samples))
+    match counted {
+        Counted::Moves => manner,
+        other => format!("{manner}, counting {}", counted_unit(other)),
+    }
 }

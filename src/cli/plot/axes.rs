@@ -13,6 +13,8 @@ pub const TICK_LENGTH: u32 = 10;
 /// The opacity of the grid.
 pub const GRID_INK: f64 = 0.12;
 const MOST_TICKS: usize = 9;
+/// The width of a sample of ink in a legend.
+pub const SWATCH: i32 = 40;
 /// A tick that should be at 0 may miss it by this much.
 pub const ROUNDING: f64 = 1e-9;
 
@@ -31,6 +33,14 @@ impl AxisScale {
         match self {
             Self::Linear => quantity.to_owned(),
             Self::Logarithmic => format!("log₁₀ {quantity}"),
+        }
+    }
+
+    /// Where the number with this common logarithm stands on an axis.
+    pub fn of_logarithm(self, logarithm: f64) -> f64 {
+        match self {
+            Self::Linear => 10f64.powf(logarithm),
+            Self::Logarithmic => logarithm,
         }
     }
 }
@@ -67,6 +77,12 @@ pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -
         .set_all_tick_mark_size(TICK_LENGTH)
         .draw()?;
     Ok(chart)
+}
+
+/// Names the series of `chart` that have labels.
+pub fn draw_legend<'a, 'b: 'a>(chart: &mut Chart<'a, 'b>, position: SeriesLabelPosition) -> Drawn<()> {
+    chart.configure_series_labels().position(position).legend_area_size(56).label_font(TICK_FONT).draw()?;
+    Ok(())
 }
 
 /// A tick's number, without the noise of its floating point.

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 use zeckon::{Edge, Vertex};
 
 use super::layered::LayeredLayout;
-use super::page::{BLUE, Canvas, Drawn, PaperSize, TITLES_HEIGHT, Titles, centred, page};
+use super::page::{BLUE, Canvas, Drawn, PaperSize, Titles, centred, page};
 
 const DARK: RGBColor = RGBColor(0x22, 0x2b, 0x38);
 const ROW_HEIGHT: i32 = 62;
@@ -68,12 +68,12 @@ struct Diagram {
 }
 
 /// Every edge of `graph` must lead to one of its positions.
-pub fn draw(graph: &[Fork], titles: &Titles) -> Drawn {
+pub fn draw(graph: &[Fork], titles: Option<&Titles>) -> Drawn {
     let mut diagram = Diagram::of(graph);
     diagram.layout.arrange();
     let width = diagram.centre_on_page();
     let height = ROW_HEIGHT * diagram.layout.rows() as i32;
-    let size = PaperSize { width, height: TITLES_HEIGHT + height as u32 + LEGEND_HEIGHT };
+    let size = PaperSize { width, height: height as u32 + LEGEND_HEIGHT };
     page(size, titles, |canvas| {
         for strand in &diagram.strands {
             diagram.draw_strand(canvas, strand)?;

@@ -1,32 +1,50 @@
-//! The mean and the variance of the length against n, in a panel each.
+//! The mean over n, the variance over n and the skewness, against n and in a panel each.
+//!
+//! If the lengths tend to a Gaussian whose mean and variance grow like n, the first two level off and the third falls
+//! to 0.
 
 use std::ops::Range;
 
 use plotters::prelude::*;
+use zeckon::Distribution;
 
 use super::axes::{AxisScale, ChartAxis, draw_axes, plain_tick, whole_tick};
 use super::page::{BLUE, Canvas, Drawn, PaperSize, Titles, page};
 
-const SIZE: PaperSize = PaperSize { width: 2000, height: 1000 };
+const SIZE: PaperSize = PaperSize { width: 2700, height: 800 };
 /// With more n than this, their dots would run together, and only the line is drawn.
 const MOST_DOTS: usize = 80;
 const DOT_RADIUS: u32 = 6;
+/// An axis spans at least this much, so that it has ticks of a few digits.
+const LEAST_SPAN: f64 = 0.01;
 
 #[derive(Clone, Copy)]
 pub struct GrowthPoint {
-    pub n: u64,
-    pub mean: f64,
-    pub variance: f64,
+    n: f64,
+    mean_over_n: f64,
+    variance_over_n: f64,
+    /// Not a number where the variance is 0.
+    skewness: f64,
 }
 
-/// A logarithmic scale leaves out zeros.
-pub fn draw(points: &[GrowthPoint], titles: &Titles, scale: AxisScale) -> Drawn {
+impl GrowthPoint {
+    pub fn of(n: u64, found: &Distribution) -> Self {
+        let n = n as f64;
+        let skewness = found.skewness.unwrap_or(f64::NAN);
+        Self { n, mean_over_n: found.mean / n, variance_over_n: found.variance / n, skewness }
+    }
+}
+
+/// `unit` is what a length counts. A logarithmic scale leaves out zeros, and signs.
+pub fn draw(points: &[GrowthPoint], unit: &str, titles: Option<&Titles>, scale: AxisScale) -> Drawn {
     let mut points = points.to_vec();
-    points.sort_by_key(|point| point.n);
+    points.sort_by(|left, right| left.n.total_cmp(&right.n));
+    let skewness = if scale == AxisScale::Linear { "skewness" } else { "|skewness|" };
     page(SIZE, titles, |canvas| {
-        let panels = canvas.split_evenly((1, 2));
-        draw_panel(&panels[0], &points, "mean length (moves)", |point| point.mean, scale)?;
-        draw_panel(&panels[1], &points, "variance of the length", |point| point.variance, scale)
+        let panels = canvas.split_evenly((1, 3));
+        draw_panel(&panels[0], &points, &format!("mean {unit} / n"), |point| point.mean_over_n, scale)?;
+        draw_panel(&panels[1], &points, "variance / n", |point| point.variance_over_n, scale)?;
+        draw_panel(&panels[2], &points, skewness, |point| point.skewness, scale)
     })
 }
 
@@ -39,36 +57,26 @@ fn draw_panel(
 ) -> Drawn<()> {
     let scaled = |value: f64| match scale {
         AxisScale::Linear => value,
-        AxisScale::Logarithmic => value.log10(),
+        AxisScale::Logarithmic => value.abs().log10(),
     };
-    let mut xs = Vec::new();
-    let mut ys = Vec::new();
-    for point in points {
-        let y = scaled(quantity(point));
-        if y.is_finite() {
-            xs.push(scaled(point.n as f64));
-            ys.push(y);
-        }
-    }
+    let xs: Vec<f64> = points.iter().map(|point| scaled(point.n)).collect();
+    let ys: Vec<f64> = points.iter().map(|point| scaled(quantity(point))).collect();
 
     let n_tick = if scale == AxisScale::Linear { whole_tick } else { plain_tick };
-    let x = ChartAxis { name: scale.name("n"), range: range_around(&xs, scale), tick: n_tick };
-    let y = ChartAxis { name: scale.name(name), range: range_around(&ys, scale), tick: plain_tick };
+    let x = ChartAxis { name: scale.name("n"), range: range_around(&xs), tick: n_tick };
+    let y = ChartAxis { name: scale.name(name), range: range_around(&ys), tick: plain_tick };
     let dot_radius = if points.len() > MOST_DOTS { 0 } else { DOT_RADIUS };
-    let line = LineSeries::new(xs.into_iter().zip(ys), BLUE.filled().stroke_width(3)).point_size(dot_radius);
+    let dots = xs.into_iter().zip(ys).filter(|(_, y)| y.is_finite());
+    let line = LineSeries::new(dots, BLUE.filled().stroke_width(3)).point_size(dot_radius);
     draw_axes(canvas, &x, &y)?.draw_series(line)?;
     Ok(())
 }
 
-/// A range that holds `values` with a twentieth to spare. On a linear scale it starts at 0.
-fn range_around(values: &[f64], scale: AxisScale) -> Range<f64> {
-    let least = values.iter().copied().reduce(f64::min).unwrap_or(0.0);
-    let most = values.iter().copied().reduce(f64::max).unwrap_or(0.0);
-    match scale {
-        AxisScale::Linear => 0.0..1.05 * most.max(1.0),
-        AxisScale::Logarithmic => {
-            let room = 0.05 * (most - least).max(0.5);
-            least - room..most + room
-        }
-    }
+/// A range that holds the finite `values`, with a twentieth to spare on each side.
+fn range_around(values: &[f64]) -> Range<f64> {
+    let finite = values.iter().copied().filter(|value| value.is_finite());
+    let least = finite.clone().reduce(f64::min).unwrap_or(0.0);
+    let most = finite.reduce(f64::max).unwrap_or(0.0);
+    let room = f64::max(0.05 * (most - least), (LEAST_SPAN - (most - least)) / 2.0);
+    least - room..most + room
 }

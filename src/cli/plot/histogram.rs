@@ -9,11 +9,11 @@ use std::ops::Range;
 use plotters::prelude::*;
 use zeckon::Distribution;
 
-use super::axes::{AxisScale, Chart, ChartAxis, ROUNDING, TICK_FONT, draw_axes, plain_tick, whole_tick};
+use super::axes::{AxisScale, Chart, ChartAxis, ROUNDING, SWATCH, draw_axes, draw_legend, plain_tick, whole_tick};
 use super::page::{BLUE, Drawn, PaperSize, RED, Titles, page};
 use crate::cli::histogram::Bars;
 
-const SIZE: PaperSize = PaperSize { width: 1600, height: 1040 };
+const SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
 /// On a linear scale, a tail this much rarer than the mode would not show.
 const LINEAR_FLOOR: f64 = 1e-4;
 const MOST_LINEAR_BARS: u64 = 90;
@@ -25,8 +25,6 @@ const GAP: f64 = 0.06;
 /// A narrow Gaussian rises far above any probability. The chart follows it up to 10 to this power.
 const HIGHEST_GAUSSIAN: f64 = 0.3;
 const CURVE_SEGMENTS: u32 = 300;
-/// The width of a sample of ink in the legend.
-const SWATCH: i32 = 40;
 
 struct HistogramChart {
     shown: Bars,
@@ -35,14 +33,14 @@ struct HistogramChart {
     scale: AxisScale,
 }
 
-/// The distribution must have a histogram.
-pub fn draw(distribution: &Distribution, titles: &Titles, scale: AxisScale) -> Drawn {
+/// The distribution must have a histogram. `unit` is what a length counts.
+pub fn draw(distribution: &Distribution, unit: &str, titles: Option<&Titles>, scale: AxisScale) -> Drawn {
     let shown = match scale {
-        AxisScale::Linear => Bars::of(distribution, LINEAR_FLOOR, MOST_LINEAR_BARS),
-        AxisScale::Logarithmic => Bars::of(distribution, 0.0, MOST_LOGARITHMIC_BARS),
+        AxisScale::Linear => Bars::of(&distribution.histogram, LINEAR_FLOOR, MOST_LINEAR_BARS),
+        AxisScale::Logarithmic => Bars::of(&distribution.histogram, 0.0, MOST_LOGARITHMIC_BARS),
     };
     let histogram = HistogramChart { shown, mean: distribution.mean, variance: distribution.variance, scale };
-    let x = histogram.length_axis();
+    let x = histogram.length_axis(unit);
     let y = histogram.probability_axis();
     page(SIZE, titles, |canvas| {
         let mut chart = draw_axes(canvas, &x, &y)?;
@@ -50,9 +48,7 @@ pub fn draw(distribution: &Distribution, titles: &Titles, scale: AxisScale) -> D
         if histogram.has_gaussian() {
             histogram.draw_gaussian(&mut chart, &x.range, &y.range)?;
         }
-        let mut legend = chart.configure_series_labels();
-        legend.position(SeriesLabelPosition::UpperLeft).legend_area_size(56).label_font(TICK_FONT).draw()?;
-        Ok(())
+        draw_legend(&mut chart, SeriesLabelPosition::UpperLeft)
     })
 }
 
@@ -66,13 +62,6 @@ impl HistogramChart {
         self.shown.width as f64
     }
 
-    fn height(&self, log10_probability: f64) -> f64 {
-        match self.scale {
-            AxisScale::Linear => 10f64.powf(log10_probability),
-            AxisScale::Logarithmic => log10_probability,
-        }
-    }
-
     fn has_gaussian(&self) -> bool {
         self.variance > 0.0
     }
@@ -83,11 +72,11 @@ impl HistogramChart {
     }
 
     /// It leaves the width of a bar free on each side.
-    fn length_axis(&self) -> ChartAxis {
+    fn length_axis(&self, unit: &str) -> ChartAxis {
         let bars = &self.shown.bars;
         let start = left_edge(bars[0].first_length) - self.bar_width();
         let end = left_edge(bars[bars.len() - 1].first_length) + 2.0 * self.bar_width();
-        ChartAxis { name: "length of the game (moves)".into(), range: start..end, tick: whole_tick }
+        ChartAxis { name: format!("length of the game ({unit})"), range: start..end, tick: whole_tick }
     }
 
     /// It leaves about a fifth free above the bars, for the legend.
@@ -101,7 +90,7 @@ impl HistogramChart {
             top = top.max(self.log10_gaussian(self.mean).min(HIGHEST_GAUSSIAN));
         }
         match self.scale {
-            AxisScale::Linear => ChartAxis { name, range: 0.0..1.22 * self.height(top), tick: plain_tick },
+            AxisScale::Linear => ChartAxis { name, range: 0.0..1.22 * self.scale.of_logarithm(top), tick: plain_tick },
             AxisScale::Logarithmic => {
                 let bottom = self.shown.bars.iter().map(|bar| bar.log10_probability).fold(0.0, f64::min);
                 let range = 1.05 * bottom - 0.5..top + 0.2 * (1.0 - bottom);
@@ -115,7 +104,7 @@ impl HistogramChart {
         let rectangles = self.shown.bars.iter().map(|bar| {
             let left = left_edge(bar.first_length);
             let bottom_left = (left + gap, baseline);
-            let top_right = (left + self.bar_width() - gap, self.height(bar.log10_probability));
+            let top_right = (left + self.bar_width() - gap, self.scale.of_logarithm(bar.log10_probability));
             Rectangle::new([bottom_left, top_right], BLUE.filled())
         });
         chart
@@ -129,7 +118,7 @@ impl HistogramChart {
         let mut curve = Vec::new();
         for step in 0..=CURVE_SEGMENTS {
             let length = lengths.start + (lengths.end - lengths.start) * f64::from(step) / f64::from(CURVE_SEGMENTS);
-            let height = self.height(self.log10_gaussian(length));
+            let height = self.scale.of_logarithm(self.log10_gaussian(length));
             if (heights.start..=heights.end).contains(&height) {
                 curve.push((length, height));
             }

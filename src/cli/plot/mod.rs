@@ -1,11 +1,13 @@
 //! Pictures. Each is drawn as SVG on a `page`, and a `picture` saves that as SVG, PNG or PDF.
 
 mod axes;
+pub mod gallery;
 pub mod game_graph;
-pub mod growth;
-pub mod histogram;
+mod growth;
+mod histogram;
 mod layered;
 pub mod options;
+mod overlay;
 pub mod page;
 pub mod picture;
 pub mod rates;

@@ -9,7 +9,7 @@ pub const FONT: &str = "DejaVu Sans";
 pub const BLUE: RGBColor = RGBColor(0x4c, 0x86, 0xb8);
 pub const RED: RGBColor = RGBColor(0xc0, 0x39, 0x2b);
 /// The height of the two lines of title.
-pub const TITLES_HEIGHT: u32 = 130;
+const TITLES_HEIGHT: u32 = 130;
 
 /// SVG text, or why it could not be drawn.
 pub type Drawn<T = String> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -23,32 +23,41 @@ pub struct Titles {
 #[derive(Clone, Copy)]
 pub struct PaperSize {
     pub width: u32,
-    /// The titles included.
+    /// Without the titles.
     pub height: u32,
 }
 
-/// A white page with its titles, and under them what `draw` puts there.
-pub fn page(size: PaperSize, titles: &Titles, draw: impl FnOnce(&Canvas) -> Drawn<()>) -> Drawn {
+/// A white page with its titles, if it has any, and under them what `draw` puts there.
+pub fn page(size: PaperSize, titles: Option<&Titles>, draw: impl FnOnce(&Canvas) -> Drawn<()>) -> Drawn {
+    let top = if titles.is_some() { TITLES_HEIGHT } else { 0 };
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, (size.width, top + size.height)).into_drawing_area();
+        root.fill(&WHITE)?;
+        if let Some(titles) = titles {
+            draw_titles(&root, titles)?;
+        }
+        draw(&root.margin(top, 0, 0, 0))?;
+        root.present()?;
+    }
+    // A rule file's name may have these two, and XML has no way to write them.
+    Ok(svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+}
+
+fn draw_titles(root: &Canvas, titles: &Titles) -> Drawn<()> {
     const TITLE_SIZE: u32 = 48;
     const TITLE_Y: i32 = 45;
     const SUBTITLE_SIZE: u32 = 36;
     const SUBTITLE_Y: i32 = 100;
 
-    let mut svg = String::new();
-    {
-        let root = SVGBackend::with_string(&mut svg, (size.width, size.height)).into_drawing_area();
-        root.fill(&WHITE)?;
-        let draw_title = |text: &str, font_size: u32, y: i32| {
-            let style = centred(font_size.min(largest_font(text, size.width)));
-            root.draw_text(text, &style, (size.width as i32 / 2, y))
-        };
-        draw_title(&titles.title, TITLE_SIZE, TITLE_Y)?;
-        draw_title(&titles.subtitle, SUBTITLE_SIZE, SUBTITLE_Y)?;
-        draw(&root.margin(TITLES_HEIGHT, 0, 0, 0))?;
-        root.present()?;
-    }
-    // A rule file's name may have these two, and XML has no way to write them.
-    Ok(svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+    let (width, _) = root.dim_in_pixel();
+    let draw_line = |text: &str, font_size: u32, y: i32| {
+        let style = centred(font_size.min(largest_font(text, width)));
+        root.draw_text(text, &style, (width as i32 / 2, y))
+    };
+    draw_line(&titles.title, TITLE_SIZE, TITLE_Y)?;
+    draw_line(&titles.subtitle, SUBTITLE_SIZE, SUBTITLE_Y)?;
+    Ok(())
 }
 
 pub fn centred(font_size: u32) -> TextStyle<'static> {

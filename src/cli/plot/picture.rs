@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use resvg::{tiny_skia, usvg};
 use zeckon::Result;
-use zeckon::files::Partial;
+use zeckon::files::{Partial, name_for};
 
 use super::page::{Drawn, FONT};
 use crate::cli::context::Context;
@@ -31,7 +31,10 @@ pub struct Picture {
 
 impl Picture {
     pub fn if_named(path: Option<&Path>) -> Result<Option<Self>> {
-        let Some(path) = path else { return Ok(None) };
+        path.map(Self::named).transpose()
+    }
+
+    pub fn named(path: &Path) -> Result<Self> {
         let format = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "svg" => PictureFormat::Svg,
             "png" => PictureFormat::Png,
@@ -41,7 +44,12 @@ impl Picture {
                 return refusal(format!("{name} is not the name of a picture; end it in .svg, .png or .pdf"));
             }
         };
-        Ok(Some(Self { path: path.to_owned(), format }))
+        Ok(Self { path: path.to_owned(), format })
+    }
+
+    /// The one for `n`, if its name has a place for that.
+    pub fn of_total(&self, n: u64) -> Self {
+        Self { path: name_for(&self.path, n), format: self.format }
     }
 
     pub fn save(self, context: &Context, drawn: Drawn) -> Result<()> {

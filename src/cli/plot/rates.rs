@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axes::{AXIS_NAME_FONT, GRID_INK, TICK_FONT, TICK_LENGTH, whole_tick, with_margins};
-use super::page::{BLUE, Canvas, Drawn, FONT, PaperSize, RED, TITLES_HEIGHT, Titles, largest_font, page};
+use super::page::{BLUE, Canvas, Drawn, FONT, PaperSize, RED, Titles, largest_font, page};
 
 const GREY: RGBColor = RGBColor(0x70, 0x70, 0x70);
 const PANEL_WIDTH: u32 = 900;
@@ -64,12 +64,12 @@ impl DeviceKind {
 }
 
 /// The panels in a grid, under a `legend` that names each device.
-pub fn draw(panels: &[RatePanel], legend: &[LegendLine], titles: &Titles) -> Drawn {
+pub fn draw(panels: &[RatePanel], legend: &[LegendLine], titles: Option<&Titles>) -> Drawn {
     let rows = panels.len().div_ceil(MOST_PANELS_ACROSS).max(1);
     let columns = panels.len().div_ceil(rows).max(1);
     let legend_height = LEGEND_LINE * (legend.len() as u32 + 1);
     let width = LEAST_WIDTH.max(PANEL_WIDTH * columns as u32);
-    let height = TITLES_HEIGHT + legend_height + PANEL_HEIGHT * rows as u32;
+    let height = legend_height + PANEL_HEIGHT * rows as u32;
     page(PaperSize { width, height }, titles, |canvas| {
         let (above, below) = canvas.split_vertically(legend_height);
         draw_legend(&above, legend)?;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// A count of more digits is shown by its first few and its power of ten.
+/// Of a count in a field.
 const MOST_DIGITS: usize = 30;
 /// By the power of 1000.
 const METRIC_PREFIXES: [&str; 6] = ["", " k", " M", " G", " T", " P"];
@@ -35,7 +35,7 @@ pub fn cell(value: &Value) -> String {
         Value::Null => "-".into(),
         Value::Bool(true) => "yes".into(),
         Value::Bool(false) => "no".into(),
-        Value::String(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => decimal_count(digits),
+        Value::String(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => decimal_count(digits, MOST_DIGITS),
         Value::String(text) => text.clone(),
         Value::Number(number) => match number.as_f64() {
             Some(real) if number.is_f64() => format!("{real:.6}"),
@@ -46,8 +46,9 @@ pub fn cell(value: &Value) -> String {
     }
 }
 
-fn decimal_count(digits: &str) -> String {
-    if digits.len() <= MOST_DIGITS {
+/// A count of more than `most_digits`, which are at least 7, is shown by its first few and its power of ten.
+pub fn decimal_count(digits: &str, most_digits: usize) -> String {
+    if digits.len() <= most_digits {
         return grouped(digits);
     }
     format!("about {}.{}e{}", &digits[..1], &digits[1..7], digits.len() - 1)

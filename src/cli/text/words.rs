@@ -1,6 +1,6 @@
 //! Games, starts and sides in words.
 
-use zeckon::{Game, Request, Seating, Variant};
+use zeckon::{Counted, Game, Request, Seating, Variant};
 
 /// How `lengths --measure random` and `simulate` weigh games.
 pub const RANDOM_PLAY: &str = "random play, each legal move equally likely";
@@ -36,6 +36,22 @@ pub fn title(request: &Request) -> String {
         words += &format!(", seat {} to move", request.to_move);
     }
     words
+}
+
+/// What a length is a number of, in the plural.
+pub fn counted_unit(counted: &Counted) -> String {
+    match counted {
+        Counted::Only(only) => format!("moves {only}"),
+        kind => kind.to_string(),
+    }
+}
+
+/// `lengths of games`, with what they count unless that is all moves.
+pub fn lengths_in(counted: &Counted) -> String {
+    match counted {
+        Counted::Moves => "lengths of games".into(),
+        other => format!("lengths of games in {}", counted_unit(other)),
+    }
 }
 
 /// A for side 1, and so on.

@@ -1,152 +1,171 @@
-//! The host's side: it keeps the window in buffers, and dispatches the stages for each piece of a layer.
+//! The host's side: it keeps the window in buffers, and keeps the device one piece ahead.
+//!
+//! To set out a layer, the host needs only to know how long its feeders are, and where in them each move is first and
+//! last legal. That is a piece's *outline*, a few words. So each trip to the device makes one piece, and brings back
+//! its outline together with the planes of the piece before:
+//!
+//! ```text
+//!     device    | make k, send planes of k - 1 |      | make k + 1, send planes of k        |
+//!     host                          wait ......| send | copy planes of k - 1, and use them | wait ...
+//! ```
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::Range;
 
-use bytemuck::Pod;
-
-use super::slots::{KeyCopy, SlotLayout};
-use super::stages::ExpansionStages;
-use super::twins::{LinkArgs, SlotRange, move_table};
+use super::slots::{KeyRange, SlotLayout};
+use super::twins::LegalSpan;
+use super::workshop::{KeySegment, KeyWindow, Workshop};
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Gpu};
+use crate::gpu::Gpu;
 use crate::layers::expander::{EdgeEnds, Expander};
 use crate::layers::layer::Feeder;
-use crate::layers::memory::{MAX_SLOTS, WindowLoad};
+use crate::layers::memory::{MAX_SLOTS, WindowLoad, key_room};
 use crate::layers::packing::Packing;
 use crate::layers::pieces::{LayerPiece, PieceCutter};
-use crate::layers::planes::{Planes, TILE};
+use crate::layers::planes::Planes;
 use crate::run::Run;
 
-/// Consecutive keys of a layer.
-struct KeySegment {
-    keys: Buffer,
+/// The layer that the device is at.
+struct OpenLayer {
+    level: u64,
+    /// Those that are not yet made, of which the first is under way. The start's one piece has no slots.
+    pieces: VecDeque<SlotLayout>,
+    /// The positions so far, and by move those from the first where it is legal to the last.
     len: usize,
+    legal: Vec<Option<Range<usize>>>,
 }
 
-/// Buffers that every piece uses, each as large as any has needed.
-#[derive(Default)]
-struct ScratchBuffers {
-    feeder_keys: Option<Buffer>,
-    claims: Option<Buffer>,
-    /// For each key that `place` has just written, the moves that arrive there.
-    sets: Option<Buffer>,
-    planes: Option<Buffer>,
+/// A piece that is made, and whose planes are on their way.
+#[derive(Clone, Copy)]
+struct Shipment {
+    len: usize,
+    ends_its_layer: bool,
 }
 
 pub struct GpuExpander {
     gpu: Gpu,
     packing: Packing,
-    batch: Batch,
-    stages: ExpansionStages,
-    move_table: Buffer,
-    ranges: Buffer,
-    scratch: ScratchBuffers,
-    /// By level.
-    window: HashMap<u64, Vec<KeySegment>>,
+    /// By move.
+    drops: Vec<u64>,
+    workshop: Workshop,
+    window: KeyWindow,
     /// By level, the host's copies of keys. They are made only to cut a layer into pieces.
     host_keys: HashMap<u64, Vec<u32>>,
+    /// By level, the layers that are not yet open, each with the keys that lead into it so far.
+    pending: BTreeMap<u64, Vec<KeyRange>>,
+    open: Option<OpenLayer>,
+    /// The most keys that a piece has had, and the room that the one under way has.
+    widest: usize,
+    room: usize,
+    shipment: Option<Shipment>,
 }
 
 impl GpuExpander {
-    pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
-        Ok(Self {
-            batch: Batch::new(gpu)?,
-            stages: ExpansionStages::new(gpu, packing)?,
-            move_table: gpu.upload(&move_table(packing))?,
-            ranges: gpu.buffer(packing.moves.len() * size_of::<SlotRange>() / size_of::<u32>())?,
+    pub fn new(gpu: &Gpu, packing: &Packing, drops: &[u64]) -> Result<Self> {
+        let mut expander = Self {
             gpu: gpu.clone(),
             packing: packing.clone(),
-            scratch: ScratchBuffers::default(),
-            window: HashMap::new(),
+            drops: drops.to_vec(),
+            workshop: Workshop::new(gpu, packing)?,
+            window: KeyWindow::new(),
             host_keys: HashMap::new(),
-        })
+            pending: BTreeMap::from([(0, Vec::new())]),
+            open: None,
+            widest: 0,
+            room: 0,
+            shipment: None,
+        };
+        expander.send_next_piece()?;
+        Ok(expander)
     }
 
-    /// The layer in pieces whose keys and planes each fit a binding.
-    fn pieces(&mut self, feeders: &[Feeder]) -> Result<Vec<LayerPiece>> {
+    /// Waits for the trip that is under way, and starts the next. Returns the planes that it has brought, if any.
+    fn make_trip(&mut self, run: &Run) -> Result<Option<(Shipment, EdgeEnds)>> {
+        let delivery = run.timed("expand", || self.workshop.receive())?;
+        let arrived = self.shipment.take();
+        run.timed("expand", || {
+            if self.open.is_some() {
+                self.close_piece(delivery.claimed(), delivery.ascending(), delivery.outline())?;
+            }
+            self.send_next_piece()
+        })?;
+        let planes = arrived.map(|shipment| (shipment, run.timed("read back", || delivery.planes(shipment.len))));
+        self.workshop.recycle(delivery);
+        Ok(planes)
+    }
+
+    /// Takes note of the piece that has just been made. One that had too little room is left to be made again.
+    fn close_piece(&mut self, len: usize, ascending: usize, outline: &[LegalSpan]) -> Result<()> {
+        self.widest = self.widest.max(len);
+        if len > self.room {
+            return Ok(());
+        }
+        if ascending != len {
+            return Err(self.gpu.failed("the keys of a layer came out in the wrong order"));
+        }
+        let layer = self.open.as_mut().expect("a piece was under way");
+        self.window.entry(layer.level).or_default().push(self.workshop.ship(len)?);
+        for (legal, span) in layer.legal.iter_mut().zip(outline) {
+            if let Some(own) = span.positions() {
+                let start = legal.as_ref().map_or(layer.len + own.start, |earlier| earlier.start);
+                *legal = Some(start..layer.len + own.end);
+            }
+        }
+        layer.len += len;
+        layer.pieces.pop_front();
+        self.shipment = Some(Shipment { len, ends_its_layer: layer.pieces.is_empty() });
+
+        if let Some(OpenLayer { level, legal, .. }) = self.open.take_if(|layer| layer.pieces.is_empty()) {
+            for (played, positions) in legal.into_iter().enumerate() {
+                // The stream refuses a level that passes 64 bits, and so never asks for it.
+                if let (Some(positions), Some(fed_level)) = (positions, level.checked_add(self.drops[played])) {
+                    self.pending.entry(fed_level).or_default().push(KeyRange { played, level, positions });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn send_next_piece(&mut self) -> Result<()> {
+        if self.open.is_none()
+            && let Some((level, feeders)) = self.pending.pop_first()
+        {
+            let pieces = self.pieces(&feeders)?.iter().map(|piece| SlotLayout::new(&feeders, piece)).collect();
+            self.open = Some(OpenLayer { level, pieces, len: 0, legal: vec![None; self.drops.len()] });
+        }
+        if let Some(layer) = &self.open {
+            let layout = &layer.pieces[0];
+            // How many keys it has is known only once it is made. It has no more than it has slots.
+            self.room = (key_room(self.widest as f64) as usize).min(layout.slots_in_use().max(1));
+            self.workshop.make(layout, &self.window, self.room)?;
+        }
+        if self.open.is_some() || self.shipment.is_some() {
+            self.workshop.send()?;
+        }
+        Ok(())
+    }
+
+    /// A layer in pieces whose keys and planes each fit a binding.
+    fn pieces(&mut self, feeders: &[KeyRange]) -> Result<Vec<LayerPiece>> {
         let words_per_slot = self.packing.lanes.max(2 * self.packing.set_words);
         let limit = (self.gpu.binding_words() / words_per_slot).min(MAX_SLOTS);
-        let whole = LayerPiece::whole(feeders);
+        let whole = LayerPiece { ranges: feeders.iter().map(|feeder| feeder.positions.clone()).collect() };
         if whole.keys() <= limit {
             return Ok(vec![whole]);
         }
-        for level in feeders.iter().map(|feeder| feeder.layer.level) {
-            if !self.host_keys.contains_key(&level) {
-                let keys = self.keys(level)?;
-                self.host_keys.insert(level, keys);
+        // The keys of the last piece are not yet in their own buffer.
+        self.workshop.submit()?;
+        for feeder in feeders {
+            if !self.host_keys.contains_key(&feeder.level) {
+                let keys = self.keys(feeder.level)?;
+                self.host_keys.insert(feeder.level, keys);
             }
         }
-        let lanes = feeders.iter().map(|feeder| &self.host_keys[&feeder.layer.level][..]).collect();
-        Ok(PieceCutter { packing: &self.packing, feeders, lanes, limit }.cut(whole))
-    }
-
-    /// Runs `claim`, `scan` and `place` on one piece.
-    fn unite(&mut self, layout: &SlotLayout) -> Result<KeySegment> {
-        let Self { gpu, packing, batch, stages, move_table, ranges, scratch, window, .. } = self;
-        gpu.write(ranges, 0, bytemuck::cast_slice(&layout.ranges))?;
-        let feeder_keys = gpu.reserve(&mut scratch.feeder_keys, packing.lanes * layout.keys())?;
-        for copy in &layout.copies {
-            copy_keys(batch, &window[&copy.level], copy, feeder_keys, packing.lanes);
-        }
-
-        let claims = gpu.reserve(&mut scratch.claims, layout.claim_words())?;
-        let args = layout.args();
-        batch.dispatch(&stages.claim, layout.slots, words_of(&args), &[move_table, ranges, feeder_keys, claims])?;
-        for round in layout.scan_rounds() {
-            batch.dispatch(&stages.scan, round.numbers, words_of(&round.args), &[claims])?;
-        }
-        let [claimed, _] = batch.finish()?;
-
-        let len = claimed as usize;
-        let keys = gpu.buffer(len * packing.lanes)?;
-        let sets = gpu.reserve(&mut scratch.sets, len * packing.set_words)?;
-        let buffers: [&Buffer; _] = [move_table, ranges, feeder_keys, claims, &keys, sets];
-        batch.dispatch(&stages.place, layout.slots, words_of(&args), &buffers)?;
-        Ok(KeySegment { keys, len })
-    }
-
-    /// Runs `link` on the segment that has just been made, and reads its planes back.
-    fn link(&mut self, segment: &KeySegment, run: &Run) -> Result<EdgeEnds> {
-        let Self { gpu, packing, batch, stages, move_table, scratch, .. } = self;
-        let len = segment.len;
-        let moves = packing.moves.len();
-        let threads = len.next_multiple_of(TILE);
-        let table_words = threads * moves / 32;
-        let planes = gpu.reserve(&mut scratch.planes, 2 * table_words)?;
-        // For the start, which nothing has placed, this makes a zeroed buffer: no move arrives there.
-        let sets = gpu.reserve(&mut scratch.sets, 0)?;
-        let args = LinkArgs { len: len as u32, moves: moves as u32, first_departure: table_words as u32 };
-        batch.dispatch(&stages.link, threads, words_of(&args), &[move_table, &segment.keys, sets, planes])?;
-        let [ascending, _] = run.timed("expand", || batch.finish())?;
-        if ascending != len as u64 {
-            return Err(gpu.failed("the keys of a layer came out in the wrong order"));
-        }
-
-        let read_from = |first_word: usize| -> Result<Planes> {
-            let mut lines = Planes::blank(len, moves);
-            gpu.read(planes, first_word, bytemuck::cast_slice_mut(&mut lines))?;
-            Ok(Planes::new(len, moves, lines))
-        };
-        run.timed("read back", || Ok(EdgeEnds { arrivals: read_from(0)?, departures: read_from(table_words)? }))
-    }
-}
-
-fn words_of<T: Pod>(twin: &T) -> &[u32] {
-    bytemuck::cast_slice(std::slice::from_ref(twin))
-}
-
-/// Records `copy`, out of the `segments` of its layer and into `feeder_keys`.
-fn copy_keys(batch: &mut Batch, segments: &[KeySegment], copy: &KeyCopy, feeder_keys: &Buffer, lanes: usize) {
-    let mut segment_start = 0;
-    for segment in segments {
-        let start = copy.positions.start.max(segment_start);
-        let end = copy.positions.end.min(segment_start + segment.len);
-        if start < end {
-            let from = start - segment_start;
-            let to = copy.first_key + start - copy.positions.start;
-            batch.copy(&segment.keys, lanes * from, feeder_keys, lanes * to, lanes * (end - start));
-        }
-        segment_start += segment.len;
+        let packing = &self.packing;
+        let lanes: Vec<&[u32]> = feeders.iter().map(|feeder| &self.host_keys[&feeder.level][..]).collect();
+        let trim = |feeder: usize, range| packing.trim(feeders[feeder].played, lanes[feeder], range);
+        let played = feeders.iter().map(|feeder| feeder.played).collect();
+        Ok(PieceCutter { packing, played, lanes: &lanes, trim: &trim, limit }.cut(whole))
     }
 }
 
@@ -162,28 +181,25 @@ fn joined(mut parts: Vec<EdgeEnds>) -> EdgeEnds {
 }
 
 impl Expander for GpuExpander {
-    fn expand(&mut self, level: u64, feeders: &[Feeder], run: &Run) -> Result<EdgeEnds> {
-        let mut segments = Vec::new();
+    /// The device has found the same level and feeders for itself, by the outlines. The stream checks the arrivals.
+    fn expand(&mut self, level: u64, _feeders: &[Feeder], run: &Run) -> Result<EdgeEnds> {
         let mut parts = Vec::new();
-        for piece in run.timed("expand", || self.pieces(feeders))? {
-            let segment = if feeders.is_empty() {
-                KeySegment { keys: self.gpu.upload(&self.packing.start)?, len: 1 }
-            } else {
-                run.timed("expand", || self.unite(&SlotLayout::new(feeders, &piece)))?
-            };
-            parts.push(self.link(&segment, run)?);
-            segments.push(segment);
+        while self.open.is_some() || self.shipment.is_some() {
+            let Some((shipment, planes)) = self.make_trip(run)? else { continue };
+            parts.push(planes);
+            if shipment.ends_its_layer && self.window.contains_key(&level) {
+                return Ok(run.timed("read back", || joined(parts)));
+            }
         }
-        self.window.insert(level, segments);
-        Ok(run.timed("read back", || joined(parts)))
+        Err(self.gpu.failed("its outlines disagree with its planes"))
     }
 
     fn keys(&mut self, level: u64) -> Result<Vec<u32>> {
         let mut lanes = Vec::new();
-        for segment in &self.window[&level] {
+        for KeySegment { keys, len } in &self.window[&level] {
             let read = lanes.len();
-            lanes.resize(read + segment.len * self.packing.lanes, 0);
-            self.gpu.read(&segment.keys, 0, &mut lanes[read..])?;
+            lanes.resize(read + len * self.packing.lanes, 0);
+            self.gpu.read(keys, 0, &mut lanes[read..])?;
         }
         Ok(lanes)
     }
@@ -195,6 +211,6 @@ impl Expander for GpuExpander {
 
     fn host_bytes(&self, _load: &WindowLoad) -> u64 {
         let copied: usize = self.host_keys.values().map(|lanes| size_of_val(&lanes[..])).sum();
-        self.gpu.host_bytes() + copied as u64
+        self.gpu.host_bytes() + self.workshop.staging_bytes() + copied as u64
     }
 }

@@ -4,10 +4,16 @@ use std::ops::Range;
 
 use super::twins::{ScanArgs, SlotArgs, SlotRange};
 use crate::gpu::WORKGROUP;
-use crate::layers::layer::Feeder;
 use crate::layers::pieces::LayerPiece;
 
 const GROUP: usize = WORKGROUP as usize;
+
+/// The keys of one layer from the first where a move is legal to the last.
+pub struct KeyRange {
+    pub played: usize,
+    pub level: u64,
+    pub positions: Range<usize>,
+}
 
 /// Consecutive keys of one layer, to be copied into the buffer of the feeders' keys.
 pub struct KeyCopy {
@@ -41,18 +47,27 @@ pub struct SlotLayout {
 }
 
 impl SlotLayout {
-    pub fn new(feeders: &[Feeder], piece: &LayerPiece) -> Self {
+    pub fn new(feeders: &[KeyRange], piece: &LayerPiece) -> Self {
         let mut used: Vec<_> = feeders.iter().zip(&piece.ranges).filter(|(_, range)| !range.is_empty()).collect();
-        used.sort_by_key(|(feeder, positions)| (feeder.layer.level, positions.start));
+        used.sort_by_key(|(feeder, positions)| (feeder.level, positions.start));
 
         let mut layout = Self { copies: Vec::new(), ranges: Vec::new(), slots: 0 };
         for (feeder, positions) in used {
-            let first_key = layout.copy(feeder.layer.level, positions) as u32;
+            let first_key = layout.copy(feeder.level, positions) as u32;
             let played = feeder.played as u32;
-            layout.ranges.push(SlotRange { played, first_key, len: positions.len() as u32, first_slot: 0 });
+            layout.ranges.push(SlotRange {
+                played,
+                first_key,
+                len: positions.len() as u32,
+                first_slot: 0,
+                first_set: 0,
+            });
         }
         layout.ranges.sort_by_key(|range| range.played);
+        let mut sets = 0;
         for range in &mut layout.ranges {
+            range.first_set = sets;
+            sets += range.len;
             range.first_slot = layout.slots as u32;
             layout.slots += (range.len as usize + 1).next_multiple_of(GROUP);
         }
@@ -89,14 +104,24 @@ impl SlotLayout {
         })
     }
 
-    /// The size of the buffer of claims.
-    pub fn claim_words(&self) -> usize {
-        let [.., last] = self.scan_rounds();
-        last.args.totals as usize + 1
+    /// The slots that have a key.
+    pub fn slots_in_use(&self) -> usize {
+        self.ranges.iter().map(|range| range.len as usize).sum()
     }
 
-    pub fn args(&self) -> SlotArgs {
+    /// Where the buffer of claims has their total.
+    pub fn total_at(&self) -> usize {
+        let [.., last] = self.scan_rounds();
+        last.args.totals as usize
+    }
+
+    /// The size of that buffer.
+    pub fn claim_words(&self) -> usize {
+        self.total_at() + 1
+    }
+
+    pub fn args(&self, room: usize) -> SlotArgs {
         let [first_sums, second_sums, third_sums] = self.scan_rounds().map(|round| round.args.first);
-        SlotArgs { ranges: self.ranges.len() as u32, first_sums, second_sums, third_sums }
+        SlotArgs { ranges: self.ranges.len() as u32, first_sums, second_sums, third_sums, room: room as u32 }
     }
 }

@@ -39,12 +39,11 @@ impl ExpansionShaders {
 /// What `key.wgsl` expects of the host.
 fn key_declarations(packing: &Packing) -> String {
     let vector_lanes = packing.lanes.min(MAX_VECTOR_LANES);
-    let lane_numbers: Vec<String> = (0..vector_lanes).map(|lane| lane.to_string()).collect();
     [
         constant("VECTORS", packing.lanes / vector_lanes),
         constant("SET_WORDS", packing.set_words),
         format!("alias Lanes = vec{vector_lanes}<u32>;\n"),
-        format!("const LANE_NUMBERS = Lanes({});\n", lane_numbers.join(", ")),
+        constant("VECTOR_LANES", vector_lanes),
     ]
     .concat()
 }
@@ -60,10 +59,10 @@ impl ExpansionStages {
     pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
         let shaders = ExpansionShaders::new(packing);
         Ok(Self {
-            claim: gpu.pipeline("claim", &[&shaders.claim], &[Read, Read, Read, Write])?,
+            claim: gpu.pipeline("claim", &[&shaders.claim], &[Read, Read, Read, Write, Write])?,
             scan: gpu.pipeline("scan", &[&shaders.scan], &[Write])?,
-            place: gpu.pipeline("place", &[&shaders.place], &[Read, Read, Read, Read, Write, Write])?,
-            link: gpu.pipeline("link", &[&shaders.link], &[Read, Read, Read, Write])?,
+            place: gpu.pipeline("place", &[&shaders.place], &[Read, Read, Read, Read, Read, Write, Write])?,
+            link: gpu.pipeline("link", &[&shaders.link], &[Read, Read, Read, Read, Write])?,
         })
     }
 }

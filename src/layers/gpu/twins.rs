@@ -1,8 +1,11 @@
 //! The structures that the host shares with `shaders/layers/`.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::layers::packing::Packing;
+use crate::layers::planes::TILE;
 
 /// The parameters of `claim` and `place`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -14,6 +17,8 @@ pub struct SlotArgs {
     pub first_sums: u32,
     pub second_sums: u32,
     pub third_sums: u32,
+    /// The most keys that may be placed.
+    pub room: u32,
 }
 
 /// The ascending keys from which one move may lead into a piece.
@@ -27,6 +32,8 @@ pub struct SlotRange {
     /// A multiple of the workgroup's size. At least one idle slot follows the last key, so that a search that ends
     /// past them all still has a slot before which to count the claims.
     pub first_slot: u32,
+    /// Where its slots have their sets of moves. The idle ones have none.
+    pub first_set: u32,
 }
 
 /// The parameters of one round of `scan`.
@@ -42,11 +49,55 @@ pub struct ScanArgs {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct LinkArgs {
-    /// The positions of the segment.
-    pub len: u32,
+    /// If the piece has more keys than this, they have not all been placed, and none is linked.
+    pub room: u32,
     pub moves: u32,
-    /// The word of the buffer of planes at which the arrivals end and the departures start.
+    /// Where the buffer of claims has their total.
+    pub total_at: u32,
+    /// The words of the buffer of planes at which the outline ends and the arrivals start, and the departures.
+    pub first_arrival: u32,
     pub first_departure: u32,
+}
+
+impl LinkArgs {
+    pub fn new(room: usize, moves: usize, total_at: usize) -> Self {
+        let first_arrival = LegalSpan::WORDS * moves;
+        Self {
+            room: room as u32,
+            moves: moves as u32,
+            total_at: total_at as u32,
+            first_arrival: first_arrival as u32,
+            first_departure: (first_arrival + table_words(room, moves)) as u32,
+        }
+    }
+
+    /// Of the buffer of planes.
+    pub fn words(&self) -> usize {
+        self.first_departure as usize + table_words(self.room as usize, self.moves as usize)
+    }
+}
+
+/// Of the arrivals, or of the departures, at `len` positions.
+pub fn table_words(len: usize, moves: usize) -> usize {
+    len.next_multiple_of(TILE) * moves / 32
+}
+
+/// Where in a piece one move is legal. Both words start at 0, and only rise.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct LegalSpan {
+    /// The complement of the first such position.
+    start_flipped: u32,
+    /// One more than the last.
+    end: u32,
+}
+
+impl LegalSpan {
+    pub const WORDS: usize = size_of::<Self>() / size_of::<u32>();
+
+    pub fn positions(self) -> Option<Range<usize>> {
+        (self.end > 0).then_some(!self.start_flipped as usize..self.end as usize)
+    }
 }
 
 /// The words of the shaders' `MoveTable`. It has no twin, because the game decides how wide its keys are.
@@ -75,10 +126,10 @@ mod tests {
     #[test]
     fn every_field_is_where_the_shaders_have_it() {
         let ExpansionShaders { claim, scan, link, .. } = ExpansionShaders::new(&packing(50));
-        assert_twin!(&claim, SlotArgs { ranges, first_sums, second_sums, third_sums });
-        assert_twin!(&claim, SlotRange { played, first_key, len, first_slot });
+        assert_twin!(&claim, SlotArgs { ranges, first_sums, second_sums, third_sums, room });
+        assert_twin!(&claim, SlotRange { played, first_key, len, first_slot, first_set });
         assert_twin!(&scan, ScanArgs { first, totals });
-        assert_twin!(&link, LinkArgs { len, moves, first_departure });
+        assert_twin!(&link, LinkArgs { room, moves, total_at, first_arrival, first_departure });
     }
 
     #[test]

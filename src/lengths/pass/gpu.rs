@@ -1,22 +1,19 @@
-//! Adds bands on a GPU. The pages stay on the device, and a layer's lists of nodes and parents go up once for all
-//! channels.
+//! Adds bands on a GPU. The pages stay on the device, and a layer's script goes up once for all channels.
 //!
-//! A channel may exceed one binding, so its pages lie in several buffers, which the shader knows by their *slots*.
+//! Up to four channels of residues form a *bundle*, whose cells are vectors. A thread then finds each parent once for
+//! four primes. A bundle may exceed one binding, so its pages lie in several buffers, which the shader knows by their
+//! *slots*.
 
-use rayon::prelude::*;
-
-use super::chunk::{NodeRun, PageWork};
-use super::kernel::{BandKernel, CellKind, CellSize};
-use super::pages::{Band, Paging, WIDTH_BITS};
-use super::twins::{BandArgs, ListedNode, ListedParent, SLOT_BITS};
+use super::kernel::{BandKernel, CellKind, CellSize, EndedGames};
+use super::pages::{Band, Paging};
+use super::script::{LayerScript, ScriptPart};
+use super::twins::{BandArgs, ListedBand, ListedNode, MAX_PRIMES_PER_CELL, WIDTH_BITS};
 use crate::error::{Error, Result};
 use crate::gpu::{
     Access, Batch, Buffer, Gpu, Pipeline, SwitchedBuffers, SwitchedFunction, WIDE, buffer_switch, constant,
 };
-use crate::lengths::floats::Reciprocal;
-use crate::lengths::grain::{LengthsGrain, least_share};
-use crate::lengths::peaks::Peaks;
-use crate::run::Need;
+use crate::lengths::grain::LengthsGrain;
+use crate::run::{Need, Run};
 
 const BANDS: &str = include_str!("../../../shaders/lengths/bands.wgsl");
 const ADD_RESIDUES: &str = include_str!("../../../shaders/lengths/add_residues.wgsl");
@@ -30,23 +27,26 @@ const LIST_BUFFERS: usize = 2;
 const FIRST_CELL_BINDING: usize = 2 + LIST_BUFFERS;
 const WORD_BYTES: usize = size_of::<u32>();
 
-/// The memory of the lists.
-pub fn list_bytes(peaks: &Peaks, grain: LengthsGrain) -> Need {
-    let layer =
-        peaks.layer_nodes * size_of::<ListedNode>() as f64 + peaks.layer_edges * size_of::<ListedParent>() as f64;
-    let submission = layer.min((grain.list_words * WORD_BYTES) as f64);
-    // Either buffer may have to hold nearly all of a submission, and keeps a quarter more to grow into.
-    Need { host: layer + submission, kernel: LIST_BUFFERS as f64 * 1.25 * submission }
+/// The memory of the lists, for a script whose parts and layers have at most so many bytes.
+pub fn list_bytes(part_bytes: f64, layer_bytes: f64, grain: LengthsGrain) -> Need {
+    let submission = layer_bytes.min((grain.list_words * WORD_BYTES) as f64);
+    // The driver stages a whole part. Either buffer may have to hold nearly all of a submission, and a quarter more.
+    Need { host: part_bytes, kernel: LIST_BUFFERS as f64 * 1.25 * submission }
 }
 
-fn pages_per_buffer(gpu: &Gpu, paging: Paging, cell: CellSize) -> usize {
-    (gpu.binding_words() / (paging.page_cells * cell.words)).max(1)
+/// A buffer has 2 to this power of cells, and so whole pages.
+fn buffer_bits(gpu: &Gpu, paging: Paging, cell: CellSize) -> u32 {
+    (gpu.binding_words() / cell.words).max(paging.page_cells()).ilog2()
 }
 
-/// The buffers that one channel takes, unless a dispatch cannot bind them all.
+fn all_cells(paging: Paging) -> usize {
+    (paging.pages as usize).saturating_mul(paging.page_cells())
+}
+
+/// The buffers that cells of this size take, unless a dispatch cannot bind them all.
 pub fn slots(gpu: &Gpu, paging: Paging, cell: CellSize) -> Result<usize> {
-    let slots = (paging.pages as usize).div_ceil(pages_per_buffer(gpu, paging, cell));
-    if slots > (gpu.limits.buffers - LIST_BUFFERS).min(1 << SLOT_BITS) {
+    let slots = all_cells(paging).div_ceil(1 << buffer_bits(gpu, paging, cell));
+    if slots > gpu.limits.buffers - LIST_BUFFERS {
         let name = &gpu.info.name;
         return Err(Error::TooBig(format!(
             "the window needs more buffers than {name} binds at once; use `device = cpu`"
@@ -55,10 +55,17 @@ pub fn slots(gpu: &Gpu, paging: Paging, cell: CellSize) -> Result<usize> {
     Ok(slots)
 }
 
+/// For a `kind` of one bundle.
 fn shader(kind: CellKind, slots: usize) -> String {
-    let (cell_type, adder) = match kind {
-        CellKind::Residues(_) => ("u32", ADD_RESIDUES),
-        CellKind::Floats => ("vec2<u32>", ADD_FLOATS),
+    let arithmetic = match kind {
+        CellKind::Residues(primes) => {
+            let cell = if primes.len() == 1 { "u32".into() } else { format!("vec{}<u32>", primes.len()) };
+            let lanes = &"xyzw"[..primes.len()];
+            format!(
+                "alias Cell = {cell};\nfn primes() -> Cell {{ return launch.args.primes.{lanes}; }}\n{ADD_RESIDUES}"
+            )
+        }
+        CellKind::Floats => format!("alias Cell = vec2<u32>;\n{WIDE}{ADD_FLOATS}"),
     };
     let buffers = SwitchedBuffers {
         name: "cells",
@@ -69,123 +76,136 @@ fn shader(kind: CellKind, slots: usize) -> String {
     };
     let load = SwitchedFunction { signature: "fn load(slot: u32, at: u32) -> Cell", body: "return BUFFER[at];" };
     let store = SwitchedFunction { signature: "fn store(slot: u32, at: u32, cell: Cell)", body: "BUFFER[at] = cell;" };
-    let header = [
-        constant("TEAM", TEAM),
-        constant("WIDTH_BITS", WIDTH_BITS),
-        format!("alias Cell = {cell_type};\n"),
-        buffer_switch(&buffers, &[load, store]),
-    ];
-    [&header.concat(), WIDE, BANDS, adder].join("\n")
+    let header = [constant("TEAM", TEAM), constant("WIDTH_BITS", WIDTH_BITS), buffer_switch(&buffers, &[load, store])];
+    [&header.concat(), BANDS, &arithmetic].join("\n")
 }
 
-/// Where a cell lies on the device.
-#[derive(Clone, Copy)]
-struct CellAddress {
-    slot: u32,
-    at: u32,
-}
-
-/// Some nodes and their parents, as the shader reads them.
-#[derive(Default)]
-struct NodeLists {
-    nodes: Vec<ListedNode>,
-    parents: Vec<ListedParent>,
-}
-
-impl NodeLists {
-    fn words(&self) -> usize {
-        (size_of_val(self.nodes.as_slice()) + size_of_val(self.parents.as_slice())) / WORD_BYTES
-    }
-
-    fn append(&mut self, more: Self) {
-        let earlier = self.parents.len() as u32;
-        let renumbered = |node: ListedNode| ListedNode { first_parent: earlier + node.first_parent, ..node };
-        self.nodes.extend(more.nodes.into_iter().map(renumbered));
-        self.parents.extend(more.parents);
-    }
-}
-
-pub struct GpuBands<'a> {
-    gpu: &'a Gpu,
-    kind: CellKind<'a>,
-    /// The most words of lists in one submission, unless a single page has more.
-    list_words: usize,
-    batch: Batch,
+/// The channels that share their cells.
+struct Bundle {
     pipeline: Pipeline,
-    /// By channel and slot.
-    cells: Vec<Vec<Buffer>>,
-    /// The first cell of each page.
-    page_starts: Vec<CellAddress>,
+    cell: CellSize,
+    args: BandArgs,
+    /// By slot.
+    buffers: Vec<Buffer>,
+    /// By channel.
+    ended: Vec<EndedGames>,
+}
+
+impl Bundle {
+    /// Of floats, or of 1, 2 or 4 primes.
+    fn new(gpu: &Gpu, kind: CellKind, start_cell: u64, paging: Paging) -> Result<Self> {
+        let mut args: BandArgs = bytemuck::Zeroable::zeroed();
+        let start_words;
+        let ended;
+        match kind {
+            CellKind::Residues(primes) => {
+                args.primes[..primes.len()].copy_from_slice(primes);
+                start_words = vec![start_cell as u32; primes.len()];
+                ended = primes.iter().map(|&prime| EndedGames::new(Some(prime))).collect();
+            }
+            CellKind::Floats => {
+                start_words = bytemuck::pod_collect_to_vec(&[start_cell]);
+                ended = vec![EndedGames::new(None)];
+            }
+        }
+        let cell = CellSize { words: start_words.len() };
+        args.buffer_bits = buffer_bits(gpu, paging, cell);
+        let slots = slots(gpu, paging, cell)?;
+        let cells_in = |slot: usize| (all_cells(paging) - (slot << args.buffer_bits)).min(1 << args.buffer_bits);
+        let buffers: Vec<Buffer> =
+            (0..slots).map(|slot| gpu.buffer(cells_in(slot) * cell.words)).collect::<Result<_>>()?;
+        gpu.write(&buffers[0], 0, &start_words)?;
+
+        let access = [vec![Access::Read; LIST_BUFFERS], vec![Access::Write; slots]].concat();
+        Ok(Self { pipeline: gpu.pipeline("bands", &[&shader(kind, slots)], &access)?, cell, args, buffers, ended })
+    }
+
+    /// Reads the band of a position with no move.
+    fn end_games_at(&mut self, gpu: &Gpu, band: Band) -> Result<()> {
+        let buffer = &self.buffers[(band.address >> self.args.buffer_bits) as usize];
+        let at = band.address as usize % (1 << self.args.buffer_bits);
+        let mut words = vec![0; band.width as usize * self.cell.words];
+        gpu.read(buffer, at * self.cell.words, &mut words)?;
+
+        let channel_words = self.cell.words / self.ended.len();
+        for (channel, ended) in self.ended.iter_mut().enumerate() {
+            let value = |cell: &[u32]| {
+                let own_words = &cell[channel * channel_words..][..channel_words];
+                own_words.iter().rev().fold(0, |higher, &word| higher << u32::BITS | u64::from(word))
+            };
+            ended.add(band, words.chunks(self.cell.words).map(value));
+        }
+        Ok(())
+    }
+}
+
+/// Cuts `primes` into the widest bundles that `gpu` can bind.
+fn bundles<'a>(gpu: &Gpu, mut primes: &'a [u32], paging: Paging) -> Vec<CellKind<'a>> {
+    let can_bind = |words: usize| {
+        words * paging.page_cells() <= gpu.binding_words() && slots(gpu, paging, CellSize { words }).is_ok()
+    };
+    let mut width = MAX_PRIMES_PER_CELL;
+    let mut bundles = Vec::new();
+    while !primes.is_empty() {
+        while width > 1 && (width > primes.len() || !can_bind(width)) {
+            width /= 2;
+        }
+        bundles.push(CellKind::Residues(primes.split_off(..width).expect("so many are left")));
+    }
+    bundles
+}
+
+pub struct GpuBands {
+    gpu: Gpu,
+    /// The most words of lists in one submission, unless a single node has more.
+    list_words: usize,
+    /// Those that the buffers hold.
+    pages: usize,
+    batch: Batch,
+    bundles: Vec<Bundle>,
     nodes: Option<Buffer>,
     parents: Option<Buffer>,
 }
 
-impl<'a> GpuBands<'a> {
-    pub fn new(gpu: &'a Gpu, kind: CellKind<'a>, paging: Paging, grain: LengthsGrain) -> Result<Self> {
-        let slots = slots(gpu, paging, kind.size())?;
-        let pages = paging.pages as usize;
-        let per_buffer = pages_per_buffer(gpu, paging, kind.size());
-        let mut cells: Vec<Vec<Buffer>> = (0..kind.channels()).map(|_| Vec::new()).collect();
-        let mut page_starts = Vec::new();
-        for slot in 0..slots as u32 {
-            let pages_here = per_buffer.min(pages - page_starts.len());
-            for buffers in &mut cells {
-                buffers.push(gpu.buffer(pages_here * paging.page_cells * kind.size().words)?);
-            }
-            page_starts.extend((0..pages_here).map(|page| CellAddress { slot, at: (page * paging.page_cells) as u32 }));
-        }
-        let access = [vec![Access::Read; LIST_BUFFERS], vec![Access::Write; slots]].concat();
+impl GpuBands {
+    pub fn new(gpu: &Gpu, kind: CellKind, start_cell: u64, paging: Paging, grain: LengthsGrain) -> Result<Self> {
+        let kinds = match kind {
+            CellKind::Residues(primes) => bundles(gpu, primes, paging),
+            CellKind::Floats => vec![kind],
+        };
         Ok(Self {
-            gpu,
-            kind,
+            gpu: gpu.clone(),
             list_words: grain.list_words.min(gpu.binding_words()),
+            pages: paging.pages as usize,
             batch: Batch::new(gpu)?,
-            pipeline: gpu.pipeline("bands", &[&shader(kind, slots)], &access)?,
-            cells,
-            page_starts,
+            bundles: kinds.into_iter().map(|kind| Bundle::new(gpu, kind, start_cell, paging)).collect::<Result<_>>()?,
             nodes: None,
             parents: None,
         })
     }
 
-    fn address(&self, band: &Band) -> CellAddress {
-        let page = self.page_starts[band.page as usize];
-        CellAddress { slot: page.slot, at: page.at + u32::from(band.at) }
-    }
-
-    fn lists(&self, work: &PageWork) -> NodeLists {
-        let mut lists = NodeLists::default();
-        for sum in work.runs.iter().flat_map(NodeRun::sums) {
-            let CellAddress { slot, at } = self.address(&sum.band);
-            let factor = Reciprocal::of(sum.divisor);
-            lists.nodes.push(ListedNode {
-                first_parent: lists.parents.len() as u32,
-                parents: sum.parents.len() as u32,
-                slot,
-                at,
-                width: sum.band.width.into(),
-                factor_shift: factor.shift,
-                factor_mantissa: factor.mantissa,
-            });
-            lists.parents.extend(sum.parents.iter().map(|parent| {
-                let CellAddress { slot, at } = self.address(parent);
-                ListedParent::new(slot, at, sum.offset(parent) as u32, parent.width.into())
-            }));
+    /// Has a layer computed in every channel, and does not wait.
+    fn submit_layer(&mut self, layer: &LayerScript) -> Result<()> {
+        let mut left = &layer.nodes[..];
+        while let Some(first) = left.first() {
+            // The nodes and the parents may each take half.
+            let half_bytes = self.list_words * WORD_BYTES / 2;
+            let last_parent = first.parents().start + half_bytes / size_of::<ListedBand>();
+            let fitting = left.partition_point(|node| node.parents().end <= last_parent);
+            let len = fitting.min(half_bytes / size_of::<ListedNode>()).max(1);
+            let nodes = left.split_off(..len).expect("so many are left");
+            self.submit(nodes, &layer.parents[first.parents().start..nodes[len - 1].parents().end])?;
         }
-        lists
+        Ok(())
     }
 
-    /// Has these nodes computed in every channel, and does not wait.
-    fn submit(&mut self, lists: &NodeLists) -> Result<()> {
-        let nodes = send(self.gpu, &mut self.nodes, bytemuck::cast_slice(&lists.nodes))?;
-        let parents = send(self.gpu, &mut self.parents, bytemuck::cast_slice(&lists.parents))?;
-        for (channel, cells) in self.cells.iter().enumerate() {
-            let args = match self.kind {
-                CellKind::Residues(primes) => BandArgs { prime: primes[channel] },
-                CellKind::Floats => BandArgs { prime: 0 },
-            };
-            let buffers: Vec<&Buffer> = [nodes, parents].into_iter().chain(cells).collect();
-            self.batch.dispatch(&self.pipeline, lists.nodes.len() * TEAM, bytemuck::cast_slice(&[args]), &buffers)?;
+    fn submit(&mut self, nodes: &[ListedNode], parents: &[ListedBand]) -> Result<()> {
+        let node_buffer = send(&self.gpu, &mut self.nodes, bytemuck::cast_slice(nodes))?;
+        let parent_buffer = send(&self.gpu, &mut self.parents, bytemuck::cast_slice(parents))?;
+        for bundle in &self.bundles {
+            let args = [BandArgs { parents_before: nodes[0].first_parent, ..bundle.args }];
+            let buffers: Vec<&Buffer> = [node_buffer, parent_buffer].into_iter().chain(&bundle.buffers).collect();
+            self.batch.dispatch(&bundle.pipeline, nodes.len() * TEAM, bytemuck::cast_slice(&args), &buffers)?;
             self.batch.submit()?;
         }
         Ok(())
@@ -199,51 +219,28 @@ fn send<'a>(gpu: &Gpu, scratch: &'a mut Option<Buffer>, words: &[u32]) -> Result
     Ok(buffer)
 }
 
-impl BandKernel for GpuBands<'_> {
-    fn host_bytes(&self, _pages: usize) -> u64 {
-        self.gpu.host_bytes()
-    }
-
-    fn seed(&mut self, cell: u64) -> Result<()> {
-        let words: [u32; 2] = bytemuck::cast(cell);
-        for buffers in &self.cells {
-            self.gpu.write(&buffers[0], 0, &words[..self.kind.size().words])?;
+impl BandKernel for GpuBands {
+    fn perform(&mut self, part: &ScriptPart, _run: &Run) -> Result<()> {
+        if part.pages > self.pages {
+            return Err(Error::TooBig("the window outgrew the buffers planned for it; use `device = cpu`".into()));
+        }
+        // The part before has been running while this one was planned.
+        self.batch.finish()?;
+        for layer in &part.layers {
+            self.submit_layer(layer)?;
+            if !layer.ends.is_empty() {
+                self.batch.finish()?;
+            }
+            for &band in &layer.ends {
+                self.bundles.iter_mut().try_for_each(|bundle| bundle.end_games_at(&self.gpu, band))?;
+            }
         }
         Ok(())
     }
 
-    fn add(&mut self, work: &[PageWork], pages: usize) -> Result<()> {
-        if pages > self.page_starts.len() {
-            return Err(Error::TooBig("the window outgrew the buffers planned for it; use `device = cpu`".into()));
-        }
-        let by_page: Vec<NodeLists> =
-            work.par_iter().with_min_len(least_share(work.len())).map(|work| self.lists(work)).collect();
-        // The layer before has been running while this one was planned.
-        self.batch.finish()?;
-        let mut submission = NodeLists::default();
-        for lists in by_page {
-            if !submission.nodes.is_empty() && submission.words() + lists.words() > self.list_words {
-                self.submit(&std::mem::take(&mut submission))?;
-            }
-            submission.append(lists);
-        }
-        self.submit(&submission)
-    }
-
-    fn read(&mut self, band: Band) -> Result<Vec<Vec<u64>>> {
-        self.batch.finish()?;
-        let CellAddress { slot, at } = self.address(&band);
-        let cell_words = self.kind.size().words;
-        let mut channels = Vec::new();
-        for buffers in &self.cells {
-            let mut words = vec![0; usize::from(band.width) * cell_words];
-            self.gpu.read(&buffers[slot as usize], at as usize * cell_words, &mut words)?;
-            channels.push(match self.kind {
-                CellKind::Residues(_) => words.into_iter().map(u64::from).collect(),
-                CellKind::Floats => bytemuck::pod_collect_to_vec(&words),
-            });
-        }
-        Ok(channels)
+    /// The last layer has only ends, so all that was submitted has been checked.
+    fn finish(self: Box<Self>) -> Vec<EndedGames> {
+        self.bundles.into_iter().flat_map(|bundle| bundle.ended).collect()
     }
 }
 
@@ -255,8 +252,8 @@ mod tests {
     #[test]
     fn every_field_is_where_the_shaders_have_it() {
         let source = shader(CellKind::Floats, 2);
-        assert_twin!(&source, BandArgs { prime });
-        assert_twin!(&source, ListedNode { first_parent, parents, slot, at, width, factor_shift, factor_mantissa });
-        assert_twin!(&source, ListedParent { at, packed });
+        assert_twin!(&source, BandArgs { primes, parents_before, buffer_bits });
+        assert_twin!(&source, ListedNode { band, first_parent, factor_shift, factor_mantissa });
+        assert_twin!(&source, ListedBand { low_address, packed });
     }
 }

@@ -1,32 +1,18 @@
 //! What the driver of a pass asks of the device that holds the cells.
 
-use super::chunk::PageWork;
 use super::pages::Band;
+use super::script::ScriptPart;
 use crate::error::Result;
+use crate::lengths::floats;
+use crate::run::Run;
 
 /// What the cells of a pass are.
 #[derive(Clone, Copy)]
 pub enum CellKind<'a> {
     /// Counts of games, in one channel for each of these primes, which are below 2^31. Nothing is divided.
     Residues(&'a [u32]),
-    /// The numbers of [`floats`](crate::lengths::floats), in one channel.
+    /// The numbers of [`floats`], in one channel.
     Floats,
-}
-
-impl CellKind<'_> {
-    pub fn channels(self) -> usize {
-        match self {
-            Self::Residues(primes) => primes.len(),
-            Self::Floats => 1,
-        }
-    }
-
-    pub fn size(self) -> CellSize {
-        match self {
-            Self::Residues(_) => CellSize::RESIDUE,
-            Self::Floats => CellSize::FLOAT,
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -44,17 +30,39 @@ impl CellSize {
     }
 }
 
+/// The games of one channel that have ended.
+pub struct EndedGames {
+    /// `None` for floats.
+    prime: Option<u32>,
+    /// By length, from 0 to the longest.
+    pub cells: Vec<u64>,
+}
+
+impl EndedGames {
+    pub fn new(prime: Option<u32>) -> Self {
+        Self { prime, cells: Vec::new() }
+    }
+
+    /// Adds the `cells` of the `band` of a position with no move.
+    pub fn add(&mut self, band: Band, cells: impl Iterator<Item = u64>) {
+        let lengths = band.shortest as usize..(band.shortest + band.width) as usize;
+        self.cells.resize(self.cells.len().max(lengths.end), 0);
+        for (total, cell) in self.cells[lengths].iter_mut().zip(cells) {
+            *total = match self.prime {
+                Some(prime) => (*total + cell) % u64::from(prime),
+                None => floats::add(*total, cell),
+            };
+        }
+    }
+}
+
 /// Holds the pages of every channel, and adds bands. The CPU and the GPU give identical cells.
-pub trait BandKernel: Send + Sync {
-    /// The host bytes in use once each channel has so many `pages`.
-    fn host_bytes(&self, pages: usize) -> u64;
+///
+/// A kernel is made with the band of the start in place: one cell, at address 0.
+pub trait BandKernel: Send {
+    /// Computes the next layers in every channel. It may stop part-way if `run` is cancelled.
+    fn perform(&mut self, part: &ScriptPart, run: &Run) -> Result<()>;
 
-    /// Sets the first cell of page 0 in every channel: the band of the start.
-    fn seed(&mut self, cell: u64) -> Result<()>;
-
-    /// Computes a layer in every channel. All its bands, and those of its parents, lie in the first `pages`.
-    fn add(&mut self, work: &[PageWork], pages: usize) -> Result<()>;
-
-    /// The cells of a band, by channel.
-    fn read(&mut self, band: Band) -> Result<Vec<Vec<u64>>>;
+    /// By channel.
+    fn finish(self: Box<Self>) -> Vec<EndedGames>;
 }

@@ -5,108 +5,122 @@
 //! window of C cells in L layers takes at most C / (P - B) + L pages. A page is made only when none is free, so a whole
 //! pass makes no more than its largest window takes.
 
-use std::ops::Range;
-
-use crate::error::{Result, refuse};
+use super::twins::{ADDRESS_BITS, MAX_WIDTH};
+use crate::error::{Error, Result, refuse};
 use crate::lengths::grain::LengthsGrain;
 use crate::lengths::peaks::Peaks;
 
-/// The bits of a band's width, and so of an offset within a band.
-pub const WIDTH_BITS: u32 = 14;
-pub const MAX_WIDTH: u32 = (1 << WIDTH_BITS) - 1;
-/// A page holds at least this many of the widest band, so at most a quarter of it is wasted. Its cells can still be
-/// numbered in 16 bits.
+/// Spare cells before and after those of a page on the CPU, whose vectors overhang a band by no more.
+pub const MARGIN: usize = 64;
+/// A page holds at least this many of the widest band, so at most a quarter of it is wasted.
 const BANDS_PER_PAGE: usize = 4;
-/// Each layer leaves its last page partly empty, so a small window gets small pages: about so many.
-const LEAST_PAGES: f64 = 32.0;
+/// Larger pages are faster, and may take this much more memory than the most frugal ones.
+const ROOM_FOR_SPEED: f64 = 1.04;
 
 /// The cells of one node.
 #[derive(Clone, Copy, Default)]
 pub struct Band {
-    pub page: u32,
-    /// Its first cell in the page.
-    pub at: u16,
-    /// 0 for a ray node that is not in use.
-    pub width: u16,
+    /// Of its first cell.
+    pub address: u64,
     /// The length that its first cell counts.
     pub shortest: u32,
-}
-
-impl Band {
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.width == 0
-    }
-
-    /// Its cells in the page.
-    #[inline(always)]
-    pub fn cells(&self) -> Range<usize> {
-        usize::from(self.at)..usize::from(self.at) + usize::from(self.width)
-    }
-
-    #[inline(always)]
-    pub fn lengths(&self) -> Range<u32> {
-        self.shortest..self.shortest + u32::from(self.width)
-    }
+    /// 0 for a ray node that is not in use.
+    pub width: u32,
 }
 
 /// The pages of one channel.
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {
-    pub page_cells: usize,
+    /// A page has 2 to this power of cells.
+    pub page_bits: u32,
     /// A pass makes no more pages than this.
     pub pages: f64,
 }
 
 impl Paging {
+    /// The largest pages that stay within [`Paging::most_cells`].
     pub fn new(peaks: &Peaks, grain: LengthsGrain) -> Self {
+        let most_cells = Self::most_cells(peaks, grain);
+        Self::choices(peaks, grain).rfind(|paging| paging.cells() <= most_cells).expect("the most frugal does")
+    }
+
+    /// A bound on the cells of all pages, which rises with every peak.
+    pub fn most_cells(peaks: &Peaks, grain: LengthsGrain) -> f64 {
+        ROOM_FOR_SPEED * Self::choices(peaks, grain).map(Self::cells).fold(f64::INFINITY, f64::min)
+    }
+
+    fn choices(peaks: &Peaks, grain: LengthsGrain) -> impl DoubleEndedIterator<Item = Self> {
         // A pass ends at any band that is wider.
         let band = peaks.band.min(MAX_WIDTH.into());
-        let usual_cells = grain.page_cells.min((peaks.window_cells / LEAST_PAGES) as usize);
-        let page_cells = usual_cells.max(BANDS_PER_PAGE * band as usize);
-        let full_pages = peaks.window_cells / (page_cells as f64 - band);
-        Self { page_cells, pages: full_pages + peaks.window_layers }
+        let least_bits = (BANDS_PER_PAGE * band as usize).next_power_of_two().ilog2();
+        (least_bits..=least_bits.max(grain.page_bits)).map(move |page_bits| {
+            let full_pages = peaks.window_cells / (f64::from(1 << page_bits) - band);
+            Self { page_bits, pages: full_pages + peaks.window_layers }
+        })
+    }
+
+    #[inline(always)]
+    pub fn page_cells(self) -> usize {
+        1 << self.page_bits
+    }
+
+    /// Of all pages, with their margins.
+    fn cells(self) -> f64 {
+        self.pages * (self.page_cells() + 2 * MARGIN) as f64
+    }
+
+    #[inline(always)]
+    pub fn page_of(self, address: usize) -> usize {
+        address >> self.page_bits
+    }
+
+    #[inline(always)]
+    pub fn place_in_page(self, address: usize) -> usize {
+        address & (self.page_cells() - 1)
     }
 }
 
 /// Knows which pages are in use.
 pub struct PagePool {
-    page_cells: usize,
-    made: u32,
-    free: Vec<u32>,
+    pub paging: Paging,
+    made: usize,
+    free: Vec<usize>,
 }
 
 impl PagePool {
     pub fn new(paging: Paging) -> Self {
-        Self { page_cells: paging.page_cells, made: 0, free: Vec::new() }
+        Self { paging, made: 0, free: Vec::new() }
     }
 
     /// How many pages there are, in use or free.
     pub fn made(&self) -> usize {
-        self.made as usize
+        self.made
     }
 
-    /// Gives each band of a layer its `page` and `at`.
+    /// Gives each band of a layer its address.
     pub fn place<'a>(&mut self, bands: impl Iterator<Item = &'a mut Band>) -> Result<()> {
-        let mut page = 0;
-        // As if after a full page, so that the first band takes one.
-        let mut at = self.page_cells;
-        for band in bands.filter(|band| !band.is_empty()) {
-            if u32::from(band.width) > MAX_WIDTH {
+        let mut address = 0;
+        let mut page_end = 0;
+        for band in bands.filter(|band| band.width > 0) {
+            if band.width > MAX_WIDTH {
                 refuse!("some position is reached at more than {MAX_WIDTH} different lengths; use `method = moments`");
             }
-            if at + usize::from(band.width) > self.page_cells {
-                page = self.take();
-                at = 0;
+            if address + u64::from(band.width) > page_end {
+                address = (self.take() as u64) << self.paging.page_bits;
+                page_end = address + self.paging.page_cells() as u64;
+                if page_end > 1 << ADDRESS_BITS {
+                    let message = format!("the window has more than 2^{ADDRESS_BITS} cells; use `method = moments`");
+                    return Err(Error::TooBig(message));
+                }
             }
-            band.page = page;
-            band.at = at as u16;
-            at += usize::from(band.width);
+            band.address = address;
+            address += u64::from(band.width);
         }
         Ok(())
     }
 
-    fn take(&mut self) -> u32 {
+    /// The page that was freed last, which is the likeliest to be in a cache.
+    fn take(&mut self) -> usize {
         if let Some(page) = self.free.pop() {
             return page;
         }
@@ -114,13 +128,11 @@ impl PagePool {
         self.made - 1
     }
 
-    /// Frees the pages of a layer, given its bands in the order in which they were placed.
+    /// Frees the pages of a layer, each of which one of its `bands` starts.
     pub fn release<'a>(&mut self, bands: impl Iterator<Item = &'a Band>) {
-        let mut last_page = None;
-        for band in bands.filter(|band| !band.is_empty()) {
-            if last_page != Some(band.page) {
-                self.free.push(band.page);
-                last_page = Some(band.page);
+        for band in bands {
+            if band.width > 0 && self.paging.place_in_page(band.address as usize) == 0 {
+                self.free.push(self.paging.page_of(band.address as usize));
             }
         }
     }

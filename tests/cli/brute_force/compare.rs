@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::draw::{Case, Measure, Question, Source, State};
-use super::model::{Histogram, Pieces, Side, Values};
+use super::model::{Bin, Histogram, Move, Pieces, Side, Values};
 use crate::Desk;
 
 const RULE_FILE: &str = "rules.toml";
@@ -227,6 +227,24 @@ impl Trial<'_> {
         for (bin, expected) in list(&record, "histogram").iter().zip(histogram.values()) {
             expect(bin, "count", expected.games.to_string());
         }
+        if self.case.engine != Some("reference") {
+            expect(&only(self.ask("lengths --method count")), "games", all_games(&histogram).to_string());
+        }
+
+        let Case { game, start, .. } = self.case;
+        self.expect_counts_of("splits", |played| game.splits.contains(played));
+        self.expect_counts_of("combines", |played| !game.splits.contains(played));
+        if let Some(turn) = game.turns(&start.position).last() {
+            self.expect_counts_of(&turn.played.name(), |played| *played == turn.played);
+        }
+    }
+
+    fn expect_counts_of(&self, name: &str, counts: impl Fn(&Move) -> bool) {
+        let record = only(self.ask(&format!("lengths --count '{name}'")));
+        let histogram = self.case.game.lengths(&self.case.start.position, counts);
+        let bin = |(length, bin): (&usize, &Bin)| json!({ "length": length, "count": bin.games.to_string() });
+        expect_in_any_order(list(&record, "histogram"), &Vec::from_iter(histogram.iter().map(bin)));
+        expect(&record, "counted", name);
     }
 
     fn simulate(&self) {
@@ -391,7 +409,7 @@ impl Trial<'_> {
     }
 
     fn histogram(&self) -> Histogram {
-        self.case.game.lengths(&self.case.start.position)
+        self.case.game.lengths(&self.case.start.position, |_| true)
     }
 
     fn forced_wins(&self, side: Side) -> Values<Vec<bool>> {

@@ -101,6 +101,10 @@ impl Move {
     pub fn reversed(&self) -> Self {
         Self { takes: self.gives.clone(), gives: self.takes.clone() }
     }
+
+    pub fn name(&self) -> String {
+        format!("{}->{}", self.takes.as_sum(), self.gives.as_sum())
+    }
 }
 
 /// Terms and moves, before any variant. Of endless terms it holds enough to pass every total in these tests.
@@ -165,6 +169,8 @@ impl fmt::Display for Variant {
 pub struct Turn {
     pub name: String,
     pub to: Pieces,
+    /// The move that it makes, once or more.
+    pub played: Move,
 }
 
 /// A value for each position that play can reach.
@@ -174,12 +180,15 @@ pub type Values<T> = BTreeMap<Pieces, T>;
 pub struct Game {
     pub terms: Vec<usize>,
     moves: BTreeSet<Move>,
+    /// Those of the moves that give more than one piece in standard play.
+    pub splits: BTreeSet<Move>,
     variant: Variant,
 }
 
 impl Game {
     pub fn new(rules: &Rules, variant: Variant) -> Self {
         let mut moves = BTreeSet::new();
+        let mut splits = BTreeSet::new();
         for original in &rules.moves {
             let mut varied = original.clone();
             match variant {
@@ -187,9 +196,12 @@ impl Game {
                 Variant::BlackHole(index) => varied.gives.0.retain(|&piece| piece < rules.terms[index - 1]),
                 Variant::Standard | Variant::Accelerated => {}
             }
+            if original.gives.values().len() > 1 {
+                splits.insert(varied.clone());
+            }
             moves.insert(varied);
         }
-        Self { terms: rules.terms.clone(), moves, variant }
+        Self { terms: rules.terms.clone(), moves, splits, variant }
     }
 
     pub fn usual_start(&self, n: usize) -> Pieces {
@@ -209,11 +221,11 @@ impl Game {
             for times in 1..=most_times {
                 let Some(next) = position.after(played) else { break };
                 position = next;
-                let mut name = format!("{}->{}", played.takes.as_sum(), played.gives.as_sum());
+                let mut name = played.name();
                 if times > 1 {
                     name += &format!(" x{times}");
                 }
-                turns.push(Turn { name, to: position.clone() });
+                turns.push(Turn { name, to: position.clone(), played: played.clone() });
             }
         }
         turns
@@ -222,11 +234,11 @@ impl Game {
     /// Gives each position the value that `rule` makes of the values after each of its turns.
     fn evaluate<T>(&self, start: &Pieces, rule: impl Fn(&[&T]) -> T) -> Values<T> {
         let mut known = Values::new();
-        self.visit(start, &rule, &mut known);
+        self.visit(start, &|_, after| rule(after), &mut known);
         known
     }
 
-    fn visit<T>(&self, position: &Pieces, rule: &impl Fn(&[&T]) -> T, known: &mut Values<T>) {
+    fn visit<T>(&self, position: &Pieces, rule: &impl Fn(&[Turn], &[&T]) -> T, known: &mut Values<T>) {
         if known.contains_key(position) {
             return;
         }
@@ -235,7 +247,7 @@ impl Game {
             self.visit(&turn.to, rule, known);
         }
         let after: Vec<&T> = turns.iter().map(|turn| &known[&turn.to]).collect();
-        let value = rule(&after);
+        let value = rule(&turns, &after);
         known.insert(position.clone(), value);
     }
 
@@ -286,20 +298,24 @@ impl Game {
         })
     }
 
-    /// The games from `start`, by their length.
-    pub fn lengths(&self, start: &Pieces) -> Histogram {
-        let mut histograms = self.evaluate(start, |after: &[&Histogram]| {
+    /// The games from `start`, by the number of their turns whose move `counts`.
+    pub fn lengths(&self, start: &Pieces, counts: impl Fn(&Move) -> bool) -> Histogram {
+        let rule = |turns: &[Turn], after: &[&Histogram]| {
             let mut histogram = Histogram::new();
-            if after.is_empty() {
+            if turns.is_empty() {
                 histogram.insert(0, Bin { games: 1, chance: 1.0 });
             }
-            for (length, rest) in after.iter().copied().flatten() {
-                let bin = histogram.entry(length + 1).or_default();
-                bin.games += rest.games;
-                bin.chance += rest.chance / after.len() as f64;
+            for (turn, &rest_of_game) in turns.iter().zip(after) {
+                for (length, rest) in rest_of_game {
+                    let bin = histogram.entry(length + usize::from(counts(&turn.played))).or_default();
+                    bin.games += rest.games;
+                    bin.chance += rest.chance / turns.len() as f64;
+                }
             }
             histogram
-        });
+        };
+        let mut histograms = Values::new();
+        self.visit(start, &rule, &mut histograms);
         histograms.remove(start).unwrap()
     }
 }

@@ -17,6 +17,7 @@ use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::options::{Offering, OutputArgs};
 use crate::cli::output::sink::Sink;
+use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::picture::Picture;
 
 /// Time the same jobs on the CPU and on a GPU, and check that their answers agree
@@ -56,6 +57,9 @@ pub struct BenchCommand {
     /// Draw each job's rate against n, for each device, to a .svg, .png or .pdf file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    title: TitleArgs,
 }
 
 impl BenchCommand {
@@ -96,7 +100,7 @@ impl BenchCommand {
             return Err(error);
         }
         if let Some(picture) = picture {
-            picture.save(context, report.draw())?;
+            picture.save(context, report.draw(self.title))?;
         }
         report.verdict()
     }

@@ -9,6 +9,7 @@ use super::test_bed::{Contender, TestBed};
 use super::timing::{Repetition, Timing};
 use super::workload::Workload;
 use crate::cli::output::sink::Sink;
+use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::rates::{self, DeviceKind, LegendLine, Rate, RatePanel};
 use crate::cli::record::{Record, answer};
@@ -116,7 +117,7 @@ impl<'a> BenchReport<'a> {
         }
     }
 
-    pub fn draw(&self) -> Drawn {
+    pub fn draw(&self, title_args: TitleArgs) -> Drawn {
         let mut title = self.game.clone();
         if !self.disagreements.is_empty() {
             title += ": THE ANSWERS DIFFER";
@@ -126,7 +127,10 @@ impl<'a> BenchReport<'a> {
         if let (Some(gpu), Some(label)) = (&self.test_bed.gpu, self.test_bed.describe_gpu()) {
             legend.push(LegendLine { kind: kind_of(gpu), label });
         }
-        rates::draw(&self.panels, &legend, &Titles { title, subtitle })
+        let titles = Titles { title, subtitle };
+        // The rates of wrong answers must not pass for a result, so their picture keeps its warning.
+        let shown = if self.disagreements.is_empty() { title_args.shown(&titles) } else { Some(&titles) };
+        rates::draw(&self.panels, &legend, shown)
     }
 
     /// An error if any answer differed from the CPU's.

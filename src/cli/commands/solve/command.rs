@@ -19,8 +19,6 @@ use crate::cli::output::options::{CheckedOutput, Offering, OutputArgs};
 use crate::cli::series::{open_sink, run_to_the_end};
 
 const MAX_ALL_SEATS: usize = 12;
-/// The tables whose names are tried before the run.
-const CHECKED_TABLES: usize = 256;
 /// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
 const SAVE_HELP: &str = "Write the value of every position to this table; with several n, the name needs {\x1b[0mn}";
 
@@ -64,7 +62,9 @@ pub struct SolveCommand {
 impl SolveCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let series = self.series(context)?;
-        check_table_names(context, &series)?;
+        if let Some(pattern) = &self.save {
+            context.files.check_outputs_of(&series, pattern)?;
+        }
         let output = self.check_output(&series.request)?;
         let solver = self.search.solver(context)?;
         let run = solver.solve_series(&series)?;
@@ -132,16 +132,4 @@ fn all_seatings(text: &str) -> Result<Vec<Seating>> {
         seatings.push(letters.parse()?);
     }
     Ok(seatings)
-}
-
-/// Refuses tables that would replace another file of this run, or cannot be written.
-fn check_table_names(context: &Context, series: &Series) -> Result<()> {
-    if series.request.save.is_none() {
-        return Ok(());
-    }
-    let checked = if series.is_open() { 1 } else { CHECKED_TABLES };
-    for path in series.requests()?.take(checked).filter_map(|request| request.save) {
-        context.files.check_output(&path)?;
-    }
-    Ok(())
 }

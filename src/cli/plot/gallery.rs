@@ -1,0 +1,142 @@
+//! Which pictures a series of distributions makes, and what is kept for them until they are drawn.
+
+use std::path::Path;
+
+use zeckon::files::name_for;
+use zeckon::{Distribution, Observer, Request, Result, Series};
+
+use super::growth::{self, GrowthPoint};
+use super::histogram;
+use super::options::PlotArgs;
+use super::overlay::{self, StandardCurve};
+use super::page::Titles;
+use super::picture::Picture;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::text::words::{counted_unit, describe, title};
+
+/// More curves than this could not be told apart by their colours.
+const MOST_CURVES: usize = 1000;
+
+/// What each result of a series has to draw.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Drawable {
+    Histogram,
+    Moments,
+}
+
+enum Exhibit {
+    /// The histogram of the only start. It waits until the records are safe.
+    Single(Option<Box<Distribution>>),
+    /// A histogram for each n, drawn as soon as it is found.
+    EachN,
+    Overlay(Vec<StandardCurve>),
+    Growth(Vec<GrowthPoint>),
+}
+
+pub struct Gallery<'a> {
+    context: &'a Context,
+    args: &'a PlotArgs,
+    series: &'a Series,
+    picture: Picture,
+    exhibit: Exhibit,
+}
+
+impl<'a> Gallery<'a> {
+    /// What this rank is to draw, if anything. Pictures that would be empty, or could not be written, are refused.
+    pub fn open(
+        context: &'a Context,
+        args: &'a PlotArgs,
+        series: &'a Series,
+        drawable: Drawable,
+    ) -> Result<Option<Self>> {
+        let Some(path) = &args.plot else { return Ok(None) };
+        let exhibit = Exhibit::asked_for(args, path, series)?;
+        if drawable == Drawable::Moments {
+            exhibit.check_without_histograms(series)?;
+        }
+        let picture = Picture::named(path)?;
+        if !context.leads() {
+            return Ok(None);
+        }
+        if series.requests()?.next().is_none() {
+            return refusal("this shard has no n, so there is nothing to plot; use fewer shards");
+        }
+        if matches!(exhibit, Exhibit::EachN) {
+            context.files.check_outputs_of(series, path)?;
+        }
+        Ok(Some(Self { context, args, series, picture, exhibit }))
+    }
+
+    pub fn add(&mut self, request: &Request, found: Distribution, subtitle: &str) -> Result<()> {
+        let n = request.start.total();
+        match &mut self.exhibit {
+            Exhibit::Single(only) => *only = Some(Box::new(found)),
+            Exhibit::EachN => self.save_histogram(request, &found, subtitle)?,
+            Exhibit::Overlay(curves) => match StandardCurve::of(n, &found, self.args.scale()) {
+                Some(curve) => curves.push(curve),
+                None => self.context.console.note(&format!("the overlay leaves out n = {n}, which has one length")),
+            },
+            Exhibit::Growth(points) => points.push(GrowthPoint::of(n, &found)),
+        }
+        Ok(())
+    }
+
+    /// Draws what has waited for the end of the series.
+    pub fn finish(self, subtitle: &str) -> Result<()> {
+        let request = &self.series.request;
+        let titles = Titles { title: describe(&request.game, &request.seating), subtitle: subtitle.into() };
+        let titles = self.args.title.shown(&titles);
+        let unit = &counted_unit(&request.counted);
+        let drawn = match &self.exhibit {
+            Exhibit::Single(Some(only)) => return self.save_histogram(request, only, subtitle),
+            Exhibit::Single(None) | Exhibit::EachN => return Ok(()),
+            Exhibit::Overlay(curves) => overlay::draw(curves, unit, titles, self.args.scale()),
+            Exhibit::Growth(points) => growth::draw(points, unit, titles, self.args.scale()),
+        };
+        self.picture.save(self.context, drawn)
+    }
+
+    fn save_histogram(&self, request: &Request, found: &Distribution, subtitle: &str) -> Result<()> {
+        let titles = Titles { title: title(request), subtitle: subtitle.into() };
+        let unit = &counted_unit(&request.counted);
+        let drawn = histogram::draw(found, unit, self.args.title.shown(&titles), self.args.scale());
+        self.picture.of_total(request.start.total()).save(self.context, drawn)
+    }
+}
+
+impl Exhibit {
+    fn asked_for(args: &PlotArgs, path: &Path, series: &Series) -> Result<Self> {
+        let is_named_by_n = name_for(path, 1) != path;
+        match (args.overlay, is_named_by_n) {
+            (true, true) => {
+                refusal("--overlay makes one picture, and {n} in its name one for each n; leave out either")
+            }
+            (true, false) if series.totals.as_ref().is_some_and(|totals| totals.iter().nth(MOST_CURVES).is_some()) => {
+                refusal(format!("--overlay draws at most {MOST_CURVES} n; give a range such as 25..200:25"))
+            }
+            (true, false) => Ok(Self::Overlay(Vec::new())),
+            (false, true) => Ok(Self::EachN),
+            (false, false) if series.has_one_start() => Ok(Self::Single(None)),
+            (false, false) => Ok(Self::Growth(Vec::new())),
+        }
+    }
+
+    fn check_without_histograms(&self, series: &Series) -> Result<()> {
+        match self {
+            Self::Growth(_) => Ok(()),
+            Self::Single(_) => {
+                refusal("moments at one n have no histogram to plot; give a range of n, or use --method float")
+            }
+            Self::EachN | Self::Overlay(_) if series.has_one_start() => {
+                refusal("moments have no histogram to plot; use --method float")
+            }
+            Self::EachN => {
+                refusal("moments have no histogram to plot; leave {n} out of the name, or use --method float")
+            }
+            Self::Overlay(_) => {
+                refusal("moments have no histogram to plot; leave out --overlay, or use --method float")
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Which moves count toward the length of a game.
+
+use std::fmt;
+
+use super::definition::Game;
+use super::move_vector::MoveVector;
+use super::named_move::{Move, taken_total};
+use super::position::MAX_TOTAL;
+use super::rules::Rules;
+use super::variant::Variant;
+use crate::error::{Result, refuse};
+
+/// The moves that make up the length of a game. In accelerated play a turn counts once, however often it repeats its
+/// move.
+///
+/// A move is a combine or a split by what it does in standard play. It keeps its kind when it is reversed, and when a
+/// black hole takes what it gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Counted {
+    /// All of them.
+    #[default]
+    Moves,
+    /// Those that give more than one piece.
+    Splits,
+    /// All others.
+    Combines,
+    /// One move of the game. Where n is too small for it, it is played 0 times.
+    Only(Move),
+}
+
+impl Counted {
+    /// Reads `moves`, `splits`, `combines`, or a move of `game` as [`Move::find`] reads it.
+    ///
+    /// ```
+    /// use zeckon::{Counted, Game};
+    ///
+    /// assert_eq!(Counted::parse("2 + 2", &Game::fibonacci())?.to_string(), "2+2->1+3");
+    /// # Ok::<(), zeckon::Error>(())
+    /// ```
+    pub fn parse(text: &str, game: &Game) -> Result<Self> {
+        for kind in [Self::Moves, Self::Splits, Self::Combines] {
+            if kind.to_string().eq_ignore_ascii_case(text.trim()) {
+                return Ok(kind);
+            }
+        }
+        let Some(total @ 1..=MAX_TOTAL) = taken_total(text) else {
+            refuse!("'{text}' cannot be counted; write moves, splits, combines, or one move such as '2+2->1+3'")
+        };
+        // A move is in play as soon as the total can pay for what it takes.
+        let rules = Rules::at(game, total)?;
+        let mut named: Vec<Move> = rules.moves.iter().map(|played| played.named(&rules.terms, 1)).collect();
+        named.retain(|candidate| Move::find(text, [candidate]).is_ok());
+        match &named[..] {
+            [only] => Ok(Self::Only(only.clone())),
+            [] => refuse!("'{text}' is not a move of this game"),
+            [one, other, ..] => refuse!("'{text}' could be '{one}' or '{other}'; write one of those"),
+        }
+    }
+}
+
+/// What [`Counted::parse`] reads.
+impl fmt::Display for Counted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Moves => f.pad("moves"),
+            Self::Splits => f.pad("splits"),
+            Self::Combines => f.pad("combines"),
+            Self::Only(only) => only.fmt(f),
+        }
+    }
+}
+
+/// [`Counted`] as an engine reads it: a flag for each of [`Rules::moves`].
+#[derive(Clone, Debug)]
+pub struct CountedMoves(Vec<bool>);
+
+impl CountedMoves {
+    pub fn all(rules: &Rules) -> Self {
+        Self(vec![true; rules.moves.len()])
+    }
+
+    /// For `rules` that are those of `game`.
+    pub fn new(counted: &Counted, game: &Game, rules: &Rules) -> Result<Self> {
+        Ok(match counted {
+            Counted::Moves => Self::all(rules),
+            Counted::Splits => Self(splits(game, rules)?),
+            Counted::Combines => Self(splits(game, rules)?.into_iter().map(|is_split| !is_split).collect()),
+            Counted::Only(only) => {
+                // The move may have been taken from another game.
+                Counted::parse(&only.to_string(), game)?;
+                Self(rules.moves.iter().map(|played| played.named(&rules.terms, 1) == *only).collect())
+            }
+        })
+    }
+
+    /// What the move with this index adds to the length: 1 or 0.
+    #[inline(always)]
+    pub fn of(&self, played: usize) -> u32 {
+        self.0[played].into()
+    }
+
+    pub fn is_all(&self) -> bool {
+        !self.0.contains(&false)
+    }
+}
+
+/// For each move, whether it comes from a split of the standard game.
+fn splits(game: &Game, rules: &Rules) -> Result<Vec<bool>> {
+    let standard = Rules::at(&game.clone().with_variant(Variant::Standard), rules.n.max(1))?;
+    let is_split = |played: &MoveVector| {
+        let take = if rules.reversed { &played.give } else { &played.take };
+        let give = if rules.reversed { &played.take } else { &played.give };
+        // A black hole has cut off the larger terms, and left out the moves that take any.
+        let is_its_origin = |origin: &&MoveVector| {
+            let takes_no_more = origin.needs().all(|need| need.term < take.len());
+            origin.take.starts_with(take) && takes_no_more && origin.give.starts_with(give)
+        };
+        standard.moves.iter().find(is_its_origin).expect("a variant makes no new moves").is_split()
+    };
+    Ok(rules.moves.iter().map(is_split).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counted_names(text: &str, game: &Game, n: u64) -> Vec<String> {
+        let rules = Rules::at(game, n).unwrap();
+        let counted = CountedMoves::new(&Counted::parse(text, game).unwrap(), game, &rules).unwrap();
+        let chosen = (0..rules.moves.len()).filter(|&played| counted.of(played) == 1);
+        chosen.map(|played| rules.moves[played].name(&rules.terms)).collect()
+    }
+
+    #[test]
+    fn a_move_keeps_the_kind_that_it_has_in_standard_play() {
+        let fibonacci = |variant| Game::fibonacci().with_variant(variant);
+        assert_eq!(counted_names("splits", &fibonacci(Variant::Standard), 7), ["2+2->1+3", "3+3->1+5"]);
+        assert_eq!(counted_names("Splits", &fibonacci(Variant::Reversed), 7), ["1+3->2+2", "1+5->3+3"]);
+        assert_eq!(counted_names("splits", &fibonacci(Variant::BlackHole(4)), 7), ["2+2->1+3", "3+3->1"]);
+        assert_eq!(counted_names("combines", &Game::tribonacci(), 6), ["1+1->2", "1+1+2->4", "2+2->4"]);
+    }
+
+    #[test]
+    fn a_move_is_named_whether_or_not_it_is_in_play() {
+        let game = Game::fibonacci();
+        assert_eq!(counted_names("8 5", &game, 13), ["5+8->13"]);
+        assert!(counted_names("5+8->13", &game, 12).is_empty());
+        for text in ["4+4", "2+2->4", "2+2 x2", "merges", "", "0"] {
+            assert!(Counted::parse(text, &game).is_err(), "{text}");
+        }
+        let ambiguous = Counted::parse("2+2", &Game::from_rules(TWO_WAYS).unwrap()).unwrap_err().to_string();
+        assert!(ambiguous.contains("could be"), "{ambiguous}");
+    }
+
+    const TWO_WAYS: &str = r#"
+        terms = [1, 2]
+        recurrence = [1, 1]
+        lossy = true
+        moves = ["2 S[2] -> S[1] + S[3]", "2 S[2] -> S[3]"]
+    "#;
+}

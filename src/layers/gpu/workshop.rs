@@ -1,0 +1,200 @@
+//! Records the stages that make one piece, in buffers that every piece uses.
+
+use std::collections::HashMap;
+
+use bytemuck::Pod;
+
+use super::slots::{KeyCopy, SlotLayout};
+use super::stages::ExpansionStages;
+use super::twins::{LegalSpan, LinkArgs, SlotRange, move_table, table_words};
+use crate::error::Result;
+use crate::gpu::{Batch, Buffer, Gpu, ReadBack, Span};
+use crate::layers::expander::EdgeEnds;
+use crate::layers::packing::Packing;
+use crate::layers::planes::{Planes, TILE};
+
+/// Consecutive keys of a layer.
+pub struct KeySegment {
+    pub keys: Buffer,
+    pub len: usize,
+}
+
+/// By level.
+pub type KeyWindow = HashMap<u64, Vec<KeySegment>>;
+
+/// Each is as large as any piece has needed.
+#[derive(Default)]
+struct ScratchBuffers {
+    feeder_keys: Option<Buffer>,
+    claims: Option<Buffer>,
+    /// For each slot that has claimed a key, the later moves that lead there too.
+    slot_sets: Option<Buffer>,
+    /// What `place` writes: the keys of the piece, and for each the moves that arrive there.
+    keys: Option<Buffer>,
+    sets: Option<Buffer>,
+    /// The outline, the arrivals and the departures.
+    planes: Option<Buffer>,
+}
+
+pub struct Workshop {
+    gpu: Gpu,
+    packing: Packing,
+    batch: Batch,
+    stages: ExpansionStages,
+    move_table: Buffer,
+    ranges: Buffer,
+    scratch: ScratchBuffers,
+    /// Those of the last `link`.
+    link_args: LinkArgs,
+    /// Whether that has been recorded since the last trip.
+    has_new_outline: bool,
+}
+
+impl Workshop {
+    pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
+        Ok(Self {
+            batch: Batch::new(gpu)?,
+            stages: ExpansionStages::new(gpu, packing)?,
+            move_table: gpu.upload(&move_table(packing))?,
+            ranges: gpu.buffer(packing.moves.len() * size_of::<SlotRange>() / size_of::<u32>())?,
+            gpu: gpu.clone(),
+            packing: packing.clone(),
+            scratch: ScratchBuffers::default(),
+            link_args: bytemuck::Zeroable::zeroed(),
+            has_new_outline: false,
+        })
+    }
+
+    /// Records the making of a piece, with `room` for so many keys. Without slots, it is the start.
+    pub fn make(&mut self, layout: &SlotLayout, window: &KeyWindow, room: usize) -> Result<()> {
+        let Self { gpu, packing, batch, stages, move_table, ranges, scratch, .. } = self;
+        let claims = gpu.reserve(&mut scratch.claims, layout.claim_words())?;
+        let keys = gpu.reserve(&mut scratch.keys, room * packing.lanes)?;
+        let sets = gpu.reserve(&mut scratch.sets, room * packing.set_words)?;
+        if layout.ranges.is_empty() {
+            // The buffers are new, so no move arrives.
+            gpu.write(keys, 0, &packing.start)?;
+            gpu.write(claims, layout.total_at(), &[1])?;
+        } else {
+            gpu.write(ranges, 0, bytemuck::cast_slice(&layout.ranges))?;
+            let feeder_keys = gpu.reserve(&mut scratch.feeder_keys, packing.lanes * layout.keys())?;
+            for copy in &layout.copies {
+                copy_keys(batch, &window[&copy.level], copy, feeder_keys, packing.lanes);
+            }
+            let set_words = layout.slots_in_use() * packing.set_words;
+            let slot_sets = gpu.reserve(&mut scratch.slot_sets, set_words)?;
+            batch.clear(slot_sets, set_words);
+
+            let args = layout.args(room);
+            let inputs: [&Buffer; _] = [move_table, ranges, feeder_keys, claims, slot_sets];
+            batch.dispatch(&stages.claim, layout.slots, words_of(&args), &inputs)?;
+            for round in layout.scan_rounds() {
+                batch.dispatch(&stages.scan, round.numbers, words_of(&round.args), &[claims])?;
+            }
+            batch.dispatch(&stages.place, layout.slots, words_of(&args), &[&inputs[..], &[keys, sets]].concat())?;
+        }
+
+        let args = LinkArgs::new(room, packing.moves.len(), layout.total_at());
+        let planes = gpu.reserve(&mut scratch.planes, args.words())?;
+        batch.clear(planes, args.first_arrival as usize);
+        let buffers: [&Buffer; _] = [move_table, keys, sets, claims, planes];
+        batch.dispatch(&stages.link, room.next_multiple_of(TILE), words_of(&args), &buffers)?;
+        self.link_args = args;
+        self.has_new_outline = true;
+        Ok(())
+    }
+
+    /// Records that the `len` keys of the last piece go to a buffer of their own, and its planes to the host.
+    pub fn ship(&mut self, len: usize) -> Result<KeySegment> {
+        let ScratchBuffers { keys: Some(made), planes: Some(planes), .. } = &self.scratch else {
+            unreachable!("a piece has been made")
+        };
+        let keys = self.gpu.buffer(len * self.packing.lanes)?;
+        self.batch.copy(made, 0, &keys, 0, len * self.packing.lanes);
+
+        let words = table_words(len, self.packing.moves.len());
+        let table = |at: u32| Span { buffer: planes, at: at as usize, words };
+        let tables = [table(self.link_args.first_arrival), table(self.link_args.first_departure)];
+        self.batch.load(&tables, self.link_args.first_arrival as usize)?;
+        Ok(KeySegment { keys, len })
+    }
+
+    /// Hands what is recorded to the device.
+    pub fn submit(&mut self) -> Result<()> {
+        self.batch.submit()
+    }
+
+    /// The same, as the end of a trip, which brings back what was shipped, and the outline of what was made.
+    pub fn send(&mut self) -> Result<()> {
+        if let Some(planes) = &self.scratch.planes
+            && std::mem::take(&mut self.has_new_outline)
+        {
+            self.batch.load(&[Span { buffer: planes, at: 0, words: self.link_args.first_arrival as usize }], 0)?;
+        }
+        self.batch.send()
+    }
+
+    pub fn receive(&mut self) -> Result<PieceDelivery> {
+        Ok(PieceDelivery { delivery: self.batch.receive()?, moves: self.packing.moves.len() })
+    }
+
+    pub fn recycle(&mut self, piece: PieceDelivery) {
+        self.batch.recycle(piece.delivery);
+    }
+
+    pub fn staging_bytes(&self) -> u64 {
+        self.batch.staging_bytes()
+    }
+}
+
+/// What one trip has brought back.
+pub struct PieceDelivery {
+    delivery: ReadBack,
+    moves: usize,
+}
+
+impl PieceDelivery {
+    /// The keys that the piece has, whether or not it had room for them.
+    pub fn claimed(&self) -> usize {
+        self.delivery.reported[0] as usize
+    }
+
+    /// Those that are above the one before, the first included.
+    pub fn ascending(&self) -> usize {
+        self.delivery.reported[1] as usize
+    }
+
+    /// By move. It was loaded last.
+    pub fn outline(&self) -> &[LegalSpan] {
+        let words = self.delivery.words();
+        bytemuck::cast_slice(&words[words.len() - LegalSpan::WORDS * self.moves..])
+    }
+
+    /// Those of the piece before, which has `len` positions.
+    pub fn planes(&self, len: usize) -> EdgeEnds {
+        let words = table_words(len, self.moves);
+        let table = |at: usize| {
+            Planes::new(len, self.moves, bytemuck::pod_collect_to_vec(&self.delivery.words()[at..at + words]))
+        };
+        EdgeEnds { arrivals: table(0), departures: table(words) }
+    }
+}
+
+fn words_of<T: Pod>(twin: &T) -> &[u32] {
+    bytemuck::cast_slice(std::slice::from_ref(twin))
+}
+
+/// Records `copy`, out of the `segments` of its layer and into `feeder_keys`.
+fn copy_keys(batch: &mut Batch, segments: &[KeySegment], copy: &KeyCopy, feeder_keys: &Buffer, lanes: usize) {
+    let mut segment_start = 0;
+    for segment in segments {
+        let start = copy.positions.start.max(segment_start);
+        let end = copy.positions.end.min(segment_start + segment.len);
+        if start < end {
+            let from = start - segment_start;
+            let to = copy.first_key + start - copy.positions.start;
+            batch.copy(&segment.keys, lanes * from, feeder_keys, lanes * to, lanes * (end - start));
+        }
+        segment_start += segment.len;
+    }
+}

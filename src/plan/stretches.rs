@@ -1,0 +1,75 @@
+//! The order of a job's layers: the thickest that fits, unless thinner ones are faster.
+
+use std::cell::OnceCell;
+
+use super::question::Question;
+use crate::error::Result;
+use crate::game::Stretch;
+use crate::lengths::Forecast;
+use crate::run::Need;
+
+/// No stretch shrinks a job by as much as this.
+const MOST_GAIN: f64 = 5.0;
+/// A pass on the CPU is fastest if a dozen layers stay in its caches. Beyond each of these numbers of positions for a
+/// thread, that takes the next stretch.
+const POSITIONS_TO_STRETCH: [f64; 3] = [1e5, 4e5, 1.5e6];
+
+/// What is foretold of one question in each order. Each is worked out once, when first asked for.
+pub struct Forecasts<'a> {
+    pub question: &'a Question,
+    by_stretch: [OnceCell<Forecast>; Stretch::ALL.len()],
+}
+
+impl<'a> Forecasts<'a> {
+    pub fn new(question: &'a Question) -> Self {
+        Self { question, by_stretch: Default::default() }
+    }
+
+    pub fn at(&self, stretch: Stretch) -> Result<&Forecast> {
+        let cell = &self.by_stretch[Stretch::ALL.partition_point(|&thicker| thicker < stretch)];
+        if let Some(forecast) = cell.get() {
+            return Ok(forecast);
+        }
+        let forecast = Forecast::new(stretch.apply(self.question.rules()), self.question.counted_moves()?)?;
+        Ok(cell.get_or_init(|| forecast))
+    }
+}
+
+/// The stretch that is fastest for a pass in which so many `threads` share each layer.
+pub fn fastest_for_pass(positions: Option<f64>, threads: usize) -> Stretch {
+    let per_thread = positions.unwrap_or(0.0) / threads as f64;
+    Stretch::ALL[POSITIONS_TO_STRETCH.partition_point(|&least| least < per_thread)]
+}
+
+/// An order, and what a job needs in it.
+#[derive(Clone, Copy)]
+pub struct StretchedNeed {
+    pub stretch: Stretch,
+    pub need: Need,
+}
+
+/// The first order from `fastest` on that fits; or, if none does, the one that comes nearest.
+///
+/// `load` is the share of the memory that a need takes, so it fits up to 1.
+pub fn choose(
+    fastest: Stretch,
+    need_in: impl Fn(Stretch) -> Result<Need>,
+    load: impl Fn(Need) -> f64,
+) -> Result<StretchedNeed> {
+    let mut best = StretchedNeed { stretch: fastest, need: need_in(fastest)? };
+    let is_hopeless = load(best.need) > MOST_GAIN;
+    for stretch in Stretch::ALL.into_iter().filter(|&stretch| stretch > fastest) {
+        if load(best.need) <= 1.0 {
+            break;
+        }
+        // A refusal is to be quick, and only the least need is of interest.
+        if is_hopeless && stretch != Stretch::MOST {
+            continue;
+        }
+        let need = need_in(stretch)?;
+        if load(need) < load(best.need) {
+            best = StretchedNeed { stretch, need };
+        }
+    }
+    Ok(best)
+}
