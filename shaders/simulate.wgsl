@@ -3,6 +3,7 @@
 
 struct SimulateArgs {
     draws: u32,
+    zero: u32,
 }
 alias Args = SimulateArgs;
 
@@ -123,7 +124,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let options = turn(draw());
             is_over = options == 0u;
         }
-        store_game(game);
+        // A compiler that knew this for the same column would keep every address of `load_game` through the loop,
+        // which doubles the registers.
+        store_game(game + launch.args.zero);
     }
     report(local, u32(is_over), 0u);
 }

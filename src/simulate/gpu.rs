@@ -58,7 +58,7 @@ impl<'a> GpuPlayer<'a> {
     pub fn play(&mut self, numbers: Range<u64>, heartbeat: &Heartbeat) -> Result<Vec<u32>> {
         let games = (numbers.end - numbers.start) as usize;
         self.set_up(numbers)?;
-        let args = [SimulateArgs { draws: self.draws_per_dispatch(games) }];
+        let args = [SimulateArgs { draws: self.draws_per_dispatch(games), zero: 0 }];
         for _ in 0..MAX_DRAWS / u64::from(args[0].draws) {
             heartbeat()?;
             self.batch.dispatch(&self.pipeline, games, bytemuck::cast_slice(&args), &[&self.states])?;

@@ -23,6 +23,8 @@ pub const FIRST_COUNT_ROW: usize = FIRST_GENERATOR_ROW + GENERATOR_WORDS;
 pub struct SimulateArgs {
     /// The most draws that a game makes in it.
     pub draws: u32,
+    /// A 0 that the shader's compiler cannot see.
+    pub zero: u32,
 }
 
 /// The whole shader for `playout`.

@@ -163,5 +163,5 @@ fn the_need_covers_what_a_run_holds() {
 fn every_field_is_where_the_shader_has_it() {
     let rules = Rules::at(&Game::fibonacci(), 10).unwrap();
     let playout = Playout::new(&rules, &CountedMoves::all(&rules), &lineup(&[Random]), 0).unwrap();
-    assert_twin!(&shader::source(&playout), SimulateArgs { draws });
+    assert_twin!(&shader::source(&playout), SimulateArgs { draws, zero });
 }
