@@ -147,9 +147,10 @@ fn join_run<F: Fold>(joins: &mut [F::Value], children: &[F::Value], len: usize) 
     match (joins.first_chunk_mut::<64>(), children.first_chunk::<64>()) {
         // For values of one byte, one masked vector step covers any run without a branch.
         (Some(joins), Some(children)) if size_of::<F::Value>() == 1 => {
-            for place in 0..64u8 {
-                let child = if place < len as u8 { children[usize::from(place)] } else { F::NONE };
-                joins[usize::from(place)] = F::join(joins[usize::from(place)], child);
+            // Every child is read, wanted or not, since AVX2 has no masked load of bytes.
+            for ((place, join), &child) in (0..64u8).zip(joins).zip(children) {
+                let wanted = if place < len as u8 { child } else { F::NONE };
+                *join = F::join(*join, wanted);
             }
         }
         _ => {
