@@ -19,8 +19,6 @@
 //! the heaviest parts. If that part has the share s of the weight, it alone adds s d² to the variance. Hence
 //! d² ≤ m2 / s, and a2 ≤ (1 + 1/s) m2: what is lost depends on s, and not on how long the games are.
 
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
-
 use super::weight::{Weight, two_to};
 
 /// A part becomes the origin if its exponent exceeds the origin's by more than this. So of k parts, the origin has a
@@ -129,38 +127,28 @@ impl<const R: usize> Mixture<R> {
 
     /// Adds the games of `part`, each longer by `gain`.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, part: &Digest<R>, gain: u32) {
+    pub fn add(&mut self, part: &Digest<R>, gain: u32) {
         if part.exponent > self.exponent + OUTWEIGHS {
             let before = if self.is_empty() { None } else { Some(self.digest(1)) };
             *self = Self { origin: part.moments[0] + f64::from(gain), exponent: part.exponent, ..Self::EMPTY };
             // It starts again about the mean of this part, with all that came before as a single part.
             if let Some(before) = before {
-                self.include(simd, &before, 0);
+                self.include(&before, 0);
             }
         }
-        self.include(simd, part, gain);
-    }
-
-    /// As [`Mixture::add`], outside a kernel.
-    pub fn add_plainly(&mut self, part: &Digest<R>) {
-        dispatch!(Level::new(), simd => self.add(simd, part, 0));
+        self.include(part, gain);
     }
 
     #[inline(always)]
-    fn include<S: Simd>(&mut self, simd: S, part: &Digest<R>, gain: u32) {
-        let lanes = |values: [f64; 4]| f64x4::load_array(simd, values);
-        let [mean, m2, m3, _] = part.moments;
+    fn include(&mut self, part: &Digest<R>, gain: u32) {
+        let [mean, m2, m3, m4] = part.moments;
         let d = mean + f64::from(gain) - self.origin;
-        // a1 to a4, one in each lane, as polynomials in d.
-        let constant = lanes(part.moments) * lanes([0.0, 1.0, 1.0, 1.0]);
-        let linear = lanes([0.0, 0.0, 3.0, 0.0]).mul_add(m2, lanes([1.0, 0.0, 0.0, 0.0]));
-        let linear = lanes([0.0, 0.0, 0.0, 4.0]).mul_add(m3, linear);
-        let square = lanes([0.0, 0.0, 0.0, 6.0]).mul_add(m2, lanes([0.0, 1.0, 0.0, 0.0]));
-        let cube = lanes([0.0, 0.0, 0.0, 1.0]).mul_add(d, lanes([0.0, 0.0, 1.0, 0.0]));
-        let about_origin = cube.mul_add(d, square).mul_add(d, linear).mul_add(d, constant);
+        let d2 = d * d;
+        let about_origin = [d, m2 + d2, m3 + d * (3.0 * m2 + d2), m4 + 4.0 * m3 * d + d2 * (6.0 * m2 + d2)];
 
         let scale = two_to(part.exponent - self.exponent);
-        self.moments = about_origin.mul_add(scale * total(&part.weights), lanes(self.moments)).to_array();
+        let weight = scale * total(&part.weights);
+        self.moments = std::array::from_fn(|k| self.moments[k] + weight * about_origin[k]);
         self.weights = std::array::from_fn(|remainder| self.weights[remainder] + scale * part.weights[remainder]);
         self.shortest = self.shortest.min(part.shortest + gain);
         self.longest = self.longest.max(part.longest + gain);

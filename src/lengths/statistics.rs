@@ -61,7 +61,7 @@ impl Lengths {
     pub(super) fn from_weights(weights: &BTreeMap<u32, Weight>, seats: usize) -> Self {
         let mut mixture = Mixture::<1>::EMPTY;
         for (&length, &weight) in weights {
-            mixture.add_plainly(&Digest::point(length, weight));
+            mixture.add(&Digest::point(length, weight), 0);
         }
         let whole = mixture.digest(1).summary();
 
@@ -88,8 +88,9 @@ impl Lengths {
             longest: summary.longest,
             mean: summary.mean,
             variance,
-            skewness: varies.then(|| summary.m3 / variance.powf(1.5)),
-            excess_kurtosis: varies.then(|| summary.m4 / (variance * variance) - 3.0),
+            // In two steps, since the square of a tiny variance is no `f64`.
+            skewness: varies.then(|| summary.m3 / variance / variance.sqrt()),
+            excess_kurtosis: varies.then(|| summary.m4 / variance / variance - 3.0),
             modulo_seats,
             histogram: Vec::new(),
             games: None,
@@ -101,6 +102,15 @@ impl Lengths {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rare_length_has_a_huge_skewness() {
+        let rare = 1e-240;
+        let summary = Summary { mean: rare, m2: rare, m3: rare, m4: rare, longest: 1, ..Summary::default() };
+        let lengths = Lengths::from_summary(&summary, Vec::new());
+        assert!((lengths.skewness.unwrap() / 1e120 - 1.0).abs() < 1e-12);
+        assert!((lengths.excess_kurtosis.unwrap() / 1e240 - 1.0).abs() < 1e-12);
+    }
 
     #[test]
     fn a_probability_too_small_to_hold_is_none_and_keeps_its_logarithm() {

@@ -6,7 +6,7 @@
 
 use std::sync::Mutex;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
 use super::mixture::{Digest, Mixture, Summary};
 use super::nodes::nodes_per_position;
@@ -103,8 +103,7 @@ struct ChunkReport<const R: usize> {
 }
 
 #[inline(always)]
-fn survey_chunk<S: Simd, const R: usize>(
-    simd: S,
+fn survey_chunk<const R: usize>(
     view: &LayerView<SurveyedChunk<R>>,
     chunk: usize,
     seats: usize,
@@ -113,7 +112,7 @@ fn survey_chunk<S: Simd, const R: usize>(
     let nodes = view.nodes(chunk);
     let mut mixtures = vec![Mixture::EMPTY; nodes.len()];
     if view.is_start() {
-        mixtures[0].add(simd, &Digest::point(0, Weight::ONE), 0);
+        mixtures[0].add(&Digest::point(0, Weight::ONE), 0);
     }
     let mut edges = 0;
     view.edges(
@@ -124,7 +123,7 @@ fn survey_chunk<S: Simd, const R: usize>(
             let mixtures = &mut mixtures[..];
             for NodeEdge { node, parent } in list.iter() {
                 prefetch::to_first_level(digests.as_ptr().wrapping_add(parent + PARENTS_AHEAD));
-                mixtures[node].add(simd, &digests[parent], list.gain);
+                mixtures[node].add(&digests[parent], list.gain);
             }
             edges += list.iter().len() as u64;
         },
@@ -195,12 +194,12 @@ impl<const R: usize> LayerVisitor for Surveyor<R> {
         self.window_nodes += view.node_count() as u64;
         run.hold(stream_bytes + self.window_nodes * Survey::node_bytes(seats) as u64)?;
 
-        let report_on = |chunk| dispatch!(Level::new(), simd => survey_chunk(simd, view, chunk, seats, &self.spare));
+        let report_on = |chunk| dispatch!(Level::new(), _ => survey_chunk(view, chunk, seats, &self.spare));
         let reports = run.timed("moments", || view.map_chunks(report_on));
         let mut layer_edges = 0;
         for report in &reports {
             for &end in &report.ends {
-                self.complete_games.add_plainly(&report.kept.digests[end]);
+                self.complete_games.add(&report.kept.digests[end], 0);
                 self.survey.ends += 1;
             }
             self.survey.largest_divisor = self.survey.largest_divisor.max(report.largest_divisor);

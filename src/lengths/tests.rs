@@ -242,16 +242,6 @@ proptest! {
         assert_eq!(close.layer_nodes, measured.layer_nodes);
     }
 
-    /// Under a stretch, a move skips some of the levels between its first and its last, so there it is only a bound.
-    #[test]
-    fn a_forecast_knows_an_unstretched_window_exactly(rules in complete_game(3000)) {
-        let subject = CountedGame { counted: CountedMoves::all(&rules), rules };
-        let measured = surveyed(subject.weighed(Measure::Games, LengthsGrain::DEFAULT), 2).peaks;
-        let close = subject.forecast().close().unwrap();
-        assert_eq!(close.window_layers, measured.window_layers);
-        assert_eq!(close.window_nodes, measured.window_nodes);
-    }
-
     #[test]
     fn a_complete_game_runs_in_exactly_the_memory_that_it_is_said_to_need(
         subject in any_complete_game(3000),
@@ -265,6 +255,18 @@ proptest! {
             let found = find(&LengthsJob { seats, ..subject.job(measure, method) }, &run).unwrap();
             assert_close(found.modulo_seats.iter().sum(), 1.0, 1e-12);
         }
+    }
+}
+
+/// In general a move skips some of the levels between its first and its last, and the forecast is only a bound.
+#[test]
+fn the_forecast_of_the_fibonacci_window_is_exact() {
+    for n in [30, 50, 70] {
+        let subject = CountedGame::of_all_moves(&Game::fibonacci(), n);
+        let measured = surveyed(subject.weighed(Measure::Games, LengthsGrain::DEFAULT), 2).peaks;
+        let close = subject.forecast().close().unwrap();
+        assert_eq!(close.window_layers, measured.window_layers);
+        assert_eq!(close.window_nodes, measured.window_nodes);
     }
 }
 

@@ -102,9 +102,7 @@ impl<'a> Sizer<'a> {
         let positions = forecasts.question.positions;
         let need_in = |stretch| self.need_in(forecasts, stretch, job);
         let fastest = match (job, self.site) {
-            // Each thread has primes of its own.
-            (Job::Lengths(Method::Exact), Site::Cpu) => stretches::fastest_for_pass(positions, 1),
-            (Job::Lengths(Method::Float), Site::Cpu) => stretches::fastest_for_pass(positions, self.threads),
+            (Job::Lengths(Method::Exact), Site::Cpu) => stretches::fastest_for_residues(positions),
             (Job::Lengths(_) | Job::Graph | Job::SolvedGraph, _) => Stretch::NONE,
             // The others make no layers, or show them to the user.
             _ => return Ok(StretchedNeed { stretch: Stretch::NONE, need: need_in(Stretch::NONE)? }),

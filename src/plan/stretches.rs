@@ -10,9 +10,9 @@ use crate::run::Need;
 
 /// No stretch shrinks a job by as much as this.
 const MOST_GAIN: f64 = 5.0;
-/// A pass on the CPU is fastest if a dozen layers stay in its caches. Beyond each of these numbers of positions for a
-/// thread, that takes the next stretch.
-const POSITIONS_TO_STRETCH: [f64; 3] = [1e5, 4e5, 1.5e6];
+/// Adding residues waits for memory, so beyond this many positions the thinnest layers, which stay in a CPU's caches,
+/// repay their extra searching. Floats and moments wait for arithmetic, and are fastest unstretched.
+const POSITIONS_TO_STRETCH: f64 = 1e6;
 
 /// What is foretold of one question in each order. Each is worked out once, when first asked for.
 pub struct Forecasts<'a> {
@@ -35,10 +35,9 @@ impl<'a> Forecasts<'a> {
     }
 }
 
-/// The stretch that is fastest for a pass in which so many `threads` share each layer.
-pub fn fastest_for_pass(positions: Option<f64>, threads: usize) -> Stretch {
-    let per_thread = positions.unwrap_or(0.0) / threads as f64;
-    Stretch::ALL[POSITIONS_TO_STRETCH.partition_point(|&least| least < per_thread)]
+/// The stretch in which a CPU counts exactly in the least time.
+pub fn fastest_for_residues(positions: Option<f64>) -> Stretch {
+    if positions.is_some_and(|positions| positions > POSITIONS_TO_STRETCH) { Stretch::MOST } else { Stretch::NONE }
 }
 
 /// An order, and what a job needs in it.
