@@ -10,6 +10,9 @@ use super::rules::Rules;
 use super::variant::Variant;
 use crate::error::{Result, refuse};
 
+/// How many of the largest moves that a wrong one could pay for are named in its refusal.
+const MOVES_SUGGESTED: usize = 3;
+
 /// The moves that make up the length of a game. In accelerated play a turn counts once, however often it repeats its
 /// move.
 ///
@@ -45,15 +48,23 @@ impl Counted {
             }
         }
         let Some(total @ 1..=MAX_TOTAL) = taken_total(text) else {
-            refuse!("'{text}' cannot be counted; write moves, splits, combines, or one move such as '2+2->1+3'")
+            refuse!(
+                "'{text}' cannot be counted; write moves, splits, combines, or one move such as '2+2->1+3', \
+                 with ->0 if it gives nothing"
+            )
         };
         // A move is in play as soon as the total can pay for what it takes.
         let rules = Rules::at(game, total)?;
-        let mut named: Vec<Move> = rules.moves.iter().map(|played| played.named(&rules.terms, 1)).collect();
-        named.retain(|candidate| Move::find(text, [candidate]).is_ok());
-        match &named[..] {
+        let in_play: Vec<Move> = rules.moves.iter().map(|played| played.named(&rules.terms, 1)).collect();
+        let named: Vec<&Move> = in_play.iter().filter(|&candidate| Move::find(text, [candidate]).is_ok()).collect();
+        match named[..] {
             [only] => Ok(Self::Only(only.clone())),
-            [] => refuse!("'{text}' is not a move of this game"),
+            [] if in_play.is_empty() => refuse!("'{text}' is not a move of this game"),
+            [] => {
+                let nearest = &in_play[in_play.len().saturating_sub(MOVES_SUGGESTED)..];
+                let names: Vec<String> = nearest.iter().map(Move::to_string).collect();
+                refuse!("'{text}' is not a move of this game, which has such as {}", names.join(", "))
+            }
             [one, other, ..] => refuse!("'{text}' could be '{one}' or '{other}'; write one of those"),
         }
     }
@@ -116,9 +127,15 @@ fn splits(game: &Game, rules: &Rules) -> Result<Vec<bool>> {
             let takes_no_more = origin.needs().all(|need| need.term < take.len());
             origin.take.starts_with(take) && takes_no_more && origin.give.starts_with(give)
         };
-        standard.moves.iter().find(is_its_origin).expect("a variant makes no new moves").is_split()
+        let mut kinds = standard.moves.iter().filter(is_its_origin).map(MoveVector::is_split);
+        let kind = kinds.next().expect("a variant makes no new moves");
+        if kinds.any(|other| other != kind) {
+            let name = played.name(&rules.terms);
+            refuse!("with this black hole, '{name}' is both a split and a combine; count all moves, or one")
+        }
+        Ok(kind)
     };
-    Ok(rules.moves.iter().map(is_split).collect())
+    rules.moves.iter().map(is_split).collect()
 }
 
 #[cfg(test)]
@@ -139,6 +156,12 @@ mod tests {
         assert_eq!(counted_names("Splits", &fibonacci(Variant::Reversed), 7), ["1+3->2+2", "1+5->3+3"]);
         assert_eq!(counted_names("splits", &fibonacci(Variant::BlackHole(4)), 7), ["2+2->1+3", "3+3->1"]);
         assert_eq!(counted_names("combines", &Game::tribonacci(), 6), ["1+1->2", "1+1+2->4", "2+2->4"]);
+    }
+
+    #[test]
+    fn a_wrong_move_is_answered_with_right_ones() {
+        let refusal = Counted::parse("2+2->1+3", &Game::fibonacci().with_variant(Variant::Reversed)).unwrap_err();
+        assert!(refusal.to_string().contains("1+3->2+2"), "{refusal}");
     }
 
     #[test]

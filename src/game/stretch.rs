@@ -18,7 +18,7 @@ use super::monovariant;
 use super::prices::{Rise, prices};
 use super::rules::Rules;
 
-/// How many more levels a combine drops than it has to. It changes the order of a search, and no result.
+/// How many more levels a combine drops than it has to. It changes the order of a search, and no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stretch(u8);
 

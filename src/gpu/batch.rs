@@ -206,9 +206,9 @@ impl Batch {
         Ok(ReadBack { reported, landed })
     }
 
-    /// Keeps the staging buffer of `delivery` for a later trip.
-    pub fn recycle(&mut self, delivery: ReadBack) {
-        self.spare = Some(delivery.landed.unload());
+    /// Keeps the staging buffer of `read_back` for a later trip.
+    pub fn recycle(&mut self, read_back: ReadBack) {
+        self.spare = Some(read_back.landed.unload());
     }
 
     /// The host memory of its staging buffers, of which two are in use at once.
@@ -219,9 +219,9 @@ impl Batch {
     /// Makes a whole trip, and returns what was [`reported`](ReadBack::reported).
     pub fn finish(&mut self) -> Result<[u64; 2]> {
         self.send()?;
-        let delivery = self.receive()?;
-        let reported = delivery.reported;
-        self.recycle(delivery);
+        let read_back = self.receive()?;
+        let reported = read_back.reported;
+        self.recycle(read_back);
         Ok(reported)
     }
 

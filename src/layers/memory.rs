@@ -27,6 +27,8 @@ const CPU_SCRATCH_COPIES: f64 = 3.0;
 pub const MAX_SLOTS: usize = 1 << 26;
 /// How much larger than asked [`Gpu::reserve`](crate::gpu::Gpu::reserve) makes a scratch buffer.
 const GPU_SCRATCH_ROOM: f64 = 1.25;
+/// For each move, at most: its entries in the tables of moves and ranges, and the slots that pad its range.
+const GPU_BYTES_PER_MOVE: f64 = 512.0;
 /// The binding that every GPU offers.
 const LEAST_BINDING_BYTES: f64 = (128 << 20) as f64;
 /// The GPU is so many layers ahead of the stream.
@@ -136,7 +138,7 @@ impl StreamMemory {
         let room = key_room(load.widest);
         let piece = room * (self.key_bytes + self.set_bytes) + layer_bytes(room, self.moves as usize);
         let window = (load.positions + LAYERS_AHEAD * load.widest) * self.key_bytes;
-        window + GPU_SCRATCH_ROOM * (feeder_keys + slots + piece)
+        window + GPU_SCRATCH_ROOM * (feeder_keys + slots + piece) + GPU_BYTES_PER_MOVE * self.moves
     }
 
     /// The host reads the planes of one layer while those of the next arrive.

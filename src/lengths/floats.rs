@@ -27,7 +27,7 @@
 //!
 //! 4. Nothing is subtracted. So if all terms of a sum lie within some factor of their true values, the sum does too,
 //!    and errors compound only *along* a game, however many games there are.
-//! 5. A game has at most one node in each of the L layers. Then it goes into the histogram, whose cells take one
+//! 5. A game has one node for each of its at most L positions. Then it goes into the histogram, whose cells take one
 //!    [`add`] for each of the E ends. With N = L + E, every cell of the histogram is within (1 ± ε)^N of the truth.
 //! 6. So is the exact sum of these cells. It is taken in `f64`, which holds a cell exactly. There are at most L
 //!    lengths, so fewer than L additions and then one division, each with an error of 2^-53 = u / 16.
@@ -182,7 +182,7 @@ pub fn relative_error(survey: &Survey, moves: usize) -> Result<f64> {
     }
     let u = 0.5 / LEADING_ONE as f64;
     let per_operation = (1.1 + moves as f64 / 16.0) * u;
-    let operations = survey.layers + survey.ends + 1;
+    let operations = survey.longest_chain + survey.ends + 1;
     Ok(2.0 * operations as f64 * per_operation)
 }
 

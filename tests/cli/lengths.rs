@@ -40,6 +40,29 @@ fn one_move_is_counted_however_it_is_written() {
 }
 
 #[test]
+fn a_move_that_a_black_hole_makes_of_both_kinds_is_neither() {
+    let desk = Desk::new();
+    let moves = r#"["2 S[1] -> S[2]", "2 S[2] -> S[1] + S[3]", "2 S[2] -> S[1]"]"#;
+    desk.write("both.toml", format!("terms = [1, 2, 3, 5]\nlossy = true\nmoves = {moves}\n"));
+    desk.refuses("lengths 8 --rules both.toml --variant black-hole:S3 --count splits", 2, "both a split and a combine");
+}
+
+#[test]
+fn floats_and_their_bound_do_not_depend_on_the_memory() {
+    let desk = Desk::new();
+    let within = |memory| answers(desk.records(&format!("lengths 80 --method float --threads 2 --memory {memory}")));
+    assert_eq!(within("13M"), within("1G"));
+}
+
+#[test]
+fn an_overlay_of_nothing_is_refused() {
+    let desk = Desk::new();
+    let ran = desk.run("simulate 5..8 --strategy split-smallest --plot empty.svg --overlay");
+    assert!(ran.status == Some(2) && ran.err.contains("nothing to overlay"), "{}", ran.err);
+    assert!(!desk.path("empty.svg").exists());
+}
+
+#[test]
 fn a_checkpoint_knows_what_was_counted() {
     let desk = Desk::new();
     let job = "lengths 10 20 --count splits --checkpoint ck";

@@ -185,3 +185,14 @@ fn what_cannot_end_within_its_memory_is_refused() {
     // No formula sizes this one, so it is stopped on its way.
     desk.refuses("solve --from '1^2000 2' --memory 20M", 3, "--memory");
 }
+
+#[test]
+fn a_small_graph_runs_in_the_gpu_memory_of_its_estimate() {
+    let desk = Desk::new();
+    for device in desk.devices().into_iter().filter(|&device| device != "cpu") {
+        for game in ["20", "50", "80 --game tribonacci"] {
+            let bytes = &desk.record(&format!("estimate {game}"))["graph_gpu_bytes"];
+            desk.text(&format!("solve {game} --engine graph --device {device} --gpu-memory {bytes}B"));
+        }
+    }
+}

@@ -71,7 +71,7 @@ fn pictures_are_written_in_three_formats() {
         "lengths 5..20 --method moments",
         "lengths 1..3 --log",
         "lengths 1 9 30 --overlay --log",
-        "lengths 1 --overlay",
+        "lengths 9 --overlay",
         "simulate 900 --samples 99",
         "graph 8",
         "graph 1",

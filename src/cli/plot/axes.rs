@@ -32,6 +32,7 @@ impl AxisScale {
     pub fn name(self, quantity: &str) -> String {
         match self {
             Self::Linear => quantity.to_owned(),
+            Self::Logarithmic if quantity.contains('/') => format!("log₁₀ ({quantity})"),
             Self::Logarithmic => format!("log₁₀ {quantity}"),
         }
     }

@@ -91,6 +91,9 @@ impl<'a> Gallery<'a> {
         let drawn = match &self.exhibit {
             Exhibit::Single(Some(only)) => return self.save_histogram(request, only, subtitle),
             Exhibit::Single(None) | Exhibit::EachN => return Ok(()),
+            Exhibit::Overlay(curves) if curves.is_empty() => {
+                return refusal("at each n all games have one length, so there is nothing to overlay");
+            }
             Exhibit::Overlay(curves) => overlay::draw(curves, unit, titles, self.args.scale()),
             Exhibit::Growth(points) => growth::draw(points, unit, titles, self.args.scale()),
         };

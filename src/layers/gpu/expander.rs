@@ -38,6 +38,7 @@ struct OpenLayer {
 /// A piece that is made, and whose planes are on their way.
 #[derive(Clone, Copy)]
 struct Shipment {
+    level: u64,
     len: usize,
     ends_its_layer: bool,
 }
@@ -81,16 +82,16 @@ impl GpuExpander {
 
     /// Waits for the trip that is under way, and starts the next. Returns the planes that it has brought, if any.
     fn make_trip(&mut self, run: &Run) -> Result<Option<(Shipment, EdgeEnds)>> {
-        let delivery = run.timed("expand", || self.workshop.receive())?;
+        let read_back = run.timed("expand", || self.workshop.receive())?;
         let arrived = self.shipment.take();
         run.timed("expand", || {
             if self.open.is_some() {
-                self.close_piece(delivery.claimed(), delivery.ascending(), delivery.outline())?;
+                self.close_piece(read_back.claimed(), read_back.ascending(), read_back.outline())?;
             }
             self.send_next_piece()
         })?;
-        let planes = arrived.map(|shipment| (shipment, run.timed("read back", || delivery.planes(shipment.len))));
-        self.workshop.recycle(delivery);
+        let planes = arrived.map(|shipment| (shipment, run.timed("read back", || read_back.planes(shipment.len))));
+        self.workshop.recycle(read_back);
         Ok(planes)
     }
 
@@ -113,7 +114,7 @@ impl GpuExpander {
         }
         layer.len += len;
         layer.pieces.pop_front();
-        self.shipment = Some(Shipment { len, ends_its_layer: layer.pieces.is_empty() });
+        self.shipment = Some(Shipment { level: layer.level, len, ends_its_layer: layer.pieces.is_empty() });
 
         if let Some(OpenLayer { level, legal, .. }) = self.open.take_if(|layer| layer.pieces.is_empty()) {
             for (played, positions) in legal.into_iter().enumerate() {
@@ -186,8 +187,11 @@ impl Expander for GpuExpander {
         let mut parts = Vec::new();
         while self.open.is_some() || self.shipment.is_some() {
             let Some((shipment, planes)) = self.make_trip(run)? else { continue };
+            if shipment.level != level {
+                break;
+            }
             parts.push(planes);
-            if shipment.ends_its_layer && self.window.contains_key(&level) {
+            if shipment.ends_its_layer {
                 return Ok(run.timed("read back", || joined(parts)));
             }
         }

@@ -60,6 +60,11 @@ pub struct LinkArgs {
 }
 
 impl LinkArgs {
+    /// The outline comes first in the buffer of the planes.
+    pub fn outline_words(&self) -> usize {
+        self.first_arrival as usize
+    }
+
     pub fn new(room: usize, moves: usize, total_at: usize) -> Self {
         let first_arrival = LegalSpan::WORDS * moves;
         Self {

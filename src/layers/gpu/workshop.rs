@@ -96,7 +96,7 @@ impl Workshop {
 
         let args = LinkArgs::new(room, packing.moves.len(), layout.total_at());
         let planes = gpu.reserve(&mut scratch.planes, args.words())?;
-        batch.clear(planes, args.first_arrival as usize);
+        batch.clear(planes, args.outline_words());
         let buffers: [&Buffer; _] = [move_table, keys, sets, claims, planes];
         batch.dispatch(&stages.link, room.next_multiple_of(TILE), words_of(&args), &buffers)?;
         self.link_args = args;
@@ -115,7 +115,7 @@ impl Workshop {
         let words = table_words(len, self.packing.moves.len());
         let table = |at: u32| Span { buffer: planes, at: at as usize, words };
         let tables = [table(self.link_args.first_arrival), table(self.link_args.first_departure)];
-        self.batch.load(&tables, self.link_args.first_arrival as usize)?;
+        self.batch.load(&tables, self.link_args.outline_words())?;
         Ok(KeySegment { keys, len })
     }
 
@@ -129,17 +129,17 @@ impl Workshop {
         if let Some(planes) = &self.scratch.planes
             && std::mem::take(&mut self.has_new_outline)
         {
-            self.batch.load(&[Span { buffer: planes, at: 0, words: self.link_args.first_arrival as usize }], 0)?;
+            self.batch.load(&[Span { buffer: planes, at: 0, words: self.link_args.outline_words() }], 0)?;
         }
         self.batch.send()
     }
 
-    pub fn receive(&mut self) -> Result<PieceDelivery> {
-        Ok(PieceDelivery { delivery: self.batch.receive()?, moves: self.packing.moves.len() })
+    pub fn receive(&mut self) -> Result<PieceReadBack> {
+        Ok(PieceReadBack { read_back: self.batch.receive()?, moves: self.packing.moves.len() })
     }
 
-    pub fn recycle(&mut self, piece: PieceDelivery) {
-        self.batch.recycle(piece.delivery);
+    pub fn recycle(&mut self, piece: PieceReadBack) {
+        self.batch.recycle(piece.read_back);
     }
 
     pub fn staging_bytes(&self) -> u64 {
@@ -148,25 +148,25 @@ impl Workshop {
 }
 
 /// What one trip has brought back.
-pub struct PieceDelivery {
-    delivery: ReadBack,
+pub struct PieceReadBack {
+    read_back: ReadBack,
     moves: usize,
 }
 
-impl PieceDelivery {
+impl PieceReadBack {
     /// The keys that the piece has, whether or not it had room for them.
     pub fn claimed(&self) -> usize {
-        self.delivery.reported[0] as usize
+        self.read_back.reported[0] as usize
     }
 
     /// Those that are above the one before, the first included.
     pub fn ascending(&self) -> usize {
-        self.delivery.reported[1] as usize
+        self.read_back.reported[1] as usize
     }
 
     /// By move. It was loaded last.
     pub fn outline(&self) -> &[LegalSpan] {
-        let words = self.delivery.words();
+        let words = self.read_back.words();
         bytemuck::cast_slice(&words[words.len() - LegalSpan::WORDS * self.moves..])
     }
 
@@ -174,7 +174,7 @@ impl PieceDelivery {
     pub fn planes(&self, len: usize) -> EdgeEnds {
         let words = table_words(len, self.moves);
         let table = |at: usize| {
-            Planes::new(len, self.moves, bytemuck::pod_collect_to_vec(&self.delivery.words()[at..at + words]))
+            Planes::new(len, self.moves, bytemuck::pod_collect_to_vec(&self.read_back.words()[at..at + words]))
         };
         EdgeEnds { arrivals: table(0), departures: table(words) }
     }
