@@ -20,8 +20,19 @@ joined 'threshold --up-to 1000' '--game 2..6,1..3 --players 3' '--game 3..6,1..3
 for seats in 3 4 5 6 7; do zeckon solve 1..120 --teams "all:$seats"; done >alliances.txt
 zeckon solve 1..600 --variant reversed -o reversed-winner.bfile
 zeckon solve 1..250 --variant accelerated -o accelerated-winner.bfile
-zeckon lengths 20..300:20 --method moments -o moments-games.csv --plot ../images/growth.png
-zeckon lengths 20..300:20 --method moments --measure random -o moments-random.csv
+zeckon solve 1..700 --field losing_positions -o losing-positions.bfile
+zeckon lengths 1..250 --method count --field games -o games.bfile
+zeckon simulate 1..10000 --strategy split-smallest --field sample_max -o longest.bfile
+
+zeckon lengths 20..300:20 400 500 --method moments -o moments-games.csv --plot ../images/growth.png
+zeckon lengths 20..300:20 400 500 --method moments --measure random -o moments-random.csv
+for measure in games random; do
+  zeckon lengths 25 50..300:50 --method float --measure "$measure" -o "histograms-$measure.csv" \
+    --overlay --plot "../images/overlay-$measure.png"
+  splits=(--count splits --method float --measure "$measure")
+  zeckon lengths 50..200:50 "${splits[@]}" -o "splits-fibonacci-$measure.csv"
+  zeckon lengths 100..500:100 --game tribonacci "${splits[@]}" -o "splits-tribonacci-$measure.csv"
+done
 
 zeckon lengths 100 --plot ../images/lengths.png >/dev/null
 zeckon lengths 100 --measure random --log --plot ../images/tails.png >/dev/null

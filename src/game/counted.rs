@@ -10,14 +10,14 @@ use super::rules::Rules;
 use super::variant::Variant;
 use crate::error::{Result, refuse};
 
-/// How many of the largest moves that a wrong one could pay for are named in its refusal.
+/// The refusal of an unknown move names so many real ones of about its size.
 const MOVES_SUGGESTED: usize = 3;
 
 /// The moves that make up the length of a game. In accelerated play a turn counts once, however often it repeats its
 /// move.
 ///
 /// A move is a combine or a split by what it does in standard play. It keeps its kind when it is reversed, and when a
-/// black hole takes what it gives.
+/// black hole takes what it gives. Where that makes a split and a combine the same move, neither kind can be counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Counted {
@@ -63,7 +63,7 @@ impl Counted {
             [] => {
                 let nearest = &in_play[in_play.len().saturating_sub(MOVES_SUGGESTED)..];
                 let names: Vec<String> = nearest.iter().map(Move::to_string).collect();
-                refuse!("'{text}' is not a move of this game, which has such as {}", names.join(", "))
+                refuse!("'{text}' is not a move of this game; its moves include {}", names.join(", "))
             }
             [one, other, ..] => refuse!("'{text}' could be '{one}' or '{other}'; write one of those"),
         }

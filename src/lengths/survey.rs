@@ -32,7 +32,7 @@ pub struct Survey {
     /// At r, the probability that the number of turns is r modulo the number of seats.
     pub modulo_seats: Vec<f64>,
     pub layers: u64,
-    /// No game passes through more positions than this.
+    /// No game passes through more positions than this, those within an accelerated turn included.
     pub longest_chain: u64,
     pub nodes: u64,
     pub edges: u64,
@@ -175,8 +175,10 @@ impl<const R: usize> Surveyor<R> {
         survey.summary = games.summary();
         survey.modulo_seats = games.shares_by_remainder()[..seats].to_vec();
         survey.longest_chain = match (game.counted.is_all(), game.rules.complete) {
+            // A single move is always a turn, so the longest game has as many turns as any has single moves.
             (true, _) => u64::from(survey.summary.longest) + 1,
             (false, true) => slack::most_moves(game.rules) as u64 + 1,
+            // Thinner layers are more, and make this bound looser.
             (false, false) => survey.layers,
         };
         // The ways into a node all go on to an end by the same moves, so no band is wider than that of complete games.

@@ -48,7 +48,7 @@ fn a_move_that_a_black_hole_makes_of_both_kinds_is_neither() {
 }
 
 #[test]
-fn floats_and_their_bound_do_not_depend_on_the_memory() {
+fn floats_of_all_moves_and_their_bound_do_not_depend_on_the_memory() {
     let desk = Desk::new();
     let within = |memory| answers(desk.records(&format!("lengths 80 --method float --threads 2 --memory {memory}")));
     assert_eq!(within("13M"), within("1G"));

@@ -69,6 +69,9 @@ fn the_published_data_begins_as_the_program_makes_it() {
     for (file, command) in [
         ("reversed-winner.bfile", "solve 1..200 --variant reversed"),
         ("accelerated-winner.bfile", "solve 1..70 --variant accelerated"),
+        ("losing-positions.bfile", "solve 1..200 --field losing_positions"),
+        ("games.bfile", "lengths 1..60 --field games"),
+        ("longest.bfile", "solve 1..100 --stats --field longest"),
     ] {
         let data = std::fs::read_to_string(repository("docs/data").join(file)).unwrap();
         assert!(data.starts_with(&desk.text(&format!("{command} --format bfile"))), "{file}");

@@ -196,3 +196,12 @@ fn a_small_graph_runs_in_the_gpu_memory_of_its_estimate() {
         }
     }
 }
+
+/// At n = 1600, where the schedule is known, each of 256 ranks still needs 4.2% of what one process does.
+#[test]
+fn the_formula_for_many_ranks_counts_their_borders() {
+    let record = Desk::new().record("estimate 2000 --ranks 256 --threads 1 --memory 1T");
+    let bytes = |field: &str| crate::plain(&record[field]).parse::<f64>().unwrap();
+    assert!(record["rank_traffic_bytes"].is_null());
+    assert!((0.04..0.08).contains(&(bytes("rank_bytes") / bytes("sweep_bytes"))), "{record}");
+}

@@ -60,11 +60,6 @@ pub struct LinkArgs {
 }
 
 impl LinkArgs {
-    /// The outline comes first in the buffer of the planes.
-    pub fn outline_words(&self) -> usize {
-        self.first_arrival as usize
-    }
-
     pub fn new(room: usize, moves: usize, total_at: usize) -> Self {
         let first_arrival = LegalSpan::WORDS * moves;
         Self {
@@ -74,6 +69,11 @@ impl LinkArgs {
             first_arrival: first_arrival as u32,
             first_departure: (first_arrival + table_words(room, moves)) as u32,
         }
+    }
+
+    /// The outline comes first in the buffer of the planes.
+    pub fn outline_words(&self) -> usize {
+        self.first_arrival as usize
     }
 
     /// Of the buffer of planes.

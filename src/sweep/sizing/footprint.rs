@@ -8,6 +8,9 @@ use crate::sweep::schedule::Load;
 
 /// What a rank holds beyond its share, since the borders of its range are held twice.
 const RANK_MARGIN: f64 = 1.35;
+/// Borders do not shrink with the range, so among many ranks they are most of it. In the schedules of Fibonacci at
+/// n = 1600, on 4 to 256 ranks, they come to 3 to 5% of the whole window.
+const BORDERS_SHARE: f64 = 0.05;
 /// The values in a large layer spread so widely that it has at least so many times the words of any group, unless
 /// that is a single block.
 const GROUPS_IN_LAYER: f64 = 50.0;
@@ -71,7 +74,11 @@ pub fn rough_bytes(outline: &Outline, ranks: usize) -> f64 {
 }
 
 fn share_of_a_rank(ranks: usize) -> f64 {
-    if ranks > 1 { RANK_MARGIN / ranks as f64 } else { 1.0 }
+    if ranks <= 1 {
+        return 1.0;
+    }
+    let even_share = (ranks as f64).recip();
+    (RANK_MARGIN * even_share).max(even_share + BORDERS_SHARE)
 }
 
 fn window_bytes(outline: &Outline, ranks: usize, window_words: f64) -> f64 {
