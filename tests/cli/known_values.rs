@@ -141,7 +141,7 @@ fn assert_fingerprint(desk: &Desk, row: &Row, memory: &str) {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour on two cores"]
+#[ignore = "takes up to ten minutes on two cores"]
 fn all_fingerprints() {
     let desk = Desk::new();
     for row in rows("length_summaries") {
