@@ -25,9 +25,7 @@ use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::{Observer, Run};
 use crate::store::Checkpoint;
-use crate::testing::{
-    CountedPick, any_counted, any_game, any_stretch, complete_game, complete_request, seeded, size_up_to,
-};
+use crate::testing::{CountedPick, any_counted, any_game, any_stretch, complete_request, seeded, size_up_to};
 
 fn any_grain() -> impl Strategy<Value = LengthsGrain> {
     let shipped = LengthsGrain::DEFAULT;
