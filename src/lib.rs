@@ -32,8 +32,10 @@
 //! | `solve` | [`Solver::solve`]; for a range, [`Solver::solve_each`] or, with shards and a checkpoint, a [`Series`] |
 //! | `estimate` | [`Request::count`], [`Solver::estimate`], [`Solver::admit`] |
 //! | `lengths`, `simulate` | [`Solver::lengths`], [`Solver::lengths_series`], [`Solver::simulate`] |
-//! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`] or from a [`Table`] |
-//! | `positions` | [`Solver::visit_positions`] |
+//! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`], an [`Analyst`] or a [`Table`] |
+//! | `solve --strategy` | [`Solver::test_fixed_strategies`]; for any function, [`Solver::test_strategy`] |
+//! | `census` | [`Solver::census`] |
+//! | `positions` | [`Solver::positions`]; from a table, [`Solver::visit_selection`] |
 //! | `graph` | [`Solver::game_graph`], [`Solver::strategy_graph`], [`Solver::layers`] |
 //! | `verify` | [`Solver::verify`] |
 //! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |
@@ -70,16 +72,17 @@ mod testing;
 pub mod text;
 
 pub use api::{
-    Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
+    Analyst, Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
     SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, Verdict,
 };
 pub use error::{Error, Result};
-pub use game::{Counted, Game, Move, Position, Seating, Variant};
+pub use game::{Condition, Counted, Game, Move, Position, PositionKind, Seating, Selection, Slice, Variant};
 pub use gpu::AdapterInfo;
+pub use graph::{CensusBy, CensusClass};
 pub use lengths::{Measure, Method};
 pub use plan::{Device, Engine, LayerSize, Options, Profile, Stats};
 pub use run::Observer;
 pub use simulate::Strategy;
 pub use store::Shard;
-pub use strategy::{Analysis, Choice, Edge, Situation, Vertex};
+pub use strategy::{Analysis, Choice, Decision, Edge, Situation, Trial, Vertex};
 pub use table::Entry;

@@ -1,7 +1,8 @@
 //! The library's face: the public types, and thin methods that hand their work to [`plan`](crate::plan).
 //!
 //! `solver.rs` has the [`Solver`] and its methods for one request. Methods that build on those are beside their own
-//! types: ranges in `each.rs` and `series_run.rs`, tables in `table.rs`, published claims in `claims.rs`.
+//! types: ranges in `each.rs` and `series_run.rs`, tables in `table.rs`, censuses, lists and trials in `inside.rs`,
+//! published claims in `claims.rs`.
 
 mod claims;
 mod cluster;
@@ -9,6 +10,7 @@ mod devices;
 mod distribution;
 mod each;
 mod estimate;
+mod inside;
 mod published;
 mod record;
 mod request;
@@ -25,6 +27,7 @@ pub use cluster::Cluster;
 pub use devices::Devices;
 pub use distribution::{Bin, Distribution, Simulation};
 pub use estimate::Estimate;
+pub use inside::Analyst;
 pub use published::Claim;
 pub use request::{Count, Request};
 pub use series::{Series, name_for};

@@ -7,6 +7,7 @@ use super::request::Request;
 use super::totals::Totals;
 use crate::error::{Result, refuse};
 use crate::game::{Position, Seating};
+use crate::plan::check_seating;
 use crate::store::Shard;
 
 /// In the name of a file, this stands for n.
@@ -77,6 +78,9 @@ impl Series {
 
     /// Refuses settings that do not go together.
     pub fn check(&self) -> Result<()> {
+        for seating in &self.seatings {
+            check_seating(&self.request.game, seating, self.request.to_move)?;
+        }
         if self.shard.is_some() && self.totals.is_none() {
             refuse!("`shard` splits a range of n, and `from` is one position");
         }

@@ -8,6 +8,7 @@ use super::request::Request;
 use super::solution::Solution;
 use crate::error::Result;
 use crate::gpu::AdapterInfo;
+use crate::graph::CensusBy;
 use crate::lengths::{Measure, Method};
 use crate::plan::{self, LayerSize, Machine, Options, Runner};
 use crate::run::Observer;
@@ -28,6 +29,8 @@ pub enum Task {
     Solve,
     /// [`Solver::lengths`].
     Lengths(Measure, Method),
+    /// [`Solver::census`].
+    Census(CensusBy),
 }
 
 impl Solver {
@@ -75,6 +78,7 @@ impl Solver {
                 plan::check_method(measure, method)?;
                 plan::admit_lengths(runner, &question, method).map(drop)
             }
+            Task::Census(by) => plan::admit_census(runner, &question, by).map(drop),
         }
     }
 

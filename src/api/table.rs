@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::request::Request;
 use super::solver::Solver;
-use crate::error::{AtPath, Result};
-use crate::game::{Game, Position, Seating};
+use crate::error::{AtPath, Result, refuse};
+use crate::game::{Game, Position, Seating, Selection};
 use crate::plan;
 use crate::strategy::{Analysis, Edge, Oracle, Situation, Vertex, graph};
-use crate::table::{self, Entry, TableFile};
+use crate::table::from_graph::FineValues;
+use crate::table::{self, Entry, TableFile, TableScan};
 
 /// A file that [`Request::save`] wrote: the value of every position of one game, and so its winning strategy.
 ///
@@ -90,7 +91,24 @@ impl Solver {
     /// Shows `visit` every position of `table`, with seat `to_move` (from 1) to move. They are ordered by the count of
     /// the largest term, then of the next, and so on.
     pub fn visit_positions(&self, table: &Table, to_move: usize, visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-        table::scan(&table.file, table.seating().seat(to_move)?, &self.runner().run(None), visit)
+        self.visit_selection(table, to_move, &Selection::default(), visit)
+    }
+
+    /// As [`Solver::visit_positions`], for the selected positions. Where every partition of n is in the table, it reads
+    /// only the parts that hold them.
+    pub fn visit_selection(
+        &self,
+        table: &Table,
+        to_move: usize,
+        selection: &Selection,
+        visit: impl FnMut(Entry) -> Result<()>,
+    ) -> Result<()> {
+        if selection.wants_values() {
+            refuse!("a table holds only who wins; leave out `values`, or solve the game instead of reading `table`");
+        }
+        let seat = table.seating().seat(to_move)?;
+        let values = &FineValues::default();
+        TableScan { table: &table.file, seat, selection, values, run: &self.runner().run(None) }.visit(visit)
     }
 
     /// Shows `visit` every position of `table` and all its moves, each with seat `to_move` (from 1) to move.

@@ -7,6 +7,7 @@ use zeckon::files::{Partial, is_checkpoint_name, name_for, real_name};
 use zeckon::{Cluster, Result, Series};
 
 use super::errors::refusal;
+use super::picture_format::PictureFormat;
 
 /// Of the files that a series writes for each n, the names of so many are tried before the run.
 const CHECKED_NAMES: usize = 256;
@@ -47,8 +48,8 @@ impl Files {
     fn add(&mut self, option: &str, path: &Path) {
         match option {
             "output" if path == "-" => {}
-            "output" => self.outputs.push(path.to_owned()),
-            "plot" => {
+            "output" if PictureFormat::of_file(path).is_none() => self.outputs.push(path.to_owned()),
+            "output" | "plot" => {
                 self.has_more_than_records = true;
                 self.outputs.push(path.to_owned());
             }

@@ -4,10 +4,10 @@
 //! |---|---|
 //! | `program`, `launch`, `exit` | from the arguments to the exit status, alone or as one rank of a job |
 //! | `commands/` | a file or a folder for each command |
-//! | `args/`, `files`, `input` | the options that commands share, the files that they name, and standard input |
+//! | `args/`, `files`, `input`, `prompt` | the options that commands share, the files that they name, and what is typed |
 //! | `series` | a command over many n, and how it ends |
 //! | `record`, `output/` | results for programs, and their formats |
-//! | `text/`, `histogram`, `plot/` | results for people |
+//! | `text/`, `histogram`, `plane`, `plot/`, `picture_format` | results for people |
 //! | `console`, `progress`, `stderr`, `signals` | what is shown and heard while the work runs |
 
 mod args;
@@ -22,9 +22,12 @@ mod input;
 mod launch;
 mod lock;
 mod output;
+mod picture_format;
+mod plane;
 mod plot;
 mod program;
 mod progress;
+mod prompt;
 mod record;
 mod series;
 mod signals;

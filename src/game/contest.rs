@@ -70,3 +70,21 @@ impl Contest {
         if self.side_wins(g, seat) { Some(self.side) } else { self.rival }
     }
 }
+
+/// Where G says whether the side of one seat wins with that seat to move.
+#[derive(Clone, Debug)]
+pub struct MoverVerdict {
+    pub contest: Contest,
+    /// The place of that contest among those of its seating.
+    pub index: usize,
+    /// The bit of G that tells.
+    pub bit: usize,
+    pub wins_if_set: bool,
+}
+
+impl MoverVerdict {
+    #[inline]
+    pub fn mover_wins(&self, g: u32) -> bool {
+        (g >> self.bit & 1 == 1) == self.wins_if_set
+    }
+}

@@ -15,6 +15,8 @@
 //! | `derivation`, `rules` | From all that and a start to the lists that engines read |
 //! | `move_vector` | Where a move is legal, and where it leads |
 //! | `position`, `named_move`, `notation`, `typeset` | Printing and parsing |
+//! | `condition`, `selection`, `sieve` | Which positions to list, and how to pass over the rest |
+//! | `lineage` | A way from the start to a position |
 //! | `counted` | Which moves make up the length of a game |
 //! | `side`, `seating`, `contest` | Who plays, and what it means to win |
 //! | `partitions`, `census`, `rank`, `layer_share` | Counting and numbering positions without a search |
@@ -35,6 +37,7 @@
 //! field of [`Rules`], its meaning in [`Rules::turns`], and each engine to honour or refuse it.
 
 pub mod census;
+mod condition;
 mod contest;
 mod counted;
 mod cycle;
@@ -42,6 +45,7 @@ mod definition;
 mod derivation;
 mod family;
 mod layer_share;
+mod lineage;
 mod monovariant;
 mod move_pattern;
 mod move_vector;
@@ -55,21 +59,27 @@ pub mod rank;
 mod rule_file;
 mod rules;
 mod seating;
+mod selection;
 mod side;
+mod sieve;
 mod stretch;
 #[cfg(test)]
 mod tests;
 mod typeset;
 mod variant;
 
+pub use condition::Condition;
 pub use contest::Contest;
 pub use counted::{Counted, CountedMoves};
 pub use definition::Game;
+pub use lineage::line_to;
 pub use move_vector::{MoveVector, value};
 pub use named_move::Move;
 pub use position::Position;
-pub use rules::{MAX_MOVES, Rules};
+pub use rules::{MAX_MOVES, Rules, Turn};
 pub use seating::Seating;
+pub use selection::{PositionKind, Selection, Slice};
 pub use side::Side;
+pub use sieve::{Sieve, Sifted};
 pub use stretch::Stretch;
 pub use variant::Variant;

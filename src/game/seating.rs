@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::contest::Contest;
+use super::contest::{Contest, MoverVerdict};
 use super::side::Side;
 use crate::error::{Error, Result, refuse};
 
@@ -22,6 +22,42 @@ impl Seating {
             refuse!("a game has 2 to 26 players, not {count}");
         }
         Ok(Self((1..=count as u8).collect()))
+    }
+
+    /// Every way to seat so many `teams` on so many `seats`, up to their names, in alphabetical order. A team first
+    /// appears after those with earlier letters: `AAB`, `ABA` and `ABB` are two teams on three seats.
+    pub fn all(seats: usize, teams: usize) -> Result<impl Iterator<Item = Self>> {
+        if !SEATS.contains(&seats) || !(2..=seats).contains(&teams) {
+            refuse!("a seating has 2 to 26 seats and from 2 teams to one for each, not {seats} seats in {teams} teams");
+        }
+        let teams = teams as u8;
+        let first = Self::first_after(Vec::new(), seats, teams);
+        Ok(std::iter::successors(Some(first), move |seating| seating.next(teams)))
+    }
+
+    /// The first seating that begins with `word`: it goes on with A, and then with each team that is still missing.
+    fn first_after(mut word: Vec<u8>, seats: usize, teams: u8) -> Self {
+        let missing = word.iter().copied().max().unwrap_or(1) + 1..=teams;
+        word.resize(seats - missing.len(), 1);
+        word.extend(missing);
+        Self(word)
+    }
+
+    /// Gives the next letter to the last seat that can take one.
+    fn next(&self, teams: u8) -> Option<Self> {
+        let can_rise = |&seat: &usize| self.0[seat] < teams && self.0[..seat].contains(&self.0[seat]);
+        let seat = (0..self.len()).rfind(can_rise)?;
+        let mut word = self.0[..=seat].to_vec();
+        word[seat] += 1;
+        Some(Self::first_after(word, self.len(), teams))
+    }
+
+    /// How many seats each side has, the most first.
+    pub fn team_sizes(&self) -> Vec<usize> {
+        let size = |side: Side| self.0.iter().filter(|&&seated| seated == side.number()).count();
+        let mut sizes: Vec<usize> = self.sides().into_iter().map(size).collect();
+        sizes.sort_unstable_by_key(|&size| std::cmp::Reverse(size));
+        sizes
     }
 
     /// The side of each seat, numbered by its letter (A = 1).
@@ -75,6 +111,17 @@ impl Seating {
     /// The contest of the greatest period, which needs the most bits for a position.
     pub(crate) fn widest_contest(&self) -> Contest {
         self.contests().into_iter().max_by_key(|contest| contest.period).expect("a seating has a contest")
+    }
+
+    /// How to read whether the side of `seat` (from 0) wins with that seat to move.
+    pub(crate) fn verdict_for(&self, seat: usize) -> MoverVerdict {
+        let side = self.side_of(seat);
+        let mut contests = self.contests().into_iter().enumerate();
+        let (index, contest) = contests
+            .find(|(_, contest)| contest.side == side || contest.rival == Some(side))
+            .expect("every side has a contest");
+        let wins_if_set = contest.winner(u32::MAX, seat) == Some(side);
+        MoverVerdict { index, bit: seat % contest.period, wins_if_set, contest }
     }
 
     fn contest(&self, side: Side, rival: Option<Side>) -> Contest {

@@ -3,10 +3,10 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::distance::{BestPlayFold, DistanceFold, Distances};
+use super::distance::{BestPlayFold, DistanceFold, Distances, Prospect};
 use super::fold::Fold;
-use super::grundy::grundy_of_start;
-use super::node::{NodeId, NodeValues};
+use super::grundy;
+use super::node::{NodeId, NodeValues, lists_bytes};
 use super::outcome::{ContestOutcome, OutcomeFold, fits_a_byte};
 use super::propagation::{Keep, Propagation};
 use super::skeleton::Skeleton;
@@ -84,7 +84,45 @@ impl Dag {
     /// The Grundy value of the start under normal play. If some position's passes 4095, it is `None`, and the
     /// observer is told why.
     pub fn grundy(&self, run: &Run) -> Result<Option<u32>> {
-        grundy_of_start(self.propagation(run))
+        let mut of_start = None;
+        let is_whole = grundy::show_values(self.propagation(run), |band| {
+            if band.layer == NodeId::START.layer {
+                of_start = of_start.or(band.value(NodeId::START.index));
+            }
+        })?;
+        if !is_whole {
+            grundy::note_left_out(run);
+        }
+        Ok(of_start.filter(|_| is_whole))
+    }
+
+    /// The Grundy value of every position, unless one passes 4095. Later calls count these values as held.
+    pub fn all_grundy_values(&self, run: &Run) -> Result<Option<NodeValues<u16>>> {
+        let layers = &self.skeleton.layers;
+        let bytes = lists_bytes(layers.len() as f64, self.positions as f64, size_of::<u16>()) as u64;
+        self.kept_bytes.fetch_add(bytes, Relaxed);
+        let propagation = self.propagation(run);
+        run.hold(propagation.bytes_beside)?;
+
+        let mut by_layer: Vec<Vec<u16>> = layers.iter().map(|layer| vec![0; layer.len()]).collect();
+        let is_whole = grundy::show_values(propagation, |band| {
+            for (index, kept) in by_layer[band.layer].iter_mut().enumerate() {
+                if let Some(value) = band.value(index) {
+                    *kept = value as u16;
+                }
+            }
+        })?;
+        Ok(is_whole.then_some(NodeValues { by_layer }))
+    }
+
+    /// How best play ends from every position. Later calls count these values as held.
+    pub fn all_prospects(&self, misere: bool, run: &Run) -> Result<NodeValues<Prospect>> {
+        self.keep_all(&BestPlayFold { misere }, run)
+    }
+
+    /// The memory of its layers, and of the values that it has handed out.
+    pub fn held_bytes(&self) -> u64 {
+        self.bytes() + self.kept_bytes.load(Relaxed)
     }
 
     pub(super) fn keep_all<F: Fold>(&self, fold: &F, run: &Run) -> Result<NodeValues<F::Value>> {
@@ -94,7 +132,6 @@ impl Dag {
     }
 
     pub(super) fn propagation<'a>(&'a self, run: &'a Run) -> Propagation<'a> {
-        let bytes_beside = self.bytes() + self.kept_bytes.load(Relaxed);
-        Propagation { skeleton: &self.skeleton, chunk_len: self.chunk_len, bytes_beside, run }
+        Propagation { skeleton: &self.skeleton, chunk_len: self.chunk_len, bytes_beside: self.held_bytes(), run }
     }
 }

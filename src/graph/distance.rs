@@ -32,7 +32,7 @@ impl Prospect {
         Self(u32::MAX - turns)
     }
 
-    fn is_loss(self) -> bool {
+    pub fn is_loss(self) -> bool {
         self.0 > u32::MAX / 2
     }
 

@@ -15,7 +15,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::fold::Fold;
 use super::node::NodeId;
 use super::propagation::{Keep, Propagation};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::run::Run;
 
 /// The values from this on are not sought.
 const VALUE_LIMIT: usize = 4096;
@@ -34,46 +35,72 @@ pub fn open_bytes(positions: f64, layers: f64) -> f64 {
     positions / 8.0 + layers * (size_of::<usize>() + size_of::<u64>()) as f64
 }
 
-/// The Grundy value of the start, or `None` if some position's is too large.
-pub fn grundy_of_start(propagation: Propagation) -> Result<Option<u32>> {
-    let value = if propagation.skeleton.accelerated {
-        by_bands::<ACCELERATED_WORDS>(propagation)?
-    } else {
-        by_bands::<SINGLE_MOVE_WORDS>(propagation)?
-    };
-    if value.is_none() {
-        let largest = VALUE_LIMIT - 1;
-        propagation.run.observer.note(&format!(
-            "the Grundy value is left out: some position's passes {largest}, the most that the graph engine holds"
-        ));
-    }
-    Ok(value)
+/// The values of one layer, as far as they lie in one band.
+pub struct BandValues<'a> {
+    /// As in [`NodeId::layer`].
+    pub layer: usize,
+    least_of_band: usize,
+    /// W.
+    set_words: usize,
+    /// The sets, one after another.
+    words: &'a [u64],
 }
 
-fn by_bands<const W: usize>(mut propagation: Propagation) -> Result<Option<u32>> {
+impl BandValues<'_> {
+    /// The positions of the layer.
+    pub fn len(&self) -> usize {
+        self.words.len() / self.set_words
+    }
+
+    /// That of the position at `index`, unless it is in another band.
+    #[inline]
+    pub fn value(&self, index: usize) -> Option<u32> {
+        let set = &self.words[index * self.set_words..][..self.set_words];
+        let word = set.iter().position(|&bits| bits != 0)?;
+        Some((self.least_of_band + 64 * word) as u32 + set[word].trailing_zeros())
+    }
+}
+
+fn limit_in_words() -> String {
+    format!("some position's Grundy value passes {}, the most that the graph engine holds", VALUE_LIMIT - 1)
+}
+
+/// The error of a job that needs every value, where one is too large.
+pub fn too_large() -> Error {
+    Error::Request(format!("{}; ask for a smaller n", limit_in_words()))
+}
+
+/// Tells the observer why an answer has no Grundy value.
+pub fn note_left_out(run: &Run) {
+    run.observer.note(&format!("the Grundy value is left out: {}", limit_in_words()));
+}
+
+/// Shows `visit` each layer once for each band. Returns whether that gave every position its value.
+pub fn show_values(propagation: Propagation, mut visit: impl FnMut(BandValues)) -> Result<bool> {
+    if propagation.skeleton.accelerated {
+        by_bands::<ACCELERATED_WORDS>(propagation, &mut visit)
+    } else {
+        by_bands::<SINGLE_MOVE_WORDS>(propagation, &mut visit)
+    }
+}
+
+/// As [`show_values`], with sets of `W` words.
+pub fn by_bands<const W: usize>(mut propagation: Propagation, visit: &mut dyn FnMut(BandValues)) -> Result<bool> {
     let skeleton = propagation.skeleton;
     propagation.bytes_beside += open_bytes(skeleton.positions as f64, skeleton.layers.len() as f64) as u64;
     propagation.run.hold(propagation.bytes_beside)?;
     let fold = GrundyFold::<W>::all_open(skeleton.layers.iter().map(|layer| layer.len()));
 
-    let mut start_value = None;
     for least_of_band in (0..VALUE_LIMIT).step_by(64 * W) {
-        let folded = propagation.fold(&fold, Keep::Start)?;
-        if let Some(member) = least_member(folded.start) {
-            start_value = Some((least_of_band + member) as u32);
-        }
+        let folded = propagation.fold_showing(&fold, Keep::Start, |layer, sets| {
+            visit(BandValues { layer, least_of_band, set_words: W, words: sets.as_flattened() });
+        })?;
         let still_open = folded.tally;
         if still_open == 0 {
-            return Ok(start_value);
+            return Ok(true);
         }
     }
-    Ok(None)
-}
-
-#[inline(always)]
-fn least_member<const W: usize>(set: [u64; W]) -> Option<usize> {
-    let word = set.iter().position(|&bits| bits != 0)?;
-    Some(64 * word + set[word].trailing_zeros() as usize)
+    Ok(false)
 }
 
 /// Each pass of it finds the values of the next band. The tally counts the positions that stay open.
@@ -136,23 +163,4 @@ impl<const W: usize> Fold for GrundyFold<W> {
         open.store(stays_open, Relaxed);
         stays_open.count_ones().into()
     }
-}
-
-/// The value of every position, for tests.
-#[cfg(test)]
-pub fn all_values<const W: usize>(propagation: Propagation, nodes: &[NodeId]) -> Vec<u32> {
-    let fold = GrundyFold::<W>::all_open(propagation.skeleton.layers.iter().map(|layer| layer.len()));
-    let mut values = vec![None; nodes.len()];
-    for least_of_band in (0..VALUE_LIMIT).step_by(64 * W) {
-        let folded = propagation.fold(&fold, Keep::All).unwrap();
-        for (value, &node) in values.iter_mut().zip(nodes) {
-            if let Some(member) = least_member(folded.values[node]) {
-                assert_eq!(value.replace((least_of_band + member) as u32), None, "{node:?} is in two bands");
-            }
-        }
-        if folded.tally == 0 {
-            break;
-        }
-    }
-    values.into_iter().map(Option::unwrap).collect()
 }

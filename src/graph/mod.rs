@@ -13,8 +13,11 @@
 //! | [`propagation`], [`layer_fold`] | A fold over the whole game, and over one layer, whose edges it walks in runs. |
 //! | [`dag`] | The questions that a caller asks, each answered by a fold. |
 //! | [`solved`] | Every value of every position, for perfect play. |
+//! | [`classes`] | A census of the positions by one value. |
+//! | [`reexpansion`] | The counts of every node. |
 //! | [`sizing`] | The memory of a job, before it starts. |
 
+mod classes;
 mod dag;
 mod distance;
 mod fold;
@@ -23,15 +26,19 @@ mod layer_fold;
 mod node;
 mod outcome;
 mod propagation;
+mod reexpansion;
 mod sizing;
 mod skeleton;
 mod solved;
 mod turns;
 
+pub use classes::{CensusBy, CensusClass, CensusJob};
 pub use dag::Dag;
-pub use distance::Distances;
+pub use distance::{Distances, Prospect};
+pub use grundy::too_large as grundy_too_large;
 pub use node::{NodeId, NodeValues};
 pub use outcome::ContestOutcome;
+pub use reexpansion::Reexpansion;
 pub use sizing::{Purpose, need};
 pub use solved::SolvedGraph;
 

@@ -49,6 +49,16 @@ pub struct Propagation<'a> {
 
 impl Propagation<'_> {
     pub fn fold<F: Fold>(&self, fold: &F, keep: Keep) -> Result<Folded<F::Value>> {
+        self.fold_showing(fold, keep, |_, _| {})
+    }
+
+    /// The same, showing `visit` the number and the values of each layer as soon as it is folded.
+    pub fn fold_showing<F: Fold>(
+        &self,
+        fold: &F,
+        keep: Keep,
+        mut visit: impl FnMut(usize, &[F::Value]),
+    ) -> Result<Folded<F::Value>> {
         let Skeleton { layers, positions, .. } = self.skeleton;
         let mut later = LaterLayers::new(self.skeleton);
         let mut positions_done = 0;
@@ -60,6 +70,7 @@ impl Propagation<'_> {
             self.run.hold(self.bytes_beside + later.bytes_with(number))?;
             self.run.step("propagating", positions_done, Some(*positions))?;
             tally += self.run.timed("propagate", || later.add(number, fold, self.chunk_len));
+            visit(number, &later.values[number]);
             positions_done += layer.len() as u64;
         }
         let values = NodeValues { by_layer: later.values };

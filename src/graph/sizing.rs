@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::classes::CensusBy;
 use super::distance::{Outlook, Prospect};
 use super::fold::Fold;
 use super::grundy;
@@ -35,6 +36,10 @@ pub enum Purpose<'a> {
     /// It solves, keeps all outcomes of each contest, and drops the DAG. Then it runs a second stream and reads the
     /// keys of each layer, while it holds those outcomes and `table_bytes` of its own.
     Save { contests: &'a [Contest], stats: bool, table_bytes: f64 },
+    /// As `Save`, without solving first. It also keeps all Grundy values, all depths, or both.
+    Value { contests: &'a [Contest], grundy: bool, depth: bool, table_bytes: f64 },
+    /// It takes a census.
+    Census(CensusBy),
 }
 
 /// The memory for `purpose` in a complete game, expanded on a GPU or on the CPU.
@@ -58,8 +63,20 @@ pub fn need(rules: &Rules, sizes: &LayerSizes, purpose: Purpose, on_gpu: bool) -
         Purpose::Play { seating } => rehearsal.play(seating),
         Purpose::Save { contests, stats, table_bytes } => {
             rehearsal.solve(contests, stats);
-            rehearsal.save(contests, table_bytes);
+            rehearsal.save(contests.len(), table_bytes);
         }
+        Purpose::Value { contests, grundy, depth, table_bytes } => {
+            rehearsal.build();
+            if grundy {
+                rehearsal.keep_grundy();
+            }
+            if depth {
+                rehearsal.fold(size_of::<Prospect>(), Keep::All, 0.0);
+            }
+            // The gaps that the DAG leaves in the heap are too small for lists of all positions.
+            rehearsal.save(contests.len(), table_bytes + sizes.layer_bytes);
+        }
+        Purpose::Census(by) => rehearsal.census(by),
     }
     let Rehearsal { peak, peak_sum, .. } = rehearsal;
     Ok(if on_gpu { peak } else { Need { host: peak_sum - peak.kernel, kernel: peak.kernel } })
@@ -96,7 +113,7 @@ impl Rehearsal<'_> {
 
     fn play(&mut self, seating: &Seating) {
         self.build();
-        self.grundy();
+        self.keep_grundy();
         for _ in seating.contests() {
             self.fold(size_of::<u32>(), Keep::All, 0.0);
         }
@@ -105,13 +122,30 @@ impl Rehearsal<'_> {
         }
     }
 
-    fn save(&mut self, contests: &[Contest], table_bytes: f64) {
-        for _ in contests {
+    fn census(&mut self, by: CensusBy) {
+        self.build();
+        match by {
+            CensusBy::Grundy => self.grundy(),
+            CensusBy::Depth => self.fold(size_of::<Prospect>(), Keep::Start, 0.0),
+            CensusBy::Layer => self.fold(size_of::<u32>(), Keep::Start, 0.0),
+            CensusBy::Pieces => self.save(1, 0.0),
+        }
+    }
+
+    fn save(&mut self, contests: usize, table_bytes: f64) {
+        for _ in 0..contests {
             self.fold(size_of::<u32>(), Keep::All, 0.0);
         }
         let memory = self.memory;
         let held = self.kept_bytes + table_bytes;
         self.stream(|_, load| held + load.layer_bytes + memory.keys_bytes(load));
+    }
+
+    fn keep_grundy(&mut self) {
+        if !self.rules.misere {
+            self.kept_bytes += lists_bytes(self.sizes.layers, self.sizes.positions, size_of::<u16>());
+            self.grundy();
+        }
     }
 
     fn grundy(&mut self) {

@@ -1,7 +1,8 @@
 //! A game with the values of all its positions in memory, for perfect play.
 
 use super::dag::Dag;
-use super::distance::{BestPlayFold, Prospect};
+use super::distance::Prospect;
+use super::grundy;
 use super::node::{NodeId, NodeValues};
 use crate::error::Result;
 use crate::game::{Rules, Seating};
@@ -15,7 +16,7 @@ pub struct SolvedGraph {
     /// In the order of [`Seating::contests`].
     outcomes: Vec<NodeValues<u32>>,
     prospects: Option<NodeValues<Prospect>>,
-    grundy: Option<u32>,
+    grundy: Option<NodeValues<u16>>,
 }
 
 impl SolvedGraph {
@@ -27,15 +28,21 @@ impl SolvedGraph {
         let lists_kept = contests.len() + usize::from(seating.is_two_players());
         run.hold(dag.bytes() + dag.positions * (lists_kept * size_of::<u32>()) as u64)?;
 
-        // This comes first, as it keeps nothing.
-        let grundy = if rules.misere { None } else { dag.grundy(run)? };
+        // This comes first, as its fold is the widest.
+        let mut grundy = None;
+        if !rules.misere {
+            grundy = dag.all_grundy_values(run)?;
+            if grundy.is_none() {
+                grundy::note_left_out(run);
+            }
+        }
         let mut outcomes = Vec::new();
         for contest in &contests {
             outcomes.push(dag.all_outcomes(contest, rules.misere, run)?);
         }
         let mut prospects = None;
         if seating.is_two_players() {
-            prospects = Some(dag.keep_all(&BestPlayFold { misere: rules.misere }, run)?);
+            prospects = Some(dag.all_prospects(rules.misere, run)?);
         }
         Ok(Self { dag, outcomes, prospects, grundy })
     }
@@ -50,9 +57,13 @@ impl SolvedGraph {
         self.prospects.as_ref().map(|prospects| prospects[node].turns())
     }
 
-    /// The Grundy value of the start, unless play is misère or some position's passes 4095.
-    pub fn grundy(&self) -> Option<u32> {
-        self.grundy
+    /// The Grundy value of a position, unless play is misère or some position's passes 4095.
+    pub fn grundy(&self, node: NodeId) -> Option<u32> {
+        self.grundy.as_ref().map(|values| values[node].into())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.dag.held_bytes()
     }
 
     /// Where a single move leads from a position, if it is legal there.

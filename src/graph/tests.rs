@@ -4,8 +4,8 @@ use proptest::prelude::*;
 
 use super::dag::CHUNK_LEN;
 use super::distance::{BestPlayFold, DistanceFold};
-use super::grundy::all_values;
-use super::{ContestOutcome, Dag, Distances, NodeId, Purpose, SolvedGraph, need};
+use super::grundy::by_bands;
+use super::{CensusBy, CensusJob, ContestOutcome, Dag, Distances, NodeId, Purpose, SolvedGraph, need};
 use crate::game::census::Census;
 use crate::game::{Game, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
@@ -33,6 +33,20 @@ fn nodes_of(reference: &Reference, rules: &Rules, child: impl Fn(NodeId, usize) 
         }
     }
     reference.positions.iter().map(|position| nodes[position]).collect()
+}
+
+/// The Grundy value of each of `nodes`, found in bands of `W` words.
+fn all_values<const W: usize>(dag: &Dag, nodes: &[NodeId], run: &Run) -> Vec<u32> {
+    let mut values = HashMap::new();
+    let is_whole = by_bands::<W>(dag.propagation(run), &mut |band| {
+        for index in 0..band.len() {
+            if let Some(value) = band.value(index) {
+                assert_eq!(values.insert(NodeId { layer: band.layer, index }, value), None, "it is in two bands");
+            }
+        }
+    });
+    assert!(is_whole.unwrap());
+    nodes.iter().map(|node| values[node]).collect()
 }
 
 fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>) {
@@ -65,8 +79,8 @@ fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>
     assert_eq!(dag.distances(rules.misere, run).unwrap(), outlooks[NodeId::START].distances());
 
     let grundy = reference.grundy();
-    assert_eq!(all_values::<1>(dag.propagation(run), &nodes), grundy);
-    assert_eq!(all_values::<2>(dag.propagation(run), &nodes), grundy);
+    assert_eq!(all_values::<1>(&dag, &nodes, run), grundy);
+    assert_eq!(all_values::<2>(&dag, &nodes, run), grundy);
     assert_eq!(dag.grundy(run).unwrap(), Some(grundy[reference.start()]));
 }
 
@@ -103,6 +117,10 @@ fn run_job(rules: &Rules, purpose: Purpose, run: &Run) {
             drop(dag);
             stream_beside(kept.iter().map(|values| values.bytes()).sum::<u64>() + table_bytes as u64);
         }
+        Purpose::Census(by) => {
+            CensusJob { rules, seating: &Seating::default(), seat: 0, gpu: None, run }.take(by).unwrap();
+        }
+        Purpose::Value { .. } => unreachable!("the program's tests measure it"),
     }
 }
 
@@ -126,7 +144,7 @@ proptest! {
         stretch in any_stretch(),
         seating in seating(),
         stats in any::<bool>(),
-        purpose in 0..4usize,
+        purpose in 0..8usize,
     ) {
         rules = stretch.apply(&rules);
         rules.accelerated = accelerated && !rules.reversed;
@@ -136,6 +154,10 @@ proptest! {
             Purpose::Solve { contests, stats },
             Purpose::Play { seating: &seating },
             Purpose::Save { contests, stats, table_bytes: 5000.0 },
+            Purpose::Census(if rules.misere { CensusBy::Depth } else { CensusBy::Grundy }),
+            Purpose::Census(CensusBy::Depth),
+            Purpose::Census(CensusBy::Pieces),
+            Purpose::Census(CensusBy::Layer),
         ][purpose];
         let run = Run::unlimited();
         run_job(&rules, purpose, &run);
@@ -170,7 +192,9 @@ proptest! {
         for (&node, best_play) in nodes.iter().zip(reference.best_play()) {
             assert_eq!(solved.moves_to_end(node), seating.is_two_players().then_some(best_play));
         }
-        assert_eq!(solved.grundy(), (!rules.misere).then_some(reference.grundy()[reference.start()]));
+        for (&node, grundy) in nodes.iter().zip(reference.grundy()) {
+            assert_eq!(solved.grundy(node), (!rules.misere).then_some(grundy));
+        }
     }
 }
 

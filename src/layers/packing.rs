@@ -157,8 +157,16 @@ impl Keys {
 
     /// The counts of the position at `index`.
     pub fn counts(&self, index: usize) -> Vec<u32> {
+        self.fields(index).collect()
+    }
+
+    /// Their sum.
+    pub fn pieces(&self, index: usize) -> u64 {
+        self.fields(index).map(u64::from).sum()
+    }
+
+    fn fields(&self, index: usize) -> impl Iterator<Item = u32> {
         let key = &self.lanes[index * self.packing.lanes..];
-        let count = |field: &CountField| (key[field.lane] >> field.shift) & ((1 << field.bits) - 1);
-        self.packing.fields.iter().map(count).collect()
+        self.packing.fields.iter().map(|field| (key[field.lane] >> field.shift) & ((1 << field.bits) - 1))
     }
 }

@@ -15,6 +15,7 @@ use crate::reference::Reference;
 use crate::run::Run;
 use crate::store;
 use crate::sweep::SweepJob;
+use crate::table::from_graph::WantedValues;
 use crate::table::{self, OpenFile};
 use crate::text::size;
 
@@ -42,6 +43,34 @@ pub fn check_disk(runner: Runner, question: &Question, route: Route, path: &Path
     store::check_room(store::directory(path), contests.iter().map(of_contest).sum(), "the table and its scratch file")
 }
 
+/// The sweeps of `question` along `route`, which keep no table. The observer is told if that route is a slow one.
+pub fn sweep_job<'a>(
+    runner: Runner<'a>,
+    question: &'a Question,
+    route: SweepRoute<'a>,
+    run: &Run,
+) -> Result<SweepJob<'a>> {
+    let machine = runner.machine;
+    let rules = question.rules();
+    if let Some(bytes) = route.memory_for_speed {
+        run.observer.note(&slow_route_note(rules.n, machine.memory.bytes, bytes));
+    }
+    Ok(SweepJob {
+        rules,
+        positions: Census::positions(rules)?.try_into().map_err(|_| too_many_moves(question))?,
+        order: route.order,
+        geometries: &machine.geometries,
+        top: question.largest_with_same_terms(runner.largest_n),
+        gpu: route.gpu,
+        peers: &*machine.peers,
+        table_path: None,
+    })
+}
+
+fn too_many_moves(question: &Question) -> Error {
+    Error::TooBig(format!("n = {} has more than 2^64 moves", question.rules().n))
+}
+
 fn sweep(
     runner: Runner,
     question: &Question,
@@ -50,26 +79,8 @@ fn sweep(
     output: Option<OpenFile>,
     run: &Run,
 ) -> Result<Findings> {
-    let machine = runner.machine;
-    let rules = question.rules();
-    let census = Census::of(rules)?;
-    let too_many = |_| Error::TooBig(format!("n = {} has more than 2^64 moves", rules.n));
-    let positions = census.positions.try_into().map_err(too_many)?;
-    let moves = census.moves.try_into().map_err(too_many)?;
-    if let Some(bytes) = route.memory_for_speed {
-        run.observer.note(&slow_route_note(rules.n, machine.memory.bytes, bytes));
-    }
-
-    let job = SweepJob {
-        rules,
-        positions,
-        order: route.order,
-        geometries: &machine.geometries,
-        top: question.largest_with_same_terms(runner.largest_n),
-        gpu: route.gpu,
-        peers: &*machine.peers,
-        table_path: output.map(|output| output.path),
-    };
+    let moves = Census::of(question.rules())?.moves.try_into().map_err(|_| too_many_moves(question))?;
+    let job = SweepJob { table_path: output.map(|output| output.path), ..sweep_job(runner, question, route, run)? };
     let mut solved = Vec::new();
     let findings = Findings::of_contests(question, output.is_some(), |contest| {
         let (totals, values) = job.solve(contest, slot(runner, question, attempt, contest)?, run)?;
@@ -79,7 +90,7 @@ fn sweep(
     if let Some(output) = output {
         table::from_sweeps::build(&question.subject, &solved, output, run)?;
     }
-    Ok(Findings { positions, moves, ..findings })
+    Ok(Findings { positions: job.positions, moves, ..findings })
 }
 
 fn slow_route_note(n: u64, memory: u64, memory_for_speed: f64) -> String {
@@ -101,7 +112,7 @@ fn fold_graph(question: &Question, gpu: Option<&Gpu>, output: Option<OpenFile>, 
         findings.stats = Some(stats(question, distances, grundy));
     }
     if let Some(output) = output {
-        table::from_graph::build(&question.subject, dag, gpu, output, run)?;
+        table::from_graph::build(&question.subject, dag, WantedValues::default(), gpu, output, run)?;
     }
     Ok(findings)
 }

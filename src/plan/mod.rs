@@ -8,8 +8,8 @@
 //!    from it.
 //! 2. *Admission* (`admission.rs`) picks the device, and refuses a job that does not fit.
 //! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
-//!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `distributions.rs`, `layers.rs` and
-//!    `perfect_play.rs`.
+//!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `distributions.rs`, `layers.rs`,
+//!    `listing.rs`, `perfect_play.rs` and `shelf.rs`.
 
 mod admission;
 mod card;
@@ -21,12 +21,14 @@ mod follow;
 mod gain;
 mod host;
 mod layers;
+mod listing;
 mod machine;
 mod options;
 mod perfect_play;
 mod question;
 mod route;
 mod runner;
+mod shelf;
 mod sizing;
 mod solve;
 mod stretches;
@@ -36,12 +38,14 @@ pub use double_check::{MOVES, checkable_named};
 pub use engine::Engine;
 pub use findings::Stats;
 pub use layers::{LayerSize, layers};
+pub use listing::{admit_census, admit_positions, census, positions};
 pub use machine::Machine;
 pub use options::{Device, Options};
 pub use perfect_play::{TABLE_CACHE_BYTES, oracle, table_cache_bytes, temporary_table};
-pub use question::{Question, key};
+pub use question::{Question, check_seating, key};
 pub use route::is_small;
 pub use runner::{Cost, Profile, Runner};
+pub use shelf::Shelf;
 pub use sizing::{Job, Site, Sizer};
 pub use solve::{Answer, admit_solve, solve};
 pub use stretches::Forecasts;

@@ -1,5 +1,7 @@
 //! The value of every position, for perfect play: from a graph in memory where that is small, and else from a table.
 
+use std::fs::File;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
@@ -21,6 +23,7 @@ pub const TABLE_CACHE_BYTES: usize = 24 << 20;
 /// Past a graph of this size, a sweep of all partitions of the same total is the faster way to an answer.
 const LARGEST_GRAPH_BYTES: u64 = 1 << 30;
 const LARGEST_GRAPH_POSITIONS: f64 = 3e7;
+const SMALL_GRAPH_BYTES: u64 = 4 << 20;
 
 /// The blocks that are kept of a table that `machine` has made.
 pub fn table_cache_bytes(machine: &Machine) -> usize {
@@ -28,18 +31,38 @@ pub fn table_cache_bytes(machine: &Machine) -> usize {
     TABLE_CACHE_BYTES.min(room as usize / 4)
 }
 
-/// Solves `question` into a file that has no name.
+/// A file for a table, that has no name.
+pub struct TemporaryFile {
+    file: File,
+    /// What errors call it.
+    path: PathBuf,
+}
+
+impl TemporaryFile {
+    pub fn new() -> Result<Self> {
+        let directory = std::env::temp_dir();
+        let file = tempfile::tempfile_in(&directory).at(&directory)?;
+        Ok(Self { file, path: directory.join("(temporary table)") })
+    }
+
+    pub fn output(&self) -> OpenFile<'_> {
+        OpenFile { file: &self.file, path: &self.path }
+    }
+
+    pub fn into_table(self) -> Result<TableFile> {
+        TableFile::open(self.file, &self.path)
+    }
+}
+
+/// Solves `question` into a [`TemporaryFile`].
 pub fn temporary_table(runner: Runner, question: &Question) -> Result<Arc<TableFile>> {
     let question = &question.for_table();
     let route = naming_largest(runner, question, choose)?;
-    let directory = std::env::temp_dir();
-    let path = &directory.join("(temporary table)");
-    let file = tempfile::tempfile_in(&directory).at(&directory)?;
-    check_disk(runner, question, route, path)?;
-    let output = OpenFile { file: &file, path };
+    let file = TemporaryFile::new()?;
+    check_disk(runner, question, route, &file.path)?;
     let run = runner.run(route.gpu());
-    runner.machine.pool.install(|| follow(runner, question, route, Attempt::First, Some(output), &run))?;
-    Ok(Arc::new(TableFile::open(file, path)?))
+    runner.machine.pool.install(|| follow(runner, question, route, Attempt::First, Some(file.output()), &run))?;
+    Ok(Arc::new(file.into_table()?))
 }
 
 /// An oracle that knows the start of `question`, and all that follows it.
@@ -50,16 +73,45 @@ pub fn oracle(runner: Runner, question: &Question) -> Result<Oracle> {
         n => question.at(n)?.for_table(),
     };
     let by_table = || Ok(Oracle::of_table(&temporary_table(runner, &whole_game)?, table_cache_bytes(runner.machine)));
-    let is_large = question.rules().complete && question.positions.is_none_or(|count| count > LARGEST_GRAPH_POSITIONS);
     match question.engine {
         Engine::Sweep | Engine::Reference => by_table(),
         Engine::Graph => by_graph(runner, question, u64::MAX),
         Engine::Auto if whole_game.sweep_obstacle().is_some() => by_graph(runner, question, u64::MAX),
-        Engine::Auto if is_large => by_table(),
-        Engine::Auto => match by_graph(runner, question, LARGEST_GRAPH_BYTES) {
-            Err(Error::TooBig(_)) => by_table(),
-            outcome => outcome,
-        },
+        Engine::Auto if is_large(question) => by_table(),
+        Engine::Auto => graph_within(runner, question, LARGEST_GRAPH_BYTES)?.map_or_else(by_table, Ok),
+    }
+}
+
+fn is_large(question: &Question) -> bool {
+    question.rules().complete && question.positions.is_none_or(|count| count > LARGEST_GRAPH_POSITIONS)
+}
+
+/// The graph of the whole game that has the total of `question`, unless that is too large.
+pub fn shared_graph(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
+    if question.rules().n == 0 {
+        return Ok(None);
+    }
+    let whole_game = question.at(question.rules().n)?;
+    match question.engine {
+        Engine::Auto | Engine::Graph if !is_large(&whole_game) => {
+            graph_within(runner, &whole_game, LARGEST_GRAPH_BYTES)
+        }
+        _ => Ok(None),
+    }
+}
+
+/// The graph of `question`, if that is made in a moment.
+pub fn small_graph(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
+    match question.engine {
+        Engine::Auto if !is_large(question) => graph_within(runner, question, SMALL_GRAPH_BYTES),
+        _ => Ok(None),
+    }
+}
+
+fn graph_within(runner: Runner, question: &Question, most_bytes: u64) -> Result<Option<Oracle>> {
+    match by_graph(runner, question, most_bytes) {
+        Err(Error::TooBig(_)) => Ok(None),
+        outcome => outcome.map(Some),
     }
 }
 

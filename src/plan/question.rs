@@ -25,13 +25,20 @@ pub fn key(start: &Position, seating: &Seating) -> String {
     format!("{}-{seating}", start.total())
 }
 
+/// Refuses a seating that cannot play `game`, or that has no seat `to_move` (from 1).
+pub fn check_seating(game: &Game, seating: &Seating, to_move: usize) -> Result<()> {
+    seating.seat(to_move)?;
+    if game.is_misere() && seating.sides().len() > 2 {
+        refuse!("misère play needs exactly two sides, and the seating {seating} has more");
+    }
+    Ok(())
+}
+
 impl Question {
     /// Who wins, by any engine, if seat `to_move` (from 1) moves first.
     pub fn new(game: &Game, start: &Position, seating: &Seating, to_move: usize) -> Result<Self> {
+        check_seating(game, seating, to_move)?;
         let first_seat = seating.seat(to_move)?;
-        if game.is_misere() && seating.sides().len() > 2 {
-            refuse!("misère play needs exactly two sides, and the seating {seating} has more");
-        }
         let rules = Rules::new(game, start)?;
         Ok(Self {
             positions: Census::known_positions(&rules),

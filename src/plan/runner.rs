@@ -22,13 +22,15 @@ pub struct Runner<'a> {
     pub largest_n: u64,
     /// So many jobs share the memory.
     pub jobs_at_once: usize,
+    /// What the caller keeps in memory while a job runs.
+    pub held_bytes: u64,
     /// Whether it only asks if a job would fit, which other ranks may not be asking.
     pub is_trial: bool,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(machine: &'a Machine, observer: &'a dyn Observer) -> Self {
-        Self { machine, observer, checkpoint: None, largest_n: 0, jobs_at_once: 1, is_trial: false }
+        Self { machine, observer, checkpoint: None, largest_n: 0, jobs_at_once: 1, held_bytes: 0, is_trial: false }
     }
 
     /// For jobs that will not run. It says nothing, and reads no checkpoint.
@@ -43,7 +45,7 @@ impl<'a> Runner<'a> {
 
     /// Sizes jobs that run on `gpu`, or without one.
     pub fn sizer(self, gpu: Option<&'a Gpu>) -> Sizer<'a> {
-        Sizer::new(self.machine, gpu.map_or(Site::Cpu, Site::Gpu), self.largest_n)
+        Sizer::new(self.machine, gpu.map_or(Site::Cpu, Site::Gpu), self.largest_n).beside(self.held_bytes)
     }
 
     /// The context of one job. Its data may take what the program and a GPU's driver leave.

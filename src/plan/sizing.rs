@@ -8,11 +8,12 @@ use crate::error::Result;
 use crate::game::census::Census;
 use crate::game::{Contest, Stretch};
 use crate::gpu::Gpu;
-use crate::graph::{self, Purpose};
+use crate::graph::{self, CensusBy, Purpose};
 use crate::lengths::{self, Method};
 use crate::reference::{Reference, ReferenceTask};
 use crate::run::Need;
 use crate::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
+use crate::table::from_graph::WantedValues;
 use crate::{simulate, table};
 
 /// What the process takes beside a job's data: its code, each thread's stack and allocator, an MPI library, a driver.
@@ -36,6 +37,9 @@ pub enum Job {
     Layers,
     /// The graph with all its values, for perfect play.
     SolvedGraph,
+    Census(CensusBy),
+    /// A table by the graph engine, with more values than it stores.
+    FineValues(WantedValues),
     /// Proving the table that was saved.
     TableProof,
     Lengths(Method),
@@ -72,6 +76,7 @@ pub struct Sizer<'a> {
     memory: MemoryLimit,
     /// As in [`Runner`](super::Runner).
     largest_n: u64,
+    held_bytes: u64,
 }
 
 impl<'a> Sizer<'a> {
@@ -84,12 +89,18 @@ impl<'a> Sizer<'a> {
             threads: machine.threads(),
             memory: machine.memory,
             largest_n,
+            held_bytes: 0,
         }
     }
 
     /// For an estimate, which may be of a machine with more cores and memory, and of a job with more `ranks`.
     pub fn imagined(machine: &'a Machine, site: Site<'a>, ranks: usize) -> Self {
-        Self { machine, site, ranks, threads: machine.asked_threads, memory: machine.asked_memory, largest_n: 0 }
+        Self { ranks, threads: machine.asked_threads, memory: machine.asked_memory, ..Self::new(machine, site, 0) }
+    }
+
+    /// For jobs that run while the caller keeps so many bytes.
+    pub fn beside(self, held_bytes: u64) -> Self {
+        Self { held_bytes, ..self }
     }
 
     /// What `job` needs for a complete game, or for a simulation of any.
@@ -103,7 +114,8 @@ impl<'a> Sizer<'a> {
         let need_in = |stretch| self.need_in(forecasts, stretch, job);
         let fastest = match (job, self.site) {
             (Job::Lengths(Method::Exact), Site::Cpu) => stretches::fastest_for_residues(positions),
-            (Job::Lengths(_) | Job::Graph | Job::SolvedGraph, _) => Stretch::NONE,
+            (Job::Lengths(_) | Job::Graph | Job::SolvedGraph | Job::FineValues(_), _) => Stretch::NONE,
+            (Job::Census(by), _) if by != CensusBy::Layer => Stretch::NONE,
             // The others make no layers, or show them to the user.
             _ => return Ok(StretchedNeed { stretch: Stretch::NONE, need: need_in(Stretch::NONE)? }),
         };
@@ -126,6 +138,13 @@ impl<'a> Sizer<'a> {
             Job::Reference => Reference::need(rules, ReferenceTask::Solving),
             Job::Layers => of_graph(Purpose::Layers),
             Job::SolvedGraph => of_graph(Purpose::Play { seating }),
+            Job::Census(by) => of_graph(Purpose::Census(by)),
+            Job::FineValues(wanted) => of_graph(Purpose::Value {
+                contests: &seating.contests(),
+                grundy: wanted.grundy,
+                depth: wanted.depth,
+                table_bytes: self.table_bytes(question, wanted)?,
+            }),
             Job::TableProof => {
                 Ok(Need { host: table::proof_bytes(&question.subject, positions(question)?), kernel: 0.0 })
             }
@@ -140,8 +159,11 @@ impl<'a> Sizer<'a> {
         if !question.wants_table {
             return Ok(Purpose::Solve { contests, stats });
         }
-        let table_bytes = table::from_graph::bytes(&question.subject, positions(question)?, self.threads);
-        Ok(Purpose::Save { contests, stats, table_bytes })
+        Ok(Purpose::Save { contests, stats, table_bytes: self.table_bytes(question, WantedValues::default())? })
+    }
+
+    fn table_bytes(self, question: &Question, wanted: WantedValues) -> Result<f64> {
+        Ok(table::from_graph::bytes(&question.subject, positions(question)?, wanted, self.threads))
     }
 
     /// The sweep's own sizing, for one contest.
@@ -181,7 +203,7 @@ impl<'a> Sizer<'a> {
     fn overhead(self) -> u64 {
         let mpi = if self.ranks > 1 { MPI_BYTES } else { 0 };
         let driver = if matches!(self.site, Site::Cpu) { 0 } else { DRIVER_BYTES };
-        PROGRAM_BYTES + THREAD_BYTES * self.threads as u64 + mpi + driver
+        PROGRAM_BYTES + THREAD_BYTES * self.threads as u64 + mpi + driver + self.held_bytes
     }
 
     /// The host bytes that are left for a job's data.

@@ -15,7 +15,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, refuse};
-use crate::game::{Game, MoveVector, Seating, Variant};
+use crate::game::{Game, MoveVector, Rules, Seating, Turn, Variant};
 
 /// The bit of an order that marks a split.
 pub const SPLIT: u32 = 1 << 16;
@@ -76,6 +76,27 @@ impl Strategy {
     fn is_fixed(self) -> bool {
         self != Self::Random
     }
+
+    /// Refuses what is no fixed strategy of `game`.
+    pub(crate) fn check_testable(self, game: &Game) -> Result<()> {
+        if !self.is_fixed() {
+            refuse!("random is no fixed strategy, so it cannot be tested; name another, or any for perfect play");
+        }
+        if !has_fixed_strategies(game) {
+            refuse!("{self} is defined only for standard (c,k) games");
+        }
+        Ok(())
+    }
+
+    /// The index of the one among the legal `turns` that a fixed strategy takes.
+    pub(crate) fn pick(self, rules: &Rules, turns: &[Turn]) -> usize {
+        let flipped_order = |turn: &Turn| order(turn.played, &rules.moves[turn.played]) ^ self.flip();
+        (0..turns.len()).min_by_key(|&index| flipped_order(&turns[index])).expect("there is a turn")
+    }
+}
+
+fn has_fixed_strategies(game: &Game) -> bool {
+    game.variant() == Variant::Standard && game.parameters().is_some()
 }
 
 impl fmt::Display for Strategy {
@@ -113,8 +134,9 @@ impl Lineup {
         if given != 1 && given != seats {
             refuse!("{given} strategies were given for {seats} seats; give one for all, or one for each");
         }
-        let is_standard = game.variant() == Variant::Standard && game.parameters().is_some();
-        if !is_standard && let Some(fixed) = strategies.iter().find(|strategy| strategy.is_fixed()) {
+        if !has_fixed_strategies(game)
+            && let Some(fixed) = strategies.iter().find(|strategy| strategy.is_fixed())
+        {
             refuse!("{fixed} is defined only for standard (c,k) games; use `strategy = random`");
         }
         let mut in_turn = strategies.to_vec();

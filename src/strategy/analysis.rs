@@ -16,7 +16,7 @@ pub struct Analysis {
     pub best_moves: Vec<Move>,
     /// The names of [`Analysis::best_moves`].
     pub best_line: Vec<String>,
-    /// The Grundy value in the two-player game. Only the graph engine finds it, for its start and under normal play.
+    /// The Grundy value in the two-player game. Only the graph engine finds it, under normal play.
     pub grundy: Option<u64>,
     /// The moves to the end when the winner hurries and the loser stalls. Only the graph engine finds it, for two
     /// players.
@@ -35,4 +35,6 @@ pub struct Choice {
     pub position: Position,
     /// Whether the mover's side can force a win after it.
     pub winning: bool,
+    /// The side that can force a win after it, numbered by its letter (A = 1), if any.
+    pub winner: Option<u8>,
 }

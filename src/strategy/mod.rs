@@ -2,14 +2,17 @@
 //!
 //! An [`Oracle`] knows the value of every position, from a table or from a game graph in memory. A [`Situation`] is a
 //! position with a seat to move, and shares the oracle that answers for it. An [`Analysis`] is all that is known of
-//! one, and [`graph`] walks a whole game, or a winning strategy in it.
+//! one, and [`graph`] walks a whole game, or a winning strategy in it. A [`Trial`] asks the other way round,
+//! whether a given strategy wins.
 
 mod analysis;
 pub mod graph;
 mod oracle;
 mod situation;
+mod trial;
 
 pub use analysis::{Analysis, Choice};
 pub use graph::{Edge, Vertex};
 pub use oracle::Oracle;
 pub use situation::Situation;
+pub use trial::{Decision, Trial, TrialSearch};

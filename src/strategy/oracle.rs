@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::error::Result;
-use crate::game::{Contest, Rules, Seating, Side};
+use crate::game::{Contest, Rules, Seating, Side, line_to};
 use crate::graph::{NodeId, SolvedGraph};
 use crate::table::{Cursor, Subject, TableFile};
 
@@ -52,14 +52,27 @@ impl Oracle {
         }
     }
 
-    /// The position with these counts, if it can be looked up. A graph keeps no counts, so it can find only its start;
-    /// the other positions are reached from there.
+    pub fn is_table(&self) -> bool {
+        self.graph().is_none()
+    }
+
+    /// The most memory that it keeps.
+    pub fn bytes(&self) -> u64 {
+        match &self.knowledge {
+            Knowledge::Graph(graph) => graph.bytes(),
+            Knowledge::Table(cursor) => locked(cursor).capacity() as u64,
+        }
+    }
+
+    /// The position with these counts, if it can be looked up. A graph keeps no counts, so it needs a line of moves
+    /// from its start. Where few positions can be reached, one may be missed.
     pub fn find(&self, counts: Vec<u32>) -> Result<Option<Spot>> {
-        let is_known = match &self.knowledge {
-            Knowledge::Table(cursor) => locked(cursor).find(&counts)?.is_some(),
-            Knowledge::Graph(_) => counts == self.rules.start,
+        let follow = |line: Vec<usize>| line.into_iter().fold(NodeId::START, |node, played| self.child(node, played));
+        let node = match &self.knowledge {
+            Knowledge::Table(cursor) => locked(cursor).find(&counts)?.map(|_| NodeId::START),
+            Knowledge::Graph(_) => line_to(&self.rules, &counts).map(follow),
         };
-        Ok(is_known.then_some(Spot { counts, node: NodeId::START }))
+        Ok(node.map(|node| Spot { counts, node }))
     }
 
     /// Where a move that is legal at `node` leads. For a table every node is the same.
@@ -93,7 +106,7 @@ impl Oracle {
     }
 
     pub fn grundy(&self, spot: &Spot) -> Option<u32> {
-        if spot.node == NodeId::START { self.graph()?.grundy() } else { None }
+        self.graph()?.grundy(spot.node)
     }
 
     pub fn moves_to_end(&self, spot: &Spot) -> Option<u32> {

@@ -25,9 +25,9 @@ impl Situation {
         let seat = oracle.seating.seat(to_move)?;
         let rules = &oracle.rules;
         if let Ok(counts) = position.counts(&rules.terms)
-            && let Some(spot) = oracle.find(counts)?
+            && let Some(found) = Self::find(oracle, counts, seat)?
         {
-            return Ok(Self { oracle: oracle.clone(), spot, seat });
+            return Ok(found);
         }
         refuse!(
             "{position} (n = {}) is not in this table, which holds what can be reached from {} (n = {})",
@@ -35,6 +35,11 @@ impl Situation {
             rules.position(&rules.start),
             rules.n
         )
+    }
+
+    /// That of these counts with `seat` (from 0) to move, if the oracle knows them.
+    pub(crate) fn find(oracle: &Arc<Oracle>, counts: Vec<u32>, seat: usize) -> Result<Option<Self>> {
+        Ok(oracle.find(counts)?.map(|spot| Self { oracle: oracle.clone(), spot, seat }))
     }
 
     /// What is on the board.
@@ -123,7 +128,8 @@ impl Situation {
         let mut options = Vec::new();
         for (played, after) in self.options() {
             let winning = after.is_won_by(self.mover())?;
-            options.push(Choice { name: played.to_string(), played, position: after.position(), winning });
+            let winner = after.winner()?;
+            options.push(Choice { name: played.to_string(), played, position: after.position(), winning, winner });
         }
         let best_moves = self.best_moves()?;
         Ok(Analysis {

@@ -13,6 +13,22 @@ use crate::run::Run;
 /// Is shown groups with their stored words.
 pub type GroupVisitor<'a> = &'a mut dyn FnMut(Group, &[u32]) -> Result<()>;
 
+/// Takes groups as they are solved.
+pub trait GroupKeeper {
+    /// Reading a group costs a copy, and on a GPU a wait.
+    fn wants(&self, _group: Group) -> bool {
+        true
+    }
+
+    fn keep(&mut self, group: Group, stored: &[u32]) -> Result<()>;
+}
+
+impl<F: FnMut(Group, &[u32]) -> Result<()>> GroupKeeper for F {
+    fn keep(&mut self, group: Group, stored: &[u32]) -> Result<()> {
+        self(group, stored)
+    }
+}
+
 /// What the layers solved so far add up to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SweepTotals {
@@ -100,15 +116,16 @@ impl<'a> Sweep<'a> {
         self.work_done / self.work
     }
 
-    /// Solves the next layer. `keep` is shown each group that this rank solved.
-    pub fn advance(&mut self, run: &Run, keep: Option<GroupVisitor>) -> Result<()> {
+    /// Solves the next layer. `keeper` is offered each group that this rank solved.
+    pub fn advance(&mut self, run: &Run, keeper: Option<&mut (dyn GroupKeeper + '_)>) -> Result<()> {
         let own_groups = self.enter_layer();
         run.timed("sweep", || self.kernel.solve(&own_groups, run))?;
         if own_groups.contains(&self.board.start.group) {
             run.timed("sweep", || self.read_start())?;
         }
-        if let Some(keep) = keep {
-            self.show(&own_groups, keep)?;
+        if let Some(keeper) = keeper {
+            let wanted: Vec<Group> = own_groups.into_iter().filter(|&group| keeper.wants(group)).collect();
+            self.show(&wanted, &mut |group, stored| keeper.keep(group, stored))?;
         }
         self.hand_over(run)?;
         for group in self.releases.remove(&self.solved).unwrap_or_default() {

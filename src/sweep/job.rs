@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::cache::GeometryCache;
 use super::checkpoint::{SweepSlot, key};
-use super::driver::{Sweep, SweepTotals};
+use super::driver::{GroupKeeper, Sweep, SweepTotals};
 use super::kernel::{Grain, KernelKind};
 use super::layout::{Board, Order, unpack};
+use super::probe::Probe;
 use crate::cluster::Peers;
 use crate::error::{Error, Result};
 use crate::game::rank::Ranking;
@@ -52,50 +53,68 @@ impl SweepJob<'_> {
         run: &Run,
     ) -> Result<(SweepTotals, Option<SolvedGame>)> {
         let order = slot.as_ref().and_then(SweepSlot::order).unwrap_or(self.order);
-        let board = Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, contest);
+        let board = self.board(contest, order)?;
+        let Some(path) = self.table_path else { return Ok((self.sweep(&board, slot, None, run)?, None)) };
+        let mut scratch = ScratchWriter::beside(path)?;
+        let mut keep = |group, words: &[u32]| scratch.push(key(group), words.chunks(board.stored_block_words(group)));
+        let totals = self.sweep(&board, slot, Some(&mut keep), run)?;
+        Ok((totals, Some(SolvedGame { board, groups: scratch.finish()? })))
+    }
+
+    /// G of each of `positions`, which are given by their counts. It is for a single rank.
+    pub fn probe<'c>(
+        &self,
+        contest: &Contest,
+        positions: impl ExactSizeIterator<Item = &'c [u32]>,
+        run: &Run,
+    ) -> Result<Vec<u32>> {
+        let board = self.board(contest, self.order)?;
+        let mut probe = Probe::new(&board, positions);
+        self.sweep(&board, None, Some(&mut probe), run)?;
+        Ok(probe.values)
+    }
+
+    fn board(&self, contest: &Contest, order: Order) -> Result<Board> {
+        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, contest))
+    }
+
+    fn sweep(
+        &self,
+        board: &Board,
+        slot: Option<SweepSlot>,
+        keeper: Option<&mut dyn GroupKeeper>,
+        run: &Run,
+    ) -> Result<SweepTotals> {
         let kind = match self.gpu {
             Some(gpu) => KernelKind::Gpu(gpu),
             None => KernelKind::Cpu(fearless_simd::Level::new()),
         };
-        let mut scratch = match self.table_path {
-            Some(path) => Some(ScratchWriter::beside(path)?),
-            None => None,
-        };
-        let loads = self.geometries.loads(&board, self.peers.ranks());
-        let sweep = Sweep::new(&board, &loads, kind, Grain::DEFAULT, self.peers)?;
-        let totals = self.finish(sweep, slot, scratch.as_mut(), run)?;
+        let loads = self.geometries.loads(board, self.peers.ranks());
+        let sweep = Sweep::new(board, &loads, kind, Grain::DEFAULT, self.peers)?;
+        let totals = self.finish(sweep, slot, keeper, run)?;
         if totals.positions != self.positions {
             return Err(Error::Mismatch(format!(
                 "internal check failed: the sweep solved {} positions, and the formula gives {}",
                 totals.positions, self.positions
             )));
         }
-        let Some(scratch) = scratch else { return Ok((totals, None)) };
-        Ok((totals, Some(SolvedGame { board, groups: scratch.finish()? })))
+        Ok(totals)
     }
 
     fn finish(
         &self,
         mut sweep: Sweep,
         mut slot: Option<SweepSlot>,
-        mut scratch: Option<&mut ScratchWriter>,
+        mut keeper: Option<&mut dyn GroupKeeper>,
         run: &Run,
     ) -> Result<SweepTotals> {
         let began = Instant::now();
-        let board = sweep.board;
         if let Some(slot) = &slot {
             slot.resume(&mut sweep, run)?;
         }
         while !sweep.finished() {
             self.between_layers(&mut sweep, slot.as_mut(), run)?;
-            match &mut scratch {
-                Some(scratch) => {
-                    let mut keep =
-                        |group, words: &[u32]| scratch.push(key(group), words.chunks(board.stored_block_words(group)));
-                    sweep.advance(run, Some(&mut keep))?;
-                }
-                None => sweep.advance(run, None)?,
-            }
+            sweep.advance(run, keeper.as_deref_mut())?;
         }
         if let Some(slot) = &mut slot
             && self.peers.any(slot.order().is_some() || began.elapsed() >= WORTH_SAVING)

@@ -15,6 +15,7 @@ mod driver;
 mod job;
 mod kernel;
 mod layout;
+mod probe;
 mod schedule;
 mod sizing;
 
@@ -23,6 +24,7 @@ pub use checkpoint::SweepSlot;
 pub use job::{SolvedGame, SweepJob};
 pub use kernel::gpu::Bindings;
 pub use layout::{BlockSize, Order};
+pub use probe::Probe;
 pub use sizing::{ChosenOrder, Effort, SweepSizing, table_cells};
 
 #[cfg(test)]

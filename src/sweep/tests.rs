@@ -97,7 +97,7 @@ fn keep(table: &mut GroupWords, group: Group, words: &[u32]) -> Result<()> {
 fn finish(mut sweep: Sweep) -> (GroupWords, SweepTotals) {
     let mut table = GroupWords::new();
     while !sweep.finished() {
-        sweep.advance(&Run::unlimited(), Some(&mut |group, words| keep(&mut table, group, words))).unwrap();
+        sweep.advance(&Run::unlimited(), Some(&mut |group, words: &[u32]| keep(&mut table, group, words))).unwrap();
     }
     (table, sweep.totals().unwrap())
 }

@@ -99,6 +99,11 @@ impl Cursor {
         Self { table, cache }
     }
 
+    /// The bytes of blocks that it may keep.
+    pub fn capacity(&self) -> usize {
+        self.cache.capacity
+    }
+
     #[inline]
     fn place(&self, position: u64) -> BlockPlace {
         let size = self.table.header.block_positions as u64;

@@ -11,15 +11,30 @@ use super::write::{self, OpenFile};
 use crate::error::Result;
 use crate::game::rank::Ranking;
 use crate::gpu::Gpu;
-use crate::graph::{Dag, NodeId, NodeValues};
-use crate::layers::{FedLayer, Keys, Stream};
+use crate::graph::{Dag, NodeId, NodeValues, Prospect, Reexpansion, grundy_too_large};
+use crate::layers::Stream;
 use crate::run::Run;
 
 /// The positions that the threads rank at once.
 const RANKED_AT_ONCE: usize = 1 << 16;
 
+/// Which of the [`FineValues`] are to be found.
+#[derive(Clone, Copy, Default)]
+pub struct WantedValues {
+    pub grundy: bool,
+    pub depth: bool,
+}
+
+/// What a graph knows of each position beyond what a table stores, in the table's order. A list that was not asked for
+/// is empty.
+#[derive(Default)]
+pub struct FineValues {
+    pub grundy: Vec<u16>,
+    pub depths: Vec<u32>,
+}
+
 /// The most that [`build`] holds for a game of so many `positions`, beside the graph engine's own.
-pub fn bytes(subject: &Subject, positions: u64, threads: usize) -> f64 {
+pub fn bytes(subject: &Subject, positions: u64, wanted: WantedValues, threads: usize) -> f64 {
     let header = Header::new(subject, positions);
     let bits = positions as f64 * header.planes() as f64 / 8.0;
     let ordering = if header.is_keyed {
@@ -28,7 +43,8 @@ pub fn bytes(subject: &Subject, positions: u64, threads: usize) -> f64 {
     } else {
         Ranking::bytes_for(&subject.rules) + (size_of::<u64>() * RANKED_AT_ONCE.min(positions as usize)) as f64
     };
-    bits + ordering + write::bytes(&header, threads)
+    let fine_value_bytes = usize::from(wanted.grundy) * size_of::<u16>() + usize::from(wanted.depth) * size_of::<u32>();
+    bits + ordering + positions as f64 * fine_value_bytes as f64 + write::bytes(&header, threads)
 }
 
 /// A node, and which key is its own among those of all layers.
@@ -42,35 +58,21 @@ struct Filling<'a> {
     header: &'a Header,
     /// G of every node, for each contest.
     outcomes: Vec<NodeValues<u32>>,
+    grundy: Option<NodeValues<u16>>,
+    prospects: Option<NodeValues<Prospect>>,
     blocks: Vec<Block>,
-}
-
-/// The second expansion.
-struct Reexpansion<'a> {
-    stream: Stream<'a>,
-    positions: u64,
-    /// What the job holds beside the stream.
-    other_bytes: u64,
-    run: &'a Run<'a>,
-}
-
-impl Reexpansion<'_> {
-    /// Calls `visit` with the number, the keys and the length of each layer.
-    fn for_each_layer(mut self, mut visit: impl FnMut(usize, &Keys, usize)) -> Result<()> {
-        let mut number = 0;
-        while let Some(FedLayer { layer, .. }) = self.stream.advance(self.run)? {
-            self.run.step("ordering", self.stream.positions, Some(self.positions))?;
-            self.run.hold(self.stream.bytes() + self.other_bytes)?;
-            visit(number, &self.stream.keys(&layer)?, layer.len());
-            number += 1;
-        }
-        Ok(())
-    }
+    fine_values: FineValues,
 }
 
 impl Filling<'_> {
     /// Gives the position with this number the values of `node`, and returns its block.
     fn set(&mut self, position: usize, node: NodeId) -> &mut Block {
+        if let Some(grundy) = &self.grundy {
+            self.fine_values.grundy[position] = grundy[node];
+        }
+        if let Some(prospects) = &self.prospects {
+            self.fine_values.depths[position] = prospects[node].turns();
+        }
         let block = &mut self.blocks[position / self.header.block_positions];
         let at = position % self.header.block_positions;
         for (planes, outcomes) in self.header.contests.iter().zip(&self.outcomes) {
@@ -116,19 +118,31 @@ impl Filling<'_> {
 }
 
 /// `dag` is the graph of `subject`. The second expansion runs on `gpu`, or without one.
-pub fn build(subject: &Subject, dag: Dag, gpu: Option<&Gpu>, output: OpenFile, run: &Run) -> Result<()> {
+pub fn build(
+    subject: &Subject,
+    dag: Dag,
+    wanted: WantedValues,
+    gpu: Option<&Gpu>,
+    output: OpenFile,
+    run: &Run,
+) -> Result<FineValues> {
     let header = &Header::new(subject, dag.positions);
+    let misere = subject.rules.misere;
+    let grundy = if wanted.grundy { Some(dag.all_grundy_values(run)?.ok_or_else(grundy_too_large)?) } else { None };
+    let prospects = if wanted.depth { Some(dag.all_prospects(misere, run)?) } else { None };
     let mut outcomes = Vec::new();
     for planes in &header.contests {
-        outcomes.push(dag.all_outcomes(&planes.contest, subject.rules.misere, run)?);
+        outcomes.push(dag.all_outcomes(&planes.contest, misere, run)?);
     }
+    let value_bytes = dag.held_bytes() - dag.bytes();
     drop(dag);
 
-    let own_bytes = bytes(subject, header.positions, rayon::current_num_threads()) as u64;
-    let other_bytes = own_bytes + outcomes.iter().map(NodeValues::bytes).sum::<u64>();
+    let other_bytes = value_bytes + bytes(subject, header.positions, wanted, rayon::current_num_threads()) as u64;
     run.hold(other_bytes)?;
     let blocks = (0..header.blocks()).map(|number| Block::new(header.block_len(number), header.planes())).collect();
-    let mut filling = Filling { header, outcomes, blocks };
+    let len_if = |is_wanted| if is_wanted { header.positions as usize } else { 0 };
+    let fine_values = FineValues { grundy: vec![0; len_if(wanted.grundy)], depths: vec![0; len_if(wanted.depth)] };
+    let mut filling = Filling { header, outcomes, grundy, prospects, blocks, fine_values };
     let layers =
         Reexpansion { stream: Stream::new(&subject.rules, gpu)?, positions: header.positions, other_bytes, run };
     if header.is_keyed {
@@ -136,5 +150,6 @@ pub fn build(subject: &Subject, dag: Dag, gpu: Option<&Gpu>, output: OpenFile, r
     } else {
         filling.by_rank(layers)?;
     }
-    write::write(output, header, run, |number| Ok(filling.blocks[number].clone()))
+    write::write(output, header, run, |number| Ok(filling.blocks[number].clone()))?;
+    Ok(filling.fine_values)
 }

@@ -10,6 +10,7 @@
 mod block;
 mod cursor;
 pub mod draft;
+mod entry;
 mod format;
 pub mod from_graph;
 pub mod from_sweeps;
@@ -20,9 +21,10 @@ mod verify;
 mod write;
 
 pub use cursor::Cursor;
+pub use entry::Entry;
 pub use header::Subject;
 pub use read::TableFile;
-pub use scan::{Entry, scan};
+pub use scan::{TableScan, scan};
 pub use verify::{proof_bytes, verify};
 pub use write::OpenFile;
 #[cfg(test)]

@@ -1,89 +1,95 @@
-//! Every position of a table, in the table's order.
+//! The selected positions of a table, in the table's order.
 
 use super::block::Block;
-use super::header::{ContestPlanes, Header};
+use super::entry::Entry;
+use super::from_graph::FineValues;
 use super::read::TableFile;
 use crate::error::Result;
-use crate::game::{Position, Rules};
+use crate::game::rank::Ranking;
+use crate::game::{Selection, Sieve, Sifted};
 use crate::run::Run;
 
-/// The positions between two looks at the observer.
-const REPORT_EVERY: usize = 1024;
+/// The steps between two looks at the observer.
+const REPORT_EVERY: u64 = 1024;
 
-/// One position of [`Solver::visit_positions`](crate::Solver::visit_positions). All but its counts is worked out only when asked
-/// for, so a search for a few positions should test the counts first.
-#[derive(Clone, Copy)]
-pub struct Entry<'a> {
+/// A list to be made.
+pub struct TableScan<'a> {
+    pub table: &'a TableFile,
+    /// The seat that is to move at every position, from 0.
+    pub seat: usize,
+    pub selection: &'a Selection,
+    /// Those that the selection asks for.
+    pub values: &'a FineValues,
+    pub run: &'a Run<'a>,
+}
+
+/// A position that the sieve has kept.
+struct KeptPosition<'a> {
     counts: &'a [u32],
-    rules: &'a Rules,
+    number: u64,
     block: &'a Block,
-    at: usize,
-    win: WinningBit,
 }
 
-/// Where the table says whether one seat's side wins with that seat to move.
-#[derive(Clone, Copy)]
-struct WinningBit {
-    plane: usize,
-    /// What the bit is where it does.
-    value: u64,
-}
-
-impl WinningBit {
-    fn of(header: &Header, seat: usize) -> Self {
-        let side = header.subject.seating.side_of(seat);
-        let is_in = |planes: &&ContestPlanes| planes.contest.side == side || planes.contest.rival == Some(side);
-        let ContestPlanes { contest, first } = header.contests.iter().find(is_in).expect("every side has a contest");
-        let wins_if_set = contest.winner(u32::MAX, seat) == Some(side);
-        Self { plane: first + seat % contest.period, value: wins_if_set.into() }
-    }
-}
-
-impl<'a> Entry<'a> {
-    /// The count of each term in play, from the ones up.
-    pub fn counts(&self) -> &'a [u32] {
-        self.counts
+impl TableScan<'_> {
+    pub fn visit(&self, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+        let header = &self.table.header;
+        let sieve = Sieve::new(self.selection, header.rules())?;
+        let verdict = header.subject.seating.verdict_for(self.seat);
+        let plane = header.contests[verdict.index].first + verdict.bit;
+        let show = |KeptPosition { counts, number, block }: KeptPosition| {
+            let is_set = block.get(plane, (number % header.block_positions as u64) as usize, 1) == 1;
+            let mut entry = Entry::new(counts, header.rules(), is_set == verdict.wins_if_set);
+            entry.grundy = self.values.grundy.get(number as usize).copied();
+            entry.depth = self.values.depths.get(number as usize).copied();
+            if entry.has_outcome_of(self.selection.only) { visit(entry) } else { Ok(()) }
+        };
+        match &self.table.ranking {
+            Some(ranking) => self.walk(ranking, &sieve, show),
+            None => self.test_every_key(&sieve, show),
+        }
     }
 
-    /// The position that has those counts.
-    pub fn position(&self) -> Position {
-        self.rules.position(self.counts)
+    /// Reads only the blocks that hold a position which the sieve keeps.
+    fn walk(&self, ranking: &Ranking, sieve: &Sieve, mut show: impl FnMut(KeptPosition) -> Result<()>) -> Result<()> {
+        let header = &self.table.header;
+        let mut block = Block::default();
+        let mut in_block = 0..0;
+        let mut number = 0;
+        let mut steps = 0u64;
+        sieve.walk(|sifted| {
+            if steps.is_multiple_of(REPORT_EVERY) {
+                self.run.step("listing", number, Some(header.positions))?;
+            }
+            steps += 1;
+            let Sifted::Kept(counts) = sifted else { return Ok(()) };
+            number = ranking.rank(counts);
+            if !in_block.contains(&number) {
+                let block_number = (number / header.block_positions as u64) as usize;
+                block = self.table.block(block_number)?;
+                in_block = header.positions_of(block_number);
+            }
+            show(KeptPosition { counts, number, block: &block })
+        })
     }
 
-    /// How many layers it lies below the start.
-    pub fn layer(&self) -> u64 {
-        self.rules.level(self.counts) as u64
-    }
-
-    /// Whether the side to move can force a win.
-    pub fn mover_wins(&self) -> bool {
-        self.block.get(self.win.plane, self.at, 1) == self.win.value
+    fn test_every_key(&self, sieve: &Sieve, mut show: impl FnMut(KeptPosition) -> Result<()>) -> Result<()> {
+        let header = &self.table.header;
+        for block_number in 0..header.blocks() {
+            let block = &self.table.block(block_number)?;
+            for (number, counts) in header.positions_of(block_number).zip(block.keys.chunks(header.key_words())) {
+                if number.is_multiple_of(REPORT_EVERY) {
+                    self.run.step("listing", number, Some(header.positions))?;
+                }
+                if sieve.keeps(counts) {
+                    show(KeptPosition { counts, number, block })?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
 /// Shows `visit` each position, with `seat` (from 0) to move.
-pub fn scan(table: &TableFile, seat: usize, run: &Run, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-    let header = &table.header;
-    let rules = header.rules();
-    let win = WinningBit::of(header, seat);
-    let mut counts = rules.ones();
-    for number in 0..header.blocks() {
-        let block = &table.block(number)?;
-        for at in 0..block.len {
-            if at % REPORT_EVERY == 0 {
-                run.step("listing", header.positions_of(number).start + at as u64, Some(header.positions))?;
-            }
-            match &table.ranking {
-                Some(ranking) => {
-                    visit(Entry { counts: &counts, rules, block, at, win })?;
-                    ranking.advance(&mut counts, 1);
-                }
-                None => {
-                    let key = &block.keys[at * header.key_words()..][..header.key_words()];
-                    visit(Entry { counts: key, rules, block, at, win })?;
-                }
-            }
-        }
-    }
-    Ok(())
+pub fn scan(table: &TableFile, seat: usize, run: &Run, visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    TableScan { table, seat, selection: &Selection::default(), values: &FineValues::default(), run }.visit(visit)
 }

@@ -1,7 +1,7 @@
 //! The names of settings inside messages.
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 15] = [
+const SETTINGS: [&str; 18] = [
     "checkpoint",
     "device",
     "double_check",
@@ -11,11 +11,14 @@ const SETTINGS: [&str; 15] = [
     "measure",
     "memory",
     "method",
+    "misere",
     "save",
     "shard",
     "stats",
     "strategy",
+    "table",
     "threads",
+    "values",
     "winning_only",
 ];
 

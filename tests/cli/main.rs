@@ -13,6 +13,7 @@ mod combinations;
 mod files;
 #[cfg(unix)]
 mod input;
+mod inside;
 mod known_values;
 mod launchers;
 mod layout;
@@ -86,7 +87,9 @@ impl Desk {
     fn copy(&self, from: &str, to: &str) {
         std::fs::create_dir(self.path(to)).unwrap();
         for entry in repository(from).read_dir().unwrap().map(Result::unwrap) {
-            std::fs::copy(entry.path(), self.path(to).join(entry.file_name())).unwrap();
+            if entry.path().is_file() {
+                std::fs::copy(entry.path(), self.path(to).join(entry.file_name())).unwrap();
+            }
         }
     }
 

@@ -92,3 +92,94 @@ fn all_seatings_make_a_grid() {
     assert_eq!(desk.records("solve 5..6 --teams all:4").len(), 14);
     assert!(desk.text("solve 1..12 --teams all:4").contains("AABB  BAAABBABBB AA\n"));
 }
+
+#[test]
+fn columns_pick_and_order_fields_in_every_format() {
+    let desk = Desk::new();
+    assert_eq!(desk.text("solve 2..3 --columns winner,N --format csv"), "winner,n\n1,2\n2,3\n");
+    assert_eq!(desk.text("solve 2 --columns winner,n --format jsonl"), "{\"winner\":1,\"n\":2}\n");
+    assert!(desk.text("solve 2 --columns winner,n").split_whitespace().eq(["winner", "n", "1", "2"]));
+    assert_eq!(desk.text("lengths 4..5 --columns n,games --format csv"), "n,games\n4,2\n5,3\n");
+    assert_eq!(desk.text("lengths 4 --columns length,count --format csv"), "length,count\n2,1\n3,1\n");
+    assert_eq!(desk.records("lengths 4 --columns length").len(), 2);
+    assert_eq!(desk.record("lengths 4 --columns histogram")["histogram"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_csv_without_rows_keeps_its_header() {
+    let desk = Desk::new();
+    for (empty, full) in [
+        ("positions 9 --where 's1>9'", "positions 9"),
+        ("graph 1", "graph 2"),
+        ("analyze -", "analyze 5"),
+        ("lengths 9 --players 3 --shard 1/2", "lengths 9 --players 3"),
+        ("solve 9 --stats --shard 1/2", "solve 9 --stats"),
+    ] {
+        let header = desk.text(&format!("{empty} --format csv"));
+        let rows = desk.text(&format!("{full} --format csv"));
+        assert_eq!(header.lines().collect::<Vec<_>>(), [rows.lines().next().unwrap()], "{empty}");
+    }
+}
+
+#[test]
+fn the_name_of_a_file_tells_what_it_is() {
+    let desk = Desk::new();
+    desk.text("solve 1..3 -o b389619.txt");
+    assert_eq!(desk.read_text("b389619.txt"), "1 2\n2 1\n3 2\n");
+    for command in ["lengths 9 --log", "simulate 9", "graph 5", "census 9", "positions 9 --slice s3,s2"] {
+        desk.text(&format!("{command} --no-title -o named.svg"));
+        desk.text(&format!("{command} --no-title --plot plotted.svg"));
+        assert_eq!(desk.read("named.svg"), desk.read("plotted.svg"), "{command}");
+    }
+}
+
+#[test]
+fn latex_is_a_booktabs_table_in_which_names_stay_text() {
+    let desk = Desk::new();
+    desk.write("odd.toml", "name = '[a_b] & 5% \\end{x}--'\nterms = [1, 2]\nmoves = ['2 S[1] -> S[2]']");
+    desk.text("solve 12 --rules odd.toml --columns game,n,start,positions -o odd.tex");
+    let expected = r"% Needs \usepackage{booktabs}.
+\begin{tabular}{lrlr}
+\toprule
+game & $n$ & start & positions \\
+\midrule
+{[}a\_b] \& 5\% \textbackslash{}end\{x\}{-}{-} & 12 & $1^{12}$ & 7 \\
+\bottomrule
+\end{tabular}
+";
+    assert_eq!(desk.read_text("odd.tex"), expected);
+    let grid = desk.text("threshold --game 1..3,1..2 --up-to 40 --format latex");
+    assert!(grid.contains("1 & AB & 3 & 7 \\\\\n2 & AB & 19 & 26 \\\\\n3 & AB & ? & ? \\\\\n"), "{grid}");
+}
+
+/// A build for tests also checks that each record has the fields that its command offered.
+#[test]
+fn every_command_writes_latex() {
+    let desk = Desk::new();
+    desk.text("solve 9 --save t.zkt");
+    for command in [
+        "solve 5..6 --stats --double-check",
+        "solve 5 --teams all:3",
+        "solve 9 --strategy any,split-largest",
+        "estimate 5",
+        "lengths 9",
+        "lengths 8..9 --method count",
+        "lengths 9 --method moments --count splits",
+        "simulate 9",
+        "analyze 9",
+        "census 9",
+        "positions 9 --values depth",
+        "graph 5",
+        "graph 5 --what layers",
+        "verify t.zkt",
+        "theorems --up-to 5",
+        "threshold --up-to 9",
+        "bench --job sweep --n 9 --repeat 1 --device cpu",
+    ] {
+        let table = desk.text(&format!("{command} --format latex"));
+        let rows: Vec<&str> = table.lines().filter(|line| line.ends_with(r"\\")).collect();
+        let is_even = rows.iter().all(|row| row.matches(" & ").count() == rows[0].matches(" & ").count());
+        assert!(rows.len() > 1 && rows[0].contains(" & ") && is_even, "{command}: {table}");
+        assert!(table.ends_with("\\bottomrule\n\\end{tabular}\n"), "{command}");
+    }
+}

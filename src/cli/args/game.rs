@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use zeckon::{Error, Game, Position, Request, Result, Seating, Table, Variant};
 
+use super::seatings;
 use crate::cli::errors::{NamingFile, refusal};
 use crate::cli::text::words::describe;
 
@@ -30,11 +31,12 @@ pub struct GameArgs {
     #[arg(long)]
     misere: bool,
 
-    /// The side of each seat, such as AAAABB [default: AB]
+    /// The side of each seat, such as AAAABB. For solve and threshold also a list, or all:6:3 for every seating of 6
+    /// seats in 3 teams [default: AB]
     #[arg(long, value_name = "SEATS")]
     teams: Option<String>,
 
-    /// P players, each alone; 3 is short for --teams ABC
+    /// P players, each alone; 3 is short for --teams ABC. For solve and threshold also a range, such as 3..6
     #[arg(long, value_name = "P", conflicts_with = "teams", allow_hyphen_values = true)]
     pub players: Option<String>,
 }
@@ -62,23 +64,24 @@ impl GameArgs {
         Ok(self.named_seating()?.unwrap_or_default())
     }
 
-    /// The P of `--teams all:P`, as it was typed.
-    pub fn seats_of_all_seatings(&self) -> Option<&str> {
-        let (word, seats) = self.teams.as_ref()?.split_once(':')?;
-        if word.eq_ignore_ascii_case("all") { Some(seats) } else { None }
+    /// For a command that takes several.
+    pub fn seatings(&self) -> Result<Vec<Seating>> {
+        Ok(self.named_seatings()?.unwrap_or_else(|| vec![Seating::default()]))
+    }
+
+    fn named_seatings(&self) -> Result<Option<Vec<Seating>>> {
+        Ok(match (&self.teams, &self.players) {
+            (Some(teams), _) => Some(seatings::of_teams(teams)?),
+            (None, Some(players)) => Some(seatings::of_players(players)?),
+            (None, None) => None,
+        })
     }
 
     fn named_seating(&self) -> Result<Option<Seating>> {
-        if self.seats_of_all_seatings().is_some() {
-            return refusal("only solve takes --teams all:P; name one seating, such as AAB");
-        }
-        if let Some(seats) = &self.teams {
-            return Ok(Some(seats.parse()?));
-        }
-        let Some(players) = &self.players else { return Ok(None) };
-        match players.trim().parse() {
-            Ok(count) => Ok(Some(Seating::players(count)?)),
-            Err(_) => refusal(format!("'{players}' is not a number of players")),
+        match self.named_seatings()?.as_deref() {
+            None => Ok(None),
+            Some([seating]) => Ok(Some(seating.clone())),
+            Some(_) => refusal("only solve and threshold take several seatings; name one seating, such as AAB"),
         }
     }
 

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use zeckon::{Request, Result, Solver, Table};
+use zeckon::{Request, Result, Series, Solver, Table, Totals};
 
 use super::game::GameArgs;
 use super::quantity;
 use super::resources::SearchArgs;
 use super::start::StartArgs;
+use super::totals::parse_totals;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 
@@ -18,6 +19,13 @@ pub struct SolvedGameArgs {
     #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
     n: Option<u64>,
 
+    #[command(flatten)]
+    pub source: SourceArgs,
+}
+
+/// All of those options but the n.
+#[derive(Args)]
+pub struct SourceArgs {
     /// Read this table instead of solving
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
@@ -40,11 +48,22 @@ pub struct Inquiry {
 impl SolvedGameArgs {
     /// The request, which may start anywhere in a table.
     pub fn inquiry(&self) -> Result<Inquiry> {
+        self.source.inquiry(self.n)
+    }
+
+    /// For a command that lists all of a table, whose start the request must then have.
+    pub fn whole_inquiry(&self) -> Result<Inquiry> {
+        self.source.whole_inquiry(self.n)
+    }
+}
+
+impl SourceArgs {
+    fn inquiry(&self, n: Option<u64>) -> Result<Inquiry> {
         let mut inquiry = match &self.table {
-            None => Inquiry { request: self.start.request(self.n, &self.game)?, table: None },
+            None => Inquiry { request: self.start.request(n, &self.game)?, table: None },
             Some(path) => {
                 let table = self.game.open_table(path)?;
-                let start = self.start.position(self.n, table.game())?.unwrap_or_else(|| table.start().clone());
+                let start = self.start.position(n, table.game())?.unwrap_or_else(|| table.start().clone());
                 Inquiry { request: self.start.request_at(table.game(), table.seating(), start), table: Some(table) }
             }
         };
@@ -52,9 +71,8 @@ impl SolvedGameArgs {
         Ok(inquiry)
     }
 
-    /// For a command that lists all of a table, whose start the request must then have.
-    pub fn whole_inquiry(&self) -> Result<Inquiry> {
-        let inquiry = self.inquiry()?;
+    fn whole_inquiry(&self, n: Option<u64>) -> Result<Inquiry> {
+        let inquiry = self.inquiry(n)?;
         if let (Some(path), Some(table)) = (&self.table, &inquiry.table)
             && inquiry.request.start != *table.start()
         {
@@ -66,6 +84,17 @@ impl SolvedGameArgs {
             ));
         }
         Ok(inquiry)
+    }
+
+    /// The series over the n that `words` list, whose request is of the largest; and the table, if one was named.
+    pub fn whole_series(&self, words: &[String]) -> Result<(Series, Option<Table>)> {
+        let totals = if words.is_empty() { None } else { Some(parse_totals(words)?) };
+        let Inquiry { request, table } = self.whole_inquiry(totals.as_ref().map(Totals::largest))?;
+        let series = Series::new(request, totals);
+        if table.is_some() && !series.has_one_start() {
+            return refusal("a table holds one n; leave out N");
+        }
+        Ok((series, table))
     }
 
     pub fn note_unused_search(&self, context: &Context) {

@@ -4,18 +4,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use zeckon::{Analysis, Choice, Error, Observer, Request, Result};
+use zeckon::{Analysis, Choice, Error, Observer, Request, Result, Seating};
 
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::resources::SearchArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::input::InputLines;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::text::layout::LabelledLines;
-use crate::cli::text::words::{describe, grundy_label, side_name};
+use crate::cli::text::words::{describe, grundy_label, has_two_sides, side_name};
 
 /// Show every move from a position with its outcome, and a line of best play
 #[derive(Args)]
@@ -57,7 +58,8 @@ impl AnalyzeCommand {
             None => (self.game.game()?, self.game.seating()?),
         };
         let solver = self.search.solver(context)?;
-        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let mut analyst = solver.analyst();
+        let mut sink = self.output.check(offering(&seated_request(&game, &seating, game.start(1)?)))?.open(context)?;
         if table.is_some() {
             self.search.note_if_unused(context);
         }
@@ -68,7 +70,7 @@ impl AnalyzeCommand {
             request.engine = self.search.engine;
             let situation = match &table {
                 Some(table) => table.situation(&request.start, request.to_move)?,
-                None => solver.situation(&request)?,
+                None => analyst.situation(&request)?,
             };
             write(&mut sink, &request, &situation.analyze()?)
         };
@@ -103,15 +105,24 @@ fn for_each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>)
 
 fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> {
     let mut record = analysis_record(request, analysis);
-    if sink.format().is_flat() {
+    if sink.is_flat() {
         // Lines differ in length, and a position with no move still gets its row.
         record["best_line"] = json!(analysis.best_line.join(", "));
         if analysis.options.is_empty() {
-            record["options"] = json!([{ "move": null, "position": null, "winning_move": null }]);
+            record["options"] = json!([{ "move": null, "position": null, "winning_move": null, "winner_after": null }]);
         }
     }
     let gap = if sink.has_records() { "\n" } else { "" };
-    sink.write_nested(&record, "options", || format!("{gap}{}", in_full(request, analysis)))
+    sink.write(&record, || format!("{gap}{}", in_full(request, analysis)))
+}
+
+/// `request` has the game and the seating.
+fn offering(request: &Request) -> Offering {
+    let outcome = if has_two_sides(&request.seating) { "winning_move" } else { "winner_after" };
+    Offering::about(request)
+        .with(&["mover_wins", "winner", "grundy", "moves_to_end", "best_line"])
+        .with_list("options", &["move", "position", "winning_move", "winner_after"])
+        .showing(&["start", "move", "position", outcome])
 }
 
 fn analysis_record(request: &Request, analysis: &Analysis) -> Record {
@@ -131,6 +142,7 @@ fn option_fields(choice: &Choice) -> Value {
         "move": choice.played.to_string(),
         "position": choice.position.to_string(),
         "winning_move": choice.winning,
+        "winner_after": winner_field(choice.winner),
     })
 }
 
@@ -138,16 +150,22 @@ fn in_full(request: &Request, analysis: &Analysis) -> String {
     let Request { game, seating, start, to_move, .. } = request;
     let subject = format!("{}: {start} (n = {}), seat {to_move} to move", describe(game, seating), start.total());
     let winner = side_name(seating, analysis.winner);
-    let options = option_lines(&analysis.options);
+    let options = option_lines(seating, &analysis.options);
     let summary = summary_lines(request, analysis);
     format!("{subject}: {winner} has a winning strategy.\n{options}\n{summary}")
 }
 
-fn option_lines(options: &[Choice]) -> LabelledLines {
+fn option_lines(seating: &Seating, options: &[Choice]) -> LabelledLines {
     let width = options.iter().map(|choice| choice.position.to_string().len()).max().unwrap_or(0);
     let mut lines = LabelledLines::default();
     for choice in options {
-        let outcome = if choice.winning { "wins" } else { "does not win" };
+        let outcome = if choice.winning {
+            "wins".into()
+        } else if has_two_sides(seating) {
+            "does not win".into()
+        } else {
+            format!("does not win: {} can force a win", side_name(seating, choice.winner))
+        };
         lines.add(&choice.played, format!("{:width$}  {outcome}", choice.position));
     }
     lines

@@ -8,6 +8,7 @@ use zeckon::Result;
 
 use super::analyze::AnalyzeCommand;
 use super::bench::BenchCommand;
+use super::census::CensusCommand;
 use super::devices::DevicesCommand;
 use super::estimate::EstimateCommand;
 use super::graph::GraphCommand;
@@ -56,6 +57,7 @@ enum Command {
     Lengths(LengthsCommand),
     Simulate(SimulateCommand),
     Analyze(AnalyzeCommand),
+    Census(CensusCommand),
     Positions(PositionsCommand),
     Play(PlayCommand),
     Graph(GraphCommand),
@@ -95,6 +97,7 @@ impl CommandLine {
             Command::Lengths(command) => command.run(context),
             Command::Simulate(command) => command.run(context),
             Command::Analyze(command) => command.run(context),
+            Command::Census(command) => command.run(context),
             Command::Positions(command) => command.run(context),
             Command::Play(command) => command.run(context),
             Command::Graph(command) => command.run(context),

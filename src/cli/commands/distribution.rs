@@ -1,9 +1,10 @@
 //! What `lengths` and `simulate` both show: a distribution's fields, and its histogram drawn in text.
 
 use serde_json::{Value, json};
-use zeckon::{Bin, Distribution, Request};
+use zeckon::{Bin, Counted, Distribution, Request};
 
 use crate::cli::histogram::{Bar, Bars};
+use crate::cli::output::offering::Offering;
 use crate::cli::record::{Record, record};
 use crate::cli::text::layout::{LabelledLines, TextColumn};
 use crate::cli::text::numbers::cell;
@@ -15,6 +16,8 @@ const MOST_ROWS: u64 = 40;
 const FLOOR: f64 = 1e-3;
 /// The end of a bar, by its eighths of a character.
 const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+
+pub const FIELDS_OF_MOMENTS: [&str; 5] = ["mean", "variance", "skewness", "excess_kurtosis", "win_probability"];
 
 /// The version, the moments and the histogram, which follow the fields that are a command's own.
 pub fn fields(request: &Request, found: &Distribution) -> Record {
@@ -34,6 +37,32 @@ pub fn fields(request: &Request, found: &Distribution) -> Record {
         fields.insert("histogram".into(), found.histogram.iter().map(bin_fields).collect());
     }
     fields
+}
+
+/// The fields of [`fields`] that a distribution has.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    NoMoments,
+    Moments,
+    Probabilities,
+    Counts,
+}
+
+/// Adds those to what a command offers.
+pub fn offer(mut offering: Offering, request: &Request, detail: Detail) -> Offering {
+    if detail >= Detail::Moments {
+        offering = offering.with(&FIELDS_OF_MOMENTS);
+        if request.counted == Counted::Moves {
+            offering = offering.with_numbers("win_probability", request.seating.seats().len());
+        }
+    }
+    offering = offering.with(&["device", "seconds", "counted"]).with_picture();
+    let bin = ["length", "probability", "log10_probability", "count"];
+    match detail {
+        Detail::NoMoments | Detail::Moments => offering,
+        Detail::Probabilities => offering.with(&["kolmogorov"]).with_list("histogram", &bin[..3]),
+        Detail::Counts => offering.with(&["kolmogorov"]).with_list("histogram", &bin),
+    }
 }
 
 /// The columns of the moments, in a table of several n.

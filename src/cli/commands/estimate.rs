@@ -11,7 +11,8 @@ use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::output::format::Format;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::record::{Record, answer, record};
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
@@ -60,15 +61,15 @@ impl EstimateCommand {
         let series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
         let resources = ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() };
         let solver = resources.solver(context)?;
-        let offering = if series.largest()?.count()?.is_some() {
-            Offering::Integers(&["positions", "moves"])
+        let mut offering = offering(&series.request);
+        if series.largest()?.count()?.is_some() {
+            offering = offering.with_b_file_of(&["positions", "moves"]);
         } else {
             context.console.note(
                 "no formula counts the positions that this game reaches; \
                  solve finds them, and stops if memory runs out",
             );
-            Offering::Records
-        };
+        }
         let mut sink = self.output.check(offering)?.open(context)?;
         let outcome = self.write_all(context, &solver, &series, &mut sink);
         sink.close(outcome)
@@ -152,6 +153,14 @@ impl EstimateCommand {
         }
         format!("{}\n{lines}", title(request))
     }
+}
+
+fn offering(request: &Request) -> Offering {
+    Offering::about(request)
+        .with(&["decomposition", "positions", "moves", "ranks"])
+        .with(&["sweep_bytes", "sweep_gpu_bytes", "graph_bytes", "graph_gpu_bytes", "reference_bytes", "exact_bytes"])
+        .with(&["float_bytes", "moments_bytes", "simulate_gpu_bytes", "rank_bytes", "rank_traffic_bytes"])
+        .showing(&["n", "positions", "moves"])
 }
 
 fn size_fields(estimate: &Estimate) -> Record {

@@ -10,7 +10,8 @@ use crate::cli::args::solved::{Inquiry, SolvedGameArgs};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::format::Format;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::game_graph::{self, Fork};
 use crate::cli::plot::options::TitleArgs;
@@ -18,7 +19,7 @@ use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::picture::Picture;
 use crate::cli::record::{Record, answer};
 use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::{has_two_seats, title};
+use crate::cli::text::words::{LAYER_IN_WORDS, has_two_seats, title};
 
 /// The most positions in a picture that can still be read.
 const MAX_DRAWN: usize = 120;
@@ -35,11 +36,16 @@ enum GraphPart {
 
 /// Export the game graph as DOT, records or a picture, or list the size of each layer
 #[derive(Args)]
-#[command(after_help = "Examples:
+#[command(
+    after_help = "Each term has a weight such that every move lowers the total, and the layer of a position is how \
+far that has fallen since the start.
+
+Examples:
   zeckon graph 9 --plot game.svg
   zeckon graph 14 --winning-only --plot strategy.png
   zeckon graph 30 -o game.dot
-  zeckon graph 60 --what layers --format csv")]
+  zeckon graph 60 --what layers --format csv"
+)]
 pub struct GraphCommand {
     /// What to list
     #[arg(long, default_value = "edges")]
@@ -64,21 +70,23 @@ pub struct GraphCommand {
 impl GraphCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let inquiry = self.solved.whole_inquiry()?;
+        let picture = Picture::if_named(self.title.picture_path(self.plot.as_deref(), &self.output)?)?;
         match self.what {
-            GraphPart::Edges => self.export_edges(context, inquiry),
+            GraphPart::Edges => self.export_edges(context, inquiry, picture),
+            GraphPart::Layers if self.winning_only || picture.is_some() => {
+                refusal("--what layers lists the whole game's layers; leave out --winning-only and --plot")
+            }
             GraphPart::Layers => self.list_layers(context, &inquiry.request),
         }
     }
 
     fn list_layers(&self, context: &Context, request: &Request) -> Result<()> {
-        if self.winning_only || self.plot.is_some() {
-            return refusal("--what layers lists the whole game's layers; leave out --winning-only and --plot");
-        }
-        let solver = self.solved.solver(context)?;
-        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let solver = self.solved.source.solver(context)?;
+        let fields = ["layer", "positions", "moves"];
+        let mut sink = self.output.check(Offering::about(request).with(&fields).showing(&fields))?.open(context)?;
         let columns =
             vec![TextColumn::wide("layer", 6), TextColumn::wide("positions", 13), TextColumn::wide("moves", 14)];
-        let mut table = TextTable::new(title(request), columns);
+        let mut table = TextTable::new(format!("{}\n{LAYER_IN_WORDS}", title(request)), columns);
         let outcome = solver.layers(request, |size| {
             let fields = json!({
                 "layer": size.layer,
@@ -91,20 +99,18 @@ impl GraphCommand {
         sink.close(outcome)
     }
 
-    fn export_edges(&self, context: &Context, mut inquiry: Inquiry) -> Result<()> {
+    fn export_edges(&self, context: &Context, mut inquiry: Inquiry, picture: Option<Picture>) -> Result<()> {
         let scope = if self.winning_only { GraphScope::Strategy } else { GraphScope::Game };
-        self.check_edges(scope, &inquiry.request)?;
-        self.solved.note_unused_search(context);
-        let picture = Picture::if_named(self.plot.as_deref())?;
-        let solver = self.solved.solver(context)?;
-        let mut sink = self.output.check(Offering::Edges)?.open(context)?;
+        check_edges(scope, &inquiry.request, picture.is_some())?;
+        self.solved.source.note_unused_search(context);
+        let solver = self.solved.source.solver(context)?;
+        let mut sink = self.output.check(offering_of_edges(scope, &inquiry.request))?.open(context)?;
         let table = inquiry.take_table(&solver)?;
         let export = GraphExport { scope, solver, table, request: inquiry.request };
 
         if let Some(picture) = picture {
             picture.save(context, export.draw(self.title)?)?;
-            let asks_for_records = self.output.format.is_some() || self.output.output.is_some();
-            if !asks_for_records {
+            if !self.output.asks_for_records() {
                 return Ok(());
             }
         }
@@ -112,23 +118,23 @@ impl GraphCommand {
             if sink.format() == Format::Dot { export.write_dot(&mut sink) } else { export.write_records(&mut sink) };
         sink.close(outcome)
     }
+}
 
-    /// Refuses what is known to fail before the game is solved.
-    fn check_edges(&self, scope: GraphScope, request: &Request) -> Result<()> {
-        if scope == GraphScope::Game && !has_two_seats(&request.seating) {
-            return refusal(
-                "with more than two seats a position has no one value; add --winning-only, or leave out the seating",
-            );
-        }
-        let most_positions = match scope {
-            GraphScope::Game => MAX_DRAWN as f64,
-            GraphScope::Strategy => MAX_GAME_OF_DRAWN_STRATEGY,
-        };
-        if self.plot.is_some() && request.approximate_positions()?.is_some_and(|positions| positions > most_positions) {
-            return too_large_to_draw(scope);
-        }
-        Ok(())
+/// Refuses what is known to fail before the game is solved.
+fn check_edges(scope: GraphScope, request: &Request, is_drawn: bool) -> Result<()> {
+    if scope == GraphScope::Game && !has_two_seats(&request.seating) {
+        return refusal(
+            "with more than two seats a position has no one value; add --winning-only, or leave out the seating",
+        );
     }
+    let most_positions = match scope {
+        GraphScope::Game => MAX_DRAWN as f64,
+        GraphScope::Strategy => MAX_GAME_OF_DRAWN_STRATEGY,
+    };
+    if is_drawn && request.approximate_positions()?.is_some_and(|positions| positions > most_positions) {
+        return too_large_to_draw(scope);
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -211,7 +217,16 @@ impl GraphExport {
             TextColumn::wide("to", position_width),
             TextColumn::narrow("winning_move"),
         ]);
-        TextTable::new(title(&self.request), columns)
+        TextTable::new(format!("{}\n{LAYER_IN_WORDS}", title(&self.request)), columns)
+    }
+}
+
+fn offering_of_edges(scope: GraphScope, request: &Request) -> Offering {
+    let fields = ["layer", "seat", "from", "move", "to", "mover_wins", "winning_move"];
+    let offering = Offering::about(request).with(&fields).of_edges().with_picture();
+    match scope {
+        GraphScope::Game => offering.showing(&["from", "move", "to", "winning_move"]),
+        GraphScope::Strategy => offering.showing(&["seat", "from", "move", "to"]),
     }
 }
 

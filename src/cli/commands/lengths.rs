@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 use zeckon::{Distribution, Measure, Method, Request, Result, Series};
 
-use super::distribution;
+use super::distribution::{self, Detail, FIELDS_OF_MOMENTS};
 use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::LongRunArgs;
@@ -12,7 +12,8 @@ use crate::cli::args::resources::SearchArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::options::{CheckedOutput, Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::{CheckedOutput, OutputArgs};
 use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
 use crate::cli::record::{Record, answer};
@@ -27,8 +28,6 @@ const ROUNDING_ROOM: f64 = 1.05;
 const DIGITS_IN_COLUMN: usize = 14;
 const DIGITS_IN_LINE: usize = 54;
 const DIGITS_ON_SCREEN: usize = 2000;
-/// What `--method count` leaves out of a record.
-const FIELDS_OF_MOMENTS: [&str; 5] = ["mean", "variance", "skewness", "excess_kurtosis", "win_probability"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum MeasureName {
@@ -123,7 +122,7 @@ impl LengthsCommand {
         let method = self.method()?;
         let series = self.series(context)?;
         let mut gallery = self.gallery(context, &series, method)?;
-        let output = self.check_output(method)?;
+        let output = self.check_output(&series, method)?;
         let solver = self.search.solver(context)?;
         let run = solver.lengths_series(&series, self.measure.measure(), method.method())?;
         self.long_run.begin(context);
@@ -134,7 +133,7 @@ impl LengthsCommand {
         let mut table = lengths_table(&series, method, &subject);
         let outcome = run_to_the_end(context, &series, &run, |request, found| {
             let record = self.record(request, method, &found);
-            sink.write_nested(&record, "histogram", || {
+            sink.write(&record, || {
                 if series.has_one_start() {
                     in_full(&format!("{}: {subject}", title(request)), method, &found)
                 } else {
@@ -174,22 +173,22 @@ impl LengthsCommand {
     ) -> Result<Option<Gallery<'a>>> {
         let drawable = match method {
             MethodName::Exact | MethodName::Float => Drawable::Histogram,
-            MethodName::Count if self.plot.plot.is_some() => {
+            MethodName::Count if self.plot.path(&self.output)?.is_some() => {
                 return refusal("--method count finds nothing to plot; leave out --plot, or use --method float");
             }
             MethodName::Moments | MethodName::Count => Drawable::Moments,
         };
-        Gallery::open(context, &self.plot, series, drawable)
+        Gallery::open(context, &self.plot, &self.output, series, drawable)
     }
 
-    fn check_output(&self, method: MethodName) -> Result<CheckedOutput<'_>> {
+    fn check_output(&self, series: &Series, method: MethodName) -> Result<CheckedOutput<'_>> {
         let mut integers = vec!["shortest", "longest"];
         if method.counts_games() {
             integers.push("games");
         } else if self.output.field.as_deref() == Some("games") {
             return refusal("only --measure games with --method exact or count finds the number of games; use those");
         }
-        self.output.check(Offering::Integers(&integers))
+        self.output.check(offering(series, method).with_b_file_of(&integers))
     }
 
     fn record(&self, request: &Request, method: MethodName, found: &Distribution) -> Record {
@@ -211,6 +210,29 @@ impl LengthsCommand {
             record.retain(|name, _| !FIELDS_OF_MOMENTS.contains(&name.as_str()));
         }
         record
+    }
+}
+
+fn offering(series: &Series, method: MethodName) -> Offering {
+    let (own_fields, detail): (&[&str], _) = match method {
+        MethodName::Exact => (&["games"], Detail::Counts),
+        MethodName::Float => (&["relative_error"], Detail::Probabilities),
+        MethodName::Moments => (&[], Detail::Moments),
+        MethodName::Count => (&["games"], Detail::NoMoments),
+    };
+    let offering =
+        Offering::about(&series.request).with(&["measure", "method", "shortest", "longest"]).with(own_fields);
+    offering_shown(distribution::offer(offering, &series.request, detail), series, method)
+}
+
+/// A table for a paper has the histogram of one start, or a row for each n.
+fn offering_shown(offering: Offering, series: &Series, method: MethodName) -> Offering {
+    match method {
+        MethodName::Exact | MethodName::Float if series.has_one_start() => {
+            offering.showing(&["length", "count", "probability"])
+        }
+        MethodName::Count => offering.showing(&["n", "shortest", "longest", "games"]),
+        _ => offering.showing(&["n", "shortest", "longest", "mean", "variance", "skewness", "kolmogorov"]),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod analyze;
 mod bench;
+mod census;
 mod command_line;
 mod devices;
 mod distribution;
@@ -17,6 +18,7 @@ mod simulate;
 mod solve;
 mod theorems;
 mod threshold;
+mod threshold_grid;
 mod verify;
 
 pub use command_line::CommandLine;

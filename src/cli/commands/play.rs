@@ -1,18 +1,17 @@
 //! The `play` command: a game in the terminal, in which the seats that nobody takes play perfectly.
 
-use std::io::Write;
-
 use clap::Args;
 use zeckon::text::explained;
 use zeckon::{Error, Move, Request, Result, Situation};
 
 use crate::cli::args::solved::SolvedGameArgs;
 use crate::cli::context::Context;
-use crate::cli::errors::{NamingFile, STANDARD_OUTPUT, refusal};
-use crate::cli::input::InputLines;
+use crate::cli::errors::refusal;
+use crate::cli::prompt::{Prompter, show};
 use crate::cli::text::words::{side_name, title};
 
-const HELP: &str = "Type a move's number, or its pieces such as 1+2; or hint, undo or quit.\n";
+const HELP: &str =
+    "Type a move's number, or its pieces such as 1+2; or hint, undo, review (for wins that you let go) or quit.\n";
 
 /// Play in the terminal against perfect play
 #[derive(Args)]
@@ -33,14 +32,14 @@ impl PlayCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let inquiry = self.solved.inquiry()?;
         let request = &inquiry.request;
-        self.solved.note_unused_search(context);
+        self.solved.source.note_unused_search(context);
         let humans = self.human_seats(request.seating.seats().len())?;
         let situation = match &inquiry.table {
             Some(table) => table.situation(&request.start, request.to_move)?,
-            None => self.solved.solver(context)?.situation(request)?,
+            None => self.solved.source.solver(context)?.situation(request)?,
         };
         context.console.clear();
-        TerminalGame { request, humans, situation, history: Vec::new(), input: InputLines::new() }.play()
+        TerminalGame { request, humans, situation, history: Vec::new(), prompter: Prompter::new()? }.play()
     }
 
     /// Numbered from 1.
@@ -66,9 +65,31 @@ struct TerminalGame<'a> {
     request: &'a Request,
     humans: Vec<usize>,
     situation: Situation,
-    /// Where each move of a person was made, which is where `undo` goes back to.
-    history: Vec<Situation>,
-    input: InputLines,
+    history: Vec<HumanMove>,
+    prompter: Prompter,
+}
+
+struct HumanMove {
+    /// This is where `undo` goes back to.
+    before: Situation,
+    played: Move,
+    after: Situation,
+}
+
+impl HumanMove {
+    /// If it threw a win away, which move would have kept that.
+    fn remark(&self) -> Result<Option<String>> {
+        let Self { before, played, after } = self;
+        if !before.mover_wins()? || after.winner()? == before.winner()? {
+            return Ok(None);
+        }
+        let (best, _) = before.best()?.expect("there was a move");
+        let seat = before.to_move();
+        Ok(Some(format!(
+            "At {}, seat {seat} let a win go with {played}; {best} would have kept it.\n",
+            before.position()
+        )))
+    }
 }
 
 /// What a person answers when asked for a move.
@@ -86,7 +107,11 @@ impl TerminalGame<'_> {
             show(&format!("\nPosition: {}\n", self.situation.position()))?;
             let mut options = self.situation.options();
             if options.is_empty() {
-                return show(&format!("No move is left: {} wins.\n", self.winner()?));
+                show(&self.review()?)?;
+                show(&format!("No move is left: {} wins.\n", self.winner()?))?;
+                let Some(earlier) = self.ask_at_the_end()? else { return Ok(()) };
+                self.situation = earlier;
+                continue;
             }
             if !self.humans.contains(&self.situation.to_move()) {
                 let (played, after) = self.situation.best()?.expect("there is a move");
@@ -95,12 +120,13 @@ impl TerminalGame<'_> {
             }
             match self.ask(&options)? {
                 Reply::Play(index) => {
-                    self.history.push(self.situation.clone());
                     let (played, after) = options.swap_remove(index);
+                    let before = self.situation.clone();
+                    self.history.push(HumanMove { before, played: played.clone(), after: after.clone() });
                     self.advance(&played, after)?;
                 }
                 Reply::UndoTo(earlier) => self.situation = earlier,
-                Reply::Quit => return show("The game is left unfinished.\n"),
+                Reply::Quit => return show(&(self.review()? + "The game is left unfinished.\n")),
             }
         }
     }
@@ -118,18 +144,16 @@ impl TerminalGame<'_> {
     fn ask(&mut self, options: &[(Move, Situation)]) -> Result<Reply> {
         show_options(options)?;
         loop {
-            show(&format!("seat {}> ", self.situation.to_move()))?;
-            let Some(typed) = self.input.read()? else {
-                show("\n")?;
-                return Ok(Reply::Quit);
-            };
+            let prompt = format!("seat {}> ", self.situation.to_move());
+            let Some(typed) = self.prompter.ask(&prompt)? else { return Ok(Reply::Quit) };
             match typed.to_lowercase().as_str() {
                 "q" | "quit" | "exit" => return Ok(Reply::Quit),
                 "u" | "undo" => match self.history.pop() {
-                    Some(earlier) => return Ok(Reply::UndoTo(earlier)),
+                    Some(last) => return Ok(Reply::UndoTo(last.before)),
                     None => show("There is no move to take back.\n")?,
                 },
                 "h" | "hint" => show(&self.hint()?)?,
+                "r" | "review" | "why" => self.show_review()?,
                 "" | "?" | "help" => show(HELP)?,
                 _ => match chosen(&typed, options) {
                     Ok(index) => return Ok(Reply::Play(index)),
@@ -138,6 +162,29 @@ impl TerminalGame<'_> {
                 },
             }
         }
+    }
+
+    /// Where to go on from, if the last move of a person is taken back.
+    fn ask_at_the_end(&mut self) -> Result<Option<Situation>> {
+        while !self.history.is_empty() {
+            let typed = self.prompter.ask_quietly("undo, or Enter to end> ")?.unwrap_or_default();
+            match typed.to_lowercase().as_str() {
+                "u" | "undo" => return Ok(self.history.pop().map(|last| last.before)),
+                "r" | "review" | "why" => self.show_review()?,
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+
+    /// A line for each move of a person that threw a win away.
+    fn review(&self) -> Result<String> {
+        self.history.iter().filter_map(|made| made.remark().transpose()).collect()
+    }
+
+    fn show_review(&self) -> Result<()> {
+        let review = self.review()?;
+        show(if review.is_empty() { "No move so far has let a win go.\n" } else { &review })
     }
 
     fn hint(&self) -> Result<String> {
@@ -165,10 +212,4 @@ fn chosen(typed: &str, options: &[(Move, Situation)]) -> Result<usize> {
         Ok(_) => refusal(format!("The moves are numbered 1 to {}", options.len())),
         Err(_) => Move::find(typed, options.iter().map(|(played, _)| played)),
     }
-}
-
-fn show(text: &str) -> Result<()> {
-    let mut out = std::io::stdout();
-    out.write_all(text.as_bytes()).at(STANDARD_OUTPUT)?;
-    out.flush().at(STANDARD_OUTPUT)
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 use zeckon::{Counted, Distribution, Request, Result, Series, Simulation, Strategy};
 
-use super::distribution;
+use super::distribution::{self, Detail};
 use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::TimeLimitArgs;
@@ -12,7 +12,8 @@ use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
 use crate::cli::record::{Record, answer};
@@ -70,8 +71,8 @@ impl SimulateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
         series.request.counted = self.count.counted(&series.request.game)?;
-        let mut gallery = Gallery::open(context, &self.plot, &series, Drawable::Histogram)?;
-        let output = self.output.check(Offering::Integers(&["sample_min", "sample_max"]))?;
+        let mut gallery = Gallery::open(context, &self.plot, &self.output, &series, Drawable::Histogram)?;
+        let output = self.output.check(offering(&series.request))?;
         let solver = self.resources.solver(context)?;
         self.limit.begin(context);
         let mut sink = open_sink(context, &series, output)?;
@@ -83,7 +84,7 @@ impl SimulateCommand {
             let simulation = self.simulation(request);
             let sample = describe_sample(&simulation, &request.counted);
             let record = sample_record(request, &simulation, &found);
-            sink.write_nested(&record, "histogram", || {
+            sink.write(&record, || {
                 if !series.has_one_start() {
                     return table.row_of(&record);
                 }
@@ -120,6 +121,13 @@ impl SimulateCommand {
         simulation.strategies = self.strategy.clone();
         simulation
     }
+}
+
+fn offering(request: &Request) -> Offering {
+    let own_fields = ["strategy", "samples", "seed", "sample_min", "sample_max", "mean_error"];
+    distribution::offer(Offering::about(request).with(&own_fields), request, Detail::Counts)
+        .showing(&["n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
+        .with_b_file_of(&["sample_min", "sample_max"])
 }
 
 fn sample_record(request: &Request, simulation: &Simulation, found: &Distribution) -> Record {

@@ -8,7 +8,8 @@ use crate::cli::args::game::seated_request;
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::record::{Record, answer};
 
 /// Check the published claims by search, and find the n from which each really holds
@@ -30,7 +31,7 @@ pub struct TheoremsCommand {
 impl TheoremsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let solver = self.resources.solver(context)?;
-        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let mut sink = self.output.check(offering())?.open(context)?;
         let mut refuted = Vec::new();
         let mut last_heading = String::new();
         let outcome = solver.check_claims(self.up_to, |claim, verdict| {
@@ -59,6 +60,12 @@ impl TheoremsCommand {
 fn counterexample(verdict: &Verdict) -> Option<String> {
     let example = verdict.counterexample.as_ref()?;
     Some(format!("at n = {}, {}", example.n, example.found))
+}
+
+fn offering() -> Offering {
+    Offering::about_some_game()
+        .with(&["claim", "source", "claimed_from", "checked_up_to", "holds", "holds_from", "counterexample"])
+        .showing(&["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"])
 }
 
 fn verdict_record(claim: &Claim, verdict: &Verdict) -> Result<Record> {

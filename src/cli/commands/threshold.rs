@@ -6,16 +6,20 @@ use clap::Args;
 use serde_json::{Value, json};
 use zeckon::{Game, Observer, Request, Result, Seating, Solver, Task, Threshold};
 
+use super::threshold_grid::ThresholdGrid;
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::quantity;
 use crate::cli::args::resources::SearchArgs;
+use crate::cli::args::seatings::{grouped_by_sizes, rising_range};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::format::Format;
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::side_name;
+use crate::cli::text::words::{side_name, team_sizes};
 
 const MAX_GAMES: usize = 10_000;
 
@@ -28,7 +32,7 @@ Examples:
   zeckon threshold --game 2,1 --up-to 100
   zeckon threshold --game 1..3,1..2 --up-to 130
   zeckon threshold --game 1..4,2 --players c+2 --up-to 120
-  zeckon threshold --teams AAAABB --up-to 60"
+  zeckon threshold --teams all:5:3 --up-to 60"
 )]
 pub struct ThresholdCommand {
     /// Solve every n from 1 to this
@@ -47,71 +51,131 @@ impl ThresholdCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let requests = self.requests()?;
         let solver = self.search.solver(context)?;
-        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let mut grid = None;
+        if self.has_grid_of_games() && self.output.format()? == Format::Latex && !self.output.picks_columns() {
+            grid = Some(ThresholdGrid::new(&requests));
+        }
+        let offering = grid.as_ref().map_or_else(|| offering(&requests), ThresholdGrid::offering);
+        let mut sink = self.output.check(offering)?.open(context)?;
         for request in &requests {
             solver.admit(request, Task::Solve)?;
         }
-        let outcome = self.write_all(context, &solver, &requests, &mut sink);
+        let outcome = self.write_all(context, &solver, &requests, grid, &mut sink);
         sink.close(outcome)
     }
 
-    /// For each game, the request about the largest n.
+    /// For each game and seating, the request about the largest n.
     fn requests(&self) -> Result<Vec<Request>> {
         let mut requests = Vec::new();
         for game in self.games()? {
-            let mut request = seated_request(&game, &self.seating(&game)?, game.start(self.up_to)?);
-            request.engine = self.search.engine;
-            requests.push(request);
+            for seating in self.seatings(&game)? {
+                let mut request = seated_request(&game, &seating, game.start(self.up_to)?);
+                request.engine = self.search.engine;
+                requests.push(request);
+            }
+            if requests.len() > MAX_GAMES {
+                return refusal(format!("the games and seatings make more than {MAX_GAMES} cases; ask for fewer"));
+            }
         }
         Ok(requests)
     }
 
+    fn has_grid_of_games(&self) -> bool {
+        self.game.game.as_ref().is_some_and(|text| text.contains(".."))
+    }
+
     fn games(&self) -> Result<Vec<Game>> {
         let grid = match &self.game.game {
-            Some(text) if text.contains("..") => GameGrid::parse(text)?,
+            Some(text) if self.has_grid_of_games() => GameGrid::parse(text)?,
             _ => return Ok(vec![self.game.game()?]),
         };
         Ok(grid.games()?.into_iter().map(|game| self.game.with_manner_of_play(game)).collect())
     }
 
     /// The number of players may depend on the game, as `c+2`.
-    fn seating(&self, game: &Game) -> Result<Seating> {
+    fn seatings(&self, game: &Game) -> Result<Vec<Seating>> {
         if let Some(players) = &self.game.players
             && let Some(beyond_c) = players.strip_prefix("c+")
             && let Ok(beyond_c) = beyond_c.parse::<u32>()
             && let Some((c, _)) = game.parameters()
         {
-            return Seating::players(c as usize + beyond_c as usize);
+            return Ok(vec![Seating::players(c as usize + beyond_c as usize)?]);
         }
-        self.game.seating()
+        Ok(grouped_by_sizes(self.game.seatings()?))
     }
 
-    fn write_all(&self, context: &Context, solver: &Solver, requests: &[Request], sink: &mut Sink) -> Result<()> {
-        let mut table = self.table();
+    fn write_all(
+        &self,
+        context: &Context,
+        solver: &Solver,
+        requests: &[Request],
+        mut grid: Option<ThresholdGrid>,
+        sink: &mut Sink,
+    ) -> Result<()> {
+        let mut table = ThresholdTable::new(self.up_to, requests);
+        let is_for_people = matches!(sink.format(), Format::Table | Format::Latex);
         for request in requests {
             let found = solver.threshold(request, self.up_to)?;
             let record = threshold_record(request, &found);
-            sink.write(&record, || table.row_of(&as_shown(&record, &found)))?;
+            match &mut grid {
+                Some(grid) => grid.add(request, &found, sink)?,
+                None if is_for_people => {
+                    let shown = as_shown(&record, &found);
+                    sink.write(&shown, || table.row(request, &shown))?;
+                }
+                None => sink.write(&record, String::new)?,
+            }
             if !found.settled {
-                context.console.note(&format!("warning: for {} {}", request.game, why_unsettled(&found)));
+                let seats = if table.has_groups { format!(" with {}", request.seating) } else { String::new() };
+                context.console.note(&format!("warning: for {}{seats} {}", request.game, why_unsettled(&found)));
             }
         }
         Ok(())
     }
+}
 
-    fn table(&self) -> TextTable {
-        let caption = format!("Checked by search for n = 1 to {}; this proves nothing beyond it.", self.up_to);
-        let columns = vec![
-            TextColumn::wide("game", 6),
+/// The rows for people. Where a game has several seatings, those whose teams have the same sizes stand together.
+struct ThresholdTable {
+    table: TextTable,
+    has_groups: bool,
+    /// The game and the sizes of the row above.
+    last_group: Option<(Game, String)>,
+}
+
+impl ThresholdTable {
+    fn new(up_to: u64, requests: &[Request]) -> Self {
+        let caption = format!("Checked by search for n = 1 to {up_to}; this proves nothing beyond it.");
+        let has_groups = requests.windows(2).any(|pair| pair[0].game == pair[1].game);
+        let mut columns = vec![TextColumn::wide("game", 6)];
+        if has_groups {
+            let widest = requests.iter().map(|request| team_sizes(&request.seating).len()).max().unwrap_or(0);
+            columns.push(TextColumn::wide("teams", widest));
+        }
+        columns.extend([
             TextColumn::wide("seats", 12),
             TextColumn::narrow("winner_name"),
             TextColumn::narrow("last_exception"),
             TextColumn::narrow("holds_from"),
             TextColumn::narrow("published_bound"),
             TextColumn::wide("settled", "unsettled".len()),
-        ];
-        TextTable::new(caption, columns)
+        ]);
+        Self { table: TextTable::new(caption, columns), has_groups, last_group: None }
     }
+
+    fn row(&mut self, request: &Request, record: &Record) -> String {
+        let sizes = team_sizes(&request.seating);
+        let group = Some((request.game.clone(), sizes.clone()));
+        let is_new_group = std::mem::replace(&mut self.last_group, group) != self.last_group;
+        let mut shown = record.clone();
+        shown.insert("teams".into(), json!(if is_new_group { &sizes } else { " " }));
+        self.table.row_of(&shown)
+    }
+}
+
+fn offering(requests: &[Request]) -> Offering {
+    Offering::about(&requests[0])
+        .with(&["checked_up_to", "winner", "winner_name", "last_exception", "holds_from", "published_bound", "settled"])
+        .showing(&["game", "seats", "checked_up_to", "winner_name", "holds_from", "settled"])
 }
 
 fn threshold_record(request: &Request, found: &Threshold) -> Record {
@@ -127,7 +191,7 @@ fn threshold_record(request: &Request, found: &Threshold) -> Record {
     answer(request, fields)
 }
 
-/// The table shows no threshold that is not settled, so that nobody copies it into a paper.
+/// A table shows no threshold that is not settled, so that nobody copies it into a paper.
 fn as_shown(record: &Record, found: &Threshold) -> Record {
     let mut shown = record.clone();
     if !found.settled {
@@ -169,12 +233,4 @@ impl GameGrid {
         }
         parameters.map(|(c, k)| Game::nacci(c, k)).collect()
     }
-}
-
-/// `1..8`, `1..=8` or one number.
-fn rising_range(text: &str) -> Option<RangeInclusive<u64>> {
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let first = first.trim().parse().ok()?;
-    let last = last.trim_start_matches('=').trim().parse().ok()?;
-    if first <= last { Some(first..=last) } else { None }
 }

@@ -12,7 +12,8 @@ use crate::cli::args::game::seated_request;
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::record::{Record, answer};
 use crate::cli::text::numbers::grouped;
 use crate::cli::text::words::title;
@@ -45,7 +46,7 @@ pub struct VerifyCommand {
 
 impl VerifyCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut sink = self.output.check(Offering::Records)?.open(context)?;
+        let mut sink = self.output.check(offering())?.open(context)?;
         let passed = self.verify(context)?;
         let outcome = sink.write(&passed.record(), || {
             let file = visible(&self.file.to_string_lossy());
@@ -66,6 +67,18 @@ impl VerifyCommand {
             seconds: began.elapsed().as_secs_f64(),
         })
     }
+}
+
+fn offering() -> Offering {
+    Offering::about_some_game().with(&["positions", "checked", "proved", "seconds"]).showing(&[
+        "game",
+        "variant",
+        "seats",
+        "n",
+        "positions",
+        "checked",
+        "proved",
+    ])
 }
 
 /// A table in which no fault was found.

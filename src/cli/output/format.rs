@@ -6,9 +6,10 @@ use clap::ValueEnum;
 use zeckon::{Observer, Result};
 
 use super::b_file::BFile;
-use super::csv_rows;
+use super::{csv_rows, latex};
 use crate::cli::errors::refusal;
 use crate::cli::record::Record;
+use crate::cli::text::layout::TextTable;
 
 // The comments on the variants are their help.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -21,18 +22,12 @@ pub enum Format {
     Jsonl,
     /// A header, then rows
     Csv,
+    /// A booktabs table of the main fields, for a paper
+    Latex,
     /// For the OEIS: `n value` on each line
     Bfile,
     /// Graphviz, for the graph command
     Dot,
-}
-
-/// The text of a format that belongs to no record.
-pub(super) struct Brackets {
-    /// What comes before the ending if there are no records.
-    pub in_place_of_records: &'static str,
-    /// What follows the last record, even of a run that fails.
-    pub ending: &'static str,
 }
 
 impl Format {
@@ -42,13 +37,17 @@ impl Format {
             Self::Json => &["json"],
             Self::Jsonl => &["jsonl", "ndjson"],
             Self::Csv => &["csv"],
+            Self::Latex => &["tex"],
             Self::Bfile => &["bfile"],
             Self::Dot => &["dot", "gv"],
         }
     }
 
-    /// The format that the extension of `path` stands for.
+    /// The format that the name of `path` stands for.
     pub(super) fn of_file(path: &Path) -> Result<Self> {
+        if is_named_as_in_the_oeis(path) {
+            return Ok(Self::Bfile);
+        }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         for &format in Self::value_variants() {
             if format.extensions().contains(&extension.as_str()) {
@@ -63,52 +62,67 @@ impl Format {
     /// Whether all records must have the same plain cells, so that a list of objects takes a row for each.
     pub fn is_flat(self) -> bool {
         match self {
-            Self::Csv => true,
+            Self::Csv | Self::Latex => true,
             Self::Table | Self::Json | Self::Jsonl | Self::Bfile | Self::Dot => false,
         }
     }
 
-    pub(super) fn brackets(self) -> Brackets {
+    /// What comes before the records, of which `first` is the first or, if there are none, a blank.
+    pub(super) fn opening(self, first: &Record) -> String {
         match self {
-            Self::Json => Brackets { in_place_of_records: "[", ending: "\n]\n" },
-            Self::Table | Self::Jsonl | Self::Csv | Self::Bfile | Self::Dot => {
-                Brackets { in_place_of_records: "", ending: "" }
-            }
+            Self::Json => "[".into(),
+            Self::Csv => csv_rows::header(first),
+            Self::Latex => latex::heading(first),
+            Self::Table | Self::Jsonl | Self::Bfile | Self::Dot => String::new(),
         }
     }
+
+    /// What follows the last record, even of a run that fails.
+    pub(super) fn ending(self) -> &'static str {
+        match self {
+            Self::Json => "\n]\n",
+            Self::Latex => latex::ENDING,
+            Self::Table | Self::Jsonl | Self::Csv | Self::Bfile | Self::Dot => "",
+        }
+    }
+}
+
+/// Such as `b389619.txt`.
+fn is_named_as_in_the_oeis(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let number = name.strip_prefix('b').and_then(|rest| rest.strip_suffix(".txt")).unwrap_or_default();
+    !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Turns the records of one output into text.
 pub(super) struct RecordWriter {
     pub format: Format,
-    pub has_written: bool,
+    has_written: bool,
     b_file: BFile,
+    /// For people who pick their own columns.
+    table: Option<TextTable>,
 }
 
 impl RecordWriter {
     pub fn new(format: Format, b_file_field: String) -> Self {
-        Self { format, has_written: false, b_file: BFile::new(b_file_field) }
+        Self { format, has_written: false, b_file: BFile::new(b_file_field), table: None }
     }
 
-    /// The text of the next record. In the formats that a command writes by itself, that is its `own_text`.
-    pub fn text_of(
-        &mut self,
-        record: &Record,
-        own_text: impl FnOnce() -> String,
-        observer: &dyn Observer,
-    ) -> Result<String> {
-        let is_first = !self.has_written;
+    /// The text of the next record.
+    pub fn text_of(&mut self, record: &Record, observer: &dyn Observer) -> Result<String> {
         let text = match self.format {
-            Format::Table | Format::Dot => own_text(),
-            Format::Json if is_first => format!("[\n{}", json_object(record)),
-            Format::Json => format!(",\n{}", json_object(record)),
+            Format::Table | Format::Dot => {
+                self.table.get_or_insert_with(|| TextTable::fitted_to(record)).row_of(record)
+            }
+            Format::Json if self.has_written => format!(",\n{}", json_object(record)),
+            Format::Json => format!("\n{}", json_object(record)),
             Format::Jsonl => json_object(record) + "\n",
-            Format::Csv if is_first => csv_rows::header(record) + &csv_rows::row(record),
             Format::Csv => csv_rows::row(record),
+            Format::Latex => latex::row(record),
             Format::Bfile => self.b_file.line(record, observer)?,
         };
-        self.has_written = true;
-        Ok(text)
+        let is_first = !std::mem::replace(&mut self.has_written, true);
+        Ok(if is_first { self.format.opening(record) + &text } else { text })
     }
 }
 

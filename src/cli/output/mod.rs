@@ -1,16 +1,20 @@
 //! Where records go, and in which format.
 //!
-//! A command has its `options` checked, opens a `sink`, and hands that each record together with its own text for
-//! people. The sink has `format` turn the record into text, and the `outlet` delivers that whole or not at all.
+//! A command has its `options` checked against its `offering`, opens a `sink`, and hands that each record together with
+//! its own text for people. The sink has `shaping` make rows of the record and `format` turn those into text, and the
+//! `outlet` delivers that whole or not at all.
 //!
 //! **To add a format, edit `format.rs`.** It has the `Format` enum, each format's extensions, and the writer; the
 //! compiler names every `match` that lacks the addition. A writer of more than a few lines goes in a file beside it, as
-//! `csv_rows` and `b_file` do. No command needs to change. List the format in `docs/commands.md`, and test it in
+//! `csv_rows`, `latex` and `b_file` do. No command needs to change. List the format in `docs/commands.md`, and test it in
 //! `tests/cli/output.rs`.
 
 mod b_file;
 mod csv_rows;
 pub mod format;
+mod latex;
+pub mod offering;
 pub mod options;
 mod outlet;
+mod shaping;
 pub mod sink;

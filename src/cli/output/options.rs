@@ -6,70 +6,110 @@ use clap::Args;
 use zeckon::Result;
 
 use super::format::{Format, RecordWriter};
+use super::offering::Offering;
 use super::outlet::Outlet;
+use super::shaping::Shaping;
 use super::sink::Sink;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
+use crate::cli::picture_format::PictureFormat;
 
 const USUAL_FIELD: &str = "winner";
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// [default: table, or what the extension of -o says]
+    /// [default: table, or what the name after -o says]
     #[arg(long)]
-    pub format: Option<Format>,
+    format: Option<Format>,
+
+    /// Write only these fields, in this order, such as n,winner
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
+    columns: Option<Vec<String>>,
 
     /// The integer field of a b-file [default: winner]
     #[arg(long)]
     pub field: Option<String>,
 
-    /// Write to FILE.partial, which becomes FILE when whole
+    /// Write to FILE.partial, which becomes FILE when whole. The name of a picture means --plot
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-}
-
-/// What a command has to write, which decides the formats that fit it.
-#[derive(Clone, Copy)]
-pub enum Offering<'a> {
-    Records,
-    /// A record for each n. A b-file may show one of these fields.
-    Integers(&'a [&'a str]),
-    /// The edges of a graph, which can also be written as DOT.
-    Edges,
 }
 
 /// Options that fit their command. Nothing is touched until they are opened.
 pub struct CheckedOutput<'a> {
     format: Format,
+    shaping: Shaping,
     b_file_field: &'a str,
     /// None for standard output.
     file: Option<&'a Path>,
 }
 
 impl OutputArgs {
+    /// The file of `-o`, if that stands for `--plot`.
+    pub fn picture(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| self.format.is_none() && PictureFormat::of_file(path).is_some())
+    }
+
+    /// The file of the records; None for standard output.
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != "-" && self.picture().is_none())
+    }
+
+    pub fn format(&self) -> Result<Format> {
+        match (self.format, self.file()) {
+            (Some(format), _) => Ok(format),
+            (None, Some(path)) => Format::of_file(path),
+            (None, None) => Ok(Format::Table),
+        }
+    }
+
+    pub fn picks_columns(&self) -> bool {
+        self.columns.is_some()
+    }
+
+    /// For a command whose picture may be all that is wanted.
+    pub fn asks_for_records(&self) -> bool {
+        self.format.is_some() || self.picks_columns() || (self.output.is_some() && self.picture().is_none())
+    }
+
     pub fn check(&self, offering: Offering) -> Result<CheckedOutput<'_>> {
-        let file = self.output.as_deref().filter(|path| *path != "-");
-        let format = match (self.format, file) {
-            (Some(format), _) => format,
-            (None, Some(path)) => Format::of_file(path)?,
-            (None, None) => Format::Table,
-        };
-        if format == Format::Dot && !matches!(offering, Offering::Edges) {
+        if self.picture().is_some() && !offering.has_picture {
+            return refusal("this request has no picture; give -o the name of records, such as out.csv");
+        }
+        let format = self.format()?;
+        if format == Format::Dot && !offering.is_of_edges {
             return refusal(
                 "only the edges of the graph command can be written as DOT; use another format, such as csv",
             );
         }
-        let b_file_field = self.b_file_field(format, offering)?;
-        Ok(CheckedOutput { format, b_file_field, file })
+        let b_file_field = self.b_file_field(format, &offering)?;
+        let columns = self.columns(format, &offering)?;
+        let needs_rows = format.is_flat() || (format == Format::Table && columns.is_some());
+        Ok(CheckedOutput {
+            format,
+            shaping: Shaping::new(offering, columns, needs_rows),
+            b_file_field,
+            file: self.file(),
+        })
     }
 
-    fn b_file_field(&self, format: Format, offering: Offering) -> Result<&str> {
+    fn columns(&self, format: Format, offering: &Offering) -> Result<Option<Vec<String>>> {
+        match (&self.columns, format) {
+            (Some(_), Format::Bfile) => refusal("a b-file has n and one --field; leave out --columns"),
+            (Some(_), Format::Dot) => refusal("DOT has no columns; leave out --columns"),
+            (Some(typed), _) => offering.columns_named(typed).map(Some),
+            (None, Format::Latex) => Ok(Some(offering.main_fields.clone())),
+            (None, _) => Ok(None),
+        }
+    }
+
+    fn b_file_field(&self, format: Format, offering: &Offering) -> Result<&str> {
         let field = self.field.as_deref().unwrap_or(USUAL_FIELD);
         if format != Format::Bfile && self.field.is_none() {
             return Ok(field);
         }
-        let Offering::Integers(integers) = offering else {
+        let Some(integers) = &offering.integers else {
             return refusal(
                 "a b-file holds one integer for each n, which this request does not give; use csv, with no --field",
             );
@@ -87,8 +127,8 @@ impl OutputArgs {
 
 impl CheckedOutput<'_> {
     pub fn open(self, context: &Context) -> Result<Sink> {
-        let outlet = Outlet::open(context, self.file, self.format.brackets().ending)?;
+        let outlet = Outlet::open(context, self.file, self.format.ending())?;
         let writer = RecordWriter::new(self.format, self.b_file_field.to_owned());
-        Ok(Sink::new(writer, outlet, context.console.clone()))
+        Ok(Sink::new(writer, self.shaping, outlet, context.console.clone()))
     }
 }

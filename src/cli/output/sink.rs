@@ -4,31 +4,43 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
 use zeckon::Result;
 
 use super::format::{Format, RecordWriter};
 use super::outlet::Outlet;
+use super::shaping::Shaping;
 use crate::cli::console::Console;
-use crate::cli::record::{Record, record};
+use crate::cli::record::Record;
 
 pub struct Sink {
     writer: RecordWriter,
+    shaping: Shaping,
     outlet: Outlet,
     console: Arc<Console>,
+    has_records: bool,
 }
 
 impl Sink {
-    pub(super) fn new(writer: RecordWriter, outlet: Outlet, console: Arc<Console>) -> Self {
-        Self { writer, outlet, console }
+    pub(super) fn new(writer: RecordWriter, shaping: Shaping, outlet: Outlet, console: Arc<Console>) -> Self {
+        Self { writer, shaping, outlet, console, has_records: false }
     }
 
     pub fn format(&self) -> Format {
         self.writer.format
     }
 
+    /// Whether the command's own text is shown, in place of its records.
+    pub fn shows_own_text(&self) -> bool {
+        matches!(self.format(), Format::Table | Format::Dot) && !self.shaping.picks_columns()
+    }
+
+    /// Whether all records must have the same plain cells.
+    pub fn is_flat(&self) -> bool {
+        self.shaping.is_flat
+    }
+
     pub fn has_records(&self) -> bool {
-        self.writer.has_written
+        self.has_records
     }
 
     /// Makes it an error that the reader has gone, even if files are still to be written.
@@ -41,9 +53,19 @@ impl Sink {
         self.outlet.push(text)
     }
 
-    /// Adds one of many records, which may wait in a buffer for more.
+    /// Adds one of many records, which may wait in a buffer for more. If it takes several rows, all arrive or none.
     pub fn push(&mut self, record: &Record, own_text: impl FnOnce() -> String) -> Result<()> {
-        let text = self.writer.text_of(record, own_text, &*self.console)?;
+        let mut text = String::new();
+        if self.shows_own_text() {
+            text = own_text();
+        } else {
+            let is_as_offered = || record.keys().eq(self.shaping.blank.keys());
+            debug_assert!(self.format() == Format::Bfile || is_as_offered(), "{record:?} was not offered");
+            for row in self.shaping.rows(record) {
+                text += &self.writer.text_of(&row, &*self.console)?;
+            }
+        }
+        self.has_records = true;
         self.outlet.push(&text)
     }
 
@@ -53,31 +75,15 @@ impl Sink {
         self.outlet.flush()
     }
 
-    /// As [`Sink::write`], but a flat format gets a row for each object in the field `list`: all of them, or none.
-    pub fn write_nested(&mut self, nested: &Record, list: &str, own_text: impl FnOnce() -> String) -> Result<()> {
-        let items = match nested.get(list) {
-            Some(Value::Array(items)) if self.format().is_flat() => items,
-            _ => return self.write(nested, own_text),
-        };
-        let mut row = nested.clone();
-        row.shift_remove(list);
-        let mut rows = String::new();
-        for item in items {
-            row.extend(record(item.clone()));
-            rows += &self.writer.text_of(&row, String::new, &*self.console)?;
-        }
-        self.outlet.push(&rows)?;
-        self.outlet.flush()
-    }
-
     /// Ends the output after work that ended in `outcome`. A file takes its name only if the work is whole.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
-        if !self.has_records() {
-            // After an error, a heading alone is not worth keeping.
-            outcome?;
-            self.outlet.push(self.writer.format.brackets().in_place_of_records)?;
-            return self.outlet.close(Ok(()));
+        if self.has_records {
+            return self.outlet.close(outcome);
         }
-        self.outlet.close(outcome)
+        // After an error, a heading alone is not worth keeping.
+        outcome?;
+        let opening = self.format().opening(&self.shaping.rows(&self.shaping.blank)[0]);
+        self.outlet.push(&opening)?;
+        self.outlet.close(Ok(()))
     }
 }

@@ -18,6 +18,15 @@ pub const SWATCH: i32 = 40;
 /// A tick that should be at 0 may miss it by this much.
 pub const ROUNDING: f64 = 1e-9;
 
+const MARGIN: u32 = 20;
+const RIGHT_MARGIN: u32 = 60;
+/// The room for the ticks and the name of each axis.
+const X_LABELS: u32 = 100;
+const Y_LABELS: u32 = 160;
+/// All of a chart that lies outside its axes.
+pub const FRAME_WIDTH: u32 = MARGIN + Y_LABELS + RIGHT_MARGIN;
+pub const FRAME_HEIGHT: u32 = MARGIN + X_LABELS + MARGIN;
+
 pub type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 /// On a logarithmic scale the axis is of the common logarithms themselves, which no `f64` can underflow.
@@ -56,11 +65,20 @@ pub struct ChartAxis {
 /// A chart that leaves room for the ticks and names of its axes.
 pub fn with_margins<'a, 'b, 'c>(canvas: &'a Canvas<'c>) -> ChartBuilder<'a, 'b, SVGBackend<'c>> {
     let mut builder = ChartBuilder::on(canvas);
-    builder.margin(20).margin_right(60).x_label_area_size(100).y_label_area_size(160);
+    builder.margin(MARGIN).margin_right(RIGHT_MARGIN).x_label_area_size(X_LABELS).y_label_area_size(Y_LABELS);
     builder
 }
 
 pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
+    draw_axes_in(canvas, x, y, GRID_INK)
+}
+
+/// The same without a grid.
+pub fn draw_bare_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
+    draw_axes_in(canvas, x, y, 0.0)
+}
+
+fn draw_axes_in<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis, grid_ink: f64) -> Drawn<Chart<'a, 'b>> {
     let mut chart = with_margins(canvas).build_cartesian_2d(x.range.clone(), y.range.clone())?;
     chart
         .configure_mesh()
@@ -73,7 +91,7 @@ pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -
         .x_label_formatter(&x.tick)
         .y_label_formatter(&y.tick)
         .max_light_lines(0)
-        .bold_line_style(BLACK.mix(GRID_INK))
+        .bold_line_style(BLACK.mix(grid_ink))
         .axis_style(BLACK.stroke_width(2))
         .set_all_tick_mark_size(TICK_LENGTH)
         .draw()?;

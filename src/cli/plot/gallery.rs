@@ -13,6 +13,7 @@ use super::page::Titles;
 use super::picture::Picture;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
+use crate::cli::output::options::OutputArgs;
 use crate::cli::text::words::{counted_unit, describe, title};
 
 /// More curves than this could not be told apart by their colours.
@@ -47,10 +48,11 @@ impl<'a> Gallery<'a> {
     pub fn open(
         context: &'a Context,
         args: &'a PlotArgs,
+        output: &OutputArgs,
         series: &'a Series,
         drawable: Drawable,
     ) -> Result<Option<Self>> {
-        let Some(path) = &args.plot else { return Ok(None) };
+        let Some(path) = args.path(output)? else { return Ok(None) };
         let exhibit = Exhibit::asked_for(args, path, series)?;
         if drawable == Drawable::Moments {
             exhibit.check_without_histograms(series)?;

@@ -6,10 +6,11 @@
 use plotters::prelude::*;
 use zeckon::{Edge, Vertex};
 
+use super::curve::{Knot, path_through};
 use super::layered::LayeredLayout;
-use super::page::{BLUE, Canvas, Drawn, PaperSize, Titles, centred, page};
+use super::page::{BLUE, Canvas, DARK, Drawn, PaperSize, Titles, centred, page, with_underlay};
 
-const DARK: RGBColor = RGBColor(0x22, 0x2b, 0x38);
+const GREY: RGBColor = RGBColor(0x8c, 0x8c, 0x8c);
 const ROW_HEIGHT: i32 = 62;
 const LETTER_WIDTH: f64 = 15.0;
 /// Between a position's text and its frame, on each side.
@@ -18,6 +19,9 @@ const PADDING: f64 = 14.0;
 const MARGINS: f64 = 80.0;
 /// A page is never narrower, so that the legend fits.
 const LEAST_WIDTH: f64 = 1000.0;
+/// How far a line that turns goes sideways, and beyond the text beside it, before it runs on.
+const DETOUR_WIDTH: f64 = 22.0;
+const DETOUR_CLEARANCE: i32 = 4;
 const LEGEND_HEIGHT: u32 = 110;
 
 /// A position with the moves that are drawn from it.
@@ -74,10 +78,7 @@ pub fn draw(graph: &[Fork], titles: Option<&Titles>) -> Drawn {
     let width = diagram.centre_on_page();
     let height = ROW_HEIGHT * diagram.layout.rows() as i32;
     let size = PaperSize { width, height: height as u32 + LEGEND_HEIGHT };
-    page(size, titles, |canvas| {
-        for strand in &diagram.strands {
-            diagram.draw_strand(canvas, strand)?;
-        }
+    let svg = page(size, titles, |canvas| {
         for index in 0..diagram.contents.len() {
             diagram.draw_box(canvas, index)?;
         }
@@ -87,7 +88,9 @@ pub fn draw(graph: &[Fork], titles: Option<&Titles>) -> Drawn {
         let seats = if graph[0].vertex.to_move.is_some() { " After the bar: the seat to move." } else { "" };
         canvas.draw_text(&format!("Thick line: a winning move.{seats}"), &centred(30), (middle, height + 75))?;
         Ok(())
-    })
+    })?;
+    let strands: String = diagram.strands.iter().map(|strand| diagram.curve_of(strand)).collect();
+    with_underlay(svg, titles, &strands)
 }
 
 impl Diagram {
@@ -149,18 +152,46 @@ impl Diagram {
         (placed.x as i32, ROW_HEIGHT * placed.row as i32 + ROW_HEIGHT / 2)
     }
 
-    /// The line runs straight down through each of its boxes.
-    fn draw_strand(&self, canvas: &Canvas, strand: &Strand) -> Drawn<()> {
-        let mut points = Vec::new();
-        for &index in &strand.boxes {
-            let (x, y) = self.centre(index);
-            let half_height = self.contents[index].half_height();
-            points.push((x, y - half_height));
-            points.push((x, y + half_height));
+    /// An element of SVG. The line runs straight down through each box that has text, and curves between them.
+    fn curve_of(&self, strand: &Strand) -> String {
+        let mut knots = Vec::new();
+        for (place, &index) in strand.boxes.iter().enumerate() {
+            let x = self.layout.boxes[index].x;
+            let (_, y) = self.centre(index);
+            match &self.contents[index] {
+                BoxContent::Nothing => {
+                    knots.extend(self.detour(index, strand.boxes[place - 1]));
+                    knots.push(Knot { x, y: y.into() });
+                    knots.extend(self.detour(index, strand.boxes[place + 1]));
+                }
+                content => {
+                    let top_and_bottom = [y - content.half_height(), y + content.half_height()];
+                    knots.extend(top_and_bottom.map(|y| Knot { x, y: y.into() }));
+                }
+            }
         }
-        let pen = if strand.is_winning { BLUE.stroke_width(5) } else { BLACK.mix(0.45).stroke_width(2) };
-        canvas.draw(&PathElement::new(points, pen))?;
-        Ok(())
+        let RGBColor(red, green, blue) = if strand.is_winning { BLUE } else { GREY };
+        let width = if strand.is_winning { 5 } else { 2 };
+        let path = path_through(&knots);
+        format!("<path d=\"{path}\" fill=\"none\" stroke=\"rgb({red},{green},{blue})\" stroke-width=\"{width}\"/>\n")
+    }
+
+    /// Where a line turns sharply from the point `passed` towards the box `next`, it could cut a corner off some text
+    /// in the same row. This knot takes it past that first.
+    fn detour(&self, passed: usize, next: usize) -> Option<Knot> {
+        let here = &self.layout.boxes[passed];
+        let there = &self.layout.boxes[next];
+        let sideways = there.x - here.x;
+        let is_in_the_way = |&index: &usize| {
+            let other = &self.layout.boxes[index];
+            let gap = (other.x - here.x) * sideways.signum() - other.half_width;
+            other.row == here.row && other.half_width > 0.0 && (0.0..sideways.abs() / 2.0).contains(&gap)
+        };
+        let obstacle = (0..self.contents.len()).find(is_in_the_way)?;
+        let (_, y) = self.centre(passed);
+        let clear = self.contents[obstacle].half_height() + DETOUR_CLEARANCE;
+        let y = if there.row > here.row { y + clear } else { y - clear };
+        Some(Knot { x: here.x + DETOUR_WIDTH * sideways.signum(), y: y.into() })
     }
 
     fn draw_box(&self, canvas: &Canvas, index: usize) -> Drawn<()> {

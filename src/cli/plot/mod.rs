@@ -1,6 +1,8 @@
 //! Pictures. Each is drawn as SVG on a `page`, and a `picture` saves that as SVG, PNG or PDF.
 
-mod axes;
+pub mod axes;
+pub mod census;
+mod curve;
 pub mod gallery;
 pub mod game_graph;
 mod growth;
@@ -11,3 +13,4 @@ mod overlay;
 pub mod page;
 pub mod picture;
 pub mod rates;
+pub mod slice;

@@ -8,6 +8,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 pub const FONT: &str = "DejaVu Sans";
 pub const BLUE: RGBColor = RGBColor(0x4c, 0x86, 0xb8);
 pub const RED: RGBColor = RGBColor(0xc0, 0x39, 0x2b);
+pub const DARK: RGBColor = RGBColor(0x22, 0x2b, 0x38);
 /// The height of the two lines of title.
 const TITLES_HEIGHT: u32 = 130;
 
@@ -42,6 +43,16 @@ pub fn page(size: PaperSize, titles: Option<&Titles>, draw: impl FnOnce(&Canvas)
     }
     // A rule file's name may have these two, and XML has no way to write them.
     Ok(svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+}
+
+/// The SVG of a [`page`], with more `elements` behind all that was drawn on it. That is the way to draw a curve, which
+/// a [`Canvas`] cannot.
+pub fn with_underlay(mut svg: String, titles: Option<&Titles>, elements: &str) -> Drawn {
+    let top = if titles.is_some() { TITLES_HEIGHT } else { 0 };
+    // The first element is the white paper.
+    let after_paper = svg.find("/>").ok_or("the page has no paper")? + "/>".len();
+    svg.insert_str(after_paper, &format!("\n<g transform=\"translate(0 {top})\">\n{elements}</g>"));
+    Ok(svg)
 }
 
 fn draw_titles(root: &Canvas, titles: &Titles) -> Drawn<()> {

@@ -4,24 +4,18 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use resvg::{tiny_skia, usvg};
-use zeckon::Result;
 use zeckon::files::{Partial, name_for};
+use zeckon::{Result, Series};
 
 use super::page::{Drawn, FONT};
 use crate::cli::context::Context;
 use crate::cli::errors::{NamingFile, refusal};
+use crate::cli::picture_format::PictureFormat;
 
 /// A larger page is scaled down to this many pixels.
 const MAX_PNG_SIDE: f32 = 8000.0;
 /// Three pixels to a point, which makes a chart about as wide as a page of a paper.
 const PDF_DPI: f32 = 216.0;
-
-#[derive(Clone, Copy)]
-enum PictureFormat {
-    Svg,
-    Png,
-    Pdf,
-}
 
 /// Named before the work, so that a bad name is refused early.
 pub struct Picture {
@@ -35,16 +29,21 @@ impl Picture {
     }
 
     pub fn named(path: &Path) -> Result<Self> {
-        let format = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "svg" => PictureFormat::Svg,
-            "png" => PictureFormat::Png,
-            "pdf" => PictureFormat::Pdf,
-            _ => {
-                let name = path.display();
-                return refusal(format!("{name} is not the name of a picture; end it in .svg, .png or .pdf"));
-            }
+        let Some(format) = PictureFormat::of_file(path) else {
+            return refusal(format!("{} is not the name of a picture; end it in .svg, .png or .pdf", path.display()));
         };
         Ok(Self { path: path.to_owned(), format })
+    }
+
+    /// One that is drawn for each start of `series`. It is refused unless each has its own name, and can be written.
+    pub fn for_each_start(context: &Context, series: &Series, path: &Path) -> Result<Self> {
+        let picture = Self::named(path)?;
+        if name_for(path, 1) != path {
+            context.files.check_outputs_of(series, path)?;
+        } else if !series.has_one_start() {
+            return refusal("with several n, the name of the picture needs {n}, as in 'picture-{n}.png'");
+        }
+        Ok(picture)
     }
 
     /// The one for `n`, if its name has a place for that.
@@ -53,7 +52,7 @@ impl Picture {
     }
 
     pub fn save(self, context: &Context, drawn: Drawn) -> Result<()> {
-        let encoded = drawn.and_then(|svg| self.format.encode(&svg));
+        let encoded = drawn.and_then(|svg| encode(self.format, &svg));
         let bytes = encoded.map_err(io::Error::other).at(&self.path)?;
         let mut partial = Partial::claim(&self.path)?;
         let mut file = partial.begin(&*context.console)?;
@@ -62,13 +61,11 @@ impl Picture {
     }
 }
 
-impl PictureFormat {
-    fn encode(self, svg: &str) -> Drawn<Vec<u8>> {
-        match self {
-            Self::Svg => Ok(with_other_fonts(svg).into_bytes()),
-            Self::Png => png(&typeset(svg)?),
-            Self::Pdf => pdf(&typeset(svg)?),
-        }
+fn encode(format: PictureFormat, svg: &str) -> Drawn<Vec<u8>> {
+    match format {
+        PictureFormat::Svg => Ok(with_other_fonts(svg).into_bytes()),
+        PictureFormat::Png => png(&typeset(svg)?),
+        PictureFormat::Pdf => pdf(&typeset(svg)?),
     }
 }
 

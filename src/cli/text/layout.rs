@@ -62,20 +62,27 @@ impl TextColumn {
 /// Right-aligned columns. The first row brings the caption and the columns' headings with it.
 pub struct TextTable {
     columns: Vec<TextColumn>,
-    /// Until it is shown.
+    /// With its end of line, until it is shown.
     caption: Option<String>,
 }
 
 impl TextTable {
     pub fn new(caption: String, columns: Vec<TextColumn>) -> Self {
-        Self { columns, caption: Some(caption) }
+        Self { columns, caption: Some(caption + "\n") }
+    }
+
+    /// One without a caption, whose columns are the fields of its `first` record, with room for longer cells.
+    pub fn fitted_to(first: &Record) -> Self {
+        const SPARE_WIDTH: usize = 6;
+        let column = |(name, value): (&String, _)| TextColumn::wide(name, cell(value).chars().count() + SPARE_WIDTH);
+        Self { columns: first.iter().map(column).collect(), caption: Some(String::new()) }
     }
 
     pub fn row(&mut self, cells: &[String]) -> String {
         let row = self.line(cells);
         let Some(caption) = self.caption.take() else { return row };
         let headings: Vec<String> = self.columns.iter().map(|column| column.name.replace('_', " ")).collect();
-        format!("{caption}\n{}{row}", self.line(&headings))
+        format!("{caption}{}{row}", self.line(&headings))
     }
 
     /// The row of the fields that the columns are named after.

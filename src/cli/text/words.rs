@@ -5,6 +5,10 @@ use zeckon::{Counted, Game, Request, Seating, Variant};
 /// How `lengths --measure random` and `simulate` weigh games.
 pub const RANDOM_PLAY: &str = "random play, each legal move equally likely";
 
+/// For the caption of a table that has layers.
+pub const LAYER_IN_WORDS: &str =
+    "(The layer is how far the total weight of the pieces, which every move lowers, has fallen since the start.)";
+
 /// `Fibonacci game, reversed, seats AAB`.
 pub fn describe(game: &Game, seating: &Seating) -> String {
     let mut words = match game.parameters() {
@@ -73,6 +77,15 @@ pub fn side_name(seating: &Seating, side: Option<u8>) -> String {
         [seat] => format!("player {seat} ({})", side_letter(side)),
         _ => format!("alliance {}", side_letter(side)),
     }
+}
+
+/// `4 + 2`.
+pub fn team_sizes(seating: &Seating) -> String {
+    seating.team_sizes().iter().map(usize::to_string).collect::<Vec<_>>().join(" + ")
+}
+
+pub fn has_two_sides(seating: &Seating) -> bool {
+    seating.team_sizes().len() == 2
 }
 
 pub fn has_two_seats(seating: &Seating) -> bool {

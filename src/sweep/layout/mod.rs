@@ -12,7 +12,7 @@ mod order;
 mod shape;
 mod unpack;
 
-pub use board::{Board, Group};
+pub use board::{BitSpot, Board, Group};
 pub use cursor::NameCursor;
 pub use geometry::{Geometry, SweepStep};
 #[cfg(test)]

@@ -6,16 +6,16 @@ use clap::Args;
 use zeckon::{Error, Observer, Result, Totals};
 
 use super::agenda::Agenda;
-use super::report::{BenchCase, BenchReport};
+use super::report::{self, BenchCase, BenchReport};
 use super::test_bed::TestBed;
 use super::timing::Repetition;
 use super::workload::Workload;
-use crate::cli::args::game::GameArgs;
+use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::totals::parse_totals;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::options::{Offering, OutputArgs};
+use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::picture::Picture;
@@ -84,9 +84,11 @@ impl BenchCommand {
         let game = self.game.game()?;
         let seating = self.game.seating()?;
         let test_bed = TestBed::open(context, &self.resources)?;
+        let picture = Picture::if_named(self.title.picture_path(self.plot.as_deref(), &self.output)?)?;
+        let offering = report::offering(&seated_request(&game, &seating, game.start(1)?));
+        let output = self.output.check(offering)?;
         let agenda = Agenda::new(context, &test_bed, game, seating, &self.job, totals)?;
-        let mut sink = self.output.check(Offering::Records)?.open(context)?;
-        let picture = Picture::if_named(self.plot.as_deref())?;
+        let mut sink = output.open(context)?;
         if test_bed.has_software_driver() {
             context.console.note("this adapter is a software driver: its times say nothing about a GPU");
         }

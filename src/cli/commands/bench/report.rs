@@ -8,6 +8,7 @@ use zeckon::{Error, Profile, Request, Result};
 use super::test_bed::{Contender, TestBed};
 use super::timing::{Repetition, Timing};
 use super::workload::Workload;
+use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
@@ -38,6 +39,16 @@ pub struct BenchReport<'a> {
     panels: Vec<RatePanel>,
     /// The cases whose answers differ, in words.
     disagreements: Vec<String>,
+}
+
+/// `request` has the game and the seating.
+pub fn offering(request: &Request) -> Offering {
+    Offering::about(request)
+        .with(&["job", "engine", "device", "adapter", "driver", "software", "threads", "setup_seconds"])
+        .with(&["median_seconds", "min_seconds", "positions_per_second", "speedup", "peak_bytes", "gpu_peak_bytes"])
+        .with(&["agrees", "phases", "max_seconds", "repeat", "warm_up", "cpu", "simd", "os", "memory_bytes", "date"])
+        .showing(&["job", "n", "adapter", "software", "median_seconds", "speedup"])
+        .with_picture()
 }
 
 impl<'a> BenchReport<'a> {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use zeckon::{Request, Result, Seating, Series};
+use zeckon::{Result, Series};
 
-use super::fields::{Statistic, count_fields, solution_record};
-use super::grid::WinnerGrid;
+use super::fields::{Statistic, offering, solution_record};
+use super::trial::{self, SeatPlay};
 use super::view::SolveView;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::LongRunArgs;
@@ -14,11 +14,9 @@ use crate::cli::args::resources::SearchArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::format::Format;
-use crate::cli::output::options::{CheckedOutput, Offering, OutputArgs};
+use crate::cli::output::options::{CheckedOutput, OutputArgs};
 use crate::cli::series::{open_sink, run_to_the_end};
 
-const MAX_ALL_SEATS: usize = 12;
 /// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
 const SAVE_HELP: &str = "Write the value of every position to this table; with several n, the name needs {\x1b[0mn}";
 
@@ -28,7 +26,8 @@ const SAVE_HELP: &str = "Write the value of every position to this table; with s
   zeckon solve 200
   zeckon solve 2..100 --variant reversed --format bfile
   zeckon solve 60 --game tribonacci --teams AAAABB
-  zeckon solve 1..40 --teams all:4
+  zeckon solve 1..40 --teams all:5:3
+  zeckon solve 2..30 --strategy any,split-smallest
   zeckon solve --from '1^3 2 5^2' --stats
   zeckon solve 100 --double-check --save n100.zkt")]
 pub struct SolveCommand {
@@ -47,6 +46,12 @@ pub struct SolveCommand {
     #[arg(long, value_name = "FILE", help = SAVE_HELP)]
     save: Option<PathBuf>,
 
+    /// Test a fixed strategy against every reply. For each seat: any (perfect play), combine-largest, split-largest,
+    /// combine-smallest or split-smallest
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(conflicts_with_all = ["stats", "double_check", "save", "checkpoint"])]
+    strategy: Vec<SeatPlay>,
+
     #[command(flatten)]
     game: GameArgs,
     #[command(flatten)]
@@ -62,20 +67,19 @@ pub struct SolveCommand {
 impl SolveCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let series = self.series(context)?;
+        if !self.strategy.is_empty() {
+            return self.test_strategy(context, &series);
+        }
         if let Some(pattern) = &self.save {
             context.files.check_outputs_of(&series, pattern)?;
         }
-        let output = self.check_output(&series.request)?;
+        let output = self.check_output(&series)?;
         let solver = self.search.solver(context)?;
         let run = solver.solve_series(&series)?;
         self.long_run.begin(context);
         let mut sink = open_sink(context, &series, output)?;
 
-        let mut view = if self.takes_all_seatings() && sink.format() == Format::Table {
-            SolveView::Grid(WinnerGrid::new(&series))
-        } else {
-            SolveView::of_one_seating(&series)
-        };
+        let mut view = SolveView::of(&series);
         let outcome = run_to_the_end(context, &series, &run, |request, solution| {
             let record = solution_record(request, &solution)?;
             sink.write(&record, || view.text(request, &solution, &record))
@@ -84,15 +88,21 @@ impl SolveCommand {
         sink.close(outcome.and(ended))
     }
 
-    fn takes_all_seatings(&self) -> bool {
-        self.game.seats_of_all_seatings().is_some()
+    fn test_strategy(&self, context: &Context, series: &Series) -> Result<()> {
+        let seats = self.strategy.len();
+        if let Some(other) = series.seatings.iter().find(|seating| seating.seats().len() != seats) {
+            return refusal(format!("--strategy needs a name for each seat of {other}; any stands for perfect play"));
+        }
+        let output = self.output.check(trial::offering(series))?;
+        let solver = self.search.solver(context)?;
+        self.long_run.begin(context);
+        let mut sink = open_sink(context, series, output)?;
+        let outcome = trial::run(context, &solver, series, &self.strategy, &mut sink);
+        sink.close(outcome)
     }
 
     fn series(&self, context: &Context) -> Result<Series> {
-        let seatings = match self.game.seats_of_all_seatings() {
-            Some(seats) => all_seatings(seats)?,
-            None => vec![self.game.seating()?],
-        };
+        let seatings = self.game.seatings()?;
         let mut series = self.start.series(&self.n, &self.game.game()?, &seatings[0])?;
         series.seatings = seatings;
         series.request.engine = self.search.engine;
@@ -103,33 +113,13 @@ impl SolveCommand {
         Ok(series)
     }
 
-    fn check_output(&self, request: &Request) -> Result<CheckedOutput<'_>> {
-        if self.takes_all_seatings() {
-            return self.output.check(Offering::Records);
-        }
+    fn check_output(&self, series: &Series) -> Result<CheckedOutput<'_>> {
         if !self.stats
             && let Some(field) = &self.output.field
-            && Statistic::known_for(request).any(|statistic| statistic.name() == field)
+            && Statistic::known_for(&series.request).any(|statistic| statistic.name() == field)
         {
             return refusal(format!("{field} is found only with --stats; add it"));
         }
-        let mut integers = vec!["winner"];
-        integers.extend(count_fields(request));
-        self.output.check(Offering::Integers(&integers))
+        self.output.check(offering(series))
     }
-}
-
-/// Every seating of so many seats into two alliances, with A in the first.
-fn all_seatings(text: &str) -> Result<Vec<Seating>> {
-    let seats = match text.trim().parse() {
-        Ok(seats @ 2..=MAX_ALL_SEATS) => seats,
-        _ => return refusal(format!("--teams all:P takes 2 to {MAX_ALL_SEATS} seats, not '{text}'")),
-    };
-    // A seating is a binary number with A for 0 and B for 1. It starts with a 0, and is not all zeros.
-    let mut seatings = Vec::new();
-    for number in 1..1u32 << (seats - 1) {
-        let letters = format!("{number:0seats$b}").replace('0', "A").replace('1', "B");
-        seatings.push(letters.parse()?);
-    }
-    Ok(seatings)
 }

@@ -1,8 +1,9 @@
 //! The record of a solution.
 
 use serde_json::{Value, json};
-use zeckon::{Request, Result, Solution, Stats};
+use zeckon::{Request, Result, Series, Solution, Stats};
 
+use crate::cli::output::offering::Offering;
 use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::text::words::{has_two_seats, side_name};
 
@@ -58,6 +59,23 @@ pub fn count_fields(request: &Request) -> Vec<&'static str> {
         names.extend(Statistic::known_for(request).map(Statistic::name));
     }
     names
+}
+
+pub fn offering(series: &Series) -> Offering {
+    let request = &series.request;
+    let mut offering = Offering::about(request)
+        .with(&["winner", "winner_name", "decomposition", "positions", "moves", "losing_positions"])
+        .with(&["engine", "device", "seconds"]);
+    if request.stats {
+        offering = offering.with(&Statistic::ALL.map(Statistic::name));
+    }
+    offering =
+        offering.with(if request.double_check { &["checked_by", "threads", "unchecked"] } else { &["threads"][..] });
+    let counts = count_fields(request);
+    if series.seatings.len() > 1 {
+        return offering.showing(&["seats", "n", "winner_name"]);
+    }
+    offering.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&[&["winner"], &counts[..]].concat())
 }
 
 pub fn solution_record(request: &Request, solution: &Solution) -> Result<Record> {

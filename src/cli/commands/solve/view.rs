@@ -1,6 +1,6 @@
 //! Solutions as text for people.
 
-use zeckon::{Request, Series, Solution};
+use zeckon::{Request, Seating, Series, Solution};
 
 use super::fields::{Statistic, count_fields};
 use super::grid::WinnerGrid;
@@ -12,15 +12,20 @@ use crate::cli::text::words::{decomposition, describe, grundy_label, has_two_sea
 pub enum SolveView {
     /// One start, with a line for each field.
     InFull,
-    /// A row for each n.
+    /// A row for each n and seating.
     Rows(TextTable),
-    /// Every seating. It is shown when all are solved.
+    /// The winners alone, of many seatings. It is shown when all are solved.
     Grid(WinnerGrid),
 }
 
 impl SolveView {
-    pub fn of_one_seating(series: &Series) -> Self {
-        if series.has_one_start() { Self::InFull } else { Self::Rows(table(&series.request)) }
+    pub fn of(series: &Series) -> Self {
+        let has_more_to_show = series.request.stats || series.request.double_check;
+        match series.seatings.len() {
+            1 if series.has_one_start() => Self::InFull,
+            2.. if !has_more_to_show => Self::Grid(WinnerGrid::new(series)),
+            _ => Self::Rows(table(series)),
+        }
     }
 
     /// What is shown as soon as `request` is solved.
@@ -44,13 +49,33 @@ impl SolveView {
     }
 }
 
-fn table(request: &Request) -> TextTable {
-    let mut caption = describe(&request.game, &request.seating);
+/// The game, with its seating if it has only one.
+pub fn describe_series(series: &Series) -> String {
+    match &series.seatings[..] {
+        [seating] => describe(&series.request.game, seating),
+        _ => describe(&series.request.game, &Seating::default()),
+    }
+}
+
+/// The n, the seating if there are several, and the winner.
+pub fn leading_columns(series: &Series) -> Vec<TextColumn> {
+    let mut columns = vec![TextColumn::wide("n", 6)];
+    if series.seatings.len() > 1 {
+        let most_seats = series.seatings.iter().map(|seating| seating.seats().len()).max().unwrap_or(0);
+        columns.push(TextColumn::wide("seats", most_seats));
+    }
+    columns.push(TextColumn::narrow("winner_name"));
+    columns
+}
+
+fn table(series: &Series) -> TextTable {
+    let request = &series.request;
+    let mut caption = describe_series(series);
     let counts = count_fields(request);
-    if counts.contains(&Statistic::Grundy.name()) && !has_two_seats(&request.seating) {
+    if counts.contains(&Statistic::Grundy.name()) && !series.seatings.iter().all(has_two_seats) {
         caption += "; grundy is of the two-player game";
     }
-    let mut columns = vec![TextColumn::wide("n", 6), TextColumn::narrow("winner_name")];
+    let mut columns = leading_columns(series);
     for name in counts {
         columns.push(match name {
             "positions" => TextColumn::wide(name, 17),

@@ -151,8 +151,8 @@ impl<'a> GpuKernel<'a> {
     fn settle(&mut self, round: &Round) -> Result<()> {
         let Stages { settle, starts, parities, .. } = &self.stages;
         let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], parities];
-        for slice in round.slices((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS)) {
-            dispatch(&mut self.batch, settle, slice.threads, slice.args, &buffers)?;
+        for stint in round.stints((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS)) {
+            dispatch(&mut self.batch, settle, stint.threads, stint.args, &buffers)?;
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ pub struct ListEnds {
 }
 
 /// Some rows of every block, few enough for one thread.
-pub struct Slice {
+pub struct Stint {
     pub threads: usize,
     pub args: RoundArgs,
 }
@@ -133,7 +133,7 @@ impl<'a> Round<'a> {
 
     /// Cuts the settling up so that no thread loops more than about `iterations` times: into whole columns if they
     /// fit, and else into parts of one.
-    pub fn slices(&self, iterations: usize) -> Vec<Slice> {
+    pub fn stints(&self, iterations: usize) -> Vec<Stint> {
         let shape = &self.board.geometry.shape;
         let largest_r = self.groups[0].r;
         let columns = largest_r / shape.s4 + 1;
@@ -143,11 +143,11 @@ impl<'a> Round<'a> {
         let rows_at_once = (iterations / for_a_row).max(1);
         let columns_at_once = (rows_at_once / (rows + 1)).max(1);
 
-        let mut slices = Vec::new();
+        let mut stints = Vec::new();
         for first_column in (0..columns).step_by(columns_at_once) {
             for first_row in (0..rows).step_by(rows_at_once) {
                 let is_busy = |group: &&Group| group.r / shape.s4 >= first_column && group.r / shape.s3 >= first_row;
-                slices.push(Slice {
+                stints.push(Stint {
                     threads: self.groups.iter().take_while(is_busy).map(|group| group.blocks).sum(),
                     args: RoundArgs {
                         first_column: first_column as u32,
@@ -159,7 +159,7 @@ impl<'a> Round<'a> {
                 });
             }
         }
-        slices
+        stints
     }
 }
 

@@ -1,0 +1,135 @@
+//! The `census` command: how many positions have each Grundy value, depth, number of pieces or layer.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use zeckon::{CensusBy, CensusClass, Request, Result, Task};
+
+use crate::cli::args::game::GameArgs;
+use crate::cli::args::long_run::TimeLimitArgs;
+use crate::cli::args::resources::SearchArgs;
+use crate::cli::args::start::StartArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::output::offering::Offering;
+use crate::cli::output::options::OutputArgs;
+use crate::cli::output::sink::Sink;
+use crate::cli::plot::axes::AxisScale;
+use crate::cli::plot::census;
+use crate::cli::plot::options::TitleArgs;
+use crate::cli::plot::page::Titles;
+use crate::cli::plot::picture::Picture;
+use crate::cli::record::answer;
+use crate::cli::series::{answer_each, open_sink};
+use crate::cli::text::layout::{TextColumn, TextTable};
+use crate::cli::text::words::{LAYER_IN_WORDS, title};
+
+/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
+const PLOT_HELP: &str = "Draw the census to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
+
+/// Count the positions, and the losing ones, by Grundy value, depth, pieces or layer
+#[derive(Args)]
+#[command(after_help = "Examples:
+  zeckon census 100 --by grundy
+  zeckon census 60 --by depth --plot depth.png
+  zeckon census 20..60:20 --by pieces --teams AAB --format csv")]
+pub struct CensusCommand {
+    /// One n, several, or a range, as for solve
+    #[arg(allow_negative_numbers = true)]
+    n: Vec<String>,
+
+    /// grundy; depth, the moves to the end when the winner hurries and the loser stalls; pieces; or layer, how far the
+    /// total weight of the pieces, which every move lowers, has fallen since the start
+    #[arg(long, value_name = "QUANTITY", default_value = "grundy")]
+    by: CensusBy,
+
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[arg(long, value_name = "FILE", help = PLOT_HELP, help_heading = "Output")]
+    plot: Option<PathBuf>,
+
+    /// Draw on a logarithmic scale, which shows the rare values
+    #[arg(long, help_heading = "Output")]
+    log: bool,
+
+    #[command(flatten)]
+    title: TitleArgs,
+    #[command(flatten)]
+    limit: TimeLimitArgs,
+}
+
+impl CensusCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        series.request.engine = self.search.engine;
+        let picture = match self.title.picture_path(self.plot.as_deref(), &self.output)? {
+            Some(path) => Some(Picture::for_each_start(context, &series, path)?),
+            None if self.log => return refusal("--log is the scale of a picture; add --plot FILE"),
+            None => None,
+        };
+        let offering = Offering::about(&series.request)
+            .with(&["by", "value", "positions", "losing_positions"])
+            .showing(&["n", "value", "positions", "losing_positions"]);
+        let output = self.output.check(offering.with_picture())?;
+        let solver = self.search.solver(context)?;
+        solver.admit(&series.largest()?, Task::Census(self.by))?;
+        self.limit.begin(context);
+        let mut sink = open_sink(context, &series, output)?;
+
+        let take = |request: &Request| solver.census(request, self.by);
+        let outcome = answer_each(context, &series, take, |request, classes| {
+            self.write(&mut sink, request, &classes)?;
+            picture.as_ref().map_or(Ok(()), |picture| self.draw(context, picture, request, &classes))
+        });
+        sink.close(outcome)
+    }
+
+    fn quantity(&self) -> &'static str {
+        match self.by {
+            CensusBy::Grundy => "Grundy value",
+            CensusBy::Depth => "moves to the end under best play",
+            CensusBy::Pieces => "number of pieces",
+            _ => "layer",
+        }
+    }
+
+    fn write(&self, sink: &mut Sink, request: &Request, classes: &[CensusClass]) -> Result<()> {
+        let gap = if sink.has_records() { "\n" } else { "" };
+        let mut caption = format!("{gap}{}: positions by {}", title(request), self.quantity());
+        if self.by == CensusBy::Layer {
+            caption += &format!("\n{LAYER_IN_WORDS}");
+        }
+        let columns = vec![
+            TextColumn::wide("value", 6),
+            TextColumn::wide("positions", 13),
+            TextColumn::narrow("losing_positions"),
+        ];
+        let mut table = TextTable::new(caption, columns);
+        for class in classes {
+            let fields = json!({
+                "by": self.by.to_string(),
+                "value": class.value,
+                "positions": class.positions.to_string(),
+                "losing_positions": class.losing_positions.to_string(),
+            });
+            let record = answer(request, fields);
+            sink.write(&record, || table.row_of(&record))?;
+        }
+        Ok(())
+    }
+
+    fn draw(&self, context: &Context, picture: &Picture, request: &Request, classes: &[CensusClass]) -> Result<()> {
+        let titles = Titles { title: title(request), subtitle: format!("Positions by {}", self.quantity()) };
+        let scale = if self.log { AxisScale::Logarithmic } else { AxisScale::Linear };
+        let drawn = census::draw(classes, self.quantity(), self.title.shown(&titles), scale);
+        picture.of_total(request.start.total()).save(context, drawn)
+    }
+}

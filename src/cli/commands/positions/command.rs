@@ -1,0 +1,192 @@
+//! The options of `positions`, and its run.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use zeckon::{Condition, Entry, PositionKind, Request, Result, Selection, Series, Slice, Solver, Table};
+
+use super::rows::{PositionFields, PositionRow, PositionValue};
+use crate::cli::args::solved::SourceArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::output::options::OutputArgs;
+use crate::cli::output::sink::Sink;
+use crate::cli::plane::PlaneMap;
+use crate::cli::plot::options::TitleArgs;
+use crate::cli::plot::page::Titles;
+use crate::cli::plot::picture::Picture;
+use crate::cli::plot::slice;
+use crate::cli::record::Record;
+use crate::cli::text::words::title;
+
+/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
+const PLOT_HELP: &str = "Draw the slice to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum KindName {
+    /// The side to move cannot force a win
+    Losing,
+    /// It can
+    Winning,
+    /// No move is left
+    Terminal,
+}
+
+/// List positions as rows of counts with their values, or draw a plane of them, to hunt for patterns
+#[derive(Args)]
+#[command(after_help = "s1, s2, ... are the counts of the terms, from the ones up. Each term has a weight such that \
+every move lowers the total, and the layer of a position is how far that has fallen since the start.
+
+Examples:
+  zeckon positions 20 --only losing --values grundy,depth
+  zeckon positions 60 --only losing --where 's1<=3,s2%3=0,s5..=0' --format csv
+  zeckon positions 60 --slice s2,s3
+  zeckon positions 200 --slice s2,s3 --where s4=5 --plot slice.png")]
+pub struct PositionsCommand {
+    /// One n, several, or a range with an end, as for solve
+    #[arg(allow_negative_numbers = true)]
+    n: Vec<String>,
+
+    /// Keep one kind of position
+    #[arg(long)]
+    only: Option<KindName>,
+
+    /// Conditions on the counts, layer or pieces, with =, !=, <, <=, > or >=, such as 's1<=3,s2%3=0,s1<s2,layer<10';
+    /// s4..=0 is about s4 and all later counts
+    #[arg(long = "where", value_name = "CONDITIONS", value_delimiter = ',')]
+    conditions: Vec<Condition>,
+
+    /// More to show of each position
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
+    values: Vec<PositionValue>,
+
+    /// Show the losing positions in the plane of two counts, such as s2,s3. The others are as --where fixes them, or
+    /// else 0, and s1 takes what is left
+    #[arg(long, value_name = "ACROSS,UP")]
+    slice: Option<Slice>,
+
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[arg(long, value_name = "FILE", help = PLOT_HELP, help_heading = "Output")]
+    plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    title: TitleArgs,
+}
+
+/// A run that has been checked.
+struct PositionsRun<'a> {
+    command: &'a PositionsCommand,
+    context: &'a Context,
+    solver: Solver,
+    table: Option<Table>,
+    selection: Selection,
+    fields: PositionFields,
+    picture: Option<Picture>,
+    lists_rows: bool,
+    draws_in_text: bool,
+}
+
+impl PositionsCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let (series, table) = self.source.whole_series(&self.n)?;
+        if series.is_open() {
+            return refusal("positions needs a range with an end, such as 10..20");
+        }
+        self.source.note_unused_search(context);
+        let selection = self.selection();
+        let terms = series.request.terms()?;
+        selection.check_terms(&terms)?;
+        let fields = PositionFields::new(terms.len(), &self.values);
+        let picture = self.picture(context, &series)?;
+        let output = self.output.check(fields.offering(&series.request, !series.has_one_start()))?;
+        let solver = self.source.solver(context)?;
+        if !series.has_one_start() {
+            solver.admit_positions(&series.request, &selection)?;
+        }
+        let mut sink = output.open(context)?;
+
+        let is_picture_all = picture.is_some() && !self.output.asks_for_records() && self.values.is_empty();
+        let draws_in_text =
+            self.slice.is_some() && picture.is_none() && sink.shows_own_text() && self.values.is_empty();
+        if self.only.is_some() && (draws_in_text || picture.is_some()) {
+            return refusal("the picture of a slice shows both kinds; leave out --only, or list it with --format csv");
+        }
+        let lists_rows = !is_picture_all && !draws_in_text;
+        let run = PositionsRun {
+            command: self,
+            context,
+            solver,
+            table,
+            selection,
+            fields,
+            picture,
+            lists_rows,
+            draws_in_text,
+        };
+        let outcome = series.requests()?.try_for_each(|request| run.show(&request, &mut sink));
+        sink.close(outcome)
+    }
+
+    fn selection(&self) -> Selection {
+        let mut selection = Selection::default();
+        selection.conditions = self.conditions.clone();
+        selection.slice = self.slice;
+        selection.grundy = self.values.contains(&PositionValue::Grundy);
+        selection.depth = self.values.contains(&PositionValue::Depth);
+        selection.only = self.only.map(|kind| match kind {
+            KindName::Losing => PositionKind::Losing,
+            KindName::Winning => PositionKind::Winning,
+            KindName::Terminal => PositionKind::Terminal,
+        });
+        selection
+    }
+
+    fn picture(&self, context: &Context, series: &Series) -> Result<Option<Picture>> {
+        let Some(path) = self.title.picture_path(self.plot.as_deref(), &self.output)? else { return Ok(None) };
+        if self.slice.is_none() {
+            return refusal("only a plane of positions can be drawn; add --slice s2,s3");
+        }
+        Picture::for_each_start(context, series, path).map(Some)
+    }
+}
+
+impl PositionsRun<'_> {
+    fn visit(&self, request: &Request, visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+        match &self.table {
+            Some(table) => self.solver.visit_selection(table, request.to_move, &self.selection, visit),
+            None => self.solver.positions(request, &self.selection, visit),
+        }
+    }
+
+    fn show(&self, request: &Request, sink: &mut Sink) -> Result<()> {
+        let is_drawn = self.draws_in_text || self.picture.is_some();
+        let mut plane = self.selection.slice.filter(|_| is_drawn).map(PlaneMap::new);
+        let mut row = PositionRow::new(request, &self.fields)?;
+        self.visit(request, |entry| {
+            if let Some(plane) = &mut plane {
+                plane.add(&entry)?;
+            }
+            if self.lists_rows {
+                row.fill(&entry);
+                sink.push(&row.record, || row.table.row_of(&row.record))?;
+            }
+            Ok(())
+        })?;
+        plane.map_or(Ok(()), |plane| self.draw(request, &plane, sink))
+    }
+
+    fn draw(&self, request: &Request, plane: &PlaneMap, sink: &mut Sink) -> Result<()> {
+        let titles = Titles { title: title(request), subtitle: plane.describe(&self.selection.conditions) };
+        let Some(picture) = &self.picture else {
+            let gap = if sink.has_records() { "\n" } else { "" };
+            let text = || format!("{gap}{}\n{}\n\n{}", titles.title, titles.subtitle, plane.in_text());
+            return sink.write(&Record::new(), text);
+        };
+        let drawn = slice::draw(plane, &request.terms()?, self.command.title.shown(&titles));
+        picture.of_total(request.start.total()).save(self.context, drawn)
+    }
+}

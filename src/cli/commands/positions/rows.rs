@@ -1,0 +1,102 @@
+//! The record of a position, and its row for people.
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use zeckon::{Entry, Request, Result};
+
+use crate::cli::output::offering::Offering;
+use crate::cli::record::{Record, question};
+use crate::cli::text::layout::{TextColumn, TextTable};
+use crate::cli::text::words::{LAYER_IN_WORDS, title};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum PositionValue {
+    /// The Grundy value in the two-player game
+    Grundy,
+    /// moves_to_end: when the winner hurries and the loser stalls
+    Depth,
+    /// The number of pieces
+    Pieces,
+    /// Always shown
+    Layer,
+}
+
+impl PositionValue {
+    /// The field that it adds.
+    fn field(self) -> Option<&'static str> {
+        match self {
+            Self::Grundy => Some("grundy"),
+            Self::Depth => Some("moves_to_end"),
+            Self::Pieces => Some("pieces"),
+            Self::Layer => None,
+        }
+    }
+
+    fn of(self, entry: &Entry) -> Value {
+        match self {
+            Self::Grundy => json!(entry.grundy()),
+            Self::Depth => json!(entry.moves_to_end()),
+            Self::Pieces => json!(entry.pieces()),
+            Self::Layer => json!(entry.layer()),
+        }
+    }
+}
+
+/// The fields after the question. They are the same for every n, so a smaller one has zeros for the terms that it lacks.
+pub struct PositionFields {
+    terms: usize,
+    added: Vec<PositionValue>,
+}
+
+impl PositionFields {
+    pub fn new(terms: usize, asked: &[PositionValue]) -> Self {
+        let all = PositionValue::value_variants().iter().copied();
+        Self { terms, added: all.filter(|value| asked.contains(value) && value.field().is_some()).collect() }
+    }
+
+    fn names(&self, terms: usize) -> Vec<String> {
+        let counts = (1..=terms).map(|number| format!("s{number}"));
+        let added = self.added.iter().filter_map(|value| value.field());
+        counts.chain(["layer", "mover_wins"].into_iter().chain(added).map(String::from)).collect()
+    }
+
+    pub fn offering(&self, request: &Request, has_several_n: bool) -> Offering {
+        let names = self.names(self.terms);
+        let offering = Offering::about(request).with(&names).with_picture();
+        if has_several_n { offering.showing(&["n"]) } else { offering }.showing(&names)
+    }
+}
+
+/// One record that is filled anew for each position, since there may be billions.
+pub struct PositionRow<'a> {
+    fields: &'a PositionFields,
+    pub record: Record,
+    /// The first fields, which stay the same.
+    question_fields: usize,
+    pub table: TextTable,
+}
+
+impl<'a> PositionRow<'a> {
+    pub fn new(request: &Request, fields: &'a PositionFields) -> Result<Self> {
+        let terms = request.terms()?;
+        let shown = fields.names(terms.len());
+        let legend: Vec<String> = shown.iter().zip(&terms).map(|(name, term)| format!("{name}: {term}")).collect();
+        let caption = format!("{}; counts of {}\n{LAYER_IN_WORDS}", title(request), legend.join(", "));
+        let digits_of_n = request.start.total().to_string().len();
+        let table = TextTable::new(caption, shown.iter().map(|name| TextColumn::wide(name, digits_of_n)).collect());
+
+        let mut record = question(request);
+        let question_fields = record.len();
+        record.extend(fields.names(fields.terms).into_iter().map(|name| (name, Value::Null)));
+        Ok(Self { fields, record, question_fields, table })
+    }
+
+    pub fn fill(&mut self, entry: &Entry) {
+        let counts = (0..self.fields.terms).map(|term| json!(entry.counts().get(term).unwrap_or(&0)));
+        let added = self.fields.added.iter().map(|value| value.of(entry));
+        let values = counts.chain([json!(entry.layer()), json!(entry.mover_wins())]).chain(added);
+        for (field, value) in self.record.values_mut().skip(self.question_fields).zip(values) {
+            *field = value;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Records as a `tabular` of LaTeX, with the rules of the package booktabs.
+
+use serde_json::Value;
+use zeckon::text::visible;
+
+use crate::cli::record::Record;
+use crate::cli::text::numbers::grouped;
+
+pub const ENDING: &str = "\\bottomrule\n\\end{tabular}\n";
+
+/// The fields that hold a position or moves, which are set as mathematics.
+const FIELDS_OF_PIECES: [&str; 8] =
+    ["start", "decomposition", "from", "to", "position", "move", "best_line", "refutation"];
+/// The fields whose digits are no number.
+const FIELDS_OF_NAMES: [&str; 2] = ["game", "adapter"];
+/// A smaller number would lose its figures among six decimals.
+const LEAST_PLAIN_NUMBER: f64 = 1e-3;
+
+/// All that comes before the first row. Text is set flush left, and numbers flush right.
+pub fn heading(first: &Record) -> String {
+    let alignment = |(name, value): (&String, &Value)| if is_text(name, value) { 'l' } else { 'r' };
+    let columns: String = first.iter().map(alignment).collect();
+    let names = line(first.keys().map(|name| column_name(name)));
+    format!("% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{names}\\midrule\n")
+}
+
+pub fn row(record: &Record) -> String {
+    line(record.iter().map(|(name, value)| cell(name, value)))
+}
+
+fn line(cells: impl Iterator<Item = String>) -> String {
+    cells.collect::<Vec<_>>().join(" & ") + " \\\\\n"
+}
+
+fn is_count(name: &str, text: &str) -> bool {
+    let is_a_name = FIELDS_OF_NAMES.contains(&name) || FIELDS_OF_PIECES.contains(&name);
+    !is_a_name && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_text(name: &str, value: &Value) -> bool {
+    match value {
+        Value::String(text) => !is_count(name, text) && text != "?",
+        Value::Null => FIELDS_OF_PIECES.contains(&name),
+        Value::Number(_) => false,
+        Value::Bool(_) | Value::Array(_) | Value::Object(_) => true,
+    }
+}
+
+fn column_name(name: &str) -> String {
+    match name.strip_prefix('s').map(str::parse::<usize>) {
+        Some(Ok(term)) => format!("$s_{{{term}}}$"),
+        _ if name.len() == 1 || name.contains('=') => format!("${name}$"),
+        _ => escaped(&name.replace('_', " ")),
+    }
+}
+
+fn cell(name: &str, value: &Value) -> String {
+    match value {
+        Value::Null => "--".into(),
+        Value::Bool(true) => "yes".into(),
+        Value::Bool(false) => "no".into(),
+        Value::Number(number) => match number.as_f64() {
+            Some(real) if number.is_f64() => real_number(real),
+            _ => number.to_string(),
+        },
+        Value::String(digits) if is_count(name, digits) => grouped(digits),
+        Value::String(text) if FIELDS_OF_PIECES.contains(&name) => {
+            text.split(", ").filter(|part| !part.is_empty()).map(pieces).collect::<Vec<_>>().join(", ")
+        }
+        Value::String(text) => escaped(text),
+        Value::Array(items) => items.iter().map(|item| cell(name, item)).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            let labelled = fields.iter().map(|(key, item)| format!("{} {}", column_name(key), cell(key, item)));
+            labelled.collect::<Vec<_>>().join(", ")
+        }
+    }
+}
+
+fn real_number(real: f64) -> String {
+    if real == 0.0 || real.abs() >= LEAST_PLAIN_NUMBER {
+        return format!("${real:.6}$");
+    }
+    format!("${}}}$", format!("{real:.5e}").replace('e', "\\times10^{"))
+}
+
+/// A position such as `1^12 5`, or a move such as `1^5+6->11 x3`.
+fn pieces(text: &str) -> String {
+    let mut parts = text.split('^');
+    let mut math = parts.next().unwrap_or_default().replace("{}", "\\emptyset");
+    for part in parts {
+        let (exponent, rest) = part.split_at(part.find(|it: char| !it.is_ascii_digit()).unwrap_or(part.len()));
+        math += &format!("^{{{exponent}}}{rest}");
+    }
+    format!("${}$", math.replace(" x", "\\times").replace(' ', "\\;").replace("->", "\\to"))
+}
+
+/// Text that prints as it reads.
+fn escaped(text: &str) -> String {
+    let mut safe = String::new();
+    for character in visible(text).chars() {
+        match character {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => safe.extend(['\\', character]),
+            // These would join into a dash or a quotation mark, or be read as an option of the row's end before.
+            '-' | '\'' | '[' | '*' => safe.extend(['{', character, '}']),
+            '\\' => safe += "\\textbackslash{}",
+            '^' => safe += "\\textasciicircum{}",
+            '~' => safe += "\\textasciitilde{}",
+            '`' => safe += "\\textasciigrave{}",
+            '<' => safe += "\\textless{}",
+            '>' => safe += "\\textgreater{}",
+            '|' => safe += "\\textbar{}",
+            '"' => safe += "\\texttt{\\char34}",
+            other => safe.push(other),
+        }
+    }
+    safe
+}

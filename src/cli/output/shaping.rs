@@ -1,0 +1,54 @@
+//! From a command's record to those that are written: a row for each object of its list, and only the chosen fields.
+
+use std::borrow::Cow;
+
+use super::offering::Offering;
+use crate::cli::record::{Record, record};
+
+pub(super) struct Shaping {
+    pub blank: Record,
+    /// The list whose objects each get a row.
+    spread_list: Option<&'static str>,
+    /// None for all.
+    columns: Option<Vec<String>>,
+    /// Whether every row is to have the same plain cells.
+    pub is_flat: bool,
+}
+
+impl Shaping {
+    /// A format that `needs_rows` cannot nest. Any other is flattened only if a column is a field of the list's objects.
+    pub fn new(offering: Offering, mut columns: Option<Vec<String>>, needs_rows: bool) -> Self {
+        let item_fields = offering.item_fields();
+        let names_an_item = |columns: &Vec<String>| columns.iter().any(|name| item_fields.contains(name));
+        let is_flat = needs_rows || columns.as_ref().is_some_and(names_an_item);
+        if is_flat
+            && let Some(columns) = &mut columns
+            && let Some(place) = columns.iter().position(|name| Some(name.as_str()) == offering.list)
+        {
+            columns.splice(place..=place, item_fields.clone());
+        }
+        let spreads = is_flat && columns.as_ref().is_none_or(names_an_item);
+        Self { blank: offering.blank, spread_list: offering.list.filter(|_| spreads), columns, is_flat }
+    }
+
+    pub fn picks_columns(&self) -> bool {
+        self.columns.is_some()
+    }
+
+    pub fn rows<'r>(&self, whole: &'r Record) -> Vec<Cow<'r, Record>> {
+        let Some(list) = self.spread_list else { return vec![self.picked(Cow::Borrowed(whole))] };
+        let mut shared = whole.clone();
+        let items = shared.shift_remove(list).unwrap_or_default();
+        let row_of = |item: &serde_json::Value| {
+            let mut row = shared.clone();
+            row.extend(record(item.clone()));
+            self.picked(Cow::Owned(row))
+        };
+        items.as_array().into_iter().flatten().map(row_of).collect()
+    }
+
+    fn picked<'r>(&self, row: Cow<'r, Record>) -> Cow<'r, Record> {
+        let Some(columns) = &self.columns else { return row };
+        Cow::Owned(columns.iter().map(|name| (name.clone(), row.get(name).cloned().unwrap_or_default())).collect())
+    }
+}

@@ -1,0 +1,141 @@
+//! Which positions of a game are to be listed.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::condition::{Condition, Quantity, Relation, term_named};
+use super::rules::Rules;
+use crate::error::{Error, Result, refuse};
+
+/// A kind of position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PositionKind {
+    /// The side to move cannot force a win.
+    Losing,
+    /// It can.
+    Winning,
+    /// No move is left.
+    Terminal,
+}
+
+/// The plane of two counts other than s1, written `s2,s3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slice {
+    across: usize,
+    up: usize,
+}
+
+/// Some positions of a game, and what is wanted of each. Start from `Selection::default()`, which is all of them, and
+/// set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// All must hold. The count of a term that is out of play is 0.
+    pub conditions: Vec<Condition>,
+    /// Keep one kind alone.
+    pub only: Option<PositionKind>,
+    /// Keep one plane. Its two counts are free, the others are as the conditions fix them or else 0, and s1 takes
+    /// what is left of n.
+    pub slice: Option<Slice>,
+    /// Also find [`Entry::grundy`](crate::Entry::grundy), which takes the graph engine.
+    pub grundy: bool,
+    /// Also find [`Entry::moves_to_end`](crate::Entry::moves_to_end), which takes the graph engine.
+    pub depth: bool,
+}
+
+impl Slice {
+    /// The index in [`Entry::counts`](crate::Entry::counts) of the first of its counts.
+    pub fn across(self) -> usize {
+        self.across
+    }
+
+    /// That of the second.
+    pub fn up(self) -> usize {
+        self.up
+    }
+}
+
+impl FromStr for Slice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let terms: Vec<_> = text.to_lowercase().split(',').map(|name| term_named(name.trim())).collect();
+        let [Some(across), Some(up)] = terms[..] else {
+            refuse!("'{text}' is not a plane; name two counts, such as s2,s3");
+        };
+        if across == up {
+            refuse!("'{text}' names one count twice; a plane needs two, such as s2,s3");
+        }
+        if across == 0 || up == 0 {
+            refuse!("s1 cannot be an axis, since it takes what the other counts leave; name two others, such as s2,s3");
+        }
+        Ok(Self { across, up })
+    }
+}
+
+impl fmt::Display for Slice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{},{}", Quantity::Count(self.across), Quantity::Count(self.up))
+    }
+}
+
+impl Selection {
+    /// Refuses a selection that names a count beyond those of these `terms`, which is most likely a slip.
+    pub fn check_terms(&self, terms: &[u64]) -> Result<()> {
+        // `s9..=0` is a fair thing to say of a game that ends at s8.
+        let single = self.conditions.iter().filter(|condition| !condition.runs_on);
+        let axes = self.slice.iter().flat_map(|slice| [slice.across, slice.up]);
+        if let Some(term) = single.flat_map(Condition::named_terms).chain(axes).find(|&term| term >= terms.len()) {
+            refuse!("there is no {}: this game has the counts s1 to s{}", Quantity::Count(term), terms.len());
+        }
+        self.written_out(terms.len()).map(drop)
+    }
+
+    pub(crate) fn wants_values(&self) -> bool {
+        self.grundy || self.depth
+    }
+
+    /// All that it says of the counts of a position under `rules`, as conditions without `..`.
+    pub(super) fn conditions_in(&self, rules: &Rules) -> Result<Vec<Condition>> {
+        let mut conditions = self.written_out(rules.terms.len())?;
+        if self.slice.is_some() {
+            conditions.push(Condition::new(Quantity::Total, Relation::Equal, rules.n));
+        }
+        if self.only == Some(PositionKind::Terminal) {
+            conditions.extend(bounds_at_an_end(rules));
+        }
+        Ok(conditions)
+    }
+
+    /// Its conditions, with those that keep the other counts of a slice at 0.
+    fn written_out(&self, terms: usize) -> Result<Vec<Condition>> {
+        let mut conditions: Vec<_> = self.conditions.iter().flat_map(|given| given.written_out(terms)).collect();
+        let Some(slice) = self.slice else { return Ok(conditions) };
+        for term in (1..terms).filter(|term| ![slice.across, slice.up].contains(term)) {
+            if conditions.iter().any(|condition| condition.fixes(term)) {
+                continue;
+            }
+            let count = Quantity::Count(term);
+            if let Some(loose) = conditions.iter().find(|condition| condition.named_terms().any(|named| named == term))
+            {
+                refuse!(
+                    "the plane {slice} needs one value of {count}, and {loose} gives none; write such as {count}=1"
+                );
+            }
+            conditions.push(Condition::new(count, Relation::Equal, 0));
+        }
+        Ok(conditions)
+    }
+}
+
+/// Where no move is left, each move that takes only one term lacks the pieces. That rules out nearly all positions.
+fn bounds_at_an_end(rules: &Rules) -> Vec<Condition> {
+    let mut bounds = Vec::new();
+    for played in &rules.moves {
+        if let [need] = Vec::from_iter(played.needs())[..] {
+            bounds.push(Condition::new(Quantity::Count(need.term), Relation::Below, need.count.into()));
+        }
+    }
+    bounds
+}
