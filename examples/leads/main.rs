@@ -12,6 +12,9 @@ use zeckon::{Error, Game, Result};
 
 fn report(game: &Game, n: u64) -> Result<String> {
     let solved = LosingPositions::find(game, n)?;
+    if solved.moves.len() < 2 {
+        return Err(Error::Request("this game is too small to have a choice of replies".into()));
+    }
     let weights = colouring::weights(&solved);
     let [restoring, other] = colouring::count_replies(&solved, &weights).map(Replies::percent);
     let mut text = format!("The terms weigh {weights:?}.\n");
@@ -34,9 +37,9 @@ fn main() -> Result<()> {
 }
 
 #[test]
-fn the_fibonacci_game_at_n_200() {
-    let expected = "The terms weigh [0, 1, 0, 2, 1, 1, 1, 0, 0, 1, 0].\n\
-                    Of the replies that restore the colour, 61% win; of the others, 10%.\n\
-                    Player 1 can force a pile of 48.\n";
-    assert_eq!(report(&Game::fibonacci(), 200).unwrap(), expected);
+fn the_fibonacci_game_at_n_100() {
+    let expected = "The terms weigh [0, 1, 0, 2, 1, 1, 1, 0, 0, 1].\n\
+                    Of the replies that restore the colour, 47% win; of the others, 16%.\n\
+                    Player 1 can force a pile of 26.\n";
+    assert_eq!(report(&Game::fibonacci(), 100).unwrap(), expected);
 }

@@ -61,7 +61,7 @@ impl PlaneMap {
         let count = |term: usize| entry.counts().get(term).copied().unwrap_or(0);
         let across = count(self.slice.across());
         let up = count(self.slice.up());
-        if self.points.is_empty() {
+        if self.is_empty() {
             self.across = across..=across;
             self.up = up..=up;
         }
@@ -78,6 +78,10 @@ impl PlaneMap {
         let cell = if entry.mover_wins() { PlaneCell::Winning } else { PlaneCell::Losing };
         self.points.push(PlanePoint { across, up, cell });
         Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
     }
 
     pub fn axis_names(&self) -> [String; 2] {
@@ -105,7 +109,7 @@ impl PlaneMap {
 
     /// A character for each cell.
     pub fn in_text(&self) -> String {
-        if self.points.is_empty() {
+        if self.is_empty() {
             return "No position lies in this plane.\n".into();
         }
         let [across, up] = self.axis_names();

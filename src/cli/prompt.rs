@@ -8,6 +8,7 @@ use zeckon::{Error, Result};
 
 use super::errors::{NamingFile, STANDARD_OUTPUT};
 use super::input::InputLines;
+use super::stderr::say;
 
 const TERMINAL: &str = "the terminal";
 
@@ -48,18 +49,28 @@ impl Prompter {
         }
     }
 
-    /// As [`Prompter::ask`], but only a terminal is shown the prompt.
-    pub fn ask_quietly(&mut self, prompt: &str) -> Result<Option<String>> {
+    /// As [`Prompter::ask`], but the prompt is no part of output that is piped.
+    pub fn ask_aside(&mut self, prompt: &str) -> Result<Option<String>> {
         match self {
             Self::Editor(editor) => edit(editor, prompt),
-            Self::Piped(lines) => lines.read(),
+            Self::Piped(lines) => {
+                say(prompt);
+                lines.read()
+            }
         }
+    }
+
+    pub fn is_at_a_terminal(&self) -> bool {
+        matches!(self, Self::Editor(_))
     }
 }
 
 fn edit(editor: &mut DefaultEditor, prompt: &str) -> Result<Option<String>> {
     match editor.readline(prompt) {
         Ok(line) => Ok(Some(line.trim().to_owned())),
+        Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+            Ok(Some(char::REPLACEMENT_CHARACTER.into()))
+        }
         Err(ReadlineError::Eof) => Ok(None),
         Err(ReadlineError::Interrupted) => {
             // The editor reads Ctrl-C as a key, so the signal is raised for it.

@@ -57,6 +57,10 @@ pub struct Condition {
 }
 
 impl Quantity {
+    fn is_constant(self) -> bool {
+        matches!(self, Self::Constant(_))
+    }
+
     fn parse(word: &str) -> Option<Self> {
         Some(match word {
             "layer" => Self::Layer,
@@ -91,9 +95,9 @@ impl Condition {
         Self { left, runs_on: false, modulus: None, relation, right: Quantity::Constant(right) }
     }
 
-    /// The terms whose counts it names.
+    /// The terms whose counts it names. The first of `s9..` is not among them, since that may well be out of play.
     pub(super) fn named_terms(&self) -> impl Iterator<Item = usize> + use<> {
-        [self.left, self.right].into_iter().filter_map(|quantity| match quantity {
+        [self.left, self.right].into_iter().skip(self.runs_on.into()).filter_map(|quantity| match quantity {
             Quantity::Count(term) => Some(term),
             _ => None,
         })
@@ -112,7 +116,8 @@ impl Condition {
     /// Whether it says that the count of `term` is one number.
     pub(super) fn fixes(&self, term: usize) -> bool {
         let is_equation = self.modulus.is_none() && self.relation == Relation::Equal;
-        is_equation && self.left == Quantity::Count(term) && matches!(self.right, Quantity::Constant(_))
+        let sides = [self.left, self.right];
+        is_equation && sides.contains(&Quantity::Count(term)) && sides.into_iter().any(Quantity::is_constant)
     }
 
     /// `plain` has no spaces and no capitals.
@@ -129,10 +134,9 @@ impl Condition {
         let left = Quantity::parse(left.strip_suffix("..").unwrap_or(left))?;
         let right = Quantity::parse(right)?;
 
-        let is_constant = |quantity| matches!(quantity, Quantity::Constant(_));
-        let says_something = !is_constant(left) || !is_constant(right);
+        let says_something = !left.is_constant() || !right.is_constant();
         let runs_over_counts = !runs_on || matches!(left, Quantity::Count(_));
-        let has_plain_remainder = modulus.is_none() || is_constant(right);
+        let has_plain_remainder = modulus.is_none() || right.is_constant();
         let condition = Self { left, runs_on, modulus, relation, right };
         (says_something && runs_over_counts && has_plain_remainder).then_some(condition)
     }
@@ -143,9 +147,12 @@ impl FromStr for Condition {
 
     fn from_str(text: &str) -> Result<Self> {
         let plain: String = text.to_lowercase().split_whitespace().collect();
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let is_digit = |character: char| character.is_ascii_digit();
+        let splits_a_number = words.windows(2).any(|pair| pair[0].ends_with(is_digit) && pair[1].starts_with(is_digit));
         match Self::parse_plain(&plain) {
-            Some(condition) => Ok(condition),
-            None => refuse!("'{text}' is not a condition; write one such as s1<=3, s2%3=0, s1<s2, layer<10 or s4..=0"),
+            Some(condition) if !splits_a_number => Ok(condition),
+            _ => refuse!("'{text}' is not a condition; write one such as s1<=3, s2%3=0, s1<s2, layer<10 or s4..=0"),
         }
     }
 }

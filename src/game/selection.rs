@@ -81,12 +81,12 @@ impl fmt::Display for Slice {
 }
 
 impl Selection {
-    /// Refuses a selection that names a count beyond those of these `terms`, which is most likely a slip.
+    /// Refuses a selection that names a count beyond those of these `terms`, which is most likely a slip. A search
+    /// does not, since one selection may serve many n.
     pub fn check_terms(&self, terms: &[u64]) -> Result<()> {
-        // `s9..=0` is a fair thing to say of a game that ends at s8.
-        let single = self.conditions.iter().filter(|condition| !condition.runs_on);
+        let named = self.conditions.iter().flat_map(Condition::named_terms);
         let axes = self.slice.iter().flat_map(|slice| [slice.across, slice.up]);
-        if let Some(term) = single.flat_map(Condition::named_terms).chain(axes).find(|&term| term >= terms.len()) {
+        if let Some(term) = named.chain(axes).find(|&term| term >= terms.len()) {
             refuse!("there is no {}: this game has the counts s1 to s{}", Quantity::Count(term), terms.len());
         }
         self.written_out(terms.len()).map(drop)

@@ -160,7 +160,7 @@ impl Ceiling {
 
 /// What a walk comes upon.
 pub enum Sifted<'c> {
-    /// A partition that meets the conditions.
+    /// A partition that meets the conditions. If it comes straight after another, it has the next rank.
     Kept(&'c [u32]),
     /// Any other step. It shows that time passes.
     Passed,
@@ -199,6 +199,10 @@ impl<'a> Sieve<'a> {
         Ok(sieve)
     }
 
+    pub fn keeps_all(&self) -> bool {
+        self.tests.is_empty() && !self.wants_ends
+    }
+
     /// The plain test of one position, of any game.
     pub fn keeps(&self, counts: &[u32]) -> bool {
         self.tests.iter().all(|test| test.holds(counts)) && self.is_of_the_kind(counts)
@@ -209,7 +213,7 @@ impl<'a> Sieve<'a> {
     }
 
     /// Shows `visit` the partitions of n that it keeps, in the order of their ranks. The game must be complete.
-    pub fn walk(&self, mut visit: impl FnMut(Sifted) -> Result<()>) -> Result<()> {
+    pub fn walk<E>(&self, mut visit: impl FnMut(Sifted) -> Result<(), E>) -> Result<(), E> {
         let mut counts = self.rules.ones();
         if self.passes_at(0, &counts) {
             self.walk_from(counts.len() - 1, &mut counts, &mut visit)?;
@@ -222,7 +226,12 @@ impl<'a> Sieve<'a> {
     }
 
     /// Tries each count of `term` and of the smaller terms. Up to `term`, `counts` has only ones, before and after.
-    fn walk_from(&self, term: usize, counts: &mut [u32], visit: &mut impl FnMut(Sifted) -> Result<()>) -> Result<()> {
+    fn walk_from<E>(
+        &self,
+        term: usize,
+        counts: &mut [u32],
+        visit: &mut impl FnMut(Sifted) -> Result<(), E>,
+    ) -> Result<(), E> {
         if term == 0 {
             return visit(if self.is_of_the_kind(counts) { Sifted::Kept(counts) } else { Sifted::Passed });
         }

@@ -59,10 +59,10 @@ impl CensusBy {
     /// Refuses a quantity that the positions of this game lack.
     pub(crate) fn check(self, rules: &Rules, seating: &Seating) -> Result<()> {
         if matches!(self, Self::Grundy | Self::Depth) && !seating.is_two_players() {
-            refuse!("{self} belongs to the game of two players, and the seating {seating} has more; leave it out");
+            refuse!("{self} belongs to the game of two players; ask for pieces or layer, or leave out the seating");
         }
         if self == Self::Grundy && rules.misere {
-            refuse!("grundy belongs to normal play; leave out `misere`, or ask for depth");
+            refuse!("grundy belongs to normal play; ask for depth, pieces or layer, or leave out `misere`");
         }
         Ok(())
     }

@@ -3,26 +3,30 @@
 //! A short list is picked out of a sweep as that runs. A long one is read from a temporary table, and one with Grundy
 //! values or depths comes from the graph engine.
 
+use std::convert::Infallible;
+use std::sync::Arc;
+
 use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
 use super::engine::Engine;
 use super::follow::sweep_job;
 use super::gain::Work;
 use super::perfect_play::{TemporaryFile, temporary_table};
 use super::question::Question;
-use super::route::{Route, choose};
+use super::route::{Route, SweepRoute, choose};
 use super::runner::Runner;
 use super::sizing::Job;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::game::{Selection, Sieve, Sifted};
 use crate::graph::{CensusBy, CensusClass, CensusJob, Dag};
 use crate::layers::Stream;
 use crate::sweep::Probe;
 use crate::table::from_graph::{self, FineValues, WantedValues};
-use crate::table::{Entry, TableScan};
+use crate::table::{Entry, TableFile, TableScan};
 
-/// A list is short if its positions are found in so many steps of the sieve...
-const SHORT_LIST_STEPS: u64 = 1 << 22;
-/// ...and take no more than this share of the memory.
+/// A list is short if the sieve finds at most so many positions, in at most so many steps...
+const SHORT_LIST_POSITIONS: usize = 1 << 19;
+const SHORT_LIST_STEPS: usize = 1 << 21;
+/// ...and they take no more than this share of the memory.
 const SHORT_LIST_SHARE: u64 = 4;
 /// The positions between two looks at the observer.
 const REPORT_EVERY: u64 = 1024;
@@ -51,6 +55,36 @@ pub fn census(runner: Runner, question: &Question, by: CensusBy) -> Result<Vec<C
     runner.machine.pool.install(|| job.take(by))
 }
 
+/// How a list is made.
+enum ListRoute<'a> {
+    /// It has so many positions, which are picked out of a sweep.
+    Probe(SweepRoute<'a>, usize),
+    Table,
+    FineValues(LayerRoute<'a>),
+}
+
+fn list_route<'a>(runner: Runner<'a>, question: &Question, selection: &Selection) -> Result<ListRoute<'a>> {
+    runner.machine.require_alone("a list of positions")?;
+    if selection.wants_values() {
+        return admit_fine_values(runner, question, selection).map(ListRoute::FineValues);
+    }
+    naming_largest(runner, question, |runner, question| {
+        let sieve = Sieve::new(selection, question.rules())?;
+        if matches!(choose(runner.trial(), question)?, Route::Sweep(_))
+            && let Some(len) = short_len(runner, question, &sieve)
+            && let Route::Sweep(route) = choose(runner.beside(probe_bytes(question, len)), question)?
+        {
+            return Ok(ListRoute::Probe(route, len));
+        }
+        choose(runner.trial(), &question.for_table()).map(|_| ListRoute::Table)
+    })
+}
+
+/// Fails as [`positions`] would before it starts.
+pub fn admit_positions(runner: Runner, question: &Question, selection: &Selection) -> Result<()> {
+    list_route(runner, question, selection).map(drop)
+}
+
 /// Shows `visit` the selected positions of `question`, in the order of a table.
 pub fn positions(
     runner: Runner,
@@ -58,28 +92,13 @@ pub fn positions(
     selection: &Selection,
     visit: impl FnMut(Entry) -> Result<()>,
 ) -> Result<()> {
-    let sieve = Sieve::new(selection, question.rules())?;
-    if selection.wants_values() {
-        return with_fine_values(runner, question, selection, visit);
-    }
-    if let Some(list) = ShortList::if_swept(runner, question, &sieve)? {
-        return list.probe(runner, question, selection, visit);
-    }
-    let table = &temporary_table(runner, question)?;
-    let values = &FineValues::default();
-    TableScan { table, seat: question.first_seat, selection, values, run: &runner.run(None) }.visit(visit)
-}
-
-/// Fails as [`positions`] would before it starts.
-pub fn admit_positions(runner: Runner, question: &Question, selection: &Selection) -> Result<()> {
-    let sieve = Sieve::new(selection, question.rules())?;
-    if selection.wants_values() {
-        return admit_fine_values(runner, question, selection).map(drop);
-    }
-    match ShortList::if_swept(runner, question, &sieve)? {
-        Some(list) => naming_largest(list.beside(runner), question, choose).map(drop),
-        None => naming_largest(runner, &question.for_table(), choose).map(drop),
-    }
+    let (table, values) = match list_route(runner, question, selection)? {
+        ListRoute::Probe(route, len) => return probe(runner, question, selection, route, len, visit),
+        ListRoute::Table => (temporary_table(runner, question)?, FineValues::default()),
+        ListRoute::FineValues(route) => table_with_fine_values(runner, question, selection, route)?,
+    };
+    TableScan { table: &table, seat: question.first_seat, selection, values: &values, run: &runner.run(None) }
+        .visit(visit)
 }
 
 fn wanted_by(selection: &Selection) -> WantedValues {
@@ -97,94 +116,76 @@ fn admit_fine_values<'a>(runner: Runner<'a>, question: &Question, selection: &Se
     graph_route(runner, question, Job::FineValues(wanted_by(selection)), "`values`")
 }
 
-fn with_fine_values(
+fn table_with_fine_values(
     runner: Runner,
     question: &Question,
     selection: &Selection,
-    visit: impl FnMut(Entry) -> Result<()>,
-) -> Result<()> {
-    let LayerRoute { gpu, stretch } = admit_fine_values(runner, question, selection)?;
+    LayerRoute { gpu, stretch }: LayerRoute,
+) -> Result<(Arc<TableFile>, FineValues)> {
     let subject = &question.stretched(stretch).subject;
     let file = TemporaryFile::new()?;
     let run = &runner.run(gpu);
-    let values = &runner.machine.pool.install(|| {
+    let values = runner.machine.pool.install(|| {
         let dag = Dag::build(&subject.rules, Stream::new(&subject.rules, gpu)?, run)?;
         from_graph::build(subject, dag, wanted_by(selection), gpu, file.output(), run)
     })?;
-    let table = &file.into_table()?;
-    TableScan { table, seat: question.first_seat, selection, values, run }.visit(visit)
+    Ok((Arc::new(file.into_table()?), values))
 }
 
-/// The counts of a few positions, one after another.
-struct ShortList {
-    counts: Vec<u32>,
-    terms: usize,
+/// What a short list of `len` positions takes, beside its sweep.
+fn probe_bytes(question: &Question, len: usize) -> u64 {
+    (len * (size_of_val(&question.rules().start[..]) + Probe::POSITION_BYTES)) as u64
 }
 
-impl ShortList {
-    /// What `sieve` keeps, if that is little and the sweep is to answer.
-    fn if_swept(runner: Runner, question: &Question, sieve: &Sieve) -> Result<Option<Self>> {
-        runner.machine.require_alone("a list of positions")?;
-        // If not even the sweep alone fits, the refusal is that of whichever route is taken.
-        let is_swept = match choose(runner.trial(), question) {
-            Ok(route) => matches!(route, Route::Sweep(_)),
-            Err(Error::TooBig(_)) => question.sweep_obstacle().is_none() && question.engine != Engine::Graph,
-            Err(error) => return Err(error),
-        };
-        if !is_swept {
-            return Ok(None);
-        }
-        let most_bytes = runner.sizer(None).room() / SHORT_LIST_SHARE;
-        let mut list = Self { counts: Vec::new(), terms: question.rules().terms.len() };
-        let mut steps = 0;
-        let walked = sieve.walk(|sifted| {
-            steps += 1;
-            if let Sifted::Kept(counts) = sifted {
-                list.counts.extend(counts);
-            }
-            if steps > SHORT_LIST_STEPS || list.bytes() > most_bytes { Err(Error::Cancelled) } else { Ok(()) }
-        });
-        list.counts.shrink_to_fit();
-        Ok(walked.is_ok().then_some(list))
-    }
+/// How many positions `sieve` keeps, if that is a short list.
+fn short_len(runner: Runner, question: &Question, sieve: &Sieve) -> Option<usize> {
+    struct TooLong;
 
-    fn positions(&self) -> std::slice::ChunksExact<'_, u32> {
-        self.counts.chunks_exact(self.terms)
+    if sieve.keeps_all() {
+        return None;
     }
+    let mut len = 0;
+    let mut steps = 0;
+    let walked = sieve.walk(|sifted| {
+        steps += 1;
+        len += usize::from(matches!(sifted, Sifted::Kept(_)));
+        if steps > SHORT_LIST_STEPS || len > SHORT_LIST_POSITIONS { Err(TooLong) } else { Ok(()) }
+    });
+    let fits = probe_bytes(question, len) <= runner.sizer(None).room() / SHORT_LIST_SHARE;
+    (walked.is_ok() && fits).then_some(len)
+}
 
-    /// With those of its probe.
-    fn bytes(&self) -> u64 {
-        (size_of_val(&self.counts[..]) + self.positions().len() * Probe::POSITION_BYTES) as u64
-    }
-
-    fn beside<'a>(&self, runner: Runner<'a>) -> Runner<'a> {
-        Runner { held_bytes: runner.held_bytes + self.bytes(), ..runner }
-    }
-
-    fn probe(
-        &self,
-        runner: Runner,
-        question: &Question,
-        selection: &Selection,
-        mut visit: impl FnMut(Entry) -> Result<()>,
-    ) -> Result<()> {
-        let runner = self.beside(runner);
-        let Route::Sweep(route) = naming_largest(runner, question, choose)? else {
-            unreachable!("the engine does not depend on the memory");
-        };
-        let verdict = question.seating().verdict_for(question.first_seat);
-        let run = &runner.run(route.gpu);
-        let job = sweep_job(runner, question, route, run)?;
-        let values = runner.machine.pool.install(|| job.probe(&verdict.contest, self.positions(), run))?;
-        for (done, (counts, &value)) in (0u64..).zip(self.positions().zip(&values)) {
-            if done.is_multiple_of(REPORT_EVERY) {
-                run.step("listing", done, Some(values.len() as u64))?;
-            }
-            let entry = Entry::new(counts, question.rules(), verdict.mover_wins(value));
-            if entry.has_outcome_of(selection.only) {
-                visit(entry)?;
-            }
+/// Lists the `len` selected positions, with their values from a sweep.
+fn probe(
+    runner: Runner,
+    question: &Question,
+    selection: &Selection,
+    route: SweepRoute,
+    len: usize,
+    mut visit: impl FnMut(Entry) -> Result<()>,
+) -> Result<()> {
+    let rules = question.rules();
+    let mut all_counts = Vec::with_capacity(len * rules.terms.len());
+    let Ok(()) = Sieve::new(selection, rules)?.walk::<Infallible>(|sifted| {
+        if let Sifted::Kept(counts) = sifted {
+            all_counts.extend(counts);
         }
         Ok(())
+    });
+    let positions = || all_counts.chunks_exact(rules.terms.len());
+
+    let verdict = question.seating().verdict_for(question.first_seat);
+    let run = &runner.beside(probe_bytes(question, len)).run(route.gpu);
+    let job = sweep_job(runner, question, route, run)?;
+    let values = runner.machine.pool.install(|| job.probe(&verdict.contest, positions(), run))?;
+    for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
+        if done.is_multiple_of(REPORT_EVERY) {
+            run.step("listing", done, Some(len as u64))?;
+        }
+        let entry = Entry::new(counts, rules, verdict.mover_wins(value));
+        if entry.has_outcome_of(selection.only) {
+            visit(entry)?;
+        }
     }
+    Ok(())
 }

@@ -23,7 +23,6 @@ pub const TABLE_CACHE_BYTES: usize = 24 << 20;
 /// Past a graph of this size, a sweep of all partitions of the same total is the faster way to an answer.
 const LARGEST_GRAPH_BYTES: u64 = 1 << 30;
 const LARGEST_GRAPH_POSITIONS: f64 = 3e7;
-const SMALL_GRAPH_BYTES: u64 = 4 << 20;
 
 /// The blocks that are kept of a table that `machine` has made.
 pub fn table_cache_bytes(machine: &Machine) -> usize {
@@ -67,43 +66,47 @@ pub fn temporary_table(runner: Runner, question: &Question) -> Result<Arc<TableF
 
 /// An oracle that knows the start of `question`, and all that follows it.
 pub fn oracle(runner: Runner, question: &Question) -> Result<Oracle> {
-    // The sweep knows no other start, but the table of the whole game holds this one too.
-    let whole_game = match question.rules().n {
+    match graph_oracle(runner, question)? {
+        Some(graph) => Ok(graph),
+        None => table_oracle(runner, question),
+    }
+}
+
+/// The sweep knows no other start, but the table of the whole game holds that of `question` too.
+fn whole_game(question: &Question) -> Result<Question> {
+    Ok(match question.rules().n {
         0 => question.for_table(),
         n => question.at(n)?.for_table(),
-    };
-    let by_table = || Ok(Oracle::of_table(&temporary_table(runner, &whole_game)?, table_cache_bytes(runner.machine)));
-    match question.engine {
-        Engine::Sweep | Engine::Reference => by_table(),
-        Engine::Graph => by_graph(runner, question, u64::MAX),
-        Engine::Auto if whole_game.sweep_obstacle().is_some() => by_graph(runner, question, u64::MAX),
-        Engine::Auto if is_large(question) => by_table(),
-        Engine::Auto => graph_within(runner, question, LARGEST_GRAPH_BYTES)?.map_or_else(by_table, Ok),
-    }
+    })
 }
 
 fn is_large(question: &Question) -> bool {
     question.rules().complete && question.positions.is_none_or(|count| count > LARGEST_GRAPH_POSITIONS)
 }
 
-/// The graph of the whole game that has the total of `question`, unless that is too large.
-pub fn shared_graph(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
-    if question.rules().n == 0 {
-        return Ok(None);
-    }
-    let whole_game = question.at(question.rules().n)?;
+/// The graph from the start of `question`, unless a table is to answer.
+pub fn graph_oracle(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
     match question.engine {
-        Engine::Auto | Engine::Graph if !is_large(&whole_game) => {
-            graph_within(runner, &whole_game, LARGEST_GRAPH_BYTES)
+        Engine::Sweep | Engine::Reference => Ok(None),
+        Engine::Graph => by_graph(runner, question, u64::MAX).map(Some),
+        Engine::Auto if whole_game(question)?.sweep_obstacle().is_some() => {
+            by_graph(runner, question, u64::MAX).map(Some)
         }
-        _ => Ok(None),
+        Engine::Auto if is_large(question) => Ok(None),
+        Engine::Auto => graph_within(runner, question, LARGEST_GRAPH_BYTES),
     }
 }
 
-/// The graph of `question`, if that is made in a moment.
-pub fn small_graph(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
+pub fn table_oracle(runner: Runner, question: &Question) -> Result<Oracle> {
+    Ok(Oracle::of_table(&temporary_table(runner, &whole_game(question)?)?, table_cache_bytes(runner.machine)))
+}
+
+/// The graph of the whole game that has the total of `question`, if it takes no more than `most_bytes`.
+pub fn whole_graph_within(runner: Runner, question: &Question, most_bytes: u64) -> Result<Option<Oracle>> {
+    let whole = whole_game(question)?;
     match question.engine {
-        Engine::Auto if !is_large(question) => graph_within(runner, question, SMALL_GRAPH_BYTES),
+        Engine::Auto if !is_large(&whole) => graph_within(runner, &whole, most_bytes.min(LARGEST_GRAPH_BYTES)),
+        Engine::Graph => graph_within(runner, &whole, most_bytes),
         _ => Ok(None),
     }
 }

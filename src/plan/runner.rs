@@ -38,6 +38,11 @@ impl<'a> Runner<'a> {
         Self { observer: &(), checkpoint: None, is_trial: true, ..self }
     }
 
+    /// For jobs that run while the caller keeps so many more bytes.
+    pub fn beside(self, bytes: u64) -> Self {
+        Self { held_bytes: self.held_bytes + bytes, ..self }
+    }
+
     /// Whether there may be a GPU, and memory enough to load the drivers that would tell.
     pub fn may_look_for_gpu(self) -> bool {
         host::may_have_gpu() && Sizer::new(self.machine, Site::AnyGpu, 0).room() > 0

@@ -1,13 +1,15 @@
 //! Solved games that are kept, so that many positions of one total cost one search.
 //!
-//! The first position of a total is solved from itself, which near the end of a game is far cheaper than the whole. For
-//! a later one that does not follow from it, the whole game of that total is solved.
+//! Near the end of a game, a position's own graph is far smaller than that of the whole game of its total. So positions
+//! are solved from themselves, until that has cost about as much as the whole would. The whole's size may be unknown, so
+//! it is tried within a budget in proportion to what has been spent, and again each time that has doubled. All
+//! searches of one total then cost a few times the cheaper of the two ways.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::engine::Engine;
-use super::perfect_play::{oracle, shared_graph, small_graph};
+use super::perfect_play::{graph_oracle, table_oracle, whole_graph_within};
 use super::question::Question;
 use super::runner::Runner;
 use crate::error::{Error, Result};
@@ -16,6 +18,11 @@ use crate::strategy::{Oracle, Situation};
 
 /// Beyond so many bytes, or half the memory, the games that were used longest ago are dropped.
 const MOST_KEPT_BYTES: u64 = 1 << 30;
+/// Cost is measured by the bytes of graphs. A search is taken to cost at least so many.
+const LEAST_COST: u64 = 1 << 16;
+/// The budget for a whole game is so many times what has been spent, and at least so many bytes.
+const BUDGET_PER_COST: u64 = 4;
+const LEAST_BUDGET: u64 = 4 << 20;
 
 /// What the questions that can share a solution have in common.
 #[derive(PartialEq)]
@@ -26,11 +33,16 @@ struct ShelfMark {
     n: u64,
 }
 
+/// What is kept for one total.
 struct Shelved {
     mark: ShelfMark,
-    oracle: Arc<Oracle>,
-    /// Whether the whole game has been solved, or has been found too large.
-    has_tried_whole: bool,
+    /// Of the whole game, or else of the last position that was solved from itself.
+    graph: Option<Arc<Oracle>>,
+    is_whole: bool,
+    table: Option<Arc<Oracle>>,
+    spent: u64,
+    /// That of the last attempt at the whole game.
+    last_budget: u64,
 }
 
 /// The game that was used last is at the back.
@@ -40,71 +52,84 @@ pub struct Shelf(VecDeque<Shelved>);
 impl Shelf {
     /// The start of `question`.
     pub fn situation(&mut self, runner: Runner, question: &Question) -> Result<Situation> {
-        loop {
-            match self.find_or_solve(runner, question) {
-                Err(Error::TooBig(_)) if !self.0.is_empty() => self.0.clear(),
-                outcome => {
-                    self.trim(MOST_KEPT_BYTES.min(runner.sizer(None).room() / 2));
-                    return outcome;
-                }
-            }
+        let mut shelved = self.take(question);
+        let mut outcome = shelved.situation(runner.beside(self.bytes()), question);
+        if matches!(outcome, Err(Error::TooBig(_))) && self.bytes() + shelved.bytes() > 0 {
+            self.0.clear();
+            shelved = self.take(question);
+            outcome = shelved.situation(runner, question);
         }
+        let most_bytes = MOST_KEPT_BYTES.min(runner.sizer(None).room() / 2);
+        while !self.0.is_empty() && self.bytes() + shelved.bytes() > most_bytes {
+            self.0.pop_front();
+        }
+        self.0.push_back(shelved);
+        outcome
     }
 
-    fn find_or_solve(&mut self, runner: Runner, question: &Question) -> Result<Situation> {
-        let subject = &question.subject;
+    /// What is kept for the total of `question`, which may be nothing yet.
+    fn take(&mut self, question: &Question) -> Shelved {
         let mark = ShelfMark {
-            game: subject.game.clone(),
-            seating: subject.seating.clone(),
+            game: question.subject.game.clone(),
+            seating: question.seating().clone(),
             engine: question.engine,
-            n: subject.rules.n,
+            n: question.rules().n,
         };
-        let look_up = |oracle: &Arc<Oracle>| Situation::find(oracle, subject.rules.start.clone(), question.first_seat);
-        let of_start = |oracle: &Arc<Oracle>| Situation::new(oracle, &subject.start, question.first_seat + 1);
-
-        let Some(place) = self.0.iter().position(|shelved| shelved.mark == mark) else {
-            let oracle = Arc::new(oracle(self.beside(runner), question)?);
-            self.0.push_back(Shelved { mark, oracle: oracle.clone(), has_tried_whole: false });
-            return of_start(&oracle);
-        };
-        let mut shelved = self.0.remove(place).expect("it was just found");
-        if !shelved.has_tried_whole && look_up(&shelved.oracle)?.is_none() {
-            shelved.has_tried_whole = true;
-            let runner = Runner { held_bytes: self.bytes() + shelved.oracle.bytes(), ..runner };
-            if let Some(whole) = shared_graph(runner, question)? {
-                shelved.oracle = Arc::new(whole);
-            }
-        }
-        let kept = shelved.oracle.clone();
-        self.0.push_back(shelved);
-
-        // A graph knows more than a table, so it is worth making one where that is quick.
-        if kept.is_table()
-            && let Some(small) = small_graph(self.beside(runner), question)?
-        {
-            return of_start(&Arc::new(small));
-        }
-        if let Some(situation) = look_up(&kept)? {
-            return Ok(situation);
-        }
-        let own = Arc::new(oracle(self.beside(runner), question)?);
-        if own.is_table() {
-            self.0.back_mut().expect("it was just put back").oracle = own.clone();
-        }
-        of_start(&own)
+        let kept = self.0.iter().position(|shelved| shelved.mark == mark).and_then(|place| self.0.remove(place));
+        kept.unwrap_or(Shelved { mark, graph: None, is_whole: false, table: None, spent: 0, last_budget: 0 })
     }
 
     fn bytes(&self) -> u64 {
-        self.0.iter().map(|shelved| shelved.oracle.bytes()).sum()
+        self.0.iter().map(Shelved::bytes).sum()
+    }
+}
+
+impl Shelved {
+    fn bytes(&self) -> u64 {
+        self.graph.iter().chain(&self.table).map(|oracle| oracle.bytes().max(LEAST_COST)).sum()
     }
 
-    fn beside<'a>(&self, runner: Runner<'a>) -> Runner<'a> {
-        Runner { held_bytes: self.bytes(), ..runner }
-    }
-
-    fn trim(&mut self, most_bytes: u64) {
-        while self.0.len() > 1 && self.bytes() > most_bytes {
-            self.0.pop_front();
+    /// A graph knows more than a table, so it answers wherever it would for this position alone.
+    fn situation(&mut self, runner: Runner, question: &Question) -> Result<Situation> {
+        if let Some(found) = self.look_up(question)? {
+            return Ok(found);
         }
+        if !self.is_whole {
+            self.graph = None;
+            self.try_whole(runner.beside(self.bytes()), question)?;
+            if let Some(found) = self.look_up(question)? {
+                return Ok(found);
+            }
+        }
+        let oracle = self.solve_alone(runner.beside(self.bytes()), question)?;
+        Situation::new(&oracle, &question.subject.start, question.first_seat + 1)
+    }
+
+    fn look_up(&self, question: &Question) -> Result<Option<Situation>> {
+        let Some(graph) = &self.graph else { return Ok(None) };
+        Situation::find(graph, question.rules().start.clone(), question.first_seat)
+    }
+
+    fn try_whole(&mut self, runner: Runner, question: &Question) -> Result<()> {
+        let budget = LEAST_BUDGET.max(BUDGET_PER_COST * self.spent);
+        if self.spent > 0 && budget >= 2 * self.last_budget {
+            self.last_budget = budget;
+            self.graph = whole_graph_within(runner, question, budget)?.map(Arc::new);
+            self.is_whole = self.graph.is_some();
+        }
+        Ok(())
+    }
+
+    fn solve_alone(&mut self, runner: Runner, question: &Question) -> Result<Arc<Oracle>> {
+        if let Some(graph) = graph_oracle(runner, question)?.map(Arc::new) {
+            self.spent += graph.bytes().max(LEAST_COST);
+            self.graph.get_or_insert(graph.clone());
+            return Ok(graph);
+        }
+        let table = match self.table.take() {
+            Some(table) => table,
+            None => Arc::new(table_oracle(runner, question)?),
+        };
+        Ok(self.table.insert(table).clone())
     }
 }

@@ -52,10 +52,6 @@ impl Oracle {
         }
     }
 
-    pub fn is_table(&self) -> bool {
-        self.graph().is_none()
-    }
-
     /// The most memory that it keeps.
     pub fn bytes(&self) -> u64 {
         match &self.knowledge {

@@ -10,10 +10,12 @@ use crate::error::{Result, refuse};
 use crate::game::{Move, Position, Rules, Seating, Side, Turn};
 use crate::run::Run;
 
-/// The new positions between two looks at the observer and at the memory.
+/// The stages that are opened between two looks at the observer and at the memory.
 const REPORT_EVERY: usize = 1024;
 /// What the allocator adds to a list.
 const ALLOCATION_BYTES: usize = 24;
+/// About what a move of a refutation takes, with its two lists of pieces, and printed.
+const MOVE_BYTES: usize = 400;
 
 /// What a strategy is shown, when one of its seats is to move and has a move.
 pub struct Decision<'a> {
@@ -80,6 +82,8 @@ struct OpenStage {
     stage: Stage,
     /// The turns that are still to be tried, the next one last.
     untried: Vec<Turn>,
+    /// Of the path up to and with it.
+    path_bytes: usize,
 }
 
 pub struct TrialSearch<'a, S> {
@@ -89,6 +93,10 @@ pub struct TrialSearch<'a, S> {
     fixed_seats: Vec<usize>,
     strategy: S,
     notes: HashMap<Stage, StageNotes>,
+    /// How often the turns of a stage have been listed.
+    opened: usize,
+    /// Of the refutation, once that is begun.
+    line_bytes: usize,
     run: &'a Run<'a>,
 }
 
@@ -107,7 +115,7 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
                 other + 1
             );
         }
-        Ok(Self { rules, seating, fixed_seats, strategy, notes: HashMap::new(), run })
+        Ok(Self { rules, seating, fixed_seats, strategy, notes: HashMap::new(), opened: 0, line_bytes: 0, run })
     }
 
     /// From the start of the rules, with `first_seat` (from 0) to move.
@@ -147,13 +155,15 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
                 if let Some(is_won) = self.known(side, &next) {
                     break is_won;
                 }
-                let mut untried = self.turns_to_try(&next, &path)?;
+                let bytes_above = path.last().map_or(0, |open| open.path_bytes);
+                let mut untried = self.turns_to_try(&next, bytes_above)?;
                 let Some(first) = untried.pop() else {
                     let has_moved_last = self.seating.side_of(self.seat_before(next.seat)) == side;
                     break self.decide(side, next, has_moved_last != self.rules.misere);
                 };
                 let after = self.stage_after(&next, first);
-                path.push(OpenStage { stage: std::mem::replace(&mut next, after), untried });
+                let path_bytes = bytes_above + self.open_bytes(&untried);
+                path.push(OpenStage { stage: std::mem::replace(&mut next, after), untried, path_bytes });
             };
             // Go up to one that this does not decide.
             next = loop {
@@ -181,13 +191,13 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
         is_won
     }
 
-    /// All legal turns, or the one that a fixed seat takes. `path` leads to the stage.
-    fn turns_to_try(&mut self, stage: &Stage, path: &[OpenStage]) -> Result<Vec<Turn>> {
-        let is_full = self.notes.len() == self.notes.capacity();
-        if is_full || self.notes.len().is_multiple_of(REPORT_EVERY) {
+    /// All legal turns, or the one that a fixed seat takes. The path to the stage takes `path_bytes`.
+    fn turns_to_try(&mut self, stage: &Stage, path_bytes: usize) -> Result<Vec<Turn>> {
+        if self.opened.is_multiple_of(REPORT_EVERY) {
             self.run.step("testing", self.notes.len() as u64, None)?;
-            self.run.hold(self.bytes_with(path) as u64)?;
+            self.run.hold((self.notes_bytes() + path_bytes + self.line_bytes) as u64)?;
         }
+        self.opened += 1;
         let mut turns = self.rules.turns(&stage.counts);
         let notes = self.notes.entry(stage.clone()).or_default();
         if turns.is_empty() || !self.fixed_seats.contains(&stage.seat) {
@@ -208,17 +218,22 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
         Ok(vec![turns.swap_remove(choice)])
     }
 
-    /// The most that the search holds until it is next asked.
-    fn bytes_with(&self, path: &[OpenStage]) -> usize {
-        let counts_bytes = size_of_val(&self.rules.start[..]) + ALLOCATION_BYTES;
+    fn counts_bytes(&self) -> usize {
+        size_of_val(&self.rules.start[..]) + ALLOCATION_BYTES
+    }
+
+    /// The most that the notes take until they are next counted.
+    fn notes_bytes(&self) -> usize {
         let stages = self.notes.len() + REPORT_EVERY;
         // An eighth of a map stays empty. While it grows it has its old slots and twice as many new ones.
         let slots = self.notes.capacity() * 8 / 7 * if stages > self.notes.capacity() { 3 } else { 1 };
-        let on_path = |open: &OpenStage| 2 * size_of::<OpenStage>() + (1 + open.untried.capacity()) * size_of::<Turn>();
-        let lists_on_path: usize = path.iter().map(|open| 1 + open.untried.len()).sum();
-        slots * (size_of::<(Stage, StageNotes)>() + 1)
-            + (stages + lists_on_path) * counts_bytes
-            + path.iter().map(on_path).sum::<usize>()
+        slots * (size_of::<(Stage, StageNotes)>() + 1) + stages * self.counts_bytes()
+    }
+
+    /// What a stage with these turns adds to the path, whose list may have twice the room that it needs.
+    fn open_bytes(&self, untried: &Vec<Turn>) -> usize {
+        let turns_bytes = untried.capacity() * size_of::<Turn>() + ALLOCATION_BYTES;
+        2 * size_of::<OpenStage>() + turns_bytes + (1 + untried.len()) * self.counts_bytes()
     }
 
     /// A game that `side` loses. It must have been found unable to win from `start`.
@@ -226,10 +241,11 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
         let mut line = Vec::new();
         let mut here = start.clone();
         loop {
-            let turns = self.turns_to_try(&here, &[])?;
+            let turns = self.turns_to_try(&here, 0)?;
             let keeps_it_lost = |turn: &Turn| self.known(side, &self.stage_after(&here, turn.clone())) == Some(false);
             let Some(turn) = turns.into_iter().find(keeps_it_lost) else { return Ok(line) };
             line.push(self.rules.move_of(&turn));
+            self.line_bytes += MOVE_BYTES;
             here = self.stage_after(&here, turn);
         }
     }

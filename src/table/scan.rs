@@ -28,6 +28,8 @@ struct KeptPosition<'a> {
     counts: &'a [u32],
     number: u64,
     block: &'a Block,
+    /// Its place in the block.
+    at: usize,
 }
 
 impl TableScan<'_> {
@@ -36,8 +38,8 @@ impl TableScan<'_> {
         let sieve = Sieve::new(self.selection, header.rules())?;
         let verdict = header.subject.seating.verdict_for(self.seat);
         let plane = header.contests[verdict.index].first + verdict.bit;
-        let show = |KeptPosition { counts, number, block }: KeptPosition| {
-            let is_set = block.get(plane, (number % header.block_positions as u64) as usize, 1) == 1;
+        let show = |KeptPosition { counts, number, block, at }: KeptPosition| {
+            let is_set = block.get(plane, at, 1) == 1;
             let mut entry = Entry::new(counts, header.rules(), is_set == verdict.wins_if_set);
             entry.grundy = self.values.grundy.get(number as usize).copied();
             entry.depth = self.values.depths.get(number as usize).copied();
@@ -55,20 +57,22 @@ impl TableScan<'_> {
         let mut block = Block::default();
         let mut in_block = 0..0;
         let mut number = 0;
+        let mut was_kept = false;
         let mut steps = 0u64;
         sieve.walk(|sifted| {
             if steps.is_multiple_of(REPORT_EVERY) {
                 self.run.step("listing", number, Some(header.positions))?;
             }
             steps += 1;
+            let follows_a_kept = std::mem::replace(&mut was_kept, matches!(sifted, Sifted::Kept(_)));
             let Sifted::Kept(counts) = sifted else { return Ok(()) };
-            number = ranking.rank(counts);
+            number = if follows_a_kept { number + 1 } else { ranking.rank(counts) };
             if !in_block.contains(&number) {
                 let block_number = (number / header.block_positions as u64) as usize;
                 block = self.table.block(block_number)?;
                 in_block = header.positions_of(block_number);
             }
-            show(KeptPosition { counts, number, block: &block })
+            show(KeptPosition { counts, number, block: &block, at: (number - in_block.start) as usize })
         })
     }
 
@@ -76,12 +80,13 @@ impl TableScan<'_> {
         let header = &self.table.header;
         for block_number in 0..header.blocks() {
             let block = &self.table.block(block_number)?;
-            for (number, counts) in header.positions_of(block_number).zip(block.keys.chunks(header.key_words())) {
+            for (at, counts) in block.keys.chunks(header.key_words()).enumerate() {
+                let number = header.positions_of(block_number).start + at as u64;
                 if number.is_multiple_of(REPORT_EVERY) {
                     self.run.step("listing", number, Some(header.positions))?;
                 }
                 if sieve.keeps(counts) {
-                    show(KeptPosition { counts, number, block })?;
+                    show(KeptPosition { counts, number, block, at })?;
                 }
             }
         }

@@ -125,6 +125,7 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
         "graph N --what layers",
         "analyze N --engine graph",
         "census N --by grundy",
+        "positions N --slice s2,s3",
         "census N --by pieces --teams AAB",
         "positions N --values grundy,depth --only terminal",
         "lengths N --engine reference",

@@ -101,6 +101,7 @@ fn columns_pick_and_order_fields_in_every_format() {
     assert!(desk.text("solve 2 --columns winner,n").split_whitespace().eq(["winner", "n", "1", "2"]));
     assert_eq!(desk.text("lengths 4..5 --columns n,games --format csv"), "n,games\n4,2\n5,3\n");
     assert_eq!(desk.text("lengths 4 --columns length,count --format csv"), "length,count\n2,1\n3,1\n");
+    assert!(desk.record("analyze 6 --columns best_line,move")["best_line"].is_array());
     assert_eq!(desk.records("lengths 4 --columns length").len(), 2);
     assert_eq!(desk.record("lengths 4 --columns histogram")["histogram"].as_array().unwrap().len(), 2);
 }
@@ -149,7 +150,10 @@ game & $n$ & start & positions \\
 ";
     assert_eq!(desk.read_text("odd.tex"), expected);
     let grid = desk.text("threshold --game 1..3,1..2 --up-to 40 --format latex");
-    assert!(grid.contains("1 & AB & 3 & 7 \\\\\n2 & AB & 19 & 26 \\\\\n3 & AB & ? & ? \\\\\n"), "{grid}");
+    assert!(
+        grid.contains("1 & AB & 3 (B) & 7 (B) \\\\\n2 & AB & 19 (A) & 26 (A) \\\\\n3 & AB & ? & ? \\\\\n"),
+        "{grid}"
+    );
 }
 
 /// A build for tests also checks that each record has the fields that its command offered.

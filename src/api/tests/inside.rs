@@ -371,7 +371,7 @@ fn a_walk_passes_over_what_it_excludes() {
             steps += 1;
             kept += u64::from(matches!(sifted, Sifted::Kept(_)));
             assert!(steps < 100 + 5 * kept, "{text}: {steps} steps for {kept}");
-            Ok(())
+            crate::Result::<()>::Ok(())
         };
         Sieve::new(&Selection { conditions, ..Default::default() }, &rules).unwrap().walk(count).unwrap();
         assert!(kept > 0, "{text}");
@@ -385,7 +385,7 @@ fn conditions_read_in_every_spelling_and_nonsense_does_not() {
         assert_eq!(text.parse::<Condition>().unwrap().to_string(), printed);
     }
     let nonsense = ["", "s0=1", "s1", "s1=", "s=1", "t1=1", "s1=<1", "s1=-1", "s1=1=1", "1<2", "s1%0=0", "s1%2=s2"];
-    for text in nonsense.into_iter().chain(["layer..=0", "s1<s2..", "1<s2<3", "s4..6=0"]) {
+    for text in nonsense.into_iter().chain(["layer..=0", "s1<s2..", "1<s2<3", "s4..6=0", "s1=1 0"]) {
         assert!(text.parse::<Condition>().is_err(), "{text}");
     }
 }
@@ -403,7 +403,7 @@ impl Observer for Searches {
 }
 
 #[test]
-fn an_analyst_searches_each_total_at_most_twice() {
+fn an_analyst_searches_a_small_game_at_most_twice() {
     let searches = Arc::new(Searches::default());
     let solver = solver(Device::Cpu).with_observer(searches.clone());
     let mut analyst = solver.analyst();
@@ -417,6 +417,19 @@ fn an_analyst_searches_each_total_at_most_twice() {
         }
     }
     assert_eq!(searches.0.load(Relaxed), 4);
+}
+
+#[test]
+fn an_analyst_leaves_a_large_game_unsolved_for_a_few_small_positions() {
+    let searches = Arc::new(Searches::default());
+    let solver = solver(Device::Cpu).with_observer(searches.clone());
+    let mut analyst = solver.analyst();
+    for text in ["1^2 3 233", "1 2^2 233", "1^5 233", "1^5 89 144"] {
+        let game = Game::fibonacci();
+        analyst.situation(&Request::from_position(game.clone(), game.position(text).unwrap())).unwrap();
+    }
+    // One for each, and one attempt at the whole that is soon given up.
+    assert_eq!(searches.0.load(Relaxed), 5);
 }
 
 #[test]

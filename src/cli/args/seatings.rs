@@ -44,7 +44,9 @@ fn add_all(shape: &str, seatings: &mut Vec<Seating>) -> Result<()> {
 pub fn of_players(text: &str) -> Result<Vec<Seating>> {
     let mut seatings = Vec::new();
     for part in text.split(',') {
-        let Some(counts) = rising_range(part) else { return refusal(format!("'{text}' is not a number of players")) };
+        let Some(counts) = rising_range(part) else {
+            return refusal(format!("'{text}' is not a number of players; write such as 3 or 3..6"));
+        };
         for count in counts {
             seatings.push(Seating::players(count as usize)?);
         }

@@ -105,14 +105,15 @@ fn for_each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>)
 
 fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> {
     let mut record = analysis_record(request, analysis);
-    if sink.is_flat() {
-        // Lines differ in length, and a position with no move still gets its row.
+    if sink.format().is_flat() {
+        // Lines differ in length, so they cannot have a column for each move.
         record["best_line"] = json!(analysis.best_line.join(", "));
-        if analysis.options.is_empty() {
-            record["options"] = json!([{ "move": null, "position": null, "winning_move": null, "winner_after": null }]);
-        }
     }
-    let gap = if sink.has_records() { "\n" } else { "" };
+    if sink.is_flat() && analysis.options.is_empty() {
+        // A position with no move still gets its row.
+        record["options"] = json!([{ "move": null, "position": null, "winning_move": null, "winner_after": null }]);
+    }
+    let gap = sink.gap();
     sink.write(&record, || format!("{gap}{}", in_full(request, analysis)))
 }
 

@@ -17,16 +17,13 @@ use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::axes::AxisScale;
 use crate::cli::plot::census;
-use crate::cli::plot::options::TitleArgs;
+use crate::cli::plot::options::{PLOT_EACH_HELP, TitleArgs};
 use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::Picture;
 use crate::cli::record::answer;
 use crate::cli::series::{answer_each, open_sink};
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, title};
-
-/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
-const PLOT_HELP: &str = "Draw the census to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
 
 /// Count the positions, and the losing ones, by Grundy value, depth, pieces or layer
 #[derive(Args)]
@@ -53,7 +50,7 @@ pub struct CensusCommand {
     #[command(flatten)]
     output: OutputArgs,
 
-    #[arg(long, value_name = "FILE", help = PLOT_HELP, help_heading = "Output")]
+    #[arg(long, value_name = "FILE", help = PLOT_EACH_HELP, help_heading = "Output")]
     plot: Option<PathBuf>,
 
     /// Draw on a logarithmic scale, which shows the rare values
@@ -77,7 +74,7 @@ impl CensusCommand {
         };
         let offering = Offering::about(&series.request)
             .with(&["by", "value", "positions", "losing_positions"])
-            .showing(&["n", "value", "positions", "losing_positions"]);
+            .showing(&["n", "by", "value", "positions", "losing_positions"]);
         let output = self.output.check(offering.with_picture())?;
         let solver = self.search.solver(context)?;
         solver.admit(&series.largest()?, Task::Census(self.by))?;
@@ -97,12 +94,13 @@ impl CensusCommand {
             CensusBy::Grundy => "Grundy value",
             CensusBy::Depth => "moves to the end under best play",
             CensusBy::Pieces => "number of pieces",
-            _ => "layer",
+            CensusBy::Layer => "layer",
+            _ => "value",
         }
     }
 
     fn write(&self, sink: &mut Sink, request: &Request, classes: &[CensusClass]) -> Result<()> {
-        let gap = if sink.has_records() { "\n" } else { "" };
+        let gap = sink.gap();
         let mut caption = format!("{gap}{}: positions by {}", title(request), self.quantity());
         if self.by == CensusBy::Layer {
             caption += &format!("\n{LAYER_IN_WORDS}");

@@ -57,6 +57,9 @@ pub fn offer(mut offering: Offering, request: &Request, detail: Detail) -> Offer
         }
     }
     offering = offering.with(&["device", "seconds", "counted"]).with_picture();
+    if request.counted != Counted::Moves {
+        offering = offering.showing(&["counted"]);
+    }
     let bin = ["length", "probability", "log10_probability", "count"];
     match detail {
         Detail::NoMoments | Detail::Moments => offering,

@@ -174,7 +174,7 @@ impl LengthsCommand {
         let drawable = match method {
             MethodName::Exact | MethodName::Float => Drawable::Histogram,
             MethodName::Count if self.plot.path(&self.output)?.is_some() => {
-                return refusal("--method count finds nothing to plot; leave out --plot, or use --method float");
+                return refusal("--method count finds nothing to plot; leave out the picture, or use --method float");
             }
             MethodName::Moments | MethodName::Count => Drawable::Moments,
         };
@@ -185,10 +185,10 @@ impl LengthsCommand {
         let mut integers = vec!["shortest", "longest"];
         if method.counts_games() {
             integers.push("games");
-        } else if self.output.field.as_deref() == Some("games") {
+        } else if self.output.names("games") {
             return refusal("only --measure games with --method exact or count finds the number of games; use those");
         }
-        self.output.check(offering(series, method).with_b_file_of(&integers))
+        self.output.check(offering(series, self.measure, method).with_b_file_of(&integers))
     }
 
     fn record(&self, request: &Request, method: MethodName, found: &Distribution) -> Record {
@@ -213,7 +213,7 @@ impl LengthsCommand {
     }
 }
 
-fn offering(series: &Series, method: MethodName) -> Offering {
+fn offering(series: &Series, measure: MeasureName, method: MethodName) -> Offering {
     let (own_fields, detail): (&[&str], _) = match method {
         MethodName::Exact => (&["games"], Detail::Counts),
         MethodName::Float => (&["relative_error"], Detail::Probabilities),
@@ -222,14 +222,16 @@ fn offering(series: &Series, method: MethodName) -> Offering {
     };
     let offering =
         Offering::about(&series.request).with(&["measure", "method", "shortest", "longest"]).with(own_fields);
+    let offering = if measure == MeasureName::Games { offering } else { offering.showing(&["measure"]) };
     offering_shown(distribution::offer(offering, &series.request, detail), series, method)
 }
 
 /// A table for a paper has the histogram of one start, or a row for each n.
 fn offering_shown(offering: Offering, series: &Series, method: MethodName) -> Offering {
     match method {
-        MethodName::Exact | MethodName::Float if series.has_one_start() => {
-            offering.showing(&["length", "count", "probability"])
+        MethodName::Exact if series.has_one_start() => offering.showing(&["n", "length", "count", "probability"]),
+        MethodName::Float if series.has_one_start() => {
+            offering.showing(&["n", "length", "probability", "log10_probability"])
         }
         MethodName::Count => offering.showing(&["n", "shortest", "longest", "games"]),
         _ => offering.showing(&["n", "shortest", "longest", "mean", "variance", "skewness", "kolmogorov"]),

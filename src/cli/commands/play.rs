@@ -167,10 +167,13 @@ impl TerminalGame<'_> {
     /// Where to go on from, if the last move of a person is taken back.
     fn ask_at_the_end(&mut self) -> Result<Option<Situation>> {
         while !self.history.is_empty() {
-            let typed = self.prompter.ask_quietly("undo, or Enter to end> ")?.unwrap_or_default();
+            let typed = self.prompter.ask_aside("undo, or Enter to end> ")?.unwrap_or_default();
             match typed.to_lowercase().as_str() {
                 "u" | "undo" => return Ok(self.history.pop().map(|last| last.before)),
                 "r" | "review" | "why" => self.show_review()?,
+                "" | "q" | "quit" | "exit" => break,
+                // A person has made a slip, but a script has only sent more moves than the game took.
+                _ if self.prompter.is_at_a_terminal() => {}
                 _ => break,
             }
         }

@@ -126,7 +126,7 @@ impl SimulateCommand {
 fn offering(request: &Request) -> Offering {
     let own_fields = ["strategy", "samples", "seed", "sample_min", "sample_max", "mean_error"];
     distribution::offer(Offering::about(request).with(&own_fields), request, Detail::Counts)
-        .showing(&["n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
+        .showing(&["strategy", "n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
         .with_b_file_of(&["sample_min", "sample_max"])
 }
 

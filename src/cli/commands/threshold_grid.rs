@@ -6,6 +6,7 @@ use zeckon::{Request, Result, Threshold};
 use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
 use crate::cli::record::{Record, record};
+use crate::cli::text::words::side_letter;
 
 const UNSETTLED: &str = "?";
 
@@ -52,7 +53,8 @@ impl ThresholdGrid {
         if seating == self.rows.len() {
             self.rows.push(record(json!({ "c": c, "seats": request.seating.to_string() })));
         }
-        let cell = if found.settled { json!(found.holds_from) } else { json!(UNSETTLED) };
+        let winner = found.winner.map_or("nobody".into(), |side| side_letter(side).to_string());
+        let cell = json!(if found.settled { format!("{} ({winner})", found.holds_from) } else { UNSETTLED.into() });
         self.rows[seating].insert(column_of(k), cell);
         if k < self.last_k {
             return Ok(());
@@ -71,7 +73,7 @@ impl ThresholdGrid {
 fn comment(request: &Request, found: &Threshold) -> String {
     let ending = if request.game.is_misere() { "misere" } else { "normal" };
     format!(
-        "% Variant {}, {ending} play: the n from which the outcome stays the same up to n = {}. \
+        "% Variant {}, {ending} play: the n from which the side in brackets wins, up to n = {}. \
          A {UNSETTLED} is not settled.\n",
         request.game.variant(),
         found.checked_up_to,

@@ -39,17 +39,22 @@ fn is_count(name: &str, text: &str) -> bool {
 
 fn is_text(name: &str, value: &Value) -> bool {
     match value {
-        Value::String(text) => !is_count(name, text) && text != "?",
+        Value::String(text) => !is_count(name, text) && !is_formula(name),
         Value::Null => FIELDS_OF_PIECES.contains(&name),
         Value::Number(_) => false,
         Value::Bool(_) | Value::Array(_) | Value::Object(_) => true,
     }
 }
 
+/// Whether a column is headed by such as `n` or `k = 1`.
+fn is_formula(name: &str) -> bool {
+    name.len() == 1 || name.contains('=')
+}
+
 fn column_name(name: &str) -> String {
     match name.strip_prefix('s').map(str::parse::<usize>) {
         Some(Ok(term)) => format!("$s_{{{term}}}$"),
-        _ if name.len() == 1 || name.contains('=') => format!("${name}$"),
+        _ if is_formula(name) => format!("${name}$"),
         _ => escaped(&name.replace('_', " ")),
     }
 }
@@ -64,7 +69,7 @@ fn cell(name: &str, value: &Value) -> String {
             _ => number.to_string(),
         },
         Value::String(digits) if is_count(name, digits) => grouped(digits),
-        Value::String(text) if FIELDS_OF_PIECES.contains(&name) => {
+        Value::String(text) if FIELDS_OF_PIECES.contains(&name) || (name == "counted" && text.contains("->")) => {
             text.split(", ").filter(|part| !part.is_empty()).map(pieces).collect::<Vec<_>>().join(", ")
         }
         Value::String(text) => escaped(text),
@@ -91,7 +96,10 @@ fn pieces(text: &str) -> String {
         let (exponent, rest) = part.split_at(part.find(|it: char| !it.is_ascii_digit()).unwrap_or(part.len()));
         math += &format!("^{{{exponent}}}{rest}");
     }
-    format!("${}$", math.replace(" x", "\\times").replace(' ', "\\;").replace("->", "\\to"))
+    if let Some((once, times)) = math.split_once(" x") {
+        math = format!("({once})\\times{times}");
+    }
+    format!("${}$", math.replace(' ', "\\;").replace("->", "\\to"))
 }
 
 /// Text that prints as it reads.

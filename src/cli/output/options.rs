@@ -29,7 +29,7 @@ pub struct OutputArgs {
 
     /// The integer field of a b-file [default: winner]
     #[arg(long)]
-    pub field: Option<String>,
+    field: Option<String>,
 
     /// Write to FILE.partial, which becomes FILE when whole. The name of a picture means --plot
     #[arg(long, short, value_name = "FILE")]
@@ -62,6 +62,11 @@ impl OutputArgs {
             (None, Some(path)) => Format::of_file(path),
             (None, None) => Ok(Format::Table),
         }
+    }
+
+    /// Whether `--field` or `--columns` names this field.
+    pub fn names(&self, field: &str) -> bool {
+        self.field.iter().chain(self.columns.iter().flatten()).any(|name| name == field)
     }
 
     pub fn picks_columns(&self) -> bool {

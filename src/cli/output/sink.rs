@@ -43,6 +43,11 @@ impl Sink {
         self.has_records
     }
 
+    /// What sets a text for people off from the one before, if there is one.
+    pub fn gap(&self) -> &'static str {
+        if self.has_records { "\n" } else { "" }
+    }
+
     /// Makes it an error that the reader has gone, even if files are still to be written.
     pub fn end_with_reader(&mut self) {
         self.outlet.outlives_reader = false;

@@ -13,6 +13,8 @@ use crate::cli::output::options::OutputArgs;
 /// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
 const PLOT_HELP: &str = "Draw the histogram to a .svg, .png or .pdf file. For several n: one for each if the name has \
     {\x1b[0mn}, and else mean/n, variance/n and skewness against n";
+/// For a command that draws one picture for each n.
+pub const PLOT_EACH_HELP: &str = "Draw it to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
 
 /// For every command that has a `--plot`.
 #[derive(Args, Clone, Copy)]

@@ -3,24 +3,22 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use zeckon::{Condition, Entry, PositionKind, Request, Result, Selection, Series, Slice, Solver, Table};
+use zeckon::{Condition, Entry, Observer, PositionKind, Request, Result, Selection, Series, Slice, Solver, Table};
 
 use super::rows::{PositionFields, PositionRow, PositionValue};
 use crate::cli::args::solved::SourceArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
+use crate::cli::output::format::Format;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::plane::PlaneMap;
-use crate::cli::plot::options::TitleArgs;
+use crate::cli::plot::options::{PLOT_EACH_HELP, TitleArgs};
 use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::Picture;
 use crate::cli::plot::slice;
 use crate::cli::record::Record;
 use crate::cli::text::words::title;
-
-/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
-const PLOT_HELP: &str = "Draw the slice to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum KindName {
@@ -70,7 +68,7 @@ pub struct PositionsCommand {
     #[command(flatten)]
     output: OutputArgs,
 
-    #[arg(long, value_name = "FILE", help = PLOT_HELP, help_heading = "Output")]
+    #[arg(long, value_name = "FILE", help = PLOT_EACH_HELP, help_heading = "Output")]
     plot: Option<PathBuf>,
 
     #[command(flatten)]
@@ -85,9 +83,15 @@ struct PositionsRun<'a> {
     table: Option<Table>,
     selection: Selection,
     fields: PositionFields,
-    picture: Option<Picture>,
-    lists_rows: bool,
-    draws_in_text: bool,
+    view: PositionsView,
+}
+
+enum PositionsView {
+    Rows,
+    /// A slice in characters.
+    Text,
+    Picture(Picture),
+    PictureAndRows(Picture),
 }
 
 impl PositionsCommand {
@@ -101,7 +105,7 @@ impl PositionsCommand {
         let terms = series.request.terms()?;
         selection.check_terms(&terms)?;
         let fields = PositionFields::new(terms.len(), &self.values);
-        let picture = self.picture(context, &series)?;
+        let view = self.view(context, &series)?;
         let output = self.output.check(fields.offering(&series.request, !series.has_one_start()))?;
         let solver = self.source.solver(context)?;
         if !series.has_one_start() {
@@ -109,24 +113,7 @@ impl PositionsCommand {
         }
         let mut sink = output.open(context)?;
 
-        let is_picture_all = picture.is_some() && !self.output.asks_for_records() && self.values.is_empty();
-        let draws_in_text =
-            self.slice.is_some() && picture.is_none() && sink.shows_own_text() && self.values.is_empty();
-        if self.only.is_some() && (draws_in_text || picture.is_some()) {
-            return refusal("the picture of a slice shows both kinds; leave out --only, or list it with --format csv");
-        }
-        let lists_rows = !is_picture_all && !draws_in_text;
-        let run = PositionsRun {
-            command: self,
-            context,
-            solver,
-            table,
-            selection,
-            fields,
-            picture,
-            lists_rows,
-            draws_in_text,
-        };
+        let run = PositionsRun { command: self, context, solver, table, selection, fields, view };
         let outcome = series.requests()?.try_for_each(|request| run.show(&request, &mut sink));
         sink.close(outcome)
     }
@@ -145,12 +132,29 @@ impl PositionsCommand {
         selection
     }
 
-    fn picture(&self, context: &Context, series: &Series) -> Result<Option<Picture>> {
-        let Some(path) = self.title.picture_path(self.plot.as_deref(), &self.output)? else { return Ok(None) };
+    fn view(&self, context: &Context, series: &Series) -> Result<PositionsView> {
+        let Some(path) = self.title.picture_path(self.plot.as_deref(), &self.output)? else {
+            let is_for_people = self.output.format()? == Format::Table && !self.output.picks_columns();
+            if self.slice.is_none() || !is_for_people || !self.values.is_empty() {
+                return Ok(PositionsView::Rows);
+            }
+            self.check_both_kinds(", or list the plane with --format csv")?;
+            return Ok(PositionsView::Text);
+        };
         if self.slice.is_none() {
             return refusal("only a plane of positions can be drawn; add --slice s2,s3");
         }
-        Picture::for_each_start(context, series, path).map(Some)
+        self.check_both_kinds("")?;
+        let picture = Picture::for_each_start(context, series, path)?;
+        let wants_rows = self.output.asks_for_records() || !self.values.is_empty();
+        Ok(if wants_rows { PositionsView::PictureAndRows(picture) } else { PositionsView::Picture(picture) })
+    }
+
+    fn check_both_kinds(&self, other_remedy: &str) -> Result<()> {
+        match self.only {
+            Some(_) => refusal(format!("the picture of a slice shows both kinds; leave out --only{other_remedy}")),
+            None => Ok(()),
+        }
     }
 }
 
@@ -163,14 +167,15 @@ impl PositionsRun<'_> {
     }
 
     fn show(&self, request: &Request, sink: &mut Sink) -> Result<()> {
-        let is_drawn = self.draws_in_text || self.picture.is_some();
+        let is_drawn = !matches!(self.view, PositionsView::Rows);
+        let is_listed = matches!(self.view, PositionsView::Rows | PositionsView::PictureAndRows(_));
         let mut plane = self.selection.slice.filter(|_| is_drawn).map(PlaneMap::new);
-        let mut row = PositionRow::new(request, &self.fields)?;
+        let mut row = PositionRow::new(request, &self.fields, sink.gap())?;
         self.visit(request, |entry| {
             if let Some(plane) = &mut plane {
                 plane.add(&entry)?;
             }
-            if self.lists_rows {
+            if is_listed {
                 row.fill(&entry);
                 sink.push(&row.record, || row.table.row_of(&row.record))?;
             }
@@ -181,11 +186,14 @@ impl PositionsRun<'_> {
 
     fn draw(&self, request: &Request, plane: &PlaneMap, sink: &mut Sink) -> Result<()> {
         let titles = Titles { title: title(request), subtitle: plane.describe(&self.selection.conditions) };
-        let Some(picture) = &self.picture else {
-            let gap = if sink.has_records() { "\n" } else { "" };
+        let (PositionsView::Picture(picture) | PositionsView::PictureAndRows(picture)) = &self.view else {
+            let gap = sink.gap();
             let text = || format!("{gap}{}\n{}\n\n{}", titles.title, titles.subtitle, plane.in_text());
             return sink.write(&Record::new(), text);
         };
+        if plane.is_empty() {
+            self.context.console.note(&format!("no position lies in this plane at n = {}", request.start.total()));
+        }
         let drawn = slice::draw(plane, &request.terms()?, self.command.title.shown(&titles));
         picture.of_total(request.start.total()).save(self.context, drawn)
     }

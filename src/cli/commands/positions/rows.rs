@@ -77,11 +77,12 @@ pub struct PositionRow<'a> {
 }
 
 impl<'a> PositionRow<'a> {
-    pub fn new(request: &Request, fields: &'a PositionFields) -> Result<Self> {
+    /// `gap` comes before the caption.
+    pub fn new(request: &Request, fields: &'a PositionFields, gap: &str) -> Result<Self> {
         let terms = request.terms()?;
         let shown = fields.names(terms.len());
         let legend: Vec<String> = shown.iter().zip(&terms).map(|(name, term)| format!("{name}: {term}")).collect();
-        let caption = format!("{}; counts of {}\n{LAYER_IN_WORDS}", title(request), legend.join(", "));
+        let caption = format!("{gap}{}; counts of {}\n{LAYER_IN_WORDS}", title(request), legend.join(", "));
         let digits_of_n = request.start.total().to_string().len();
         let table = TextTable::new(caption, shown.iter().map(|name| TextColumn::wide(name, digits_of_n)).collect());
 

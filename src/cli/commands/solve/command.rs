@@ -89,12 +89,9 @@ impl SolveCommand {
     }
 
     fn test_strategy(&self, context: &Context, series: &Series) -> Result<()> {
-        let seats = self.strategy.len();
-        if let Some(other) = series.seatings.iter().find(|seating| seating.seats().len() != seats) {
-            return refusal(format!("--strategy needs a name for each seat of {other}; any stands for perfect play"));
-        }
         let output = self.output.check(trial::offering(series))?;
         let solver = self.search.solver(context)?;
+        trial::check(&solver, series, &self.strategy)?;
         self.long_run.begin(context);
         let mut sink = open_sink(context, series, output)?;
         let outcome = trial::run(context, &solver, series, &self.strategy, &mut sink);
@@ -115,8 +112,8 @@ impl SolveCommand {
 
     fn check_output(&self, series: &Series) -> Result<CheckedOutput<'_>> {
         if !self.stats
-            && let Some(field) = &self.output.field
-            && Statistic::known_for(&series.request).any(|statistic| statistic.name() == field)
+            && let Some(field) =
+                Statistic::known_for(&series.request).map(Statistic::name).find(|name| self.output.names(name))
         {
             return refusal(format!("{field} is found only with --stats; add it"));
         }

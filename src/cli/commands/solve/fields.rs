@@ -61,6 +61,15 @@ pub fn count_fields(request: &Request) -> Vec<&'static str> {
     names
 }
 
+/// Those that some seating of `series` gives a value. Two seats give the most.
+pub fn count_fields_of_any(series: &Series) -> Vec<&'static str> {
+    let mut request = series.request.clone();
+    if let Some(seating) = series.seatings.iter().find(|seating| has_two_seats(seating)) {
+        request.seating = seating.clone();
+    }
+    count_fields(&request)
+}
+
 pub fn offering(series: &Series) -> Offering {
     let request = &series.request;
     let mut offering = Offering::about(request)
@@ -71,9 +80,9 @@ pub fn offering(series: &Series) -> Offering {
     }
     offering =
         offering.with(if request.double_check { &["checked_by", "threads", "unchecked"] } else { &["threads"][..] });
-    let counts = count_fields(request);
+    let counts = count_fields_of_any(series);
     if series.seatings.len() > 1 {
-        return offering.showing(&["seats", "n", "winner_name"]);
+        return offering.showing(&["seats", "n", "winner_name"]).showing(if request.stats { &counts[..] } else { &[] });
     }
     offering.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&[&["winner"], &counts[..]].concat())
 }

@@ -9,6 +9,7 @@ use zeckon::{Error, Move, Request, Result, Series, Solver, Strategy, Trial};
 
 use super::view::{describe_series, leading_columns};
 use crate::cli::context::Context;
+use crate::cli::errors::refusal;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
 use crate::cli::record::{Record, answer, winner_field};
@@ -30,8 +31,12 @@ impl FromStr for SeatPlay {
         if text.trim().eq_ignore_ascii_case(PERFECT_PLAY) {
             return Ok(Self(None));
         }
-        let with_any = |error: Error| Error::Request(error.to_string().replace("random", PERFECT_PLAY));
-        Ok(Self(Some(text.parse().map_err(with_any)?)))
+        match text.parse() {
+            Ok(strategy) => Ok(Self(Some(strategy))),
+            Err(_) => {
+                refusal(format!("'{text}' is not a strategy; write {PERFECT_PLAY} or one such as split-smallest"))
+            }
+        }
     }
 }
 
@@ -56,12 +61,30 @@ pub fn offering(series: &Series) -> Offering {
     ]);
     let offering =
         if series.seatings.len() > 1 { offering.showing(&["seats"]) } else { offering.with_b_file_of(&["winner"]) };
-    offering.showing(&["n", "winner_name", "strategy_wins"])
+    offering.showing(&["strategy", "n", "winner_name", "strategy_wins"])
+}
+
+fn strategies(plays: &[SeatPlay]) -> Vec<Option<Strategy>> {
+    plays.iter().map(|play| play.0).collect()
+}
+
+/// Refuses strategies that do not suit some seating of `series`, by trying them where play is over at once.
+pub fn check(solver: &Solver, series: &Series, plays: &[SeatPlay]) -> Result<()> {
+    let mut request = series.request.clone();
+    request.start = request.game.start(1)?;
+    for seating in &series.seatings {
+        if seating.seats().len() != plays.len() {
+            return refusal(format!("--strategy needs a name for each seat of {seating}; any stands for perfect play"));
+        }
+        request.seating = seating.clone();
+        solver.test_fixed_strategies(&request, &strategies(plays))?;
+    }
+    Ok(())
 }
 
 /// Tests the strategies of `plays`, one for each seat, in each game of `series`.
 pub fn run(context: &Context, solver: &Solver, series: &Series, plays: &[SeatPlay], sink: &mut Sink) -> Result<()> {
-    let strategies: Vec<_> = plays.iter().map(|play| play.0).collect();
+    let strategies = strategies(plays);
     let names = plays.iter().map(SeatPlay::to_string).collect::<Vec<_>>().join(",");
     let is_single = series.has_one_start() && series.seatings.len() == 1;
     let mut table = table(series, &names);

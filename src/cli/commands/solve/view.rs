@@ -2,7 +2,7 @@
 
 use zeckon::{Request, Seating, Series, Solution};
 
-use super::fields::{Statistic, count_fields};
+use super::fields::{Statistic, count_fields, count_fields_of_any};
 use super::grid::WinnerGrid;
 use crate::cli::record::Record;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
@@ -71,7 +71,7 @@ pub fn leading_columns(series: &Series) -> Vec<TextColumn> {
 fn table(series: &Series) -> TextTable {
     let request = &series.request;
     let mut caption = describe_series(series);
-    let counts = count_fields(request);
+    let counts = count_fields_of_any(series);
     if counts.contains(&Statistic::Grundy.name()) && !series.seatings.iter().all(has_two_seats) {
         caption += "; grundy is of the two-player game";
     }
