@@ -18,6 +18,9 @@ joined 'threshold --players c+2' '--game 1,1..5 --up-to 200' '--game 2..10,1..5 
 joined 'threshold --up-to 1000' '--game 2..6,1..3 --players 3' '--game 3..6,1..3 --players 4' \
   '--game 4..6,1..3 --players 5' '--game 5..6,1..3 --players 6' '--game 6,1..3 --players 7' >thresholds-few-players.csv
 for seats in 3 4 5 6 7; do zeckon solve 1..120 --teams "all:$seats"; done >alliances.txt
+zeckon threshold --game tribonacci --teams all:3..6 --up-to 300 -o thresholds-alliances-tribonacci.csv
+zeckon threshold --game 2,1 --teams all:3..6 --up-to 1000 -o thresholds-alliances-2-1.csv
+zeckon threshold --teams all:3..6:3 --up-to 150 -o thresholds-three-teams.csv
 zeckon solve 1..600 --variant reversed -o reversed-winner.bfile
 zeckon solve 1..250 --variant accelerated -o accelerated-winner.bfile
 zeckon solve 1..700 --field losing_positions -o losing-positions.bfile
@@ -37,3 +40,4 @@ done
 zeckon lengths 100 --plot ../images/lengths.png >/dev/null
 zeckon lengths 100 --measure random --log --plot ../images/tails.png >/dev/null
 zeckon graph 9 --winning-only --plot ../images/strategy.png
+zeckon positions 300 --slice s2,s3 --plot ../images/slice.png
