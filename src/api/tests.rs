@@ -1,4 +1,8 @@
-mod inside;
+mod analysts;
+mod censuses;
+mod lists;
+mod rows;
+mod trials;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -283,4 +287,15 @@ fn a_callback_may_ask_its_own_solver_for_a_range() {
     };
     solver.layers(&request, ask).unwrap();
     assert_eq!(found, [3, 3]);
+}
+
+#[test]
+fn all_seatings_are_as_many_as_the_stirling_numbers_say() {
+    for (seats, teams, stirling) in [(2, 2, 1), (6, 2, 31), (6, 3, 90), (7, 4, 350), (5, 5, 1)] {
+        let seatings: Vec<Seating> = Seating::all(seats, teams).unwrap().collect();
+        assert_eq!(seatings.len(), stirling);
+        assert!(seatings.is_sorted_by(|one, next| one.seats() < next.seats()));
+        let is_named_in_order = |seating: &Seating| seating.sides().iter().map(|it| it.number()).eq(1..=teams as u8);
+        assert!(seatings.iter().all(is_named_in_order));
+    }
 }
