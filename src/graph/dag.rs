@@ -92,8 +92,9 @@ impl Dag {
         })?;
         if !is_whole {
             grundy::note_left_out(run);
+            return Ok(None);
         }
-        Ok(of_start.filter(|_| is_whole))
+        Ok(of_start)
     }
 
     /// The Grundy value of every position, unless one passes 4095. Later calls count these values as held.

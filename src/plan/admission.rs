@@ -1,12 +1,13 @@
 //! Before a job starts: which device it takes, and whether it fits.
 
+use super::engine::Engine;
 use super::gain::{Work, card_share};
 use super::options::Device;
 use super::question::Question;
 use super::runner::Runner;
 use super::sizing::{Job, Shortage, Sizer};
 use super::stretches::{Forecasts, StretchedNeed};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::game::Stretch;
 use crate::game::census::{Census, MAX_COUNTED};
 use crate::gpu::{Gpu, missing_driver};
@@ -54,6 +55,25 @@ pub fn admit_layers<'a>(
     gpu: Option<&'a Gpu>,
 ) -> Result<LayerRoute<'a>> {
     Ok(LayerRoute { gpu, stretch: admit(runner.sizer(gpu), question, job)? })
+}
+
+/// As [`admit_layers`], on the best device for a job that expands the whole game.
+pub fn admit_expansion<'a>(runner: Runner<'a>, question: &Question, job: Job) -> Result<LayerRoute<'a>> {
+    on_best_device(runner, || Work::expansion(question.positions), |gpu| admit_layers(runner, question, job, gpu))
+}
+
+/// Admits a job that only the graph engine can do. `findings` says in words what it is for.
+pub fn admit_graph_job<'a>(
+    runner: Runner<'a>,
+    question: &Question,
+    job: Job,
+    findings: &str,
+) -> Result<LayerRoute<'a>> {
+    if !matches!(question.engine, Engine::Auto | Engine::Graph) {
+        refuse!("only the graph engine finds {findings}; leave out `engine`");
+    }
+    runner.machine.require_alone("the graph engine")?;
+    naming_largest(runner, question, |runner, question| admit_expansion(runner, question, job))
 }
 
 /// As [`admit`], for a job whose `need` is known.

@@ -43,11 +43,14 @@ pub fn check_disk(runner: Runner, question: &Question, route: Route, path: &Path
     store::check_room(store::directory(path), contests.iter().map(of_contest).sum(), "the table and its scratch file")
 }
 
-/// The sweeps of `question` along `route`, which keep no table. The observer is told if that route is a slow one.
+/// The sweeps of `question` along `route`, which keep no table. `census` is that of its game.
+///
+/// The observer is told if the route is a slow one.
 pub fn sweep_job<'a>(
     runner: Runner<'a>,
     question: &'a Question,
     route: SweepRoute<'a>,
+    census: Census,
     run: &Run,
 ) -> Result<SweepJob<'a>> {
     let machine = runner.machine;
@@ -57,7 +60,7 @@ pub fn sweep_job<'a>(
     }
     Ok(SweepJob {
         rules,
-        positions: Census::positions(rules)?.try_into().map_err(|_| too_many_moves(question))?,
+        positions: census.positions.try_into().map_err(|_| too_many_moves(question))?,
         order: route.order,
         geometries: &machine.geometries,
         top: question.largest_with_same_terms(runner.largest_n),
@@ -79,8 +82,10 @@ fn sweep(
     output: Option<OpenFile>,
     run: &Run,
 ) -> Result<Findings> {
-    let moves = Census::of(question.rules())?.moves.try_into().map_err(|_| too_many_moves(question))?;
-    let job = SweepJob { table_path: output.map(|output| output.path), ..sweep_job(runner, question, route, run)? };
+    let census = Census::of(question.rules())?;
+    let moves = census.moves.try_into().map_err(|_| too_many_moves(question))?;
+    let job =
+        SweepJob { table_path: output.map(|output| output.path), ..sweep_job(runner, question, route, census, run)? };
     let mut solved = Vec::new();
     let findings = Findings::of_contests(question, output.is_some(), |contest| {
         let (totals, values) = job.solve(contest, slot(runner, question, attempt, contest)?, run)?;

@@ -1,4 +1,4 @@
-//! Lists of positions, and censuses of them.
+//! Lists of positions.
 //!
 //! A short list is picked out of a sweep as that runs. A long one is read from a temporary table, and one with Grundy
 //! values or depths comes from the graph engine.
@@ -6,18 +6,17 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
-use super::engine::Engine;
+use super::admission::{LayerRoute, admit_graph_job, naming_largest};
 use super::follow::sweep_job;
-use super::gain::Work;
 use super::perfect_play::{TemporaryFile, temporary_table};
 use super::question::Question;
 use super::route::{Route, SweepRoute, choose};
 use super::runner::Runner;
 use super::sizing::Job;
-use crate::error::{Result, refuse};
+use crate::error::Result;
+use crate::game::census::Census;
 use crate::game::{Selection, Sieve, Sifted};
-use crate::graph::{CensusBy, CensusClass, CensusJob, Dag};
+use crate::graph::{CensusBy, Dag};
 use crate::layers::Stream;
 use crate::sweep::Probe;
 use crate::table::from_graph::{self, FineValues, WantedValues};
@@ -30,30 +29,6 @@ const SHORT_LIST_STEPS: usize = 1 << 21;
 const SHORT_LIST_SHARE: u64 = 4;
 /// The positions between two looks at the observer.
 const REPORT_EVERY: u64 = 1024;
-
-/// Admits a job that only the graph engine can do.
-fn graph_route<'a>(runner: Runner<'a>, question: &Question, job: Job, work: &str) -> Result<LayerRoute<'a>> {
-    if !matches!(question.engine, Engine::Auto | Engine::Graph) {
-        refuse!("only the graph engine finds {work}; leave out `engine`");
-    }
-    runner.machine.require_alone("the graph engine")?;
-    naming_largest(runner, question, |runner, question| {
-        on_best_device(runner, || Work::expansion(question.positions), |gpu| admit_layers(runner, question, job, gpu))
-    })
-}
-
-/// Where [`census`] would run, if it can.
-pub fn admit_census<'a>(runner: Runner<'a>, question: &Question, by: CensusBy) -> Result<LayerRoute<'a>> {
-    by.check(question.rules(), question.seating())?;
-    graph_route(runner, question, Job::Census(by), "a census")
-}
-
-pub fn census(runner: Runner, question: &Question, by: CensusBy) -> Result<Vec<CensusClass>> {
-    let LayerRoute { gpu, stretch } = admit_census(runner, question, by)?;
-    let rules = &stretch.apply(question.rules());
-    let job = CensusJob { rules, seating: question.seating(), seat: question.first_seat, gpu, run: &runner.run(gpu) };
-    runner.machine.pool.install(|| job.take(by))
-}
 
 /// How a list is made.
 enum ListRoute<'a> {
@@ -113,7 +88,7 @@ fn admit_fine_values<'a>(runner: Runner<'a>, question: &Question, selection: &Se
     if selection.depth {
         CensusBy::Depth.check(question.rules(), question.seating())?;
     }
-    graph_route(runner, question, Job::FineValues(wanted_by(selection)), "`values`")
+    admit_graph_job(runner, question, Job::FineValues(wanted_by(selection)), "`values`")
 }
 
 fn table_with_fine_values(
@@ -176,7 +151,7 @@ fn probe(
 
     let verdict = question.seating().verdict_for(question.first_seat);
     let run = &runner.beside(probe_bytes(question, len)).run(route.gpu);
-    let job = sweep_job(runner, question, route, run)?;
+    let job = sweep_job(runner, question, route, Census::of(rules)?, run)?;
     let values = runner.machine.pool.install(|| job.probe(&verdict.contest, positions(), run))?;
     for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
         if done.is_multiple_of(REPORT_EVERY) {

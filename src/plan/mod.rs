@@ -8,11 +8,12 @@
 //!    from it.
 //! 2. *Admission* (`admission.rs`) picks the device, and refuses a job that does not fit.
 //! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
-//!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `distributions.rs`, `layers.rs`,
+//!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `census.rs`, `distributions.rs`, `layers.rs`,
 //!    `listing.rs`, `perfect_play.rs` and `shelf.rs`.
 
 mod admission;
 mod card;
+mod census;
 mod distributions;
 mod double_check;
 mod engine;
@@ -33,12 +34,13 @@ mod sizing;
 mod solve;
 mod stretches;
 
+pub use census::{admit_census, census};
 pub use distributions::{admit_lengths, check_method, lengths, simulate};
 pub use double_check::{MOVES, checkable_named};
 pub use engine::Engine;
 pub use findings::Stats;
 pub use layers::{LayerSize, layers};
-pub use listing::{admit_census, admit_positions, census, positions};
+pub use listing::{admit_positions, positions};
 pub use machine::Machine;
 pub use options::{Device, Options};
 pub use perfect_play::{TABLE_CACHE_BYTES, oracle, table_cache_bytes, temporary_table};

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
+use super::admission::{LayerRoute, admit_graph_job, naming_largest};
 use super::engine::Engine;
 use super::follow::{check_disk, follow};
-use super::gain::Work;
 use super::machine::Machine;
 use super::question::Question;
 use super::route::{Attempt, choose};
@@ -118,14 +117,8 @@ fn graph_within(runner: Runner, question: &Question, most_bytes: u64) -> Result<
     }
 }
 
-fn admit_graph<'a>(runner: Runner<'a>, question: &Question) -> Result<LayerRoute<'a>> {
-    let work = || Work::expansion(question.positions);
-    on_best_device(runner, work, |gpu| admit_layers(runner, question, Job::SolvedGraph, gpu))
-}
-
 fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
-    runner.machine.require_alone("the graph engine")?;
-    let LayerRoute { gpu, stretch } = naming_largest(runner, question, admit_graph)?;
+    let LayerRoute { gpu, stretch } = admit_graph_job(runner, question, Job::SolvedGraph, "Grundy values")?;
     let rules = &stretch.apply(question.rules());
     let mut run = runner.run(gpu);
     run.memory = run.memory.min(most_bytes);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::admission::{Certainty, LayerRoute, admit, admit_layers, admit_need, on_best_device};
+use super::admission::{Certainty, LayerRoute, admit, admit_expansion, admit_layers, admit_need, on_best_device};
 use super::card::device_of;
 use super::engine::Engine;
 use super::gain::Work;
@@ -90,7 +90,7 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
         }
         Engine::Graph | Engine::Auto => {
             machine.require_alone("the graph engine")?;
-            on_best_device(runner, || Work::expansion(question.positions), |gpu| by_graph(runner, question, gpu))
+            admit_expansion(runner, question, Job::Graph).map(Route::Graph)
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Solved games that are kept, so that many positions of one total cost one search.
+//! Solved games that are kept, so that many positions of one total share a search.
 //!
 //! Near the end of a game, a position's own graph is far smaller than that of the whole game of its total. So positions
 //! are solved from themselves, until that has cost about as much as the whole would. The whole's size may be unknown, so

@@ -127,8 +127,8 @@ impl Situation {
     pub fn analyze(&self) -> Result<Analysis> {
         let mut options = Vec::new();
         for (played, after) in self.options() {
-            let winning = after.is_won_by(self.mover())?;
             let winner = after.winner()?;
+            let winning = winner == Some(self.mover().number());
             options.push(Choice { name: played.to_string(), played, position: after.position(), winning, winner });
         }
         let best_moves = self.best_moves()?;

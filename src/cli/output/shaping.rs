@@ -28,7 +28,8 @@ impl Shaping {
             columns.splice(place..=place, item_fields.clone());
         }
         let spreads = is_flat && columns.as_ref().is_none_or(names_an_item);
-        Self { blank: offering.blank, spread_list: offering.list.filter(|_| spreads), columns, is_flat }
+        let spread_list = if spreads { offering.list } else { None };
+        Self { blank: offering.blank, spread_list, columns, is_flat }
     }
 
     pub fn picks_columns(&self) -> bool {

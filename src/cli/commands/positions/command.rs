@@ -167,9 +167,11 @@ impl PositionsRun<'_> {
     }
 
     fn show(&self, request: &Request, sink: &mut Sink) -> Result<()> {
-        let is_drawn = !matches!(self.view, PositionsView::Rows);
         let is_listed = matches!(self.view, PositionsView::Rows | PositionsView::PictureAndRows(_));
-        let mut plane = self.selection.slice.filter(|_| is_drawn).map(PlaneMap::new);
+        let mut plane = match self.view {
+            PositionsView::Rows => None,
+            _ => self.selection.slice.map(PlaneMap::new),
+        };
         let mut row = PositionRow::new(request, &self.fields, sink.gap())?;
         self.visit(request, |entry| {
             if let Some(plane) = &mut plane {

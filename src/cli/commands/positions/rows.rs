@@ -62,8 +62,11 @@ impl PositionFields {
 
     pub fn offering(&self, request: &Request, has_several_n: bool) -> Offering {
         let names = self.names(self.terms);
-        let offering = Offering::about(request).with(&names).with_picture();
-        if has_several_n { offering.showing(&["n"]) } else { offering }.showing(&names)
+        let mut offering = Offering::about(request).with(&names).with_picture();
+        if has_several_n {
+            offering = offering.showing(&["n"]);
+        }
+        offering.showing(&names)
     }
 }
 

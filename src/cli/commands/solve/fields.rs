@@ -78,13 +78,19 @@ pub fn offering(series: &Series) -> Offering {
     if request.stats {
         offering = offering.with(&Statistic::ALL.map(Statistic::name));
     }
-    offering =
-        offering.with(if request.double_check { &["checked_by", "threads", "unchecked"] } else { &["threads"][..] });
+    if request.double_check {
+        offering = offering.with(&["checked_by", "threads", "unchecked"]);
+    } else {
+        offering = offering.with(&["threads"]);
+    }
     let counts = count_fields_of_any(series);
     if series.seatings.len() > 1 {
-        return offering.showing(&["seats", "n", "winner_name"]).showing(if request.stats { &counts[..] } else { &[] });
+        offering = offering.showing(&["seats", "n", "winner_name"]);
+        return if request.stats { offering.showing(&counts) } else { offering };
     }
-    offering.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&[&["winner"], &counts[..]].concat())
+    let mut integers = vec!["winner"];
+    integers.extend(&counts);
+    offering.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&integers)
 }
 
 pub fn solution_record(request: &Request, solution: &Solution) -> Result<Record> {
