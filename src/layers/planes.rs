@@ -12,9 +12,14 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
 /// Positions in a tile.
 pub const TILE: usize = 512;
 const WORDS_PER_TILE: usize = TILE / 64;
+/// Copying or counting fewer tiles than this is not worth waking a thread for.
+const TILES_PER_TASK: usize = 128;
 
 /// The bits of one move in one tile.
 pub type PlaneLine = [u64; WORDS_PER_TILE];
@@ -36,15 +41,20 @@ impl Planes {
     }
 
     pub(super) fn new(len: usize, moves: usize, lines: Vec<PlaneLine>) -> Self {
-        let mut counts = vec![0; moves];
-        fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
-            for tile in lines.chunks_exact(moves.max(1)) {
-                for (count, line) in counts.iter_mut().zip(tile) {
-                    *count += line.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
-                }
-            }
-        });
+        // A game without moves has no lines, but a chunk must have a length.
+        let task_lines = TILES_PER_TASK * moves.max(1);
+        let add = |one: Vec<u64>, other: Vec<u64>| one.iter().zip(other).map(|(one, other)| one + other).collect();
+        let tasks = lines.par_chunks(task_lines).map(|tiles| count_planes(tiles, moves));
+        let counts = tasks.reduce_with(add).unwrap_or_else(|| vec![0; moves]);
         Self { len, lines, counts }
+    }
+
+    /// With a copy of the lines in a GPU's `words`. Most of its cost is the first touch of fresh pages, which threads
+    /// can share.
+    pub(super) fn copied(len: usize, moves: usize, words: &[u32]) -> Self {
+        let (lines, _) = words.as_chunks::<{ 2 * WORDS_PER_TILE }>();
+        let tasks = lines.par_iter().with_min_len(TILES_PER_TASK * moves);
+        Self::new(len, moves, tasks.map(|&line| bytemuck::cast(line)).collect())
     }
 
     /// The tables of consecutive runs of positions, as one.
@@ -161,6 +171,19 @@ impl Planes {
         }
         partners
     }
+}
+
+/// The set bits of each of the `moves` in some whole `tiles`.
+fn count_planes(tiles: &[PlaneLine], moves: usize) -> Vec<u64> {
+    let mut counts = vec![0; moves];
+    dispatch!(Level::new(), _ => {
+        for tile in tiles.chunks_exact(moves) {
+            for (count, line) in counts.iter_mut().zip(tile) {
+                *count += line.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+            }
+        }
+    });
+    counts
 }
 
 /// For each byte, the places of its set bits, and then zeros.

@@ -173,9 +173,7 @@ impl PieceReadBack {
     /// Those of the piece before, which has `len` positions.
     pub fn planes(&self, len: usize) -> EdgeEnds {
         let words = table_words(len, self.moves);
-        let table = |at: usize| {
-            Planes::new(len, self.moves, bytemuck::pod_collect_to_vec(&self.read_back.words()[at..at + words]))
-        };
+        let table = |at: usize| Planes::copied(len, self.moves, &self.read_back.words()[at..][..words]);
         EdgeEnds { arrivals: table(0), departures: table(words) }
     }
 }

@@ -5,6 +5,8 @@
 //! window of C cells in L layers takes at most C / (P - B) + L pages. A page is made only when none is free, so a whole
 //! pass makes no more than its largest window takes.
 
+use std::ops::Range;
+
 use super::twins::{ADDRESS_BITS, MAX_WIDTH};
 use crate::error::{Error, Result, refuse};
 use crate::lengths::grain::LengthsGrain;
@@ -26,6 +28,12 @@ pub struct Band {
     pub shortest: u32,
     /// 0 for a ray node that is not in use.
     pub width: u32,
+}
+
+/// The nodes of a layer whose bands lie in one page.
+pub struct PageWork {
+    pub page: usize,
+    pub nodes: Range<usize>,
 }
 
 /// The pages of one channel.
@@ -97,26 +105,31 @@ impl PagePool {
         self.made
     }
 
-    /// Gives each band of a layer its address.
-    pub fn place<'a>(&mut self, bands: impl Iterator<Item = &'a mut Band>) -> Result<()> {
+    /// Gives each band of a layer its address. Returns the pages, whose nodes are counted without the empty bands.
+    pub fn place<'a>(&mut self, bands: impl Iterator<Item = &'a mut Band>) -> Result<Vec<PageWork>> {
+        let mut pages: Vec<PageWork> = Vec::new();
         let mut address = 0;
         let mut page_end = 0;
-        for band in bands.filter(|band| band.width > 0) {
+        for (node, band) in bands.filter(|band| band.width > 0).enumerate() {
             if band.width > MAX_WIDTH {
                 refuse!("some position is reached at more than {MAX_WIDTH} different lengths; use `method = moments`");
             }
             if address + u64::from(band.width) > page_end {
-                address = (self.take() as u64) << self.paging.page_bits;
+                let page = self.take();
+                pages.push(PageWork { page, nodes: node..node });
+                address = (page as u64) << self.paging.page_bits;
                 page_end = address + self.paging.page_cells() as u64;
                 if page_end > 1 << ADDRESS_BITS {
                     let message = format!("the window has more than 2^{ADDRESS_BITS} cells; use `method = moments`");
                     return Err(Error::TooBig(message));
                 }
             }
+            pages.last_mut().expect("the first band has begun a page").nodes.end += 1;
             band.address = address;
             address += u64::from(band.width);
         }
-        Ok(())
+        pages.shrink_to_fit();
+        Ok(pages)
     }
 
     /// The page that was freed last, which is the likeliest to be in a cache.

@@ -1,13 +1,15 @@
 //! Writes the script of a pass, a part at a time.
 
 use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use super::pages::{Band, PagePool, Paging};
-use super::script::{LayerScript, PageWork, ScriptPart};
+use super::script::{LayerScript, ScriptPart};
 use super::twins::{ListedBand, ListedNode};
 use crate::error::{Error, Result};
 use crate::layers::Stream;
 use crate::lengths::floats::Reciprocal;
+use crate::lengths::grain::least_share;
 use crate::lengths::nodes::ChunkNodes;
 use crate::lengths::view::{LayerView, NodeEdge, WeighedGame};
 use crate::lengths::walk::{LayerVisitor, LayerWalk};
@@ -56,6 +58,18 @@ struct PlannedChunk {
     /// By node, where its parents end. They start where those of the node before end.
     parent_ends: Vec<u32>,
     parents: Vec<ListedBand>,
+    /// How many nodes have a parent, and so are in the script.
+    listed_nodes: usize,
+    /// The nodes where the game ends.
+    ends: Vec<usize>,
+}
+
+/// The part of a layer's script that one chunk writes.
+struct ScriptShare<'a> {
+    nodes: &'a mut [ListedNode],
+    parents: &'a mut [ListedBand],
+    /// Those of the chunks before.
+    earlier_parents: u32,
 }
 
 impl PlannedChunk {
@@ -80,6 +94,7 @@ impl PlannedChunk {
 
         let mut bands = Vec::with_capacity(nodes.len());
         let mut next_parents = Vec::with_capacity(nodes.len());
+        let listed_nodes = spans.iter().filter(|span| span.parents > 0).count();
         let mut edges = 0;
         for span in spans {
             bands.push(Band { address: 0, shortest: span.start, width: span.end.saturating_sub(span.start) });
@@ -103,36 +118,52 @@ impl PlannedChunk {
                 }
             },
         );
-        Self { nodes, bands, parent_ends: next_parents, parents }
+        Self { ends: nodes.ends().collect(), nodes, bands, parent_ends: next_parents, parents, listed_nodes }
     }
 
-    /// Appends it to the script of its layer, once its bands have places.
-    fn write_to(&self, script: &mut LayerScript, paging: Paging) {
-        let earlier_parents = script.parents.len() as u32;
-        script.parents.extend(&self.parents);
-        script.ends.extend(self.nodes.ends().map(|end| self.bands[end]));
+    /// Call it once the bands have places.
+    fn write_to(&self, share: ScriptShare) {
+        share.parents.copy_from_slice(&self.parents);
+        let mut entries = share.nodes.iter_mut();
         let mut first_parent = 0;
         for (node, (band, &parent_end)) in self.bands.iter().zip(&self.parent_ends).enumerate() {
             if parent_end == first_parent {
                 continue;
             }
-            let listed = script.nodes.len();
-            match script.pages.last_mut() {
-                Some(work) if paging.place_in_page(band.address as usize) > 0 => work.nodes.end += 1,
-                _ => script
-                    .pages
-                    .push(PageWork { page: paging.page_of(band.address as usize), nodes: listed..listed + 1 }),
-            }
             let factor = Reciprocal::of(self.nodes.divisor(node));
-            script.nodes.push(ListedNode {
+            *entries.next().expect("the nodes with a parent were counted") = ListedNode {
                 band: ListedBand::new(band.address, parent_end - first_parent, band.width),
-                first_parent: earlier_parents + first_parent,
+                first_parent: share.earlier_parents + first_parent,
                 factor_shift: factor.shift,
                 factor_mantissa: factor.mantissa,
-            });
+            };
             first_parent = parent_end;
         }
     }
+}
+
+/// The nodes and the parents of a layer's `chunks`, each laid end to end.
+fn lists(chunks: &[PlannedChunk]) -> Result<(Vec<ListedNode>, Vec<ListedBand>)> {
+    let edges: usize = chunks.iter().map(|chunk| chunk.parents.len()).sum();
+    if u32::try_from(edges).is_err() {
+        return Err(Error::TooBig("a layer has more than 2^32 edges; use `method = moments`".into()));
+    }
+    let mut nodes = bytemuck::zeroed_vec(chunks.iter().map(|chunk| chunk.listed_nodes).sum());
+    let mut parents = bytemuck::zeroed_vec(edges);
+
+    let mut free_nodes = &mut nodes[..];
+    let mut free_parents = &mut parents[..];
+    let mut shares = Vec::with_capacity(chunks.len());
+    for chunk in chunks {
+        shares.push(ScriptShare {
+            earlier_parents: (edges - free_parents.len()) as u32,
+            nodes: free_nodes.split_off_mut(..chunk.listed_nodes).expect("the lengths were summed"),
+            parents: free_parents.split_off_mut(..chunk.parents.len()).expect("the lengths were summed"),
+        });
+    }
+    let tasks = chunks.par_iter().zip(shares).with_min_len(least_share(chunks.len()));
+    tasks.for_each(|(chunk, share)| chunk.write_to(share));
+    Ok((nodes, parents))
 }
 
 struct ScriptWriter {
@@ -148,20 +179,14 @@ impl LayerVisitor for ScriptWriter {
     fn visit(&mut self, view: &LayerView<Vec<Band>>, _stream_bytes: u64, run: &Run) -> Result<Vec<Vec<Band>>> {
         let plan = |chunk| dispatch!(Level::new(), _ => PlannedChunk::new(view, chunk));
         let mut chunks = run.timed("plan", || view.map_chunks(plan));
-        self.pool.place(chunks.iter_mut().flat_map(|chunk| &mut chunk.bands))?;
-
-        let edges: usize = chunks.iter().map(|chunk| chunk.parents.len()).sum();
-        if u32::try_from(edges).is_err() {
-            return Err(Error::TooBig("a layer has more than 2^32 edges; use `method = moments`".into()));
+        let mut pages = self.pool.place(chunks.iter_mut().flat_map(|chunk| &mut chunk.bands))?;
+        if view.is_start() {
+            // A kernel is made with that band in place.
+            pages.clear();
         }
-        let nodes_in_use = chunks.iter().flat_map(|chunk| &chunk.bands).filter(|band| band.width > 0).count();
-        let mut script = LayerScript::default();
-        script.nodes.reserve_exact(nodes_in_use);
-        script.parents.reserve_exact(edges);
-        for chunk in &chunks {
-            chunk.write_to(&mut script, self.pool.paging);
-        }
-        script.pages.shrink_to_fit();
+        let (nodes, parents) = run.timed("plan", || lists(&chunks))?;
+        let ends = chunks.iter().flat_map(|chunk| chunk.ends.iter().map(|&end| chunk.bands[end])).collect();
+        let script = LayerScript { nodes, parents, pages, ends };
         self.bytes += script.bytes();
         self.layers.push(script);
         Ok(chunks.into_iter().map(|chunk| chunk.bands).collect())

@@ -1,8 +1,6 @@
 //! The script of a pass: for each node, where its band goes and which bands it is the sum of.
 
-use std::ops::Range;
-
-use super::pages::Band;
+use super::pages::{Band, PageWork};
 use super::twins::{ListedBand, ListedNode};
 
 /// A layer's own fields, its list of pages while that is short, and the allocator's headers.
@@ -14,12 +12,6 @@ const PAGE_BYTES_PER_NODE: usize = size_of::<PageWork>() / 4;
 pub fn script_bytes(layers: f64, nodes: f64, edges: f64) -> f64 {
     let node_bytes = size_of::<ListedNode>() + PAGE_BYTES_PER_NODE;
     layers * LAYER_HEADER_BYTES + nodes * node_bytes as f64 + edges * size_of::<ListedBand>() as f64
-}
-
-/// The nodes of a layer whose bands lie in one page.
-pub struct PageWork {
-    pub page: usize,
-    pub nodes: Range<usize>,
 }
 
 /// No node of a layer is the parent of another, and no page of it holds a parent.

@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::lengths::floats::Reciprocal;
 use crate::lengths::grain::least_share;
 use crate::lengths::pass::kernel::{BandKernel, CellKind, EndedGames};
-use crate::lengths::pass::pages::{MARGIN, Paging};
-use crate::lengths::pass::script::{LayerScript, PageWork, ScriptPart};
+use crate::lengths::pass::pages::{MARGIN, PageWork, Paging};
+use crate::lengths::pass::script::{LayerScript, ScriptPart};
 use crate::run::Run;
 
 /// A layer with fewer edges than this is not shared among threads.
