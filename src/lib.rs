@@ -31,6 +31,7 @@
 //! |---|---|
 //! | `solve` | [`Solver::solve`]; for a range, [`Solver::solve_each`] or, with shards and a checkpoint, a [`Series`] |
 //! | `estimate` | [`Request::count`], [`Solver::estimate`], [`Solver::admit`] |
+//! | `rules` | [`Game::terms_up_to`], [`Game::moves_in_play`] |
 //! | `lengths`, `simulate` | [`Solver::lengths`], [`Solver::lengths_series`], [`Solver::simulate`] |
 //! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`], an [`Analyst`] or a [`Table`] |
 //! | `solve --strategy` | [`Solver::test_fixed_strategies`]; for any function, [`Solver::test_strategy`] |
@@ -76,7 +77,9 @@ pub use api::{
     SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, Verdict,
 };
 pub use error::{Error, Result};
-pub use game::{Condition, Counted, Game, Move, Position, PositionKind, Seating, Selection, Slice, Variant};
+pub use game::{
+    Condition, Counted, Game, Move, MoveInPlay, Position, PositionKind, Seating, Selection, Slice, Variant,
+};
 pub use gpu::AdapterInfo;
 pub use graph::{CensusBy, CensusClass};
 pub use lengths::{Measure, Method};

@@ -23,6 +23,20 @@ pub const ODD_RULES: &str = r#"
     ]
 "#;
 
+/// The Fibonacci game with most of its moves held back. Unlike the Quilt's, these last resorts are played often.
+const LAST_RESORTS: &str = r#"
+    terms = [1, 2]
+    recurrence = [1, 1]
+    moves = [
+        "2 S[1] -> S[2] as a last resort",
+        "S[i-1] + S[i] -> S[i+1] for 2 <= i <= 3",
+        "S[i-1] + S[i] -> S[i+1] for i >= 4 as a last resort",
+        "3 S[1] -> S[1] + S[2]",
+        "2 S[2] -> S[1] + S[3] as a last resort",
+        "2 S[i] -> S[i-2] + S[i+1] for i >= 3",
+    ]
+"#;
+
 /// A game that loses value meets the partitions of every smaller total too, so it is given this many times fewer.
 const LOSSY_GROWTH: u64 = 6;
 
@@ -76,7 +90,12 @@ pub fn seating() -> impl Strategy<Value = Seating> {
 
 /// About `percent` of the largest n at which `game` has at most `positions` partitions.
 fn total(game: &Game, positions: u64, percent: u64) -> u64 {
-    let fits = |n: u64| Census::positions(&Rules::at(game, n).unwrap()).unwrap() <= u128::from(positions);
+    if *game == Game::bergman() {
+        // Its positions grow less than 2.2 times with each chip.
+        return (f64::log(positions as f64, 2.2) as u64 * percent / 100).max(1);
+    }
+    let fits =
+        |n: u64| Rules::at(game, n).is_ok_and(|rules| Census::positions(&rules).unwrap() <= u128::from(positions));
     let mut largest = 1;
     loop {
         let next = largest + 1 + largest / 10;
@@ -92,13 +111,37 @@ fn mostly_high_percent() -> impl Strategy<Value = u64> {
     (1..160u64).prop_map(|drawn| if drawn <= 100 { drawn } else { 100 - drawn % 7 })
 }
 
-/// A (c,k) game from its usual start, standard or reversed, with at most `positions` positions.
+/// Up to nine increasing terms from 1, some close together and some far apart.
+pub fn any_terms() -> impl Strategy<Value = Vec<u64>> {
+    let percent = prop_oneof![4 => 0..120u64, 1 => 120..400u64, 1 => Just(100)];
+    proptest::collection::vec(percent, 1..9).prop_map(|growths| {
+        let mut terms = vec![1];
+        for percent in growths {
+            let last = terms[terms.len() - 1];
+            terms.push(last + (last * percent / 100).max(1));
+        }
+        terms
+    })
+}
+
+/// The game of a recurrence, or of the carries of any terms.
+fn carry_game() -> impl Strategy<Value = Game> {
+    let coefficient = prop_oneof![8 => 0..4u64, 1 => 30..70u64];
+    let recurrence = proptest::collection::vec(coefficient, 1..5);
+    prop_oneof![
+        recurrence.prop_filter_map("no game", |coefficients| Game::recurrence(&coefficients).ok()),
+        any_terms().prop_map(|terms| Game::from_rules(&format!("terms = {terms:?}\ncarries = true")).unwrap()),
+    ]
+}
+
+/// A complete game from its usual start, standard or reversed, with at most `positions` positions.
 pub fn complete_request(positions: u64) -> impl Strategy<Value = Request> {
     let c = prop_oneof![3 => Just(1u64), 3 => 2..5u64, 1 => 30..70u64];
-    let draws = (c, 1..6u64, any::<bool>(), any::<bool>(), mostly_high_percent());
-    draws.prop_map(move |(c, k, reversed, misere, percent)| {
+    let nacci = (c, 1..6u64).prop_map(|(c, k)| Game::nacci(c, k).unwrap());
+    let draws = (prop_oneof![nacci, carry_game()], any::<bool>(), any::<bool>(), mostly_high_percent());
+    draws.prop_map(move |(game, reversed, misere, percent)| {
         let variant = if reversed { Variant::Reversed } else { Variant::Standard };
-        let game = Game::nacci(c, k).unwrap().with_variant(variant).with_misere(misere);
+        let game = game.with_variant(variant).with_misere(misere);
         let n = total(&game, positions, percent);
         Request::new(game, n).unwrap()
     })
@@ -111,18 +154,21 @@ pub fn complete_game(positions: u64) -> impl Strategy<Value = Rules> {
 
 /// Any game and variant, from its usual start or a random one, with at most `positions` positions.
 pub fn any_game(positions: u64) -> impl Strategy<Value = (Game, Position)> {
+    let nacci = (1..5u64, 1..4u64).prop_map(|(c, k)| Game::nacci(c, k).unwrap());
+    let others = [ODD_RULES, LAST_RESORTS].map(|text| Game::from_rules(text).unwrap());
+    let others = proptest::sample::select([&others[..], &[Game::quilt(), Game::bergman()]].concat());
+    let standard = prop_oneof![3 => nacci, 2 => carry_game(), 3 => others];
     let hole = (2..7u32).prop_map(Variant::BlackHole);
     let variant = prop_oneof![Just(Variant::Standard), Just(Variant::Reversed), Just(Variant::Accelerated), hole];
     let choices = proptest::option::of(proptest::collection::vec(any::<usize>(), 0..40));
-    let draws = (0..5u64, 1..4u64, variant, any::<bool>(), 5..=100u64, choices);
-    draws.prop_map(move |(c, k, variant, misere, percent, choices)| {
-        // A c of 0 stands for the odd rules, which cannot be reversed.
-        let is_odd = c == 0 && variant != Variant::Reversed;
-        let standard = if is_odd { Game::from_rules(ODD_RULES).unwrap() } else { Game::nacci(c.max(1), k).unwrap() };
-        let is_lossy = is_odd || matches!(variant, Variant::BlackHole(_));
+    let draws = (standard, variant, any::<bool>(), 5..=100u64, choices);
+    draws.prop_map(move |(standard, variant, misere, percent, choices)| {
+        let is_lossy = standard.rule_text() == Some(ODD_RULES) || matches!(variant, Variant::BlackHole(_));
         let partitions = if is_lossy { positions / LOSSY_GROWTH } else { positions };
         let n = total(&standard, partitions, percent);
-        let game = standard.with_variant(variant).with_misere(misere);
+        let varied = standard.clone().with_variant(variant);
+        // Not every game has every variant.
+        let game = if Rules::at(&varied, n).is_ok() { varied } else { standard }.with_misere(misere);
         let start = played_on(&Rules::at(&game, n).unwrap(), &choices.unwrap_or_default());
         (game, start)
     })

@@ -47,7 +47,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let own = range_of(slot);
     let range = ranges[own];
     let index = slot - range.first_slot;
-    let is_legal = index < range.len && holds(parent_at(range, index), rules.moves[range.played].take);
+    let is_legal = index < range.len && is_legal_at(parent_at(range, index), range.played);
     if is_legal {
         take_part(index);
     }

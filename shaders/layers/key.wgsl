@@ -1,7 +1,7 @@
 // Packed positions, as `layers/packing.rs` explains them.
 //
 // The host declares `Lanes`, a vector of two or four lanes; VECTOR_LANES, which says how many; VECTORS, their number in
-// a key; and SET_WORDS.
+// a key; SET_WORDS; the set `last_resorts`; and RIVALS, which is the number of moves, or 0 if that set is empty.
 
 alias Key = array<Lanes, VECTORS>;
 // A bit for each move.
@@ -45,6 +45,25 @@ fn holds(key: Key, pieces: Key) -> bool {
         enough &= all(guard_left == guard);
     }
     return enough;
+}
+
+fn is_last_resort(played: u32) -> bool {
+    return ((last_resorts[played >> 5u] >> (played & 31u)) & 1u) == 1u;
+}
+
+// Whether a move is a last resort, and `key` has an ordinary move.
+fn is_held_back(key: Key, played: u32) -> bool {
+    var has_ordinary_move = false;
+    if RIVALS > 0u && is_last_resort(played) {
+        for (var rival = 0u; rival < RIVALS && !has_ordinary_move; rival++) {
+            has_ordinary_move = !is_last_resort(rival) && holds(key, rules.moves[rival].take);
+        }
+    }
+    return has_ordinary_move;
+}
+
+fn is_legal_at(key: Key, played: u32) -> bool {
+    return holds(key, rules.moves[played].take) && !is_held_back(key, played);
 }
 
 // The last lane that differs decides.

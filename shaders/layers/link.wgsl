@@ -31,7 +31,7 @@ var<workgroup> own_sets: array<MoveSet, 2u * WORKGROUP>;
 fn legal_moves(key: Key) -> MoveSet {
     var legal = MoveSet();
     for (var played = 0u; played < launch.args.moves; played++) {
-        legal[played >> 5u] |= u32(holds(key, rules.moves[played].take)) << (played & 31u);
+        legal[played >> 5u] |= u32(is_legal_at(key, played)) << (played & 31u);
     }
     return legal;
 }

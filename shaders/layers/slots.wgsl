@@ -72,7 +72,11 @@ fn search(range: SlotRange, bracket: Bracket, key: Key) -> u32 {
 // then holds what the move takes.
 fn leads_to(range: SlotRange, index: u32, key: Key) -> bool {
     let played = rules.moves[range.played];
-    return index < range.len && !is_below(plus(key, played.take), plus(parent_at(range, index), played.give));
+    if index >= range.len {
+        return false;
+    }
+    let parent = parent_at(range, index);
+    return !is_below(plus(key, played.take), plus(parent, played.give)) && !is_held_back(parent, range.played);
 }
 
 // The slots of a workgroup are of one range, and lead to ascending keys. So in any other range, all its searches end

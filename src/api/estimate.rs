@@ -19,6 +19,8 @@ pub struct Estimate {
     pub count: Option<Count>,
     /// Solving by the sweep.
     pub sweep_bytes: Option<f64>,
+    /// In words, what keeps the sweep from answering, if anything does.
+    pub sweep_obstacle: Option<String>,
     /// What a sweep takes of a GPU's memory, in the fastest order whose share on the host fits.
     pub sweep_gpu_bytes: Option<f64>,
     /// Solving by the graph engine.
@@ -54,8 +56,9 @@ impl Solver {
         let simulation =
             Sizer::imagined(&self.machine, Site::AnyGpu, 1).need(question, Job::Simulation { samples: u64::MAX })?;
         let simulate_gpu_bytes = Some(simulation.kernel);
+        let sweep_obstacle = question.sweep_obstacle();
         if count.is_none() {
-            return Ok(Estimate { simulate_gpu_bytes, ..Estimate::default() });
+            return Ok(Estimate { simulate_gpu_bytes, sweep_obstacle, ..Estimate::default() });
         }
         let (others, sweeps) =
             self.machine.pool.join(|| self.all_but_sweeps(question), || self.sweeps(question, ranks));
@@ -64,6 +67,7 @@ impl Solver {
         Ok(Estimate {
             count,
             simulate_gpu_bytes,
+            sweep_obstacle,
             sweep_bytes,
             sweep_gpu_bytes,
             rank_bytes,

@@ -31,10 +31,11 @@ struct StoredSolution {
     grundy: Option<u64>,
     best_play_length: Option<u64>,
     checked_by: Option<String>,
-    /// Version 1 has neither this nor `unchecked`.
+    /// Version 1 lacks this and the rest.
     threads: Option<usize>,
     /// Names, with `, ` between them.
     unchecked: Option<String>,
+    terminal_positions: Option<String>,
 }
 
 impl StoredSolution {
@@ -77,6 +78,7 @@ impl Recorded for Solution {
             checked_by: self.checked_by.clone(),
             threads: self.threads,
             unchecked: if self.unchecked.is_empty() { None } else { Some(self.unchecked.join(", ")) },
+            terminal_positions: self.terminal_positions.map(|count| count.to_string()),
         };
         serde_json::to_value(stored).expect("plain data has a JSON form")
     }
@@ -84,15 +86,17 @@ impl Recorded for Solution {
     fn from_record(record: &Value) -> Option<Self> {
         let stored = StoredSolution::deserialize(record).ok()?;
         let engine = stored.engine.parse().ok()?;
-        let losing_positions = match &stored.losing_positions {
+        let terminal_positions = match &stored.terminal_positions {
             Some(count) => Some(count.parse().ok()?),
-            None => None,
+            // A sweep takes only a game that has one end.
+            None => (engine == Engine::Sweep).then_some(1),
         };
         Some(Self {
             winner: (stored.winner > 0).then_some(stored.winner),
             positions: stored.positions.parse().ok()?,
             moves: stored.moves.parse().ok()?,
-            losing_positions,
+            losing_positions: stored.losing_positions.as_deref().map(str::parse).transpose().ok()?,
+            terminal_positions,
             stats: stored.stats(),
             engine,
             device: stored.device.parse().ok()?,

@@ -74,11 +74,11 @@ impl Request {
         Ok(self.question()?.subject.rules.terms)
     }
 
-    /// The positions and moves, if a formula gives them: in a (c,k) game from its usual start, without a black hole.
+    /// The positions and moves, if a formula gives them: in a game that is sure to reach every partition of n.
     /// An n over [`Count::MAX_N`] is an error.
     pub fn count(&self) -> Result<Option<Count>> {
         let rules = self.question()?.subject.rules;
-        if !rules.complete && rules.n <= MAX_COUNTED {
+        if !rules.is_complete() && rules.n <= MAX_COUNTED {
             return Ok(None);
         }
         let census = Census::of(&rules)?;

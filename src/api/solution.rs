@@ -18,6 +18,8 @@ pub struct Solution {
     pub moves: u64,
     /// With two lone players, the positions where the one to move loses.
     pub losing_positions: Option<u64>,
+    /// The positions with no move; `None` for a result from a checkpoint that did not record them.
+    pub terminal_positions: Option<u64>,
     /// Present if [`Request::stats`](crate::Request::stats) was set.
     pub stats: Option<Stats>,
     /// The engine that answered.
@@ -47,6 +49,7 @@ impl Solution {
             positions: findings.positions,
             moves: findings.moves,
             losing_positions,
+            terminal_positions: Some(findings.terminal_positions),
             stats: findings.stats,
             engine,
             device: cost.device,

@@ -2,7 +2,7 @@
 //!
 //! With p(r) the number of partitions of r into terms, there are p(n) positions. Those that hold given pieces worth v
 //! are the partitions of n - v with those pieces added. So a move that takes pieces worth v is legal at p(n - v)
-//! positions. No move of a (c,k) game gives a term that it takes, so it can be played j times in a row at p(n - j v).
+//! positions. No move of such a game gives a term that it takes, so it can be played j times in a row at p(n - j v).
 
 use ethnum::U256;
 
@@ -49,7 +49,7 @@ impl Census {
 
     /// The positions of a complete game, if they can be counted.
     pub fn known_positions(rules: &Rules) -> Option<f64> {
-        if !rules.complete {
+        if !rules.is_complete() {
             return None;
         }
         Some(Self::positions(rules).ok()?.as_f64())
@@ -74,7 +74,7 @@ fn check_countable(rules: &Rules) -> Result<()> {
     if n > MAX_COUNTED {
         refuse!("n = {n} is too large to count or search; the limit is {MAX_COUNTED}");
     }
-    // Only a rule file's terms can lie so close that the turns, up to n for each move and position, pass 256 bits.
+    // Other games' terms can lie so close that the turns, up to n for each move and position, pass 256 bits.
     let most_turns = most_partitions(&rules.terms, n) * (n * MAX_MOVES as u64) as f64;
     if most_turns.log2() > 255.0 {
         refuse!("n = {n} has too many positions to count");

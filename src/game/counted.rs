@@ -120,22 +120,27 @@ impl CountedMoves {
 fn splits(game: &Game, rules: &Rules) -> Result<Vec<bool>> {
     let standard = Rules::at(&game.clone().with_variant(Variant::Standard), rules.n.max(1))?;
     let is_split = |played: &MoveVector| {
-        let take = if rules.reversed { &played.give } else { &played.take };
-        let give = if rules.reversed { &played.take } else { &played.give };
-        // A black hole has cut off the larger terms, and left out the moves that take any.
-        let is_its_origin = |origin: &&MoveVector| {
-            let takes_no_more = origin.needs().all(|need| need.term < take.len());
-            origin.take.starts_with(take) && takes_no_more && origin.give.starts_with(give)
-        };
-        let mut kinds = standard.moves.iter().filter(is_its_origin).map(MoveVector::is_split);
-        let kind = kinds.next().expect("a variant makes no new moves");
-        if kinds.any(|other| other != kind) {
+        let Some(is_split) = gives_change(played, rules, &standard) else {
             let name = played.name(&rules.terms);
             refuse!("with this black hole, '{name}' is both a split and a combine; count all moves, or one")
-        }
-        Ok(kind)
+        };
+        Ok(is_split)
     };
     rules.moves.iter().map(is_split).collect()
+}
+
+/// Whether a move of `rules` comes from a split of the `standard` game; `None` if it comes from a combine too.
+pub(super) fn gives_change(played: &MoveVector, rules: &Rules, standard: &Rules) -> Option<bool> {
+    let take = if rules.reversed { &played.give } else { &played.take };
+    let give = if rules.reversed { &played.take } else { &played.give };
+    // A black hole has cut off the larger terms, and left out the moves that take any.
+    let is_its_origin = |origin: &&MoveVector| {
+        let takes_no_more = origin.needs().all(|need| need.term < take.len());
+        origin.take.starts_with(take) && takes_no_more && origin.give.starts_with(give)
+    };
+    let mut kinds = standard.moves.iter().filter(is_its_origin).map(MoveVector::is_split);
+    let kind = kinds.next().expect("a variant makes no new moves");
+    kinds.all(|other| other == kind).then_some(kind)
 }
 
 #[cfg(test)]

@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn only_moves_that_cancel_when_played_forward_are_confirmed() {
-        let vector = |take: [u32; 3], give: [u32; 3]| MoveVector { take: take.to_vec(), give: give.to_vec() };
+        let vector = |take: [u32; 3], give: [u32; 3]| MoveVector::new(take.to_vec(), give.to_vec());
         let moves = [
             vector([2, 0, 0], [0, 1, 0]),
             vector([0, 2, 0], [0, 0, 1]),

@@ -4,14 +4,15 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::family::Family;
+use super::family::{Family, NONCONSTANT, QUILT};
 use super::nacci::Nacci;
 use super::named_move::Move;
 use super::position::{MAX_TOTAL, Position, check_total};
+use super::recurrence::Recurrence;
 use super::rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
 use super::rules::Rules;
 use super::variant::Variant;
-use super::{derivation, notation};
+use super::{bergman, derivation, notation};
 use crate::error::{Error, Result, refuse};
 
 /// The most moves that [`Game::moves`] lists. Only accelerated play comes near it.
@@ -50,6 +51,31 @@ impl Game {
         Ok(Self::of(Family::Nacci(Nacci { c: c as u32, k: k as u32 })))
     }
 
+    /// The game of the terms S(i+1) = c1 S(i) + c2 S(i-1) + ..., plus 1 while there are fewer terms than `coefficients`.
+    /// Its moves are those sums and the carries of the terms. Two or more equal coefficients give a (c,k) game.
+    pub fn recurrence(coefficients: &[u64]) -> Result<Self> {
+        Recurrence::new(coefficients).map(Self::of_recurrence)
+    }
+
+    fn of_recurrence(recurrence: Recurrence) -> Self {
+        Self::of(recurrence.as_nacci().map_or(Family::Recurrence(recurrence), Family::Nacci))
+    }
+
+    /// The game of the carries of 1, 2, 5, 17, 73, ..., where a(i+1) = i a(i) + a(i-1).
+    pub fn nonconstant() -> Self {
+        Self::of(Family::Named(&NONCONSTANT))
+    }
+
+    /// The Fibonacci Quilt game, on 1, 2, 3, 4, 5, 7, 9, 12, ...
+    pub fn quilt() -> Self {
+        Self::of(Family::Named(&QUILT))
+    }
+
+    /// The Bergman game, on the powers of the golden ratio. Its terms are labels: see [`Position::exponent_of`].
+    pub fn bergman() -> Self {
+        Self::of(Family::Bergman)
+    }
+
     /// The game that the text of a rule file describes.
     pub fn from_rules(text: &str) -> Result<Self> {
         let file = RuleFile::parse(text)?;
@@ -80,19 +106,19 @@ impl Game {
         self.misere
     }
 
-    /// (c, k), unless the game comes from a rule file.
+    /// (c, k), if it is such a game and does not come from a rule file.
     pub fn parameters(&self) -> Option<(u64, u64)> {
         match self.family {
             Family::Nacci(Nacci { c, k }) => Some((c.into(), k.into())),
-            Family::File(_) => None,
+            _ => None,
         }
     }
 
     /// The text of the rule file, if the game comes from one.
     pub fn rule_text(&self) -> Option<&str> {
         match &self.family {
-            Family::Nacci(_) => None,
             Family::File(file) => Some(&file.text),
+            _ => None,
         }
     }
 
@@ -113,9 +139,9 @@ impl Game {
     }
 
     /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
-    /// that many ones, and `{}` is the empty board.
+    /// that many ones, and `{}` is the empty board. In the Bergman game it reads such as `p-2 p0^3 p1`.
     pub fn position(&self, text: &str) -> Result<Position> {
-        notation::parse(text, &self.known_terms())
+        if self.family == Family::Bergman { bergman::parse(text) } else { notation::parse(text, &self.known_terms()) }
     }
 
     /// Each legal move at `position`, and where it leads.
@@ -135,6 +161,20 @@ impl Game {
     /// The terms up to `n`. The empty board still has a count of ones.
     pub(crate) fn terms(&self, n: u64) -> Result<Vec<u64>> {
         self.family.terms(n)
+    }
+
+    /// Whether it is a (c,k) game or a rule file of version 1.
+    pub(crate) fn has_first_version(&self) -> bool {
+        match &self.family {
+            Family::Nacci(_) => true,
+            Family::File(file) => file.version == 1,
+            Family::Recurrence(_) | Family::Named(_) | Family::Bergman => false,
+        }
+    }
+
+    /// Whether its terms and moves up to `n` are those of a (c,k) game.
+    pub(crate) fn is_nacci_up_to(&self, n: u64) -> bool {
+        self.terms(n).is_ok_and(|terms| self.family.as_nacci(&terms, n).is_some())
     }
 
     /// The first terms, as far as any position can reach.
@@ -157,22 +197,29 @@ impl Rules {
     }
 }
 
-/// `c,k`, or the name in the rule file.
+/// What [`FromStr`] reads, or the name in the rule file.
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.family {
             Family::Nacci(Nacci { c, k }) => write!(f, "{c},{k}"),
+            Family::Recurrence(recurrence) => write!(f, "recurrence:{recurrence}"),
             Family::File(file) => f.write_str(&file.name),
+            Family::Named(file) => f.write_str(&file.name),
+            Family::Bergman => f.write_str("bergman"),
         }
     }
 }
 
-/// Reads `fibonacci`, `tribonacci` or `C,K`, in any letter case, with or without spaces and parentheses.
+/// Reads `fibonacci`, `tribonacci`, `nonconstant`, `quilt`, `bergman`, `C,K` or such as `recurrence:1,0,1`, in any letter
+/// case, with or without spaces and parentheses.
 impl FromStr for Game {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let plain = text.to_lowercase().replace(['(', ')'], " ");
+        if let Some(coefficients) = plain.trim().strip_prefix("recurrence:") {
+            return Recurrence::parse(coefficients).map(Self::of_recurrence);
+        }
         if let Some((c, k)) = plain.split_once(',')
             && let Ok(c) = c.trim().parse()
             && let Ok(k) = k.trim().parse()
@@ -182,7 +229,13 @@ impl FromStr for Game {
         match plain.trim() {
             "fibonacci" => Ok(Self::fibonacci()),
             "tribonacci" => Ok(Self::tribonacci()),
-            _ => refuse!("'{text}' is not a game; write fibonacci, tribonacci, or C,K such as 3,2"),
+            "nonconstant" | "non-constant" => Ok(Self::nonconstant()),
+            "quilt" => Ok(Self::quilt()),
+            "bergman" => Ok(Self::bergman()),
+            _ => refuse!(
+                "'{text}' is not a game; write fibonacci, tribonacci, nonconstant, quilt, bergman, C,K such as 3,2, or \
+                 such as recurrence:1,0,1"
+            ),
         }
     }
 }

@@ -4,11 +4,12 @@
 //! move lowers. A variant then edits those three lists. Last, the drop of every move is computed afresh from the edited
 //! lists, so a mistake in an edit is refused and never searched.
 
+use super::completeness::Doubt;
 use super::family::{Family, FamilyMoves};
 use super::monovariant;
 use super::move_vector::{MoveVector, truncated, value};
 use super::position::{Position, check_total, greedy};
-use super::rules::{MAX_MOVES, Rules};
+use super::rules::Rules;
 use super::variant::Variant;
 use crate::error::{Result, refuse};
 
@@ -17,23 +18,29 @@ pub fn usual_start(family: &Family, variant: Variant, n: u64) -> Result<Position
     check_total(n)?;
     match variant {
         Variant::Reversed => family.decomposition(n),
-        Variant::Standard | Variant::Accelerated | Variant::BlackHole(_) => Ok(Position::new(&[1], &[n as u32])),
+        Variant::Standard | Variant::Accelerated | Variant::BlackHole(_) => family.ones(n),
     }
 }
 
 /// The rules from `start`, where the last mover wins.
 pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Result<Rules> {
     let n = start.total();
+    if *family == Family::Bergman && variant != Variant::Standard {
+        refuse!("the Bergman game has no variant {variant}; leave out `variant`");
+    }
     let mut derivation = Derivation::standard(family, n)?;
     match variant {
-        Variant::Standard | Variant::Accelerated => {}
+        Variant::Standard => {}
+        Variant::Accelerated => derivation.check_no_last_resort(variant)?,
         Variant::Reversed => derivation.reverse(n)?,
         Variant::BlackHole(hole) => derivation.open_black_hole(hole, start)?,
     }
-    let Derivation { terms, moves, weights, complete } = derivation;
-    let is_usual_start = n > 0 && *start == usual_start(family, variant, n)?;
+    let Derivation { terms, moves, weights, mut doubt } = derivation;
+    if n == 0 || *start != usual_start(family, variant, n)? {
+        doubt.get_or_insert(Doubt::OtherStart);
+    }
     let drops = moves.iter().map(|played| monovariant::drop(&weights, played)).collect::<Result<_>>()?;
-    Ok(Rules {
+    let rules = Rules {
         n,
         start: start.counts(&terms)?,
         terms,
@@ -43,8 +50,10 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
         reversed: variant == Variant::Reversed,
         accelerated: variant == Variant::Accelerated,
         misere: false,
-        complete: complete && is_usual_start,
-    })
+        doubt,
+    };
+    rules.check_edge(&rules.start)?;
+    Ok(rules)
 }
 
 /// The lists that a variant edits.
@@ -52,23 +61,24 @@ struct Derivation {
     terms: Vec<u64>,
     moves: Vec<MoveVector>,
     weights: Vec<i64>,
-    /// [`Rules::complete`], for the usual start.
-    complete: bool,
+    /// [`Rules::doubt`], for the usual start.
+    doubt: Option<Doubt>,
 }
 
 impl Derivation {
     fn standard(family: &Family, n: u64) -> Result<Self> {
         let terms = family.terms(n)?;
-        let FamilyMoves { moves, is_nacci } = family.moves(&terms, n);
-        if moves.len() > MAX_MOVES {
-            refuse!("these rules have {} moves at n = {n}; the most is {MAX_MOVES}", moves.len());
+        let FamilyMoves { moves, weights, doubt } = family.moves(&terms, n)?;
+        Ok(Self { terms, moves, weights, doubt })
+    }
+
+    /// Whether such a move may be repeated, or taken back, is said by no source.
+    fn check_no_last_resort(&self, variant: Variant) -> Result<()> {
+        if let Some(last_resort) = self.moves.iter().find(|played| played.is_last_resort) {
+            let name = last_resort.name(&self.terms);
+            refuse!("these rules cannot be {variant}, since {name} is a last resort; leave out `variant`");
         }
-        let weights = if is_nacci {
-            monovariant::of_carries(&moves, terms.len())
-        } else {
-            monovariant::search(&moves, terms.len())?
-        };
-        Ok(Self { terms, moves, weights, complete: is_nacci })
+        Ok(())
     }
 
     /// Turns every move around, and the weights with them.
@@ -84,12 +94,13 @@ impl Derivation {
     }
 
     fn check_reversible(&self, n: u64) -> Result<()> {
+        self.check_no_last_resort(Variant::Reversed)?;
         let terms = &self.terms;
         if self.moves.iter().any(|played| value(terms, &played.take) != value(terms, &played.give)) {
             refuse!("rules that lose value cannot be reversed, since the total would grow without end");
         }
         let decomposition = greedy(terms, n);
-        if let Some(legal) = self.moves.iter().find(|played| played.is_legal(&decomposition)) {
+        if let Some(legal) = self.moves.iter().find(|played| played.finds_pieces(&decomposition)) {
             let name = legal.name(terms);
             refuse!("these rules cannot be reversed: they do not end at the decomposition of {n}, which allows {name}");
         }
@@ -113,7 +124,7 @@ impl Derivation {
         monovariant::allow_loss(&mut self.weights, &self.terms, kept, &self.moves);
         self.moves = truncated(std::mem::take(&mut self.moves), kept);
         self.terms.truncate(kept);
-        self.complete = false;
+        self.doubt = Some(Doubt::BlackHole);
         Ok(())
     }
 }

@@ -9,12 +9,15 @@
 //! | Files | Their job |
 //! |---|---|
 //! | `definition`, `variant` | What people ask for: a family, a variant, and normal or misère play |
-//! | `family`, `nacci`, `rule_file`, `move_pattern` | Terms and moves, from (c,k) or from a rule file |
+//! | `family`, `nacci`, `recurrence`, `carries` | Terms and moves, from (c,k) or from any recurrence |
+//! | `rule_file`, `move_pattern`, `named/` | The same from a rule file, a user's or one that is built in |
+//! | `bergman`, `phi` | The same on the powers of the golden ratio |
+//! | `completeness` | Whether play reaches every partition |
 //! | `monovariant`, `cycle` | Why play ends, or why it would not |
 //! | `prices`, `stretch` | Other weights: for bounds, and for thinner layers |
 //! | `derivation`, `rules` | From all that and a start to the lists that engines read |
 //! | `move_vector` | Where a move is legal, and where it leads |
-//! | `position`, `named_move`, `notation`, `typeset` | Printing and parsing |
+//! | `position`, `named_move`, `notation`, `typeset`, `in_play` | Printing and parsing |
 //! | `condition`, `selection`, `sieve` | Which positions to list, and how to pass over the rest |
 //! | `lineage` | A way from the start to a position |
 //! | `counted` | Which moves make up the length of a game |
@@ -26,8 +29,8 @@
 //! Other terms or moves alone need no code: they are a rule file. For a new way to play with any terms:
 //!
 //! 1. `variant.rs`: its case of [`Variant`], and its name, to print and to parse.
-//! 2. `derivation.rs`: where it starts, and what it does to the terms, the moves and their weights. It must clear
-//!    [`Rules::complete`] unless it keeps both of the promises that are stated there.
+//! 2. `derivation.rs`: where it starts, and what it does to the terms, the moves and their weights. It must set
+//!    [`Rules::doubt`] unless the game stays complete.
 //! 3. `any_game` in `src/testing.rs`, so that the sweep, if it answers, and the graph engine are compared with the
 //!    reference on it. The program's tests list the variants in `tests/cli/combinations.rs` and `brute_force/`.
 //! 4. For users: the help in `src/cli/args/game.rs`, and `docs/rules.md`.
@@ -36,7 +39,10 @@
 //! turn is one move of a fixed list. A variant that changes what a turn is, as accelerated play does, also needs a
 //! field of [`Rules`], its meaning in [`Rules::turns`], and each engine to honour or refuse it.
 
+mod bergman;
+mod carries;
 pub mod census;
+mod completeness;
 mod condition;
 mod contest;
 mod counted;
@@ -44,6 +50,7 @@ mod cycle;
 mod definition;
 mod derivation;
 mod family;
+mod in_play;
 mod layer_share;
 mod lineage;
 mod monovariant;
@@ -53,9 +60,11 @@ mod nacci;
 mod named_move;
 mod notation;
 mod partitions;
+mod phi;
 mod position;
 pub mod prices;
 pub mod rank;
+mod recurrence;
 mod rule_file;
 mod rules;
 mod seating;
@@ -72,6 +81,7 @@ pub use condition::Condition;
 pub use contest::Contest;
 pub use counted::{Counted, CountedMoves};
 pub use definition::Game;
+pub use in_play::MoveInPlay;
 pub use lineage::line_to;
 pub use move_vector::{MoveVector, value};
 pub use named_move::Move;

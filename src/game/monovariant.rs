@@ -53,6 +53,11 @@ pub fn of_carries(moves: &[MoveVector], term_count: usize) -> Vec<i64> {
     weights
 }
 
+/// For any complete game, in the same way: S1 weighs 0, and each later term as much as the moves that make it allow.
+pub fn of_complete_game(moves: &[MoveVector], term_count: usize) -> Result<Vec<i64>> {
+    term_by_term(moves, term_count).ok_or_else(no_monovariant)
+}
+
 /// Cuts `weights` to the first `kept` terms, such that `moves` still drop when the pieces above those vanish.
 ///
 /// No move gains value, so adding λ times its value to the weight of each term, for λ >= 0, lessens no drop. Take the

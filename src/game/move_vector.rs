@@ -1,8 +1,10 @@
 //! A move as two vectors, and the one definition of where it is legal.
 //!
-//! A position is a count for each term. A move *takes* a count of each term and *gives* a count of each. It is legal
-//! where every count is at least what it takes, and leads to counts - take + give. What it gives back does not lower
+//! A position is a count for each term. A move *takes* a count of each term and *gives* a count of each. It *finds its
+//! pieces* where every count is at least what it takes, and leads to counts - take + give. What it gives back does not lower
 //! what it needs: `2+2->1+2` needs two pieces of 2, though it changes their count by only one.
+//!
+//! An ordinary move is legal wherever it finds its pieces. A *last resort* also needs that no ordinary move does.
 
 use super::named_move::Move;
 use super::position::Position;
@@ -12,6 +14,7 @@ use super::position::Position;
 pub struct MoveVector {
     pub take: Vec<u32>,
     pub give: Vec<u32>,
+    pub is_last_resort: bool,
 }
 
 /// A move needs `count` pieces of the term with the index `term`.
@@ -29,13 +32,23 @@ pub struct TermChange {
 }
 
 impl MoveVector {
-    /// Whether it can be played at `counts`.
+    /// An ordinary move.
+    pub fn new(take: Vec<u32>, give: Vec<u32>) -> Self {
+        Self { take, give, is_last_resort: false }
+    }
+
+    /// The index of the largest term that it takes or gives.
+    pub fn top_term(&self) -> usize {
+        (0..self.take.len()).rfind(|&term| self.take[term] > 0 || self.give[term] > 0).expect("a move takes something")
+    }
+
+    /// Whether `counts` has all that it takes.
     #[inline]
-    pub fn is_legal(&self, counts: &[u32]) -> bool {
+    pub fn finds_pieces(&self, counts: &[u32]) -> bool {
         counts.iter().zip(&self.take).all(|(count, take)| count >= take)
     }
 
-    /// The terms that it takes, smallest first. It is legal exactly where each has at least its count.
+    /// The terms that it takes, smallest first.
     pub fn needs(&self) -> impl Iterator<Item = TermCount> {
         let all = self.take.iter().enumerate().map(|(term, &count)| TermCount { term, count });
         all.filter(|need| need.count > 0)
@@ -60,9 +73,9 @@ impl MoveVector {
         self.give.iter().sum::<u32>() > 1
     }
 
-    /// The counts after this move, if it is legal.
+    /// The counts after this move, if it finds its pieces.
     pub fn play(&self, counts: &[u32]) -> Option<Vec<u32>> {
-        if !self.is_legal(counts) {
+        if !self.finds_pieces(counts) {
             return None;
         }
         Some((0..counts.len()).map(|term| counts[term] - self.take[term] + self.give[term]).collect())
@@ -70,7 +83,7 @@ impl MoveVector {
 
     /// How often in a row it can be played.
     pub fn repeats(&self, counts: &[u32]) -> u32 {
-        if !self.is_legal(counts) {
+        if !self.finds_pieces(counts) {
             return 0;
         }
         // Only a term whose count falls can end the run. After the first play, each further one uses up that fall.
@@ -95,14 +108,16 @@ pub fn value(terms: &[u64], counts: &[u32]) -> u128 {
     terms.iter().zip(counts).map(|(&term, &count)| u128::from(term) * u128::from(count)).sum()
 }
 
-/// The moves cut to their first `term_count` terms; those that become equal count once.
+/// The moves cut to their first `term_count` terms. Those that become equal count once, and as a last resort only if
+/// all of them are one.
 pub fn truncated(moves: Vec<MoveVector>, term_count: usize) -> Vec<MoveVector> {
-    let mut distinct = Vec::new();
+    let mut distinct: Vec<MoveVector> = Vec::new();
     for mut played in moves {
         played.take.truncate(term_count);
         played.give.truncate(term_count);
-        if !distinct.contains(&played) {
-            distinct.push(played);
+        match distinct.iter_mut().find(|other| other.take == played.take && other.give == played.give) {
+            Some(same) => same.is_last_resort &= played.is_last_resort,
+            None => distinct.push(played),
         }
     }
     distinct

@@ -105,5 +105,5 @@ impl Nacci {
 fn only_giving(made: usize, term_count: usize) -> MoveVector {
     let mut give = vec![0; term_count];
     give[made] = 1;
-    MoveVector { take: vec![0; term_count], give }
+    MoveVector::new(vec![0; term_count], give)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::phi;
 use super::position::Position;
 use crate::error::{Result, refuse};
 
@@ -75,9 +76,12 @@ impl fmt::Display for Move {
     }
 }
 
-/// The sum of the pieces that a typed move takes, if it is written as a move.
+/// A total at which a typed move is in play if it ever is, provided that it is written as a move.
 pub(super) fn taken_total(text: &str) -> Option<u64> {
     let TypedSum(taken) = TypedMove::parse(text)?.takes;
+    if taken.keys().any(|&term| phi::exponent(term).is_some()) {
+        return Some(phi::LARGEST_N);
+    }
     taken.into_iter().try_fold(0u64, |total, (term, count)| total.checked_add(term.checked_mul(count)?))
 }
 
@@ -116,7 +120,7 @@ impl TypedSum {
         let mut counts = BTreeMap::new();
         for word in text.split(['+', ' ', '∧']).filter(|word| !word.is_empty()) {
             let (term, count) = word.split_once('^').unwrap_or((word, "1"));
-            let term: u64 = term.parse().ok()?;
+            let term = phi::parse_label(term).or_else(|| term.parse::<u32>().ok().map(u64::from))?;
             let count: u32 = count.parse().ok()?;
             *counts.entry(term).or_insert(0) += u64::from(count);
         }

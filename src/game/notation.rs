@@ -4,8 +4,6 @@
 //! number of ones. A misread position gives a wrong answer that looks right. So text that people mean in two ways, such
 //! as `[1,2]` or `5*2`, is refused with the way to write each.
 
-use std::collections::BTreeMap;
-
 use super::position::{Heap, MAX_TOTAL, Position, listed};
 use super::typeset::{BRACKETS, TermLetter, untypeset, words};
 use crate::error::{Error, Result, refuse};
@@ -72,16 +70,14 @@ impl PositionReader<'_> {
 
     /// The `heaps` may come in any order, and a term more than once.
     fn of_heaps(&self, heaps: &[Heap]) -> Result<Position> {
-        let mut counts = BTreeMap::new();
         let mut total = 0;
         for &Heap { term, count } in heaps {
             total += term * count;
             if total > MAX_TOTAL {
                 refuse!("the pieces of '{}' add up to more than {MAX_TOTAL}, the largest total", self.text);
             }
-            *counts.entry(term).or_insert(0) += count;
         }
-        let position = Position::of_heaps(counts.into_iter().map(|(term, count)| Heap { term, count }));
+        let position = Position::of_any_heaps(heaps);
         // This refuses a piece that is no term.
         position.counts(self.terms)?;
         Ok(position)

@@ -7,8 +7,10 @@
 //! | [`Position::to_sum`] | `5^5 + 2 + 1^3` | `0` |
 //! | in a move | `1+1+1+2+5^5` | `0` |
 
+use std::collections::BTreeMap;
 use std::fmt;
 
+use super::phi::{self, GoldenNumber, term_name};
 use crate::error::{Result, refuse};
 
 /// The largest total of a position. It is below 2^30, which leaves every count room for a guard bit in 32.
@@ -31,17 +33,17 @@ pub struct Heap {
 impl Heap {
     /// `5^2`, and also `5^1`.
     fn with_exponent(self) -> String {
-        format!("{}^{}", self.term, self.count)
+        format!("{}^{}", term_name(self.term), self.count)
     }
 
     /// `5^2`, or `5` for one piece.
     fn plain(self) -> String {
-        if self.count == 1 { self.term.to_string() } else { self.with_exponent() }
+        if self.count == 1 { term_name(self.term) } else { self.with_exponent() }
     }
 
     /// `5²`, or `5` for one piece.
     fn with_superscript(self) -> String {
-        let mut text = self.term.to_string();
+        let mut text = term_name(self.term);
         if self.count > 1 {
             text.extend(self.count.to_string().bytes().map(|digit| SUPERSCRIPT_DIGITS[usize::from(digit - b'0')]));
         }
@@ -53,7 +55,7 @@ impl Heap {
         if self.count > MOST_WRITTEN_OUT {
             return self.with_exponent();
         }
-        vec![self.term.to_string(); self.count as usize].join("+")
+        vec![term_name(self.term); self.count as usize].join("+")
     }
 }
 
@@ -74,6 +76,26 @@ impl Position {
         Self { pieces: heaps.filter(|heap| heap.count > 0).map(|heap| (heap.term, heap.count)).collect() }
     }
 
+    /// The `heaps` may come in any order, and a term more than once.
+    pub(super) fn of_any_heaps(heaps: &[Heap]) -> Self {
+        let mut counts = BTreeMap::new();
+        for &Heap { term, count } in heaps {
+            *counts.entry(term).or_insert(0) += count;
+        }
+        Self::of_heaps(counts.into_iter().map(|(term, count)| Heap { term, count }))
+    }
+
+    /// A term as it is written: `13`, or in the Bergman game such as `p-2`.
+    pub fn term_name(term: u64) -> String {
+        term_name(term)
+    }
+
+    /// The terms of the Bergman game are labels of powers of the golden ratio. This is the exponent of such a `term`,
+    /// and `None` for one of any other game.
+    pub fn exponent_of(term: u64) -> Option<i64> {
+        phi::exponent(term)
+    }
+
     /// Each term that is present, with its count, smallest first.
     pub fn pieces(&self) -> &[(u64, u64)] {
         &self.pieces
@@ -83,9 +105,15 @@ impl Position {
         self.pieces.iter().map(|&(term, count)| Heap { term, count })
     }
 
-    /// The sum of the pieces.
+    /// The sum of the pieces. It is 0 for chips of the Bergman game that add up to no whole number, as one side of a
+    /// move may.
     pub fn total(&self) -> u64 {
-        self.heaps().map(|heap| heap.term * heap.count).sum()
+        self.exact_total().as_whole().unwrap_or(0)
+    }
+
+    pub(super) fn exact_total(&self) -> GoldenNumber {
+        let worth = |term: u64| phi::exponent(term).map_or(GoldenNumber::whole(term), GoldenNumber::power);
+        self.heaps().fold(GoldenNumber::default(), |sum, heap| sum.plus(heap.count.into(), worth(heap.term)))
     }
 
     /// The pieces as a sum, largest first: `5^2 + 2 + 1^3`, or `0` if there are none.
@@ -108,7 +136,7 @@ impl Position {
         let mut counts = vec![0; terms.len()];
         for Heap { term, count } in self.heaps() {
             let Ok(index) = terms.binary_search(&term) else {
-                refuse!("{term} is not a piece of this game; its terms are {}", listed(terms));
+                refuse!("{} is not a piece of this game; its terms are {}", term_name(term), listed(terms));
             };
             counts[index] = count as u32;
         }
@@ -131,7 +159,7 @@ fn joined(words: impl Iterator<Item = String>, separator: &str, if_none: &str) -
 
 /// The first of `terms`, for a message.
 pub fn listed(terms: &[u64]) -> String {
-    let mut words: Vec<String> = terms.iter().take(MOST_LISTED_TERMS).map(u64::to_string).collect();
+    let mut words: Vec<String> = terms.iter().take(MOST_LISTED_TERMS).map(|&term| term_name(term)).collect();
     if terms.len() > MOST_LISTED_TERMS {
         words.push("...".into());
     }

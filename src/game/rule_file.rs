@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::carries::carries;
 use super::cycle;
 use super::move_pattern::MovePattern;
 use super::move_vector::{MoveVector, truncated, value};
@@ -23,12 +24,15 @@ const MAX_TERMS: usize = 64;
 const MAX_PATTERNS: usize = 128;
 /// Cycles are sought among this many moves on the smallest terms; each n checks its own monovariant again.
 const CYCLE_MOVES: usize = 256;
-const VERSION: i64 = 1;
+/// The second has carries, last resorts, and counts that depend on i.
+const LATEST_VERSION: i64 = 2;
 
 #[derive(Debug)]
 pub struct RuleFile {
     pub text: String,
     pub name: String,
+    /// The one that it states, or else the least that has all that it uses.
+    pub version: i64,
     terms: Vec<u64>,
     /// The recurrence goes on beyond `terms`, to this term.
     next_term: Option<u64>,
@@ -60,9 +64,10 @@ impl RuleFile {
             next_term = extend(&mut terms, recurrence.get_ref()).map_err(|cause| text.fault_in(recurrence, &cause))?;
         }
         let written = text.moves(&keys, &terms)?;
+        let version = text.version(&keys, &written)?;
         check_for_cycle(&written, &terms)?;
         let moves = written.into_iter().map(|written| written.vector).collect();
-        Ok(Self { text: text.0, name, terms, next_term, moves })
+        Ok(Self { text: text.0, name, version, terms, next_term, moves })
     }
 
     /// The terms, as far as any position can reach.
@@ -97,15 +102,16 @@ impl RuleFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RuleKeys {
-    #[serde(rename = "version")]
-    _version: Option<i64>,
+    version: Option<Spanned<i64>>,
     name: Option<String>,
     terms: Spanned<Vec<i64>>,
     recurrence: Option<Spanned<Vec<i64>>>,
     /// Whether a move may give less than it takes.
     #[serde(default)]
     lossy: bool,
-    moves: Spanned<Vec<Spanned<String>>>,
+    /// Whether the carries of the terms are moves too.
+    carries: Option<Spanned<bool>>,
+    moves: Option<Spanned<Vec<Spanned<String>>>>,
 }
 
 #[derive(Deserialize)]
@@ -113,10 +119,11 @@ struct VersionKey {
     version: Option<Spanned<i64>>,
 }
 
-/// An instance of the pattern on `line`.
+/// An instance of the pattern on `line`, or a carry that is asked for there.
 struct WrittenMove {
     vector: MoveVector,
     line: usize,
+    has_count_in_i: bool,
 }
 
 /// The text of a rule file, with plain line ends. Its errors name the line at fault.
@@ -158,13 +165,26 @@ impl RuleText {
     fn check_version(&self) -> Result<()> {
         let key: VersionKey = self.read()?;
         if let Some(version) = key.version
-            && *version.get_ref() != VERSION
+            && !(1..=LATEST_VERSION).contains(version.get_ref())
         {
             let found = version.get_ref();
-            let cause = format!("this is a version {found} rule file; this program reads version {VERSION}");
+            let cause =
+                format!("this is a version {found} rule file; this program reads versions 1 to {LATEST_VERSION}");
             return Err(self.fault_in(&version, &cause));
         }
         Ok(())
+    }
+
+    fn version(&self, keys: &RuleKeys, written: &[WrittenMove]) -> Result<i64> {
+        let has_new_move = written.iter().any(|written| written.has_count_in_i || written.vector.is_last_resort);
+        let needed = if keys.carries.is_some() || has_new_move { 2 } else { 1 };
+        match &keys.version {
+            Some(stated) if *stated.get_ref() < needed => {
+                Err(self.fault_in(stated, "carries, last resorts and counts that use i need 'version = 2'"))
+            }
+            Some(stated) => Ok(*stated.get_ref()),
+            None => Ok(needed),
+        }
     }
 
     fn name(&self, keys: &RuleKeys) -> Result<String> {
@@ -176,24 +196,30 @@ impl RuleText {
         Ok(name.to_owned())
     }
 
-    /// Every instance of every pattern, in the order of the largest term that each takes or gives.
+    /// The carries and every instance of every pattern, in the order of the largest term that each takes or gives.
     fn moves(&self, keys: &RuleKeys, terms: &[u64]) -> Result<Vec<WrittenMove>> {
-        let patterns = keys.moves.get_ref();
-        if !(1..=MAX_PATTERNS).contains(&patterns.len()) {
-            return Err(self.fault_in(&keys.moves, &format!("there must be from 1 to {MAX_PATTERNS} moves")));
-        }
         let mut moves = Vec::new();
-        for pattern in patterns {
-            let fault = |cause: String| self.fault_in(pattern, &format!("move \"{}\": {cause}", pattern.get_ref()));
-            let line = self.line(pattern.span().start);
-            for vector in instances(pattern.get_ref(), terms).map_err(fault)? {
+        let carries_key = keys.carries.as_ref().filter(|key| *key.get_ref());
+        let patterns = keys.moves.as_ref().map_or(&[][..], |moves| moves.get_ref());
+        if patterns.len() > MAX_PATTERNS || (patterns.is_empty() && carries_key.is_none()) {
+            let offset = keys.moves.as_ref().map_or(0, |moves| moves.span().start);
+            let cause = format!("there must be from 1 to {MAX_PATTERNS} moves, or else 'carries = true'");
+            return Err(self.fault_at(offset, &cause));
+        }
+        for written in patterns {
+            let fault = |cause: String| self.fault_in(written, &format!("move \"{}\": {cause}", written.get_ref()));
+            let line = self.line(written.span().start);
+            let pattern = MovePattern::parse(written.get_ref()).map_err(fault)?;
+            for vector in pattern.instances(terms.len()).map_err(fault)? {
                 keys.check_value(&vector, terms).map_err(fault)?;
-                moves.push(WrittenMove { vector, line });
+                moves.push(WrittenMove { vector, line, has_count_in_i: pattern.has_count_in_i() });
             }
         }
-        moves.sort_by_key(|WrittenMove { vector, .. }| {
-            (0..terms.len()).rfind(|&term| vector.take[term] > 0 || vector.give[term] > 0)
-        });
+        if let Some(key) = carries_key {
+            let line = self.line(key.span().start);
+            moves.extend(carries(terms, MAX_TOTAL).map(|vector| WrittenMove { vector, line, has_count_in_i: false }));
+        }
+        moves.sort_by_key(|written| written.vector.top_term());
         Ok(moves)
     }
 }
@@ -244,14 +270,6 @@ fn extend(terms: &mut Vec<u64>, recurrence: &[i64]) -> Result<Option<u64>, Strin
         }
         terms.push(next as u64);
     }
-}
-
-fn instances(written: &str, terms: &[u64]) -> Result<Vec<MoveVector>, String> {
-    let pattern = MovePattern::parse(written)?;
-    if let Some(index) = pattern.first_indices().find(|&index| index > terms.len() as i64) {
-        return Err(format!("bad index: it reaches S[{index}], and the last term is S[{}]", terms.len()));
-    }
-    Ok(pattern.instances(terms.len()).collect())
 }
 
 fn check_for_cycle(written: &[WrittenMove], terms: &[u64]) -> Result<()> {

@@ -3,9 +3,12 @@
 //! Here a position is its `counts`, one for each of the terms. Its *level* is how far its total weight lies below the
 //! start's, and each move raises that by its drop.
 
-use super::move_vector::MoveVector;
+use super::completeness::Doubt;
+use super::move_vector::{MoveVector, value};
 use super::named_move::Move;
 use super::position::{Position, greedy};
+use super::{bergman, phi};
+use crate::error::Result;
 
 /// The most moves that one game may have in play.
 pub const MAX_MOVES: usize = 128;
@@ -26,7 +29,7 @@ pub struct Turn {
 pub struct Rules {
     /// The total of the start.
     pub n: u64,
-    /// The terms in play, from 1 up.
+    /// The terms in play, from the smallest up.
     pub terms: Vec<u64>,
     pub moves: Vec<MoveVector>,
     /// How many layers each move goes down; at least 1.
@@ -37,16 +40,60 @@ pub struct Rules {
     pub start: Vec<u32>,
     /// Whether `moves` are those of the family, turned around.
     pub reversed: bool,
-    /// Whether a turn plays one move any number of times.
+    /// Whether a turn plays one move any number of times. No move is then a last resort.
     pub accelerated: bool,
     /// Whether the last mover loses.
     pub misere: bool,
-    /// Whether play is sure to reach every partition of n into terms and nothing else, and to have only one end: the
-    /// decomposition, or in reversed play n ones. The counting formulas rest on the first, and the sweep on both.
-    pub complete: bool,
+    /// What stands against [`Rules::is_complete`].
+    pub doubt: Option<Doubt>,
 }
 
 impl Rules {
+    /// Whether play is sure to reach every partition of n into terms and nothing else, and to have only one end: the
+    /// decomposition, or in reversed play n ones. The counting formulas rest on the first, and the sweep on both.
+    pub fn is_complete(&self) -> bool {
+        self.doubt.is_none()
+    }
+
+    /// Whether the terms are labels of powers of φ, and so cannot be added up.
+    pub fn has_labels(&self) -> bool {
+        phi::exponent(self.terms[0]).is_some()
+    }
+
+    /// No position has more pieces of the term with this index.
+    pub fn capacity(&self, term: usize) -> u64 {
+        // No move of the Bergman game adds a chip.
+        if self.has_labels() { piece_count(&self.start) } else { self.n / self.terms[term] }
+    }
+
+    /// False if no position can have all these pieces, since the start has too little for them.
+    pub fn can_hold(&self, counts: &[u32]) -> bool {
+        if self.has_labels() {
+            return piece_count(counts) <= piece_count(&self.start);
+        }
+        value(&self.terms, counts) <= u128::from(self.n)
+    }
+
+    /// How many of the first terms are the edge of a window, which play must not reach. No move takes from them.
+    pub fn edge_terms(&self) -> usize {
+        if self.has_labels() { bergman::EDGE_TERMS } else { 0 }
+    }
+
+    /// Fails if `counts` has a piece on the edge.
+    pub fn check_edge(&self, counts: &[u32]) -> Result<()> {
+        if counts[..self.edge_terms()].iter().any(|&count| count > 0) {
+            return Err(bergman::edge_reached());
+        }
+        Ok(())
+    }
+
+    /// Whether the move with the index `played` can be played at `counts`.
+    pub fn is_legal(&self, played: usize, counts: &[u32]) -> bool {
+        let vector = &self.moves[played];
+        let has_ordinary_move = || self.moves.iter().any(|other| !other.is_last_resort && other.finds_pieces(counts));
+        vector.finds_pieces(counts) && !(vector.is_last_resort && has_ordinary_move())
+    }
+
     /// The counts of n ones.
     pub fn ones(&self) -> Vec<u32> {
         let mut ones = vec![0; self.terms.len()];
@@ -68,6 +115,9 @@ impl Rules {
     pub fn turns(&self, counts: &[u32]) -> Vec<Turn> {
         let mut turns = Vec::new();
         for (played, vector) in self.moves.iter().enumerate() {
+            if !self.is_legal(played, counts) {
+                continue;
+            }
             let mut next = vector.play(counts);
             let mut times = 1;
             while let Some(after) = next {
@@ -82,7 +132,8 @@ impl Rules {
     /// The number of [`Self::turns`], without listing them.
     pub fn turn_count(&self, counts: &[u32]) -> u64 {
         let most_times = if self.accelerated { u32::MAX } else { 1 };
-        self.moves.iter().map(|played| u64::from(played.repeats(counts).min(most_times))).sum()
+        let legal = (0..self.moves.len()).filter(|&played| self.is_legal(played, counts));
+        legal.map(|played| u64::from(self.moves[played].repeats(counts).min(most_times))).sum()
     }
 
     pub fn move_of(&self, turn: &Turn) -> Move {
@@ -101,4 +152,8 @@ impl Rules {
         };
         (0..self.terms.len()).map(fall).sum()
     }
+}
+
+fn piece_count(counts: &[u32]) -> u64 {
+    counts.iter().copied().map(u64::from).sum()
 }

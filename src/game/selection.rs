@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::condition::{Condition, Quantity, Relation, term_named};
+use super::phi;
 use super::rules::Rules;
 use crate::error::{Error, Result, refuse};
 
@@ -89,7 +90,7 @@ impl Selection {
         if let Some(term) = named.chain(axes).find(|&term| term >= terms.len()) {
             refuse!("there is no {}: this game has the counts s1 to s{}", Quantity::Count(term), terms.len());
         }
-        self.written_out(terms.len()).map(drop)
+        self.written_out(terms).map(drop)
     }
 
     pub(crate) fn wants_values(&self) -> bool {
@@ -98,7 +99,7 @@ impl Selection {
 
     /// All that it says of the counts of a position under `rules`, as conditions without `..`.
     pub(super) fn conditions_in(&self, rules: &Rules) -> Result<Vec<Condition>> {
-        let mut conditions = self.written_out(rules.terms.len())?;
+        let mut conditions = self.written_out(&rules.terms)?;
         if self.slice.is_some() {
             conditions.push(Condition::new(Quantity::Total, Relation::Equal, rules.n));
         }
@@ -109,10 +110,13 @@ impl Selection {
     }
 
     /// Its conditions, with those that keep the other counts of a slice at 0.
-    fn written_out(&self, terms: usize) -> Result<Vec<Condition>> {
-        let mut conditions: Vec<_> = self.conditions.iter().flat_map(|given| given.written_out(terms)).collect();
+    fn written_out(&self, terms: &[u64]) -> Result<Vec<Condition>> {
+        let mut conditions: Vec<_> = self.conditions.iter().flat_map(|given| given.written_out(terms.len())).collect();
         let Some(slice) = self.slice else { return Ok(conditions) };
-        for term in (1..terms).filter(|term| ![slice.across, slice.up].contains(term)) {
+        if terms.iter().any(|&term| phi::exponent(term).is_some()) {
+            refuse!("the Bergman game has no planes, since its smallest term cannot take what the others leave of n");
+        }
+        for term in (1..terms.len()).filter(|term| ![slice.across, slice.up].contains(term)) {
             if conditions.iter().any(|condition| condition.fixes(term)) {
                 continue;
             }

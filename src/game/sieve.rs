@@ -189,7 +189,7 @@ impl<'a> Sieve<'a> {
             let left = LinearForm::of(condition.left, rules);
             let right = LinearForm::of(condition.right, rules);
             let test = FormTest { left, right, condition };
-            if rules.complete {
+            if rules.is_complete() {
                 let ceiling = |form: LinearForm| Ceiling::new(form.without_ones(rules), &rules.terms);
                 sieve.ceilings.extend(test.ceilings().into_iter().map(ceiling));
                 sieve.decided_by[test.last_term(rules).unwrap_or(0)].push(index);

@@ -81,7 +81,7 @@ fn the_monovariant_holds_for_every_c_and_k_at_the_largest_total() {
             let keeps_value =
                 |played: &MoveVector| value(&rules.terms, &played.take) == value(&rules.terms, &played.give);
             assert!(rules.drops.iter().all(|&drop| drop >= 1));
-            assert!(!rules.complete || rules.moves.iter().all(keeps_value));
+            assert!(!rules.is_complete() || rules.moves.iter().all(keeps_value));
         }
     }
 }
@@ -151,7 +151,7 @@ fn a_move_needs_what_it_takes_even_if_it_gives_that_back() {
     let played = &rules.moves[0];
     assert_eq!(played.name(&rules.terms), "1+1+1+1->1+3");
     assert!(played.is_split());
-    assert!(!played.is_legal(&[3, 0, 0]));
+    assert!(!played.finds_pieces(&[3, 0, 0]));
     assert_eq!(played.repeats(&[9, 0, 0]), 2);
 }
 
@@ -220,7 +220,7 @@ proptest! {
         let rules = Rules::new(&game, &start).unwrap();
         let counts = &rules.start;
         for played in &rules.moves {
-            assert_eq!(played.needs().all(|need| counts[need.term] >= need.count), played.is_legal(counts));
+            assert_eq!(played.needs().all(|need| counts[need.term] >= need.count), played.finds_pieces(counts));
             let Some(after) = played.play(counts) else { continue };
             let mut changed = counts.clone();
             for change in played.changes() {

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rayon::prelude::*;
+
 use super::distance::{BestPlayFold, DistanceFold, Distances, Prospect};
 use super::fold::Fold;
 use super::grundy;
@@ -57,6 +59,11 @@ impl Dag {
             return Ok(self.skeleton.edges);
         }
         Ok(self.propagation(run).fold(&TurnFold, Keep::Start)?.tally)
+    }
+
+    /// The positions with no move.
+    pub fn terminal_positions(&self) -> u64 {
+        self.skeleton.layers.par_iter().map(|layer| layer.departures.vacant()).sum()
     }
 
     pub fn decide(&self, contest: &Contest, misere: bool, run: &Run) -> Result<ContestOutcome> {

@@ -26,7 +26,7 @@ fn nodes_of(reference: &Reference, rules: &Rules, child: impl Fn(NodeId, usize) 
         for (played, vector) in rules.moves.iter().enumerate() {
             let after = vector.play(position);
             let child = child(nodes[position], played);
-            assert_eq!(after.is_some(), child.is_some());
+            assert_eq!(rules.is_legal(played, position), child.is_some());
             if let Some((after, child)) = after.zip(child) {
                 assert_eq!(*nodes.entry(after).or_insert(child), child);
             }
@@ -56,6 +56,7 @@ fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>
     let dag = Dag::build(rules, stream, run).unwrap().with_chunk_words(chunk_words);
     assert_eq!(dag.positions, reference.positions.len() as u64);
     assert_eq!(dag.turns(run).unwrap(), reference.moves());
+    assert_eq!(dag.terminal_positions(), reference.terminal_positions());
     let nodes = nodes_of(&reference, rules, |node, played| dag.after(node, played));
 
     for contest in seating.contests() {

@@ -1,7 +1,7 @@
 //! The exact number of positions at each level of a complete game.
 //!
 //! The positions are the partitions of n. With c_i pieces of the term S_i, one has the *value* Σ c_i S_i, which the
-//! ones fill up to n, and the *height* Σ c_i h_i, where h_i = |weight of S_i|. In a (c,k) game h_1 = 0. The height is
+//! ones fill up to n, and the *height* Σ c_i h_i, where h_i = |weight of S_i|. In a complete game h_1 = 0. The height is
 //! the level or, in reversed play, the last level less the level.
 //!
 //! A table over value and height would have some n² cells. It is never stored, and its two busiest terms are summed in
@@ -109,10 +109,12 @@ impl LayerCounter<'_> {
         let s2 = self.piece(1);
         let s3 = self.piece(2);
         let room = self.rules.n as i64 - given.value;
-        // Its height is positive: h_3 > (c + 1) h_2 and S_2 = c + 1, and S_3 is at most (c + 1)². Without an S_3, a
-        // class has one closing, and any stride will do.
-        let has_s3 = self.rules.terms.len() > 2;
-        let closing_stride = if has_s3 { Handful::default().plus(s2.value, s3).plus(-s3.value, s2) } else { s3 };
+        let closing_stride = Handful::default().plus(s2.value, s3).plus(-s3.value, s2);
+        // Its height is positive in a (c,k) game that has an S_3: h_3 > (c + 1) h_2, S_2 = c + 1, and S_3 is at most
+        // (c + 1)². Where it is not, each closing is a progression of its own, and any stride will do.
+        let strides = closing_stride.height > 0;
+        let closing_stride = if strides { closing_stride } else { s3 };
+        let closing_period = if strides { s2.value } else { i64::MAX };
         let mut openings = Progressions::new(self.levels, s3);
         let mut closings = Progressions::new(self.levels, closing_stride);
         let large_pieces = (FIRST_LARGE_TERM..self.rules.terms.len()).map(|term| self.piece(term));
@@ -124,10 +126,10 @@ impl LayerCounter<'_> {
             let r = room - class.sum.value;
             let c3_choices = r / s3.value + 1;
             openings.add(first, c3_choices, class.choices);
-            for c3 in 0..c3_choices.min(s2.value) {
+            for c3 in 0..c3_choices.min(closing_period) {
                 let c2_choices = (r - c3 * s3.value) / s2.value + 1;
                 let closing = first.plus(c3, s3).plus(c2_choices, s2);
-                closings.add(closing, (c3_choices - 1 - c3) / s2.value + 1, class.choices);
+                closings.add(closing, (c3_choices - 1 - c3) / closing_period + 1, class.choices);
             }
         }
 

@@ -225,6 +225,24 @@ impl<const W: usize, const G: usize> CpuExpander<W, G> {
                 departures[played][word] = legal;
             }
         }
+        if self.packing.has_last_resort() {
+            self.hold_back_last_resorts(departures);
+        }
+    }
+
+    /// Clears the departures of last resorts from the positions of a tile that have an ordinary move.
+    fn hold_back_last_resorts(&self, departures: &mut [PlaneLine]) {
+        let mut have_ordinary_move = PlaneLine::default();
+        for (packed, line) in self.packing.moves.iter().zip(&*departures) {
+            if !packed.is_last_resort {
+                have_ordinary_move = std::array::from_fn(|word| have_ordinary_move[word] | line[word]);
+            }
+        }
+        for (packed, line) in self.packing.moves.iter().zip(departures) {
+            if packed.is_last_resort {
+                *line = std::array::from_fn(|word| line[word] & !have_ordinary_move[word]);
+            }
+        }
     }
 }
 

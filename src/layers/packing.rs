@@ -1,6 +1,6 @@
 //! Positions packed into keys: vectors of 32-bit *lanes*, read as one integer with the last lane most significant.
 //!
-//! The count of a term S is at most n / S, and has a *field* just wide enough for that, with a clear *guard bit* above
+//! The count of a term has a [capacity](Rules::capacity), and a *field* just wide enough for that, with a clear *guard bit* above
 //! it. No field crosses a lane. Larger terms are more significant, so keys sort as partitions rank. What a move takes
 //! and gives is packed likewise, and a legal move adds `give - take` to the key.
 //!
@@ -58,6 +58,7 @@ struct CountField {
 pub struct PackedMove {
     pub take: Vec<u32>,
     pub give: Vec<u32>,
+    pub is_last_resort: bool,
 }
 
 /// The keys of one game.
@@ -100,7 +101,7 @@ impl Packing {
                 let field = fields[need.term];
                 take[field.lane] |= need.count << field.shift;
             }
-            PackedMove { take, give: pack(&played.give) }
+            PackedMove { take, give: pack(&played.give), is_last_resort: played.is_last_resort }
         };
         let guard_bits: Vec<u32> = fields.iter().map(|field| 1 << field.bits).collect();
         Ok(Self {
@@ -115,13 +116,25 @@ impl Packing {
 
     /// A `range` of the keys that have these `lanes`, less those at either end where a move is not legal.
     pub fn trim(&self, played: usize, lanes: &[u32], range: Range<usize>) -> Range<usize> {
-        let take = &self.moves[played].take;
-        let is_legal = |index: &usize| {
-            let key = &lanes[index * self.lanes..];
-            self.guard.iter().enumerate().all(|(lane, &guard)| ((key[lane] | guard) - take[lane]) & guard == guard)
-        };
+        let is_legal = |index: &usize| self.is_legal(played, &lanes[index * self.lanes..][..self.lanes]);
         let Some(first) = range.clone().find(is_legal) else { return range.start..range.start };
         first..range.rev().find(is_legal).unwrap_or(first) + 1
+    }
+
+    /// As [`Rules::is_legal`].
+    fn is_legal(&self, played: usize, key: &[u32]) -> bool {
+        let finds_pieces = |packed: &PackedMove| {
+            self.guard
+                .iter()
+                .enumerate()
+                .all(|(lane, &guard)| ((key[lane] | guard) - packed.take[lane]) & guard == guard)
+        };
+        let has_ordinary_move = || self.moves.iter().any(|other| !other.is_last_resort && finds_pieces(other));
+        finds_pieces(&self.moves[played]) && !(self.moves[played].is_last_resort && has_ordinary_move())
+    }
+
+    pub fn has_last_resort(&self) -> bool {
+        self.moves.iter().any(|packed| packed.is_last_resort)
     }
 }
 
@@ -130,8 +143,8 @@ fn lay_out_fields(rules: &Rules) -> Vec<CountField> {
     let mut fields = Vec::new();
     let mut lane = 0;
     let mut shift = 0;
-    for term in &rules.terms {
-        let largest_count = (rules.n / term).max(1);
+    for term in 0..rules.terms.len() {
+        let largest_count = rules.capacity(term).max(1);
         let bits = largest_count.ilog2() + 1;
         let guarded_bits = bits + 1;
         if shift + guarded_bits > u32::BITS {

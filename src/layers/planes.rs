@@ -119,6 +119,19 @@ impl Planes {
         (0..self.moves()).fold(0, |any, played| any | self.word(played, word))
     }
 
+    /// How many positions have a bit for no move.
+    pub fn vacant(&self) -> u64 {
+        let mut occupied = 0;
+        for tile in self.lines.chunks_exact(self.moves().max(1)) {
+            let mut any = PlaneLine::default();
+            for line in tile {
+                any = std::array::from_fn(|word| any[word] | line[word]);
+            }
+            occupied += any.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        }
+        self.len as u64 - occupied
+    }
+
     /// The words of a move that meet `range`, cut to it, each after the position of its lowest bit.
     #[inline(always)]
     pub fn words(&self, played: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {

@@ -51,7 +51,7 @@ impl LayerSizes {
         let no_pieces = vec![0; rules.terms.len()];
         let levels = levels_with(rules, &no_pieces).len();
         let counter = LayerCounter { rules, marks: &vec![0; rules.terms.len()], levels };
-        if rules.complete
+        if rules.is_complete()
             && rules.n <= MAX_COUNTED
             && let Some(by_level) = counter.having(&no_pieces)
         {

@@ -62,7 +62,7 @@ impl<'a> Stream<'a> {
             None => cpu::expander(&packing, piece_keys),
         };
         let mut census = None;
-        if rules.complete && rules.n <= MAX_COUNTED {
+        if rules.is_complete() && rules.n <= MAX_COUNTED {
             let single_moves = Rules { accelerated: false, ..rules.clone() };
             census = Some(Census::of(&single_moves)?);
         }
@@ -94,6 +94,9 @@ impl<'a> Stream<'a> {
         feeders.sort_by_key(|feeder| feeder.played);
         let EdgeEnds { arrivals, departures } = self.expander.expand(level, &feeders, run)?;
         check_arrivals(level, &feeders, &arrivals)?;
+        for played in departures.occupied() {
+            self.rules.check_edge(&self.rules.moves[played].give)?;
+        }
         let reach = self.reach(level, &departures)?;
         let layer = Arc::new(Layer { level, reach, arrivals, departures });
         self.enter(&layer);

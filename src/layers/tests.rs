@@ -37,8 +37,8 @@ fn check(rules: &Rules, piece_keys: usize, gpu: Option<Gpu>) {
         assert!(positions.is_sorted_by(|a, b| a.iter().rev().lt(b.iter().rev())));
         for (index, counts) in positions.iter().enumerate() {
             assert_eq!(rules.level(counts), i128::from(layer.level));
-            for (played, vector) in rules.moves.iter().enumerate() {
-                assert_eq!(layer.departures.get(played, index), vector.is_legal(counts));
+            for played in 0..rules.moves.len() {
+                assert_eq!(layer.departures.get(played, index), rules.is_legal(played, counts));
             }
         }
     }

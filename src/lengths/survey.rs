@@ -174,7 +174,7 @@ impl<const R: usize> Surveyor<R> {
         let games = complete_games.digest(1);
         survey.summary = games.summary();
         survey.modulo_seats = games.shares_by_remainder()[..seats].to_vec();
-        survey.longest_chain = match (game.counted.is_all(), game.rules.complete) {
+        survey.longest_chain = match (game.counted.is_all(), game.rules.is_complete()) {
             // A single move is always a turn, so the longest game has as many turns as any has single moves.
             (true, _) => u64::from(survey.summary.longest) + 1,
             (false, true) => slack::most_moves(game.rules) as u64 + 1,

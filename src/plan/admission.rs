@@ -26,7 +26,7 @@ pub enum Certainty {
 /// Returns the order in which the job is to make its layers, if it makes any.
 pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<Stretch> {
     let rules = question.rules();
-    if !rules.complete {
+    if !rules.is_complete() {
         return Ok(Stretch::NONE);
     }
     if rules.n <= MAX_COUNTED {
@@ -100,7 +100,7 @@ pub fn naming_largest<'a, T>(
     admission: impl Fn(Runner<'a>, &Question) -> Result<T>,
 ) -> Result<T> {
     let reason = match admission(runner, question) {
-        Err(Error::TooBig(reason)) if question.rules().complete => reason,
+        Err(Error::TooBig(reason)) if question.rules().is_complete() => reason,
         outcome => return outcome,
     };
     let passes = |n| match admission(runner.trial(), &question.at(n)?) {

@@ -16,11 +16,12 @@ const MOST_FOR_REFERENCE: f64 = 3e5;
 
 /// The results, besides the statistics, that a double check may leave unchecked.
 pub const MOVES: &str = "moves";
+const TERMINAL_POSITIONS: &str = "terminal_positions";
 pub const TABLE: &str = "table";
 
 /// The result of this name, if it is one that a double check may leave unchecked.
 pub fn checkable_named(name: &str) -> Option<&'static str> {
-    Stats::NAMES.into_iter().chain([MOVES, TABLE]).find(|known| *known == name)
+    Stats::NAMES.into_iter().chain([MOVES, TERMINAL_POSITIONS, TABLE]).find(|known| *known == name)
 }
 
 /// A second route that agreed.
@@ -104,8 +105,8 @@ pub fn double_check<'a>(
     let mut route = second.to_string();
     let mut unchecked = Vec::new();
     if let (Route::Sweep(first), Route::Sweep(second)) = (first, second) {
-        // A sweep counts its positions, but takes the moves from the formula.
-        unchecked.push(MOVES);
+        // A sweep counts its positions, but takes the moves from the formula, and its one end from the rules.
+        unchecked.extend([MOVES, TERMINAL_POSITIONS]);
         if first.order.block != second.order.block {
             route += ", another block size";
         }
@@ -142,6 +143,7 @@ fn numbers(findings: &Findings) -> Vec<Number> {
     add("the winner", findings.winner.map_or(0, Side::number).into());
     add("the positions", findings.positions);
     add("the moves", findings.moves);
+    add("the terminal positions", findings.terminal_positions);
     for (contest, &set_bits) in (1..).zip(&findings.set_bits) {
         add(&format!("the losing positions of contest {contest}"), set_bits);
     }
@@ -175,10 +177,11 @@ mod tests {
             double_check(runner, question, first, &found, &seconds)
         };
         assert!(check(|_| {}).unwrap().unchecked.is_empty());
-        let changes: [fn(&mut Findings); 7] = [
+        let changes: [fn(&mut Findings); 8] = [
             |found| found.winner = Some(crate::Seating::default().side_of(0)),
             |found| found.positions += 1,
             |found| found.moves += 1,
+            |found| found.terminal_positions += 1,
             |found| found.set_bits[0] += 1,
             |found| found.set_bits[2] += 1,
             |found| found.stats.as_mut().unwrap().longest += 1,

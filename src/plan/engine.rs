@@ -14,7 +14,8 @@ pub enum Engine {
     Auto,
     /// Expands the game graph and propagates values back over it. It answers every question.
     Graph,
-    /// Holds one bit a position. It finds who wins a (c,k) game, standard or reversed, from its usual start.
+    /// Holds one bit a position. It finds who wins a game that reaches every partition of n, as (c,k) games and those
+    /// of carries do, standard or reversed, from its usual start.
     Sweep,
     /// The plain, slow solver that the others are tested against.
     Reference,

@@ -36,6 +36,7 @@ pub struct Findings {
     pub winner: Option<Side>,
     pub positions: u64,
     pub moves: u64,
+    pub terminal_positions: u64,
     /// For each contest that was played, in the seating's order: the bits of G that are set. With two players these
     /// are the losing positions.
     pub set_bits: Vec<u64>,

@@ -95,7 +95,7 @@ fn sweep(
     if let Some(output) = output {
         table::from_sweeps::build(&question.subject, &solved, output, run)?;
     }
-    Ok(Findings { positions: job.positions, moves, ..findings })
+    Ok(Findings { positions: job.positions, moves, terminal_positions: 1, ..findings })
 }
 
 fn slow_route_note(n: u64, memory: u64, memory_for_speed: f64) -> String {
@@ -111,6 +111,7 @@ fn fold_graph(question: &Question, gpu: Option<&Gpu>, output: Option<OpenFile>, 
     let mut findings = Findings::of_contests(question, false, |contest| dag.decide(contest, rules.misere, run))?;
     findings.positions = dag.positions;
     findings.moves = dag.turns(run)?;
+    findings.terminal_positions = dag.terminal_positions();
     if question.wants_stats {
         let distances = dag.distances(rules.misere, run)?;
         let grundy = if rules.misere { None } else { dag.grundy(run)? };
@@ -130,6 +131,7 @@ fn ask_reference(question: &Question, run: &Run) -> Result<Findings> {
         winner: reference.winner(seating, question.first_seat),
         positions: reference.positions.len() as u64,
         moves: reference.moves(),
+        terminal_positions: reference.terminal_positions(),
         ..Findings::default()
     };
     let mut contests = seating.contests();

@@ -80,7 +80,7 @@ fn whole_game(question: &Question) -> Result<Question> {
 }
 
 fn is_large(question: &Question) -> bool {
-    question.rules().complete && question.positions.is_none_or(|count| count > LARGEST_GRAPH_POSITIONS)
+    question.rules().is_complete() && question.positions.is_none_or(|count| count > LARGEST_GRAPH_POSITIONS)
 }
 
 /// The graph from the start of `question`, unless a table is to answer.

@@ -4,6 +4,7 @@ use super::engine::Engine;
 use crate::error::{Result, refuse};
 use crate::game::census::Census;
 use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch};
+use crate::sweep;
 use crate::table::Subject;
 
 #[derive(Clone)]
@@ -99,15 +100,7 @@ impl Question {
     }
 
     /// What keeps the sweep from answering, if anything does.
-    pub fn sweep_obstacle(&self) -> Option<&'static str> {
-        if self.wants_stats {
-            Some("`stats`")
-        } else if self.rules().accelerated {
-            Some("accelerated play")
-        } else if !self.rules().complete {
-            Some("a game that may not reach every partition of n (`from`, a black hole or other rules)")
-        } else {
-            None
-        }
+    pub fn sweep_obstacle(&self) -> Option<String> {
+        if self.wants_stats { Some("`stats`".into()) } else { sweep::obstacle(self.rules()) }
     }
 }

@@ -25,6 +25,7 @@ impl GameGraph {
         let mut turn_count = 0;
         let mut next_report = 0;
         while let Some(position) = graph.positions.get(graph.children.len()) {
+            rules.check_edge(position)?;
             let turns = rules.turns(position);
             turn_count += turns.len();
             let mut children = Vec::with_capacity(turns.len());

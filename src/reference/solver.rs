@@ -45,6 +45,10 @@ impl Reference {
         self.children.iter().map(|children| children.len() as u64).sum()
     }
 
+    pub fn terminal_positions(&self) -> u64 {
+        self.children.iter().filter(|children| children.is_empty()).count() as u64
+    }
+
     /// The value of every position, given how a value follows from the children's.
     pub fn fold<T>(&self, value_from: impl Fn(&[&T]) -> T) -> Vec<T> {
         let mut values: Vec<T> = Vec::with_capacity(self.children.len());

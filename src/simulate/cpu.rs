@@ -67,7 +67,13 @@ fn play_lanes<S: Simd>(simd: S, playout: &Playout, first_game: u64, heartbeat: &
     for draws in 1..MAX_DRAWS {
         let mut total = count_options(simd, playout, &counts, &mut options);
         if total.simd_eq(0).all_true() {
+            let edge = &counts[..playout.rules.edge_terms()];
+            let on_edge: Vec<u32> = edge.iter().map(|count| count.simd_gt(0).any_true().into()).collect();
+            playout.rules.check_edge(&on_edge)?;
             return Ok((turns - uncounted_turns).to_array());
+        }
+        if playout.has_last_resort {
+            total = hold_back_last_resorts(simd, &playout.moves, total, &mut options);
         }
         if let Some(flips) = &playout.flips {
             let flip = flips_of_turn(simd, flips, turns);
@@ -107,6 +113,30 @@ fn count_options<S: Simd>(simd: S, playout: &Playout, counts: &[u32x16<S>], opti
         total += allowed;
     }
     total
+}
+
+/// Strikes out the last resorts in each lane that has an ordinary move. Returns what is left of the `total`.
+#[inline(always)]
+fn hold_back_last_resorts<S: Simd>(
+    simd: S,
+    moves: &[SparseMove],
+    total: u32x16<S>,
+    options: &mut [u32x16<S>],
+) -> u32x16<S> {
+    let zero = u32x16::splat(simd, 0);
+    let mut ordinary = zero;
+    for (sparse, &options) in moves.iter().zip(&*options) {
+        if !sparse.is_last_resort {
+            ordinary += options;
+        }
+    }
+    let has_none = ordinary.simd_eq(0);
+    for (sparse, options) in moves.iter().zip(options) {
+        if sparse.is_last_resort {
+            *options = has_none.select(*options, zero);
+        }
+    }
+    has_none.select(total, ordinary)
 }
 
 /// The flip of the seat that is to move in each game, after so many `turns`.

@@ -64,12 +64,22 @@ impl<'a> GpuPlayer<'a> {
             self.batch.dispatch(&self.pipeline, games, bytemuck::cast_slice(&args), &[&self.states])?;
             let [games_over, _] = self.batch.finish()?;
             if games_over == games as u64 {
+                self.check_edge(games)?;
                 let mut lengths = vec![0; games];
                 self.gpu.read(&self.states, LENGTH_ROW * games, &mut lengths)?;
                 return Ok(lengths);
             }
         }
         Err(too_long())
+    }
+
+    /// Fails if one of the `games` has put a piece on the edge, where it has then stayed.
+    fn check_edge(&self, games: usize) -> Result<()> {
+        let rules = self.playout.rules;
+        let mut counts = vec![0; rules.edge_terms() * games];
+        self.gpu.read(&self.states, FIRST_COUNT_ROW * games, &mut counts)?;
+        let on_edge: Vec<u32> = counts.chunks(games).map(|row| row.iter().any(|&count| count > 0).into()).collect();
+        rules.check_edge(&on_edge)
     }
 
     /// Puts the games with these `numbers` at their start.

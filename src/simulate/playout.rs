@@ -40,6 +40,7 @@ pub struct SparseMove {
     pub order: u32,
     /// Whether it adds to the length.
     pub is_counted: bool,
+    pub is_last_resort: bool,
 }
 
 impl SparseMove {
@@ -55,6 +56,7 @@ impl SparseMove {
             addends: addends.collect(),
             order: strategy::order(place, vector),
             is_counted: counted.of(place) == 1,
+            is_last_resort: vector.is_last_resort,
         }
     }
 
@@ -71,6 +73,7 @@ impl SparseMove {
 pub struct Playout<'a> {
     pub rules: &'a Rules,
     pub moves: Vec<SparseMove>,
+    pub has_last_resort: bool,
     /// Turn t, from 0, has entry t modulo their number. None if all play at random.
     pub flips: Option<Vec<u32>>,
     pub seed: u64,
@@ -87,6 +90,7 @@ impl<'a> Playout<'a> {
                 refuse!("a position could have more than 2^32 accelerated turns; ask for a smaller n");
             }
         }
-        Ok(Self { rules, moves, flips: lineup.flips(), seed })
+        let has_last_resort = moves.iter().any(|sparse| sparse.is_last_resort);
+        Ok(Self { rules, moves, has_last_resort, flips: lineup.flips(), seed })
     }
 }

@@ -67,6 +67,9 @@ pub fn turn(playout: &Playout) -> String {
 fn single_move(moves: &[SparseMove], has_strategies: bool) -> String {
     let all = MoveBits::of(moves, |_| true);
     let mut code = legal_moves(moves, all);
+    if moves.iter().any(|sparse| sparse.is_last_resort) {
+        code += &hold_back_last_resorts(moves, all);
+    }
     if has_strategies {
         code += &keep_preferred_kind(moves, all);
     }
@@ -99,6 +102,16 @@ fn legal_moves(moves: &[SparseMove], all: MoveBits) -> String {
         for word in needy.words() {
             code += &format!("legal_{word} &= select({}u, NONE, count_{term} >= {take}u);\n", !needy.word(word));
         }
+    }
+    code
+}
+
+/// Statements that leave only the ordinary moves, if there are any.
+fn hold_back_last_resorts(moves: &[SparseMove], all: MoveBits) -> String {
+    let ordinary = MoveBits::of(moves, |sparse| !sparse.is_last_resort);
+    let mut code = format!("let has_ordinary_move = {};\n", ordinary.meets("legal"));
+    for word in all.words() {
+        code += &format!("legal_{word} &= select(NONE, {}u, has_ordinary_move);\n", ordinary.word(word));
     }
     code
 }

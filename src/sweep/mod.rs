@@ -12,6 +12,7 @@ mod cache;
 mod checkpoint;
 mod cost;
 mod driver;
+mod fit;
 mod job;
 mod kernel;
 mod layout;
@@ -21,6 +22,7 @@ mod sizing;
 
 pub use cache::GeometryCache;
 pub use checkpoint::SweepSlot;
+pub use fit::obstacle;
 pub use job::{SolvedGame, SweepJob};
 pub use kernel::gpu::Bindings;
 pub use layout::{BlockSize, Order};

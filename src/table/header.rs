@@ -48,9 +48,13 @@ struct StoredHeader {
     seats: String,
     start: String,
     n: u64,
-    terms: Vec<u64>,
+    /// In the Bergman game, the exponents.
+    terms: Vec<i64>,
     /// What each takes and gives.
     moves: Vec<[Vec<u32>; 2]>,
+    /// The indices of those that are last resorts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    last_resorts: Vec<usize>,
     /// The side and period of each.
     contests: Vec<[usize; 2]>,
     keyed: bool,
@@ -85,12 +89,18 @@ impl Header {
             contests.push(ContestPlanes { contest, first });
             first += period;
         }
-        let is_keyed = !subject.rules.complete;
+        let is_keyed = !subject.rules.is_complete();
         Self { subject: subject.clone(), contests, is_keyed, positions, block_positions: largest_block(is_keyed) }
     }
 
     pub fn rules(&self) -> &Rules {
         &self.subject.rules
+    }
+
+    /// Version 1 has (c,k) games and rule files of version 1, and only the former without keys.
+    pub fn version(&self) -> u32 {
+        let game = &self.subject.game;
+        if game.has_first_version() && (self.is_keyed || game.is_nacci_up_to(self.rules().n)) { 1 } else { 2 }
     }
 
     pub fn planes(&self) -> usize {
@@ -134,8 +144,9 @@ impl Header {
             seats: seating.to_string(),
             start: start.to_string(),
             n: rules.n,
-            terms: rules.terms.clone(),
+            terms: rules.terms.iter().map(|&term| Position::exponent_of(term).unwrap_or(term as i64)).collect(),
             moves: rules.moves.iter().map(|played| [played.take.clone(), played.give.clone()]).collect(),
+            last_resorts: (0..rules.moves.len()).filter(|&played| rules.moves[played].is_last_resort).collect(),
             contests: self.contests.iter().map(side_and_period).collect(),
             keyed: self.is_keyed,
             positions: self.positions,
@@ -168,7 +179,7 @@ impl Header {
         if is_keyed {
             return Ok(());
         }
-        if !self.rules().complete || Census::of(self.rules())?.positions != u128::from(positions) {
+        if !self.rules().is_complete() || Census::of(self.rules())?.positions != u128::from(positions) {
             refuse!("it claims {positions} positions, which is not the number that its game has");
         }
         Ok(())

@@ -4,11 +4,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::block::{Block, key_order};
-use super::format::{CHECKSUM_BYTES, IndexEntry, MAGIC, PREFIX_BYTES, Prefix, VERSION, unsealed};
+use super::format::{CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, unsealed};
 use super::header::Header;
 use crate::error::{AtPath, Error, Result};
 use crate::game::rank::Ranking;
-use crate::game::value;
 use crate::store::{Shared, damaged};
 
 /// Far above what a real header or compressed block takes. They keep a forged size from being allocated.
@@ -71,9 +70,10 @@ impl NamedFile {
     fn check_prefix(&self, prefix: &Prefix) -> Result<()> {
         let Prefix { version, header_bytes, file_bytes, index_offset, .. } = *prefix;
         let len = self.len;
-        if version != VERSION {
+        if !(1..=LATEST_VERSION).contains(&version) {
             return self.fail(format!(
-                "the table has format version {version}, and this program reads version {VERSION}; use a newer zeckon"
+                "the table has format version {version}, and this program reads versions 1 to {LATEST_VERSION}; \
+                 use a newer zeckon"
             ));
         }
         if len < file_bytes {
@@ -178,7 +178,7 @@ impl TableFile {
         let first_key = |number| self.index.first_keys.chunks_exact(self.header.key_words()).nth(number);
         keys().next() == first_key(number)
             && keys().chain(first_key(number + 1)).is_sorted_by(|one, next| key_order(one, next).is_lt())
-            && keys().all(|key| value(&rules.terms, key) <= u128::from(rules.n))
+            && keys().all(|key| rules.can_hold(key))
     }
 
     /// The first key of each block, one after another.

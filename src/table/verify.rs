@@ -37,7 +37,7 @@ struct Streak<'a> {
 /// One thread's means to check positions.
 struct Checker<'a> {
     table: &'a TableFile,
-    /// S2; or 1 in a game that has no second term, whose streaks have one member.
+    /// S2; or 1 where streaks have one member, as in a keyed table or a game without a second term.
     second_term: i64,
     own_cursor: Cursor,
     /// One for each move, since each move's children come in order.
@@ -55,7 +55,7 @@ impl<'a> Checker<'a> {
         let cursor = || Cursor::new(table.clone(), 0);
         Self {
             table,
-            second_term: rules.terms.get(1).map_or(1, |&term| term as i64),
+            second_term: if table.header.is_keyed { 1 } else { rules.terms.get(1).map_or(1, |&term| term as i64) },
             own_cursor: cursor(),
             child_cursors: rules.moves.iter().map(|_| cursor()).collect(),
             moved: vec![0; rules.terms.len()],
@@ -91,7 +91,9 @@ impl<'a> Checker<'a> {
         let rules = self.table.header.rules();
         let played = &rules.moves[move_index];
         let lacks_large_piece = streak.counts.iter().zip(&played.take).skip(2).any(|(count, take)| count < take);
-        if lacks_large_piece {
+        // A game with a last resort is not complete, so its table is keyed.
+        let is_held_back = played.is_last_resort && !rules.is_legal(move_index, streak.counts);
+        if lacks_large_piece || is_held_back {
             return Ok(0);
         }
         for (moved, &count) in self.moved.iter_mut().zip(streak.counts) {

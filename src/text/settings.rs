@@ -1,7 +1,7 @@
 //! The names of settings inside messages.
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 18] = [
+const SETTINGS: [&str; 19] = [
     "checkpoint",
     "device",
     "double_check",
@@ -19,6 +19,7 @@ const SETTINGS: [&str; 18] = [
     "table",
     "threads",
     "values",
+    "variant",
     "winning_only",
 ];
 

@@ -15,13 +15,16 @@ fn a_double_check_names_what_it_did_not_cover() {
         ("30 --save t.zkt --variant black-hole:S4", "reference on cpu", Value::Null),
         ("30 --save /dev/null", "graph on cpu", json!("table")),
         ("130 --stats --misere --memory 60M", "sweep on cpu", json!("shortest, longest, best_play_length")),
-        ("260 --memory 40M", "sweep on cpu, another block size", json!("moves")),
+        ("260 --memory 40M", "sweep on cpu, another block size", json!("moves, terminal_positions")),
     ] {
         let record = desk.record(&format!("solve {job} --double-check --device cpu --threads 2"));
         assert_eq!((&record["checked_by"], &record["unchecked"]), (&json!(route), &unchecked), "{job}");
     }
     let text = desk.text("solve 260 --memory 40M --double-check --device cpu --threads 2");
-    assert!(text.lines().any(|line| line.split_whitespace().eq(["not", "checked", "moves"])), "{text}");
+    assert!(
+        text.lines().any(|line| line.split_whitespace().eq(["not", "checked", "moves,", "terminal_positions"])),
+        "{text}"
+    );
 }
 
 #[test]

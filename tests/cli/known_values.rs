@@ -238,3 +238,33 @@ fn large_c_and_k_do_not_wrap() {
         );
     }
 }
+
+#[test]
+fn the_other_published_games() {
+    let desk = Desk::new();
+    for row in rows("more_games") {
+        let option = if row["game"] == "ordered" { "--variant" } else { "--game" };
+        let game = format!("{} {option} {}", row["n"], row["game"]);
+        let counts = [&COUNTS[..], &["terminal_positions"]].concat();
+        let known: Vec<&str> = counts.into_iter().filter(|&name| !row[name].is_empty()).collect();
+        assert_fields(&desk.record(&format!("solve {game}")), &row, &known);
+        if !row["games"].is_empty() {
+            assert_fields(&desk.record(&format!("lengths {game}")), &row, &["shortest", "longest", "games"]);
+        }
+    }
+}
+
+#[test]
+fn carry_games_on_every_engine() {
+    let desk = Desk::new();
+    for row in rows("carries") {
+        desk.write("carries.toml", format!("terms = [{}]\ncarries = true", row["terms"].replace(' ', ", ")));
+        let game = match &row["recurrence"][..] {
+            "" => "--rules carries.toml".to_owned(),
+            coefficients => format!("--recurrence '{coefficients}'"),
+        };
+        for engine in ["sweep", "graph", "reference"] {
+            assert_fields(&desk.record(&format!("solve {} {game} --engine {engine}", row["n"])), &row, &COUNTS);
+        }
+    }
+}

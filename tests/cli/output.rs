@@ -166,6 +166,8 @@ fn every_command_writes_latex() {
         "solve 5 --teams all:3",
         "solve 9 --strategy any,split-largest",
         "estimate 5",
+        "rules 9",
+        "analyze 4 --game bergman",
         "lengths 9",
         "lengths 8..9 --method count",
         "lengths 9 --method moments --count splits",

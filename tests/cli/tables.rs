@@ -28,6 +28,55 @@ fn tables_of_version_1_open_whole() {
     }
 }
 
+/// The first release did not know that these rules reach every partition.
+#[test]
+fn a_keyed_table_of_a_complete_game_opens_whole() {
+    let desk = Desk::new();
+    desk.write("t.zkt", include_bytes!("../fixtures/table-v1-keyed-complete.zkt"));
+    assert_eq!(desk.record("verify t.zkt")["proved"], true);
+    for list in ["--columns s1,s2,s3,s4,s5,mover_wins", "--where 's2>3' --only losing --columns s1,s2,s3"] {
+        let solved = desk.records(&format!("positions 30 --rules examples/pell.toml {list}"));
+        assert_eq!(desk.records(&format!("positions --table t.zkt {list}")), solved);
+    }
+}
+
+#[test]
+fn tables_of_version_2_open_whole() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures", "fixtures");
+    for (name, game) in [
+        ("recurrence", "20 --recurrence 1,0,1"),
+        ("rules", "30 --rules fixtures/rules-v2.toml"),
+        ("quilt", "12 --game quilt"),
+        ("bergman", "6 --game bergman"),
+    ] {
+        let table = format!("fixtures/table-v2-{name}.zkt");
+        assert_eq!(desk.record(&format!("verify {table}"))["proved"], true);
+        assert_eq!(desk.records(&format!("positions --table {table}")), desk.records(&format!("positions {game}")));
+    }
+}
+
+#[test]
+fn a_table_has_the_least_version_that_can_hold_it() {
+    let desk = Desk::new();
+    let powers_of_2 = "terms = [1]\nrecurrence = [2]\nmoves = ['2 S[i] -> S[i+1] for i >= 1']";
+    desk.write("binary.toml", powers_of_2);
+    for (game, version) in [
+        ("20", 1),
+        ("20 --recurrence 2,2", 1),
+        ("20 --rules examples/fibonacci.toml", 1),
+        ("20 --rules examples/black-hole.toml", 1),
+        ("--from '2^9' --rules binary.toml", 1),
+        ("20 --rules binary.toml", 2),
+        ("20 --rules examples/pell.toml", 2),
+        ("20 --recurrence 2,1", 2),
+        ("20 --game nonconstant", 2),
+    ] {
+        desk.text(&format!("solve {game} --save t.zkt"));
+        assert_eq!(desk.read("t.zkt")[8], version, "{game}");
+    }
+}
+
 #[test]
 fn every_truncation_and_every_flipped_bit_is_named() {
     let reason = |bytes: &[u8]| match verified(bytes) {

@@ -110,6 +110,7 @@ proptest! {
         step in 1..4usize,
         fixed in 0..2u64,
     ) {
+        prop_assume!(!rules_of(&request).has_labels());
         check_slice(&solver(Device::Cpu), &request, across, 2 + (across - 2 + step) % 4, fixed);
     }
 }

@@ -14,10 +14,14 @@ use crate::cli::text::words::describe;
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
 pub struct GameArgs {
-    /// fibonacci (the default), tribonacci, or C,K: each term is C times the sum of the K+1 before it, so that
-    /// Fibonacci is 1,1 (arXiv:1809.04883 counts K one higher)
+    /// fibonacci (the default), tribonacci, nonconstant, quilt, bergman, or C,K: each term is C times the sum of the
+    /// K+1 before it, so that Fibonacci is 1,1 (arXiv:1809.04883 counts K one higher)
     #[arg(long, allow_hyphen_values = true)]
     pub game: Option<String>,
+
+    /// The game of any recurrence, instead of --game: 1,0,1 has the terms S(i+1) = S(i) + S(i-2)
+    #[arg(long, value_name = "COEFFICIENTS", allow_hyphen_values = true, conflicts_with_all = ["game", "rules"])]
+    recurrence: Option<String>,
 
     /// A rule file, instead of --game
     #[arg(long, value_name = "FILE", conflicts_with = "game")]
@@ -53,6 +57,9 @@ impl GameArgs {
     }
 
     fn named_game(&self) -> Result<Option<Game>> {
+        if let Some(coefficients) = &self.recurrence {
+            return format!("recurrence:{coefficients}").parse().map(Some);
+        }
         Ok(match (&self.rules, &self.game) {
             (Some(path), _) => Some(read_rules(path)?),
             (None, Some(name)) => Some(name.parse()?),

@@ -15,6 +15,7 @@ use super::graph::GraphCommand;
 use super::lengths::LengthsCommand;
 use super::play::PlayCommand;
 use super::positions::PositionsCommand;
+use super::rules::RulesCommand;
 use super::simulate::SimulateCommand;
 use super::solve::SolveCommand;
 use super::theorems::TheoremsCommand;
@@ -26,7 +27,7 @@ use crate::cli::launch::Sharing;
 
 /// Solves Zeckendorf games exhaustively, on CPUs and GPUs.
 ///
-/// Players merge and split Fibonacci, Tribonacci or (c,k)-nacci numbers, starting from n ones; the last to move wins.
+/// Players merge and split Fibonacci, Tribonacci or other such numbers, starting from n ones; the last to move wins.
 #[derive(Parser)]
 #[command(
     name = "zeckon",
@@ -54,6 +55,7 @@ pub struct CommandLine {
 enum Command {
     Solve(SolveCommand),
     Estimate(EstimateCommand),
+    Rules(RulesCommand),
     Lengths(LengthsCommand),
     Simulate(SimulateCommand),
     Analyze(AnalyzeCommand),
@@ -80,6 +82,7 @@ impl CommandLine {
             Command::Solve(command) => Sharing::Work(command.long_run.shard),
             Command::Lengths(command) => Sharing::Work(command.long_run.shard),
             Command::Estimate(command) if command.output.output.is_none() => Sharing::Trivial,
+            Command::Rules(command) if command.output.output.is_none() => Sharing::Trivial,
             Command::Devices(command) if command.output.output.is_none() => Sharing::Trivial,
             Command::Completions { .. } => Sharing::Trivial,
             _ => Sharing::Impossible,
@@ -94,6 +97,7 @@ impl CommandLine {
         match &self.command {
             Command::Solve(command) => command.run(context),
             Command::Estimate(command) => command.run(context),
+            Command::Rules(command) => command.run(context),
             Command::Lengths(command) => command.run(context),
             Command::Simulate(command) => command.run(context),
             Command::Analyze(command) => command.run(context),

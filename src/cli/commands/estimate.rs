@@ -139,7 +139,11 @@ impl EstimateCommand {
         lines.add("decomposition", decomposition(request));
         lines.add("positions", cell(&fields["positions"]));
         lines.add("moves", cell(&fields["moves"]));
-        lines.add("solve, sweep engine", on_either(estimate.sweep_bytes, estimate.sweep_gpu_bytes));
+        let sweep = match &estimate.sweep_obstacle {
+            Some(obstacle) => format!("cannot answer {obstacle}"),
+            None => on_either(estimate.sweep_bytes, estimate.sweep_gpu_bytes),
+        };
+        lines.add("solve, sweep engine", sweep);
         lines.add("solve, graph engine", on_either(estimate.graph_bytes, estimate.graph_gpu_bytes));
         lines.add("solve, reference engine", size_in_words(estimate.reference_bytes));
         lines.add("lengths, exact", size_in_words(estimate.exact_bytes) + " at least; more makes fewer passes");
@@ -160,6 +164,7 @@ fn offering(request: &Request) -> Offering {
         .with(&["decomposition", "positions", "moves", "ranks"])
         .with(&["sweep_bytes", "sweep_gpu_bytes", "graph_bytes", "graph_gpu_bytes", "reference_bytes", "exact_bytes"])
         .with(&["float_bytes", "moments_bytes", "simulate_gpu_bytes", "rank_bytes", "rank_traffic_bytes"])
+        .with(&["sweep_obstacle"])
         .showing(&["n", "positions", "moves"])
 }
 
@@ -176,6 +181,7 @@ fn size_fields(estimate: &Estimate) -> Record {
         "simulate_gpu_bytes": size_field(estimate.simulate_gpu_bytes),
         "rank_bytes": size_field(estimate.rank_bytes),
         "rank_traffic_bytes": size_field(estimate.rank_traffic_bytes),
+        "sweep_obstacle": estimate.sweep_obstacle,
     }))
 }
 

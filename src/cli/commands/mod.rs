@@ -14,6 +14,7 @@ mod graph;
 mod lengths;
 mod play;
 mod positions;
+mod rules;
 mod simulate;
 mod solve;
 mod theorems;

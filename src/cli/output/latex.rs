@@ -88,8 +88,9 @@ fn real_number(real: f64) -> String {
     format!("${}}}$", format!("{real:.5e}").replace('e', "\\times10^{"))
 }
 
-/// A position such as `1^12 5`, or a move such as `1^5+6->11 x3`.
+/// A position such as `1^12 5` or `p-2 p0^3`, or a move such as `1^5+6->11 x3`.
 fn pieces(text: &str) -> String {
+    let text = with_subscripts(text);
     let mut parts = text.split('^');
     let mut math = parts.next().unwrap_or_default().replace("{}", "\\emptyset");
     for part in parts {
@@ -99,7 +100,19 @@ fn pieces(text: &str) -> String {
     if let Some((once, times)) = math.split_once(" x") {
         math = format!("({once})\\times{times}");
     }
-    format!("${}$", math.replace(' ', "\\;").replace("->", "\\to"))
+    format!("${}$", math.replace(' ', "\\;").replace("->", "\\to").replace("top", "to p"))
+}
+
+/// `p_{-2}` for each `p-2` of the Bergman game.
+fn with_subscripts(text: &str) -> String {
+    let mut parts = text.split('p');
+    let mut math = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let digits = part.strip_prefix('-').unwrap_or(part);
+        let rest = digits.trim_start_matches(|it: char| it.is_ascii_digit());
+        math += &format!("p_{{{}}}{rest}", &part[..part.len() - rest.len()]);
+    }
+    math
 }
 
 /// Text that prints as it reads.

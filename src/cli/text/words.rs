@@ -15,7 +15,13 @@ pub fn describe(game: &Game, seating: &Seating) -> String {
         Some((1, 1)) => "Fibonacci game".into(),
         Some((1, 2)) => "Tribonacci game".into(),
         Some(_) => format!("({game})-nacci game"),
-        None => format!("Rules \"{game}\""),
+        None if game.rule_text().is_some() => format!("Rules \"{game}\""),
+        None => match game.to_string().as_str() {
+            "nonconstant" => "Non-constant game".into(),
+            "quilt" => "Fibonacci Quilt game".into(),
+            "bergman" => "Bergman game".into(),
+            other => format!("Game of the {}", other.replace(':', " ")),
+        },
     };
     if game.variant() != Variant::Standard {
         words += &format!(", {}", game.variant());

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::gpu::Access::{Read, Write};
-use crate::gpu::{Gpu, Pipeline, constant};
+use crate::gpu::{Gpu, Pipeline, constant, constant_array};
 use crate::layers::packing::Packing;
 use crate::layers::planes::TILE;
 
@@ -44,8 +44,19 @@ fn key_declarations(packing: &Packing) -> String {
         constant("SET_WORDS", packing.set_words),
         format!("alias Lanes = vec{vector_lanes}<u32>;\n"),
         constant("VECTOR_LANES", vector_lanes),
+        last_resorts(packing),
     ]
     .concat()
+}
+
+/// Without a last resort they do not depend on the moves, so that games with keys of one width share their shaders.
+fn last_resorts(packing: &Packing) -> String {
+    let mut set = vec![0u32; packing.set_words];
+    for (played, packed) in packing.moves.iter().enumerate() {
+        set[played / 32] |= u32::from(packed.is_last_resort) << (played % 32);
+    }
+    let rivals = if packing.has_last_resort() { packing.moves.len() } else { 0 };
+    constant("RIVALS", rivals) + &constant_array("last_resorts", "u32", set.iter().map(|word| format!("{word}u")))
 }
 
 pub struct ExpansionStages {

@@ -2,11 +2,11 @@
 
 use super::names::{Grade, Names};
 use super::order::{BlockSize, Order};
-use super::shape::Shape;
+use super::shape::{Shape, leaves_row};
 use crate::error::Result;
 use crate::game::{MoveVector, Rules};
 
-/// A move that leaves its row, which is any but (c+1) S1 -> S2.
+/// A move that leaves its row, which is any but the one that makes an S2.
 ///
 /// No move gives a term that it takes. So a move is legal exactly where the place that it leads to exists.
 pub struct SweepStep {
@@ -65,9 +65,8 @@ impl Geometry {
         let top = top as usize;
         let shape = Shape::new(rules, order.block, top);
         let names = Names::new(order.high_terms(rules), top)?;
-        let leaves_row = |played: &&MoveVector| (2..rules.terms.len()).any(|term| played.change(term) != 0);
         let step = |played| SweepStep::new(played, order.block.low_terms(), &shape, &names);
-        let steps = rules.moves.iter().filter(leaves_row).map(step).collect();
+        let steps = rules.moves.iter().filter(|played| leaves_row(played)).map(step).collect();
         Ok(Self { top, order, shape, names, steps, terms: rules.terms.clone(), moves: rules.moves.clone() })
     }
 

@@ -71,6 +71,10 @@ impl Order {
             let lost = |term: usize| (i64::from(taken[term]) - i64::from(given[term])) * levels[term];
             let needed = rise + (low..made).map(lost).sum::<i64>();
             levels[made] = levels[made].max(needed);
+            // Names are told apart by their grades only if the first two high terms differ in level per value.
+            if made == low + 1 && levels[made] * rules.terms[low] as i64 == levels[low] * rules.terms[made] as i64 {
+                levels[made] += 1;
+            }
         }
         let graded = rules.terms.iter().zip(levels).map(|(&term, level)| Grade { value: term as i64, level });
         graded.skip(low).collect()

@@ -8,8 +8,8 @@
 use std::ops::Range;
 
 use super::order::BlockSize;
-use crate::game::Rules;
 use crate::game::census::partitions;
+use crate::game::{MoveVector, Rules};
 
 /// The positions in a word.
 pub const WORD_BITS: usize = 32;
@@ -18,12 +18,20 @@ pub const WORD_BYTES: usize = size_of::<u32>();
 /// The words of a *line*. Each plane of a block is padded with zeros to whole lines.
 pub const LINE_WORDS: usize = 16;
 
+/// Every move does but the one that makes an S2 of ones.
+pub fn leaves_row(played: &MoveVector) -> bool {
+    played.top_term() >= 2
+}
+
 pub struct Shape {
     /// S2, S3 and S4. A term that is out of play, or is not low, stands as one more than the largest value.
     pub s2: usize,
     pub s3: usize,
     pub s4: usize,
     pub reversed: bool,
+    /// The most that a move out of a row changes the count of S2, and the value of the row.
+    pub s2_reach: usize,
+    pub row_reach: usize,
     /// The words of a column, by its value.
     pub column_words: Vec<usize>,
     /// The words of one plane of a block, by r.
@@ -42,7 +50,11 @@ impl Shape {
         let s4 = term(3);
         let row_words = (0..=top).map(|row| row / s2 as usize / WORD_BITS + 1).collect();
         let column_words = partitions(&[1, s3], row_words);
+        let steps = || rules.moves.iter().filter(|played| leaves_row(played));
+        let row_change = |played: &MoveVector| played.change(0) + s2 as i64 * played.change(1);
         Self {
+            s2_reach: steps().map(|played| played.change(1).unsigned_abs() as usize).max().unwrap_or(0),
+            row_reach: steps().map(|played| row_change(played).unsigned_abs() as usize).max().unwrap_or(0),
             s2: s2 as usize,
             s3: s3 as usize,
             s4: s4 as usize,

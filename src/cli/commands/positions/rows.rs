@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
-use zeckon::{Entry, Request, Result};
+use zeckon::{Entry, Position, Request, Result};
 
 use crate::cli::output::offering::Offering;
 use crate::cli::record::{Record, question};
@@ -84,7 +84,8 @@ impl<'a> PositionRow<'a> {
     pub fn new(request: &Request, fields: &'a PositionFields, gap: &str) -> Result<Self> {
         let terms = request.terms()?;
         let shown = fields.names(terms.len());
-        let legend: Vec<String> = shown.iter().zip(&terms).map(|(name, term)| format!("{name}: {term}")).collect();
+        let legend: Vec<String> =
+            shown.iter().zip(&terms).map(|(name, &term)| format!("{name}: {}", Position::term_name(term))).collect();
         let caption = format!("{gap}{}; counts of {}\n{LAYER_IN_WORDS}", title(request), legend.join(", "));
         let digits_of_n = request.start.total().to_string().len();
         let table = TextTable::new(caption, shown.iter().map(|name| TextColumn::wide(name, digits_of_n)).collect());

@@ -1,11 +1,13 @@
 //! The record of a solution.
 
 use serde_json::{Value, json};
-use zeckon::{Request, Result, Series, Solution, Stats};
+use zeckon::{Request, Result, Series, Solution, Stats, Variant};
 
 use crate::cli::output::offering::Offering;
 use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::text::words::{has_two_seats, side_name};
+
+const TERMINAL_POSITIONS: &str = "terminal_positions";
 
 /// What `--stats` adds.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,11 +51,15 @@ impl Statistic {
     }
 }
 
-/// The fields that count something, of those that `request` gives a value.
+/// The fields that count something, of those that say something about `request`.
 pub fn count_fields(request: &Request) -> Vec<&'static str> {
     let mut names = vec!["positions", "moves"];
     if has_two_seats(&request.seating) {
         names.push("losing_positions");
+    }
+    // A (c,k) game has one end, unless it has a black hole.
+    if request.game.parameters().is_none() || matches!(request.game.variant(), Variant::BlackHole(_)) {
+        names.push(TERMINAL_POSITIONS);
     }
     if request.stats {
         names.extend(Statistic::known_for(request).map(Statistic::name));
@@ -83,6 +89,7 @@ pub fn offering(series: &Series) -> Offering {
     } else {
         offering = offering.with(&["threads"]);
     }
+    offering = offering.with(&[TERMINAL_POSITIONS]);
     let counts = count_fields_of_any(series);
     if series.seatings.len() > 1 {
         offering = offering.showing(&["seats", "n", "winner_name"]);
@@ -90,6 +97,9 @@ pub fn offering(series: &Series) -> Offering {
     }
     let mut integers = vec!["winner"];
     integers.extend(&counts);
+    if !counts.contains(&TERMINAL_POSITIONS) {
+        integers.push(TERMINAL_POSITIONS);
+    }
     offering.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&integers)
 }
 
@@ -120,5 +130,6 @@ pub fn solution_record(request: &Request, solution: &Solution) -> Result<Record>
         let names = &solution.unchecked;
         record.insert("unchecked".into(), if names.is_empty() { Value::Null } else { json!(names.join(", ")) });
     }
+    record.insert(TERMINAL_POSITIONS.into(), json!(solution.terminal_positions.map(|count| count.to_string())));
     Ok(record)
 }

@@ -33,9 +33,8 @@ impl<'s, S: Simd, const REVERSED: bool> Column<'s, S, REVERSED> {
         }
         self.planes.clear();
         for (plane, parities) in self.plan.parities.iter().enumerate() {
-            let [combine, split] = self.plan.inner;
-            let inner = [Children::new(sheet, plane, combine, rows_on), Children::new(sheet, plane, split, rows_on)];
-            self.planes.push(Unsettled::new(sheet.plane(plane), inner, parities));
+            let inner = |index: usize| Children::new(sheet, plane, self.plan.inner[index], rows_on);
+            self.planes.push(Unsettled::new(sheet.plane(plane), self.plan.inner.len(), inner, parities));
         }
     }
 

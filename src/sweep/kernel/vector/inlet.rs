@@ -9,6 +9,9 @@ use super::sheet::{Pad, Sheet};
 use super::square::Square;
 use super::walk::Course;
 
+/// With more, the sheet that is filled next could be one that the same column still reads.
+pub const MOST_SHEETS: usize = 2;
+
 pub struct Inlet {
     /// Its first sheet among those of a thread.
     first_sheet: usize,
@@ -20,9 +23,9 @@ pub struct Inlet {
 }
 
 impl Inlet {
-    /// It needs a sheet for each column that is read at once. Two moves make each term, so that is at most two.
+    /// It needs a sheet for each column that is read at once.
     pub fn new(planes: usize, first_sheet: usize, sheets: usize) -> Self {
-        assert!(sheets <= 2);
+        assert!(sheets <= MOST_SHEETS);
         Self { first_sheet, columns: vec![None; sheets], last_used: 0, squares: vec![Square::EMPTY; planes] }
     }
 

@@ -31,3 +31,4 @@ mod worker;
 
 pub use kernel::VectorKernel;
 pub use scratch::{Scratch, worker_bytes};
+pub use settling::MOST_INNER_STEPS;

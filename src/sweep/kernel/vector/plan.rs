@@ -1,5 +1,6 @@
 //! How the kernel plays each step of a game.
 
+use super::inlet::MOST_SHEETS;
 use super::sheet::Frame;
 use crate::sweep::kernel::carry::running_parity;
 use crate::sweep::layout::{BlockSize, Board, SweepStep, WORD_BITS};
@@ -59,9 +60,9 @@ pub struct StepPlan<'a> {
     pub outer: Vec<Outer<'a>>,
     /// The *sources*, which are the other blocks that outer steps lead to: the index of one step into each.
     pub sources: Vec<usize>,
-    /// The combine and the split that make an S3, which lead to the row solved before. If only one is in play it
-    /// stands twice. If neither is, a column has one row, and any shift finds zeros.
-    pub inner: [RowShift; 2],
+    /// The steps that make an S3, which lead to the row solved before. If none is in play a column has one row, and
+    /// any shift finds zeros, so one stands in.
+    pub inner: Vec<RowShift>,
     /// By plane and word of a row: the running parity of the changes of camp.
     pub parities: Vec<Vec<u32>>,
 }
@@ -77,7 +78,7 @@ impl<'a> StepPlan<'a> {
             if geometry.is_aligned(step) {
                 aligned.push(index);
             } else if step.leaves_block() {
-                let source = find_or_add_source(&geometry.steps, &mut sources, index);
+                let source = find_or_add_source(&geometry.steps, &outer, &mut sources, index);
                 outer.push(Outer::new(board, step, Some(source)));
             } else if step.column_change != 0 {
                 outer.push(Outer::new(board, step, None));
@@ -89,21 +90,17 @@ impl<'a> StepPlan<'a> {
         if geometry.shape.reversed {
             outer.reverse();
         }
-        assert!(inner.len() <= 2, "two moves make an S3");
-        let inner = [inner.first(), inner.last()].map(|shift| shift.copied().unwrap_or_default());
+        if inner.is_empty() {
+            inner.push(RowShift::default());
+        }
         let parities_along = |changes: &Vec<u32>| changes.iter().copied().map(running_parity).collect();
         let parities = board.camp_changes.iter().map(parities_along).collect();
         let frame = Frame::new(&geometry.shape, board.n, board.planes);
-        let is_within_margins = |step: &SweepStep| {
-            step.row_change.unsigned_abs() <= geometry.shape.s3
-                && step.s2_change.unsigned_abs() <= frame.margin_words * WORD_BITS
-        };
-        assert!(geometry.steps.iter().all(is_within_margins));
         Self { board, frame, aligned, outer, sources, inner, parities }
     }
 
     pub fn steps_into(&self, source: usize) -> usize {
-        self.outer.iter().filter(|outer| outer.source == Some(source)).count()
+        steps_into(&self.outer, source)
     }
 
     /// The column that a step leads to from `column`, if any lane could have it.
@@ -122,10 +119,17 @@ impl<'a> StepPlan<'a> {
     }
 }
 
-fn find_or_add_source(steps: &[SweepStep], sources: &mut Vec<usize>, index: usize) -> usize {
-    let found = sources.iter().position(|&other| steps[other].name_change == steps[index].name_change);
+/// A block that more steps lead to than an inlet has sheets is several sources.
+fn find_or_add_source(steps: &[SweepStep], outer: &[Outer], sources: &mut Vec<usize>, index: usize) -> usize {
+    let has_room = |source: usize| steps_into(outer, source) < MOST_SHEETS;
+    let is_same_block = |source: usize| steps[sources[source]].name_change == steps[index].name_change;
+    let found = (0..sources.len()).find(|&source| is_same_block(source) && has_room(source));
     found.unwrap_or_else(|| {
         sources.push(index);
         sources.len() - 1
     })
+}
+
+fn steps_into(outer: &[Outer], source: usize) -> usize {
+    outer.iter().filter(|outer| outer.source == Some(source)).count()
 }

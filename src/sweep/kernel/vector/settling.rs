@@ -12,6 +12,8 @@ use crate::sweep::layout::WORD_BITS;
 /// for the Fibonacci and Tribonacci games. Any further step gets a pass of its own.
 const WHOLE_SLOTS: usize = 3;
 const SPLIT_SLOTS: usize = 4;
+/// A step within a column cannot have such a pass, since each row waits for the one before.
+pub const MOST_INNER_STEPS: usize = SPLIT_SLOTS;
 
 /// The children of each place by one step.
 #[derive(Clone, Copy)]
@@ -63,12 +65,14 @@ pub struct Unsettled<'s> {
 }
 
 impl<'s> Unsettled<'s> {
-    /// `inner` are its children within the column.
+    /// `inner` gives its children by each of the `inner_steps` within the column, of which there is at least one.
     #[inline(always)]
-    pub fn new(own: View<'s>, inner: [Children<'s>; 2], parities: &'s [u32]) -> Self {
-        let mut split = [inner[0]; SPLIT_SLOTS];
-        split[1] = inner[1];
-        Self { own, parities, whole: [own; WHOLE_SLOTS], split, whole_taken: 0, split_taken: inner.len() }
+    pub fn new(own: View<'s>, inner_steps: usize, inner: impl Fn(usize) -> Children<'s>, parities: &'s [u32]) -> Self {
+        let mut split = [inner(0); SPLIT_SLOTS];
+        for (step, slot) in split[..inner_steps].iter_mut().enumerate().skip(1) {
+            *slot = inner(step);
+        }
+        Self { own, parities, whole: [own; WHOLE_SLOTS], split, whole_taken: 0, split_taken: inner_steps }
     }
 
     /// Adds children in another column. `places` are all of this column's.

@@ -34,8 +34,8 @@ pub struct Frame {
     row_stride: usize,
     /// The words of the longest row.
     pub words: usize,
-    /// How many words a step may lead along a row. Across rows, none leads further than to the next.
-    pub margin_words: usize,
+    /// How many words a step may lead along a row.
+    margin_words: usize,
     /// The places of a plane, and the lines before and after them.
     places: usize,
     margin: usize,
@@ -44,13 +44,13 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(shape: &Shape, n: usize, planes: usize) -> Self {
-        // No move takes or gives more S2 than one S2 is worth, and without S3 there is no step at all.
-        let margin_words = if shape.s3 <= n { shape.s2.div_ceil(WORD_BITS) } else { 0 };
+        let margin_words = shape.s2_reach.div_ceil(WORD_BITS);
+        let margin_rows = shape.row_reach.div_ceil(shape.s3).max(1);
         let words = shape.row_words(n);
-        // One more is cleared above the last.
-        let rows = n / shape.s3 + 2;
+        // Those that a step can lead to above the last are cleared.
+        let rows = n / shape.s3 + 1 + margin_rows;
         let is_short = words <= SHORT_ROW_WORDS;
-        let word_stride = if is_short { (rows + 1) | 1 } else { 1 };
+        let word_stride = if is_short { (rows + margin_rows) | 1 } else { 1 };
         let row_stride = if is_short { 1 } else { (words + margin_words) | 1 };
         Self {
             word_stride,
@@ -58,7 +58,7 @@ impl Frame {
             words,
             margin_words,
             places: (words - 1) * word_stride + (rows - 1) * row_stride + 1,
-            margin: margin_words * word_stride + row_stride,
+            margin: margin_words * word_stride + margin_rows * row_stride,
             planes,
         }
     }

@@ -1,0 +1,43 @@
+//! The moves of a game at one total, as a list for people.
+
+use super::counted::gives_change;
+use super::definition::Game;
+use super::move_vector::MoveVector;
+use super::named_move::Move;
+use super::rules::Rules;
+use super::variant::Variant;
+use crate::error::Result;
+
+/// One of [`Game::moves_in_play`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MoveInPlay {
+    /// What it takes and gives.
+    pub played: Move,
+    /// Whether it is a split and no combine, as [`Counted`](crate::Counted) tells them apart. A black hole can make one
+    /// move of two, and so leave that open.
+    pub is_split: Option<bool>,
+    /// Whether it is legal only where no move is that is not a last resort.
+    pub is_last_resort: bool,
+}
+
+impl Game {
+    /// Every move that a total of `n` can pay for, by the largest term that it takes or gives.
+    ///
+    /// ```
+    /// let moves = zeckon::Game::recurrence(&[2, 1])?.moves_in_play(9)?;
+    /// let names: Vec<String> = moves.iter().map(|rule| rule.played.to_string()).collect();
+    /// assert_eq!(names, ["1+1+1->3", "1+3+3->7", "3+3+3->1+1+7"]);
+    /// # Ok::<(), zeckon::Error>(())
+    /// ```
+    pub fn moves_in_play(&self, n: u64) -> Result<Vec<MoveInPlay>> {
+        let rules = Rules::at(self, n)?;
+        let standard = Rules::at(&self.clone().with_variant(Variant::Standard), n)?;
+        let describe = |vector: &MoveVector| MoveInPlay {
+            played: vector.named(&rules.terms, 1),
+            is_split: gives_change(vector, &rules, &standard),
+            is_last_resort: vector.is_last_resort,
+        };
+        Ok(rules.moves.iter().filter(|vector| rules.can_hold(&vector.take)).map(describe).collect())
+    }
+}
