@@ -59,6 +59,7 @@ mod gpu;
 mod graph;
 mod layers;
 mod lengths;
+mod ordered;
 mod plan;
 mod prefetch;
 mod reference;

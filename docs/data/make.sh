@@ -23,6 +23,10 @@ zeckon threshold --game 2,1 --teams all:3..6 --up-to 1000 -o thresholds-alliance
 zeckon threshold --teams all:3..6:3 --up-to 150 -o thresholds-three-teams.csv
 zeckon solve 1..600 --variant reversed -o reversed-winner.bfile
 zeckon solve 1..250 --variant accelerated -o accelerated-winner.bfile
+zeckon solve 1..40 --variant ordered -o ordered-winner.bfile
+zeckon solve 1..150 --game quilt -o quilt-winner.bfile
+zeckon solve 1..25 --game bergman -o bergman-winner.bfile
+zeckon solve 1..2000 --game nonconstant -o nonconstant-winner.bfile
 zeckon solve 1..700 --field losing_positions -o losing-positions.bfile
 zeckon lengths 1..250 --method count --field games -o games.bfile
 zeckon simulate 1..10000 --strategy split-smallest --field sample_max -o longest.bfile

@@ -1,5 +1,7 @@
 //! The published claims, checked by search.
 
+use std::collections::BTreeSet;
+
 use super::distribution::Distribution;
 use super::published::{Claim, Property, claims};
 use super::request::Request;
@@ -12,7 +14,7 @@ use crate::lengths::{Measure, Method};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The last n checked: the limit asked for, unless memory ended it sooner.
+    /// The last n checked: the limit asked for, unless memory or the claim itself ended it sooner.
     pub checked_up_to: u64,
     /// Whether it holds so far; `None` if the search did not reach the n that it speaks of.
     pub holds: Option<bool>,
@@ -52,7 +54,7 @@ impl Solver {
     ///
     /// It is refused unless the Fibonacci game can be solved so far. A claim that needs more memory than that is
     /// checked as far as it fits. Those about every (c,k) game are taken for k up to 3, and each c up to 10 whose bound
-    /// is reached.
+    /// is reached. That about the Bergman game is checked up to n = 16.
     pub fn check_claims(&self, up_to: u64, mut emit: impl FnMut(&Claim, Verdict) -> Result<()>) -> Result<()> {
         let claims = claims(up_to)?;
         self.admit(&Request::new(claims[0].game.clone(), up_to)?, Task::Solve)?;
@@ -64,6 +66,7 @@ impl Solver {
 }
 
 fn check(solver: &Solver, claim: &Claim, up_to: u64) -> Result<Verdict> {
+    let up_to = up_to.min(claim.last_checked);
     let mut verdict = Verdict::default();
     match search(solver, claim, up_to, &mut verdict) {
         Ok(()) => verdict.checked_up_to = up_to,
@@ -92,13 +95,21 @@ fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> 
         }
         return Ok(());
     }
+    let mut winners = BTreeSet::new();
     solver.solve_each(requests, |request, solution| {
+        let n = request.start.total();
+        winners.insert(solution.winner);
         let contradiction = match claim.property {
             Property::Winner(claimed) => other_winner(&solution, claimed),
             Property::TwiceATerm => other_winner(&solution, Some(1)),
-            _ => other_shortest_game(request, &solution)?,
+            Property::FirstPlayerExceptAt(exception) => {
+                other_winner(&solution, Some(if n == exception { 2 } else { 1 }))
+            }
+            Property::EitherPlayer => (winners.len() < 2).then(|| "one player has won every n so far".into()),
+            Property::EndsAtDecomposition => other_end(request, &solution)?,
+            Property::ShortestGame | Property::EveryLength => other_shortest_game(request, &solution)?,
         };
-        verdict.add(claim, request.start.total(), contradiction);
+        verdict.add(claim, n, contradiction);
         Ok(())
     })
 }
@@ -114,6 +125,18 @@ fn other_winner(solution: &Solution, claimed: Option<u8>) -> Option<String> {
         Some(side) => Some(format!("player {side} wins")),
         None => Some("nobody can force a win".into()),
     }
+}
+
+/// If there is only one end, any game finds it.
+fn other_end(request: &Request, solution: &Solution) -> Result<Option<String>> {
+    if let Some(ends @ 2..) = solution.terminal_positions {
+        return Ok(Some(format!("play can end in {ends} positions")));
+    }
+    let mut here = request.start.clone();
+    while let Some((_, after)) = request.game.moves(&here)?.pop() {
+        here = after;
+    }
+    Ok((here != request.game.decomposition(request.start.total())?).then(|| format!("play ends at {here}")))
 }
 
 fn other_shortest_game(request: &Request, solution: &Solution) -> Result<Option<String>> {
@@ -156,5 +179,10 @@ mod tests {
             claim.property = Property::EveryLength;
         });
         assert_eq!(gaps.counterexample, at(4, "no game has 2 moves"));
+        let other_end = verdict(|claim| {
+            claim.game = Game::quilt();
+            claim.property = Property::EndsAtDecomposition;
+        });
+        assert_eq!(other_end.counterexample, at(6, "play ends at 2 4"));
     }
 }

@@ -1,9 +1,10 @@
 //! A distribution of game lengths, however it was found.
 
+use super::request::Request;
 use super::solution::VERSION;
 use crate::game::{Counted, Side};
 use crate::lengths::{Frequency, Lengths};
-use crate::plan::{Cost, Device, Profile, Question};
+use crate::plan::{Cost, Device, Profile};
 use crate::simulate::Strategy;
 
 /// The answer to [`Solver::lengths`](crate::Solver::lengths) and [`Solver::simulate`](crate::Solver::simulate).
@@ -110,10 +111,10 @@ impl Distribution {
         Some(greatest)
     }
 
-    pub(super) fn new(question: &Question, lengths: Lengths, cost: Cost) -> Self {
-        let seating = &question.subject.seating;
-        let of_seat = |seat| win_probability(question, seating.side_of(seat), &lengths.modulo_seats);
-        let seats = if question.counted == Counted::Moves { seating.len() } else { 0 };
+    pub(super) fn new(request: &Request, lengths: Lengths, cost: Cost) -> Self {
+        let seating = &request.seating;
+        let of_seat = |seat| win_probability(request, seating.side_of(seat), &lengths.modulo_seats);
+        let seats = if request.counted == Counted::Moves { seating.len() } else { 0 };
         Self {
             shortest: lengths.shortest.into(),
             longest: lengths.longest.into(),
@@ -134,13 +135,13 @@ impl Distribution {
 }
 
 /// The length of a game, modulo the number of seats, tells who moved last.
-fn win_probability(question: &Question, side: Side, modulo_seats: &[f64]) -> f64 {
-    let seating = &question.subject.seating;
+fn win_probability(request: &Request, side: Side, modulo_seats: &[f64]) -> f64 {
+    let seating = &request.seating;
     let mut sum = 0.0;
     for (length, probability) in modulo_seats.iter().enumerate() {
-        let last_seat = (question.first_seat + length + seating.len() - 1) % seating.len();
+        let last_seat = (request.to_move - 1 + length + seating.len() - 1) % seating.len();
         let moved_last = seating.side_of(last_seat) == side;
-        if moved_last != question.rules().misere {
+        if moved_last != request.game.is_misere() {
             sum += probability;
         }
     }

@@ -4,7 +4,8 @@ use super::request::{Count, Request};
 use super::solver::Solver;
 use crate::error::{Error, Result, refuse};
 use crate::lengths::Method;
-use crate::plan::{Forecasts, Job, Question, Site, Sizer};
+use crate::plan::{Forecasts, Job, OrderedJob, OrderedQuestion, Question, Site, Sizer};
+use crate::reference::ReferenceTask;
 
 /// The answer to [`Solver::estimate`].
 ///
@@ -27,6 +28,8 @@ pub struct Estimate {
     pub graph_bytes: Option<f64>,
     /// What the graph engine takes of a GPU's memory.
     pub graph_gpu_bytes: Option<f64>,
+    /// Solving the ordered game by its own engine.
+    pub ordered_bytes: Option<f64>,
     /// Solving by the reference engine.
     pub reference_bytes: Option<f64>,
     /// The least for [`Method::Exact`]. With more it makes fewer passes.
@@ -51,8 +54,11 @@ impl Solver {
         if ranks == 0 {
             refuse!("a job has at least one rank");
         }
-        let question = &request.question()?;
         let count = request.count()?;
+        if let Some(question) = request.ordered_question()? {
+            return Ok(Estimate { count, ..self.of_lists(&question) });
+        }
+        let question = &request.question()?;
         let simulation =
             Sizer::imagined(&self.machine, Site::AnyGpu, 1).need(question, Job::Simulation { samples: u64::MAX })?;
         let simulate_gpu_bytes = Some(simulation.kernel);
@@ -74,6 +80,19 @@ impl Solver {
             rank_traffic_bytes,
             ..others
         })
+    }
+
+    fn of_lists(&self, question: &OrderedQuestion) -> Estimate {
+        let sizer = Sizer::imagined(&self.machine, Site::Cpu, 1);
+        let rules = &question.rules;
+        let bytes = |job: OrderedJob| rules.starts_from_ones().then(|| sizer.process_bytes(job.need(rules)));
+        Estimate {
+            sweep_obstacle: Some("the ordered game".into()),
+            ordered_bytes: if question.table_obstacle().is_none() { bytes(OrderedJob::Table) } else { None },
+            reference_bytes: bytes(OrderedJob::Reference(ReferenceTask::Solving)),
+            exact_bytes: bytes(OrderedJob::Reference(ReferenceTask::CountingGames)),
+            ..Estimate::default()
+        }
     }
 
     fn all_but_sweeps(&self, question: &Question) -> Result<Estimate> {

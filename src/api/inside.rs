@@ -3,7 +3,7 @@
 use super::request::Request;
 use super::solver::Solver;
 use crate::error::{Result, refuse};
-use crate::game::Selection;
+use crate::game::{Selection, Variant};
 use crate::graph::{CensusBy, CensusClass};
 use crate::plan::{self, Engine, Shelf};
 use crate::simulate::Strategy;
@@ -20,6 +20,9 @@ pub struct Analyst<'a> {
 impl Analyst<'_> {
     /// As [`Solver::situation`].
     pub fn situation(&mut self, request: &Request) -> Result<Situation> {
+        if request.game.variant() == Variant::Ordered {
+            return self.solver.situation(request);
+        }
         self.shelf.situation(self.solver.runner(), &request.question()?)
     }
 }

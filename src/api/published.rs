@@ -21,6 +21,12 @@ pub enum Property {
     ShortestGame,
     /// Every length from the shortest to the longest occurs.
     EveryLength,
+    /// Player 1 wins, but for this one n.
+    FirstPlayerExceptAt(u64),
+    /// Each of two players wins some n up to this one.
+    EitherPlayer,
+    /// Every game ends at the greedy decomposition.
+    EndsAtDecomposition,
 }
 
 /// A published statement about one game and seating.
@@ -37,6 +43,8 @@ pub struct Claim {
     pub seating: Seating,
     /// The least n that it speaks of.
     pub from: u64,
+    /// It is checked no further: it speaks of no larger n, or that would take minutes.
+    pub(super) last_checked: u64,
     pub(super) property: Property,
 }
 
@@ -54,6 +62,7 @@ impl Claim {
             game: Game::fibonacci(),
             seating: Seating::default(),
             from,
+            last_checked: u64::MAX,
             property,
         }
     }
@@ -90,6 +99,7 @@ pub fn claims(up_to: u64) -> Result<Vec<Claim>> {
         }
     }
     claims.extend(of_lengths_and_variants());
+    claims.extend(of_other_games()?);
     Ok(claims)
 }
 
@@ -143,4 +153,25 @@ fn of_lengths_and_variants() -> [Claim; 4] {
         Claim::new(accelerated, "Fibonacci Quarterly 62 (2024)", 10, Property::Winner(Some(1)))
             .of_game(Game::fibonacci().with_variant(Variant::Accelerated)),
     ]
+}
+
+fn of_other_games() -> Result<Vec<Claim>> {
+    const NONCONSTANT: &str = "arXiv:2009.12475";
+    let either = "Non-constant: either of two players can win";
+    let mut claims = vec![Claim::new(either, NONCONSTANT, 2, Property::EitherPlayer).of_game(Game::nonconstant())];
+    let nobody =
+        "Non-constant: with more than three players, nobody has a winning strategy (the bound is the search's)";
+    for players in 4..=6 {
+        let claim = Claim::new(nobody, NONCONSTANT, 14, Property::Winner(None)).of_game(Game::nonconstant());
+        claims.push(claim.of_players(players)?);
+    }
+
+    let ordered = "Fibonacci, ordered: player 1 wins for 2 <= n <= 25, except n = 18";
+    let ordered = Claim::new(ordered, "arXiv:2508.20222", 2, Property::FirstPlayerExceptAt(18));
+    claims.push(Claim { last_checked: 25, ..ordered.of_game(Game::fibonacci().with_variant(Variant::Ordered)) });
+
+    let bergman = "Bergman: every game ends at n in base phi";
+    let bergman = Claim::new(bergman, "arXiv:2109.00117", 1, Property::EndsAtDecomposition);
+    claims.push(Claim { last_checked: 16, ..bergman.of_game(Game::bergman()) });
+    Ok(claims)
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::game::census::{Census, MAX_COUNTED};
-use crate::game::{Counted, Game, Position, Seating};
-use crate::plan::{self, Engine, Question};
+use crate::game::{Counted, Game, Position, Seating, Variant};
+use crate::plan::{self, Engine, OrderedQuestion, Question};
 
 /// A game, a start and a seating. Make one with [`Request::new`] or [`Request::from_position`], then set fields.
 #[derive(Clone, Debug)]
@@ -71,12 +71,21 @@ impl Request {
 
     /// The terms in play, from 1 up. Counts of pieces come in this order.
     pub fn terms(&self) -> Result<Vec<u64>> {
+        if let Some(question) = self.ordered_question()? {
+            return Ok(question.rules.terms);
+        }
         Ok(self.question()?.subject.rules.terms)
     }
 
     /// The positions and moves, if a formula gives them: in a game that is sure to reach every partition of n.
     /// An n over [`Count::MAX_N`] is an error.
     pub fn count(&self) -> Result<Option<Count>> {
+        if let Some(OrderedQuestion { rules, .. }) = self.ordered_question()? {
+            let census = rules.starts_from_ones().then(|| rules.census());
+            return Ok(
+                census.map(|census| Count { positions: census.positions.to_string(), moves: census.moves.to_string() })
+            );
+        }
         let rules = self.question()?.subject.rules;
         if !rules.is_complete() && rules.n <= MAX_COUNTED {
             return Ok(None);
@@ -87,6 +96,9 @@ impl Request {
 
     /// The positions of [`Request::count`] as a float, or `None` wherever that has no answer.
     pub fn approximate_positions(&self) -> Result<Option<f64>> {
+        if self.game.variant() == Variant::Ordered {
+            return Ok(self.count()?.and_then(|count| count.positions.parse().ok()));
+        }
         Ok(self.question()?.positions)
     }
 
@@ -101,9 +113,27 @@ impl Request {
         Ok(Self { start: self.game.start(n)?, ..self.clone() })
     }
 
-    /// Checks the request, and makes its rules.
+    /// As [`Request::question`], if the game is the ordered one.
+    pub(crate) fn ordered_question(&self) -> Result<Option<OrderedQuestion>> {
+        if self.game.variant() != Variant::Ordered {
+            return Ok(None);
+        }
+        Ok(Some(OrderedQuestion {
+            engine: self.engine,
+            counted: self.counted.clone(),
+            wants_stats: self.stats,
+            wants_table: self.save.is_some(),
+            wants_double_check: self.double_check,
+            ..OrderedQuestion::new(&self.game, &self.start, &self.seating, self.to_move)?
+        }))
+    }
+
+    /// Checks the request, and makes its rules. It refuses the ordered game.
     pub(crate) fn question(&self) -> Result<Question> {
         let mut question = Question::new(&self.game, &self.start, &self.seating, self.to_move)?;
+        if self.engine == Engine::Ordered {
+            refuse!("the ordered engine answers only `variant = ordered`; leave out `engine`");
+        }
         question.engine = self.engine;
         question.counted = self.counted.clone();
         question.wants_stats = self.stats;

@@ -71,14 +71,15 @@ impl Solver {
     /// Fails as `task` would before it starts: if the request is wrong, or does not fit in memory.
     pub fn admit(&self, request: &Request, task: Task) -> Result<()> {
         let runner = self.runner();
-        let question = request.question()?;
-        match task {
-            Task::Solve => plan::admit_solve(runner, &question),
-            Task::Lengths(measure, method) => {
-                plan::check_method(measure, method)?;
-                plan::admit_lengths(runner, &question, method).map(drop)
-            }
-            Task::Census(by) => plan::admit_census(runner, &question, by).map(drop),
+        if let Task::Lengths(measure, method) = task {
+            plan::check_method(measure, method)?;
+        }
+        match (task, request.ordered_question()?) {
+            (Task::Solve, Some(question)) => question.admit_solve(runner),
+            (Task::Solve, None) => plan::admit_solve(runner, &request.question()?),
+            (Task::Lengths(_, method), Some(question)) => question.admit_lengths(runner, method),
+            (Task::Lengths(_, method), None) => plan::admit_lengths(runner, &request.question()?, method).map(drop),
+            (Task::Census(by), _) => plan::admit_census(runner, &request.question()?, by).map(drop),
         }
     }
 
@@ -94,10 +95,12 @@ impl Solver {
 
     /// Plays games from the start of `request`, and gives the distribution of the sample.
     pub fn simulate(&self, request: &Request, simulation: &Simulation) -> Result<Distribution> {
-        let question = request.question()?;
         let sampling = Sampling::new(simulation.samples, simulation.seed)?;
-        let (lengths, cost) = plan::simulate(self.runner(), &question, &simulation.strategies, sampling)?;
-        Ok(Distribution::new(&question, lengths, cost))
+        let (lengths, cost) = match request.ordered_question()? {
+            Some(question) => question.simulate(self.runner(), &simulation.strategies, sampling)?,
+            None => plan::simulate(self.runner(), &request.question()?, &simulation.strategies, sampling)?,
+        };
+        Ok(Distribution::new(request, lengths, cost))
     }
 
     /// Shows `visit` the size of each layer, from the start on.
@@ -108,20 +111,28 @@ impl Solver {
     /// Solves `request` for perfect play, and gives its start. A small game is kept in memory, and a large one is swept
     /// into a temporary table.
     pub fn situation(&self, request: &Request) -> Result<Situation> {
-        let oracle = plan::oracle(self.runner(), &request.question()?)?;
+        let oracle = match request.ordered_question()? {
+            Some(question) => question.oracle(self.runner())?,
+            None => plan::oracle(self.runner(), &request.question()?)?,
+        };
         Situation::new(&Arc::new(oracle), &request.start, request.to_move)
     }
 }
 
 /// Call it on one of the solver's threads.
 pub fn solve(runner: Runner, request: &Request) -> Result<Solution> {
-    let answer = plan::solve(runner, &request.question()?, request.save.as_deref())?;
+    let answer = match request.ordered_question()? {
+        Some(question) => question.solve(runner)?,
+        None => plan::solve(runner, &request.question()?, request.save.as_deref())?,
+    };
     Ok(Solution::new(answer, runner.machine.threads()))
 }
 
 pub fn lengths(runner: Runner, request: &Request, measure: Measure, method: Method) -> Result<Distribution> {
     plan::check_method(measure, method)?;
-    let question = request.question()?;
-    let (lengths, cost) = plan::lengths(runner, &question, measure, method)?;
-    Ok(Distribution::new(&question, lengths, cost))
+    let (lengths, cost) = match request.ordered_question()? {
+        Some(question) => question.lengths(runner, method)?,
+        None => plan::lengths(runner, &request.question()?, measure, method)?,
+    };
+    Ok(Distribution::new(request, lengths, cost))
 }

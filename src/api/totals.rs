@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::error::{Result, refuse};
 use crate::game::census::{MAX_COUNTED, partitions};
-use crate::game::{Game, Rules};
+use crate::game::{Game, Rules, Variant};
 use crate::store::Shard;
 
 /// The most n that are dealt among shards.
@@ -174,7 +174,11 @@ struct DealtPart {
 /// The partitions of every n up to `largest` that is counted: a measure of work that is the same on every machine.
 fn work_by_n(game: &Game, largest: u64) -> Result<Vec<f64>> {
     let largest = largest.min(MAX_COUNTED);
-    Ok(partitions(&Rules::at(game, largest)?.terms, vec![1.0; largest as usize + 1]))
+    let terms = match game.variant() {
+        Variant::Ordered => game.terms_up_to(largest)?,
+        _ => Rules::at(game, largest)?.terms,
+    };
+    Ok(partitions(&terms, vec![1.0; largest as usize + 1]))
 }
 
 #[cfg(test)]

@@ -99,7 +99,7 @@ pub fn parse(text: &str) -> Result<Position> {
         };
         heaps.push(Heap { term, count });
     }
-    let position = Position::of_any_heaps(&heaps);
+    let position = Position::of_list(&heaps).sorted();
     if !(1..=MOST_CHIPS).contains(&position.heaps().map(|heap| heap.count).sum()) {
         refuse!("'{text}' must have from 1 to {MOST_CHIPS} chips; {EXAMPLE}");
     }

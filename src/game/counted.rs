@@ -13,6 +13,8 @@ use crate::error::{Result, refuse};
 /// The refusal of an unknown move names so many real ones of about its size.
 const MOVES_SUGGESTED: usize = 3;
 
+pub const ONLY_MOVES_WHEN_ORDERED: &str = "in the ordered game all moves count; leave out `count`";
+
 /// The moves that make up the length of a game. In accelerated play a turn counts once, however often it repeats its
 /// move.
 ///
@@ -46,6 +48,9 @@ impl Counted {
             if kind.to_string().eq_ignore_ascii_case(text.trim()) {
                 return Ok(kind);
             }
+        }
+        if game.variant() == Variant::Ordered {
+            refuse!("{ONLY_MOVES_WHEN_ORDERED}");
         }
         let Some(total @ 1..=MAX_TOTAL) = taken_total(text) else {
             refuse!(

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use super::family::{Family, NONCONSTANT, QUILT};
 use super::nacci::Nacci;
 use super::named_move::Move;
+use super::ordered::OrderedRules;
+use super::playable::Playable;
 use super::position::{MAX_TOTAL, Position, check_total};
 use super::recurrence::Recurrence;
 use super::rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
@@ -139,23 +141,30 @@ impl Game {
     }
 
     /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
-    /// that many ones, and `{}` is the empty board. In the Bergman game it reads such as `p-2 p0^3 p1`.
+    /// that many ones, and `{}` is the empty board. In the Bergman game it reads such as `p-2 p0^3 p1`. In the ordered
+    /// game the pieces stand as they are written.
     pub fn position(&self, text: &str) -> Result<Position> {
-        if self.family == Family::Bergman { bergman::parse(text) } else { notation::parse(text, &self.known_terms()) }
+        if self.family == Family::Bergman {
+            return bergman::parse(text);
+        }
+        let position = notation::parse(text, &self.known_terms())?;
+        Ok(if self.variant == Variant::Ordered { position } else { position.sorted() })
     }
 
     /// Each legal move at `position`, and where it leads.
     ///
     /// Accelerated play from a large total can have more than a million, which is [`Error::TooBig`].
     pub fn moves(&self, position: &Position) -> Result<Vec<(Move, Position)>> {
+        if self.variant == Variant::Ordered {
+            return Ok(options_at_start(&OrderedRules::new(self, position)?));
+        }
         let rules = Rules::new(self, position)?;
         let count = rules.turn_count(&rules.start);
         if count > MAX_LISTED_MOVES {
             let message = format!("{position} has {count} moves; the most that are listed is {MAX_LISTED_MOVES}");
             return Err(Error::TooBig(message));
         }
-        let turns = rules.turns(&rules.start);
-        Ok(turns.into_iter().map(|turn| (rules.move_of(&turn), rules.position(&turn.after))).collect())
+        Ok(options_at_start(&rules))
     }
 
     /// The terms up to `n`. The empty board still has a count of ones.
@@ -180,6 +189,21 @@ impl Game {
     /// The first terms, as far as any position can reach.
     pub(crate) fn known_terms(&self) -> Vec<u64> {
         self.family.known_terms()
+    }
+}
+
+fn options_at_start(rules: &dyn Playable) -> Vec<(Move, Position)> {
+    let start = rules.start();
+    rules.turns(start).iter().map(|turn| (rules.move_of(start, turn), rules.position(&turn.after))).collect()
+}
+
+impl OrderedRules {
+    /// The rules of `game`, whose variant is the ordered one, for play from `start`.
+    pub fn new(game: &Game, start: &Position) -> Result<Self> {
+        if game.family != Family::Nacci(Nacci::FIBONACCI) {
+            refuse!("only the Fibonacci game can be ordered; leave out `variant`");
+        }
+        Self::on_terms(game.terms(start.total())?, start, game.misere)
     }
 }
 

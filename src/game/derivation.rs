@@ -18,7 +18,7 @@ pub fn usual_start(family: &Family, variant: Variant, n: u64) -> Result<Position
     check_total(n)?;
     match variant {
         Variant::Reversed => family.decomposition(n),
-        Variant::Standard | Variant::Accelerated | Variant::BlackHole(_) => family.ones(n),
+        Variant::Standard | Variant::Accelerated | Variant::BlackHole(_) | Variant::Ordered => family.ones(n),
     }
 }
 
@@ -34,6 +34,11 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
         Variant::Accelerated => derivation.check_no_last_resort(variant)?,
         Variant::Reversed => derivation.reverse(n)?,
         Variant::BlackHole(hole) => derivation.open_black_hole(hole, start)?,
+        // Whatever can answer it has asked for its own rules, so this is all else.
+        Variant::Ordered => refuse!(
+            "the ordered game can only be solved, estimated, analysed, played, simulated, and have its lengths counted; \
+             it has no tables, lists of positions, graphs, censuses or tests of a strategy"
+        ),
     }
     let Derivation { terms, moves, weights, mut doubt } = derivation;
     if n == 0 || *start != usual_start(family, variant, n)? {

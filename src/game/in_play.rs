@@ -4,6 +4,7 @@ use super::counted::gives_change;
 use super::definition::Game;
 use super::move_vector::MoveVector;
 use super::named_move::Move;
+use super::ordered::OrderedRules;
 use super::rules::Rules;
 use super::variant::Variant;
 use crate::error::Result;
@@ -15,7 +16,7 @@ pub struct MoveInPlay {
     /// What it takes and gives.
     pub played: Move,
     /// Whether it is a split and no combine, as [`Counted`](crate::Counted) tells them apart. A black hole can make one
-    /// move of two, and so leave that open.
+    /// move of two, and so leave that open; and a swap of the ordered game is neither.
     pub is_split: Option<bool>,
     /// Whether it is legal only where no move is that is not a last resort.
     pub is_last_resort: bool,
@@ -31,6 +32,10 @@ impl Game {
     /// # Ok::<(), zeckon::Error>(())
     /// ```
     pub fn moves_in_play(&self, n: u64) -> Result<Vec<MoveInPlay>> {
+        if self.variant() == Variant::Ordered {
+            let rules = OrderedRules::new(self, &self.start(n)?)?;
+            return Ok(rules.pairs().into_iter().map(|pair| of_pair(&rules, pair)).collect());
+        }
         let rules = Rules::at(self, n)?;
         let standard = Rules::at(&self.clone().with_variant(Variant::Standard), n)?;
         let describe = |vector: &MoveVector| MoveInPlay {
@@ -40,4 +45,11 @@ impl Game {
         };
         Ok(rules.moves.iter().filter(|vector| rules.can_hold(&vector.take)).map(describe).collect())
     }
+}
+
+fn of_pair(rules: &OrderedRules, pair: [u32; 2]) -> MoveInPlay {
+    let [left, right] = pair;
+    let is_swap = left > right;
+    let is_split = rules.pair_move(left, right).is_some_and(|given| given.len() > 1);
+    MoveInPlay { played: rules.named(pair), is_split: (!is_swap).then_some(is_split), is_last_resort: false }
 }

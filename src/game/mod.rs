@@ -16,6 +16,7 @@
 //! | `monovariant`, `cycle` | Why play ends, or why it would not |
 //! | `prices`, `stretch` | Other weights: for bounds, and for thinner layers |
 //! | `derivation`, `rules` | From all that and a start to the lists that engines read |
+//! | `ordered`, `playable` | The game on a list, which has no such rules, and what it has in common with the others |
 //! | `move_vector` | Where a move is legal, and where it leads |
 //! | `position`, `named_move`, `notation`, `typeset`, `in_play` | Printing and parsing |
 //! | `condition`, `selection`, `sieve` | Which positions to list, and how to pass over the rest |
@@ -59,8 +60,10 @@ mod move_vector;
 mod nacci;
 mod named_move;
 mod notation;
+mod ordered;
 mod partitions;
 mod phi;
+mod playable;
 mod position;
 pub mod prices;
 pub mod rank;
@@ -79,14 +82,16 @@ mod variant;
 
 pub use condition::Condition;
 pub use contest::Contest;
-pub use counted::{Counted, CountedMoves};
+pub use counted::{Counted, CountedMoves, ONLY_MOVES_WHEN_ORDERED};
 pub use definition::Game;
 pub use in_play::MoveInPlay;
 pub use lineage::line_to;
 pub use move_vector::{MoveVector, value};
 pub use named_move::Move;
+pub use ordered::OrderedRules;
+pub use playable::{Playable, Turn};
 pub use position::Position;
-pub use rules::{MAX_MOVES, Rules, Turn};
+pub use rules::{MAX_MOVES, Rules};
 pub use seating::Seating;
 pub use selection::{PositionKind, Selection, Slice};
 pub use side::Side;

@@ -1,23 +1,34 @@
 //! Moves as people see them: printed, and found again from what a person types.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::phi;
-use super::position::Position;
+use super::position::{Heap, Position};
 use crate::error::{Result, refuse};
 
 /// What a player does in one turn. It prints as `1+2->3`, or as `1+2->3 x3` if it is played three times at once.
+/// In the ordered game it prints as `2+1->1+2 at 4`, if the first of its two pieces is the fourth of the list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     takes: Position,
     gives: Position,
     times: u64,
+    place: Option<usize>,
 }
 
 impl Move {
     pub(super) fn new(takes: Position, gives: Position, times: u64) -> Self {
-        Self { takes, gives, times }
+        Self { takes, gives, times, place: None }
+    }
+
+    /// The same move on a list, at a `place` from 1.
+    pub(super) fn at(self, place: usize) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
+    /// In the ordered game, where in the list the first piece that it takes stands, from 1.
+    pub fn place(&self) -> Option<usize> {
+        self.place
     }
 
     /// The pieces that leave the board each time it is played.
@@ -39,6 +50,7 @@ impl Move {
     ///
     /// The text is a move as it prints, with its pieces in any order. What the move gives may be left out, unless
     /// several moves take the same pieces. So `1+2->3`, `2 1` and `1∧2 → 3` are one move, and `1^2 x3` is another.
+    /// In the ordered game the pieces must be in their order, and the place may be left out if there is only one.
     ///
     /// ```
     /// use zeckon::{Game, Move};
@@ -58,7 +70,8 @@ impl Move {
                 continue;
             }
             if found.is_some() {
-                refuse!("'{text}' could be several moves; add -> and what it gives");
+                let remedy = if candidate.place.is_some() { "'at' and its place" } else { "-> and what it gives" };
+                refuse!("'{text}' could be several moves; add {remedy}");
             }
             found = Some(index);
         }
@@ -72,17 +85,21 @@ impl Move {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let once = format!("{}->{}", self.takes.to_half_move(), self.gives.to_half_move());
-        if self.times == 1 { f.pad(&once) } else { f.pad(&format!("{once} x{}", self.times)) }
+        match (self.place, self.times) {
+            (Some(place), _) => f.pad(&format!("{once} at {place}")),
+            (None, 1) => f.pad(&once),
+            (None, times) => f.pad(&format!("{once} x{times}")),
+        }
     }
 }
 
 /// A total at which a typed move is in play if it ever is, provided that it is written as a move.
 pub(super) fn taken_total(text: &str) -> Option<u64> {
     let TypedSum(taken) = TypedMove::parse(text)?.takes;
-    if taken.keys().any(|&term| phi::exponent(term).is_some()) {
+    if taken.iter().any(|heap| phi::exponent(heap.term).is_some()) {
         return Some(phi::LARGEST_N);
     }
-    taken.into_iter().try_fold(0u64, |total, (term, count)| total.checked_add(term.checked_mul(count)?))
+    taken.into_iter().try_fold(0u64, |total, heap| total.checked_add(heap.term.checked_mul(heap.count)?))
 }
 
 /// A move as a person types it.
@@ -90,46 +107,54 @@ struct TypedMove {
     takes: TypedSum,
     gives: Option<TypedSum>,
     times: u32,
+    place: Option<usize>,
 }
 
 impl TypedMove {
     fn parse(text: &str) -> Option<Self> {
-        let plain = text.to_lowercase().replace('→', "->");
-        let (body, times) = plain.split_once(['x', '×']).unwrap_or((&plain, "1"));
+        let plain = text.to_lowercase().replace('→', "->").replace('@', "at");
+        let (plain, place) = match plain.split_once("at") {
+            Some((before, place)) => (before, Some(place.trim().parse().ok()?)),
+            None => (plain.as_str(), None),
+        };
+        let (body, times) = plain.split_once(['x', '×']).unwrap_or((plain, "1"));
         let times = times.trim().parse().ok()?;
-        Some(match body.split_once("->") {
-            Some((takes, gives)) => {
-                Self { takes: TypedSum::parse(takes)?, gives: Some(TypedSum::parse(gives)?), times }
-            }
-            None => Self { takes: TypedSum::parse(body)?, gives: None, times },
-        })
+        let (takes, gives) = match body.split_once("->") {
+            Some((takes, gives)) => (takes, Some(TypedSum::parse(gives)?)),
+            None => (body, None),
+        };
+        Some(Self { takes: TypedSum::parse(takes)?, gives, times, place })
     }
 
     fn names(&self, candidate: &Move) -> bool {
+        let is_ordered = candidate.place.is_some();
         u64::from(self.times) == candidate.times
-            && self.takes.names(&candidate.takes)
-            && self.gives.as_ref().is_none_or(|gives| gives.names(&candidate.gives))
+            && (self.place.is_none() || self.place == candidate.place)
+            && self.takes.names(&candidate.takes, is_ordered)
+            && self.gives.as_ref().is_none_or(|gives| gives.names(&candidate.gives, is_ordered))
     }
 }
 
-/// One side of a typed move: the count of each number in it, whether or not that is a term.
-struct TypedSum(BTreeMap<u64, u64>);
+/// One side of a typed move: each number in it with its count, whether or not that is a term.
+struct TypedSum(Vec<Heap>);
 
 impl TypedSum {
     fn parse(text: &str) -> Option<Self> {
-        let mut counts = BTreeMap::new();
+        let number = |word: &str| word.parse::<u32>().ok().map(u64::from);
+        let mut heaps = Vec::new();
         for word in text.split(['+', ' ', '∧']).filter(|word| !word.is_empty()) {
             let (term, count) = word.split_once('^').unwrap_or((word, "1"));
-            let term = phi::parse_label(term).or_else(|| term.parse::<u32>().ok().map(u64::from))?;
-            let count: u32 = count.parse().ok()?;
-            *counts.entry(term).or_insert(0) += u64::from(count);
+            heaps.push(Heap { term: phi::parse_label(term).or_else(|| number(term))?, count: number(count)? });
         }
-        Some(Self(counts))
+        Some(Self(heaps))
     }
 
-    fn names(&self, position: &Position) -> bool {
+    fn names(&self, position: &Position, is_ordered: bool) -> bool {
         const LONE_ZERO: &[(u64, u64)] = &[(0, 1)];
-        let written = if position.pieces().is_empty() { LONE_ZERO } else { position.pieces() };
-        self.0 == written.iter().copied().collect()
+        let typed = Position::of_list(&self.0);
+        if position.pieces().is_empty() {
+            return typed.pieces() == LONE_ZERO;
+        }
+        if is_ordered { typed == *position } else { typed.pieces() == position.pieces() }
     }
 }

@@ -14,7 +14,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const EMPTY_BOARDS: [&str; 4] = ["{}", "∅", "\\emptyset", "\\varnothing"];
 
-/// The position that `text` names, in a game of these `terms`.
+/// The position that `text` names, in a game of these `terms`, with its pieces in the order of the text.
 pub fn parse(text: &str, terms: &[u64]) -> Result<Position> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK).trim();
     if text.contains(LINE_ENDS) {
@@ -77,7 +77,7 @@ impl PositionReader<'_> {
                 refuse!("the pieces of '{}' add up to more than {MAX_TOTAL}, the largest total", self.text);
             }
         }
-        let position = Position::of_any_heaps(heaps);
+        let position = Position::of_list(heaps);
         // This refuses a piece that is no term.
         position.counts(self.terms)?;
         Ok(position)
@@ -198,7 +198,7 @@ mod tests {
 
     fn read(text: &str) -> Result<String, String> {
         let terms = Nacci::FIBONACCI.terms(MAX_TOTAL);
-        parse(text, &terms).map(|position| position.to_string()).map_err(|error| error.to_string())
+        parse(text, &terms).map(|position| position.sorted().to_string()).map_err(|error| error.to_string())
     }
 
     #[test]

@@ -59,11 +59,13 @@ impl Heap {
     }
 }
 
-/// A multiset of terms. It prints as `1^3 2 5^2`; [`Game::position`](crate::Game::position) reads it back.
+/// A multiset of terms, or in the ordered game a list of them. It prints as `1^3 2 5^2`; [`Game::position`](crate::Game::position) reads it back.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     /// Pairs, since [`Position::pieces`] lends them out. All else reads them as heaps.
     pieces: Vec<(u64, u64)>,
+    /// The runs of equal pieces of a list, unless they ascend and so are just the `pieces`.
+    runs: Option<Vec<(u64, u64)>>,
 }
 
 impl Position {
@@ -73,16 +75,27 @@ impl Position {
 
     /// The terms of `heaps` must increase.
     pub(super) fn of_heaps(heaps: impl Iterator<Item = Heap>) -> Self {
-        Self { pieces: heaps.filter(|heap| heap.count > 0).map(|heap| (heap.term, heap.count)).collect() }
+        Self { pieces: heaps.filter(|heap| heap.count > 0).map(|heap| (heap.term, heap.count)).collect(), runs: None }
     }
 
-    /// The `heaps` may come in any order, and a term more than once.
-    pub(super) fn of_any_heaps(heaps: &[Heap]) -> Self {
+    /// The list of these `heaps`, in which a term may come more than once.
+    pub(super) fn of_list(heaps: &[Heap]) -> Self {
         let mut counts = BTreeMap::new();
-        for &Heap { term, count } in heaps {
+        let mut runs: Vec<(u64, u64)> = Vec::new();
+        for &Heap { term, count } in heaps.iter().filter(|heap| heap.count > 0) {
             *counts.entry(term).or_insert(0) += count;
+            match runs.last_mut() {
+                Some((last_term, run)) if *last_term == term => *run += count,
+                _ => runs.push((term, count)),
+            }
         }
-        Self::of_heaps(counts.into_iter().map(|(term, count)| Heap { term, count }))
+        let pieces = Vec::from_iter(counts);
+        Self { runs: (runs != pieces).then_some(runs), pieces }
+    }
+
+    /// The same pieces, smallest first.
+    pub(super) fn sorted(self) -> Self {
+        Self { runs: None, ..self }
     }
 
     /// A term as it is written: `13`, or in the Bergman game such as `p-2`.
@@ -101,8 +114,15 @@ impl Position {
         &self.pieces
     }
 
+    /// Each run of equal pieces, with its length, from the left. Outside the ordered game these are the
+    /// [`Position::pieces`].
+    pub fn in_order(&self) -> &[(u64, u64)] {
+        self.runs.as_deref().unwrap_or(&self.pieces)
+    }
+
+    /// From the left.
     pub(super) fn heaps(&self) -> impl DoubleEndedIterator<Item = Heap> {
-        self.pieces.iter().map(|&(term, count)| Heap { term, count })
+        self.in_order().iter().map(|&(term, count)| Heap { term, count })
     }
 
     /// The sum of the pieces. It is 0 for chips of the Bergman game that add up to no whole number, as one side of a
@@ -118,7 +138,7 @@ impl Position {
 
     /// The pieces as a sum, largest first: `5^2 + 2 + 1^3`, or `0` if there are none.
     pub fn to_sum(&self) -> String {
-        joined(self.heaps().rev().map(Heap::plain), " + ", "0")
+        joined(self.clone().sorted().heaps().rev().map(Heap::plain), " + ", "0")
     }
 
     /// The pieces with raised counts, as a label in a figure: `1³ 2 5²`, or `empty` if there are none.
@@ -138,7 +158,7 @@ impl Position {
             let Ok(index) = terms.binary_search(&term) else {
                 refuse!("{} is not a piece of this game; its terms are {}", term_name(term), listed(terms));
             };
-            counts[index] = count as u32;
+            counts[index] += count as u32;
         }
         Ok(counts)
     }

@@ -6,23 +6,13 @@
 use super::completeness::Doubt;
 use super::move_vector::{MoveVector, value};
 use super::named_move::Move;
+use super::playable::{Playable, Turn};
 use super::position::{Position, greedy};
 use super::{bergman, phi};
 use crate::error::Result;
 
 /// The most moves that one game may have in play.
 pub const MAX_MOVES: usize = 128;
-
-/// One way to take a turn.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Turn {
-    /// An index into [`Rules::moves`].
-    pub played: usize,
-    /// 1, unless play is accelerated.
-    pub times: u32,
-    /// The counts that it leaves.
-    pub after: Vec<u32>,
-}
 
 /// All that an engine knows of a game.
 #[derive(Clone, Debug)]
@@ -151,6 +141,36 @@ impl Rules {
             i128::from(self.weights[term]) * fewer
         };
         (0..self.terms.len()).map(fall).sum()
+    }
+}
+
+impl Playable for Rules {
+    fn start(&self) -> &[u32] {
+        &self.start
+    }
+
+    fn is_misere(&self) -> bool {
+        self.misere
+    }
+
+    fn turns(&self, counts: &[u32]) -> Vec<Turn> {
+        self.turns(counts)
+    }
+
+    fn check_inside(&self, counts: &[u32]) -> Result<()> {
+        self.check_edge(counts)
+    }
+
+    fn move_of(&self, _counts: &[u32], turn: &Turn) -> Move {
+        self.move_of(turn)
+    }
+
+    fn position(&self, counts: &[u32]) -> Position {
+        self.position(counts)
+    }
+
+    fn state_of(&self, position: &Position) -> Result<Vec<u32>> {
+        position.counts(&self.terms)
     }
 }
 

@@ -18,6 +18,8 @@ pub enum Variant {
     Accelerated,
     /// A piece that would land on this term (counted from 1) or above is removed.
     BlackHole(u32),
+    /// The pieces stand in a list, and a move takes two neighbours. Only the Fibonacci game has this variant.
+    Ordered,
 }
 
 impl fmt::Display for Variant {
@@ -26,6 +28,7 @@ impl fmt::Display for Variant {
             Self::Standard => f.write_str("standard"),
             Self::Reversed => f.write_str("reversed"),
             Self::Accelerated => f.write_str("accelerated"),
+            Self::Ordered => f.write_str("ordered"),
             Self::BlackHole(term) => write!(f, "black-hole:S{term}"),
         }
     }
@@ -53,7 +56,8 @@ impl FromStr for Variant {
             "standard" => Ok(Self::Standard),
             "reversed" => Ok(Self::Reversed),
             "accelerated" => Ok(Self::Accelerated),
-            _ => refuse!("'{text}' is not a variant; write standard, reversed, accelerated or black-hole:S4"),
+            "ordered" => Ok(Self::Ordered),
+            _ => refuse!("'{text}' is not a variant; write standard, reversed, accelerated, ordered or black-hole:S4"),
         }
     }
 }

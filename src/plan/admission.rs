@@ -78,19 +78,24 @@ pub fn admit_graph_job<'a>(
 
 /// As [`admit`], for a job whose `need` is known.
 pub fn admit_need(sizer: Sizer, question: &Question, need: Need, certainty: Certainty) -> Result<()> {
-    let Some(Shortage { needed, limit, is_on_gpu }) = sizer.shortage(need) else { return Ok(()) };
-    let n = question.rules().n;
+    match sizer.shortage(need) {
+        Some(shortage) => Err(Error::TooBig(shortage_in_words(question.rules().n, shortage, certainty))),
+        None => Ok(()),
+    }
+}
+
+pub fn shortage_in_words(n: u64, Shortage { needed, limit, is_on_gpu }: Shortage, certainty: Certainty) -> String {
     let about = match certainty {
         Certainty::About => "about",
         Certainty::MoreThan => "more than",
     };
     let place = if is_on_gpu { " on the GPU" } else { "" };
-    Err(Error::TooBig(format!(
+    format!(
         "n = {n} needs {about} {}{place}; {} is available ({})",
         size(needed),
         size(limit.bytes as f64),
         limit.source
-    )))
+    )
 }
 
 /// Runs the whole `admission` of a job. Its refusal of a complete game gains the largest n that it would pass.
@@ -108,10 +113,16 @@ pub fn naming_largest<'a, T>(
         Err(Error::TooBig(_)) => Ok(false),
         Err(error) => Err(error),
     };
-    Err(Error::TooBig(match largest_below(question.rules().n.min(MAX_COUNTED), passes)? {
-        0 => format!("{reason}; no n fits"),
-        largest => format!("{reason}; the largest n that fits is {largest}"),
-    }))
+    Err(too_big(&reason, question.rules().n.min(MAX_COUNTED), passes))
+}
+
+/// The refusal of an n that `fails` for this `reason`, with the largest that `passes`.
+pub fn too_big(reason: &str, fails: u64, passes: impl Fn(u64) -> Result<bool>) -> Error {
+    match largest_below(fails, passes) {
+        Ok(0) => Error::TooBig(format!("{reason}; no n fits")),
+        Ok(largest) => Error::TooBig(format!("{reason}; the largest n that fits is {largest}")),
+        Err(error) => error,
+    }
 }
 
 /// An n below `fails` that `passes`, while the next does not; or 0.

@@ -112,14 +112,22 @@ pub fn double_check<'a>(
         }
     }
 
-    let numbers_again = numbers(&found_again);
+    unchecked.extend(compare(question.rules().n, (&first.to_string(), found), (&route, &found_again))?);
+    Ok(Agreement { route, unchecked })
+}
+
+/// Fails unless two routes, each given by its name and what it found, agree. Returns what only the first has found.
+pub fn compare(n: u64, first: (&str, &Findings), second: (&str, &Findings)) -> Result<Vec<&'static str>> {
+    let (first_route, found) = first;
+    let (second_route, found_again) = second;
+    let numbers_again = numbers(found_again);
+    let mut unchecked = Vec::new();
     for Number { name, value } in numbers(found) {
         match numbers_again.iter().find(|again| again.name == name) {
             Some(again) if again.value != value => {
                 return Err(Error::Mismatch(format!(
-                    "DOUBLE CHECK FAILED at n = {}: for {name}, {first} found {value}, but {route} found {}; \
-                     trust neither",
-                    question.rules().n,
+                    "DOUBLE CHECK FAILED at n = {n}: for {name}, {first_route} found {value}, but {second_route} \
+                     found {}; trust neither",
                     again.value
                 )));
             }
@@ -128,7 +136,7 @@ pub fn double_check<'a>(
             None => unchecked.extend(checkable_named(&name)),
         }
     }
-    Ok(Agreement { route, unchecked })
+    Ok(unchecked)
 }
 
 /// One thing that a route found.

@@ -12,13 +12,16 @@ pub enum Engine {
     /// The fastest that can answer.
     #[default]
     Auto,
-    /// Expands the game graph and propagates values back over it. It answers every question.
+    /// Expands the game graph and propagates values back over it. It answers every question, but none about the
+    /// ordered game.
     Graph,
     /// Holds one bit a position. It finds who wins a game that reaches every partition of n, as (c,k) games and those
     /// of carries do, standard or reversed, from its usual start.
     Sweep,
     /// The plain, slow solver that the others are tested against.
     Reference,
+    /// Holds one bit a list. It finds who of two players wins the ordered game from n ones, and answers nothing else.
+    Ordered,
 }
 
 impl fmt::Display for Engine {
@@ -28,6 +31,7 @@ impl fmt::Display for Engine {
             Self::Graph => "graph",
             Self::Sweep => "sweep",
             Self::Reference => "reference",
+            Self::Ordered => "ordered",
         })
     }
 }
@@ -37,9 +41,9 @@ impl FromStr for Engine {
 
     fn from_str(text: &str) -> Result<Self> {
         let is_named = |engine: &Self| engine.to_string().eq_ignore_ascii_case(text.trim());
-        match [Self::Auto, Self::Graph, Self::Sweep, Self::Reference].into_iter().find(is_named) {
+        match [Self::Auto, Self::Graph, Self::Sweep, Self::Reference, Self::Ordered].into_iter().find(is_named) {
             Some(engine) => Ok(engine),
-            None => refuse!("'{text}' is not an engine; write auto, graph, sweep or reference"),
+            None => refuse!("'{text}' is not an engine; write auto, graph, sweep, ordered or reference"),
         }
     }
 }

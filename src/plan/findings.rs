@@ -2,8 +2,10 @@
 
 use super::question::Question;
 use crate::error::Result;
-use crate::game::{Contest, Side};
-use crate::graph::ContestOutcome;
+use crate::game::{Contest, Playable, Seating, Side};
+use crate::graph::{ContestOutcome, Distances};
+use crate::reference::Reference;
+use crate::run::Run;
 
 /// More about the start of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,15 @@ pub struct Stats {
 impl Stats {
     /// The names of the fields, in their order.
     pub(crate) const NAMES: [&'static str; 4] = ["shortest", "longest", "grundy", "best_play_length"];
+
+    pub(super) fn new(seating: &Seating, distances: Distances, grundy: Option<u32>) -> Self {
+        Self {
+            shortest: distances.shortest.into(),
+            longest: distances.longest.into(),
+            grundy: grundy.map(u64::from),
+            best_play_length: seating.is_two_players().then_some(distances.best_play.into()),
+        }
+    }
 
     /// The name and the value of each field that has one.
     pub(crate) fn known(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
@@ -58,6 +69,53 @@ impl Findings {
             let ContestOutcome { start, set_bits } = play(contest)?;
             findings.winner = findings.winner.or(contest.winner(start, question.first_seat));
             findings.set_bits.push(set_bits);
+        }
+        Ok(findings)
+    }
+}
+
+/// What the reference solver is asked of a game.
+pub struct Inquest<'a> {
+    pub seating: &'a Seating,
+    pub first_seat: usize,
+    pub wants_stats: bool,
+    /// The bits of each take a pass over the game, and only a second route compares those after the first.
+    pub wants_every_contest: bool,
+}
+
+impl<'a> Inquest<'a> {
+    pub fn of(question: &'a Question) -> Self {
+        let Question { first_seat, wants_stats, wants_double_check, .. } = *question;
+        Self { seating: question.seating(), first_seat, wants_stats, wants_every_contest: wants_double_check }
+    }
+
+    pub fn ask_reference(&self, rules: &dyn Playable, run: &Run) -> Result<Findings> {
+        let seating = self.seating;
+        let reference = Reference::explore(rules, run)?;
+        let start = reference.start();
+        let mut findings = Findings {
+            winner: reference.winner(seating, self.first_seat),
+            positions: reference.positions.len() as u64,
+            moves: reference.moves(),
+            terminal_positions: reference.terminal_positions(),
+            ..Findings::default()
+        };
+        let mut contests = seating.contests();
+        if !self.wants_every_contest {
+            contests.truncate(1);
+        }
+        for (done, contest) in (0..).zip(&contests) {
+            run.step("counting", done, Some(contests.len() as u64))?;
+            findings.set_bits.push(reference.set_bits(seating, contest));
+        }
+        if self.wants_stats {
+            let distances = Distances {
+                shortest: reference.shortest()[start],
+                longest: reference.longest()[start],
+                best_play: reference.best_play()[start],
+            };
+            let grundy = if rules.is_misere() { None } else { Some(reference.grundy()[start]) };
+            findings.stats = Some(Stats::new(seating, distances, grundy));
         }
         Ok(findings)
     }

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use super::findings::{Findings, Stats};
+use super::findings::{Findings, Inquest, Stats};
 use super::question::Question;
 use super::route::{Attempt, Route, SweepRoute, slot};
 use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::game::census::Census;
 use crate::gpu::Gpu;
-use crate::graph::{ContestOutcome, Dag, Distances};
+use crate::graph::{ContestOutcome, Dag};
 use crate::layers::Stream;
-use crate::reference::Reference;
 use crate::run::Run;
 use crate::store;
 use crate::sweep::SweepJob;
@@ -31,7 +30,7 @@ pub fn follow(
     match route {
         Route::Sweep(route) => sweep(runner, question, route, attempt, output, run),
         Route::Graph(route) => fold_graph(&question.stretched(route.stretch), route.gpu, output, run),
-        Route::Reference => ask_reference(question, run),
+        Route::Reference => Inquest::of(question).ask_reference(question.rules(), run),
     }
 }
 
@@ -115,51 +114,10 @@ fn fold_graph(question: &Question, gpu: Option<&Gpu>, output: Option<OpenFile>, 
     if question.wants_stats {
         let distances = dag.distances(rules.misere, run)?;
         let grundy = if rules.misere { None } else { dag.grundy(run)? };
-        findings.stats = Some(stats(question, distances, grundy));
+        findings.stats = Some(Stats::new(question.seating(), distances, grundy));
     }
     if let Some(output) = output {
         table::from_graph::build(&question.subject, dag, WantedValues::default(), gpu, output, run)?;
     }
     Ok(findings)
-}
-
-fn ask_reference(question: &Question, run: &Run) -> Result<Findings> {
-    let seating = question.seating();
-    let reference = Reference::explore(question.rules(), run)?;
-    let start = reference.start();
-    let mut findings = Findings {
-        winner: reference.winner(seating, question.first_seat),
-        positions: reference.positions.len() as u64,
-        moves: reference.moves(),
-        terminal_positions: reference.terminal_positions(),
-        ..Findings::default()
-    };
-    let mut contests = seating.contests();
-    if !question.wants_double_check {
-        // Each takes a pass over the game, and only a second route compares those after the first.
-        contests.truncate(1);
-    }
-    for (done, contest) in (0..).zip(&contests) {
-        run.step("counting", done, Some(contests.len() as u64))?;
-        findings.set_bits.push(reference.set_bits(seating, contest));
-    }
-    if question.wants_stats {
-        let distances = Distances {
-            shortest: reference.shortest()[start],
-            longest: reference.longest()[start],
-            best_play: reference.best_play()[start],
-        };
-        let grundy = if question.rules().misere { None } else { Some(reference.grundy()[start]) };
-        findings.stats = Some(stats(question, distances, grundy));
-    }
-    Ok(findings)
-}
-
-fn stats(question: &Question, distances: Distances, grundy: Option<u32>) -> Stats {
-    Stats {
-        shortest: distances.shortest.into(),
-        longest: distances.longest.into(),
-        grundy: grundy.map(u64::from),
-        best_play_length: question.seating().is_two_players().then_some(distances.best_play.into()),
-    }
 }

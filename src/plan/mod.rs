@@ -10,6 +10,8 @@
 //! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
 //!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `census.rs`, `distributions.rs`, `layers.rs`,
 //!    `listing.rs`, `perfect_play.rs` and `shelf.rs`.
+//!
+//! The ordered game has none of those engines, and takes all three steps in `ordered.rs`.
 
 mod admission;
 mod card;
@@ -25,6 +27,7 @@ mod layers;
 mod listing;
 mod machine;
 mod options;
+mod ordered;
 mod perfect_play;
 mod question;
 mod route;
@@ -43,6 +46,7 @@ pub use layers::{LayerSize, layers};
 pub use listing::{admit_positions, positions};
 pub use machine::Machine;
 pub use options::{Device, Options};
+pub use ordered::{OrderedJob, OrderedQuestion};
 pub use perfect_play::{TABLE_CACHE_BYTES, oracle, table_cache_bytes, temporary_table};
 pub use question::{Question, check_seating, key};
 pub use route::is_small;

@@ -86,7 +86,7 @@ fn is_large(question: &Question) -> bool {
 /// The graph from the start of `question`, unless a table is to answer.
 pub fn graph_oracle(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
     match question.engine {
-        Engine::Sweep | Engine::Reference => Ok(None),
+        Engine::Sweep | Engine::Reference | Engine::Ordered => Ok(None),
         Engine::Graph => by_graph(runner, question, u64::MAX).map(Some),
         Engine::Auto if whole_game(question)?.sweep_obstacle().is_some() => {
             by_graph(runner, question, u64::MAX).map(Some)

@@ -88,7 +88,7 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
             machine.require_cpu("the reference engine")?;
             by_reference(runner, question)
         }
-        Engine::Graph | Engine::Auto => {
+        Engine::Graph | Engine::Auto | Engine::Ordered => {
             machine.require_alone("the graph engine")?;
             admit_expansion(runner, question, Job::Graph).map(Route::Graph)
         }

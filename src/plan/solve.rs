@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::admission::{admit, naming_largest};
-use super::double_check::{TABLE, double_check, second_routes};
+use super::double_check::{Agreement, TABLE, double_check, second_routes};
 use super::engine::Engine;
 use super::findings::Findings;
 use super::follow::{check_disk, follow};
@@ -13,6 +13,7 @@ use super::route::{Attempt, Route, choose};
 use super::runner::{Cost, Runner};
 use super::sizing::Job;
 use crate::error::Result;
+use crate::game::Seating;
 use crate::table::{OpenFile, draft};
 
 pub struct Answer {
@@ -25,6 +26,19 @@ pub struct Answer {
     pub checked_by: Option<String>,
     /// The results that it did not find for itself.
     pub unchecked: Vec<&'static str>,
+}
+
+impl Answer {
+    /// Before any double check.
+    pub fn new(findings: Findings, seating: &Seating, engine: Engine, cost: Cost) -> Self {
+        let losing_positions = seating.is_two_players().then_some(findings.set_bits[0]);
+        Self { findings, losing_positions, engine, cost, checked_by: None, unchecked: Vec::new() }
+    }
+
+    pub fn note(&mut self, agreement: Agreement) {
+        self.checked_by = Some(agreement.route);
+        self.unchecked = agreement.unchecked;
+    }
 }
 
 /// The routes of one solve.
@@ -70,19 +84,9 @@ pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> 
         }
         None => follow(runner, question, route, Attempt::First, None, &run)?,
     };
-    let mut answer = Answer {
-        losing_positions: question.seating().is_two_players().then_some(findings.set_bits[0]),
-        findings,
-        engine: route.engine(),
-        cost: Cost::since(began, &run, route.gpu()),
-        checked_by: None,
-        unchecked: Vec::new(),
-    };
-
+    let mut answer = Answer::new(findings, question.seating(), route.engine(), Cost::since(began, &run, route.gpu()));
     if question.wants_double_check {
-        let check = double_check(runner, question, route, &answer.findings, &seconds)?;
-        answer.checked_by = Some(check.route);
-        answer.unchecked = check.unchecked;
+        answer.note(double_check(runner, question, route, &answer.findings, &seconds)?);
     }
     if let Some(table) = &mut table {
         if question.wants_double_check && !draft::prove(table, &runner.run(None))? {

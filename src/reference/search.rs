@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::sizing::GameSize;
 use crate::error::Result;
-use crate::game::Rules;
+use crate::game::Playable;
 use crate::run::Run;
 
 /// The search reports, and declares its memory, after about this many positions and turns.
@@ -19,13 +19,13 @@ pub struct GameGraph {
 
 impl GameGraph {
     /// Breadth first. Positions are numbered as they are found, so the start is 0.
-    pub fn search(rules: &Rules, run: &Run) -> Result<Self> {
-        let mut graph = Self { positions: vec![rules.start.clone()], children: Vec::new() };
-        let mut numbers = HashMap::from([(rules.start.clone(), 0)]);
+    pub fn search(rules: &dyn Playable, run: &Run) -> Result<Self> {
+        let mut graph = Self { positions: vec![rules.start().to_vec()], children: Vec::new() };
+        let mut numbers = HashMap::from([(rules.start().to_vec(), 0)]);
         let mut turn_count = 0;
         let mut next_report = 0;
         while let Some(position) = graph.positions.get(graph.children.len()) {
-            rules.check_edge(position)?;
+            rules.check_inside(position)?;
             let turns = rules.turns(position);
             turn_count += turns.len();
             let mut children = Vec::with_capacity(turns.len());
@@ -43,7 +43,7 @@ impl GameGraph {
             if work >= next_report || is_done {
                 next_report = work + REPORT_EVERY;
                 let positions = graph.positions.len() as f64;
-                let size = GameSize { terms: rules.terms.len(), positions, turns: turn_count as f64 };
+                let size = GameSize { state_len: rules.start().len(), positions, turns: turn_count as f64 };
                 run.step("searching", graph.children.len() as u64, None)?;
                 run.hold(size.bytes_to_solve() as u64)?;
             }

@@ -3,9 +3,12 @@
 //! One formula serves before a job and during it. Before, its arguments come from the census; during, from what the
 //! search has found. The formula grows with each argument, so a complete game never declares more than was foreseen.
 
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
 use crate::error::Result;
-use crate::game::Rules;
 use crate::game::census::Census;
+use crate::game::{OrderedRules, Rules};
 use crate::run::Need;
 
 const LIST_BYTES: f64 = size_of::<Vec<usize>>() as f64;
@@ -28,7 +31,7 @@ pub enum ReferenceTask {
 pub fn need(rules: &Rules, task: ReferenceTask) -> Result<Need> {
     let census = Census::of(rules)?;
     let size =
-        GameSize { terms: rules.terms.len(), positions: census.positions.as_f64(), turns: census.moves.as_f64() };
+        GameSize { state_len: rules.terms.len(), positions: census.positions.as_f64(), turns: census.moves.as_f64() };
     let host = match task {
         ReferenceTask::Solving => size.bytes_to_solve(),
         ReferenceTask::CountingGames => size.bytes_to_count_games(PlayBounds::foreseen(rules)),
@@ -36,9 +39,28 @@ pub fn need(rules: &Rules, task: ReferenceTask) -> Result<Need> {
     Ok(Need { host, kernel: 0.0 })
 }
 
+/// The same for the ordered game, if it starts from ones.
+pub fn need_of_lists(rules: &OrderedRules, task: ReferenceTask) -> Need {
+    let census = rules.census();
+    let as_float = |count: &BigUint| count.to_f64().unwrap_or(f64::INFINITY);
+    let size = GameSize {
+        state_len: rules.start.len(),
+        positions: as_float(&census.positions),
+        turns: as_float(&census.moves),
+    };
+    // This bound on the longest game holds as far as it has been searched. The count checks the true one again.
+    let bounds = PlayBounds { longest: rules.n * rules.n / 2, most_turns: rules.n };
+    let host = match task {
+        ReferenceTask::Solving => size.bytes_to_solve(),
+        ReferenceTask::CountingGames => size.bytes_to_count_games(bounds),
+    };
+    Need { host, kernel: 0.0 }
+}
+
 #[derive(Clone, Copy)]
 pub struct GameSize {
-    pub terms: usize,
+    /// The most numbers in the state of a position.
+    pub state_len: usize,
     pub positions: f64,
     /// Summed over the positions.
     pub turns: f64,
@@ -61,7 +83,7 @@ impl GameSize {
     /// The counts and the children of each position, and the map's copy of its counts. Those copies lie among blocks
     /// that stay, so their memory never goes back to the system.
     fn graph_bytes(self) -> f64 {
-        let counts = block_bytes(size_of::<u32>() * self.terms);
+        let counts = block_bytes(size_of::<u32>() * self.state_len);
         let position = 2.0 * LIST_BYTES + 2.0 * counts + BLOCK_OVERHEAD;
         self.positions * position + self.turns * NUMBER_BYTES
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::games;
+use super::games::{self, CountedTurns};
 use super::search::GameGraph;
 use super::sizing::{self, GameSize, PlayBounds, ReferenceTask};
 use crate::error::Result;
-use crate::game::{Contest, CountedMoves, Rules, Seating, Side};
+use crate::game::{Contest, CountedMoves, OrderedRules, Playable, Rules, Seating, Side};
 use crate::run::{Need, Run};
 
 /// Every reachable position, children before parents, so the start is last.
@@ -31,9 +31,14 @@ impl Reference {
         sizing::need(rules, task)
     }
 
-    pub fn explore(rules: &Rules, run: &Run) -> Result<Self> {
+    /// The same for the ordered game from ones.
+    pub fn need_of_lists(rules: &OrderedRules, task: ReferenceTask) -> Need {
+        sizing::need_of_lists(rules, task)
+    }
+
+    pub fn explore(rules: &dyn Playable, run: &Run) -> Result<Self> {
         let GameGraph { positions, children } = GameGraph::search(rules, run)?.children_first();
-        Ok(Self { positions, children, misere: rules.misere })
+        Ok(Self { positions, children, misere: rules.is_misere() })
     }
 
     pub fn start(&self) -> usize {
@@ -153,18 +158,27 @@ impl Reference {
 
     /// The number of games of each length, under the `rules` that were explored.
     pub fn games(&self, rules: &Rules, counted: &CountedMoves, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
+        let counted_turns = |position| self.counted_turns(rules, counted, position);
+        self.games_counting(if counted.is_all() { None } else { Some(&counted_turns) }, run)
+    }
+
+    /// The same, where all turns count.
+    pub fn games_by_turns(&self, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
+        self.games_counting(None, run)
+    }
+
+    fn games_counting(&self, counted_turns: Option<CountedTurns>, run: &Run) -> Result<BTreeMap<u32, BigUint>> {
         let bounds = PlayBounds {
             longest: self.longest()[self.start()].into(),
             most_turns: self.children.iter().map(Vec::len).max().unwrap_or(0) as u64,
         };
         let size = GameSize {
-            terms: self.positions[0].len(),
+            state_len: self.positions[self.start()].len(),
             positions: self.positions.len() as f64,
             turns: self.moves() as f64,
         };
         run.hold(size.bytes_to_count_games(bounds) as u64)?;
-        let counted_turns = |position| self.counted_turns(rules, counted, position);
-        games::by_length(&self.children, if counted.is_all() { None } else { Some(&counted_turns) }, bounds, run)
+        games::by_length(&self.children, counted_turns, bounds, run)
     }
 
     /// The probability of each length when every turn is equally likely.

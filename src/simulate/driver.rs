@@ -22,8 +22,8 @@ const BYTES_PER_LENGTH: u64 = 32;
 /// Which games are played: the first `samples` of those that `seed` gives.
 #[derive(Clone, Copy, Debug)]
 pub struct Sampling {
-    samples: u64,
-    seed: u64,
+    pub(super) samples: u64,
+    pub(super) seed: u64,
 }
 
 impl Sampling {

@@ -32,3 +32,35 @@ pub fn first_state(seed: u64, game: u64) -> [u32; GENERATOR_WORDS] {
     let second = split_mix(stream, 2 * game + 2);
     [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32]
 }
+
+/// The generator of one game, a word at a time.
+pub struct ScalarGenerator([u32; GENERATOR_WORDS]);
+
+impl ScalarGenerator {
+    pub fn new(seed: u64, game: u64) -> Self {
+        Self(first_state(seed, game))
+    }
+
+    pub fn draw(&mut self) -> u32 {
+        let s = &mut self.0;
+        let word = s[0].wrapping_add(s[3]).rotate_left(7).wrapping_add(s[0]);
+        let shifted = s[1] << 9;
+        s[2] ^= s[0];
+        s[3] ^= s[1];
+        s[1] ^= s[2];
+        s[0] ^= s[3];
+        s[2] ^= shifted;
+        s[3] = s[3].rotate_left(11);
+        word
+    }
+
+    /// A uniform pick below `total`, which is not 0.
+    pub fn pick(&mut self, total: u32) -> u32 {
+        loop {
+            let product = u64::from(self.draw()) * u64::from(total);
+            if product as u32 >= total.wrapping_neg() % total {
+                return (product >> u32::BITS) as u32;
+            }
+        }
+    }
+}

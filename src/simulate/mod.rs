@@ -18,6 +18,7 @@ mod cpu;
 mod driver;
 mod generator;
 mod gpu;
+mod lists;
 mod playout;
 mod shader;
 mod strategy;
@@ -26,4 +27,5 @@ mod tests;
 mod turn_code;
 
 pub use driver::{Sampling, need, sample_lengths};
+pub use lists::sample_lists;
 pub use strategy::{Lineup, Strategy};

@@ -58,12 +58,12 @@ struct ShowingOrder {
 
 impl ShowingOrder {
     fn of(situation: &Situation) -> Self {
-        Self { layer: layer(situation), seat: situation.seat, counts: situation.spot.counts.clone() }
+        Self { layer: layer(situation), seat: situation.seat, counts: situation.spot.state.clone() }
     }
 }
 
 fn layer(situation: &Situation) -> u64 {
-    situation.oracle.rules.level(&situation.spot.counts) as u64
+    situation.oracle.layer(&situation.spot).expect("a graph is drawn from a table")
 }
 
 fn vertex(situation: &Situation, seats: Seats) -> Result<Vertex> {
@@ -88,7 +88,7 @@ pub fn whole_game(
 ) -> Result<()> {
     let mut here = start.clone();
     scan(table, start.seat, run, |entry| {
-        here.spot = Spot { counts: entry.counts().to_vec(), node: start.spot.node };
+        here.spot = Spot { state: entry.counts().to_vec(), node: start.spot.node };
         let edges = here.options().into_iter().map(|(played, after)| edge(&here, played, &after, Seats::Hidden));
         visit(vertex(&here, Seats::Hidden)?, edges.collect::<Result<_>>()?)
     })
@@ -103,7 +103,7 @@ pub fn winning_strategy(
     let Some(winner) = start.winning_side()? else {
         refuse!("nobody has a winning strategy in this game, so `winning_only` has nothing to show");
     };
-    let waiting_bytes = WAITING_BYTES + 2 * size_of_val(&start.spot.counts[..]);
+    let waiting_bytes = WAITING_BYTES + 2 * size_of_val(&start.spot.state[..]);
     let mut waiting = BTreeMap::from([(ShowingOrder::of(start), start.clone())]);
     let mut shown = 0;
     while let Some((_, here)) = waiting.pop_first() {

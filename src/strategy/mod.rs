@@ -8,6 +8,7 @@
 mod analysis;
 pub mod graph;
 mod oracle;
+mod plain_values;
 mod situation;
 mod trial;
 

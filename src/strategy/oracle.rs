@@ -2,25 +2,27 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::plain_values::PlainValues;
 use crate::error::Result;
-use crate::game::{Contest, Rules, Seating, Side, line_to};
+use crate::game::{Contest, OrderedRules, Playable, Rules, Seating, Side, line_to};
 use crate::graph::{NodeId, SolvedGraph};
+use crate::run::Run;
 use crate::table::{Cursor, Subject, TableFile};
 
-/// A position, as both kinds of oracle know it: a table by its counts, and a graph by its node.
+/// A position, as every kind of oracle knows it: a graph by its node, and the others by its state.
 #[derive(Clone)]
 pub struct Spot {
-    pub counts: Vec<u32>,
+    pub state: Vec<u32>,
     pub node: NodeId,
 }
 
 enum Knowledge {
-    Table(Mutex<Cursor>),
-    Graph(SolvedGraph),
+    Table(Rules, Mutex<Cursor>),
+    Graph(Rules, SolvedGraph),
+    Lists(OrderedRules, PlainValues),
 }
 
 pub struct Oracle {
-    pub rules: Rules,
     pub seating: Seating,
     contests: Vec<Contest>,
     knowledge: Knowledge,
@@ -34,60 +36,69 @@ impl Oracle {
     /// It keeps about `cache_bytes` of the table in memory.
     pub fn of_table(table: &Arc<TableFile>, cache_bytes: usize) -> Self {
         let cursor = Cursor::new(table.clone(), cache_bytes);
-        Self::new(&table.header.subject, Knowledge::Table(Mutex::new(cursor)))
+        let Subject { rules, seating, .. } = &table.header.subject;
+        Self::new(seating, Knowledge::Table(rules.clone(), Mutex::new(cursor)))
     }
 
     pub fn of_graph(subject: &Subject, graph: SolvedGraph) -> Self {
-        Self::new(subject, Knowledge::Graph(graph))
+        Self::new(&subject.seating, Knowledge::Graph(subject.rules.clone(), graph))
     }
 
-    fn new(Subject { rules, seating, .. }: &Subject, knowledge: Knowledge) -> Self {
-        Self { rules: rules.clone(), seating: seating.clone(), contests: seating.contests(), knowledge }
+    /// Solves the ordered game by the reference solver.
+    pub fn of_lists(rules: &OrderedRules, seating: &Seating, run: &Run) -> Result<Self> {
+        Ok(Self::new(seating, Knowledge::Lists(rules.clone(), PlainValues::new(rules, seating, run)?)))
     }
 
-    fn graph(&self) -> Option<&SolvedGraph> {
+    fn new(seating: &Seating, knowledge: Knowledge) -> Self {
+        Self { seating: seating.clone(), contests: seating.contests(), knowledge }
+    }
+
+    pub fn rules(&self) -> &dyn Playable {
         match &self.knowledge {
-            Knowledge::Graph(graph) => Some(graph),
-            Knowledge::Table(_) => None,
+            Knowledge::Table(rules, _) | Knowledge::Graph(rules, _) => rules,
+            Knowledge::Lists(rules, _) => rules,
         }
     }
 
     /// The most memory that it keeps.
     pub fn bytes(&self) -> u64 {
         match &self.knowledge {
-            Knowledge::Graph(graph) => graph.bytes(),
-            Knowledge::Table(cursor) => locked(cursor).capacity() as u64,
+            Knowledge::Graph(_, graph) => graph.bytes(),
+            Knowledge::Table(_, cursor) => locked(cursor).capacity() as u64,
+            Knowledge::Lists(_, values) => values.bytes,
         }
     }
 
-    /// The position with these counts, if it can be looked up. A graph keeps no counts, so it needs a line of moves
+    /// The position with this `state`, if it can be looked up. A graph keeps no states, so it needs a line of moves
     /// from its start. Where few positions can be reached, one may be missed.
-    pub fn find(&self, counts: Vec<u32>) -> Result<Option<Spot>> {
+    pub fn find(&self, state: Vec<u32>) -> Result<Option<Spot>> {
         let follow = |line: Vec<usize>| line.into_iter().fold(NodeId::START, |node, played| self.child(node, played));
         let node = match &self.knowledge {
-            Knowledge::Table(cursor) => locked(cursor).find(&counts)?.map(|_| NodeId::START),
-            Knowledge::Graph(_) => line_to(&self.rules, &counts).map(follow),
+            Knowledge::Table(_, cursor) => locked(cursor).find(&state)?.map(|_| NodeId::START),
+            Knowledge::Graph(rules, _) => line_to(rules, &state).map(follow),
+            Knowledge::Lists(_, values) => values.has(&state).then_some(NodeId::START),
         };
-        Ok(node.map(|node| Spot { counts, node }))
+        Ok(node.map(|node| Spot { state, node }))
     }
 
-    /// Where a move that is legal at `node` leads. For a table every node is the same.
+    /// Where a move that is legal at `node` leads. Only a graph tells nodes apart.
     pub fn child(&self, node: NodeId, move_index: usize) -> NodeId {
-        match self.graph() {
-            Some(graph) => graph.child(node, move_index).expect("the move is legal"),
-            None => node,
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.child(node, move_index).expect("the move is legal"),
+            Knowledge::Table(..) | Knowledge::Lists(..) => node,
         }
     }
 
     /// The side that can force a win with `seat` (from 0) to move.
     pub fn winner(&self, spot: &Spot, seat: usize) -> Result<Option<Side>> {
         match &self.knowledge {
-            Knowledge::Graph(graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
-            Knowledge::Table(cursor) => {
+            Knowledge::Graph(_, graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
+            Knowledge::Table(_, cursor) => {
                 let mut cursor = locked(cursor);
-                let position = cursor.find_reachable(&spot.counts)?;
+                let position = cursor.find_reachable(&spot.state)?;
                 self.first_winner(seat, |contest| cursor.value(contest, position))
             }
+            Knowledge::Lists(_, values) => Ok(values.winner(&spot.state, seat)),
         }
     }
 
@@ -102,10 +113,26 @@ impl Oracle {
     }
 
     pub fn grundy(&self, spot: &Spot) -> Option<u32> {
-        self.graph()?.grundy(spot.node)
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.grundy(spot.node),
+            Knowledge::Lists(_, values) => values.grundy(&spot.state),
+            Knowledge::Table(..) => None,
+        }
     }
 
     pub fn moves_to_end(&self, spot: &Spot) -> Option<u32> {
-        self.graph()?.moves_to_end(spot.node)
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.moves_to_end(spot.node),
+            Knowledge::Lists(_, values) => values.moves_to_end(&spot.state),
+            Knowledge::Table(..) => None,
+        }
+    }
+
+    /// How far below the start a position lies. The ordered game has no layers.
+    pub fn layer(&self, spot: &Spot) -> Option<u64> {
+        match &self.knowledge {
+            Knowledge::Table(rules, _) | Knowledge::Graph(rules, _) => Some(rules.level(&spot.state) as u64),
+            Knowledge::Lists(..) => None,
+        }
     }
 }

@@ -23,28 +23,28 @@ pub struct Situation {
 impl Situation {
     pub(crate) fn new(oracle: &Arc<Oracle>, position: &Position, to_move: usize) -> Result<Self> {
         let seat = oracle.seating.seat(to_move)?;
-        let rules = &oracle.rules;
-        if let Ok(counts) = position.counts(&rules.terms)
-            && let Some(found) = Self::find(oracle, counts, seat)?
+        let rules = oracle.rules();
+        if let Ok(state) = rules.state_of(position)
+            && let Some(found) = Self::find(oracle, state, seat)?
         {
             return Ok(found);
         }
+        let start = rules.position(rules.start());
         refuse!(
-            "{position} (n = {}) is not in this table, which holds what can be reached from {} (n = {})",
+            "{position} (n = {}) is not in this table, which holds what can be reached from {start} (n = {})",
             position.total(),
-            rules.position(&rules.start),
-            rules.n
+            start.total()
         )
     }
 
-    /// That of these counts with `seat` (from 0) to move, if the oracle knows them.
-    pub(crate) fn find(oracle: &Arc<Oracle>, counts: Vec<u32>, seat: usize) -> Result<Option<Self>> {
-        Ok(oracle.find(counts)?.map(|spot| Self { oracle: oracle.clone(), spot, seat }))
+    /// That of this `state` with `seat` (from 0) to move, if the oracle knows it.
+    pub(crate) fn find(oracle: &Arc<Oracle>, state: Vec<u32>, seat: usize) -> Result<Option<Self>> {
+        Ok(oracle.find(state)?.map(|spot| Self { oracle: oracle.clone(), spot, seat }))
     }
 
     /// What is on the board.
     pub fn position(&self) -> Position {
-        self.oracle.rules.position(&self.spot.counts)
+        self.oracle.rules().position(&self.spot.state)
     }
 
     /// The seat to move, from 1.
@@ -84,12 +84,12 @@ impl Situation {
         let seat = (self.seat + 1) % oracle.seating.len();
         let mut options = Vec::new();
         let mut node = self.spot.node;
-        for turn in oracle.rules.turns(&self.spot.counts) {
+        for turn in oracle.rules().turns(&self.spot.state) {
             // An accelerated turn goes one step further than the turn before it.
             let before = if turn.times == 1 { self.spot.node } else { node };
             node = oracle.child(before, turn.played);
-            let played = oracle.rules.move_of(&turn);
-            options.push((played, Self { oracle: oracle.clone(), spot: Spot { counts: turn.after, node }, seat }));
+            let played = oracle.rules().move_of(&self.spot.state, &turn);
+            options.push((played, Self { oracle: oracle.clone(), spot: Spot { state: turn.after, node }, seat }));
         }
         options
     }

@@ -1,8 +1,9 @@
 //! The names of settings inside messages.
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 19] = [
+const SETTINGS: [&str; 20] = [
     "checkpoint",
+    "count",
     "device",
     "double_check",
     "engine",

@@ -21,6 +21,7 @@ mod lengths;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;
+mod ordered;
 mod other_games;
 mod output;
 mod rule_files;

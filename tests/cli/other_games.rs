@@ -146,10 +146,11 @@ fn estimate_says_why_the_sweep_cannot_answer() {
     let dense = "terms = [1, 2, 9]\ncarries = true\nmoves = ['(2i+1) S[i] + 3 S[i+1] -> S[i+2] for i = 1', \
                  '5 S[1] + 2 S[2] -> S[3]', '7 S[1] + S[2] -> S[3]']";
     desk.write("dense.toml", dense);
+    desk.write("stuck.toml", "terms = [1, 2, 3]\nmoves = ['2 S[1] -> S[2]', 'S[1] + S[2] -> S[3]']");
     for (game, cause) in [
         ("--game quilt", "last resort"),
         ("--game bergman", "not whole numbers"),
-        ("--rules examples/tribonacci-without-112.toml", "lacks a carry"),
+        ("--rules stuck.toml", "lacks a carry"),
         ("--rules dense.toml", "more than 4 moves make S3"),
     ] {
         assert!(plain(&desk.record(&format!("estimate 12 {game}"))["sweep_obstacle"]).contains(cause), "{game}");

@@ -35,7 +35,7 @@ fn the_examples_are_the_games_that_they_name() {
     let first_wins: Vec<_> =
         tribonacci.iter().filter(|record| record["winner"] == 1).map(|record| &record["n"]).collect();
     assert_eq!(first_wins, [2, 3, 4, 5, 7, 8]);
-    assert_eq!(tribonacci[39]["engine"], "graph");
+    assert_eq!(tribonacci[39]["engine"], "sweep");
     assert!(
         desk.records("solve 1..70 --rules examples/fibonacci.toml").iter().all(|record| record["engine"] == "sweep")
     );
@@ -73,7 +73,7 @@ fn wrong_rules_are_refused_with_their_cause_and_line() {
         ("recurrence", "recurence", "line 5: unknown field `recurence`"),
         ("i >= 3", "i >= 2", "line 10: move \"2 S[i] -> S[i-2] + S[i+1] for i >= 2\": bad index"),
         ("S[2]\",", "S[j]\",", "line 7: move \"2 S[1] -> S[j]\": bad index"),
-        ("version = 1", "version = 2\nnew = 1", "line 2: this is a version 2 rule file"),
+        ("version = 1", "version = 3\nnew = 1", "line 2: this is a version 3 rule file"),
         ("i >= 3", "i>=3 by A", "i>=3 by A\": what follows 'for' is not a range"),
         ("\"Fibonacci\"", "“Fibonacci”", "“ is a curly quote"),
         ("terms = ", "terms =\u{a0}", "<no-break space>"),

@@ -107,11 +107,11 @@ fn with_header(table: &[u8], old: &str, new: &str) -> Vec<u8> {
 fn each_kind_of_wrong_file_has_its_own_error() {
     let desk = Desk::new();
     let mut newer = RANKED.to_vec();
-    newer[8] = 2;
+    newer[8] = 3;
     reseal::reseal(&mut newer);
     for (bytes, status, cause) in [
         (b"n,winner\n".repeat(9), 1, "not a zeckon table"),
-        (newer, 1, "format version 2"),
+        (newer, 1, "format version 3"),
         ([RANKED, b"!"].concat(), 1, "extra bytes"),
         (with_header(RANKED, "\"positions\":", "\"positions\":999999999999"), 1, "it claims"),
         (with_header(KEYED, "\"positions\":", "\"positions\":999999999999"), 1, "do not fit this file"),

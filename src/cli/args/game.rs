@@ -27,7 +27,7 @@ pub struct GameArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "game")]
     rules: Option<PathBuf>,
 
-    /// standard (the default), reversed, accelerated, or black-hole:S4 (the hole is on the fourth term)
+    /// standard (the default), reversed, accelerated, ordered, or black-hole:S4 (the hole is on the fourth term)
     #[arg(long)]
     variant: Option<Variant>,
 

@@ -41,7 +41,7 @@ impl ResourceArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Resources")]
 pub struct SearchArgs {
-    /// auto (the fastest that can answer), graph, sweep or reference
+    /// auto (the fastest that can answer), graph, sweep, ordered or reference
     #[arg(long, default_value_t)]
     pub engine: Engine,
 

@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::{Value, json};
 use zeckon::text::size;
-use zeckon::{Count, Error, Estimate, Observer, Request, Result, Series, Solver};
+use zeckon::{Count, Error, Estimate, Observer, Request, Result, Series, Solver, Variant};
 
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::quantity;
@@ -96,7 +96,7 @@ impl EstimateCommand {
                 if series.has_one_start() {
                     self.in_full(&request, &estimate, &fields)
                 } else {
-                    table.row(&self.cells(&estimate, &fields))
+                    table.row(&self.cells(&request, &estimate, &fields))
                 }
             })?;
         }
@@ -115,7 +115,8 @@ impl EstimateCommand {
 
     fn table(&self, request: &Request) -> TextTable {
         let mut columns = vec![TextColumn::wide("n", 7), TextColumn::wide("positions", 24)];
-        columns.extend(["sweep", "graph", "exact", "moments"].map(|job| TextColumn::wide(job, SIZE_WIDTH)));
+        let jobs = sizes_in_a_row(request, &Estimate::default());
+        columns.extend(jobs.into_iter().map(|(job, _)| TextColumn::wide(job, SIZE_WIDTH)));
         if self.ranks > 1 {
             columns.extend([TextColumn::wide("rank", SIZE_WIDTH), TextColumn::narrow("rank_traffic")]);
         }
@@ -123,10 +124,9 @@ impl EstimateCommand {
     }
 
     /// A row of [`Self::table`].
-    fn cells(&self, estimate: &Estimate, fields: &Record) -> Vec<String> {
+    fn cells(&self, request: &Request, estimate: &Estimate, fields: &Record) -> Vec<String> {
         let mut cells = vec![cell(&fields["n"]), cell(&fields["positions"])];
-        let sizes = [estimate.sweep_bytes, estimate.graph_bytes, estimate.exact_bytes, estimate.moments_bytes];
-        cells.extend(sizes.map(size_in_words));
+        cells.extend(sizes_in_a_row(request, estimate).into_iter().map(|(_, bytes)| size_in_words(bytes)));
         if self.ranks > 1 {
             cells.extend([estimate.rank_bytes, estimate.rank_traffic_bytes].map(size_in_words));
         }
@@ -139,6 +139,12 @@ impl EstimateCommand {
         lines.add("decomposition", decomposition(request));
         lines.add("positions", cell(&fields["positions"]));
         lines.add("moves", cell(&fields["moves"]));
+        if request.game.variant() == Variant::Ordered {
+            lines.add("solve, ordered engine", size_in_words(estimate.ordered_bytes));
+            lines.add("solve, reference engine", size_in_words(estimate.reference_bytes));
+            lines.add("lengths, exact", size_in_words(estimate.exact_bytes));
+            return format!("{}\n{lines}", title(request));
+        }
         let sweep = match &estimate.sweep_obstacle {
             Some(obstacle) => format!("cannot answer {obstacle}"),
             None => on_either(estimate.sweep_bytes, estimate.sweep_gpu_bytes),
@@ -159,12 +165,21 @@ impl EstimateCommand {
     }
 }
 
+/// The jobs that a table for people shows, each with its size.
+fn sizes_in_a_row(request: &Request, estimate: &Estimate) -> Vec<(&'static str, Option<f64>)> {
+    let exact = ("exact", estimate.exact_bytes);
+    if request.game.variant() == Variant::Ordered {
+        return vec![("ordered", estimate.ordered_bytes), ("reference", estimate.reference_bytes), exact];
+    }
+    vec![("sweep", estimate.sweep_bytes), ("graph", estimate.graph_bytes), exact, ("moments", estimate.moments_bytes)]
+}
+
 fn offering(request: &Request) -> Offering {
     Offering::about(request)
         .with(&["decomposition", "positions", "moves", "ranks"])
         .with(&["sweep_bytes", "sweep_gpu_bytes", "graph_bytes", "graph_gpu_bytes", "reference_bytes", "exact_bytes"])
         .with(&["float_bytes", "moments_bytes", "simulate_gpu_bytes", "rank_bytes", "rank_traffic_bytes"])
-        .with(&["sweep_obstacle"])
+        .with(&["sweep_obstacle", "ordered_bytes"])
         .showing(&["n", "positions", "moves"])
 }
 
@@ -182,6 +197,7 @@ fn size_fields(estimate: &Estimate) -> Record {
         "rank_bytes": size_field(estimate.rank_bytes),
         "rank_traffic_bytes": size_field(estimate.rank_traffic_bytes),
         "sweep_obstacle": estimate.sweep_obstacle,
+        "ordered_bytes": size_field(estimate.ordered_bytes),
     }))
 }
 

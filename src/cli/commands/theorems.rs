@@ -94,5 +94,6 @@ fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {
     };
     let players = claim.seating.seats().len();
     let range = if claim.is_of_every_n() { "n = 1 to" } else { "each such n up to" };
-    format!("  (c,k) = ({}), {players} players, {range} {}: {outcome}\n", claim.game, verdict.checked_up_to)
+    let game = if claim.game.parameters().is_some() { format!("(c,k) = ({}), ", claim.game) } else { String::new() };
+    format!("  {game}{players} players, {range} {}: {outcome}\n", verdict.checked_up_to)
 }

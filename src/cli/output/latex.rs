@@ -100,6 +100,7 @@ fn pieces(text: &str) -> String {
     if let Some((once, times)) = math.split_once(" x") {
         math = format!("({once})\\times{times}");
     }
+    math = math.replace(" at ", "\\mbox{~at~}");
     format!("${}$", math.replace(' ', "\\;").replace("->", "\\to").replace("top", "to p"))
 }
 

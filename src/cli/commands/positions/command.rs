@@ -178,8 +178,7 @@ impl PositionsRun<'_> {
                 plane.add(&entry)?;
             }
             if is_listed {
-                row.fill(&entry);
-                sink.push(&row.record, || row.table.row_of(&row.record))?;
+                row.write(sink, &entry)?;
             }
             Ok(())
         })?;

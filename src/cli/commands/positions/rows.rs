@@ -5,9 +5,12 @@ use serde_json::{Value, json};
 use zeckon::{Entry, Position, Request, Result};
 
 use crate::cli::output::offering::Offering;
+use crate::cli::output::sink::Sink;
 use crate::cli::record::{Record, question};
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, title};
+
+const POSITION_WIDTH: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum PositionValue {
@@ -73,30 +76,52 @@ impl PositionFields {
 /// One record that is filled anew for each position, since there may be billions.
 pub struct PositionRow<'a> {
     fields: &'a PositionFields,
-    pub record: Record,
+    record: Record,
     /// The first fields, which stay the same.
     question_fields: usize,
-    pub table: TextTable,
+    table: TextTable,
+    /// Whether people are shown the position instead of its counts.
+    shows_position: bool,
 }
 
 impl<'a> PositionRow<'a> {
     /// `gap` comes before the caption.
     pub fn new(request: &Request, fields: &'a PositionFields, gap: &str) -> Result<Self> {
         let terms = request.terms()?;
-        let shown = fields.names(terms.len());
-        let legend: Vec<String> =
-            shown.iter().zip(&terms).map(|(name, &term)| format!("{name}: {}", Position::term_name(term))).collect();
-        let caption = format!("{gap}{}; counts of {}\n{LAYER_IN_WORDS}", title(request), legend.join(", "));
+        // Nearly all of the Bergman game's many counts are 0.
+        let shows_position = Position::exponent_of(terms[0]).is_some();
+        let shown = fields.names(if shows_position { 0 } else { terms.len() });
         let digits_of_n = request.start.total().to_string().len();
-        let table = TextTable::new(caption, shown.iter().map(|name| TextColumn::wide(name, digits_of_n)).collect());
+        let mut columns: Vec<TextColumn> = shown.iter().map(|name| TextColumn::wide(name, digits_of_n)).collect();
+        let mut caption = format!("{gap}{}", title(request));
+        if shows_position {
+            columns.insert(0, TextColumn::wide("position", POSITION_WIDTH));
+        } else {
+            let legend: Vec<String> = shown.iter().zip(&terms).map(|(name, term)| format!("{name}: {term}")).collect();
+            caption += &format!("; counts of {}", legend.join(", "));
+        }
+        let table = TextTable::new(format!("{caption}\n{LAYER_IN_WORDS}"), columns);
 
         let mut record = question(request);
         let question_fields = record.len();
         record.extend(fields.names(fields.terms).into_iter().map(|name| (name, Value::Null)));
-        Ok(Self { fields, record, question_fields, table })
+        Ok(Self { fields, record, question_fields, table, shows_position })
     }
 
-    pub fn fill(&mut self, entry: &Entry) {
+    pub fn write(&mut self, sink: &mut Sink, entry: &Entry) -> Result<()> {
+        self.fill(entry);
+        let Self { record, table, shows_position, .. } = self;
+        sink.push(record, || {
+            if !*shows_position {
+                return table.row_of(record);
+            }
+            let mut with_position = record.clone();
+            with_position.insert("position".into(), json!(entry.position().to_string()));
+            table.row_of(&with_position)
+        })
+    }
+
+    fn fill(&mut self, entry: &Entry) {
         let counts = (0..self.fields.terms).map(|term| json!(entry.counts().get(term).unwrap_or(&0)));
         let added = self.fields.added.iter().map(|value| value.of(entry));
         let values = counts.chain([json!(entry.layer()), json!(entry.mover_wins())]).chain(added);
