@@ -35,18 +35,15 @@ struct Extension {
     lists: usize,
     /// The first of their children by the move on that piece and the next, if those two have one.
     first_child: Option<usize>,
-    /// The value that is left for their beginnings, and the index of the [`Ending`] that they have.
+    /// The value that is left for their beginnings, and the index of the ending that they have.
     left: usize,
     ending: usize,
 }
 
-/// All that matters of an ending is the value that it leaves, and its first piece. It has its extensions, last in
-/// rank first.
-type Ending = Vec<Extension>;
-
+/// All that matters of an ending is the value that it leaves, and its first piece.
 struct EndingTree {
-    /// The empty one is last.
-    endings: Vec<Ending>,
+    /// The extensions of each, last in rank first. The empty ending comes last.
+    endings: Vec<Vec<Extension>>,
     /// By value, as far as there are any.
     stubs: Vec<Stub>,
 }
@@ -67,7 +64,7 @@ impl EndingTree {
         };
         let ending = |value, next| ranks.last_pieces(value).rev().map(|piece| extension(value, piece, next)).collect();
 
-        let mut endings = vec![Ending::new(); n * term_count];
+        let mut endings = vec![Vec::new(); n * term_count];
         for value in 0..n {
             for next in ranks.last_pieces(n - value) {
                 endings[value * term_count + next] = ending(value, Some(next));
@@ -137,7 +134,7 @@ impl OrderedTable {
 
     /// Solves the lists that have an `ending` and fit a word. The `lost_children` are by the move on its first two pieces.
     #[inline(always)]
-    fn solve_stub(&mut self, stub: &Stub, ending: &Ending, at: usize, lost_children: u64) {
+    fn solve_stub(&mut self, stub: &Stub, ending: &[Extension], at: usize, lost_children: u64) {
         let found = self.bits.word_at(at) & stub.all;
         let mut won = found | lost_children;
         for extension in ending {
