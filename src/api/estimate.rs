@@ -56,6 +56,9 @@ impl Solver {
         }
         let count = request.count()?;
         if let Some(question) = request.ordered_question()? {
+            if ranks > 1 {
+                refuse!("the ordered game cannot be shared among MPI ranks");
+            }
             return Ok(Estimate { count, ..self.of_lists(&question) });
         }
         let question = &request.question()?;
@@ -100,6 +103,9 @@ impl Solver {
         let on_cpu = Sizer::imagined(&self.machine, Site::Cpu, 1);
         let on_gpu = Sizer::imagined(&self.machine, Site::AnyGpu, 1);
         let bytes = |job| Ok::<_, Error>(Some(on_cpu.process_bytes(on_cpu.best_order(forecasts, job)?.need)));
+        if !question.has_forecast() {
+            return Ok(Estimate { reference_bytes: bytes(Job::Reference)?, ..Estimate::default() });
+        }
         Ok(Estimate {
             graph_bytes: bytes(Job::Graph)?,
             graph_gpu_bytes: Some(on_gpu.best_order(forecasts, Job::Graph)?.need.kernel),

@@ -17,7 +17,7 @@
 //! | `prices`, `stretch` | Other weights: for bounds, and for thinner layers |
 //! | `derivation`, `rules` | From all that and a start to the lists that engines read |
 //! | `ordered`, `playable` | The game on a list, which has no such rules, and what it has in common with the others |
-//! | `move_vector` | Where a move is legal, and where it leads |
+//! | `move_vector` | What a move needs, and where it leads |
 //! | `position`, `named_move`, `notation`, `typeset`, `in_play` | Printing and parsing |
 //! | `condition`, `selection`, `sieve` | Which positions to list, and how to pass over the rest |
 //! | `lineage` | A way from the start to a position |

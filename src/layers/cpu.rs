@@ -35,6 +35,7 @@ pub fn expander(packing: &Packing, piece_keys: usize) -> Box<dyn Expander> {
         2 => Box::new(CpuExpander::<1, 1>::new(packing, piece_keys)),
         4 => Box::new(CpuExpander::<2, 1>::new(packing, piece_keys)),
         8 => Box::new(CpuExpander::<4, 2>::new(packing, piece_keys)),
+        16 => Box::new(CpuExpander::<8, 4>::new(packing, piece_keys)),
         _ => Box::new(CpuExpander::<16, 4>::new(packing, piece_keys)),
     }
 }

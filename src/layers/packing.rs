@@ -38,10 +38,11 @@ struct KeyWidth {
 }
 
 /// The widths for which the expanders are compiled.
-const WIDTHS: [KeyWidth; 4] = [
+const WIDTHS: [KeyWidth; 5] = [
     KeyWidth { lanes: 2, set_words: 1 },
     KeyWidth { lanes: 4, set_words: 1 },
     KeyWidth { lanes: 8, set_words: 2 },
+    KeyWidth { lanes: 16, set_words: 4 },
     KeyWidth { lanes: 32, set_words: 4 },
 ];
 

@@ -1,6 +1,6 @@
 //! The layers of a complete game as they will come, known without a search.
 //!
-//! Their sizes are counted exactly (see [`counting`](super::counting)). Only a game beyond any machine gets a guess:
+//! Their sizes are counted exactly (see [`counting`](super::counting)). Only a game beyond any machine, or with millions of levels, gets a guess:
 //! the level is taken to be Gaussian, and a plateau of layers of the largest size stands in for all of them.
 
 use std::ops::Range;
@@ -13,8 +13,12 @@ use crate::game::{MoveVector, Rules, value};
 
 /// The true largest layer is somewhat above the Gaussian's.
 const GUESS_MARGIN: f64 = 1.1;
-/// Keeps a plateau short. No complete game has a drop near it.
+/// Keeps a plateau short. No game that is sized by its layers has a longer drop.
 const MAX_GUESSED_DROP: u64 = 1 << 10;
+
+/// Counting takes some tens of bytes for each level, and whoever rehearses a job goes through a window at each.
+const MAX_COUNTED_LEVELS: usize = 1 << 21;
+const MAX_REHEARSED_STEPS: u64 = 1 << 28;
 
 /// The levels between which one move is played.
 #[derive(Clone)]
@@ -51,8 +55,11 @@ impl LayerSizes {
         let no_pieces = vec![0; rules.terms.len()];
         let levels = levels_with(rules, &no_pieces).len();
         let counter = LayerCounter { rules, marks: &vec![0; rules.terms.len()], levels };
+        let longest_drop = rules.drops.iter().copied().max().unwrap_or(0);
         if rules.is_complete()
             && rules.n <= MAX_COUNTED
+            && levels <= MAX_COUNTED_LEVELS
+            && levels as u64 * longest_drop <= MAX_REHEARSED_STEPS
             && let Some(by_level) = counter.having(&no_pieces)
         {
             return Ok(Self::counted(rules, by_level.iter().map(|layer| layer.positions).collect()));

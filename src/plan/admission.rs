@@ -21,12 +21,18 @@ pub enum Certainty {
     MoreThan,
 }
 
-/// Refuses a complete game that does not fit. Any other has no known size, and is stopped if it outgrows the limit.
+/// Refuses a complete game that does not fit. Any other has no known size, and is stopped if it outgrows the limit; so
+/// is a job that would need a forecast where there is none.
 ///
 /// Returns the order in which the job is to make its layers, if it makes any.
 pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<Stretch> {
     let rules = question.rules();
     if !rules.is_complete() {
+        return Ok(Stretch::NONE);
+    }
+    if job.needs_forecast() && !question.has_forecast() {
+        let least = job.least_need(Census::positions(rules)?.as_f64(), rules.moves.len());
+        admit_need(sizer, question, least, Certainty::MoreThan)?;
         return Ok(Stretch::NONE);
     }
     if rules.n <= MAX_COUNTED {

@@ -50,7 +50,7 @@ fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> 
     on_best_device(runner, work, |gpu| {
         let route = admit_layers(runner, question, Job::Lengths(method), gpu)?;
         if let Some(gpu) = gpu
-            && question.rules().is_complete()
+            && question.has_forecast()
         {
             let forecast = Forecast::new(route.stretch.apply(question.rules()), counted.clone())?;
             lengths::check_bindings(gpu, &forecast, method)?;
@@ -86,9 +86,9 @@ pub fn lengths(runner: Runner, question: &Question, measure: Measure, method: Me
         };
         runner.machine.pool.install(|| lengths::find(&job, run))
     };
-    // No formula has sized a game that is not complete, so only the attempt tells that it needs thinner layers.
+    // Without a forecast, only the attempt tells that a game needs thinner layers.
     let may_try_again =
-        || !rules.is_complete() && runner.machine.is_alone() && Stretch::MOST.apply(rules).drops != rules.drops;
+        || !question.has_forecast() && runner.machine.is_alone() && Stretch::MOST.apply(rules).drops != rules.drops;
     let lengths = match find_in(stretch) {
         Err(Error::TooBig(_)) if may_try_again() => find_in(Stretch::MOST)?,
         outcome => outcome?,

@@ -7,6 +7,9 @@ use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch
 use crate::sweep;
 use crate::table::Subject;
 
+/// In the thinnest layers. A forecast takes a step for each level and each level of the longest drop.
+const LONGEST_FORETOLD_DROP: u64 = 512;
+
 #[derive(Clone)]
 pub struct Question {
     pub subject: Subject,
@@ -97,6 +100,14 @@ impl Question {
     /// The question that asks only for a table of this game.
     pub fn for_table(&self) -> Self {
         Self { wants_table: true, wants_stats: false, wants_double_check: false, ..self.clone() }
+    }
+
+    /// Whether the size of every layer can be foretold, closely and quickly. That takes a complete game whose weights
+    /// were found term by term, and in which no move drops far.
+    pub fn has_forecast(&self) -> bool {
+        let Subject { game, rules, .. } = &self.subject;
+        let has_short_drops = || Stretch::MOST.apply(rules).drops.iter().all(|&drop| drop <= LONGEST_FORETOLD_DROP);
+        rules.is_complete() && (game.is_nacci_up_to(rules.n) || (!game.has_first_version() && has_short_drops()))
     }
 
     /// What keeps the sweep from answering, if anything does.

@@ -11,7 +11,7 @@ use super::question::Question;
 use super::runner::Runner;
 use super::sizing::Job;
 use crate::cluster::Peers;
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::game::Contest;
 use crate::game::census::MAX_COUNTED;
 use crate::gpu::Gpu;
@@ -79,7 +79,15 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
         machine.require_alone("`save`")?;
     }
     match engine {
-        Engine::Sweep => sweep_on_best_device(runner, question),
+        Engine::Sweep => match sweep_on_best_device(runner, question) {
+            // Where levels are irregular, the sweep's tables may take more than the whole graph.
+            Err(Error::TooBig(reason))
+                if question.engine == Engine::Auto && machine.is_alone() && !question.has_forecast() =>
+            {
+                admit_expansion(runner, question, Job::Graph).map(Route::Graph).map_err(|_| Error::TooBig(reason))
+            }
+            route => route,
+        },
         Engine::Reference if question.wants_table => {
             refuse!("the reference engine makes no tables; use `engine = graph` or sweep")
         }

@@ -9,6 +9,7 @@ use crate::game::census::Census;
 use crate::game::{Contest, Stretch};
 use crate::gpu::Gpu;
 use crate::graph::{self, CensusBy, Purpose};
+use crate::layers::layer_bytes;
 use crate::lengths::{self, Method};
 use crate::reference::{Reference, ReferenceTask};
 use crate::run::Need;
@@ -48,6 +49,23 @@ pub enum Job {
     Simulation {
         samples: u64,
     },
+}
+
+impl Job {
+    /// Whether it is sized from the layers of its game, and so only where the question has a forecast.
+    pub fn needs_forecast(self) -> bool {
+        !matches!(self, Self::Sweep | Self::SweepIn(_) | Self::Reference | Self::TableProof | Self::Simulation { .. })
+    }
+
+    /// Less than it needs for a game of so many `positions` and `moves` in play, however its layers fall.
+    pub fn least_need(self, positions: f64, moves: usize) -> Need {
+        let keeps_all_layers = match self {
+            Self::Graph | Self::SolvedGraph | Self::FineValues(_) => true,
+            Self::Census(by) => by != CensusBy::Layer,
+            _ => false,
+        };
+        Need { host: if keeps_all_layers { layer_bytes(positions, moves) } else { 0.0 }, kernel: 0.0 }
+    }
 }
 
 /// Where a job's kernel would run.

@@ -178,3 +178,32 @@ fn what_is_no_game_is_refused_with_the_cause() {
         desk.refuses(command, 2, cause);
     }
 }
+
+/// Each move does the work of many carries, so that the weights grow eightfold from term to term.
+#[test]
+fn rules_with_steep_weights_are_searched_without_a_forecast() {
+    let desk = Desk::new();
+    let steep = |term: u64| format!("'8 S[{term}] -> {} S[1] + S[{}]'", 7 * term - 1, term + 1);
+    let moves: Vec<String> = (2..9).map(steep).collect();
+    desk.write(
+        "steep.toml",
+        format!("terms = {:?}\ncarries = true\nmoves = [{}]", Vec::from_iter(1..=9), moves.join(", ")),
+    );
+    let estimate = desk.record("estimate 200 --rules steep.toml");
+    assert!(estimate["positions"].is_string() && estimate["graph_bytes"].is_null());
+    assert!(plain(&estimate["sweep_obstacle"]).contains("layers would be too many"));
+    desk.refuses("solve 200 --rules steep.toml --memory 200M", 3, "needs more than");
+    assert_eq!(desk.record("solve 30 --rules steep.toml --stats --double-check")["terminal_positions"], "1");
+    assert!(desk.record("estimate 1e5 --recurrence 1,30000")["graph_bytes"].is_null());
+    assert!(desk.record("estimate 2000 --rules examples/pell.toml")["graph_bytes"].is_number());
+}
+
+#[test]
+fn bench_finds_an_n_for_a_game_that_has_no_large_one() {
+    let desk = Desk::new();
+    for game in ["--game bergman", "--recurrence 1,0,0,0,0,0,1"] {
+        let job = format!("bench {game} --job simulate --device cpu --repeat 1 --no-warm-up");
+        assert_eq!(desk.record(&job)["job"], "simulate");
+    }
+    desk.refuses("bench --variant ordered", 2, "no GPU kernel");
+}

@@ -34,6 +34,7 @@ fn a_keyed_table_of_a_complete_game_opens_whole() {
     let desk = Desk::new();
     desk.write("t.zkt", include_bytes!("../fixtures/table-v1-keyed-complete.zkt"));
     assert_eq!(desk.record("verify t.zkt")["proved"], true);
+    assert_eq!(desk.record("positions --table t.zkt --only terminal")["layer"], 29);
     for list in ["--columns s1,s2,s3,s4,s5,mover_wins", "--where 's2>3' --only losing --columns s1,s2,s3"] {
         let solved = desk.records(&format!("positions 30 --rules examples/pell.toml {list}"));
         assert_eq!(desk.records(&format!("positions --table t.zkt {list}")), solved);

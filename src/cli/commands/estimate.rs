@@ -77,6 +77,7 @@ impl EstimateCommand {
 
     fn write_all(&self, context: &Context, solver: &Solver, series: &Series, sink: &mut Sink) -> Result<()> {
         let mut table = self.table(&series.request);
+        let mut wants_obstacle = sink.format() == Format::Table && !series.has_one_start();
         for request in series.requests()? {
             if series.is_open() && request.start.total() > Count::MAX_N {
                 break;
@@ -90,6 +91,13 @@ impl EstimateCommand {
                 continue;
             }
             let estimate = solver.estimate(&request, self.ranks.into())?;
+            if let Some(obstacle) = &estimate.sweep_obstacle
+                && wants_obstacle
+            {
+                // A row has no room for it.
+                wants_obstacle = false;
+                context.console.note(&format!("at n = {} the sweep cannot answer {obstacle}", request.start.total()));
+            }
             let mut fields = self.count_record(&request, estimate.count.as_ref())?;
             fields.extend(size_fields(&estimate));
             sink.write(&fields, || {

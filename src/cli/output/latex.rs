@@ -101,7 +101,8 @@ fn pieces(text: &str) -> String {
         math = format!("({once})\\times{times}");
     }
     math = math.replace(" at ", "\\mbox{~at~}");
-    format!("${}$", math.replace(' ', "\\;").replace("->", "\\to").replace("top", "to p"))
+    // The name of a command must end before a letter.
+    format!("${}$", math.replace(' ', "\\;").replace("->p", "-> p").replace("->", "\\to"))
 }
 
 /// `p_{-2}` for each `p-2` of the Bergman game.

@@ -11,17 +11,16 @@ pub const LAYER_IN_WORDS: &str =
 
 /// `Fibonacci game, reversed, seats AAB`.
 pub fn describe(game: &Game, seating: &Seating) -> String {
+    let is_played_on = |named: Game| named.with_variant(game.variant()).with_misere(game.is_misere()) == *game;
     let mut words = match game.parameters() {
         Some((1, 1)) => "Fibonacci game".into(),
         Some((1, 2)) => "Tribonacci game".into(),
         Some(_) => format!("({game})-nacci game"),
         None if game.rule_text().is_some() => format!("Rules \"{game}\""),
-        None => match game.to_string().as_str() {
-            "nonconstant" => "Non-constant game".into(),
-            "quilt" => "Fibonacci Quilt game".into(),
-            "bergman" => "Bergman game".into(),
-            other => format!("Game of the {}", other.replace(':', " ")),
-        },
+        None if is_played_on(Game::nonconstant()) => "Non-constant game".into(),
+        None if is_played_on(Game::quilt()) => "Fibonacci Quilt game".into(),
+        None if is_played_on(Game::bergman()) => "Bergman game".into(),
+        None => format!("Game of the {}", game.to_string().replace(':', " ")),
     };
     if game.variant() != Variant::Standard {
         words += &format!(", {}", game.variant());

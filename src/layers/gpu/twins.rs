@@ -139,7 +139,7 @@ mod tests {
 
     #[test]
     fn the_shaders_find_each_move_in_the_table_at_every_width() {
-        for n in [50, 400, 11_000, 700_000_000] {
+        for n in [50, 400, 11_000, 1_000_000, 700_000_000] {
             let packing = packing(n);
             let source = ExpansionShaders::new(&packing).link;
             let word_of = |structure: &str, field: &str| {

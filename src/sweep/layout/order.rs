@@ -99,7 +99,7 @@ impl Order {
         tenures
     }
 
-    /// By high term: how many levels the move that makes it rises, or of two the one that rises more.
+    /// By high term: the most levels that a move which makes it rises.
     fn rises(self, rules: &Rules) -> Vec<i64> {
         let low = self.block.low_terms();
         let high_terms = self.high_terms(rules);

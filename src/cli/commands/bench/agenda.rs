@@ -1,7 +1,7 @@
 //! Which jobs run, and at which n. What can be refused is refused here, before anything is timed.
 
 use clap::ValueEnum;
-use zeckon::{Count, Error, Game, Observer, Request, Result, Seating, Totals};
+use zeckon::{Count, Error, Game, Observer, Request, Result, Seating, Totals, Variant};
 
 use super::test_bed::TestBed;
 use super::workload::Workload;
@@ -17,6 +17,8 @@ const FIRST_TRIAL: u64 = 10;
 const LONG_ENOUGH_SECONDS: f64 = 0.5;
 /// At the sizes tried, no job's time grows much faster than this power of n.
 const STEEPEST_POWER: f64 = 10.0;
+/// Up to here n grows by 1, since the time of the Bergman game more than doubles with each.
+const SLOW_START: u64 = 20;
 /// The factors between which n grows from one trial to the next.
 const LEAST_GROWTH: f64 = 1.1;
 const MOST_GROWTH: f64 = 2.0;
@@ -39,6 +41,9 @@ impl Agenda {
         named: &[Workload],
         totals: Option<Totals>,
     ) -> Result<Self> {
+        if game.variant() == Variant::Ordered {
+            return refusal("the ordered game has no GPU kernel to compare; solve tells how long it takes");
+        }
         let mut agenda = Self { game, seating, jobs: Vec::new(), totals };
         let wanted = if named.is_empty() { Workload::value_variants() } else { named };
         for &job in wanted {
@@ -104,7 +109,7 @@ impl Agenda {
 
     /// Why `job` cannot answer this game, if it cannot. A game that no job can answer is an error.
     fn obstacle(&self, test_bed: &TestBed, job: Workload) -> Result<Option<String>> {
-        let n = self.largest_known(test_bed, job).unwrap_or(usual_n(job));
+        let n = self.largest_known(test_bed, job).unwrap_or_else(|| self.playable_up_to(job, usual_n(job)));
         self.request(job, n)?.terms()?;
         // An n that is too large is no fault of the game: `admit` refuses it.
         match job.admit(&test_bed.cpu.solver, &self.request(job, n.min(LARGEST_SEARCH))?) {
@@ -112,6 +117,14 @@ impl Agenda {
             Err(Error::Request(message)) => Ok(message.split("; ").next().map(str::to_owned)),
             _ => Ok(None),
         }
+    }
+
+    /// `n`; or, where the game has too many terms or moves there, the first of its halves at which it has not.
+    fn playable_up_to(&self, job: Workload, mut n: u64) -> u64 {
+        while n > FIRST_TRIAL && self.request(job, n).and_then(|request| request.terms()).is_err() {
+            n /= 2;
+        }
+        n
     }
 
     /// Refuses an n that some device cannot run `job` at.
@@ -135,7 +148,8 @@ impl Agenda {
         let mut seconds = self.trial(test_bed, job, n)?;
         while seconds < LONG_ENOUGH_SECONDS && n < largest {
             let growth = seconds.powf(-1.0 / STEEPEST_POWER).clamp(LEAST_GROWTH, MOST_GROWTH);
-            let next = largest.min((n as f64 * growth).ceil() as u64);
+            let most = if n < SLOW_START { n + 1 } else { largest };
+            let next = most.min((n as f64 * growth).ceil() as u64);
             seconds = match self.trial(test_bed, job, next) {
                 Ok(seconds) => seconds,
                 // Memory, or a limit of the job, came before the second.
