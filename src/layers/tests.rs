@@ -122,7 +122,9 @@ fn layers_that_span_several_bindings_and_rows_of_workgroups_are_identical() {
 
 #[test]
 fn every_key_width_works() {
-    for (start, lanes) in [("1^20 3^2", 2), ("1^9 377", 4), ("1^9 2 10946", 8), ("1^9 433494437 267914296", 32)] {
+    for (start, lanes) in
+        [("1^20 3^2", 2), ("1^9 377", 4), ("1^9 2 10946", 8), ("1^9 832040", 16), ("1^9 433494437 267914296", 32)]
+    {
         let game = Game::fibonacci();
         let rules = Rules::new(&game, &game.position(start).unwrap()).unwrap();
         assert_eq!(Packing::new(&rules).unwrap().lanes, lanes);
