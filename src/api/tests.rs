@@ -299,3 +299,11 @@ fn all_seatings_are_as_many_as_the_stirling_numbers_say() {
         assert!(seatings.iter().all(is_named_in_order));
     }
 }
+
+#[test]
+fn a_list_is_just_its_pieces_to_a_game_without_an_order() {
+    let list = Game::fibonacci().with_variant(crate::Variant::Ordered).position("5 1 2 1").unwrap();
+    let solver = Solver::new(Options::default()).unwrap();
+    let table = solver.table(&Request::from_position(Game::fibonacci(), list)).unwrap();
+    assert_eq!(table.start().to_string(), "1^2 2 5");
+}

@@ -53,8 +53,9 @@ impl Game {
         Ok(Self::of(Family::Nacci(Nacci { c: c as u32, k: k as u32 })))
     }
 
-    /// The game of the terms S(i+1) = c1 S(i) + c2 S(i-1) + ..., plus 1 while there are fewer terms than `coefficients`.
-    /// Its moves are those sums and the carries of the terms. Two or more equal coefficients give a (c,k) game.
+    /// The game of the terms S(i+1) = c1 S(i) + c2 S(i-1) + ..., plus 1 while there are fewer terms than
+    /// `coefficients`. Its moves are those sums and the carries of the terms. Two or more equal coefficients give a
+    /// (c,k) game.
     pub fn recurrence(coefficients: &[u64]) -> Result<Self> {
         Recurrence::new(coefficients).map(Self::of_recurrence)
     }
@@ -234,8 +235,8 @@ impl fmt::Display for Game {
     }
 }
 
-/// Reads `fibonacci`, `tribonacci`, `nonconstant`, `quilt`, `bergman`, `C,K` or such as `recurrence:1,0,1`, in any letter
-/// case, with or without spaces and parentheses.
+/// Reads `fibonacci`, `tribonacci`, `nonconstant`, `quilt`, `bergman`, `C,K` or such as `recurrence:1,0,1`, in any
+/// letter case, with or without spaces and parentheses.
 impl FromStr for Game {
     type Err = Error;
 

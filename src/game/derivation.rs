@@ -36,8 +36,8 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
         Variant::BlackHole(hole) => derivation.open_black_hole(hole, start)?,
         // Whatever can answer it has asked for its own rules, so this is all else.
         Variant::Ordered => refuse!(
-            "the ordered game can only be solved, estimated, analysed, played, simulated, and have its lengths counted; \
-             it has no tables, lists of positions, graphs, censuses or tests of a strategy"
+            "the ordered game can only be solved, estimated, analysed, played, simulated, and have its lengths \
+             counted; it has no tables, lists of positions, graphs, censuses or tests of a strategy"
         ),
     }
     let Derivation { terms, moves, weights, mut doubt } = derivation;

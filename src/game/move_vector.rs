@@ -1,8 +1,8 @@
 //! A move as two vectors.
 //!
 //! A position is a count for each term. A move *takes* a count of each term and *gives* a count of each. It *finds its
-//! pieces* where every count is at least what it takes, and leads to counts - take + give. What it gives back does not lower
-//! what it needs: `2+2->1+2` needs two pieces of 2, though it changes their count by only one.
+//! pieces* where every count is at least what it takes, and leads to counts - take + give. What it gives back does not
+//! lower what it needs: `2+2->1+2` needs two pieces of 2, though it changes their count by only one.
 //!
 //! An ordinary move is legal wherever it finds its pieces. A *last resort* also needs that no ordinary move does, which
 //! [`Rules::is_legal`](super::Rules::is_legal) tests.

@@ -59,7 +59,8 @@ impl Heap {
     }
 }
 
-/// A multiset of terms, or in the ordered game a list of them. It prints as `1^3 2 5^2`; [`Game::position`](crate::Game::position) reads it back.
+/// A multiset of terms, or in the ordered game a list of them. It prints as `1^3 2 5^2`;
+/// [`Game::position`](crate::Game::position) reads it back.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     /// Pairs, since [`Position::pieces`] lends them out. All else reads them as heaps.
@@ -94,7 +95,7 @@ impl Position {
     }
 
     /// The same pieces, smallest first.
-    pub(super) fn sorted(self) -> Self {
+    pub(crate) fn sorted(self) -> Self {
         Self { runs: None, ..self }
     }
 

@@ -1,9 +1,9 @@
 //! Prices of pieces, chosen so that each move raises the total by at least, or at most, a given gain.
 //!
-//! Unreversed, a move of a complete game *makes* one piece that is larger than all else that it touches. So the prices can
-//! be fixed from the ones up, each by the moves that make its term. In reversed play the moves are read backward, so
-//! the prices are the same, and the total falls. Other rules may have moves that make nothing: these are left out, and
-//! the caller must check them.
+//! Unreversed, a move of a complete game *makes* one piece that is larger than all else that it touches. So the prices
+//! can be fixed from the ones up, each by the moves that make its term. In reversed play the moves are read backward,
+//! so the prices are the same, and the total falls. Other rules may have moves that make nothing: these are left out,
+//! and the caller must check them.
 
 use num_integer::Integer;
 

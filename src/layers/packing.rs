@@ -1,8 +1,8 @@
 //! Positions packed into keys: vectors of 32-bit *lanes*, read as one integer with the last lane most significant.
 //!
-//! The count of a term has a [capacity](Rules::capacity), and a *field* just wide enough for that, with a clear *guard bit* above
-//! it. No field crosses a lane. Larger terms are more significant, so keys sort as partitions rank. What a move takes
-//! and gives is packed likewise, and a legal move adds `give - take` to the key.
+//! The count of a term has a [capacity](Rules::capacity), and a *field* just wide enough for that, with a clear *guard
+//! bit* above it. No field crosses a lane. Larger terms are more significant, so keys sort as partitions rank. What a
+//! move takes and gives is packed likewise, and a legal move adds `give - take` to the key.
 //!
 //! # One subtraction tests a move
 //!

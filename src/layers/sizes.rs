@@ -1,7 +1,8 @@
 //! The layers of a complete game as they will come, known without a search.
 //!
-//! Their sizes are counted exactly (see [`counting`](super::counting)). Only a game beyond any machine, or with millions of levels, gets a guess:
-//! the level is taken to be Gaussian, and a plateau of layers of the largest size stands in for all of them.
+//! Their sizes are counted exactly (see [`counting`](super::counting)). Only a game beyond any machine, or with
+//! millions of levels, gets a guess: the level is taken to be Gaussian, and a plateau of layers of the largest size
+//! stands in for all of them.
 
 use std::ops::Range;
 

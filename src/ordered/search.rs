@@ -132,7 +132,8 @@ impl OrderedTable {
         Ok(())
     }
 
-    /// Solves the lists that have an `ending` and fit a word. The `lost_children` are by the move on its first two pieces.
+    /// Solves the lists that have an `ending` and fit a word. The `lost_children` are by the move on its first two
+    /// pieces.
     #[inline(always)]
     fn solve_stub(&mut self, stub: &Stub, ending: &[Extension], at: usize, lost_children: u64) {
         let found = self.bits.word_at(at) & stub.all;

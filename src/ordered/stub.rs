@@ -1,8 +1,8 @@
 //! The lists that share an ending, where they are so few that they fit a word.
 //!
 //! The moves that change only their beginnings are those of the game on that value. Some of the lists are already won,
-//! by other moves. Of the rest, the last in rank has no child left that could be lost, so it is lost itself, and all its
-//! parents are won. That takes one step for each lost list, and those are about one in seven.
+//! by other moves. Of the rest, the last in rank has no child left that could be lost, so it is lost itself, and all
+//! its parents are won. That takes one step for each lost list, and those are about one in seven.
 
 use super::bits::{WORD_BITS, lowest};
 use super::ranks::ListRanks;

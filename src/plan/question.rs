@@ -43,10 +43,12 @@ impl Question {
     pub fn new(game: &Game, start: &Position, seating: &Seating, to_move: usize) -> Result<Self> {
         check_seating(game, seating, to_move)?;
         let first_seat = seating.seat(to_move)?;
-        let rules = Rules::new(game, start)?;
+        // It may have been read as a list, and this game has no order.
+        let start = start.clone().sorted();
+        let rules = Rules::new(game, &start)?;
         Ok(Self {
             positions: Census::known_positions(&rules),
-            subject: Subject { game: game.clone(), start: start.clone(), seating: seating.clone(), rules },
+            subject: Subject { game: game.clone(), start, seating: seating.clone(), rules },
             first_seat,
             engine: Engine::Auto,
             counted: Counted::Moves,

@@ -86,7 +86,8 @@ fn blocks_at_once(header: &Header, threads: usize) -> usize {
     threads * (PLANES_AT_ONCE / header.planes()).max(1)
 }
 
-/// The most that [`write`] holds: a batch of compressed blocks, and for each thread a block and its bytes in one piece.
+/// The most that [`write()`] holds: a batch of compressed blocks, and for each thread a block and its bytes in one
+/// piece.
 pub fn bytes(header: &Header, threads: usize) -> f64 {
     let batch = blocks_at_once(header, threads).min(header.blocks());
     let busy_threads = threads.min(header.blocks());
