@@ -22,6 +22,8 @@ use crate::run::Need;
 
 /// Rays of many sizes are freed out of turn, which leaves gaps in the heap. These measure about a third of the rays.
 const RAY_ROOM: f64 = 1.5;
+/// So does a window of values, since the lists that it drops, and those of earlier folds, are smaller than the next.
+const WINDOW_ROOM: f64 = 1.3;
 
 /// What a job does with the layers.
 #[derive(Clone, Copy)]
@@ -190,7 +192,7 @@ impl Rehearsal<'_> {
         let mut most_values: f64 = 0.0;
         for (level, positions) in sizes.by_level.iter().enumerate() {
             let values = match keep {
-                Keep::Start => self.positions_at(level..level + values_read_within + 1),
+                Keep::Start => WINDOW_ROOM * self.positions_at(level..level + values_read_within + 1),
                 Keep::All => folded,
             };
             let rays = if accelerated { RAY_ROOM * self.ray_values(level) } else { 0.0 };
