@@ -42,7 +42,8 @@
 //! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |
 //! | `devices`, and MPI | [`Devices::find`], [`Cluster`] |
 //!
-//! It never prints or exits: it reports progress and takes cancellation through an [`Observer`].
+//! It never prints or exits: it reports progress and takes cancellation through an [`Observer`]. [`records`] has each
+//! result as the fields that the program writes.
 //!
 //! The default feature `cli` builds the program; a crate that wants only the library can turn it off. The feature `mpi`
 //! lets a [`Cluster`] join an MPI job.
@@ -62,6 +63,7 @@ mod lengths;
 mod ordered;
 mod plan;
 mod prefetch;
+pub mod records;
 mod reference;
 mod run;
 mod simulate;

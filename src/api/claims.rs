@@ -1,6 +1,7 @@
 //! The published claims, checked by search.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use super::distribution::Distribution;
 use super::published::{Claim, Property, claims};
@@ -32,6 +33,13 @@ pub struct Counterexample {
     pub n: u64,
     /// In words, what is true there.
     pub found: String,
+}
+
+/// `at n = 5, ` and what is true there.
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "at n = {}, {}", self.n, self.found)
+    }
 }
 
 impl Verdict {

@@ -76,6 +76,20 @@ impl Simulation {
     pub fn new(samples: u64) -> Self {
         Self { samples, seed: 0, strategies: vec![Strategy::Random] }
     }
+
+    /// About a second's games at this `n`, from seed 0: 10^8 / n, but from 16 to 100,000. Where no seat plays at random
+    /// all games are the same, so there is one.
+    pub fn usual(n: u64, strategies: Vec<Strategy>) -> Self {
+        // A game lasts about n moves.
+        const MOVES: u64 = 100_000_000;
+        let samples = if strategies.contains(&Strategy::Random) { (MOVES / n.max(1)).clamp(16, 100_000) } else { 1 };
+        Self { samples, seed: 0, strategies }
+    }
+
+    /// Those of its strategies, with commas between.
+    pub fn strategy_names(&self) -> String {
+        self.strategies.iter().map(Strategy::to_string).collect::<Vec<_>>().join(",")
+    }
 }
 
 impl Bin {

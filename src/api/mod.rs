@@ -32,7 +32,7 @@ pub use published::Claim;
 pub use request::{Count, Request};
 pub use series::{Series, name_for};
 pub use series_run::SeriesRun;
-pub use solution::Solution;
+pub use solution::{Solution, VERSION};
 pub use solver::{Solver, Task};
 pub use table::Table;
 pub use threshold::Threshold;

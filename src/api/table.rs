@@ -11,7 +11,7 @@ use crate::game::{Game, Position, Seating, Selection};
 use crate::plan;
 use crate::strategy::{Analysis, Edge, Oracle, Situation, Vertex, graph};
 use crate::table::from_graph::FineValues;
-use crate::table::{self, Entry, TableFile, TableScan};
+use crate::table::{self, Cursor, Entry, OpenFile, TableFile, TableScan};
 
 /// A file that [`Request::save`] wrote: the value of every position of one game, and so its winning strategy.
 ///
@@ -80,6 +80,32 @@ impl Solver {
     pub fn table(&self, request: &Request) -> Result<Table> {
         let file = plan::temporary_table(self.runner(), &request.question()?)?;
         Ok(Table::new(file, plan::table_cache_bytes(&self.machine)))
+    }
+
+    /// Writes a copy of `table` to `path`, which is replaced only when that is whole.
+    pub fn save(&self, table: &Table, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let run = self.runner().run(None);
+        let mut draft = table::draft::claim(path, run.observer)?;
+        table.file.copy_to(OpenFile { file: draft.begin(run.observer)?, path }, &run)?;
+        draft.commit(run.observer)
+    }
+
+    /// [`Table::mover_wins`] for many positions, which in a large table is far quicker than asking for each. `counts` has
+    /// a row for each, one after another, with a count for each of [`Table::terms`].
+    ///
+    /// ```
+    /// use zeckon::{Game, Options, Request, Solver};
+    ///
+    /// let solver = Solver::new(Options::default())?;
+    /// let table = solver.table(&Request::new(Game::fibonacci(), 4)?)?;
+    /// assert_eq!(solver.mover_wins_each(&table, &[4, 0, 0, 2, 1, 0], 1)?, [false, true]);
+    /// # Ok::<(), zeckon::Error>(())
+    /// ```
+    pub fn mover_wins_each(&self, table: &Table, counts: &[u32], to_move: usize) -> Result<Vec<bool>> {
+        let verdict = table.seating().verdict_for(table.seating().seat(to_move)?);
+        let cursor = Cursor::new(table.file.clone(), plan::table_cache_bytes(&self.machine));
+        table::mover_wins_each(cursor, table.file.header.rules(), counts, &verdict, &self.runner().run(None))
     }
 
     /// Checks every checksum of `table`, and then that every value follows from its children's, which proves it; or

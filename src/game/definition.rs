@@ -1,6 +1,9 @@
 //! A game as people ask for it, for every total at once.
 
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -15,7 +18,7 @@ use super::rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
 use super::rules::Rules;
 use super::variant::Variant;
 use super::{bergman, derivation, notation};
-use crate::error::{Error, Result, refuse};
+use crate::error::{AtPath, Error, Result, refuse};
 
 /// The most moves that [`Game::moves`] lists. Only accelerated play comes near it.
 const MAX_LISTED_MOVES: u64 = 1_000_000;
@@ -83,6 +86,19 @@ impl Game {
     pub fn from_rules(text: &str) -> Result<Self> {
         let file = RuleFile::parse(text)?;
         Ok(Self::of(Family::File(Arc::new(file))))
+    }
+
+    /// The game of the rule file at `path`, which may be UTF-8, or UTF-16 with its byte-order mark.
+    pub fn from_rule_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        // One byte too many tells that the file is too long, even if it has no end.
+        let mut bytes = Vec::new();
+        let file = File::open(path).at(path)?;
+        file.take(MAX_RULE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).at(path)?;
+        match RuleFile::decode(&bytes) {
+            Ok(file) => Ok(Self::of(Family::File(Arc::new(file)))),
+            Err(cause) => refuse!("{}: {cause}", path.display()),
+        }
     }
 
     fn of(family: Family) -> Self {

@@ -22,7 +22,7 @@
 //! | `condition`, `selection`, `sieve` | Which positions to list, and how to pass over the rest |
 //! | `lineage` | A way from the start to a position |
 //! | `counted` | Which moves make up the length of a game |
-//! | `side`, `seating`, `contest` | Who plays, and what it means to win |
+//! | `side`, `seating`, `seatings`, `contest` | Who plays, and what it means to win |
 //! | `partitions`, `census`, `rank`, `layer_share` | Counting and numbering positions without a search |
 //!
 //! # Adding a variant
@@ -71,6 +71,7 @@ mod recurrence;
 mod rule_file;
 mod rules;
 mod seating;
+mod seatings;
 mod selection;
 mod side;
 mod sieve;
@@ -81,7 +82,7 @@ mod typeset;
 mod variant;
 
 pub use condition::Condition;
-pub use contest::Contest;
+pub use contest::{Contest, MoverVerdict};
 pub use counted::{Counted, CountedMoves, ONLY_MOVES_WHEN_ORDERED};
 pub use definition::Game;
 pub use in_play::MoveInPlay;

@@ -48,11 +48,26 @@ impl PartialEq for RuleFile {
     }
 }
 
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_RULE_FILE_BYTES {
+        refuse!("a rule file may be at most {} KiB", MAX_RULE_FILE_BYTES >> 10);
+    }
+    Ok(())
+}
+
 impl RuleFile {
-    pub fn parse(text: &str) -> Result<Self> {
-        if text.len() > MAX_RULE_FILE_BYTES {
-            refuse!("a rule file may be at most {} KiB", MAX_RULE_FILE_BYTES >> 10);
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        check_size(bytes.len())?;
+        // The byte-order mark decides, so that Notepad's UTF-16 reads like UTF-8.
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        if is_malformed {
+            refuse!("this is not UTF-8 text; save it as UTF-8");
         }
+        Self::parse(&text)
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        check_size(text.len())?;
         let text = RuleText::new(text);
         // The version comes first, so that a later version is not blamed for its keys.
         text.check_version()?;

@@ -65,6 +65,17 @@ impl Seating {
         &self.0
     }
 
+    /// `player 2` or `alliance A`, for a side numbered by its letter (A = 1); `nobody` for none of this seating.
+    pub fn side_name(&self, side: Option<u8>) -> String {
+        let own_seats: Vec<usize> = (0..self.len()).filter(|&seat| Some(self.0[seat]) == side).collect();
+        match own_seats[..] {
+            [] => "nobody".into(),
+            [seat] if usize::from(self.0[seat]) == seat + 1 => format!("player {}", seat + 1),
+            [seat] => format!("player {} ({})", seat + 1, self.side_of(seat).letter()),
+            [seat, ..] => format!("alliance {}", self.side_of(seat).letter()),
+        }
+    }
+
     /// The number of seats.
     pub(crate) fn len(&self) -> usize {
         self.0.len()

@@ -17,6 +17,7 @@ use crate::game::{Rules, Seating};
 use crate::gpu::Gpu;
 use crate::layers::Stream;
 use crate::run::Run;
+use crate::text::named;
 
 /// What a census sorts the positions by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +79,7 @@ impl FromStr for CensusBy {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match Self::ALL.into_iter().find(|by| by.name().eq_ignore_ascii_case(text.trim())) {
+        match named(text, Self::ALL) {
             Some(by) => Ok(by),
             None => refuse!("a census is by one of {}, not '{text}'", Self::ALL.map(Self::name).join(", ")),
         }

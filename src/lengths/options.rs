@@ -1,6 +1,10 @@
 //! What is asked: how games are weighed, and how much of their distribution is computed.
 
 use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, refuse};
+use crate::text::named;
 
 /// How complete games are weighed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +29,16 @@ pub enum Method {
     Moments,
     /// As `Moments`, with the exact number of all games. Only for [`Measure::Games`].
     Count,
+}
+
+impl Measure {
+    /// The method that gives its histogram best: exact for games, and float for random play.
+    pub fn usual_method(self) -> Method {
+        match self {
+            Self::Games => Method::Exact,
+            Self::Random => Method::Float,
+        }
+    }
 }
 
 impl Method {
@@ -53,5 +67,27 @@ impl fmt::Display for Method {
             Self::Moments => "moments",
             Self::Count => "count",
         })
+    }
+}
+
+impl FromStr for Measure {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match named(text, [Self::Games, Self::Random]) {
+            Some(measure) => Ok(measure),
+            None => refuse!("'{text}' is not a measure; write games or random"),
+        }
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match named(text, [Self::Exact, Self::Float, Self::Moments, Self::Count]) {
+            Some(method) => Ok(method),
+            None => refuse!("'{text}' is not a method; write exact, float, moments or count"),
+        }
     }
 }

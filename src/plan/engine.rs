@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, refuse};
+use crate::text::named;
 
 /// A way to search a game. All give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,8 +41,7 @@ impl FromStr for Engine {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let is_named = |engine: &Self| engine.to_string().eq_ignore_ascii_case(text.trim());
-        match [Self::Auto, Self::Graph, Self::Sweep, Self::Reference, Self::Ordered].into_iter().find(is_named) {
+        match named(text, [Self::Auto, Self::Graph, Self::Sweep, Self::Reference, Self::Ordered]) {
             Some(engine) => Ok(engine),
             None => refuse!("'{text}' is not an engine; write auto, graph, sweep, ordered or reference"),
         }

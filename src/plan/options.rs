@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, refuse};
+use crate::text::named;
 
 /// Where the kernels run. A choice other than `Auto` is never changed: if it cannot be met, that is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,8 +49,7 @@ impl FromStr for Device {
         if let Some(Ok(index)) = plain.strip_prefix("gpu:").map(str::parse) {
             return Ok(Self::Adapter(index));
         }
-        match [Self::Auto, Self::Cpu, Self::Gpu, Self::Software].into_iter().find(|device| device.to_string() == plain)
-        {
+        match named(text, [Self::Auto, Self::Cpu, Self::Gpu, Self::Software]) {
             Some(device) => Ok(device),
             None => refuse!("'{text}' is not a device; write auto, cpu, gpu, gpu:INDEX or gpu:software"),
         }

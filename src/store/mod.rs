@@ -23,7 +23,7 @@ pub use checkpoint::Checkpoint;
 pub use destination::real_name;
 pub use disk::{check_room, directory};
 pub use partial::Partial;
-pub use reading::{Shared, damaged};
+pub use reading::damaged;
 pub use scratch::{ScratchReader, ScratchWriter};
 pub use shard::Shard;
 pub use window::{WindowReader, WindowWriter};

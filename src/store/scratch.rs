@@ -7,8 +7,10 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use positioned_io::ReadAt;
+
 use super::disk::{WRITE_BUFFER_BYTES, directory};
-use super::reading::{Shared, damaged};
+use super::reading::damaged;
 use super::window::RecordKey;
 use crate::error::{AtPath, Result};
 
@@ -24,7 +26,7 @@ pub struct ScratchWriter {
 }
 
 pub struct ScratchReader {
-    file: Shared,
+    file: File,
     table_path: PathBuf,
     groups: HashMap<RecordKey, u64>,
 }
@@ -66,7 +68,7 @@ impl ScratchWriter {
 
     pub fn finish(self) -> Result<ScratchReader> {
         let file = self.file.into_inner().map_err(|error| error.into_error()).at(&self.table_path)?;
-        Ok(ScratchReader { file: Shared::new(file), table_path: self.table_path, groups: self.groups })
+        Ok(ScratchReader { file, table_path: self.table_path, groups: self.groups })
     }
 }
 
@@ -76,7 +78,7 @@ impl ScratchReader {
         let offset = self.groups[&key] + number as u64 * stored_bytes(block);
         // One read takes the checksum too.
         block.push(0);
-        self.file.read_at(offset, bytemuck::cast_slice_mut(block)).at(&self.table_path)?;
+        self.file.read_exact_at(offset, bytemuck::cast_slice_mut(block)).at(&self.table_path)?;
         let stored_checksum = block.pop();
         if stored_checksum != Some(checksum(offset, block)) {
             return Err(damaged(&self.table_path, "its scratch file read back wrong, so the disk may be failing"));

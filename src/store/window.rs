@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 
+use positioned_io::ReadAt;
+
 use super::disk::WRITE_BUFFER_BYTES;
-use super::reading::{Shared, damaged};
+use super::reading::damaged;
 use crate::error::{AtPath, Error, Result};
 
 /// The magic and version 1.
@@ -73,7 +75,7 @@ impl WindowWriter {
 }
 
 struct WindowFile {
-    file: Shared,
+    file: File,
     path: PathBuf,
 }
 
@@ -84,7 +86,7 @@ impl WindowFile {
     }
 
     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.file.read_at(offset, bytes).map_err(|_| self.broken())
+        self.file.read_exact_at(offset, bytes).map_err(|_| self.broken())
     }
 
     fn head_at(&self, offset: u64) -> Result<RecordHead> {
@@ -111,7 +113,7 @@ impl WindowReader {
     /// Finds the records in one more `file`, which `path` names in errors.
     pub fn add(&mut self, file: File, path: &Path) -> Result<()> {
         let len = file.metadata().at(path)?.len();
-        let file = WindowFile { file: Shared::new(file), path: path.to_owned() };
+        let file = WindowFile { file, path: path.to_owned() };
         let mut start = [0; START.len()];
         file.read_at(0, &mut start)?;
         if start != *START {

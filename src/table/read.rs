@@ -1,14 +1,19 @@
 //! Opens a table, and reads it a block at a time. Every size in it is checked against the file's length before use.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+
+use positioned_io::ReadAt;
 
 use super::block::{Block, key_order};
 use super::format::{CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, unsealed};
 use super::header::Header;
+use super::write::OpenFile;
 use crate::error::{AtPath, Error, Result};
 use crate::game::rank::Ranking;
-use crate::store::{Shared, damaged};
+use crate::run::Run;
+use crate::store::damaged;
 
 /// Far above what a real header or compressed block takes. They keep a forged size from being allocated.
 const MAX_HEADER_BYTES: u32 = 1 << 20;
@@ -33,7 +38,7 @@ struct Index {
 
 /// A file, with the name that its errors give.
 struct NamedFile {
-    shared: Shared,
+    contents: File,
     path: PathBuf,
     len: u64,
 }
@@ -41,7 +46,7 @@ struct NamedFile {
 impl NamedFile {
     fn read(&self, offset: u64, len: u64) -> Result<Vec<u8>> {
         let mut bytes = vec![0; len as usize];
-        self.shared.read_at(offset, &mut bytes).at(&self.path)?;
+        self.contents.read_exact_at(offset, &mut bytes).at(&self.path)?;
         Ok(bytes)
     }
 
@@ -133,13 +138,25 @@ impl TableFile {
     /// `path` names `file` in errors.
     pub fn open(file: File, path: &Path) -> Result<Self> {
         let len = file.metadata().at(path)?.len();
-        let file = NamedFile { shared: Shared::new(file), path: path.to_owned(), len };
+        let file = NamedFile { contents: file, path: path.to_owned(), len };
         let prefix = file.read_prefix()?;
         file.check_prefix(&prefix)?;
         let header = file.read_header(&prefix)?;
         let index = file.read_index(&prefix, &header)?;
         let ranking = if header.is_keyed { None } else { Some(Ranking::new(header.rules())?) };
         Ok(Self { header, ranking, index, file })
+    }
+
+    /// Writes all its bytes to `output`.
+    pub fn copy_to(&self, output: OpenFile, run: &Run) -> Result<()> {
+        const PART_BYTES: u64 = 1 << 20;
+        let OpenFile { mut file, path } = output;
+        for offset in (0..self.file.len).step_by(PART_BYTES as usize) {
+            run.step("saving", offset, Some(self.file.len))?;
+            let part = self.file.read(offset, PART_BYTES.min(self.file.len - offset))?;
+            file.write_all(&part).at(path)?;
+        }
+        Ok(())
     }
 
     /// A block as it is stored, if it passes its checksum.

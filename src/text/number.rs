@@ -1,5 +1,7 @@
 //! Whole numbers as people write them.
 
+use std::ops::RangeInclusive;
+
 /// The value of `200`, `1_000` or `1.5e3`. One that is too large gives `u64::MAX`.
 pub fn whole_number(text: &str) -> Option<u64> {
     let plain = text.replace('_', "").to_ascii_lowercase();
@@ -18,6 +20,14 @@ pub fn whole_number(text: &str) -> Option<u64> {
     let zeros = exponent.checked_sub(fraction.len() as u32)?;
     let significand = digits.parse().unwrap_or(u64::MAX);
     Some(significand.saturating_mul(10u64.saturating_pow(zeros)))
+}
+
+/// The numbers of `1..8` or `1..=8`, which both include 8, or one number alone.
+pub fn rising_range(text: &str) -> Option<RangeInclusive<u64>> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let first = first.trim().parse().ok()?;
+    let last = last.trim_start_matches('=').trim().parse().ok()?;
+    if first <= last { Some(first..=last) } else { None }
 }
 
 pub fn is_digits(word: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The names of settings inside messages.
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 20] = [
+const SETTINGS: [&str; 21] = [
     "checkpoint",
     "count",
     "device",
@@ -18,6 +18,7 @@ const SETTINGS: [&str; 20] = [
     "stats",
     "strategy",
     "table",
+    "teams",
     "threads",
     "values",
     "variant",

@@ -11,7 +11,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Each folder, and those directly beneath it. It may import them, and all that they may.
 const BENEATH: &[(&str, &[&str])] = &[
-    ("cli", &["api", "files"]),
+    ("cli", &["records", "files"]),
+    ("records", &["api"]),
     ("files", &["store"]),
     ("api", &["plan"]),
     ("plan", &["strategy"]),

@@ -1,14 +1,11 @@
 //! The options that name a game and its seating.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use zeckon::{Error, Game, Position, Request, Result, Seating, Table, Variant};
+use zeckon::{Game, Position, Request, Result, Seating, Table, Variant};
 
-use super::seatings;
-use crate::cli::errors::{NamingFile, refusal};
+use crate::cli::errors::refusal;
 use crate::cli::text::words::describe;
 
 #[derive(Args)]
@@ -61,7 +58,7 @@ impl GameArgs {
             return format!("recurrence:{coefficients}").parse().map(Some);
         }
         Ok(match (&self.rules, &self.game) {
-            (Some(path), _) => Some(read_rules(path)?),
+            (Some(path), _) => Some(Game::from_rule_file(path)?),
             (None, Some(name)) => Some(name.parse()?),
             (None, None) => None,
         })
@@ -78,8 +75,8 @@ impl GameArgs {
 
     fn named_seatings(&self) -> Result<Option<Vec<Seating>>> {
         Ok(match (&self.teams, &self.players) {
-            (Some(teams), _) => Some(seatings::of_teams(teams)?),
-            (None, Some(players)) => Some(seatings::of_players(players)?),
+            (Some(teams), _) => Some(Seating::parse_teams(teams)?),
+            (None, Some(players)) => Some(Seating::parse_players(players)?),
             (None, None) => None,
         })
     }
@@ -119,24 +116,4 @@ pub fn seated_request(game: &Game, seating: &Seating, start: Position) -> Reques
     let mut request = Request::from_position(game.clone(), start);
     request.seating = seating.clone();
     request
-}
-
-fn read_rules(path: &Path) -> Result<Game> {
-    // One byte too many tells that the file is too long, even if it has no end.
-    let mut bytes = Vec::new();
-    let file = File::open(path).at(path)?;
-    file.take(Game::MAX_RULE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).at(path)?;
-    parse_rules(&bytes).map_err(|cause| Error::Request(format!("{}: {cause}", path.display())))
-}
-
-fn parse_rules(bytes: &[u8]) -> Result<Game> {
-    if bytes.len() > Game::MAX_RULE_FILE_BYTES {
-        return refusal(format!("a rule file may be at most {} KiB", Game::MAX_RULE_FILE_BYTES >> 10));
-    }
-    // The byte-order mark decides, so that Notepad's UTF-16 reads like UTF-8.
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed {
-        return refusal("this is not UTF-8 text; save it as UTF-8");
-    }
-    Game::from_rules(&text)
 }

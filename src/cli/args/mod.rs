@@ -7,7 +7,6 @@ pub mod game;
 pub mod long_run;
 pub mod quantity;
 pub mod resources;
-pub mod seatings;
 pub mod solved;
 pub mod start;
 pub mod totals;

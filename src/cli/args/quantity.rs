@@ -1,16 +1,15 @@
-//! Numbers, sizes and times as people type them. The errors are clap's to show, and so plain text.
+//! Numbers and times as people type them. The errors are clap's to show, and so plain text.
 
 use std::time::Duration;
 
 use fundu::TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
 use fundu::{CustomDurationParser, CustomTimeUnit};
-use zeckon::text::whole_number;
+use zeckon::text::{parse_size, whole_number};
 use zeckon::{Game, Shard};
 
 /// Up to here a JSON number is exact.
 const MAX_COUNT: u64 = 1 << 53;
-/// Sizes and times stay below these, so that no sum with them overflows.
-const BYTES_BOUND: u64 = 1_000_000_000_000_000_000;
+/// Times stay below this, so that no sum with them overflows.
 const TIME_BOUND: Duration = Duration::from_secs(1_000_000_000);
 const MAX_SHARDS: usize = 1 << 20;
 
@@ -89,16 +88,8 @@ pub fn check_commas(text: &str) -> Result<(), String> {
     ))
 }
 
-/// `G` and `GiB` are powers of 1024, as in Slurm; `GB` is a power of 1000.
 pub fn bytes(text: &str) -> Result<u64, String> {
-    // The parser wants a digit first and only plain spaces. It reads `GiB` alike in either system.
-    let plain = format!("0{}", text.trim().trim_start_matches('+')).replace(char::is_whitespace, " ");
-    let system = parse_size::Config::new();
-    let system = if plain.ends_with(['b', 'B']) { system.with_decimal() } else { system.with_binary() };
-    match system.parse_size(plain) {
-        Ok(bytes) if (1..BYTES_BOUND).contains(&bytes) => Ok(bytes),
-        _ => Err(format!("'{text}' is not a size; write one such as 8G, 8GiB or 512MB")),
-    }
+    parse_size(text).ok_or(format!("'{text}' is not a size; write one such as 8G, 8GiB or 512MB"))
 }
 
 /// A bare number is of seconds.
@@ -136,19 +127,6 @@ mod tests {
         }
         for text in ["0", "-1", "1e30", "abc", "1.5", "1.000", "1e-1", "", "1e99999999999"] {
             assert!(total(text).is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn sizes_are_binary_unless_they_end_in_a_plain_b() {
-        for text in ["8G", "8GiB", "8 gib", "+8g", "8_192M", "8e0G", "8.G", "8\u{a0}G"] {
-            assert_eq!(bytes(text), Ok(8 << 30), "{text}");
-        }
-        for (text, size) in [("512MB", 512_000_000), ("1.5k", 1536), (".5k", 512), ("1_000", 1000), ("1e3 b", 1000)] {
-            assert_eq!(bytes(text), Ok(size), "{text}");
-        }
-        for text in ["", "G", "-1G", "8X", "inf", "0", "8é", "1e18", "1,5G"] {
-            assert!(bytes(text).is_err(), "{text}");
         }
     }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
+use zeckon::records;
 use zeckon::{Analysis, Choice, Error, Observer, Request, Result, Seating};
 
 use crate::cli::args::game::{GameArgs, seated_request};
@@ -14,9 +15,8 @@ use crate::cli::input::InputLines;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::text::layout::LabelledLines;
-use crate::cli::text::words::{describe, grundy_label, has_two_sides, side_name};
+use crate::cli::text::words::{describe, grundy_label, has_two_sides};
 
 /// Show every move from a position with its outcome, and a line of best play
 #[derive(Args)]
@@ -104,7 +104,7 @@ fn for_each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>)
 }
 
 fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> {
-    let mut record = analysis_record(request, analysis);
+    let mut record = records::analysis(request, analysis);
     if sink.format().is_flat() {
         // Lines differ in length, so they cannot have a column for each move.
         record["best_line"] = json!(analysis.best_line.join(", "));
@@ -126,31 +126,10 @@ fn offering(request: &Request) -> Offering {
         .showing(&["start", "move", "position", outcome])
 }
 
-fn analysis_record(request: &Request, analysis: &Analysis) -> Record {
-    let fields = json!({
-        "mover_wins": analysis.mover_wins,
-        "winner": winner_field(analysis.winner),
-        "grundy": analysis.grundy,
-        "moves_to_end": analysis.moves_to_end,
-        "best_line": analysis.best_line,
-        "options": analysis.options.iter().map(option_fields).collect::<Value>(),
-    });
-    answer(request, fields)
-}
-
-fn option_fields(choice: &Choice) -> Value {
-    json!({
-        "move": choice.played.to_string(),
-        "position": choice.position.to_string(),
-        "winning_move": choice.winning,
-        "winner_after": winner_field(choice.winner),
-    })
-}
-
 fn in_full(request: &Request, analysis: &Analysis) -> String {
     let Request { game, seating, start, to_move, .. } = request;
     let subject = format!("{}: {start} (n = {}), seat {to_move} to move", describe(game, seating), start.total());
-    let winner = side_name(seating, analysis.winner);
+    let winner = seating.side_name(analysis.winner);
     let options = option_lines(seating, &analysis.options);
     let summary = summary_lines(request, analysis);
     format!("{subject}: {winner} has a winning strategy.\n{options}\n{summary}")
@@ -165,7 +144,7 @@ fn option_lines(seating: &Seating, options: &[Choice]) -> LabelledLines {
         } else if has_two_sides(seating) {
             "does not win".into()
         } else {
-            format!("does not win: {} can force a win", side_name(seating, choice.winner))
+            format!("does not win: {} can force a win", seating.side_name(choice.winner))
         };
         lines.add(&choice.played, format!("{:width$}  {outcome}", choice.position));
     }

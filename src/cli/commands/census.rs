@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use zeckon::records;
 use zeckon::{CensusBy, CensusClass, Request, Result, Task};
 
 use crate::cli::args::game::GameArgs;
@@ -20,7 +20,6 @@ use crate::cli::plot::census;
 use crate::cli::plot::options::{PLOT_EACH_HELP, TitleArgs};
 use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::Picture;
-use crate::cli::record::answer;
 use crate::cli::series::{answer_each, open_sink};
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, title};
@@ -112,13 +111,7 @@ impl CensusCommand {
         ];
         let mut table = TextTable::new(caption, columns);
         for class in classes {
-            let fields = json!({
-                "by": self.by.to_string(),
-                "value": class.value,
-                "positions": class.positions.to_string(),
-                "losing_positions": class.losing_positions.to_string(),
-            });
-            let record = answer(request, fields);
+            let record = records::census_class(request, self.by, class);
             sink.write(&record, || table.row_of(&record))?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The `devices` command: the GPU adapters of this machine.
 
 use clap::Args;
-use serde_json::json;
+use zeckon::records;
 use zeckon::text::size;
 use zeckon::{AdapterInfo, Devices, Observer, Result};
 
@@ -9,7 +9,6 @@ use crate::cli::context::Context;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, record};
 use crate::cli::text::layout::LabelledLines;
 
 /// List the GPU adapters of this machine
@@ -36,7 +35,7 @@ impl DevicesCommand {
 
 fn write_all(adapters: &[AdapterInfo], sink: &mut Sink) -> Result<()> {
     for adapter in adapters {
-        sink.write(&adapter_record(adapter), || in_full(adapter))?;
+        sink.write(&records::adapter(adapter), || in_full(adapter))?;
     }
     Ok(())
 }
@@ -46,20 +45,6 @@ fn offering() -> Offering {
         .with(&["version", "index", "adapter", "backend", "driver", "software"])
         .with(&["binding_bytes", "memory_bytes", "free_bytes"])
         .showing(&["index", "adapter", "backend", "driver", "memory_bytes"])
-}
-
-fn adapter_record(adapter: &AdapterInfo) -> Record {
-    record(json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "index": adapter.index,
-        "adapter": adapter.name,
-        "backend": adapter.backend,
-        "driver": adapter.driver,
-        "software": adapter.software,
-        "binding_bytes": adapter.binding,
-        "memory_bytes": adapter.memory,
-        "free_bytes": adapter.free_memory,
-    }))
 }
 
 fn in_full(adapter: &AdapterInfo) -> String {

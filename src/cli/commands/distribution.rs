@@ -1,11 +1,10 @@
 //! What `lengths` and `simulate` both show: a distribution's fields, and its histogram drawn in text.
 
-use serde_json::{Value, json};
-use zeckon::{Bin, Counted, Distribution, Request};
+use serde_json::json;
+use zeckon::{Counted, Distribution, Request};
 
 use crate::cli::histogram::{Bar, Bars};
 use crate::cli::output::offering::Offering;
-use crate::cli::record::{Record, record};
 use crate::cli::text::layout::{LabelledLines, TextColumn};
 use crate::cli::text::numbers::cell;
 
@@ -17,29 +16,9 @@ const FLOOR: f64 = 1e-3;
 /// The end of a bar, by its eighths of a character.
 const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
-pub const FIELDS_OF_MOMENTS: [&str; 5] = ["mean", "variance", "skewness", "excess_kurtosis", "win_probability"];
+const FIELDS_OF_MOMENTS: [&str; 5] = ["mean", "variance", "skewness", "excess_kurtosis", "win_probability"];
 
-/// The version, the moments and the histogram, which follow the fields that are a command's own.
-pub fn fields(request: &Request, found: &Distribution) -> Record {
-    let mut fields = record(json!({
-        "version": found.version,
-        "mean": found.mean,
-        "variance": found.variance,
-        "skewness": found.skewness,
-        "excess_kurtosis": found.excess_kurtosis,
-        "win_probability": if found.win_probability.is_empty() { None } else { Some(&found.win_probability) },
-        "device": found.device.to_string(),
-        "seconds": found.seconds,
-        "counted": request.counted.to_string(),
-    }));
-    if !found.histogram.is_empty() {
-        fields.insert("kolmogorov".into(), json!(found.kolmogorov()));
-        fields.insert("histogram".into(), found.histogram.iter().map(bin_fields).collect());
-    }
-    fields
-}
-
-/// The fields of [`fields`] that a distribution has.
+/// How much of a distribution its record has.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Detail {
     NoMoments,
@@ -76,18 +55,6 @@ pub fn moment_columns() -> [TextColumn; 4] {
         TextColumn::wide("skewness", 10),
         TextColumn::narrow("excess_kurtosis"),
     ]
-}
-
-fn bin_fields(bin: &Bin) -> Value {
-    let mut fields = json!({
-        "length": bin.length,
-        "probability": bin.probability,
-        "log10_probability": bin.log10_probability,
-    });
-    if let Some(count) = &bin.count {
-        fields["count"] = json!(count);
-    }
-    fields
 }
 
 /// The heading, the histogram if there is one, and under it the command's own `lines` and the moments.

@@ -1,7 +1,7 @@
 //! The `estimate` command: the size of a game and of each job on it, without search.
 
 use clap::Args;
-use serde_json::{Value, json};
+use zeckon::records::{self, Record};
 use zeckon::text::size;
 use zeckon::{Count, Error, Estimate, Observer, Request, Result, Series, Solver, Variant};
 
@@ -14,13 +14,10 @@ use crate::cli::output::format::Format;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, answer, record};
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
 use crate::cli::text::words::{decomposition, describe, title};
 
-/// A size below this, which is under 2^53, is written as an integer.
-const EXACT_BYTES: f64 = 9e15;
 /// Of a size such as `1.23 GiB`, or `1023 MiB`.
 const SIZE_WIDTH: usize = 9;
 
@@ -87,7 +84,9 @@ impl EstimateCommand {
             }
             if sink.format() == Format::Bfile {
                 // It shows no sizes, which take far longer to find than the counts.
-                sink.write(&self.count_record(&request, request.count()?.as_ref())?, String::new)?;
+                let mut counted = Estimate::default();
+                counted.count = request.count()?;
+                sink.write(&records::estimate(&request, self.ranks.into(), &counted)?, String::new)?;
                 continue;
             }
             let estimate = solver.estimate(&request, self.ranks.into())?;
@@ -98,8 +97,7 @@ impl EstimateCommand {
                 wants_obstacle = false;
                 context.console.note(&format!("at n = {} the sweep cannot answer {obstacle}", request.start.total()));
             }
-            let mut fields = self.count_record(&request, estimate.count.as_ref())?;
-            fields.extend(size_fields(&estimate));
+            let fields = records::estimate(&request, self.ranks.into(), &estimate)?;
             sink.write(&fields, || {
                 if series.has_one_start() {
                     self.in_full(&request, &estimate, &fields)
@@ -109,16 +107,6 @@ impl EstimateCommand {
             })?;
         }
         Ok(())
-    }
-
-    fn count_record(&self, request: &Request, count: Option<&Count>) -> Result<Record> {
-        let fields = json!({
-            "decomposition": request.game.decomposition(request.start.total())?.to_string(),
-            "positions": count.map(|count| &count.positions),
-            "moves": count.map(|count| &count.moves),
-            "ranks": self.ranks,
-        });
-        Ok(answer(request, fields))
     }
 
     fn table(&self, request: &Request) -> TextTable {
@@ -189,31 +177,6 @@ fn offering(request: &Request) -> Offering {
         .with(&["float_bytes", "moments_bytes", "simulate_gpu_bytes", "rank_bytes", "rank_traffic_bytes"])
         .with(&["sweep_obstacle", "ordered_bytes"])
         .showing(&["n", "positions", "moves"])
-}
-
-fn size_fields(estimate: &Estimate) -> Record {
-    record(json!({
-        "sweep_bytes": size_field(estimate.sweep_bytes),
-        "sweep_gpu_bytes": size_field(estimate.sweep_gpu_bytes),
-        "graph_bytes": size_field(estimate.graph_bytes),
-        "graph_gpu_bytes": size_field(estimate.graph_gpu_bytes),
-        "reference_bytes": size_field(estimate.reference_bytes),
-        "exact_bytes": size_field(estimate.exact_bytes),
-        "float_bytes": size_field(estimate.float_bytes),
-        "moments_bytes": size_field(estimate.moments_bytes),
-        "simulate_gpu_bytes": size_field(estimate.simulate_gpu_bytes),
-        "rank_bytes": size_field(estimate.rank_bytes),
-        "rank_traffic_bytes": size_field(estimate.rank_traffic_bytes),
-        "sweep_obstacle": estimate.sweep_obstacle,
-        "ordered_bytes": size_field(estimate.ordered_bytes),
-    }))
-}
-
-fn size_field(bytes: Option<f64>) -> Value {
-    match bytes {
-        Some(bytes) if bytes < EXACT_BYTES => json!(bytes as u64),
-        _ => json!(bytes),
-    }
 }
 
 fn size_in_words(bytes: Option<f64>) -> String {

@@ -2,9 +2,10 @@
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use zeckon::{Distribution, Measure, Method, Request, Result, Series};
+use zeckon::records::{self, Record};
+use zeckon::{Distribution, Measure, Method, Result, Series};
 
-use super::distribution::{self, Detail, FIELDS_OF_MOMENTS};
+use super::distribution::{self, Detail};
 use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::LongRunArgs;
@@ -16,7 +17,6 @@ use crate::cli::output::offering::Offering;
 use crate::cli::output::options::{CheckedOutput, OutputArgs};
 use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
-use crate::cli::record::{Record, answer};
 use crate::cli::series::{open_sink, run_to_the_end};
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::decimal_count;
@@ -132,7 +132,7 @@ impl LengthsCommand {
         let subtitle = format!("The {subject}");
         let mut table = lengths_table(&series, method, &subject);
         let outcome = run_to_the_end(context, &series, &run, |request, found| {
-            let record = self.record(request, method, &found);
+            let record = records::lengths(request, self.measure.measure(), method.method(), &found);
             sink.write(&record, || {
                 if series.has_one_start() {
                     in_full(&format!("{}: {subject}", title(request)), method, &found)
@@ -190,27 +190,6 @@ impl LengthsCommand {
         }
         self.output.check(offering(series, self.measure, method).with_b_file_of(&integers))
     }
-
-    fn record(&self, request: &Request, method: MethodName, found: &Distribution) -> Record {
-        let fields = json!({
-            "measure": as_typed(self.measure),
-            "method": as_typed(method),
-            "shortest": found.shortest,
-            "longest": found.longest,
-        });
-        let mut record = answer(request, fields);
-        if let Some(games) = &found.games {
-            record.insert("games".into(), json!(games));
-        }
-        if let Some(error) = found.relative_error {
-            record.insert("relative_error".into(), json!(error));
-        }
-        record.extend(distribution::fields(request, found));
-        if method == MethodName::Count {
-            record.retain(|name, _| !FIELDS_OF_MOMENTS.contains(&name.as_str()));
-        }
-        record
-    }
 }
 
 fn offering(series: &Series, measure: MeasureName, method: MethodName) -> Offering {
@@ -236,10 +215,6 @@ fn offering_shown(offering: Offering, series: &Series, method: MethodName) -> Of
         MethodName::Count => offering.showing(&["n", "shortest", "longest", "games"]),
         _ => offering.showing(&["n", "shortest", "longest", "mean", "variance", "skewness", "kolmogorov"]),
     }
-}
-
-fn as_typed(value: impl ValueEnum) -> String {
-    value.to_possible_value().expect("no value is hidden").get_name().to_owned()
 }
 
 fn lengths_table(series: &Series, method: MethodName, subject: &str) -> TextTable {

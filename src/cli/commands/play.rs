@@ -8,7 +8,7 @@ use crate::cli::args::solved::SolvedGameArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::prompt::{Prompter, show};
-use crate::cli::text::words::{side_name, title};
+use crate::cli::text::words::title;
 
 const HELP: &str =
     "Type a move's number, or its pieces such as 1+2; or hint, undo, review (for wins that you let go) or quit.\n";
@@ -132,7 +132,7 @@ impl TerminalGame<'_> {
     }
 
     fn winner(&self) -> Result<String> {
-        Ok(side_name(&self.request.seating, self.situation.winner()?))
+        Ok(self.request.seating.side_name(self.situation.winner()?))
     }
 
     fn advance(&mut self, played: &Move, after: Situation) -> Result<()> {

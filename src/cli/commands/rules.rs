@@ -1,7 +1,7 @@
 //! The `rules` command: the terms and the moves of a game at one total.
 
 use clap::Args;
-use serde_json::json;
+use zeckon::records;
 use zeckon::{MoveInPlay, Observer, Position, Request, Result};
 
 use crate::cli::args::game::{GameArgs, seated_request};
@@ -10,7 +10,6 @@ use crate::cli::context::Context;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, answer};
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::title;
 
@@ -57,18 +56,8 @@ fn write_all(request: &Request, terms: &str, moves: &[MoveInPlay], sink: &mut Si
         vec![TextColumn::wide("move", longest), TextColumn::wide("kind", 7), TextColumn::narrow("last_resort")];
     let mut table = TextTable::new(format!("{}; the terms are {terms}", title(request)), columns);
     for rule in moves {
-        let record = move_record(request, terms, rule);
+        let record = records::move_in_play(request, rule)?;
         sink.write(&record, || table.row_of(&record))?;
     }
     Ok(())
-}
-
-fn move_record(request: &Request, terms: &str, rule: &MoveInPlay) -> Record {
-    let fields = json!({
-        "terms": terms,
-        "move": rule.played.to_string(),
-        "kind": rule.is_split.map(|is_split| if is_split { "split" } else { "combine" }),
-        "last_resort": rule.is_last_resort,
-    });
-    answer(request, fields)
 }

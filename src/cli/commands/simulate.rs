@@ -1,8 +1,8 @@
 //! The `simulate` command: the lengths of a sample of games.
 
 use clap::Args;
-use serde_json::json;
-use zeckon::{Counted, Distribution, Request, Result, Series, Simulation, Strategy};
+use zeckon::records;
+use zeckon::{Counted, Request, Result, Series, Simulation, Strategy};
 
 use super::distribution::{self, Detail};
 use crate::cli::args::counted::CountArgs;
@@ -16,16 +16,10 @@ use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
-use crate::cli::record::{Record, answer};
 use crate::cli::series::{answer_each, open_sink};
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::{cell, grouped};
 use crate::cli::text::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
-
-/// A game lasts about n moves, so by default this many over n games are played, within the two bounds below.
-const USUAL_MOVES: u64 = 100_000_000;
-const FEWEST_USUAL_GAMES: u64 = 16;
-const MOST_USUAL_GAMES: u64 = 100_000;
 
 /// Play games out, at random or by fixed strategies, for n far beyond search
 #[derive(Args)]
@@ -83,7 +77,7 @@ impl SimulateCommand {
         let outcome = answer_each(context, &series, simulate, |request, found| {
             let simulation = self.simulation(request);
             let sample = describe_sample(&simulation, &request.counted);
-            let record = sample_record(request, &simulation, &found);
+            let record = records::simulation(request, &simulation, &found);
             sink.write(&record, || {
                 if !series.has_one_start() {
                     return table.row_of(&record);
@@ -110,15 +104,9 @@ impl SimulateCommand {
     }
 
     fn simulation(&self, request: &Request) -> Simulation {
-        let n = request.start.total();
-        let usual_samples = if self.strategy.contains(&Strategy::Random) {
-            (USUAL_MOVES / n.max(1)).clamp(FEWEST_USUAL_GAMES, MOST_USUAL_GAMES)
-        } else {
-            1
-        };
-        let mut simulation = Simulation::new(self.samples.unwrap_or(usual_samples));
+        let mut simulation = Simulation::usual(request.start.total(), self.strategy.clone());
+        simulation.samples = self.samples.unwrap_or(simulation.samples);
         simulation.seed = self.seed;
-        simulation.strategies = self.strategy.clone();
         simulation
     }
 }
@@ -128,20 +116,6 @@ fn offering(request: &Request) -> Offering {
     distribution::offer(Offering::about(request).with(&own_fields), request, Detail::Counts)
         .showing(&["strategy", "n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
         .with_b_file_of(&["sample_min", "sample_max"])
-}
-
-fn sample_record(request: &Request, simulation: &Simulation, found: &Distribution) -> Record {
-    let fields = json!({
-        "strategy": strategy_names(simulation),
-        "samples": simulation.samples,
-        "seed": simulation.seed,
-        "sample_min": found.shortest,
-        "sample_max": found.longest,
-        "mean_error": standard_error(found.variance, simulation.samples),
-    });
-    let mut record = answer(request, fields);
-    record.extend(distribution::fields(request, found));
-    record
 }
 
 fn sample_table(series: &Series, subtitle: &str) -> TextTable {
@@ -157,15 +131,6 @@ fn sample_table(series: &Series, subtitle: &str) -> TextTable {
     TextTable::new(format!("{}: {subtitle}", describe(&series.request.game, &series.request.seating)), columns)
 }
 
-/// Of the mean. The `variance` is the sample's own, so Bessel's correction makes the divisor one less.
-fn standard_error(variance: f64, samples: u64) -> Option<f64> {
-    if samples > 1 { Some((variance / (samples - 1) as f64).sqrt()) } else { None }
-}
-
-fn strategy_names(simulation: &Simulation) -> String {
-    simulation.strategies.iter().map(Strategy::to_string).collect::<Vec<_>>().join(",")
-}
-
 fn describe_sample(simulation: &Simulation, counted: &Counted) -> String {
     let samples = simulation.samples;
     let play = describe_play(simulation, counted);
@@ -175,7 +140,7 @@ fn describe_sample(simulation: &Simulation, counted: &Counted) -> String {
 fn describe_play(simulation: &Simulation, counted: &Counted) -> String {
     let manner = match simulation.strategies[..] {
         [Strategy::Random] => RANDOM_PLAY.into(),
-        _ => format!("played by {}", strategy_names(simulation)),
+        _ => format!("played by {}", simulation.strategy_names()),
     };
     match counted {
         Counted::Moves => manner,

@@ -1,16 +1,14 @@
 //! The `theorems` command: the published claims, each with what a search makes of it.
 
 use clap::Args;
-use serde_json::json;
+use zeckon::records;
 use zeckon::{Claim, Error, Result, Verdict};
 
-use crate::cli::args::game::seated_request;
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
-use crate::cli::record::{Record, answer};
 
 /// Check the published claims by search, and find the n from which each really holds
 #[derive(Args)]
@@ -35,10 +33,10 @@ impl TheoremsCommand {
         let mut refuted = Vec::new();
         let mut last_heading = String::new();
         let outcome = solver.check_claims(self.up_to, |claim, verdict| {
-            if let Some(found) = counterexample(&verdict) {
+            if let Some(found) = &verdict.counterexample {
                 refuted.push(format!("{} ({found})", claim.statement));
             }
-            sink.write(&verdict_record(claim, &verdict)?, || {
+            sink.write(&records::verdict(claim, &verdict)?, || {
                 // One statement may cover several games, which then stand under one heading.
                 let mut text = String::new();
                 if last_heading != claim.statement {
@@ -57,33 +55,14 @@ impl TheoremsCommand {
     }
 }
 
-fn counterexample(verdict: &Verdict) -> Option<String> {
-    let example = verdict.counterexample.as_ref()?;
-    Some(format!("at n = {}, {}", example.n, example.found))
-}
-
 fn offering() -> Offering {
     Offering::about_some_game()
         .with(&["claim", "source", "claimed_from", "checked_up_to", "holds", "holds_from", "counterexample"])
         .showing(&["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"])
 }
 
-fn verdict_record(claim: &Claim, verdict: &Verdict) -> Result<Record> {
-    let largest = seated_request(&claim.game, &claim.seating, claim.game.start(verdict.checked_up_to)?);
-    let fields = json!({
-        "claim": claim.statement,
-        "source": claim.source,
-        "claimed_from": claim.from,
-        "checked_up_to": verdict.checked_up_to,
-        "holds": verdict.holds,
-        "holds_from": verdict.holds_from,
-        "counterexample": counterexample(verdict),
-    });
-    Ok(answer(&largest, fields))
-}
-
 fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {
-    let outcome = if let Some(found) = counterexample(verdict) {
+    let outcome = if let Some(found) = &verdict.counterexample {
         format!("FAILS {found}")
     } else if let Some(from) = verdict.holds_from
         && verdict.holds == Some(true)

@@ -4,22 +4,22 @@ use std::ops::RangeInclusive;
 
 use clap::Args;
 use serde_json::{Value, json};
+use zeckon::records::{self, Record};
+use zeckon::text::rising_range;
 use zeckon::{Game, Observer, Request, Result, Seating, Solver, Task, Threshold};
 
 use super::threshold_grid::ThresholdGrid;
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::quantity;
 use crate::cli::args::resources::SearchArgs;
-use crate::cli::args::seatings::{grouped_by_sizes, rising_range};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::format::Format;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::{side_name, team_sizes};
+use crate::cli::text::words::{grouped_by_sizes, team_sizes};
 
 const MAX_GAMES: usize = 10_000;
 
@@ -116,7 +116,7 @@ impl ThresholdCommand {
         let is_for_people = matches!(sink.format(), Format::Table | Format::Latex);
         for request in requests {
             let found = solver.threshold(request, self.up_to)?;
-            let record = threshold_record(request, &found);
+            let record = records::threshold(request, &found);
             match &mut grid {
                 Some(grid) => grid.add(request, &found, sink)?,
                 None if is_for_people => {
@@ -176,19 +176,6 @@ fn offering(requests: &[Request]) -> Offering {
     Offering::about(&requests[0])
         .with(&["checked_up_to", "winner", "winner_name", "last_exception", "holds_from", "published_bound", "settled"])
         .showing(&["game", "seats", "checked_up_to", "winner_name", "holds_from", "settled"])
-}
-
-fn threshold_record(request: &Request, found: &Threshold) -> Record {
-    let fields = json!({
-        "checked_up_to": found.checked_up_to,
-        "winner": winner_field(found.winner),
-        "winner_name": side_name(&request.seating, found.winner),
-        "last_exception": found.last_exception,
-        "holds_from": found.holds_from,
-        "published_bound": found.published_bound,
-        "settled": found.settled,
-    });
-    answer(request, fields)
 }
 
 /// A table shows no threshold that is not settled, so that nobody copies it into a paper.

@@ -1,11 +1,12 @@
 //! The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each k.
 
 use serde_json::json;
+use zeckon::records::Record;
 use zeckon::{Request, Result, Threshold};
 
 use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, record};
+use crate::cli::record::record;
 use crate::cli::text::words::side_letter;
 
 const UNSETTLED: &str = "?";

@@ -1,10 +1,10 @@
 //! Records as a b-file of the OEIS: the lines `n value` of one field.
 
+use zeckon::records::Record;
 use zeckon::{Observer, Result};
 
 use super::csv_rows::plain_cell;
 use crate::cli::errors::refusal;
-use crate::cli::record::Record;
 
 pub struct BFile {
     field: String,

@@ -1,8 +1,7 @@
 //! Records as rows of CSV. A list takes the columns `name_1`, `name_2` and so on, and an object `name_key`.
 
 use serde_json::Value;
-
-use crate::cli::record::Record;
+use zeckon::records::Record;
 
 /// Enough for most rows. The writer's own default would be cleared for each.
 const BUFFER_BYTES: usize = 256;

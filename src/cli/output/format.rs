@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use clap::ValueEnum;
+use zeckon::records::Record;
 use zeckon::{Observer, Result};
 
 use super::b_file::BFile;
 use super::{csv_rows, latex};
 use crate::cli::errors::refusal;
-use crate::cli::record::Record;
 use crate::cli::text::layout::TextTable;
 
 // The comments on the variants are their help.

@@ -1,9 +1,9 @@
 //! Records as a `tabular` of LaTeX, with the rules of the package booktabs.
 
 use serde_json::Value;
+use zeckon::records::Record;
 use zeckon::text::visible;
 
-use crate::cli::record::Record;
 use crate::cli::text::numbers::grouped;
 
 pub const ENDING: &str = "\\bottomrule\n\\end{tabular}\n";

@@ -2,10 +2,10 @@
 //! and so that a CSV without rows still has its header.
 
 use serde_json::{Value, json};
+use zeckon::records::{Record, question};
 use zeckon::{Game, Request, Result};
 
 use crate::cli::errors::refusal;
-use crate::cli::record::{Record, question};
 
 #[derive(Default)]
 pub struct Offering {

@@ -1,9 +1,10 @@
 //! From a command's record to those that are written: a row for each object of its list, and only the chosen fields.
+use zeckon::records::Record;
 
 use std::borrow::Cow;
 
 use super::offering::Offering;
-use crate::cli::record::{Record, record};
+use crate::cli::record::record;
 
 pub(super) struct Shaping {
     pub blank: Record,

@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use zeckon::Result;
+use zeckon::records::Record;
 
 use super::format::{Format, RecordWriter};
 use super::outlet::Outlet;
 use super::shaping::Shaping;
 use crate::cli::console::Console;
-use crate::cli::record::Record;
 
 pub struct Sink {
     writer: RecordWriter,

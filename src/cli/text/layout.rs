@@ -2,11 +2,11 @@
 //!
 //! A row of a table is shown when its n is solved, which may be hours before the next. So no column can wait to learn
 //! its widest cell, and each has a width that is fixed in advance.
+use zeckon::records::Record;
 
 use std::fmt;
 
 use super::numbers::cell;
-use crate::cli::record::Record;
 
 /// Indented lines of a label and a value, with the values under each other.
 #[derive(Default)]

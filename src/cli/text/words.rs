@@ -68,25 +68,15 @@ pub fn side_letter(side: u8) -> char {
     char::from(b'A' + side - 1)
 }
 
-/// `player 2`, `alliance A` or `nobody`.
-pub fn side_name(seating: &Seating, side: Option<u8>) -> String {
-    let Some(side) = side else { return "nobody".into() };
-    let mut own_seats = Vec::new();
-    for (seat, &seated) in (1..).zip(seating.seats()) {
-        if seated == side {
-            own_seats.push(seat);
-        }
-    }
-    match own_seats[..] {
-        [seat] if seat == side => format!("player {seat}"),
-        [seat] => format!("player {seat} ({})", side_letter(side)),
-        _ => format!("alliance {}", side_letter(side)),
-    }
-}
-
 /// `4 + 2`.
 pub fn team_sizes(seating: &Seating) -> String {
     seating.team_sizes().iter().map(usize::to_string).collect::<Vec<_>>().join(" + ")
+}
+
+/// The same seatings, with those together whose teams have the same sizes: fewer seats first, and then larger teams.
+pub fn grouped_by_sizes(mut seatings: Vec<Seating>) -> Vec<Seating> {
+    seatings.sort_by_key(|seating| (seating.seats().len(), std::cmp::Reverse(seating.team_sizes())));
+    seatings
 }
 
 pub fn has_two_sides(seating: &Seating) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use zeckon::records::Record;
 use zeckon::{Condition, Entry, Observer, PositionKind, Request, Result, Selection, Series, Slice, Solver, Table};
 
 use super::rows::{PositionFields, PositionRow, PositionValue};
@@ -17,7 +18,6 @@ use crate::cli::plot::options::{PLOT_EACH_HELP, TitleArgs};
 use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::Picture;
 use crate::cli::plot::slice;
-use crate::cli::record::Record;
 use crate::cli::text::words::title;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -2,11 +2,11 @@
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
+use zeckon::records::{Record, question};
 use zeckon::{Entry, Position, Request, Result};
 
 use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, question};
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, title};
 

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use zeckon::records;
 use zeckon::{Result, Series};
 
-use super::fields::{Statistic, offering, solution_record};
+use super::fields::{Statistic, offering};
 use super::trial::{self, SeatPlay};
 use super::view::SolveView;
 use crate::cli::args::game::GameArgs;
@@ -81,7 +82,7 @@ impl SolveCommand {
 
         let mut view = SolveView::of(&series);
         let outcome = run_to_the_end(context, &series, &run, |request, solution| {
-            let record = solution_record(request, &solution)?;
+            let record = records::solution(request, &solution)?;
             sink.write(&record, || view.text(request, &solution, &record))
         });
         let ended = sink.push_text(&view.closing_text());

@@ -1,11 +1,9 @@
-//! The record of a solution.
+//! Which fields a solution has, and which of them say something about a game.
 
-use serde_json::{Value, json};
-use zeckon::{Request, Result, Series, Solution, Stats, Variant};
+use zeckon::{Request, Series, Variant};
 
 use crate::cli::output::offering::Offering;
-use crate::cli::record::{Record, answer, winner_field};
-use crate::cli::text::words::{has_two_seats, side_name};
+use crate::cli::text::words::has_two_seats;
 
 const TERMINAL_POSITIONS: &str = "terminal_positions";
 
@@ -29,15 +27,6 @@ impl Statistic {
             Self::Longest => "longest",
             Self::Grundy => "grundy",
             Self::BestPlayLength => "best_play_length",
-        }
-    }
-
-    fn value_in(self, stats: &Stats) -> Option<u64> {
-        match self {
-            Self::Shortest => Some(stats.shortest),
-            Self::Longest => Some(stats.longest),
-            Self::Grundy => stats.grundy,
-            Self::BestPlayLength => stats.best_play_length,
         }
     }
 
@@ -101,35 +90,4 @@ pub fn offering(series: &Series) -> Offering {
         integers.push(TERMINAL_POSITIONS);
     }
     offering.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&integers)
-}
-
-pub fn solution_record(request: &Request, solution: &Solution) -> Result<Record> {
-    let fields = json!({
-        "version": solution.version,
-        "winner": winner_field(solution.winner),
-        "winner_name": side_name(&request.seating, solution.winner),
-        "decomposition": request.game.decomposition(request.start.total())?.to_string(),
-        "positions": solution.positions.to_string(),
-        "moves": solution.moves.to_string(),
-        "losing_positions": solution.losing_positions.map(|count| count.to_string()),
-        "engine": solution.engine.to_string(),
-        "device": solution.device.to_string(),
-        "seconds": solution.seconds,
-    });
-    let mut record = answer(request, fields);
-    if let Some(stats) = &solution.stats {
-        for statistic in Statistic::ALL {
-            record.insert(statistic.name().into(), json!(statistic.value_in(stats)));
-        }
-    }
-    if let Some(route) = &solution.checked_by {
-        record.insert("checked_by".into(), json!(route));
-    }
-    record.insert("threads".into(), json!(solution.threads));
-    if solution.checked_by.is_some() {
-        let names = &solution.unchecked;
-        record.insert("unchecked".into(), if names.is_empty() { Value::Null } else { json!(names.join(", ")) });
-    }
-    record.insert(TERMINAL_POSITIONS.into(), json!(solution.terminal_positions.map(|count| count.to_string())));
-    Ok(record)
 }

@@ -12,8 +12,7 @@ use std::fmt;
 
 use zeckon::{Seating, Series};
 
-use crate::cli::args::seatings::grouped_by_sizes;
-use crate::cli::text::words::{describe, has_two_sides, side_letter, team_sizes};
+use crate::cli::text::words::{describe, grouped_by_sizes, has_two_sides, side_letter, team_sizes};
 
 /// Values of n across one panel.
 const PANEL_WIDTH: usize = 60;

@@ -5,18 +5,18 @@ use std::str::FromStr;
 use std::time::Instant;
 
 use serde_json::json;
-use zeckon::{Error, Move, Request, Result, Series, Solver, Strategy, Trial};
+use zeckon::records::{self, Record};
+use zeckon::{Error, Request, Result, Series, Solver, Strategy};
 
 use super::view::{describe_series, leading_columns};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::{Record, answer, winner_field};
 use crate::cli::series::answer_each;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{side_name, title};
+use crate::cli::text::words::title;
 
 const PERFECT_PLAY: &str = "any";
 
@@ -91,7 +91,7 @@ pub fn run(context: &Context, solver: &Solver, series: &Series, plays: &[SeatPla
     let test = |request: &Request| {
         let began = Instant::now();
         let trial = solver.test_fixed_strategies(request, &strategies)?;
-        Ok(trial_record(request, &names, &trial, began.elapsed().as_secs_f64()))
+        Ok(records::trial(request, &names, &trial, began.elapsed().as_secs_f64()))
     };
     answer_each(context, series, test, |request, record| {
         sink.write(
@@ -99,20 +99,6 @@ pub fn run(context: &Context, solver: &Solver, series: &Series, plays: &[SeatPla
             || if is_single { in_full(request, &names, &record) } else { table_row(&mut table, &record) },
         )
     })
-}
-
-fn trial_record(request: &Request, names: &str, trial: &Trial, seconds: f64) -> Record {
-    let line = |moves: &Vec<Move>| moves.iter().map(Move::to_string).collect::<Vec<_>>().join(", ");
-    let fields = json!({
-        "winner": winner_field(trial.winner),
-        "winner_name": side_name(&request.seating, trial.winner),
-        "strategy": names,
-        "strategy_wins": trial.refutation.is_none(),
-        "refutation": trial.refutation.as_ref().map(line),
-        "searched": trial.searched.to_string(),
-        "seconds": seconds,
-    });
-    answer(request, fields)
 }
 
 fn table(series: &Series, names: &str) -> TextTable {

@@ -1,13 +1,13 @@
 //! Solutions as text for people.
 
+use zeckon::records::Record;
 use zeckon::{Request, Seating, Series, Solution};
 
 use super::fields::{Statistic, count_fields, count_fields_of_any};
 use super::grid::WinnerGrid;
-use crate::cli::record::Record;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{decomposition, describe, grundy_label, has_two_seats, side_name, title};
+use crate::cli::text::words::{decomposition, describe, grundy_label, has_two_seats, title};
 
 pub enum SolveView {
     /// One start, with a line for each field.
@@ -101,7 +101,7 @@ fn in_full(request: &Request, solution: &Solution, record: &Record) -> String {
         }
     }
     lines.add("time", format!("{:.3} s, by the {} engine on {}", solution.seconds, solution.engine, solution.device));
-    let winner = side_name(&request.seating, solution.winner);
+    let winner = request.seating.side_name(solution.winner);
     format!("{}: {winner} has a winning strategy.\n{lines}", title(request))
 }
 
