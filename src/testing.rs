@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::Request;
-use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch, Variant};
 
 /// Moves that give back what they take, and that lose value.
@@ -95,7 +95,7 @@ fn total(game: &Game, positions: u64, percent: u64) -> u64 {
         return (f64::log(positions as f64, 2.2) as u64 * percent / 100).max(1);
     }
     let fits =
-        |n: u64| Rules::at(game, n).is_ok_and(|rules| Census::positions(&rules).unwrap() <= u128::from(positions));
+        |n: u64| Rules::at(game, n).is_ok_and(|rules| GameSize::positions(&rules).unwrap() <= u128::from(positions));
     let mut largest = 1;
     loop {
         let next = largest + 1 + largest / 10;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use crate::error::{Result, refuse};
-use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::game::{Counted, Game, Position, Seating, Variant};
-use crate::plan::{self, Engine, OrderedQuestion, Question};
+use crate::plan::{self, Engine, OrderedQuestion, Question, Wishes};
 
 /// A game, a start and a seating. Make one with [`Request::new`] or [`Request::from_position`], then set fields.
 #[derive(Clone, Debug)]
@@ -81,23 +81,24 @@ impl Request {
     /// An n over [`Count::MAX_N`] is an error.
     pub fn count(&self) -> Result<Option<Count>> {
         if let Some(OrderedQuestion { rules, .. }) = self.ordered_question()? {
-            let census = rules.starts_from_ones().then(|| rules.census());
-            return Ok(
-                census.map(|census| Count { positions: census.positions.to_string(), moves: census.moves.to_string() })
-            );
+            let game_size = rules.starts_from_ones().then(|| rules.size());
+            return Ok(game_size.map(|game_size| Count {
+                positions: game_size.positions.to_string(),
+                moves: game_size.moves.to_string(),
+            }));
         }
         let rules = self.question()?.subject.rules;
         if !rules.is_complete() && rules.n <= MAX_COUNTED {
             return Ok(None);
         }
-        let census = Census::of(&rules)?;
-        Ok(Some(Count { positions: census.positions.to_string(), moves: census.moves.to_string() }))
+        let game_size = GameSize::of(&rules)?;
+        Ok(Some(Count { positions: game_size.positions.to_string(), moves: game_size.moves.to_string() }))
     }
 
     /// The positions of [`Request::count`] as a float, or `None` wherever that has no answer.
     pub fn approximate_positions(&self) -> Result<Option<f64>> {
-        if self.game.variant() == Variant::Ordered {
-            return Ok(self.count()?.and_then(|count| count.positions.parse().ok()));
+        if let Some(OrderedQuestion { rules, .. }) = self.ordered_question()? {
+            return Ok(rules.starts_from_ones().then(|| rules.size().approximate_positions()));
         }
         Ok(self.question()?.positions)
     }
@@ -118,27 +119,26 @@ impl Request {
         if self.game.variant() != Variant::Ordered {
             return Ok(None);
         }
-        Ok(Some(OrderedQuestion {
-            engine: self.engine,
-            counted: self.counted.clone(),
-            wants_stats: self.stats,
-            wants_table: self.save.is_some(),
-            wants_double_check: self.double_check,
-            ..OrderedQuestion::new(&self.game, &self.start, &self.seating, self.to_move)?
-        }))
+        let question = OrderedQuestion::new(&self.game, &self.start, &self.seating, self.to_move)?;
+        Ok(Some(OrderedQuestion { wants: self.wishes(), ..question }))
     }
 
     /// Checks the request, and makes its rules. It refuses the ordered game.
     pub(crate) fn question(&self) -> Result<Question> {
-        let mut question = Question::new(&self.game, &self.start, &self.seating, self.to_move)?;
+        let question = Question::new(&self.game, &self.start, &self.seating, self.to_move)?;
         if self.engine == Engine::Ordered {
             refuse!("the ordered engine answers only `variant = ordered`; leave out `engine`");
         }
-        question.engine = self.engine;
-        question.counted = self.counted.clone();
-        question.wants_stats = self.stats;
-        question.wants_table = self.save.is_some();
-        question.wants_double_check = self.double_check;
-        Ok(question)
+        Ok(Question { wants: self.wishes(), ..question })
+    }
+
+    fn wishes(&self) -> Wishes {
+        Wishes {
+            engine: self.engine,
+            counted: self.counted.clone(),
+            stats: self.stats,
+            table: self.save.is_some(),
+            double_check: self.double_check,
+        }
     }
 }

@@ -65,8 +65,11 @@ fn check_table(request: &Request, choice: usize) {
     let reference = Reference::explore(&rules, &Run::unlimited()).unwrap();
     let seat = choice % request.seating.len();
     let forces = reference.forces(&request.seating, request.seating.side_of(seat));
-    for (counts, forces) in reference.positions.iter().zip(forces) {
+    let all_at_once = solver.mover_wins_each(&table, &reference.positions.concat(), seat + 1).unwrap();
+    assert_eq!(all_at_once.len(), reference.positions.len());
+    for ((counts, forces), mover_wins) in reference.positions.iter().zip(forces).zip(all_at_once) {
         assert_eq!(table.mover_wins(&rules.position(counts), seat + 1).unwrap(), forces[seat]);
+        assert_eq!(mover_wins, forces[seat]);
     }
     let mut listed = 0;
     let compare = |entry: table::Entry| {

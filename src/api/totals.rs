@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashSet};
 use std::fmt;
 
 use crate::error::{Result, refuse};
-use crate::game::census::{MAX_COUNTED, partitions};
+use crate::game::size::{MAX_COUNTED, partitions};
 use crate::game::{Game, Rules, Variant};
 use crate::store::Shard;
 

@@ -5,6 +5,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::str::FromStr;
 
 use crate::error::{Error, Result, refuse};
+use crate::text::number::has_numbers_side_by_side;
 
 /// A number that every position has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +98,8 @@ impl Condition {
 
     /// The terms whose counts it names. The first of `s9..` is not among them, since that may well be out of play.
     pub(super) fn named_terms(&self) -> impl Iterator<Item = usize> + use<> {
-        [self.left, self.right].into_iter().skip(self.runs_on.into()).filter_map(|quantity| match quantity {
+        let left = if self.runs_on { None } else { Some(self.left) };
+        left.into_iter().chain([self.right]).filter_map(|quantity| match quantity {
             Quantity::Count(term) => Some(term),
             _ => None,
         })
@@ -147,11 +149,8 @@ impl FromStr for Condition {
 
     fn from_str(text: &str) -> Result<Self> {
         let plain: String = text.to_lowercase().split_whitespace().collect();
-        let words: Vec<&str> = text.split_whitespace().collect();
-        let is_digit = |character: char| character.is_ascii_digit();
-        let splits_a_number = words.windows(2).any(|pair| pair[0].ends_with(is_digit) && pair[1].starts_with(is_digit));
         match Self::parse_plain(&plain) {
-            Some(condition) if !splits_a_number => Ok(condition),
+            Some(condition) if !has_numbers_side_by_side(text) => Ok(condition),
             _ => refuse!("'{text}' is not a condition; write one such as s1<=3, s2%3=0, s1<s2, layer<10 or s4..=0"),
         }
     }

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::census::MAX_COUNTED;
 use super::completeness::{Doubt, doubt_about};
 use super::move_vector::MoveVector;
 use super::nacci::Nacci;
@@ -10,6 +9,7 @@ use super::position::{MAX_TOTAL, Position, check_total, greedy};
 use super::recurrence::Recurrence;
 use super::rule_file::RuleFile;
 use super::rules::MAX_MOVES;
+use super::size::MAX_COUNTED;
 use super::{bergman, monovariant, phi};
 use crate::error::{Result, refuse};
 

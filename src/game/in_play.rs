@@ -18,7 +18,7 @@ pub struct MoveInPlay {
     /// Whether it is a split and no combine, as [`Counted`](crate::Counted) tells them apart. A black hole can make one
     /// move of two, and so leave that open; and a swap of the ordered game is neither.
     pub is_split: Option<bool>,
-    /// Whether it is legal only where no move is that is not a last resort.
+    /// Whether it is a last resort: legal only where no ordinary move is.
     pub is_last_resort: bool,
 }
 

@@ -23,7 +23,7 @@
 //! | `lineage` | A way from the start to a position |
 //! | `counted` | Which moves make up the length of a game |
 //! | `side`, `seating`, `seatings`, `contest` | Who plays, and what it means to win |
-//! | `partitions`, `census`, `rank`, `layer_share` | Counting and numbering positions without a search |
+//! | `partitions`, `size`, `rank`, `layer_share` | Counting and numbering positions without a search |
 //!
 //! # Adding a variant
 //!
@@ -42,7 +42,6 @@
 
 mod bergman;
 mod carries;
-pub mod census;
 mod completeness;
 mod condition;
 mod contest;
@@ -75,6 +74,7 @@ mod seatings;
 mod selection;
 mod side;
 mod sieve;
+pub mod size;
 mod stretch;
 #[cfg(test)]
 mod tests;
@@ -91,7 +91,7 @@ pub use move_vector::{MoveVector, value};
 pub use named_move::Move;
 pub use ordered::OrderedRules;
 pub use playable::{Playable, Turn};
-pub use position::Position;
+pub use position::{Position, greedy};
 pub use rules::{MAX_MOVES, Rules};
 pub use seating::Seating;
 pub use selection::{PositionKind, Selection, Slice};

@@ -15,6 +15,7 @@ use std::ops::RangeInclusive;
 
 use super::move_vector::MoveVector;
 use super::position::MAX_TOTAL;
+use crate::text::number::has_numbers_side_by_side;
 
 /// Signs as they are typeset, and as the grammar has them.
 const RESPELLINGS: [(&str, &str); 6] = [("→", "->"), ("∧", "+"), ("≥", ">="), ("≤", "<="), ("−", "-"), ("–", "-")];
@@ -198,12 +199,10 @@ fn respelled(text: &str) -> Result<String, String> {
     for (typed, meant) in RESPELLINGS {
         plain = plain.replace(typed, meant);
     }
-    let words: Vec<&str> = plain.split_whitespace().collect();
-    let is_digit = |character: char| character.is_ascii_digit();
-    if words.windows(2).any(|pair| pair[0].ends_with(is_digit) && pair[1].starts_with(is_digit)) {
+    if has_numbers_side_by_side(&plain) {
         return Err("two numbers stand side by side".into());
     }
-    Ok(words.concat())
+    Ok(plain.split_whitespace().collect())
 }
 
 fn number(text: &str) -> Option<i64> {

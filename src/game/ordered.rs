@@ -8,6 +8,7 @@
 //! So two neighbours have at most one move, and each place in the list where they stand is a move of its own.
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 use super::named_move::Move;
 use super::playable::{Playable, Turn};
@@ -29,9 +30,19 @@ pub struct OrderedRules {
 }
 
 /// All lists of a total, and their moves.
-pub struct ListCensus {
+pub struct OrderedSize {
     pub positions: BigUint,
     pub moves: BigUint,
+}
+
+impl OrderedSize {
+    pub fn approximate_positions(&self) -> f64 {
+        self.positions.to_f64().unwrap_or(f64::INFINITY)
+    }
+
+    pub fn approximate_moves(&self) -> f64 {
+        self.moves.to_f64().unwrap_or(f64::INFINITY)
+    }
 }
 
 fn given_for(left: u32, right: u32) -> Vec<u32> {
@@ -103,7 +114,7 @@ impl OrderedRules {
 
     /// That of the game from n ones. A list is a shorter one and a last piece, and its moves are those of the shorter
     /// one, and perhaps one on its last two pieces.
-    pub fn census(&self) -> ListCensus {
+    pub fn size(&self) -> OrderedSize {
         let pair_values: Vec<u64> = self.pairs().iter().map(|pair| self.value(pair)).collect();
         let mut lists = vec![BigUint::from(1u8)];
         let mut moves = vec![BigUint::ZERO];
@@ -114,11 +125,10 @@ impl OrderedRules {
             moves.push(less(&moves, &self.terms) + less(&lists, &pair_values));
             lists.push(less(&lists, &self.terms));
         }
-        ListCensus { positions: lists.swap_remove(self.n as usize), moves: moves.swap_remove(self.n as usize) }
+        OrderedSize { positions: lists.swap_remove(self.n as usize), moves: moves.swap_remove(self.n as usize) }
     }
 }
 
-/// The `played` of a turn is its place.
 impl Playable for OrderedRules {
     fn start(&self) -> &[u32] {
         &self.start
@@ -135,6 +145,10 @@ impl Playable for OrderedRules {
             Turn { played: place, times: 1, after }
         };
         self.places(list).map(turn).collect()
+    }
+
+    fn turn_count(&self, list: &[u32]) -> u64 {
+        self.places(list).count() as u64
     }
 
     fn move_of(&self, list: &[u32], turn: &Turn) -> Move {

@@ -7,7 +7,7 @@ use crate::error::Result;
 /// One way to take a turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Turn {
-    /// An index into [`Rules::moves`](super::Rules::moves).
+    /// An index into [`Rules::moves`](super::Rules::moves); in the ordered game, the place of the move, from 0.
     pub played: usize,
     /// 1, unless play is accelerated.
     pub times: u32,
@@ -24,6 +24,9 @@ pub trait Playable: Send + Sync {
 
     /// Every way to take a turn.
     fn turns(&self, state: &[u32]) -> Vec<Turn>;
+
+    /// Their number, without listing them.
+    fn turn_count(&self, state: &[u32]) -> u64;
 
     /// Fails if play has left the part of the game that these rules know.
     fn check_inside(&self, _state: &[u32]) -> Result<()> {

@@ -29,7 +29,7 @@ pub fn prices(rules: &Rules, rise: Rise, gain: impl Fn(usize) -> i64) -> Vec<i64
         let mut worths = Vec::new();
         for (played, vector) in rules.moves.iter().enumerate() {
             let pieces = change(vector, made);
-            if pieces > 0 && vector.changes().all(|change| change.term <= made) {
+            if pieces > 0 && vector.changes().all(|changed| changed.term <= made) {
                 let rise_below: i128 = (0..made).map(|term| i128::from(prices[term]) * change(vector, term)).sum();
                 let worth = i128::from(gain(played)) - rise_below;
                 worths.push(match rise {

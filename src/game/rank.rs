@@ -15,9 +15,9 @@
 
 use std::ops::Range;
 
-use super::census::Census;
 use super::partitions::partitions;
 use super::rules::Rules;
+use super::size::GameSize;
 use crate::error::{Result, refuse};
 
 /// Far beyond any disk, and it leaves room to add and scale ranks within 64 bits.
@@ -41,7 +41,7 @@ fn middle_terms(terms: &[u64]) -> Range<usize> {
 
 impl Ranking {
     pub fn new(rules: &Rules) -> Result<Self> {
-        let positions = Census::positions(rules)?;
+        let positions = GameSize::positions(rules)?;
         if positions > u128::from(MAX_RANKED) {
             refuse!("n = {} has too many positions to number", rules.n);
         }
@@ -84,8 +84,8 @@ impl Ranking {
         // A list that grows may have room for twice what it holds.
         let list_of_tables = 2 * terms.len() * size_of::<Vec<u64>>();
         let kept = entries as f64 * size_of::<u64>() as f64 + list_of_tables as f64;
-        // The census is over before the tables are made.
-        kept.max(Census::bytes_for(rules))
+        // The counting is over before the tables are made.
+        kept.max(GameSize::bytes_for(rules))
     }
 
     pub fn positions(&self) -> u64 {

@@ -157,6 +157,10 @@ impl Playable for Rules {
         self.turns(counts)
     }
 
+    fn turn_count(&self, counts: &[u32]) -> u64 {
+        self.turn_count(counts)
+    }
+
     fn check_inside(&self, counts: &[u32]) -> Result<()> {
         self.check_edge(counts)
     }

@@ -1,10 +1,10 @@
 use ethnum::U256;
 use proptest::prelude::*;
 
-use super::census::{Census, MAX_COUNTED, heaviest_layer, heaviest_layer_of, partitions};
 use super::partitions::{Counting, most_partitions};
 use super::position::MAX_TOTAL;
 use super::rank::Ranking;
+use super::size::{GameSize, MAX_COUNTED, heaviest_layer, heaviest_layer_of, partitions};
 use super::*;
 use crate::error::Error;
 use crate::reference::Reference;
@@ -158,17 +158,17 @@ fn a_move_needs_what_it_takes_even_if_it_gives_that_back() {
 #[test]
 fn fibonacci_has_fewer_than_2_to_the_210_positions_at_the_largest_counted_total() {
     let rules = Rules::at(&Game::fibonacci(), MAX_COUNTED).unwrap();
-    assert!(Census::positions(&rules).unwrap() < U256::ONE << 210);
+    assert!(GameSize::positions(&rules).unwrap() < U256::ONE << 210);
 }
 
 #[test]
 fn a_small_game_at_a_large_total_is_counted_and_ranked_without_a_table() {
     for c in [100, 999, MAX_COUNTED] {
         let rules = Rules::at(&Game::nacci(c, 1).unwrap(), MAX_COUNTED).unwrap();
-        assert_eq!(Census::bytes_for(&rules), 0.0);
+        assert_eq!(GameSize::bytes_for(&rules), 0.0);
         assert!(Ranking::bytes_for(&rules) < 2000.0);
         let ranking = Ranking::new(&rules).unwrap();
-        assert_eq!(Census::known_positions(&rules), Some(ranking.positions() as f64));
+        assert_eq!(GameSize::known_positions(&rules), Some(ranking.positions() as f64));
         assert_eq!(ranking.rank(&rules.decomposition()), ranking.positions() - 1);
     }
 }
@@ -180,9 +180,9 @@ proptest! {
     fn the_formulas_count_and_rank_what_the_search_finds(mut rules in complete_game(2000), accelerated: bool) {
         rules.accelerated = accelerated && !rules.reversed;
         let mut reference = Reference::explore(&rules, &Run::unlimited()).unwrap();
-        let census = Census::of(&rules).unwrap();
-        assert_eq!(census.positions.as_usize(), reference.positions.len());
-        assert_eq!(census.moves.as_u64(), reference.moves());
+        let game_size = GameSize::of(&rules).unwrap();
+        assert_eq!(game_size.positions.as_usize(), reference.positions.len());
+        assert_eq!(game_size.moves.as_u64(), reference.moves());
 
         reference.positions.sort_by(|left, right| left.iter().rev().cmp(right.iter().rev()));
         let ranking = Ranking::new(&rules).unwrap();

@@ -14,6 +14,9 @@ use super::transfer;
 use crate::error::{Error, Result};
 use crate::text::size;
 
+/// [`Gpu::reserve`] makes a buffer so many times as large as is asked, so that it need not soon be made again.
+pub const SCRATCH_ROOM: f64 = 1.25;
+
 /// Even an empty array must be bound to a buffer that could hold one element.
 const MIN_BUFFER_BYTES: u64 = 256;
 /// A buffer may be read as an array of `vec4<u32>`.
@@ -116,7 +119,7 @@ impl Gpu {
         {
             return Ok(scratch.insert(buffer));
         }
-        let with_room = (words + words / 4).min(self.binding_words());
+        let with_room = ((words as f64 * SCRATCH_ROOM) as usize).min(self.binding_words());
         Ok(scratch.insert(self.buffer(with_room.max(words))?))
     }
 

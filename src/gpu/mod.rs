@@ -31,7 +31,7 @@ pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
 pub use batch::{Batch, ReadBack};
 pub use buffer::{Buffer, Span};
 pub use cards::{VISIBLE_CARDS, visible_cards};
-pub use device::Gpu;
+pub use device::{Gpu, SCRATCH_ROOM};
 pub use pipeline::{Access, Pipeline};
 pub use switch::{SwitchedBuffers, SwitchedFunction, buffer_switch};
 pub use wgsl::{WIDE, WORKGROUP, constant, constant_array};

@@ -15,7 +15,7 @@ use super::outcome::fits_a_byte;
 use super::propagation::Keep;
 use super::turns::TurnFold;
 use crate::error::Result;
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{Contest, Rules, Seating};
 use crate::layers::{LayerSizes, StreamMemory, WindowLoad, layer_bytes};
 use crate::run::Need;
@@ -58,7 +58,7 @@ pub fn need(rules: &Rules, sizes: &LayerSizes, purpose: Purpose, on_gpu: bool) -
         peak: Need::default(),
         peak_sum: 0.0,
     };
-    rehearsal.hold(Need { host: Census::bytes_for(rules), kernel: 0.0 });
+    rehearsal.hold(Need { host: GameSize::bytes_for(rules), kernel: 0.0 });
     match purpose {
         Purpose::Layers => rehearsal.stream(|_, load| load.layer_bytes),
         Purpose::Solve { contests, stats } => rehearsal.solve(contests, stats),

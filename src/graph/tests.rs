@@ -6,7 +6,7 @@ use super::dag::CHUNK_LEN;
 use super::distance::{BestPlayFold, DistanceFold};
 use super::grundy::by_bands;
 use super::{CensusBy, CensusJob, ContestOutcome, Dag, Distances, NodeId, Purpose, SolvedGraph, need};
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{Game, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
 use crate::layers::Stream;
@@ -163,7 +163,7 @@ proptest! {
         let run = Run::unlimited();
         run_job(&rules, purpose, &run);
         let need = need(&rules, &crate::layers::LayerSizes::of(&rules).unwrap(), purpose, false).unwrap();
-        let share = Census::bytes_for(&rules).max(run.peak() as f64) / (need.host + need.kernel);
+        let share = GameSize::bytes_for(&rules).max(run.peak() as f64) / (need.host + need.kernel);
         assert!((0.5..=1.0).contains(&share), "{} of {need:?}", run.peak());
     }
 }

@@ -1,8 +1,8 @@
 //! The exact number of positions at each level of a complete game.
 //!
 //! The positions are the partitions of n. With c_i pieces of the term S_i, one has the *value* Σ c_i S_i, which the
-//! ones fill up to n, and the *height* Σ c_i h_i, where h_i = |weight of S_i|. In a complete game h_1 = 0. The height is
-//! the level or, in reversed play, the last level less the level.
+//! ones fill up to n, and the *height* Σ c_i h_i, where h_i = |weight of S_i|. The weights must have been found term by
+//! term, so that h_1 = 0 and all have one sign. The height is the level or, in reversed play, the last level less it.
 //!
 //! A table over value and height would have some n² cells. It is never stored, and its two busiest terms are summed in
 //! closed form:

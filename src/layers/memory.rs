@@ -8,6 +8,7 @@ use super::packing::Packing;
 use super::planes::{PlaneLine, TILE};
 use crate::error::Result;
 use crate::game::Rules;
+use crate::gpu::SCRATCH_ROOM;
 use crate::run::Need;
 
 /// A layer's own fields, its place in a list, and the allocator's headers for its five blocks.
@@ -25,8 +26,6 @@ const CPU_SCRATCH_COPIES: f64 = 3.0;
 
 /// The most keys that the GPU reads for one piece: few enough for three rounds of `scan`, and for a watchdog.
 pub const MAX_SLOTS: usize = 1 << 26;
-/// How much larger than asked [`Gpu::reserve`](crate::gpu::Gpu::reserve) makes a scratch buffer.
-const GPU_SCRATCH_ROOM: f64 = 1.25;
 /// For each move, at most: its entries in the tables of moves and ranges, and the slots that pad its range.
 const GPU_BYTES_PER_MOVE: f64 = 512.0;
 /// The binding that every GPU offers.
@@ -138,12 +137,12 @@ impl StreamMemory {
         let room = key_room(load.widest);
         let piece = room * (self.key_bytes + self.set_bytes) + layer_bytes(room, self.moves as usize);
         let window = (load.positions + LAYERS_AHEAD * load.widest) * self.key_bytes;
-        window + GPU_SCRATCH_ROOM * (feeder_keys + slots + piece) + GPU_BYTES_PER_MOVE * self.moves
+        window + SCRATCH_ROOM * (feeder_keys + slots + piece) + GPU_BYTES_PER_MOVE * self.moves
     }
 
     /// The host reads the planes of one layer while those of the next arrive.
     fn staging_bytes(&self, load: &WindowLoad) -> f64 {
-        2.0 * GPU_SCRATCH_ROOM * layer_bytes(load.widest, self.moves as usize)
+        2.0 * SCRATCH_ROOM * layer_bytes(load.widest, self.moves as usize)
     }
 
     /// The host's copies of the GPU's keys, with which it cuts up a layer that may not fit one binding.

@@ -96,13 +96,10 @@ impl Packing {
             }
             key
         };
-        let pack_move = |played: &MoveVector| {
-            let mut take = vec![0; lanes];
-            for need in played.needs() {
-                let field = fields[need.term];
-                take[field.lane] |= need.count << field.shift;
-            }
-            PackedMove { take, give: pack(&played.give), is_last_resort: played.is_last_resort }
+        let pack_move = |played: &MoveVector| PackedMove {
+            take: pack(&played.take),
+            give: pack(&played.give),
+            is_last_resort: played.is_last_resort,
         };
         let guard_bits: Vec<u32> = fields.iter().map(|field| 1 << field.bits).collect();
         Ok(Self {

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::counting::LayerCounter;
 use super::memory::{WindowLoad, layer_bytes};
 use crate::error::Result;
-use crate::game::census::{Census, MAX_COUNTED, heaviest_layer_of};
-use crate::game::{MoveVector, Rules, value};
+use crate::game::size::{GameSize, MAX_COUNTED, heaviest_layer_of};
+use crate::game::{MoveVector, Rules, greedy, value};
 
 /// The true largest layer is somewhat above the Gaussian's.
 const GUESS_MARGIN: f64 = 1.1;
@@ -51,7 +51,8 @@ pub struct LayerSizes {
 }
 
 impl LayerSizes {
-    /// For a game that is not complete, this is no more than a guess.
+    /// For a game that is not complete, this is no more than a guess. One that is must have been weighed term by term,
+    /// which a rule file of version 1 need not be.
     pub fn of(rules: &Rules) -> Result<Self> {
         let no_pieces = vec![0; rules.terms.len()];
         let levels = levels_with(rules, &no_pieces).len();
@@ -85,7 +86,7 @@ impl LayerSizes {
     }
 
     fn guessed(rules: &Rules, levels: f64) -> Result<Self> {
-        let positions = Census::of(rules)?.positions.as_f64();
+        let positions = GameSize::of(rules)?.positions.as_f64();
         let share = heaviest_layer_of(rules);
         let widest = (GUESS_MARGIN * share * positions).clamp(1.0, positions);
         let drops = rules.drops.iter().map(|&drop| drop.min(MAX_GUESSED_DROP) as usize);
@@ -142,13 +143,11 @@ fn levels_with(rules: &Rules, pieces: &[u32]) -> Range<usize> {
     let Some(rest) = u128::from(rules.n).checked_sub(value(&rules.terms, pieces)) else {
         return 0..0;
     };
-    let mut rest = rest as u64;
     let mut with_ones = pieces.to_vec();
     with_ones[0] += rest as u32;
-    let mut with_greedy = pieces.to_vec();
-    for (count, term) in with_greedy.iter_mut().zip(&rules.terms).rev() {
-        *count += (rest / term) as u32;
-        rest %= term;
+    let mut with_greedy = greedy(&rules.terms, rest as u64);
+    for (count, given) in with_greedy.iter_mut().zip(pieces) {
+        *count += given;
     }
     let [one_end, other_end] = [with_ones, with_greedy].map(|counts| rules.level(&counts).max(0) as usize);
     one_end.min(other_end)..one_end.max(other_end).saturating_add(1)

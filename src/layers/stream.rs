@@ -12,7 +12,7 @@ use super::packing::{Keys, Packing};
 use super::planes::Planes;
 use crate::error::{Error, Result};
 use crate::game::Rules;
-use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::gpu::Gpu;
 use crate::run::Run;
 
@@ -41,7 +41,7 @@ pub struct Stream<'a> {
     window: BTreeMap<Expiry, usize>,
     load: WindowLoad,
     /// What the totals must come to, if a formula tells.
-    census: Option<Census>,
+    game_size: Option<GameSize>,
     /// The positions so far.
     pub positions: u64,
     /// The moves out of them. These are single moves, also in accelerated play.
@@ -61,10 +61,10 @@ impl<'a> Stream<'a> {
             Some(gpu) => Box::new(GpuExpander::new(gpu, &packing, &rules.drops)?),
             None => cpu::expander(&packing, piece_keys),
         };
-        let mut census = None;
+        let mut game_size = None;
         if rules.is_complete() && rules.n <= MAX_COUNTED {
             let single_moves = Rules { accelerated: false, ..rules.clone() };
-            census = Some(Census::of(&single_moves)?);
+            game_size = Some(GameSize::of(&single_moves)?);
         }
         Ok(Self {
             rules,
@@ -73,7 +73,7 @@ impl<'a> Stream<'a> {
             pending: BTreeMap::from([(0, Vec::new())]),
             window: BTreeMap::new(),
             load: WindowLoad::empty(rules.moves.len()),
-            census,
+            game_size,
             positions: 0,
             edges: 0,
         })
@@ -81,7 +81,7 @@ impl<'a> Stream<'a> {
 
     /// The number of positions to come in all, if a formula tells.
     pub fn expected(&self) -> Option<u64> {
-        self.census?.positions.try_into().ok()
+        self.game_size?.positions.try_into().ok()
     }
 
     /// Makes the next layer. After the last one, checks the totals and returns `None`.
@@ -148,10 +148,10 @@ impl<'a> Stream<'a> {
     }
 
     fn check_totals(&self) -> Result<()> {
-        let seen = Census { positions: self.positions.into(), moves: self.edges.into() };
-        match self.census {
-            Some(census) if census != seen => Err(Error::Mismatch(format!(
-                "internal check failed: the search saw {seen:?}, and the formula gives {census:?}"
+        let seen = GameSize { positions: self.positions.into(), moves: self.edges.into() };
+        match self.game_size {
+            Some(game_size) if game_size != seen => Err(Error::Mismatch(format!(
+                "internal check failed: the search saw {seen:?}, and the formula gives {game_size:?}"
             ))),
             _ => Ok(()),
         }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::packing::Packing;
 use super::{Extent, Layer, LayerSizes, Stream};
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{Game, Rules, Stretch};
 use crate::gpu::{Gpu, testing};
 use crate::reference::Reference;
@@ -85,7 +85,7 @@ fn large_and_sparse_games_are_counted_exactly() {
     for (game, n) in [("1,1", 500), ("5,1", 30_000), ("30,2", 100_000), ("300,1", 100_000), ("1000000,1", 100_000)] {
         let rules = Rules::at(&game.parse().unwrap(), n).unwrap();
         let counted: f64 = LayerSizes::of(&rules).unwrap().by_level.iter().sum();
-        assert_eq!(counted, Census::of(&rules).unwrap().positions.as_f64(), "{game}");
+        assert_eq!(counted, GameSize::of(&rules).unwrap().positions.as_f64(), "{game}");
     }
 }
 

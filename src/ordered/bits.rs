@@ -18,7 +18,7 @@ pub fn lowest(len: usize) -> u64 {
 /// The 64 bits that start `skipped` bits into `low`, and go on in `high`.
 #[inline(always)]
 fn straddling(low: u64, high: u64, skipped: usize) -> u64 {
-    // In two steps, since a shift by 64 is none.
+    // In two steps, since a shift by 64 would overflow.
     low >> skipped | (high << 1) << (WORD_BITS - 1 - skipped)
 }
 

@@ -11,7 +11,7 @@
 //! ```text
 //!     rank     0        1      2      3    4      5    6
 //!     list     1 1 1 1  2 1 1  1 2 1  3 1  1 1 2  2 2  1 3
-//!              '--- end in 1 1 ---'        '- end in 2 -'
+//!              '------- end in 1 -------'  ' end in 2 '
 //! ```
 //!
 //! Every move leaves a larger piece at the right of the two that it takes, so it raises the rank, and the table can be

@@ -96,8 +96,8 @@ impl OrderedTable {
         let report = |positions| run.step("solving", positions, Some(lists as u64));
         run.timed("sweep", || table.solve_ending(&tree, tree.endings.len() - 1, 0, &report))?;
 
-        let census = rules.census();
-        if census.positions != table.positions.into() || census.moves != table.moves.into() {
+        let game_size = rules.size();
+        if game_size.positions != table.positions.into() || game_size.moves != table.moves.into() {
             return Err(Error::Mismatch("internal check failed: the search and the formula count other games".into()));
         }
         Ok(table)

@@ -9,7 +9,7 @@ use super::sizing::{Job, Shortage, Sizer};
 use super::stretches::{Forecasts, StretchedNeed};
 use crate::error::{Error, Result, refuse};
 use crate::game::Stretch;
-use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::gpu::{Gpu, missing_driver};
 use crate::run::Need;
 use crate::text::size;
@@ -31,7 +31,7 @@ pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<Stretch> {
         return Ok(Stretch::NONE);
     }
     if job.needs_forecast() && !question.has_forecast() {
-        let least = job.least_need(Census::positions(rules)?.as_f64(), rules.moves.len());
+        let least = job.least_need(GameSize::positions(rules)?.as_f64(), rules.moves.len());
         admit_need(sizer, question, least, Certainty::MoreThan)?;
         return Ok(Stretch::NONE);
     }
@@ -42,7 +42,7 @@ pub fn admit(sizer: Sizer, question: &Question, job: Job) -> Result<Stretch> {
     }
     admit_need(sizer, question, sizer.need(&question.at(MAX_COUNTED)?, job)?, Certainty::MoreThan)?;
     // Memory would do, but the count itself refuses such an n.
-    Census::of(rules)?;
+    GameSize::of(rules)?;
     Ok(Stretch::NONE)
 }
 
@@ -75,7 +75,7 @@ pub fn admit_graph_job<'a>(
     job: Job,
     findings: &str,
 ) -> Result<LayerRoute<'a>> {
-    if !matches!(question.engine, Engine::Auto | Engine::Graph) {
+    if !matches!(question.wants.engine, Engine::Auto | Engine::Graph) {
         refuse!("only the graph engine finds {findings}; leave out `engine`");
     }
     runner.machine.require_alone("the graph engine")?;

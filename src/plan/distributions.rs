@@ -32,7 +32,7 @@ pub fn admit_lengths<'a>(runner: Runner<'a>, question: &Question, method: Method
 fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> Result<LayerRoute<'a>> {
     let machine = runner.machine;
     let counted = question.counted_moves()?;
-    match (question.engine, method) {
+    match (question.wants.engine, method) {
         (Engine::Sweep, _) => refuse!("the sweep engine finds only winners; leave out `engine`"),
         (Engine::Reference, Method::Exact) => {
             machine.require_cpu("the reference engine")?;
@@ -67,7 +67,7 @@ pub fn lengths(runner: Runner, question: &Question, measure: Measure, method: Me
     let seats = question.seating().len();
     let run = &runner.run(gpu);
     let began = Instant::now();
-    if question.engine == Engine::Reference {
+    if question.wants.engine == Engine::Reference {
         let counts = Reference::explore(rules, run)?.games(rules, counted, run)?;
         return Ok((Lengths::from_counts(counts, seats), Cost::since(began, run, gpu)));
     }

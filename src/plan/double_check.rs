@@ -6,6 +6,7 @@ use super::options::Device;
 use super::question::Question;
 use super::route::{Attempt, Route, SweepRoute, by_graph, by_reference, by_sweep, by_sweep_in};
 use super::runner::Runner;
+use super::wishes::Wishes;
 use crate::error::{Error, Result};
 use crate::game::Side;
 use crate::sweep::Order;
@@ -33,7 +34,8 @@ pub struct Agreement {
 
 /// What a second route is asked: no table, and of a sweep no statistics.
 fn asked_again(question: &Question, is_sweep: bool) -> Question {
-    Question { wants_stats: question.wants_stats && !is_sweep, wants_table: false, ..question.clone() }
+    let wants = Wishes { stats: question.wants.stats && !is_sweep, table: false, ..question.wants.clone() };
+    Question { wants, ..question.clone() }
 }
 
 /// The routes to try in turn. The last is the one most unlike `first` that fits: another engine, else another device,
@@ -66,7 +68,7 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
         Route::Sweep(sweep) => graph().or_else(other_device).or_else(|| other_block_size(sweep)),
         Route::Reference => graph(),
         Route::Graph(_) if of_sweep.sweep_obstacle().is_none() => {
-            if question.wants_stats && question.positions.is_some_and(|positions| positions <= MOST_FOR_REFERENCE) {
+            if question.wants.stats && question.positions.is_some_and(|positions| positions <= MOST_FOR_REFERENCE) {
                 routes.extend(reference());
             }
             let sweep = by_sweep(runner, of_sweep, None).ok();

@@ -85,8 +85,12 @@ pub struct Inquest<'a> {
 
 impl<'a> Inquest<'a> {
     pub fn of(question: &'a Question) -> Self {
-        let Question { first_seat, wants_stats, wants_double_check, .. } = *question;
-        Self { seating: question.seating(), first_seat, wants_stats, wants_every_contest: wants_double_check }
+        Self {
+            seating: question.seating(),
+            first_seat: question.first_seat,
+            wants_stats: question.wants.stats,
+            wants_every_contest: question.wants.double_check,
+        }
     }
 
     pub fn ask_reference(&self, rules: &dyn Playable, run: &Run) -> Result<Findings> {

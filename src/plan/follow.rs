@@ -7,7 +7,7 @@ use super::question::Question;
 use super::route::{Attempt, Route, SweepRoute, slot};
 use super::runner::Runner;
 use crate::error::{Error, Result};
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::gpu::Gpu;
 use crate::graph::{ContestOutcome, Dag};
 use crate::layers::Stream;
@@ -42,14 +42,14 @@ pub fn check_disk(runner: Runner, question: &Question, route: Route, path: &Path
     store::check_room(store::directory(path), contests.iter().map(of_contest).sum(), "the table and its scratch file")
 }
 
-/// The sweeps of `question` along `route`, which keep no table. `census` is that of its game.
+/// The sweeps of `question` along `route`, which keep no table. `game_size` is that of its game.
 ///
 /// The observer is told if the route is a slow one.
 pub fn sweep_job<'a>(
     runner: Runner<'a>,
     question: &'a Question,
     route: SweepRoute<'a>,
-    census: Census,
+    game_size: GameSize,
     run: &Run,
 ) -> Result<SweepJob<'a>> {
     let machine = runner.machine;
@@ -59,7 +59,7 @@ pub fn sweep_job<'a>(
     }
     Ok(SweepJob {
         rules,
-        positions: census.positions.try_into().map_err(|_| too_many_moves(question))?,
+        positions: game_size.positions.try_into().map_err(|_| too_many_moves(question))?,
         order: route.order,
         geometries: &machine.geometries,
         top: question.largest_with_same_terms(runner.largest_n),
@@ -81,10 +81,12 @@ fn sweep(
     output: Option<OpenFile>,
     run: &Run,
 ) -> Result<Findings> {
-    let census = Census::of(question.rules())?;
-    let moves = census.moves.try_into().map_err(|_| too_many_moves(question))?;
-    let job =
-        SweepJob { table_path: output.map(|output| output.path), ..sweep_job(runner, question, route, census, run)? };
+    let game_size = GameSize::of(question.rules())?;
+    let moves = game_size.moves.try_into().map_err(|_| too_many_moves(question))?;
+    let job = SweepJob {
+        table_path: output.map(|output| output.path),
+        ..sweep_job(runner, question, route, game_size, run)?
+    };
     let mut solved = Vec::new();
     let findings = Findings::of_contests(question, output.is_some(), |contest| {
         let (totals, values) = job.solve(contest, slot(runner, question, attempt, contest)?, run)?;
@@ -111,7 +113,7 @@ fn fold_graph(question: &Question, gpu: Option<&Gpu>, output: Option<OpenFile>, 
     findings.positions = dag.positions;
     findings.moves = dag.turns(run)?;
     findings.terminal_positions = dag.terminal_positions();
-    if question.wants_stats {
+    if question.wants.stats {
         let distances = dag.distances(rules.misere, run)?;
         let grundy = if rules.misere { None } else { dag.grundy(run)? };
         findings.stats = Some(Stats::new(question.seating(), distances, grundy));

@@ -24,7 +24,7 @@ pub struct LayerSize {
 
 /// The GPU that [`layers`] would run on, if it can run.
 fn admit_listing<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&'a Gpu>> {
-    if !matches!(question.engine, Engine::Auto | Engine::Graph) {
+    if !matches!(question.wants.engine, Engine::Auto | Engine::Graph) {
         refuse!("only the graph engine has layers; leave out `engine`");
     }
     on_best_device(

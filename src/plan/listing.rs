@@ -14,7 +14,7 @@ use super::route::{Route, SweepRoute, choose};
 use super::runner::Runner;
 use super::sizing::Job;
 use crate::error::Result;
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{Selection, Sieve, Sifted};
 use crate::graph::{CensusBy, Dag};
 use crate::layers::Stream;
@@ -151,7 +151,7 @@ fn probe(
 
     let verdict = question.seating().verdict_for(question.first_seat);
     let run = &runner.beside(probe_bytes(question, len)).run(route.gpu);
-    let job = sweep_job(runner, question, route, Census::of(rules)?, run)?;
+    let job = sweep_job(runner, question, route, GameSize::of(rules)?, run)?;
     let values = runner.machine.pool.install(|| job.probe(&verdict.contest, positions(), run))?;
     for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
         if done.is_multiple_of(REPORT_EVERY) {

@@ -36,6 +36,7 @@ mod shelf;
 mod sizing;
 mod solve;
 mod stretches;
+mod wishes;
 
 pub use census::{admit_census, census};
 pub use distributions::{admit_lengths, check_method, lengths, simulate};
@@ -55,3 +56,4 @@ pub use shelf::Shelf;
 pub use sizing::{Job, Site, Sizer};
 pub use solve::{Answer, admit_solve, solve};
 pub use stretches::Forecasts;
+pub use wishes::Wishes;

@@ -3,8 +3,6 @@
 
 use std::time::Instant;
 
-use num_traits::ToPrimitive;
-
 use super::admission::{Certainty, shortage_in_words, too_big};
 use super::double_check::{Agreement, compare};
 use super::engine::Engine;
@@ -12,6 +10,7 @@ use super::findings::{Findings, Inquest};
 use super::question::check_seating;
 use super::runner::{Cost, Runner};
 use super::solve::Answer;
+use super::wishes::Wishes;
 use crate::error::{Result, refuse};
 use crate::game::{Counted, Game, ONLY_MOVES_WHEN_ORDERED, OrderedRules, Position, Seating};
 use crate::lengths::{Lengths, Method};
@@ -30,11 +29,7 @@ pub struct OrderedQuestion {
     pub rules: OrderedRules,
     pub seating: Seating,
     pub first_seat: usize,
-    pub engine: Engine,
-    pub counted: Counted,
-    pub wants_stats: bool,
-    pub wants_table: bool,
-    pub wants_double_check: bool,
+    pub wants: Wishes,
 }
 
 /// What a question about the ordered game can take memory for.
@@ -50,10 +45,7 @@ impl OrderedJob {
     /// For a game from ones.
     pub fn need(self, rules: &OrderedRules) -> Need {
         match self {
-            Self::Table => {
-                let positions = rules.census().positions.to_f64().unwrap_or(f64::INFINITY);
-                Need { host: table_bytes(positions), kernel: 0.0 }
-            }
+            Self::Table => Need { host: table_bytes(rules.size().approximate_positions()), kernel: 0.0 },
             Self::Reference(task) => Reference::need_of_lists(rules, task),
         }
     }
@@ -72,11 +64,7 @@ impl OrderedQuestion {
             rules: OrderedRules::new(game, start)?,
             seating: seating.clone(),
             first_seat: seating.seat(to_move)?,
-            engine: Engine::Auto,
-            counted: Counted::Moves,
-            wants_stats: false,
-            wants_table: false,
-            wants_double_check: false,
+            wants: Wishes::default(),
         })
     }
 
@@ -95,14 +83,14 @@ impl OrderedQuestion {
     fn check(&self, runner: Runner) -> Result<()> {
         runner.machine.require_cpu(WORK)?;
         runner.machine.require_alone(WORK)?;
-        if self.wants_table {
+        if self.wants.table {
             refuse!("the ordered game has no tables; leave out `save`");
         }
-        if self.counted != Counted::Moves {
+        if self.wants.counted != Counted::Moves {
             refuse!("{ONLY_MOVES_WHEN_ORDERED}");
         }
-        if matches!(self.engine, Engine::Graph | Engine::Sweep) {
-            refuse!("the {} engine cannot answer the ordered game; leave out `engine`", self.engine);
+        if matches!(self.wants.engine, Engine::Graph | Engine::Sweep) {
+            refuse!("the {} engine cannot answer the ordered game; leave out `engine`", self.wants.engine);
         }
         Ok(())
     }
@@ -110,9 +98,6 @@ impl OrderedQuestion {
     /// Refuses a game from ones that does not fit. Any other is stopped if it outgrows the limit.
     fn admit(&self, runner: Runner, job: OrderedJob) -> Result<()> {
         self.check(runner)?;
-        if self.engine == Engine::Ordered && job != OrderedJob::Table && !self.wants_double_check {
-            refuse!("the ordered engine finds only winners; leave out `engine`");
-        }
         let sizer = runner.sizer(None);
         if self.rules.starts_from_ones()
             && let Some(shortage) = sizer.shortage(job.need(&self.rules))
@@ -125,17 +110,25 @@ impl OrderedQuestion {
         Ok(())
     }
 
+    /// As `admit`, for more than the winner, which only the reference solver finds.
+    fn admit_reference(&self, runner: Runner, task: ReferenceTask) -> Result<()> {
+        if self.wants.engine == Engine::Ordered {
+            refuse!("the ordered engine finds only winners; leave out `engine`");
+        }
+        self.admit(runner, OrderedJob::Reference(task))
+    }
+
     /// The job that finds the winner, and the one that checks it if that is wanted.
     fn solving_jobs(&self, runner: Runner) -> Result<(OrderedJob, Option<OrderedJob>)> {
-        let obstacle = if self.wants_stats { Some("`stats`") } else { self.table_obstacle() };
-        let first = match (self.engine, obstacle) {
+        let obstacle = if self.wants.stats { Some("`stats`") } else { self.table_obstacle() };
+        let first = match (self.wants.engine, obstacle) {
             (Engine::Ordered, Some(obstacle)) => {
                 refuse!("the ordered engine cannot answer {obstacle}; use `engine = reference`")
             }
             (Engine::Reference, _) | (_, Some(_)) => SOLVING,
             _ => OrderedJob::Table,
         };
-        if !self.wants_double_check {
+        if !self.wants.double_check {
             self.admit(runner, first)?;
             return Ok((first, None));
         }
@@ -159,9 +152,10 @@ impl OrderedQuestion {
         let mut answer = Answer::new(findings, &self.seating, first.engine(), Cost::since(began, &run, None));
         if let Some(second) = second {
             let found_again = self.find(second, &runner.run(None))?;
-            let [first, route] = [first, second].map(|job| format!("{} on cpu", job.engine()));
+            let first_route = format!("{} on cpu", first.engine());
+            let route = format!("{} on cpu", second.engine());
             // The ordered engine takes its one end from the rules, but the reference solver counts them.
-            let unchecked = compare(self.rules.n, (&first, &answer.findings), (&route, &found_again))?;
+            let unchecked = compare(self.rules.n, (&first_route, &answer.findings), (&route, &found_again))?;
             answer.note(Agreement { route, unchecked });
         }
         Ok(answer)
@@ -172,7 +166,7 @@ impl OrderedQuestion {
             let inquest = Inquest {
                 seating: &self.seating,
                 first_seat: self.first_seat,
-                wants_stats: self.wants_stats,
+                wants_stats: self.wants.stats,
                 wants_every_contest: false,
             };
             return inquest.ask_reference(&self.rules, run);
@@ -196,7 +190,7 @@ impl OrderedQuestion {
                  `measure = games`; simulate gives those of random play"
             );
         }
-        self.admit(runner, OrderedJob::Reference(ReferenceTask::CountingGames))
+        self.admit_reference(runner, ReferenceTask::CountingGames)
     }
 
     pub fn lengths(&self, runner: Runner, method: Method) -> Result<(Lengths, Cost)> {
@@ -219,7 +213,7 @@ impl OrderedQuestion {
 
     /// It knows the start, and all that follows it.
     pub fn oracle(&self, runner: Runner) -> Result<Oracle> {
-        self.admit(runner, SOLVING)?;
+        self.admit_reference(runner, ReferenceTask::Solving)?;
         Oracle::of_lists(&self.rules, &self.seating, &runner.run(None))
     }
 }

@@ -85,7 +85,7 @@ fn is_large(question: &Question) -> bool {
 
 /// The graph from the start of `question`, unless a table is to answer.
 pub fn graph_oracle(runner: Runner, question: &Question) -> Result<Option<Oracle>> {
-    match question.engine {
+    match question.wants.engine {
         Engine::Sweep | Engine::Reference | Engine::Ordered => Ok(None),
         Engine::Graph => by_graph(runner, question, u64::MAX).map(Some),
         Engine::Auto if whole_game(question)?.sweep_obstacle().is_some() => {
@@ -103,7 +103,7 @@ pub fn table_oracle(runner: Runner, question: &Question) -> Result<Oracle> {
 /// The graph of the whole game that has the total of `question`, if it takes no more than `most_bytes`.
 pub fn whole_graph_within(runner: Runner, question: &Question, most_bytes: u64) -> Result<Option<Oracle>> {
     let whole = whole_game(question)?;
-    match question.engine {
+    match question.wants.engine {
         Engine::Auto if !is_large(&whole) => graph_within(runner, &whole, most_bytes.min(LARGEST_GRAPH_BYTES)),
         Engine::Graph => graph_within(runner, &whole, most_bytes),
         _ => Ok(None),

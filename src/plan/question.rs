@@ -1,9 +1,9 @@
 //! A request that has been checked, and whose rules are made.
 
-use super::engine::Engine;
+use super::wishes::Wishes;
 use crate::error::{Result, refuse};
-use crate::game::census::Census;
-use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch};
+use crate::game::size::GameSize;
+use crate::game::{CountedMoves, Game, Position, Rules, Seating, Stretch};
 use crate::sweep;
 use crate::table::Subject;
 
@@ -17,11 +17,7 @@ pub struct Question {
     pub first_seat: usize,
     /// How many positions there are, if a formula tells.
     pub positions: Option<f64>,
-    pub engine: Engine,
-    pub counted: Counted,
-    pub wants_stats: bool,
-    pub wants_table: bool,
-    pub wants_double_check: bool,
+    pub wants: Wishes,
 }
 
 /// The name of a question's files in a checkpoint.
@@ -33,7 +29,7 @@ pub fn key(start: &Position, seating: &Seating) -> String {
 pub fn check_seating(game: &Game, seating: &Seating, to_move: usize) -> Result<()> {
     seating.seat(to_move)?;
     if game.is_misere() && seating.sides().len() > 2 {
-        refuse!("misère play needs exactly two sides, and the seating {seating} has more");
+        refuse!("misère play needs exactly two sides, and the seating {seating} has more; leave out `misere`");
     }
     Ok(())
 }
@@ -47,14 +43,10 @@ impl Question {
         let start = start.clone().sorted();
         let rules = Rules::new(game, &start)?;
         Ok(Self {
-            positions: Census::known_positions(&rules),
+            positions: GameSize::known_positions(&rules),
             subject: Subject { game: game.clone(), start, seating: seating.clone(), rules },
             first_seat,
-            engine: Engine::Auto,
-            counted: Counted::Moves,
-            wants_stats: false,
-            wants_table: false,
-            wants_double_check: false,
+            wants: Wishes::default(),
         })
     }
 
@@ -74,7 +66,7 @@ impl Question {
     pub fn at(&self, n: u64) -> Result<Self> {
         let game = &self.subject.game;
         let Self { subject, positions, .. } = Self::new(game, &game.start(n)?, self.seating(), self.first_seat + 1)?;
-        Ok(Self { subject, positions, counted: self.counted.clone(), ..*self })
+        Ok(Self { subject, positions, first_seat: self.first_seat, wants: self.wants.clone() })
     }
 
     /// The same question, with its layers in another order.
@@ -85,7 +77,7 @@ impl Question {
     }
 
     pub fn counted_moves(&self) -> Result<CountedMoves> {
-        CountedMoves::new(&self.counted, &self.subject.game, self.rules())
+        CountedMoves::new(&self.wants.counted, &self.subject.game, self.rules())
     }
 
     /// The largest n up to `limit` that has this question's terms, and so can share a sweep's tables with it.
@@ -101,7 +93,8 @@ impl Question {
 
     /// The question that asks only for a table of this game.
     pub fn for_table(&self) -> Self {
-        Self { wants_table: true, wants_stats: false, wants_double_check: false, ..self.clone() }
+        let wants = Wishes { table: true, stats: false, double_check: false, ..self.wants.clone() };
+        Self { wants, ..self.clone() }
     }
 
     /// Whether the size of every layer can be foretold, closely and quickly. That takes a complete game whose weights
@@ -114,6 +107,6 @@ impl Question {
 
     /// What keeps the sweep from answering, if anything does.
     pub fn sweep_obstacle(&self) -> Option<String> {
-        if self.wants_stats { Some("`stats`".into()) } else { sweep::obstacle(self.rules()) }
+        if self.wants.stats { Some("`stats`".into()) } else { sweep::obstacle(self.rules()) }
     }
 }

@@ -13,7 +13,7 @@ use super::sizing::Job;
 use crate::cluster::Peers;
 use crate::error::{Error, Result, refuse};
 use crate::game::Contest;
-use crate::game::census::MAX_COUNTED;
+use crate::game::size::MAX_COUNTED;
 use crate::gpu::Gpu;
 use crate::sweep::{BlockSize, Order, SweepSlot, table_cells};
 
@@ -75,20 +75,20 @@ impl fmt::Display for Route<'_> {
 pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> {
     let machine = runner.machine;
     let engine = engine_for(machine, question)?;
-    if question.wants_table {
+    if question.wants.table {
         machine.require_alone("`save`")?;
     }
     match engine {
         Engine::Sweep => match sweep_on_best_device(runner, question) {
             // Where levels are irregular, the sweep's tables may take more than the whole graph.
             Err(Error::TooBig(reason))
-                if question.engine == Engine::Auto && machine.is_alone() && !question.has_forecast() =>
+                if question.wants.engine == Engine::Auto && machine.is_alone() && !question.has_forecast() =>
             {
                 admit_expansion(runner, question, Job::Graph).map(Route::Graph).map_err(|_| Error::TooBig(reason))
             }
             route => route,
         },
-        Engine::Reference if question.wants_table => {
+        Engine::Reference if question.wants.table => {
             refuse!("the reference engine makes no tables; use `engine = graph` or sweep")
         }
         Engine::Reference => {
@@ -104,7 +104,7 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
 }
 
 fn engine_for(machine: &Machine, question: &Question) -> Result<Engine> {
-    Ok(match (question.engine, question.sweep_obstacle()) {
+    Ok(match (question.wants.engine, question.sweep_obstacle()) {
         (Engine::Sweep, Some(obstacle)) => refuse!("the sweep engine cannot answer {obstacle}; use `engine = graph`"),
         (Engine::Auto, Some(_)) => Engine::Graph,
         (Engine::Auto, None) if machine.is_alone() && machine.device.allows_cpu() && is_sparse(question) => {
@@ -124,7 +124,7 @@ fn is_sparse(question: &Question) -> bool {
 
 /// Whether `question` is best solved on one thread, beside others like it.
 pub fn is_small(machine: &Machine, question: &Question) -> bool {
-    if !machine.device.allows_cpu() || !machine.is_alone() || question.wants_table {
+    if !machine.device.allows_cpu() || !machine.is_alone() || question.wants.table {
         return false;
     }
     let most = if matches!(engine_for(machine, question), Ok(Engine::Sweep)) { SMALL_SWEEP } else { SMALL_GRAPH };

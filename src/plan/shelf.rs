@@ -72,7 +72,7 @@ impl Shelf {
         let mark = ShelfMark {
             game: question.subject.game.clone(),
             seating: question.seating().clone(),
-            engine: question.engine,
+            engine: question.wants.engine,
             n: question.rules().n,
         };
         let kept = self.0.iter().position(|shelved| shelved.mark == mark).and_then(|place| self.0.remove(place));

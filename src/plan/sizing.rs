@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::question::Question;
 use super::stretches::{self, Forecasts, StretchedNeed};
 use crate::error::Result;
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{Contest, Stretch};
 use crate::gpu::Gpu;
 use crate::graph::{self, CensusBy, Purpose};
@@ -173,8 +173,8 @@ impl<'a> Sizer<'a> {
     }
 
     fn purpose_of_solving<'c>(self, question: &Question, contests: &'c [Contest]) -> Result<Purpose<'c>> {
-        let stats = question.wants_stats;
-        if !question.wants_table {
+        let stats = question.wants.stats;
+        if !question.wants.table {
             return Ok(Purpose::Solve { contests, stats });
         }
         Ok(Purpose::Save { contests, stats, table_bytes: self.table_bytes(question, WantedValues::default())? })
@@ -201,7 +201,7 @@ impl<'a> Sizer<'a> {
                 Site::Gpu(gpu) => Some(Bindings::of(gpu)),
                 Site::AnyGpu => Some(Bindings::WIDEST),
             },
-            saves_table: question.wants_table,
+            saves_table: question.wants.table,
         }
     }
 
@@ -263,5 +263,5 @@ impl<'a> Sizer<'a> {
 
 /// Those of its table. A count that passes 64 bits is cut there: such a table is refused all the same.
 fn positions(question: &Question) -> Result<u64> {
-    Ok(Census::positions(question.rules())?.try_into().unwrap_or(u64::MAX))
+    Ok(GameSize::positions(question.rules())?.try_into().unwrap_or(u64::MAX))
 }

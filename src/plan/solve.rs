@@ -50,10 +50,10 @@ struct Routes<'a> {
 
 fn routes<'a>(runner: Runner<'a>, question: &Question) -> Result<Routes<'a>> {
     let first = choose(runner, question)?;
-    if !question.wants_double_check {
+    if !question.wants.double_check {
         return Ok(Routes { first, seconds: Vec::new() });
     }
-    if question.wants_table {
+    if question.wants.table {
         admit(runner.sizer(None), question, Job::TableProof)?;
     }
     Ok(Routes { first, seconds: second_routes(runner, question, first)? })
@@ -85,11 +85,11 @@ pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> 
         None => follow(runner, question, route, Attempt::First, None, &run)?,
     };
     let mut answer = Answer::new(findings, question.seating(), route.engine(), Cost::since(began, &run, route.gpu()));
-    if question.wants_double_check {
+    if question.wants.double_check {
         answer.note(double_check(runner, question, route, &answer.findings, &seconds)?);
     }
     if let Some(table) = &mut table {
-        if question.wants_double_check && !draft::prove(table, &runner.run(None))? {
+        if question.wants.double_check && !draft::prove(table, &runner.run(None))? {
             answer.unchecked.push(TABLE);
         }
         table.commit(runner.observer)?;

@@ -31,50 +31,94 @@ pub fn by_length(
     run: &Run,
 ) -> Result<BTreeMap<u32, BigUint>> {
     let start = children.len() - 1;
-    let mut ways = WideNumbers::zeros(children.len(), bounds.words_after(bounds.longest));
-    ways.add(start, &[1]);
-    let mut reached = PositionSet::empty(children.len());
-    reached.insert(start);
+    let mut front = WaysFront {
+        children,
+        ways: WideNumbers::zeros(children.len(), bounds.words_after(bounds.longest)),
+        reached: PositionSet::empty(children.len()),
+    };
+    front.add(start, &[1]);
 
-    let mut games: BTreeMap<u32, BigUint> = BTreeMap::new();
+    let mut games = BTreeMap::new();
     for length in 0..=bounds.longest {
+        let report = || run.step("counting games", length, Some(bounds.longest + 1));
         let most_turns = if counted_turns.is_some() { bounds.longest } else { length + 1 };
-        let mut ways_here = vec![0; bounds.words_after(most_turns)];
+        let words = bounds.words_after(most_turns);
         if let Some(counted_turns) = counted_turns {
-            for position in (0..children.len()).rev() {
-                if position.is_multiple_of(REPORT_EVERY) {
-                    run.step("counting games", length, Some(bounds.longest + 1))?;
-                }
-                if !reached.is_member[position] {
-                    continue;
-                }
-                ways.copy(position, &mut ways_here);
-                for (&child, counts) in children[position].iter().zip(counted_turns(position)) {
-                    if !counts {
-                        ways.add(child, &ways_here);
-                        reached.insert(child);
-                    }
-                }
-            }
+            front.take_uncounted_turns(counted_turns, words, &report)?;
         }
-        for (done, position) in reached.take_ascending().into_iter().enumerate() {
-            if done.is_multiple_of(REPORT_EVERY) {
-                run.step("counting games", length, Some(bounds.longest + 1))?;
-            }
-            ways.take(position, &mut ways_here);
-            if children[position].is_empty() {
-                *games.entry(length as u32).or_default() += BigUint::from_slice(bytemuck::cast_slice(&ways_here));
-            }
-            let counts = counted_turns.map(|counted_turns| counted_turns(position));
-            for (turn, &child) in children[position].iter().enumerate() {
-                if counts.as_ref().is_none_or(|counts| counts[turn]) {
-                    ways.add(child, &ways_here);
-                    reached.insert(child);
-                }
-            }
+        let ended = front.take_counted_turns(counted_turns, words, &report)?;
+        if ended != BigUint::ZERO {
+            games.insert(length as u32, ended);
         }
     }
     Ok(games)
+}
+
+/// ways(t, x) for one t. Each of its passes is told how many `words` the numbers can have by then.
+struct WaysFront<'a> {
+    children: &'a [Vec<usize>],
+    ways: WideNumbers,
+    /// The positions whose ways are not 0.
+    reached: PositionSet,
+}
+
+impl WaysFront<'_> {
+    fn add(&mut self, position: usize, ways: &[u64]) {
+        self.ways.add(position, ways);
+        self.reached.insert(position);
+    }
+
+    fn take_uncounted_turns(
+        &mut self,
+        counted_turns: CountedTurns,
+        words: usize,
+        report: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
+        let mut ways_here = vec![0; words];
+        for (position, children) in self.children.iter().enumerate().rev() {
+            if position.is_multiple_of(REPORT_EVERY) {
+                report()?;
+            }
+            if !self.reached.is_member[position] {
+                continue;
+            }
+            self.ways.copy(position, &mut ways_here);
+            for (&child, counts) in children.iter().zip(counted_turns(position)) {
+                if !counts {
+                    self.add(child, &ways_here);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on to t + 1, and returns the number of games of length t.
+    fn take_counted_turns(
+        &mut self,
+        counted_turns: Option<CountedTurns>,
+        words: usize,
+        report: &dyn Fn() -> Result<()>,
+    ) -> Result<BigUint> {
+        let mut ways_here = vec![0; words];
+        let mut ended = BigUint::ZERO;
+        for (done, position) in self.reached.take_ascending().into_iter().enumerate() {
+            if done.is_multiple_of(REPORT_EVERY) {
+                report()?;
+            }
+            self.ways.take(position, &mut ways_here);
+            let children = &self.children[position];
+            if children.is_empty() {
+                ended += BigUint::from_slice(bytemuck::cast_slice(&ways_here));
+            }
+            let counts = counted_turns.map(|counted_turns| counted_turns(position));
+            for (turn, &child) in children.iter().enumerate() {
+                if counts.as_ref().is_none_or(|counts| counts[turn]) {
+                    self.add(child, &ways_here);
+                }
+            }
+        }
+        Ok(ended)
+    }
 }
 
 /// Whole numbers of `width` words each, the lowest word first. Unlike as many big integers, they take a known memory.

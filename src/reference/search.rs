@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::sizing::GameSize;
+use super::sizing::SearchSize;
 use crate::error::Result;
 use crate::game::Playable;
 use crate::run::Run;
@@ -26,6 +26,12 @@ impl GameGraph {
         let mut next_report = 0;
         while let Some(position) = graph.positions.get(graph.children.len()) {
             rules.check_inside(position)?;
+            // In accelerated play, the children of one position alone may not fit.
+            let coming = rules.turn_count(position) as f64;
+            if coming > REPORT_EVERY as f64 {
+                let size = SearchSize { state_len: position.len(), positions: coming, turns: coming };
+                run.hold(size.bytes_to_solve() as u64)?;
+            }
             let turns = rules.turns(position);
             turn_count += turns.len();
             let mut children = Vec::with_capacity(turns.len());
@@ -43,7 +49,7 @@ impl GameGraph {
             if work >= next_report || is_done {
                 next_report = work + REPORT_EVERY;
                 let positions = graph.positions.len() as f64;
-                let size = GameSize { state_len: rules.start().len(), positions, turns: turn_count as f64 };
+                let size = SearchSize { state_len: rules.start().len(), positions, turns: turn_count as f64 };
                 run.step("searching", graph.children.len() as u64, None)?;
                 run.hold(size.bytes_to_solve() as u64)?;
             }

@@ -1,13 +1,10 @@
 //! The memory of the reference solver.
 //!
-//! One formula serves before a job and during it. Before, its arguments come from the census; during, from what the
+//! One formula serves before a job and during it. Before, its arguments are the game's size; during, from what the
 //! search has found. The formula grows with each argument, so a complete game never declares more than was foreseen.
 
-use num_bigint::BigUint;
-use num_traits::ToPrimitive;
-
 use crate::error::Result;
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{OrderedRules, Rules};
 use crate::run::Need;
 
@@ -29,36 +26,30 @@ pub enum ReferenceTask {
 
 /// The most memory that `task` takes, if `rules` are complete.
 pub fn need(rules: &Rules, task: ReferenceTask) -> Result<Need> {
-    let census = Census::of(rules)?;
-    let size =
-        GameSize { state_len: rules.terms.len(), positions: census.positions.as_f64(), turns: census.moves.as_f64() };
-    let host = match task {
-        ReferenceTask::Solving => size.bytes_to_solve(),
-        ReferenceTask::CountingGames => size.bytes_to_count_games(PlayBounds::foreseen(rules)),
+    let game_size = GameSize::of(rules)?;
+    let size = SearchSize {
+        state_len: rules.terms.len(),
+        positions: game_size.positions.as_f64(),
+        turns: game_size.moves.as_f64(),
     };
-    Ok(Need { host, kernel: 0.0 })
+    Ok(size.need(task, PlayBounds::foreseen(rules)))
 }
 
 /// The same for the ordered game, if it starts from ones.
 pub fn need_of_lists(rules: &OrderedRules, task: ReferenceTask) -> Need {
-    let census = rules.census();
-    let as_float = |count: &BigUint| count.to_f64().unwrap_or(f64::INFINITY);
-    let size = GameSize {
+    let game_size = rules.size();
+    let size = SearchSize {
         state_len: rules.start.len(),
-        positions: as_float(&census.positions),
-        turns: as_float(&census.moves),
+        positions: game_size.approximate_positions(),
+        turns: game_size.approximate_moves(),
     };
     // This bound on the longest game holds as far as it has been searched. The count checks the true one again.
     let bounds = PlayBounds { longest: rules.n * rules.n / 2, most_turns: rules.n };
-    let host = match task {
-        ReferenceTask::Solving => size.bytes_to_solve(),
-        ReferenceTask::CountingGames => size.bytes_to_count_games(bounds),
-    };
-    Need { host, kernel: 0.0 }
+    size.need(task, bounds)
 }
 
 #[derive(Clone, Copy)]
-pub struct GameSize {
+pub struct SearchSize {
     /// The most numbers in the state of a position.
     pub state_len: usize,
     pub positions: f64,
@@ -66,7 +57,15 @@ pub struct GameSize {
     pub turns: f64,
 }
 
-impl GameSize {
+impl SearchSize {
+    fn need(self, task: ReferenceTask, bounds: PlayBounds) -> Need {
+        let host = match task {
+            ReferenceTask::Solving => self.bytes_to_solve(),
+            ReferenceTask::CountingGames => self.bytes_to_count_games(bounds),
+        };
+        Need { host, kernel: 0.0 }
+    }
+
     /// The search sets the peak. Its map takes at least 88 bytes a position with its keys, and is gone before any
     /// values are found. Those take at most 72: a list with a byte for each of 26 seats.
     pub fn bytes_to_solve(self) -> f64 {
@@ -114,7 +113,7 @@ impl PlayBounds {
     /// Every turn goes down at least one layer, and a complete game ends at n ones or at the decomposition of n.
     fn foreseen(rules: &Rules) -> Self {
         let layers = rules.level(&rules.ones()).max(rules.level(&rules.decomposition()));
-        Self { longest: layers.max(0) as u64, most_turns: Census::most_turns(rules) }
+        Self { longest: layers.max(0) as u64, most_turns: GameSize::most_turns(rules) }
     }
 
     /// The words of 64 bits that hold the number of ways to play `turns` turns, which is at most `most_turns`^`turns`.

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::games::{self, CountedTurns};
 use super::search::GameGraph;
-use super::sizing::{self, GameSize, PlayBounds, ReferenceTask};
+use super::sizing::{self, PlayBounds, ReferenceTask, SearchSize};
 use crate::error::Result;
 use crate::game::{Contest, CountedMoves, OrderedRules, Playable, Rules, Seating, Side};
 use crate::run::{Need, Run};
@@ -172,7 +172,7 @@ impl Reference {
             longest: self.longest()[self.start()].into(),
             most_turns: self.children.iter().map(Vec::len).max().unwrap_or(0) as u64,
         };
-        let size = GameSize {
+        let size = SearchSize {
             state_len: self.positions[self.start()].len(),
             positions: self.positions.len() as f64,
             turns: self.moves() as f64,

@@ -4,7 +4,8 @@
 //! accelerated play one for each number of times that it can be repeated. A turn goes in four steps.
 //!
 //! 1. Count each move's options. If there are none at all, the game is over.
-//! 2. If the seat has a fixed strategy, strike out all but those of the move that it prefers (`strategy.rs`).
+//! 2. Strike out those of last resorts, if an ordinary move has any. If the seat has a fixed strategy, strike out all
+//!    but those of the move that it prefers (`strategy.rs`).
 //! 3. *Draw* a random word, and from it *pick* one of the options that remain (`generator.rs`). A draw that would be
 //!    biased picks nothing, and the turn starts again.
 //! 4. Go through the moves, subtracting their options from the pick. The move at which it would fall below 0 is
@@ -13,6 +14,8 @@
 //! No step branches on the position, so the CPU plays a game in each lane of a vector and the GPU one in each thread.
 //! Every game has a generator of its own, seeded from the seed and the game's number, and both kernels draw from it in
 //! the same way. So the result does not depend on device or threads.
+//!
+//! The ordered game has no counts, and is played plainly, on the CPU alone (`lists.rs`).
 
 mod cpu;
 mod driver;

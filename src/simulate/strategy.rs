@@ -9,7 +9,7 @@
 //! where `SPLIT` is a power of 2 above every place. The legal move of least order is then the smallest combine or, if
 //! there is none, the smallest split. Flipping the bit `SPLIT` of every order puts splits first, and flipping all bits
 //! below it puts the largest first. So each fixed strategy is a *flip*, and plays the legal move for which order xor
-//! flip is least. A kernel needs no more than that one minimum for all four.
+//! flip is least. The CPU takes that minimum. A GPU keeps the moves of one kind, and plays their first or their last.
 
 use std::fmt;
 use std::str::FromStr;
@@ -132,7 +132,7 @@ impl Lineup {
         let first_seat = seating.seat(to_move)?;
         let given = strategies.len();
         if given != 1 && given != seats {
-            refuse!("{given} strategies were given for {seats} seats; give one for all, or one for each");
+            refuse!("{given} strategies were given for {seats} seats; give `strategy` one for all, or one for each");
         }
         if !has_fixed_strategies(game)
             && let Some(fixed) = strategies.iter().find(|strategy| strategy.is_fixed())

@@ -26,8 +26,11 @@ use std::collections::BTreeMap;
 
 use super::playout::{Playout, SparseMove, TermAddend, TermDemand};
 use super::strategy::SPLIT;
+use crate::game::MAX_MOVES;
 
-/// A bit for each move. There are at most 128.
+const _: () = assert!(MAX_MOVES <= u128::BITS as usize, "every move has a bit");
+
+/// A bit for each move.
 #[derive(Clone, Copy, Default)]
 struct MoveBits(u128);
 

@@ -1,9 +1,9 @@
 //! Perfect play in a solved game.
 //!
-//! An [`Oracle`] knows the value of every position, from a table or from a game graph in memory. A [`Situation`] is a
-//! position with a seat to move, and shares the oracle that answers for it. An [`Analysis`] is all that is known of
-//! one, and [`graph`] walks a whole game, or a winning strategy in it. A [`Trial`] asks the other way round,
-//! whether a given strategy wins.
+//! An [`Oracle`] knows the value of every position, from a table, from a game graph in memory or, in the ordered game,
+//! from the reference solver. A [`Situation`] is a position with a seat to move, and shares the oracle that answers for
+//! it. An [`Analysis`] is all that is known of one, and [`graph`] walks a whole game, or a winning strategy in it. A
+//! [`Trial`] asks the other way round, whether a given strategy wins.
 
 mod analysis;
 pub mod graph;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, refuse};
-use crate::game::census::Census;
+use crate::game::size::GameSize;
 use crate::game::{Contest, Game, Position, Rules, Seating};
 
 /// The positions in a block: 128 KiB a plane, or 32 KiB for each term of the keys.
@@ -179,7 +179,7 @@ impl Header {
         if is_keyed {
             return Ok(());
         }
-        if !self.rules().is_complete() || Census::of(self.rules())?.positions != u128::from(positions) {
+        if !self.rules().is_complete() || GameSize::of(self.rules())?.positions != u128::from(positions) {
             refuse!("it claims {positions} positions, which is not the number that its game has");
         }
         Ok(())

@@ -30,6 +30,13 @@ pub fn rising_range(text: &str) -> Option<RangeInclusive<u64>> {
     if first <= last { Some(first..=last) } else { None }
 }
 
+/// Whether two numbers have only spaces between them, and so would become one without those.
+pub fn has_numbers_side_by_side(text: &str) -> bool {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let is_digit = |character: char| character.is_ascii_digit();
+    words.windows(2).any(|pair| pair[0].ends_with(is_digit) && pair[1].starts_with(is_digit))
+}
+
 pub fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -189,3 +189,10 @@ fn every_command_writes_latex() {
         assert!(table.ends_with("\\bottomrule\n\\end{tabular}\n"), "{command}");
     }
 }
+
+#[test]
+fn a_table_for_people_hides_neither_a_small_number_nor_the_manner_of_play() {
+    let desk = Desk::new();
+    assert!(desk.text("lengths 30 --method float --columns relative_error").contains("e-1"));
+    assert!(desk.text("threshold --misere --up-to 30").contains("misère play"));
+}

@@ -116,3 +116,22 @@ fn a_strategy_that_names_no_option_is_refused() {
     let error = solver(Device::Cpu).test_strategy(&request, &[2], |_| Ok(7)).unwrap_err();
     assert_eq!(error.to_string(), "at 1^7 2 the strategy chose option 7; the options are 0 to 1");
 }
+
+#[test]
+fn a_trial_fails_at_the_edge_of_the_window() {
+    let game = Game::bergman();
+    let chips: String = (1..=49).step_by(2).chain([50]).map(|power| format!("p-{power}^2 ")).collect();
+    let request = Request::from_position(game.clone(), game.position(&chips).unwrap());
+    let error = solver(Device::Cpu).test_strategy(&request, &[1], |_| Ok(0)).unwrap_err();
+    assert!(error.to_string().contains("window"), "{error}");
+}
+
+#[test]
+fn turns_that_cannot_fit_are_not_listed() {
+    let game = Game::fibonacci().with_variant(crate::Variant::Accelerated);
+    let mut request = Request::from_position(game.clone(), game.position("1^999999998 2").unwrap());
+    let solver = crate::Solver::new(crate::Options { memory: Some(1 << 30), ..Default::default() }).unwrap();
+    assert!(matches!(solver.test_strategy(&request, &[1], |_| Ok(0)), Err(crate::Error::TooBig(_))));
+    request.engine = crate::Engine::Reference;
+    assert!(matches!(solver.solve(&request), Err(crate::Error::TooBig(_))));
+}

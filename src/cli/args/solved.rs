@@ -15,7 +15,7 @@ use crate::cli::errors::refusal;
 
 #[derive(Args)]
 pub struct SolvedGameArgs {
-    /// The number of ones
+    /// The total: play starts from N ones, or in reversed play from the decomposition of N
     #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
     n: Option<u64>,
 

@@ -130,7 +130,11 @@ impl EstimateCommand {
     }
 
     fn in_full(&self, request: &Request, estimate: &Estimate, fields: &Record) -> String {
-        let on_either = |cpu, gpu| format!("{}, or on a GPU {}", size_in_words(cpu), size_in_words(gpu));
+        let on_either = |cpu, gpu| match gpu {
+            Some(_) => format!("{}; of a GPU's own memory, {}", size_in_words(cpu), size_in_words(gpu)),
+            None => size_in_words(cpu),
+        };
+        let at_least = if estimate.exact_bytes.is_some() { " at least; more makes fewer passes" } else { "" };
         let mut lines = LabelledLines::default();
         lines.add("decomposition", decomposition(request));
         lines.add("positions", cell(&fields["positions"]));
@@ -148,7 +152,7 @@ impl EstimateCommand {
         lines.add("solve, sweep engine", sweep);
         lines.add("solve, graph engine", on_either(estimate.graph_bytes, estimate.graph_gpu_bytes));
         lines.add("solve, reference engine", size_in_words(estimate.reference_bytes));
-        lines.add("lengths, exact", size_in_words(estimate.exact_bytes) + " at least; more makes fewer passes");
+        lines.add("lengths, exact", size_in_words(estimate.exact_bytes) + at_least);
         lines.add("lengths, float", size_in_words(estimate.float_bytes));
         lines.add("lengths, moments", size_in_words(estimate.moments_bytes));
         lines.add("simulate", format!("at most {} on a GPU", size_in_words(estimate.simulate_gpu_bytes)));

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use zeckon::records::{self, Record};
 use zeckon::text::rising_range;
-use zeckon::{Game, Observer, Request, Result, Seating, Solver, Task, Threshold};
+use zeckon::{Game, Observer, Request, Result, Seating, Solver, Task, Threshold, Variant};
 
 use super::threshold_grid::ThresholdGrid;
 use crate::cli::args::game::{GameArgs, seated_request};
@@ -144,7 +144,12 @@ struct ThresholdTable {
 
 impl ThresholdTable {
     fn new(up_to: u64, requests: &[Request]) -> Self {
-        let caption = format!("Checked by search for n = 1 to {up_to}; this proves nothing beyond it.");
+        let mut caption = format!("Checked by search for n = 1 to {up_to}; this proves nothing beyond it.");
+        let game = &requests[0].game;
+        if game.variant() != Variant::Standard || game.is_misere() {
+            let ending = if game.is_misere() { "misère" } else { "normal" };
+            caption += &format!("\nVariant {}, {ending} play.", game.variant());
+        }
         let has_groups = requests.windows(2).any(|pair| pair[0].game == pair[1].game);
         let mut columns = vec![TextColumn::wide("game", 6)];
         if has_groups {
@@ -165,7 +170,8 @@ impl ThresholdTable {
     fn row(&mut self, request: &Request, record: &Record) -> String {
         let sizes = team_sizes(&request.seating);
         let group = Some((request.game.clone(), sizes.clone()));
-        let is_new_group = std::mem::replace(&mut self.last_group, group) != self.last_group;
+        let is_new_group = group != self.last_group;
+        self.last_group = group;
         let mut shown = record.clone();
         shown.insert("teams".into(), json!(if is_new_group { &sizes } else { " " }));
         self.table.row_of(&shown)

@@ -38,6 +38,8 @@ pub fn cell(value: &Value) -> String {
         Value::String(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => decimal_count(digits, MOST_DIGITS),
         Value::String(text) => text.clone(),
         Value::Number(number) => match number.as_f64() {
+            // Six decimals would show it as 0.
+            Some(real) if real != 0.0 && real.abs() < 1e-6 => format!("{real:.2e}"),
             Some(real) if number.is_f64() => format!("{real:.6}"),
             _ => number.to_string(),
         },

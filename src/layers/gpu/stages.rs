@@ -49,7 +49,8 @@ fn key_declarations(packing: &Packing) -> String {
     .concat()
 }
 
-/// Without a last resort they do not depend on the moves, so that games with keys of one width share their shaders.
+/// Declares `RIVALS` and `last_resorts`. Without a last resort these do not depend on the moves, so that games with
+/// keys of one width share their shaders.
 fn last_resorts(packing: &Packing) -> String {
     let mut set = vec![0u32; packing.set_words];
     for (played, packed) in packing.moves.iter().enumerate() {

@@ -10,7 +10,8 @@ use super::script::{LayerScript, ScriptPart};
 use super::twins::{BandArgs, ListedBand, ListedNode, MAX_PRIMES_PER_CELL, WIDTH_BITS};
 use crate::error::{Error, Result};
 use crate::gpu::{
-    Access, Batch, Buffer, Gpu, Pipeline, SwitchedBuffers, SwitchedFunction, WIDE, buffer_switch, constant,
+    Access, Batch, Buffer, Gpu, Pipeline, SCRATCH_ROOM, SwitchedBuffers, SwitchedFunction, WIDE, buffer_switch,
+    constant,
 };
 use crate::lengths::grain::LengthsGrain;
 use crate::run::{Need, Run};
@@ -30,8 +31,8 @@ const WORD_BYTES: usize = size_of::<u32>();
 /// The memory of the lists, for a script whose parts and layers have at most so many bytes.
 pub fn list_bytes(part_bytes: f64, layer_bytes: f64, grain: LengthsGrain) -> Need {
     let submission = layer_bytes.min((grain.list_words * WORD_BYTES) as f64);
-    // The driver stages a whole part. Either buffer may have to hold nearly all of a submission, and a quarter more.
-    Need { host: part_bytes, kernel: LIST_BUFFERS as f64 * 1.25 * submission }
+    // The driver stages a whole part. Either buffer may have to hold nearly all of a submission.
+    Need { host: part_bytes, kernel: LIST_BUFFERS as f64 * SCRATCH_ROOM * submission }
 }
 
 /// A buffer has 2 to this power of cells, and so whole pages.

@@ -5,7 +5,7 @@ use super::twins::{ListedBand, ListedNode};
 
 /// A layer's own fields, its list of pages while that is short, and the allocator's headers.
 const LAYER_HEADER_BYTES: f64 = 256.0;
-/// A page has at least four bands, and its entry in a list that grows by doubling is shared among those.
+/// A page has at least four bands, among which its entry in the list of pages is shared.
 const PAGE_BYTES_PER_NODE: usize = size_of::<PageWork>() / 4;
 
 /// The bytes of the script of so many layers, nodes and edges.

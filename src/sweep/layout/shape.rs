@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::order::BlockSize;
-use crate::game::census::partitions;
+use crate::game::size::partitions;
 use crate::game::{MoveVector, Rules};
 
 /// The positions in a word.

@@ -5,7 +5,7 @@ use super::footprint::{Footprint, rough_bytes};
 use super::ladder::{Ladder, Rung};
 use super::outline::{Effort, Outline};
 use crate::error::{Error, Result};
-use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::game::{Contest, Rules};
 use crate::run::Need;
 use crate::sweep::cache::{GeometryCache, SHARED_BYTES};
@@ -142,7 +142,7 @@ impl SweepSizing<'_> {
     fn check_countable(&self) -> Result<()> {
         if self.rules.n > MAX_COUNTED {
             // The count words the refusal.
-            Census::of(self.rules)?;
+            GameSize::of(self.rules)?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 //! Gaussian, and the window to be the heaviest layer times the number of layers for which a word stays.
 
 use crate::game::Rules;
-use crate::game::census::{MAX_COUNTED, heaviest_layer, partitions};
+use crate::game::size::{MAX_COUNTED, heaviest_layer, partitions};
 use crate::sweep::cost::{BLOCK_SECONDS, IDLE_WORD_SECONDS, WORD_SECONDS};
 use crate::sweep::kernel::vector;
 use crate::sweep::layout::{BlockSize, Geometry, Grade, LINE_WORDS, Names, Order, Shape, WORD_BYTES};

@@ -4,7 +4,7 @@ use super::choice::SweepSizing;
 use super::outline::{Outline, table_cells};
 use crate::cluster::{Alone, Peers, testing::together};
 use crate::error::{Error, Result};
-use crate::game::census::{Census, MAX_COUNTED};
+use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::game::{Contest, Game, Rules, Variant};
 use crate::run::{Need, Run};
 use crate::sweep::cache::GeometryCache;
@@ -40,7 +40,7 @@ impl SizedGame {
 
     fn solve(&self, order: Order, peers: &dyn Peers, run: &Run) -> Result<SweepTotals> {
         let Self { rules, contest, geometries } = self;
-        let positions = Census::of(rules)?.positions.as_u64();
+        let positions = GameSize::of(rules)?.positions.as_u64();
         let job = SweepJob { rules, positions, order, geometries, top: 0, gpu: None, peers, table_path: None };
         Ok(job.solve(contest, None, run)?.0)
     }

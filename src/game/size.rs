@@ -20,13 +20,13 @@ use crate::error::{Result, refuse};
 pub const MAX_COUNTED: u64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Census {
+pub struct GameSize {
     pub positions: U256,
     /// Turns, summed over all positions.
     pub moves: U256,
 }
 
-impl Census {
+impl GameSize {
     /// The counts for `rules`, as if they were complete.
     pub fn of(rules: &Rules) -> Result<Self> {
         check_countable(rules)?;
@@ -82,9 +82,9 @@ fn check_countable(rules: &Rules) -> Result<()> {
     Ok(())
 }
 
-/// How [`Census::of`] counts: it needs p(n), and one more value for each move and number of times.
+/// How [`GameSize::of`] counts: it needs p(n), and one more value for each move and number of times.
 fn counting(rules: &Rules) -> Counting {
-    Counting::cheapest(&rules.terms, rules.n, 1 + Census::most_turns(rules))
+    Counting::cheapest(&rules.terms, rules.n, 1 + GameSize::most_turns(rules))
 }
 
 /// The value of the pieces that each move takes.
