@@ -25,7 +25,7 @@
 //! # Ok::<(), zeckon::Error>(())
 //! ```
 //!
-//! The library does all that the `zeckon` program does:
+//! The library answers all that the `zeckon` program does:
 //!
 //! | Command | Call |
 //! |---|---|
@@ -77,7 +77,7 @@ pub mod text;
 
 pub use api::{
     Analyst, Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
-    SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, Verdict,
+    SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, VERSION, Verdict,
 };
 pub use error::{Error, Result};
 pub use game::{

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# Runs every test, shaders included. With --features mpi, also those that need MPI.
+# Runs every test, of the shaders and the Python module too. With --features mpi, also those that need MPI.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+target=${CARGO_TARGET_DIR:-$PWD/target}
 
-# This builds the program too. `cargo run` would build wgpu a second time, without the tests' features.
-cargo test --locked --no-run "$@"
-if [ -z "$("${CARGO_TARGET_DIR:-target}/debug/zeckon" devices --format jsonl)" ]; then
+# The module takes Python's symbols from the interpreter that loads it.
+export PYO3_BUILD_EXTENSION_MODULE=1
+# One build makes the program, the module and the tests, so that wgpu and the library are compiled only once.
+cargo build --locked --workspace --lib --bins --examples --tests "$@"
+if [ -z "$("$target/debug/zeckon" devices --format jsonl)" ]; then
   if ! command -v apt-get >/dev/null; then
     echo "No GPU adapter was found. Install a Vulkan driver (Mesa's lavapipe will do) and run this again." >&2
     exit 1
@@ -18,4 +21,12 @@ if [ -z "$("${CARGO_TARGET_DIR:-target}/debug/zeckon" devices --format jsonl)" ]
 fi
 
 # Mesa's device-selection layer complains when there is no desktop.
-NODEVICE_SELECT=1 ZECKON_REQUIRE_GPU=1 cargo test --locked "$@"
+export NODEVICE_SELECT=1 ZECKON_REQUIRE_GPU=1
+cargo test --locked --workspace "$@"
+
+# shellcheck source=tests/python-tools.sh
+source tests/python-tools.sh
+library=$target/debug/lib_native.so
+[ "$(uname)" != Darwin ] || library=${library%.so}.dylib
+install "$library" python/zeckon/_native.abi3.so
+ZECKON_PROGRAM=$target/debug/zeckon PYTHONPATH=$PWD/python pytest

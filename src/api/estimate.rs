@@ -57,7 +57,7 @@ impl Solver {
         let count = request.count()?;
         if let Some(question) = request.ordered_question()? {
             if ranks > 1 {
-                refuse!("the ordered game cannot be shared among MPI ranks");
+                refuse!("the ordered game cannot be shared among MPI ranks; leave out `ranks`");
             }
             return Ok(Estimate { count, ..self.of_lists(&question) });
         }

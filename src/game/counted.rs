@@ -127,7 +127,7 @@ fn splits(game: &Game, rules: &Rules) -> Result<Vec<bool>> {
     let is_split = |played: &MoveVector| {
         let Some(is_split) = gives_change(played, rules, &standard) else {
             let name = played.name(&rules.terms);
-            refuse!("with this black hole, '{name}' is both a split and a combine; count all moves, or one")
+            refuse!("with this black hole, '{name}' is both a split and a combine; let `count` be all moves, or one")
         };
         Ok(is_split)
     };

@@ -37,7 +37,8 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
         // Whatever can answer it has asked for its own rules, so this is all else.
         Variant::Ordered => refuse!(
             "the ordered game can only be solved, estimated, analysed, played, simulated, and have its lengths \
-             counted; it has no tables, lists of positions, graphs, censuses or tests of a strategy"
+             counted; it has no tables, lists of positions, graphs, censuses or tests of a strategy, so leave out \
+             `variant`"
         ),
     }
     let Derivation { terms, moves, weights, mut doubt } = derivation;
@@ -102,12 +103,17 @@ impl Derivation {
         self.check_no_last_resort(Variant::Reversed)?;
         let terms = &self.terms;
         if self.moves.iter().any(|played| value(terms, &played.take) != value(terms, &played.give)) {
-            refuse!("rules that lose value cannot be reversed, since the total would grow without end");
+            refuse!(
+                "rules that lose value cannot be reversed, since the total would grow without end; leave out `variant`"
+            );
         }
         let decomposition = greedy(terms, n);
         if let Some(legal) = self.moves.iter().find(|played| played.finds_pieces(&decomposition)) {
             let name = legal.name(terms);
-            refuse!("these rules cannot be reversed: they do not end at the decomposition of {n}, which allows {name}");
+            refuse!(
+                "these rules cannot be reversed: they do not end at the decomposition of {n}, which allows {name}; \
+             leave out `variant`"
+            );
         }
         Ok(())
     }
@@ -115,7 +121,7 @@ impl Derivation {
     /// Removes the terms from number `hole` up. Moves that take one go too, and the others no longer give any.
     fn open_black_hole(&mut self, hole: u32, start: &Position) -> Result<()> {
         if hole < 2 {
-            refuse!("the black hole must be on S2 or a later term");
+            refuse!("the black hole must be on S2 or a later term, as in `variant = black-hole:S4`");
         }
         let kept = hole as usize - 1;
         let Some(&first_lost) = self.terms.get(kept) else {
@@ -123,7 +129,7 @@ impl Derivation {
             return Ok(());
         };
         if let Some(heap) = start.heaps().find(|heap| heap.term >= first_lost) {
-            refuse!("{} cannot be on the board: the black hole is on {first_lost}", heap.term);
+            refuse!("{} cannot be on the board: the black hole is on {first_lost}; move it with `variant`", heap.term);
         }
         self.moves.retain(|played| played.needs().all(|need| need.term < kept));
         monovariant::allow_loss(&mut self.weights, &self.terms, kept, &self.moves);

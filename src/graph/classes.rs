@@ -57,13 +57,17 @@ impl CensusBy {
         }
     }
 
-    /// Refuses a quantity that the positions of this game lack.
-    pub(crate) fn check(self, rules: &Rules, seating: &Seating) -> Result<()> {
+    /// Refuses a quantity that the positions of this game lack. The `setting` is the one that asks for it.
+    pub(crate) fn check(self, setting: &str, rules: &Rules, seating: &Seating) -> Result<()> {
         if matches!(self, Self::Grundy | Self::Depth) && !seating.is_two_players() {
-            refuse!("{self} belongs to the game of two players; ask for pieces or layer, or leave out the seating");
+            refuse!(
+                "{self} belongs to the game of two players; ask for `{setting} = pieces` or layer, or leave out the seating"
+            );
         }
         if self == Self::Grundy && rules.misere {
-            refuse!("grundy belongs to normal play; ask for depth, pieces or layer, or leave out `misere`");
+            refuse!(
+                "grundy belongs to normal play; ask for `{setting} = depth`, pieces or layer, or leave out `misere`"
+            );
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::graph::{CensusBy, CensusClass, CensusJob};
 
 /// Where [`census()`] would run, if it can.
 pub fn admit_census<'a>(runner: Runner<'a>, question: &Question, by: CensusBy) -> Result<LayerRoute<'a>> {
-    by.check(question.rules(), question.seating())?;
+    by.check("by", question.rules(), question.seating())?;
     admit_graph_job(runner, question, Job::Census(by), "a census")
 }
 

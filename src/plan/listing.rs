@@ -83,10 +83,10 @@ fn wanted_by(selection: &Selection) -> WantedValues {
 fn admit_fine_values<'a>(runner: Runner<'a>, question: &Question, selection: &Selection) -> Result<LayerRoute<'a>> {
     if selection.grundy {
         // A Grundy value is that of the two-player game, whatever the seating.
-        CensusBy::Grundy.check(question.rules(), &Default::default())?;
+        CensusBy::Grundy.check("values", question.rules(), &Default::default())?;
     }
     if selection.depth {
-        CensusBy::Depth.check(question.rules(), question.seating())?;
+        CensusBy::Depth.check("values", question.rules(), question.seating())?;
     }
     admit_graph_job(runner, question, Job::FineValues(wanted_by(selection)), "`values`")
 }

@@ -39,7 +39,7 @@ pub fn read_job(directory: &Path) -> Result<Value> {
 pub fn settle(directory: &Path, job: &Value, outputs: &[PathBuf]) -> Result<()> {
     let shown = directory.display();
     if directory.is_file() {
-        refuse!("{shown} is a file, and a checkpoint is a directory; name another");
+        refuse!("{shown} is a file, and a checkpoint is a directory; give `checkpoint` another name");
     }
     fs::create_dir_all(directory).at(directory)?;
     // The list comes first: a shard that races this one writes the job before any other file.
@@ -47,12 +47,12 @@ pub fn settle(directory: &Path, job: &Value, outputs: &[PathBuf]) -> Result<()> 
     if !directory.join(JOB).exists() {
         let is_own = |name: &String| name.starts_with(JOB_DRAFT_PREFIX) || is_output(&directory.join(name), outputs);
         if !names.iter().all(is_own) {
-            refuse!("{shown} holds other files and is not a checkpoint; name a new or empty directory");
+            refuse!("{shown} holds other files and is not a checkpoint; give `checkpoint` a new or empty directory");
         }
         write_job(directory, job)?;
     }
     if let Some(difference) = first_difference(&read_job(directory)?, job) {
-        refuse!("{shown} is the checkpoint of a different job (its {difference}); name another directory");
+        refuse!("{shown} is the checkpoint of a different job (its {difference}); give `checkpoint` another directory");
     }
     Ok(())
 }
@@ -120,7 +120,10 @@ fn lock_file(directory: &Path, name: &str, try_lock: fn(&File) -> Result<(), Try
     match try_lock(&file) {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {
-            refuse!("another run is using the checkpoint {}; wait for it, or name another", directory.display())
+            refuse!(
+                "another run is using the checkpoint {}; wait for it, or give `checkpoint` another",
+                directory.display()
+            )
         }
         Err(TryLockError::Error(error)) => Err(error).at(directory),
     }

@@ -1,7 +1,8 @@
 //! The names of settings inside messages.
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 21] = [
+const SETTINGS: [&str; 23] = [
+    "by",
     "checkpoint",
     "count",
     "device",
@@ -13,6 +14,7 @@ const SETTINGS: [&str; 21] = [
     "memory",
     "method",
     "misere",
+    "ranks",
     "save",
     "shard",
     "stats",

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the table reader and the position and rule parsers for $1 seconds (default 60).
+# Fuzzes the table reader and the parsers of rule files, positions and settings for $1 seconds (default 60).
 # It needs a C++ compiler and LLVM's libFuzzer (on Debian, libclang-rt-dev).
 set -euo pipefail
 
@@ -15,8 +15,10 @@ ZECKON_INSTRUMENT=1 RUSTC_WORKSPACE_WRAPPER="$PWD/tests/fuzz/run.sh" cargo rustc
 runtime=$(find /usr/lib/llvm-* -name "libclang_rt.fuzzer-$(uname -m).a" -print -quit)
 mkdir -p target/fuzz/corpus
 c++ "$runtime" target/debug/examples/libfuzz.a -Wl,--gc-sections -lpthread -ldl -o target/fuzz/fuzz
-cp examples/*.toml tests/fixtures/*.zkt target/fuzz/corpus
-echo '{1^3 ∧ 2 + 5^2}' >target/fuzz/corpus/pieces
-echo 'counts:3,1,0,2' >target/fuzz/corpus/counts
+cp examples/*.toml src/game/named/*.toml tests/fixtures/*.zkt target/fuzz/corpus
+seeds=('{1^3 ∧ 2 + 5^2}' 'counts:3,1,0,2' 'p-2 p0^3 p1' '1,0,1' 's2%3=0' 's4..<layer' 's2,s3' 'all:3..4:2,AAB' '1.5GiB' '2+2->1+3 x2')
+for index in "${!seeds[@]}"; do
+  echo "${seeds[index]}" >"target/fuzz/corpus/text-$index"
+done
 cd target/fuzz
 ./fuzz corpus -max_total_time="${1:-60}" -timeout=10 -rss_limit_mb=1024

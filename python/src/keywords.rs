@@ -1,0 +1,221 @@
+//! The keywords of a call, read one by one. One that is `None` counts as left out, and one that nothing reads is refused.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyString};
+use zeckon::files::{Partial, name_for};
+use zeckon::text::{parse_size, whole_number};
+
+use crate::errors::{Raising, refusal};
+
+/// No search takes more values of n, and an iterator may have no end.
+const MOST_ITEMS: usize = 1_000_000;
+/// Up to here a float is an exact whole number.
+const MOST_EXACT: f64 = (1u64 << 53) as f64;
+/// The characters of a value that a message shows.
+const MOST_SHOWN: usize = 60;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// Those that are still unread.
+pub struct Keywords<'py>(Bound<'py, PyDict>);
+
+/// One value, or a list of them that may have only one.
+pub enum Given<T> {
+    One(T),
+    Several(Vec<T>),
+}
+
+impl<T> Given<T> {
+    pub fn is_one(&self) -> bool {
+        matches!(self, Self::One(_))
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        match self {
+            Self::One(value) => vec![value],
+            Self::Several(values) => values,
+        }
+    }
+
+    fn try_map<U>(self, read: impl Fn(T) -> PyResult<U>) -> PyResult<Given<U>> {
+        Ok(match self {
+            Self::One(value) => Given::One(read(value)?),
+            Self::Several(values) => Given::Several(values.into_iter().map(read).collect::<PyResult<_>>()?),
+        })
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Keywords<'py> {
+    type Error = PyErr;
+
+    fn extract(keywords: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(keywords.cast::<PyDict>()?.copy()?))
+    }
+}
+
+impl<'py> Keywords<'py> {
+    pub fn py(&self) -> Python<'py> {
+        self.0.py()
+    }
+
+    pub fn object(&self, keyword: &str) -> PyResult<Option<Object<'py>>> {
+        let value = self.0.call_method1("pop", (keyword, self.py().None()))?;
+        Ok(if value.is_none() { None } else { Some(value) })
+    }
+
+    /// Its value, as `read` understands that.
+    fn read<T>(&self, keyword: &str, read: impl FnOnce(Object<'py>) -> PyResult<T>) -> PyResult<Option<T>> {
+        self.object(keyword)?.map(read).transpose()
+    }
+
+    /// Refuses the keywords that were not read.
+    pub fn finish(self) -> PyResult<()> {
+        match self.0.iter().find(|(_, value)| !value.is_none()) {
+            Some((keyword, _)) => refusal(&keyword.to_string(), "this call has no such keyword; help() lists its own"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn flag(&self, keyword: &str) -> PyResult<bool> {
+        let flag = self.read(keyword, |value| match (value.extract::<bool>(), value.extract::<u8>()) {
+            (Ok(flag), _) => Ok(flag),
+            (_, Ok(bit @ (0 | 1))) => Ok(bit == 1),
+            _ => wrong(keyword, &value, "True or False"),
+        })?;
+        Ok(flag.unwrap_or(false))
+    }
+
+    pub fn whole(&self, keyword: &str, range: RangeInclusive<u64>) -> PyResult<Option<u64>> {
+        self.read(keyword, |value| whole(keyword, &value, &range))
+    }
+
+    pub fn wholes(&self, keyword: &str, range: RangeInclusive<u64>) -> PyResult<Option<Given<u64>>> {
+        self.read(keyword, |value| items(keyword, value)?.try_map(|item| whole(keyword, &item, &range)))
+    }
+
+    /// Text as the command line takes it. A whole number stands for its digits.
+    pub fn text(&self, keyword: &str) -> PyResult<Option<String>> {
+        self.read(keyword, |value| text(keyword, &value))
+    }
+
+    /// The same, where a list stands for its items with commas between.
+    pub fn texts(&self, keyword: &str) -> PyResult<Option<Given<String>>> {
+        self.read(keyword, |value| items(keyword, value)?.try_map(|item| text(keyword, &item)))
+    }
+
+    pub fn joined(&self, keyword: &str) -> PyResult<Option<String>> {
+        Ok(self.texts(keyword)?.map(|texts| texts.into_vec().join(",")))
+    }
+
+    pub fn parsed<T: FromStr<Err = zeckon::Error>>(&self, keyword: &str) -> PyResult<Option<T>> {
+        self.joined(keyword)?.map(|text| text.parse().or_blame(keyword)).transpose()
+    }
+
+    /// Each of the parts between commas. An empty list or text has none.
+    pub fn parsed_list<T: FromStr<Err = zeckon::Error>>(&self, keyword: &str) -> PyResult<Vec<T>> {
+        match self.joined(keyword)? {
+            Some(text) if !text.trim().is_empty() => {
+                text.split(',').map(|part| part.parse().or_blame(keyword)).collect()
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    pub fn size(&self, keyword: &str) -> PyResult<Option<u64>> {
+        self.read(keyword, |value| match parse_size(&value.str()?.to_string_lossy()) {
+            Some(bytes) => Ok(bytes),
+            None => wrong(keyword, &value, "a number of bytes, or a size such as '8G'"),
+        })
+    }
+
+    /// A leading `~` is the home directory, as a shell would have it.
+    pub fn path(&self, keyword: &str) -> PyResult<Option<PathBuf>> {
+        let expand_user = self.py().import("os.path")?.getattr("expanduser")?;
+        self.read(keyword, |value| match expand_user.call1((&value,)).and_then(|path| path.extract()) {
+            Ok(path) => Ok(path),
+            Err(_) => wrong(keyword, &value, "the name of a file"),
+        })
+    }
+
+    /// The same, of a file that can be written. In its name, `{n}` may stand for n.
+    pub fn output_path(&self, keyword: &str) -> PyResult<Option<PathBuf>> {
+        let path = self.path(keyword)?;
+        if let Some(path) = &path
+            && name_for(path, 1) == *path
+        {
+            Partial::check(path).or_blame(keyword)?;
+        }
+        Ok(path)
+    }
+}
+
+/// The value of a `keyword` that has no default.
+pub fn required<T>(keyword: &str, value: Option<T>) -> PyResult<T> {
+    match value {
+        Some(value) => Ok(value),
+        None => refusal(keyword, "this call needs it"),
+    }
+}
+
+/// Refuses a `value` that is not what is `expected`.
+pub fn wrong<T>(keyword: &str, value: &Object, expected: &str) -> PyResult<T> {
+    // Python will not print an integer of thousands of digits.
+    let whole = value.repr().map_or("the value".into(), |repr| repr.to_string());
+    let shown: String = whole.chars().take(MOST_SHOWN).collect();
+    let rest = if shown == whole { "" } else { "..." };
+    refusal(keyword, format!("{shown}{rest} is not {expected}"))
+}
+
+/// Whatever can be iterated is a list, but for text.
+fn items<'py>(keyword: &str, value: Object<'py>) -> PyResult<Given<Object<'py>>> {
+    let is_text = value.is_instance_of::<PyString>()
+        || value.is_instance_of::<PyBytes>()
+        || value.is_instance_of::<PyByteArray>();
+    let iterator = match value.try_iter() {
+        Ok(iterator) if !is_text => iterator,
+        _ => return Ok(Given::One(value)),
+    };
+    let items: Vec<_> = iterator.take(MOST_ITEMS + 1).collect::<PyResult<_>>()?;
+    if items.len() > MOST_ITEMS {
+        return refusal(keyword, format!("it may have at most {MOST_ITEMS} values"));
+    }
+    Ok(Given::Several(items))
+}
+
+fn whole(keyword: &str, value: &Object, range: &RangeInclusive<u64>) -> PyResult<u64> {
+    match as_whole(value) {
+        Some(number) if range.contains(&number) => Ok(number),
+        _ => wrong(keyword, value, &format!("a whole number from {} to {}", range.start(), range.end())),
+    }
+}
+
+/// An integer of Python, NumPy or Sage; or what people write for one, such as `1e3` or `"200"`.
+fn as_whole(value: &Object) -> Option<u64> {
+    if value.is_instance_of::<PyBool>() {
+        return None;
+    }
+    if let Ok(text) = value.extract::<&str>() {
+        // That value stands for all that are too large.
+        return whole_number(text.trim()).filter(|&number| number != u64::MAX);
+    }
+    if let Ok(number) = value.extract() {
+        return Some(number);
+    }
+    let real: f64 = value.extract().ok()?;
+    let is_whole = real.fract() == 0.0 && (0.0..=MOST_EXACT).contains(&real);
+    is_whole.then_some(real as u64)
+}
+
+pub fn text(keyword: &str, value: &Object) -> PyResult<String> {
+    if let Ok(text) = value.cast::<PyString>() {
+        return Ok(text.to_string_lossy().into_owned());
+    }
+    match as_whole(value) {
+        Some(number) => Ok(number.to_string()),
+        None => wrong(keyword, value, "text or a whole number"),
+    }
+}

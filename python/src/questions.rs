@@ -1,0 +1,201 @@
+//! The calls that answer with records, as JSON: an object for one result, and an array for a list.
+
+use pyo3::prelude::*;
+use serde_json::Value;
+use zeckon::records::{self, Record};
+use zeckon::{
+    CensusBy, Devices, Error, Game, Measure, Observer, Request, SeriesRun, Simulation, Solver, Strategy, Task,
+};
+
+use crate::errors::Raising;
+use crate::job::{Job, Watch};
+use crate::keywords::{Keywords, required};
+use crate::requests::{Asked, Seatings};
+use crate::strategy::Term;
+
+const MAX_SAMPLES: u64 = 1 << 53;
+
+pub fn json_of_one(record: Record) -> String {
+    Value::Object(record).to_string()
+}
+
+fn json_of_list(records: Vec<Record>) -> String {
+    Value::from_iter(records).to_string()
+}
+
+fn json_of(mut records: Vec<Record>, is_one: bool) -> String {
+    if is_one { json_of_one(records.remove(0)) } else { json_of_list(records) }
+}
+
+/// The record of each result of `run`.
+fn records_of<T>(
+    run: &SeriesRun<T>,
+    watch: &Watch,
+    record: impl Fn(&Request, &T) -> zeckon::Result<Record>,
+) -> zeckon::Result<Vec<Record>> {
+    let mut records = Vec::new();
+    let outcome = run.run(|request, result| {
+        records.push(record(request, &result)?);
+        Ok(())
+    });
+    if let (Err(Error::Cancelled), Some(summary)) = (&outcome, run.checkpoint_summary()) {
+        watch.note(summary);
+    }
+    outcome.map(|()| records)
+}
+
+/// Runs a `job` that finds one record for each request that is `asked`.
+fn answer_each(
+    job: Job,
+    asked: &Asked,
+    answer: impl Fn(&Solver, &Request) -> zeckon::Result<Record> + Sync,
+) -> PyResult<String> {
+    let watch = job.watch.clone();
+    let records = job.run(|solver| {
+        let answer_unless_stopped =
+            |request| if watch.cancelled() { Err(Error::Cancelled) } else { answer(solver, &request) };
+        asked.series.requests()?.map(answer_unless_stopped).collect()
+    })?;
+    Ok(json_of(records, asked.is_one))
+}
+
+#[pyfunction]
+pub fn solve(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let Asked { mut series, is_one } = keywords.asked(Seatings::Any)?;
+    keywords.set_engine(&mut series.request)?;
+    series.request.stats = keywords.flag("stats")?;
+    series.request.double_check = keywords.flag("double_check")?;
+    series.request.save = keywords.output_path("save")?;
+    series.checkpoint = keywords.path("checkpoint")?;
+    let job = Job::new(keywords, display)?;
+    let watch = job.watch.clone();
+    let records = job.run(|solver| records_of(&solver.solve_series(&series)?, &watch, records::solution))?;
+    Ok(json_of(records, is_one))
+}
+
+#[pyfunction]
+pub fn lengths(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let Asked { mut series, is_one } = keywords.asked(Seatings::One)?;
+    keywords.set_engine(&mut series.request)?;
+    keywords.set_count(&mut series.request)?;
+    series.checkpoint = keywords.path("checkpoint")?;
+    let measure: Measure = keywords.parsed("measure")?.unwrap_or_default();
+    let method = keywords.parsed("method")?.unwrap_or(measure.usual_method());
+    let job = Job::new(keywords, display)?;
+    let watch = job.watch.clone();
+    let records = job.run(|solver| {
+        let run = solver.lengths_series(&series, measure, method)?;
+        records_of(&run, &watch, |request, found| Ok(records::lengths(request, measure, method, found)))
+    })?;
+    Ok(json_of(records, is_one))
+}
+
+#[pyfunction]
+pub fn simulate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let mut asked = keywords.asked(Seatings::One)?;
+    keywords.set_count(&mut asked.series.request)?;
+    let samples = keywords.whole("samples", 1..=MAX_SAMPLES)?;
+    let seed = keywords.whole("seed", 0..=u64::MAX)?.unwrap_or(0);
+    let mut strategies = keywords.parsed_list("strategy")?;
+    if strategies.is_empty() {
+        strategies.push(Strategy::Random);
+    }
+    answer_each(Job::new(keywords, display)?, &asked, |solver, request| {
+        let mut simulation = Simulation::usual(request.start.total(), strategies.clone());
+        simulation.samples = samples.unwrap_or(simulation.samples);
+        simulation.seed = seed;
+        Ok(records::simulation(request, &simulation, &solver.simulate(request, &simulation)?))
+    })
+}
+
+#[pyfunction]
+pub fn estimate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let asked = keywords.asked(Seatings::One)?;
+    let ranks = keywords.whole("ranks", 1..=u16::MAX.into())?.unwrap_or(1) as usize;
+    answer_each(Job::on_host(keywords, display)?, &asked, |solver, request| {
+        records::estimate(request, ranks, &solver.estimate(request, ranks)?)
+    })
+}
+
+#[pyfunction]
+pub fn census(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let mut series = keywords.asked(Seatings::One)?.series;
+    keywords.set_engine(&mut series.request)?;
+    let by = keywords.parsed("by")?.unwrap_or(CensusBy::Grundy);
+    let records = Job::new(keywords, display)?.run(|solver| {
+        solver.admit(&series.largest()?, Task::Census(by))?;
+        let mut records = Vec::new();
+        for request in series.requests()? {
+            records.extend(solver.census(&request, by)?.iter().map(|class| records::census_class(&request, by, class)));
+        }
+        Ok(records)
+    })?;
+    Ok(json_of_list(records))
+}
+
+#[pyfunction]
+pub fn analyze(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let request = keywords.request_from("position", &keywords.game()?, &[keywords.seating()?])?;
+    let mut request = required("position", request)?;
+    keywords.set_engine(&mut request)?;
+    let analysis = Job::new(keywords, display)?.run(|solver| solver.situation(&request)?.analyze())?;
+    Ok(json_of_one(records::analysis(&request, &analysis)))
+}
+
+#[pyfunction]
+pub fn threshold(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
+    let mut largest = Request::new(keywords.game()?, up_to).or_blame("up_to")?;
+    keywords.set_engine(&mut largest)?;
+    let seatings = keywords.seatings(Seatings::Any)?;
+    let mut asked = Asked { series: zeckon::Series::new(largest, None), is_one: seatings.is_one() };
+    asked.series.seatings = seatings.into_vec();
+    asked.series.check().or_raise()?;
+    answer_each(Job::new(keywords, display)?, &asked, |solver, request| {
+        Ok(records::threshold(request, &solver.threshold(request, up_to)?))
+    })
+}
+
+#[pyfunction]
+pub fn theorems(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+    let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
+    let mut records = Vec::new();
+    Job::new(keywords, display)?.run(|solver| {
+        solver.check_claims(up_to, |claim, verdict| {
+            records.push(records::verdict(claim, &verdict)?);
+            Ok(())
+        })
+    })?;
+    Ok(json_of_list(records))
+}
+
+/// The request of `rules` and `terms`, which have no start but the usual one.
+fn request_of_rules(keywords: Keywords) -> PyResult<Request> {
+    let n = required("n", keywords.whole("n", 1..=Game::MAX_TOTAL)?)?;
+    let mut request = Request::new(keywords.game()?, n).or_blame("n")?;
+    request.seating = keywords.seating()?;
+    keywords.finish()?;
+    Ok(request)
+}
+
+#[pyfunction]
+pub fn rules(keywords: Keywords) -> PyResult<String> {
+    let request = request_of_rules(keywords)?;
+    let moves = request.game.moves_in_play(request.start.total()).or_raise()?;
+    let records = moves.iter().map(|rule| records::move_in_play(&request, rule)).collect::<zeckon::Result<_>>();
+    Ok(json_of_list(records.or_raise()?))
+}
+
+#[pyfunction]
+pub fn terms(keywords: Keywords) -> PyResult<Vec<Term>> {
+    Ok(request_of_rules(keywords)?.terms().or_raise()?.into_iter().map(Term::new).collect())
+}
+
+#[pyfunction]
+pub fn devices(py: Python, display: Py<PyAny>) -> PyResult<String> {
+    let devices = py.detach(Devices::find);
+    if let Some(advice) = devices.advice {
+        display.call_method1(py, "note", (advice,))?;
+    }
+    Ok(json_of_list(devices.adapters.iter().map(records::adapter).collect()))
+}

@@ -1,0 +1,185 @@
+//! A strategy on trial, and what a Python function is shown as one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyList, PyTuple};
+use zeckon::{Decision, Request, Strategy};
+
+use crate::errors::{Raising, refusal};
+use crate::job::Job;
+use crate::keywords::{Keywords, required, text, wrong};
+
+/// A term as Python has it: a number, or in the Bergman game a name such as `p-2`.
+#[derive(IntoPyObject)]
+pub enum Term {
+    Number(u64),
+    Name(String),
+}
+
+impl Term {
+    pub fn new(term: u64) -> Self {
+        match zeckon::Position::exponent_of(term) {
+            Some(_) => Self::Name(zeckon::Position::term_name(term)),
+            None => Self::Number(term),
+        }
+    }
+}
+
+fn count_by_term<'py>(py: Python<'py>, position: &zeckon::Position) -> PyResult<Bound<'py, PyDict>> {
+    let counts = PyDict::new(py);
+    for &(term, count) in position.pieces() {
+        counts.set_item(Term::new(term), count)?;
+    }
+    Ok(counts)
+}
+
+/// What is on the board, and who is to move. It prints as `1^3 2 5^2`, and may be the key of a dict.
+#[pyclass(frozen, eq, hash, str, module = "zeckon")]
+#[derive(Clone, PartialEq, Hash)]
+pub struct Position {
+    board: zeckon::Position,
+    /// All that are in play.
+    terms: Arc<[u64]>,
+    /// The seat to move, from 1.
+    #[pyo3(get)]
+    pub to_move: usize,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.board.fmt(f)
+    }
+}
+
+#[pymethods]
+impl Position {
+    /// The count of each term in play, from the ones up.
+    #[getter]
+    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let count_of =
+            |term: &u64| self.board.pieces().iter().find(|(held, _)| held == term).map_or(0, |&(_, count)| count);
+        PyTuple::new(py, self.terms.iter().map(count_of))
+    }
+
+    /// The count of each term that is present.
+    #[getter]
+    fn pieces<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        count_by_term(py, &self.board)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Position {self}, seat {} to move>", self.to_move)
+    }
+}
+
+/// A legal move. It prints as `1+2->3`.
+#[pyclass(frozen, eq, hash, str, module = "zeckon")]
+#[derive(PartialEq, Hash)]
+pub struct Move {
+    played: zeckon::Move,
+    /// Where it leads.
+    #[pyo3(get)]
+    position: Position,
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.played.fmt(f)
+    }
+}
+
+#[pymethods]
+impl Move {
+    /// The count of each term that leaves the board, each time it is played.
+    #[getter]
+    fn takes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        count_by_term(py, self.played.takes())
+    }
+
+    /// The count of each term that comes in their place.
+    #[getter]
+    fn gives<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        count_by_term(py, self.played.gives())
+    }
+
+    /// How often it is played in this turn: 1, unless play is accelerated.
+    #[getter]
+    fn times(&self) -> u64 {
+        self.played.times()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Move {self}>")
+    }
+}
+
+/// A Python function that plays in one game.
+struct Player<'py> {
+    function: Bound<'py, PyAny>,
+    terms: Arc<[u64]>,
+    seats: usize,
+}
+
+impl Player<'_> {
+    /// The index of the option that the function takes.
+    fn choose(&self, decision: &Decision) -> PyResult<usize> {
+        let position_of = |board, to_move| Position { board, terms: self.terms.clone(), to_move };
+        let position = position_of(decision.position(), decision.to_move());
+        let next_seat = decision.to_move() % self.seats + 1;
+        let (legal, boards): (Vec<_>, Vec<_>) = decision.options().into_iter().unzip();
+        let options = legal.iter().cloned().zip(boards);
+        let options = options.map(|(played, board)| Move { played, position: position_of(board, next_seat) });
+        let answer = self.function.call1((position, PyList::new(self.function.py(), options)?))?;
+        match index_of(&answer, &legal) {
+            Some(index) => Ok(index),
+            None => wrong("strategy", &answer, &format!("one of the options at {}", decision.position())),
+        }
+    }
+}
+
+/// A strategy may answer with a move, with its name, or with its index among the `legal` ones.
+fn index_of(answer: &Bound<PyAny>, legal: &[zeckon::Move]) -> Option<usize> {
+    if let Ok(chosen) = answer.cast::<Move>() {
+        return legal.iter().position(|played| *played == chosen.get().played);
+    }
+    if let Ok(name) = answer.extract() {
+        return zeckon::Move::find(name, legal).ok();
+    }
+    answer.extract().ok().filter(|&index| index < legal.len() && !answer.is_instance_of::<PyBool>())
+}
+
+/// Reads `seat`: those that follow the strategy, from 1.
+fn read_seats(keywords: &Keywords, request: &Request) -> PyResult<Vec<usize>> {
+    let sides = request.seating.seats();
+    let seats = required("seat", keywords.wholes("seat", 1..=sides.len() as u64)?)?;
+    let seats: Vec<usize> = seats.into_vec().into_iter().map(|seat| seat as usize).collect();
+    let mut their_sides: Vec<u8> = seats.iter().map(|seat| sides[seat - 1]).collect();
+    their_sides.dedup();
+    if their_sides.len() != 1 {
+        return refusal("seat", format!("name one or more seats of one side of {}", request.seating));
+    }
+    Ok(seats)
+}
+
+/// The moves of a game that the strategy loses, if there is one.
+#[pyfunction]
+pub fn refute(keywords: Keywords, display: Py<PyAny>) -> PyResult<Option<Vec<String>>> {
+    let request = keywords.request()?;
+    let seats = read_seats(&keywords, &request)?;
+    let strategy = required("strategy", keywords.object("strategy")?)?;
+    let job = Job::on_host(keywords, display)?;
+    let all_seats = request.seating.seats().len();
+    let trial = if strategy.is_callable() {
+        let player = Player { function: strategy, terms: request.terms().or_raise()?.into(), seats: all_seats };
+        let watch = job.watch.clone();
+        let choose = |decision: &Decision| player.choose(decision).map_err(|exception| watch.stop(exception));
+        job.run_here(|solver| solver.test_strategy(&request, &seats, choose))?
+    } else {
+        let fixed: Strategy = text("strategy", &strategy)?.parse().or_blame("strategy")?;
+        let by_seat: Vec<_> = (1..=all_seats).map(|seat| seats.contains(&seat).then_some(fixed)).collect();
+        job.outcome_of(|solver| solver.test_fixed_strategies(&request, &by_seat))?.or_blame("strategy")?
+    };
+    Ok(trial.refutation.map(|line| line.iter().map(ToString::to_string).collect()))
+}

@@ -1,0 +1,67 @@
+"""Python functions as strategies."""
+
+import threading
+
+import pytest
+
+import zeckon
+from zeckon import Move, Position
+
+
+def first(_position: Position, options: list[Move]) -> Move:
+    return options[0]
+
+
+def test_a_refutation_is_a_whole_game_that_the_strategy_plays_and_loses() -> None:
+    line = zeckon.refute(30, strategy=first, seat=2)
+    here = zeckon.analyze(30)
+    for turn, played in enumerate(line):
+        moves = [option.move for option in here.options]
+        assert turn % 2 == 0 or played == moves[0]
+        here = zeckon.analyze(here.options[moves.index(played)].position)
+    assert not here.options
+    assert len(line) % 2 == 1
+
+
+@pytest.mark.parametrize(("teams", "seats"), [("AB", [2]), ("AAB", [1, 2]), ("ABB", [2, 3])])
+def test_perfect_play_cannot_be_refuted(teams: str, seats: list[int]) -> None:
+    solved = zeckon.table(25, teams=teams)
+    side = "AB".index(teams[seats[0] - 1]) + 1
+    asked = []
+
+    def perfect(position: Position, options: list[Move]) -> Move:
+        asked.append(position)
+        assert threading.current_thread() is threading.main_thread()
+        return next(move for move in options if solved.analyze(move.position).winner == side)
+
+    assert zeckon.refute(25, teams=teams, strategy=perfect, seat=seats) is None
+    assert len(set(asked)) == len(asked)
+    assert {position.to_move for position in asked} == set(seats)
+
+
+def test_a_strategy_may_answer_with_a_name_or_an_index() -> None:
+    line = zeckon.refute(20, strategy=lambda _, options: options[-1], seat=2)
+    assert zeckon.refute(20, strategy=lambda _, options: str(options[-1]), seat=2) == line
+    assert zeckon.refute(20, strategy=lambda _, options: len(options) - 1, seat=2) == line
+
+
+def test_a_strategy_is_shown_pieces_and_moves() -> None:
+    shown = []
+    zeckon.refute(start="1 2^2", strategy=lambda *decision: shown.append(decision) or 0, seat=1)
+    position, (_, split) = shown[0]
+    assert (str(position), position.counts, position.pieces) == ("1 2^2", (1, 2, 0, 0), {1: 1, 2: 2})
+    assert (str(split), split.takes, split.gives, split.times) == ("2+2->1+3", {2: 2}, {1: 1, 3: 1}, 1)
+    assert repr(split.position) == "<Position 1^2 3, seat 2 to move>"
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError("mine"), KeyboardInterrupt(), StopIteration(), SystemExit(3)])
+def test_an_exception_in_a_strategy_reaches_the_caller_as_itself(error: BaseException) -> None:
+    def failing(position: Position, options: list[Move]) -> Move:
+        if 5 in position.pieces:
+            raise error
+        return options[0]
+
+    with pytest.raises(type(error)) as raised:
+        zeckon.refute(30, strategy=failing, seat=2)
+    assert raised.value is error
+    assert raised.traceback[-1].name == "failing"

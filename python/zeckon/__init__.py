@@ -1,0 +1,93 @@
+"""An exhaustive solver for Zeckendorf games, on CPUs and GPUs.
+
+>>> import zeckon
+>>> zeckon.solve(200).winner
+2
+>>> zeckon.lengths(10).games
+856
+
+Keywords and attributes are named as the command line's options and fields. help(zeckon.Options) lists the keywords
+that most calls share. Counts are exact ints, and errors are subclasses of zeckon.Error.
+"""
+
+from zeckon import _native
+from zeckon._errors import DamagedError, DeviceError, Error, FileError, MismatchError, RequestError, TooBigError
+from zeckon._inside import Table, positions, refute, table
+from zeckon._inside import slice as slice
+from zeckon._native import Move, Position
+from zeckon._options import GameOptions, HostOptions, Options, Resources
+from zeckon._questions import (
+    analyze,
+    census,
+    devices,
+    estimate,
+    lengths,
+    rules,
+    simulate,
+    solve,
+    terms,
+    theorems,
+    threshold,
+)
+from zeckon._record import Results
+from zeckon._results import (
+    Adapter,
+    Analysis,
+    Bin,
+    CensusClass,
+    Choice,
+    Distribution,
+    Estimate,
+    Rule,
+    Sample,
+    Solution,
+    Threshold,
+    Verdict,
+)
+
+__version__ = _native.VERSION
+
+# `slice` is left out, so that `from zeckon import *` does not hide Python's own.
+__all__ = [
+    "Adapter",
+    "Analysis",
+    "Bin",
+    "CensusClass",
+    "Choice",
+    "DamagedError",
+    "DeviceError",
+    "Distribution",
+    "Error",
+    "Estimate",
+    "FileError",
+    "GameOptions",
+    "HostOptions",
+    "MismatchError",
+    "Move",
+    "Options",
+    "Position",
+    "RequestError",
+    "Resources",
+    "Results",
+    "Rule",
+    "Sample",
+    "Solution",
+    "Table",
+    "Threshold",
+    "TooBigError",
+    "Verdict",
+    "analyze",
+    "census",
+    "devices",
+    "estimate",
+    "lengths",
+    "positions",
+    "refute",
+    "rules",
+    "simulate",
+    "solve",
+    "table",
+    "terms",
+    "theorems",
+    "threshold",
+]

@@ -1,0 +1,202 @@
+"""Looking inside a game: its table, its positions, and strategies on trial."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, overload
+
+import numpy as np
+
+from zeckon import _native
+from zeckon._arrays import Plane, as_array, plane_of, rows_of_counts
+from zeckon._native import Move, Position
+from zeckon._progress import watched
+from zeckon._record import Answer, read_one
+from zeckon._results import Analysis
+from zeckon._rows import Row, html_of
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+    from typing_extensions import Unpack
+
+    from zeckon._options import Board, HostOptions, Names, Options, Path, Whole
+
+
+class Table:
+    """The value of every position of one game, and so its winning strategy.
+
+    Table(path) opens a file that was saved, and zeckon.table(n) solves a game into a temporary one. Each question reads
+    only the part that it needs. len() is the number of positions, and `terms` are in the order of their counts.
+
+    >>> solved = table(100)
+    >>> solved.mover_wins("1^98 2", to_move=2)
+    True
+    >>> solved.positions(only="losing").shape
+    (22854, 10)
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._hold(_native.open_table({"path": path}))
+
+    def _hold(self, solved: _native.Table) -> None:
+        self._solved = solved
+        self._question = read_one(Answer, solved.question())
+        self.game = self._question.game
+        self.variant = self._question.variant
+        self.misere = self._question.misere
+        self.seats = self._question.seats
+        self.start = self._question.start
+        self.n = self._question.n
+        self.terms = solved.terms()
+
+    def __len__(self) -> int:
+        return self._solved.size()
+
+    def _summary(self) -> Row:
+        return self._question._summary() | {"positions": len(self)}
+
+    def __repr__(self) -> str:
+        return f"Table({', '.join(f'{name}={value!r}' for name, value in self._summary().items())})"
+
+    def _repr_html_(self) -> str:
+        return html_of([self._summary()])
+
+    @overload
+    def mover_wins(self, position: str | int | Position | Sequence[int], to_move: Whole | None = None) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def mover_wins(self, position: ArrayLike | Sequence[Board], to_move: Whole | None = None) -> NDArray[np.bool_]: ...
+    def mover_wins(
+        self, position: Board | ArrayLike | Sequence[Board], to_move: Whole | None = None
+    ) -> bool | NDArray[np.bool_]:
+        """Whether the side of seat `to_move`, which is to move at `position`, can force a win.
+
+        A position is a text such as "1^3 2 5^2", its counts from the ones up, or a Position. The seat is by default
+        that Position's own, or else 1. Many positions give an array; by far the quickest are rows of counts.
+        """
+        if isinstance(position, str | int | Position):
+            return self._solved.mover_wins({"position": position, "to_move": to_move})
+        given = as_array(position)  # type: ignore[arg-type]
+        if given.ndim == 0:
+            return self._solved.mover_wins({"position": position, "to_move": to_move})
+        if given.ndim == 1 and all(isinstance(item, str | Position) for item in given):
+            return np.array([self.mover_wins(item, to_move) for item in given], dtype=np.bool_)
+        look_up = partial(self._solved.mover_wins_each, rows_of_counts(given, len(self.terms)))
+        answers = watched(look_up, to_move=to_move, threads=1)
+        return bool(answers[0]) if given.ndim == 1 else answers
+
+    def analyze(self, position: Board, to_move: Whole | None = None) -> Analysis:
+        """Finds the outcome of every move from a position, and a line that keeps the win."""
+        return read_one(Analysis, self._solved.analyze({"position": position, "to_move": to_move}))
+
+    def positions(
+        self,
+        *,
+        only: str | None = None,
+        where: Names | None = None,
+        values: Names | None = None,
+        slice: Names | None = None,
+        to_move: Whole | None = None,
+        **options: Unpack[HostOptions],
+    ) -> NDArray[np.int64]:
+        """As zeckon.positions. A table has no Grundy values or depths."""
+        listing = partial(_native.positions, self._solved)
+        return watched(listing, only=only, where=where, values=values, slice=slice, to_move=to_move, **options)
+
+    def slice(
+        self,
+        slice: Names = "s2,s3",
+        *,
+        where: Names | None = None,
+        to_move: Whole | None = None,
+        **options: Unpack[HostOptions],
+    ) -> Plane:
+        """As zeckon.slice."""
+        listing = partial(_native.plane, self._solved)
+        return plane_of(watched(listing, slice=slice, where=where, to_move=to_move, **options))
+
+    def save(self, path: Path, **options: Unpack[HostOptions]) -> None:
+        """Writes the table to `path`, which is replaced only when that is whole."""
+        watched(self._solved.save, path=path, **options)
+
+    def verify(self, *, sample: Whole | None = None, **options: Unpack[HostOptions]) -> int:
+        """Checks every checksum, and then that every value follows from its moves, which proves the table.
+
+        With `sample`, only so many random values are checked. It returns how many were, and raises at any fault.
+        """
+        return watched(self._solved.verify, sample=sample, **options)
+
+
+def table(n: Whole | None = None, **options: Unpack[Options]) -> Table:
+    """Solves a game into a Table. Its file is a temporary one until it is saved.
+
+    Of zeckon.Options it takes all but to_move.
+    """
+    solved = Table.__new__(Table)
+    solved._hold(watched(_native.solve_table, n=n, **options))
+    return solved
+
+
+def positions(
+    n: Whole | None = None,
+    *,
+    only: str | None = None,
+    where: Names | None = None,
+    values: Names | None = None,
+    slice: Names | None = None,
+    **options: Unpack[Options],
+) -> NDArray[np.int64]:
+    """Solves a game and gives a row for each position: the counts s1, s2, ... of its terms, and then its `values`.
+
+    The keywords are those of zeckon.Options, and:
+
+    only:   keep the "losing", "winning" or "terminal" positions
+    where:  keep those that meet conditions such as "s1<=3", "s2%3=0", "s1<s2", "layer<10" or "s4..=0"
+    values: any of "mover_wins", "layer", "grundy", "depth" and "pieces", in the order of their columns
+    slice:  keep one plane, as zeckon.slice does
+
+    >>> positions(12, only="losing", where=["s1<=6", "s3..=0"], values="depth")
+    array([[ 6,  3,  0,  0,  0, 10],
+           [ 0,  6,  0,  0,  0,  8]])
+    """
+    listing = partial(_native.positions, None)
+    return watched(listing, n=n, only=only, where=where, values=values, slice=slice, **options)
+
+
+def slice(
+    n: Whole | None = None,
+    slice: Names = "s2,s3",
+    *,
+    where: Names | None = None,
+    **options: Unpack[Options],
+) -> Plane:
+    """Solves a game, and tells whether the mover wins at each position in the plane of two counts.
+
+    The other counts are as `where` fixes them, or else 0, and s1 takes what is left of n. The array is indexed by the
+    two counts, and masked where there is no position. The other keywords are those of zeckon.Options.
+
+    >>> slice(6, "s2,s3").tolist()
+    [[False, False, True], [True, True, None], [True, None, None], [False, None, None]]
+    """
+    return plane_of(watched(partial(_native.plane, None), n=n, slice=slice, where=where, **options))
+
+
+def refute(
+    n: Whole | None = None,
+    *,
+    strategy: Callable[[Position, list[Move]], Move | str | int] | str,
+    seat: Whole | Iterable[Whole],
+    **options: Unpack[Options],
+) -> list[str] | None:
+    """Finds a whole game in which a strategy loses, or None if it wins against every reply.
+
+    The `seat`, or several of one side, follow it, and the others play perfectly. It is the name of a fixed strategy, or
+    a function of the Position and its legal Moves that returns one of those, or its name or index. The function is
+    asked at most once for each position and seat, and what it raises reaches the caller.
+
+    Of zeckon.Options it takes all but the engine and the GPU's.
+
+    >>> refute(6, strategy="split-smallest", seat=2)
+    ['1+1->2', '1+1->2', '2+2->1+3', '1+1->2', '2+3->5']
+    """
+    return watched(_native.refute, n=n, strategy=strategy, seat=seat, **options)

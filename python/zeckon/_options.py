@@ -1,0 +1,105 @@
+"""The keywords that calls share. Each is read and checked by the compiled part."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import SupportsIndex, TypeAlias, TypedDict
+
+from zeckon._native import Position
+
+Whole: TypeAlias = SupportsIndex | float
+"""An integer of Python, NumPy or Sage, or a float such as 1e6."""
+
+Path: TypeAlias = str | PathLike[str]
+Names: TypeAlias = str | Iterable[str]
+"""A list, or one text with commas between its items."""
+
+Board: TypeAlias = str | SupportsIndex | Position
+"""A position such as "1^3 2 5^2". An integer is that many ones."""
+
+
+class GameOptions(TypedDict, total=False):
+    """What is played, and by whom.
+
+    game:       "fibonacci" (the default), "tribonacci", "nonconstant", "quilt", "bergman", or (c, k)
+    recurrence: instead, the coefficients of any recurrence, such as [1, 0, 1]
+    rules:      instead, the path of a rule file
+    variant:    "standard" (the default), "reversed", "accelerated", "ordered", or such as "black-hole:S4"
+    misere:     whether the last mover loses
+    teams:      the side of each seat, such as "AAAABB"
+    players:    instead, so many players, each alone
+    """
+
+    game: str | Iterable[SupportsIndex] | None
+    recurrence: str | Iterable[SupportsIndex] | None
+    rules: Path | None
+    variant: str | None
+    misere: bool
+    teams: Names | None
+    players: SupportsIndex | str | Iterable[SupportsIndex] | None
+
+
+class HostOptions(TypedDict, total=False):
+    """What a call may use of this machine.
+
+    threads: by default one for each core
+    memory:  bytes, or a size such as "8G"; by default most of what is free
+    quiet:   whether to show no progress bar
+    """
+
+    threads: Whole | None
+    memory: Whole | str | None
+    quiet: bool
+
+
+class Resources(HostOptions, total=False):
+    """Those of HostOptions, and a GPU.
+
+    device:     "auto" (the default), "cpu", "gpu", "gpu:INDEX" or "gpu:software"
+    gpu_memory: as memory
+    """
+
+    device: str | None
+    gpu_memory: Whole | str | None
+
+
+class Options(GameOptions, Resources, total=False):
+    """The keywords that most calls share. A call refuses one that it has no use for.
+
+    start:   a position to start at in place of n, such as "1^3 2 5^2"; on the command line, --from
+    to_move: the seat that moves first, from 1
+    engine:  "auto" (the default), "graph", "sweep", "ordered" or "reference"
+
+    For game, recurrence, rules, variant, misere, teams and players, see GameOptions.
+    For threads, memory and quiet, see HostOptions; for device and gpu_memory, Resources.
+    """
+
+    start: Board | None
+    to_move: Whole | None
+    engine: str | None
+
+
+class SolveOptions(Options, total=False):
+    """The keywords of solve."""
+
+    stats: bool
+    double_check: bool
+    save: Path | None
+    checkpoint: Path | None
+
+
+class LengthsOptions(Options, total=False):
+    """The keywords of lengths."""
+
+    measure: str | None
+    method: str | None
+    count: str | None
+    checkpoint: Path | None
+
+
+class SimulateOptions(Options, total=False):
+    """The keywords of simulate."""
+
+    samples: Whole | None
+    seed: Whole | None
+    strategy: Names | None
+    count: str | None

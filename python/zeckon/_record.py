@@ -1,0 +1,128 @@
+"""What all results can do: print, show as a table in Jupyter, and become a DataFrame."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from zeckon._rows import Row, abridged, frame_of, html_of, shown
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    import pandas as pd
+
+Kind = TypeVar("Kind", bound="Record")
+
+COUNTS = frozenset({"positions", "moves", "losing_positions", "terminal_positions", "games", "count"})
+"""The fields that JSON has as decimal strings."""
+
+USUAL_QUESTION: Row = {"game": "1,1", "variant": "standard", "misere": False, "seats": "AB", "to_move": 1}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Record:
+    """Named fields. One that was not found, or that has no meaning in this game, is None."""
+
+    _MAIN: ClassVar[tuple[str, ...]] = ()
+    """The fields that a person is shown."""
+
+    _LIST: ClassVar[tuple[str, type[Record]] | None] = None
+    """The field that holds a list of records, and their class."""
+
+    def _summary(self) -> Row:
+        return {name: getattr(self, name) for name in self._MAIN}
+
+    def _items(self) -> Results[Record]:
+        items = getattr(self, self._LIST[0]) if self._LIST else None
+        return items or Results()
+
+    def _rows(self, *, expand: bool) -> list[Row]:
+        own = dict(vars(self))
+        if self._LIST:
+            del own[self._LIST[0]]
+        items = self._items() if expand else Results()
+        return [vars(item) | own for item in items] or [own]
+
+    def to_pandas(self, *, expand: bool = True) -> pd.DataFrame:
+        """All its fields, as one row; or, with `expand`, as a row for each length of a histogram or each option."""
+        return frame_of(self._rows(expand=expand))
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={shown(value)}" for name, value in self._summary().items() if value is not None)
+        return f"{type(self).__name__}({', '.join(fields)})"
+
+    def _repr_html_(self) -> str:
+        items = self._items()
+        return html_of([self._summary()]) + (items._repr_html_() if items else "")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Answer(Record):
+    """A record that starts with its question."""
+
+    game: str
+    variant: str
+    misere: bool
+    seats: str
+    start: str
+    n: int
+    version: str
+    to_move: int
+
+    def _summary(self) -> Row:
+        """The question is shown as far as it is not the usual one."""
+        question = {name: value for name, usual in USUAL_QUESTION.items() if (value := getattr(self, name)) != usual}
+        if self.start not in (f"1^{self.n}", f"p0^{self.n}"):
+            question["start"] = self.start
+        return question | {"n": self.n} | super()._summary()
+
+
+class Results(list[Kind]):
+    """A list of results, which shows as one table."""
+
+    def to_pandas(self, *, expand: bool = True) -> pd.DataFrame:
+        """The rows of each result's to_pandas(), one after another."""
+        return frame_of([row for record in self for row in record._rows(expand=expand)])
+
+    def __repr__(self) -> str:
+        lines = ("..." if record is None else repr(record) for record in abridged(self))
+        return "[" + ",\n ".join(lines) + "]"
+
+    def _repr_html_(self) -> str:
+        # A part of the question that only some results show is the usual one in the others.
+        summaries = [record._summary() for record in self]
+        names = dict.fromkeys(name for summary in summaries for name in summary)
+        ordered = [field.name for field in dataclasses.fields(self[0]) if field.name in names] if self else []
+        return html_of([{name: getattr(record, name, None) for name in ordered} for record in self])
+
+
+def _record_of(kind: type[Kind], fields: dict[str, Any]) -> Kind:
+    for name, value in fields.items():
+        if name in COUNTS and value is not None:
+            # int() alone refuses a text of thousands of digits.
+            fields[name] = int(Decimal(value))
+        elif kind._LIST and name == kind._LIST[0]:
+            fields[name] = _results_of(kind._LIST[1], value)
+    return kind(**fields)
+
+
+def _results_of(kind: type[Kind], records: Iterable[dict[str, Any]]) -> Results[Kind]:
+    return Results(_record_of(kind, fields) for fields in records)
+
+
+def read_one(kind: type[Kind], text: str) -> Kind:
+    """The result of a JSON object."""
+    return _record_of(kind, json.loads(text))
+
+
+def read_list(kind: type[Kind], text: str) -> Results[Kind]:
+    """The results of a JSON array."""
+    return _results_of(kind, json.loads(text))
+
+
+def read_either(kind: type[Kind], text: str) -> Kind | Results[Kind]:
+    """One result or a list, as the call asked."""
+    return read_list(kind, text) if text.startswith("[") else read_one(kind, text)
