@@ -3,7 +3,8 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import pytest
 
@@ -17,14 +18,22 @@ ENDLESS: dict[str, Callable[[], object]] = {
     "lengths": lambda: zeckon.lengths([150] * 10**5, device="cpu"),
     "simulate": lambda: zeckon.simulate(10**4, samples=10**12, device="cpu"),
     "census": lambda: zeckon.census([200] * 10**5, device="cpu"),
-    "fixed strategy": lambda: zeckon.refute(10**5, strategy="combine-largest", seat=[1, 2], teams="AAB", memory="2G"),
-    "function": lambda: zeckon.refute(10**5, strategy=lambda _, options: options[-1], seat=[1, 2], teams="AAB"),
+    "fixed strategy": lambda: zeckon.refute(10**8, strategy="combine-largest", seat=2),
+    "function": lambda: zeckon.refute(10**8, strategy=lambda _, options: options[-1], seat=2),
 }
 
 
-def interrupt_soon() -> None:
-    """Its thread can run only if the call lets go of the interpreter's lock."""
-    threading.Timer(0.7, signal.raise_signal, [signal.SIGINT]).start()
+@contextmanager
+def ended_by_ctrl_c() -> Iterator[None]:
+    """The signal's thread can run only if the call lets go of the interpreter's lock."""
+    timer = threading.Timer(0.7, signal.raise_signal, [signal.SIGINT])
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        # A signal that came after a failed test would end all the tests.
+        timer.cancel()
 
 
 @pytest.fixture(autouse=True)
@@ -35,15 +44,13 @@ def _ctrl_c_is_heard() -> None:
 
 @pytest.mark.parametrize("call", ENDLESS)
 def test_ctrl_c_ends_a_call_and_the_next_one_works(call: str) -> None:
-    interrupt_soon()
-    with pytest.raises(KeyboardInterrupt):
+    with ended_by_ctrl_c():
         ENDLESS[call]()
     assert zeckon.solve(100).positions == 97075
 
 
 def test_a_checkpoint_keeps_what_was_found_before_ctrl_c(caplog: pytest.LogCaptureFixture) -> None:
-    interrupt_soon()
-    with pytest.raises(KeyboardInterrupt):
+    with ended_by_ctrl_c():
         zeckon.solve(range(1, 700), checkpoint="stopped", device="cpu")
     assert "the same job resumes" in caplog.text
 
