@@ -140,11 +140,23 @@ fn assert_fingerprint(desk: &Desk, row: &Row, memory: &str) {
     assert_eq!((sum % ((1u64 << 61) - 1)).to_string(), row["fingerprint"], "{row:?}");
 }
 
+fn assert_moments(desk: &Desk, row: &Row) {
+    for measure in ["games", "random"] {
+        let record = desk.record(&format!("lengths {} --method moments --measure {measure}", game(row)));
+        assert_fields(&record, row, &["shortest", "longest"]);
+        for (name, tolerance) in [("mean", 2e-8), ("variance", 2e-6)] {
+            let expected: f64 = row[&format!("{measure}_{name}")].parse().unwrap();
+            assert!((record[name].as_f64().unwrap() - expected).abs() < tolerance, "{row:?}");
+        }
+    }
+}
+
 #[test]
 #[ignore = "takes up to ten minutes on two cores"]
-fn all_fingerprints() {
+fn all_moments_and_fingerprints() {
     let desk = Desk::new();
     for row in rows("length_summaries") {
+        assert_moments(&desk, &row);
         assert_fingerprint(&desk, &row, "4G");
     }
 }
@@ -153,18 +165,11 @@ fn all_fingerprints() {
 fn moments_and_fingerprints() {
     let desk = Desk::new();
     for row in rows("length_summaries") {
-        for measure in ["games", "random"] {
-            let record = desk.record(&format!("lengths {} --method moments --measure {measure}", game(&row)));
-            assert_fields(&record, &row, &["shortest", "longest"]);
-            for (name, tolerance) in [("mean", 2e-8), ("variance", 2e-6)] {
-                assert!(
-                    (record[name].as_f64().unwrap() - row[&format!("{measure}_{name}")].parse::<f64>().unwrap()).abs()
-                        < tolerance,
-                    "{row:?}"
-                );
-            }
+        let longest: u32 = row["longest"].parse().unwrap();
+        if longest <= 650 {
+            assert_moments(&desk, &row);
         }
-        if row["longest"].parse::<u32>().unwrap() <= 350 {
+        if longest <= 350 {
             // With this little memory, the larger games take many passes.
             assert_fingerprint(&desk, &row, "100M");
         }
