@@ -1,4 +1,5 @@
-//! The keywords of a call, read one by one. One that is `None` counts as left out, and one that nothing reads is refused.
+//! The keywords of a call, read one by one. One that is `None` counts as left out, and one that nothing reads is
+//! refused.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;

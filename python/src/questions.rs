@@ -181,9 +181,7 @@ fn request_of_rules(keywords: Keywords) -> PyResult<Request> {
 #[pyfunction]
 pub fn rules(keywords: Keywords) -> PyResult<String> {
     let request = request_of_rules(keywords)?;
-    let moves = request.game.moves_in_play(request.start.total()).or_raise()?;
-    let records = moves.iter().map(|rule| records::move_in_play(&request, rule)).collect::<zeckon::Result<_>>();
-    Ok(json_of_list(records.or_raise()?))
+    Ok(json_of_list(records::moves_in_play(&request).or_raise()?))
 }
 
 #[pyfunction]

@@ -87,7 +87,7 @@ impl Table {
 
     fn save(&self, keywords: Keywords, display: Py<PyAny>) -> PyResult<()> {
         let path = required("path", keywords.path("path")?)?;
-        Job::on_host(keywords, display)?.outcome_of(|solver| solver.save(&self.0, path))?.or_blame("path")
+        Job::on_host(keywords, display)?.outcome_of(|solver| solver.save_table(&self.0, path))?.or_blame("path")
     }
 
     fn verify(&self, keywords: Keywords, display: Py<PyAny>) -> PyResult<u64> {

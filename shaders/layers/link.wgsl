@@ -1,5 +1,6 @@
-// Turns the keys and sets of a piece into planes of arrivals and departures, laid out as in `layers/planes.rs`, and into
-// its outline. Reports the number of claims, and that of the keys that are above the one before, the first included.
+// Turns the keys and sets of a piece into planes of arrivals and departures, laid out as in `layers/planes.rs`, and
+// into its outline. Reports the number of claims, and that of the keys that are above the one before, the first
+// included.
 //
 // Each invocation finds the two sets of moves of one position. Then the workgroup transposes them: each invocation
 // gathers one move's bit from the sets of 32 positions into a word of a plane.

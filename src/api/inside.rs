@@ -74,8 +74,8 @@ impl Solver {
 
     /// Finds whether a strategy wins against every reply.
     ///
-    /// The `seats`, numbered from 1 and all of one side, follow it, and the others play perfectly. It gives the index of
-    /// its move among the [`Decision::options`], and is asked at most once for each position and seat.
+    /// The `seats`, numbered from 1 and all of one side, follow it, and the others play perfectly. It gives the index
+    /// of its move among the [`Decision::options`], and is asked at most once for each position and seat.
     ///
     /// ```
     /// use zeckon::{Game, Options, Request, Solver};

@@ -121,7 +121,8 @@ impl<'a, T> SeriesRun<'a, T> {
 
     fn restore(&self, checkpoint: &Checkpoint, request: &Request, record: &Value) -> Result<T> {
         (self.from_record)(record).ok_or_else(|| {
-            let reason = format!("its result for {} cannot be read; name another directory", request.key());
+            let key = request.key();
+            let reason = format!("its result for {key} cannot be read; give `checkpoint` another directory");
             damaged(checkpoint.directory(), reason)
         })
     }

@@ -82,8 +82,9 @@ impl Solver {
         Ok(Table::new(file, plan::table_cache_bytes(&self.machine)))
     }
 
-    /// Writes a copy of `table` to `path`, which is replaced only when that is whole.
-    pub fn save(&self, table: &Table, path: impl AsRef<Path>) -> Result<()> {
+    /// Writes a copy of `table` to `path`, which is replaced only when that is whole. Blocks keep their checksums, and
+    /// are not checked.
+    pub fn save_table(&self, table: &Table, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let run = self.runner().run(None);
         let mut draft = table::draft::claim(path, run.observer)?;
@@ -91,8 +92,8 @@ impl Solver {
         draft.commit(run.observer)
     }
 
-    /// [`Table::mover_wins`] for many positions, which in a large table is far quicker than asking for each. `counts` has
-    /// a row for each, one after another, with a count for each of [`Table::terms`].
+    /// [`Table::mover_wins`] for many positions, which in a large table is far quicker than asking for each. `counts`
+    /// has a row for each, one after another, with a count for each of [`Table::terms`].
     ///
     /// ```
     /// use zeckon::{Game, Options, Request, Solver};

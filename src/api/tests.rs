@@ -146,6 +146,9 @@ fn tables_of_many_blocks_are_right() {
     assert!(saved(&solver, &request, Engine::Sweep, &path) == saved(&solver, &request, Engine::Graph, &path));
     let table = Table::open(&path).unwrap();
     assert!(table.file.header.blocks() > 2);
+    let copy = directory.path().join("copy");
+    solver.save_table(&table, &copy).unwrap();
+    assert!(std::fs::read(&copy).unwrap() == std::fs::read(&path).unwrap());
     assert_eq!(solver.verify(&table, None).unwrap(), table.positions());
     assert_eq!(solver.verify(&table, Some(99)).unwrap(), 99);
     check_table(&Request::from_position(Game::fibonacci(), Game::fibonacci().position("1^75 5").unwrap()), 20_000);

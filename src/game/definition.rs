@@ -35,9 +35,6 @@ impl Game {
     /// The largest total of a position.
     pub const MAX_TOTAL: u64 = MAX_TOTAL;
 
-    /// The largest rule file that [`Game::from_rules`] reads.
-    pub const MAX_RULE_FILE_BYTES: usize = MAX_RULE_FILE_BYTES;
-
     /// The Zeckendorf game on 1, 2, 3, 5, 8, ...
     pub fn fibonacci() -> Self {
         Self::of(Family::Nacci(Nacci::FIBONACCI))

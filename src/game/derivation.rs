@@ -112,7 +112,7 @@ impl Derivation {
             let name = legal.name(terms);
             refuse!(
                 "these rules cannot be reversed: they do not end at the decomposition of {n}, which allows {name}; \
-             leave out `variant`"
+                 leave out `variant`"
             );
         }
         Ok(())

@@ -15,8 +15,9 @@
 //! f ≥ g + c b(t) + m (r - c S(t)),
 //! ```
 //!
-//! which is linear in c. If f must be at most 0, only a range of c is worth trying. A lower bound on f is an upper bound
-//! on -f. Remainders and `!=` bound nothing, and are tested as soon as the last count that they depend on is fixed.
+//! which is linear in c. If f must be at most 0, only a range of c is worth trying. A lower bound on f is an upper
+//! bound on -f. Remainders and `!=` bound nothing, and are tested as soon as the last count that they depend on is
+//! fixed.
 
 use std::ops::RangeInclusive;
 

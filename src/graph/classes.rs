@@ -61,7 +61,8 @@ impl CensusBy {
     pub(crate) fn check(self, setting: &str, rules: &Rules, seating: &Seating) -> Result<()> {
         if matches!(self, Self::Grundy | Self::Depth) && !seating.is_two_players() {
             refuse!(
-                "{self} belongs to the game of two players; ask for `{setting} = pieces` or layer, or leave out the seating"
+                "{self} belongs to the game of two players; ask for `{setting} = pieces` or layer, \
+                 or leave out the seating"
             );
         }
         if self == Self::Grundy && rules.misere {

@@ -222,7 +222,8 @@ pub struct Places([u16; TILE + 8]);
 impl Places {
     pub const EMPTY: Self = Self([0; TILE + 8]);
 
-    /// The set bits of a move in `range`, counted from `origin`. That is a multiple of 64, at most a tile before its end.
+    /// The set bits of a move in `range`, counted from `origin`. That is a multiple of 64, at most a tile before its
+    /// end.
     #[inline(always)]
     pub fn list(&mut self, planes: &Planes, played: usize, range: Range<usize>, origin: usize) -> &[u16] {
         let mut len = 0;

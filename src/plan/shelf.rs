@@ -1,8 +1,8 @@
 //! Solved games that are kept, so that many positions of one total share a search.
 //!
 //! Near the end of a game, a position's own graph is far smaller than that of the whole game of its total. So positions
-//! are solved from themselves, until that has cost about as much as the whole would. The whole's size may be unknown, so
-//! it is tried within a budget in proportion to what has been spent, and again each time that has doubled. All
+//! are solved from themselves, until that has cost about as much as the whole would. The whole's size may be unknown,
+//! so it is tried within a budget in proportion to what has been spent, and again each time that has doubled. All
 //! searches of one total then cost a few times the cheaper of the two ways.
 
 use std::collections::VecDeque;

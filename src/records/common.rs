@@ -4,14 +4,13 @@ use serde_json::{Map, Value, json};
 
 use crate::api::{Request, VERSION};
 
-/// Named fields, in their order.
+/// Named fields, in their order: an object of `serde_json` 1, with its feature `preserve_order`.
 pub type Record = Map<String, Value>;
 
 /// `record`, and then the fields of a `json!` object. One that it has already keeps its place.
 pub fn extended(mut record: Record, fields: Value) -> Record {
-    if let Value::Object(fields) = fields {
-        record.extend(fields);
-    }
+    let Value::Object(fields) = fields else { unreachable!("{fields} has no fields") };
+    record.extend(fields);
     record
 }
 

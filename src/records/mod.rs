@@ -1,6 +1,6 @@
 //! Results as named fields in a fixed order, as the program writes them and the Python module gives them.
 //!
-//! `docs/commands.md` lists the fields. They are only ever added to, and a count that can pass 2^53 is a decimal string.
+//! `docs/commands.md` lists the fields. They are only ever added to. A count that can pass 2^53 is a decimal string.
 //!
 //! ```
 //! use zeckon::{Game, Options, Request, Solver, records};
@@ -17,7 +17,7 @@ mod distributions;
 mod outcomes;
 mod without_search;
 
-pub use common::{Record, answer, question};
+pub use common::{Record, question};
 pub use distributions::{lengths, simulation};
 pub use outcomes::{analysis, census_class, solution, threshold, trial, verdict};
-pub use without_search::{adapter, estimate, move_in_play};
+pub use without_search::{adapter, estimate, moves_in_play};

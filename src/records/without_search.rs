@@ -43,16 +43,20 @@ fn size_field(bytes: Option<f64>) -> Value {
     }
 }
 
-/// One of those of `rules`.
-pub fn move_in_play(request: &Request, rule: &MoveInPlay) -> Result<Record> {
-    let terms: Vec<String> = request.terms()?.into_iter().map(Position::term_name).collect();
-    let fields = json!({
-        "terms": terms.join(" "),
-        "move": rule.played.to_string(),
-        "kind": rule.is_split.map(|is_split| if is_split { "split" } else { "combine" }),
-        "last_resort": rule.is_last_resort,
-    });
-    Ok(answer(request, fields))
+/// Those of `rules`: one for each move that is in play.
+pub fn moves_in_play(request: &Request) -> Result<Vec<Record>> {
+    let names: Vec<String> = request.terms()?.into_iter().map(Position::term_name).collect();
+    let terms = names.join(" ");
+    let record_of = |rule: &MoveInPlay| {
+        let fields = json!({
+            "terms": terms,
+            "move": rule.played.to_string(),
+            "kind": rule.is_split.map(|is_split| if is_split { "split" } else { "combine" }),
+            "last_resort": rule.is_last_resort,
+        });
+        answer(request, fields)
+    };
+    Ok(request.game.moves_in_play(request.start.total())?.iter().map(record_of).collect())
 }
 
 /// One of those of `devices`.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::sizing::SearchSize;
 use crate::error::Result;
-use crate::game::Playable;
+use crate::game::{Playable, Turn};
 use crate::run::Run;
 
 /// The search reports, and declares its memory, after about this many positions and turns.
@@ -27,10 +27,12 @@ impl GameGraph {
         while let Some(position) = graph.positions.get(graph.children.len()) {
             rules.check_inside(position)?;
             // In accelerated play, the children of one position alone may not fit.
-            let coming = rules.turn_count(position) as f64;
-            if coming > REPORT_EVERY as f64 {
-                let size = SearchSize { state_len: position.len(), positions: coming, turns: coming };
-                run.hold(size.bytes_to_solve() as u64)?;
+            let coming = rules.turn_count(position) as usize;
+            if coming > REPORT_EVERY {
+                let positions = (graph.positions.len() + coming) as f64;
+                let size = SearchSize { state_len: position.len(), positions, turns: (turn_count + coming) as f64 };
+                let list_bytes = coming * size_of::<Turn>();
+                run.hold(size.bytes_to_solve() as u64 + list_bytes as u64)?;
             }
             let turns = rules.turns(position);
             turn_count += turns.len();

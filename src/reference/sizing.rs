@@ -1,7 +1,8 @@
 //! The memory of the reference solver.
 //!
 //! One formula serves before a job and during it. Before, its arguments are the game's size; during, from what the
-//! search has found. The formula grows with each argument, so a complete game never declares more than was foreseen.
+//! search has found. The formula grows with each argument, so a complete game declares no more than was foreseen.
+//! The exception is a position with thousands of turns, whose children all count as new until they are listed.
 
 use crate::error::Result;
 use crate::game::size::GameSize;

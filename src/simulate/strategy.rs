@@ -132,7 +132,7 @@ impl Lineup {
         let first_seat = seating.seat(to_move)?;
         let given = strategies.len();
         if given != 1 && given != seats {
-            refuse!("{given} strategies were given for {seats} seats; give `strategy` one for all, or one for each");
+            refuse!("{given} strategies were given for {seats} seats; give `strategy` one name, or one for each seat");
         }
         if !has_fixed_strategies(game)
             && let Some(fixed) = strategies.iter().find(|strategy| strategy.is_fixed())

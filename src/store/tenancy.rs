@@ -32,7 +32,7 @@ const TURN_LOCK: &str = "turn.lock";
 pub fn read_job(directory: &Path) -> Result<Value> {
     let path = directory.join(JOB);
     let line = fs::read(&path).at(&path)?;
-    unseal(&path, &line, "name another directory")
+    unseal(&path, &line, "give `checkpoint` another directory")
 }
 
 /// Makes `directory` the checkpoint of `job`, unless it is already. It may hold the run's own `outputs`.

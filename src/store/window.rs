@@ -7,7 +7,6 @@ use std::mem::offset_of;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
-
 use positioned_io::ReadAt;
 
 use super::disk::WRITE_BUFFER_BYTES;

@@ -203,7 +203,7 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
             // The turns of one stage alone may not fit.
             let turn_bytes = size_of::<Turn>() + self.counts_bytes();
             let listed_bytes = self.rules.turn_count(&stage.counts) * turn_bytes as u64;
-            self.run.hold((self.notes_bytes() + path_bytes) as u64 + listed_bytes)?;
+            self.run.hold((self.notes_bytes() + path_bytes + self.line_bytes) as u64 + listed_bytes)?;
         }
         let mut turns = self.rules.turns(&stage.counts);
         let notes = self.notes.entry(stage.clone()).or_default();

@@ -7,13 +7,30 @@ use crate::run::Run;
 
 /// The most rows that are sorted together.
 const LARGEST_BATCH: usize = 1 << 22;
-/// The rows between two looks at the observer. Each may take a block of its own.
-const REPORT_EVERY: usize = 256;
+/// The steps between two looks at the observer. Each may take a block of its own.
+const REPORT_EVERY: u64 = 256;
 
 /// A row, and the number of its position in the table.
 struct Lookup {
     position: u64,
     row: usize,
+}
+
+/// Tells the observer how far the work is. Each row takes two steps: one to find its position, and one to read that.
+struct Progress<'a> {
+    run: &'a Run<'a>,
+    rows: u64,
+    steps: u64,
+}
+
+impl Progress<'_> {
+    fn step(&mut self) -> Result<()> {
+        if self.steps.is_multiple_of(REPORT_EVERY) {
+            self.run.step("looking up", self.steps / 2, Some(self.rows))?;
+        }
+        self.steps += 1;
+        Ok(())
+    }
 }
 
 /// Whether the mover wins at each row of `counts`, by `verdict`.
@@ -29,10 +46,7 @@ pub fn mover_wins_each(
         refuse!("{} counts make no whole rows of {width}, one for each term", counts.len());
     }
     let rows = counts.len() / width;
-    let report = |halves_done: usize| match halves_done % REPORT_EVERY {
-        0 => run.step("looking up", halves_done as u64 / 2, Some(rows as u64)),
-        _ => Ok(()),
-    };
+    let mut progress = Progress { run, rows: rows as u64, steps: 0 };
     // The other half of the memory is for the blocks.
     let batch_rows = (run.memory as usize / 2 / size_of::<Lookup>()).clamp(1, LARGEST_BATCH);
 
@@ -41,7 +55,7 @@ pub fn mover_wins_each(
         let end = rows.min(first + batch_rows);
         let mut lookups = Vec::with_capacity(end - first);
         for row in first..end {
-            report(first + row)?;
+            progress.step()?;
             let counts = &counts[row * width..][..width];
             let Some(position) = cursor.find(counts)? else {
                 let start = rules.position(&rules.start);
@@ -53,8 +67,8 @@ pub fn mover_wins_each(
             lookups.push(Lookup { position, row });
         }
         lookups.sort_unstable_by_key(|lookup| lookup.position);
-        for (index, Lookup { position, row }) in lookups.into_iter().enumerate() {
-            report(first + end + index)?;
+        for Lookup { position, row } in lookups {
+            progress.step()?;
             answers[row] = verdict.mover_wins(cursor.value(verdict.index, position)?);
         }
     }

@@ -1,13 +1,13 @@
 //! Opens a table, and reads it a block at a time. Every size in it is checked against the file's length before use.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use positioned_io::ReadAt;
 
 use super::block::{Block, key_order};
-use super::format::{CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, unsealed};
+use super::format::{CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, unsealed};
 use super::header::Header;
 use super::write::OpenFile;
 use crate::error::{AtPath, Error, Result};
@@ -147,16 +147,19 @@ impl TableFile {
         Ok(Self { header, ranking, index, file })
     }
 
-    /// Writes all its bytes to `output`.
+    /// Writes all its bytes to `output`, the prefix last.
     pub fn copy_to(&self, output: OpenFile, run: &Run) -> Result<()> {
         const PART_BYTES: u64 = 1 << 20;
         let OpenFile { mut file, path } = output;
-        for offset in (0..self.file.len).step_by(PART_BYTES as usize) {
+        file.write_all(&UNFINISHED).at(path)?;
+        for offset in (PREFIX_BYTES as u64..self.file.len).step_by(PART_BYTES as usize) {
             run.step("saving", offset, Some(self.file.len))?;
             let part = self.file.read(offset, PART_BYTES.min(self.file.len - offset))?;
             file.write_all(&part).at(path)?;
         }
-        Ok(())
+        let prefix = self.file.read(0, PREFIX_BYTES as u64)?;
+        file.rewind().at(path)?;
+        file.write_all(&prefix).at(path)
     }
 
     /// A block as it is stored, if it passes its checksum.

@@ -22,11 +22,12 @@ pub fn whole_number(text: &str) -> Option<u64> {
     Some(significand.saturating_mul(10u64.saturating_pow(zeros)))
 }
 
-/// The numbers of `1..8` or `1..=8`, which both include 8, or one number alone.
+/// The numbers of `1..8` or `1..=8`, which both include 8, or one number alone. Each is a [`whole_number`].
 pub fn rising_range(text: &str) -> Option<RangeInclusive<u64>> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let first = first.trim().parse().ok()?;
-    let last = last.trim_start_matches('=').trim().parse().ok()?;
+    let last = last.strip_prefix('=').unwrap_or(last);
+    let first = whole_number(first.trim())?;
+    let last = whole_number(last.trim())?;
     if first <= last { Some(first..=last) } else { None }
 }
 

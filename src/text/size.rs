@@ -14,8 +14,8 @@ pub fn size(bytes: f64) -> String {
     format!("{amount:.decimals$} {unit}")
 }
 
-/// The bytes of a size such as `8G`, if it is from 1 byte to under 10^18. `G` and `GiB` are powers of 1024, as in Slurm;
-/// `GB` is a power of 1000.
+/// The bytes of a size such as `8G`, if it is from 1 byte to under 10^18. `G` and `GiB` are powers of 1024, as in
+/// Slurm; `GB` is a power of 1000.
 pub fn parse_size(text: &str) -> Option<u64> {
     // The parser wants a digit first and only plain spaces. It reads `GiB` alike in either system.
     let plain = format!("0{}", text.trim().trim_start_matches('+')).replace(char::is_whitespace, " ");

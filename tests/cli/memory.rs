@@ -1,7 +1,7 @@
 //! One sizing: the largest n that a refusal names runs within `--memory`, and `estimate` foretells its peak.
 
 use std::fs;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -61,18 +61,23 @@ fn largest_named(desk: &Desk, arguments: &str) -> u64 {
     n.trim().parse().expect(&ran.err)
 }
 
-/// Runs a command to its end, and gives the most that it had resident.
-///
-/// The figure that `wait` gives would also count this test's own memory, of which the child starts as a copy.
+/// Runs a command that must succeed, and gives the most that it had resident.
 fn peak_bytes(desk: &Desk, arguments: &str) -> u64 {
+    let (status, bytes) = status_and_peak_bytes(desk, arguments);
+    assert!(status.success(), "{arguments}: {status}");
+    bytes
+}
+
+/// The figure that `wait` gives would also count this test's own memory, of which the child starts as a copy.
+fn status_and_peak_bytes(desk: &Desk, arguments: &str) -> (ExitStatus, u64) {
     let mut child = desk.command(arguments).stdout(Stdio::null()).spawn().unwrap();
     let mut most_data = 0;
     loop {
         sleep(Duration::from_millis(1));
         most_data = most_data.max(peak_data_bytes(child.id()).unwrap_or(0));
         if let Some(status) = child.try_wait().unwrap() {
-            assert!(status.success() && most_data > 0, "{arguments}: {status}");
-            return CODE_BYTES + most_data;
+            assert!(most_data > 0, "{arguments}: {status}");
+            return (status, CODE_BYTES + most_data);
         }
     }
 }
@@ -140,8 +145,13 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
 fn the_largest_n_for_a_gpu_runs_to_its_end() {
     let desk = Desk::new();
     for device in &desk.devices()[1..] {
-        for job in ["solve", "solve --engine graph", "lengths --method float", "lengths --method exact"] {
-            let at = |n| format!("{job} {n} --device {device} --gpu-memory 3M");
+        for job in [
+            "solve --gpu-memory 3M",
+            "solve --engine graph --gpu-memory 1M",
+            "lengths --method float --gpu-memory 1M",
+            "lengths --method exact --gpu-memory 1M",
+        ] {
+            let at = |n| format!("{job} {n} --device {device}");
             desk.refuses(&at(600), 3, "--gpu-memory");
             desk.text(&at(largest_named(&desk, &at(600))));
         }
@@ -169,6 +179,14 @@ fn an_estimate_may_be_for_a_machine_with_more_memory() {
 #[test]
 fn a_double_check_loads_no_driver_that_it_has_no_room_for() {
     assert!(peak_bytes(&Desk::new(), "solve 250 --double-check --memory 40M --threads 2") <= 40 * MEBIBYTE);
+}
+
+#[test]
+fn a_search_stops_within_its_memory_where_a_position_has_very_many_turns() {
+    let job = "solve --from '1^1000000 2' --variant accelerated --engine reference --memory 256M --threads 2";
+    let (status, peak_bytes) = status_and_peak_bytes(&Desk::new(), job);
+    assert_eq!(status.code(), Some(3));
+    assert!(peak_bytes <= 256 * MEBIBYTE, "{peak_bytes}");
 }
 
 #[test]

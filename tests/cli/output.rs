@@ -194,5 +194,9 @@ fn every_command_writes_latex() {
 fn a_table_for_people_hides_neither_a_small_number_nor_the_manner_of_play() {
     let desk = Desk::new();
     assert!(desk.text("lengths 30 --method float --columns relative_error").contains("e-1"));
+    assert!(desk.text("lengths 60 --columns length,probability").contains("e-"));
+    // The counts are 3, 7 and 3, so the skewness is 0.
+    let symmetric = desk.text("lengths 17 --game 2,1");
+    assert!(symmetric.lines().any(|line| line.contains("skewness") && line.ends_with(" 0.000000")), "{symmetric}");
     assert!(desk.text("threshold --misere --up-to 30").contains("misère play"));
 }

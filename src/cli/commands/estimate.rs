@@ -131,7 +131,7 @@ impl EstimateCommand {
 
     fn in_full(&self, request: &Request, estimate: &Estimate, fields: &Record) -> String {
         let on_either = |cpu, gpu| match gpu {
-            Some(_) => format!("{}; of a GPU's own memory, {}", size_in_words(cpu), size_in_words(gpu)),
+            Some(_) => format!("{} on the CPU; a GPU needs {} of its own", size_in_words(cpu), size_in_words(gpu)),
             None => size_in_words(cpu),
         };
         let at_least = if estimate.exact_bytes.is_some() { " at least; more makes fewer passes" } else { "" };

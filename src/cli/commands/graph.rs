@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use zeckon::records::{Record, answer};
+use zeckon::records::Record;
 use zeckon::{Edge, Request, Result, Solver, Table, Vertex};
 
 use crate::cli::args::solved::{Inquiry, SolvedGameArgs};
@@ -18,6 +18,7 @@ use crate::cli::plot::game_graph::{self, Fork};
 use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::picture::Picture;
+use crate::cli::record::answer;
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, has_two_seats, title};
 

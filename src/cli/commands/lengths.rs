@@ -19,11 +19,9 @@ use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
 use crate::cli::series::{open_sink, run_to_the_end};
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::decimal_count;
+use crate::cli::text::numbers::{decimal_count, upper_bound};
 use crate::cli::text::words::{RANDOM_PLAY, describe, lengths_in, title};
 
-/// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
-const ROUNDING_ROOM: f64 = 1.05;
 /// The most digits of a number of games that fit a column, a line with their commas, and a screen.
 const DIGITS_IN_COLUMN: usize = 14;
 const DIGITS_IN_LINE: usize = 54;
@@ -252,7 +250,7 @@ fn in_full(heading: &str, method: MethodName, found: &Distribution) -> String {
         }
     }
     if let Some(error) = found.relative_error {
-        lines.add("relative error", format!("under {:.1e}", ROUNDING_ROOM * error));
+        lines.add("relative error", format!("under {}", upper_bound(error)));
     }
     if method == MethodName::Count {
         distribution::add_time(&mut lines, found);

@@ -1,8 +1,8 @@
 //! The `rules` command: the terms and the moves of a game at one total.
 
 use clap::Args;
-use zeckon::records;
-use zeckon::{MoveInPlay, Observer, Position, Request, Result};
+use zeckon::records::{self, Record};
+use zeckon::{Observer, Position, Request, Result};
 
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::quantity;
@@ -11,6 +11,7 @@ use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
 use crate::cli::text::layout::{TextColumn, TextTable};
+use crate::cli::text::numbers::cell;
 use crate::cli::text::words::title;
 
 const MOVE_FIELDS: [&str; 3] = ["move", "kind", "last_resort"];
@@ -38,7 +39,7 @@ impl RulesCommand {
         let request = seated_request(&game, &self.game.seating()?, game.start(self.n)?);
         let names: Vec<String> = request.terms()?.into_iter().map(Position::term_name).collect();
         let terms = names.join(" ");
-        let moves = game.moves_in_play(self.n)?;
+        let moves = records::moves_in_play(&request)?;
 
         let offering = Offering::about(&request).with(&["terms"]).with(&MOVE_FIELDS).showing(&MOVE_FIELDS);
         let mut sink = self.output.check(offering)?.open(context)?;
@@ -50,14 +51,13 @@ impl RulesCommand {
     }
 }
 
-fn write_all(request: &Request, terms: &str, moves: &[MoveInPlay], sink: &mut Sink) -> Result<()> {
-    let longest = moves.iter().map(|rule| rule.played.to_string().len()).max().unwrap_or(0);
+fn write_all(request: &Request, terms: &str, moves: &[Record], sink: &mut Sink) -> Result<()> {
+    let longest = moves.iter().map(|record| cell(&record["move"]).len()).max().unwrap_or(0);
     let columns =
         vec![TextColumn::wide("move", longest), TextColumn::wide("kind", 7), TextColumn::narrow("last_resort")];
     let mut table = TextTable::new(format!("{}; the terms are {terms}", title(request)), columns);
-    for rule in moves {
-        let record = records::move_in_play(request, rule)?;
-        sink.write(&record, || table.row_of(&record))?;
+    for record in moves {
+        sink.write(record, || table.row_of(record))?;
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each k.
+//! The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each
+//! k.
 
 use serde_json::json;
 use zeckon::records::Record;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::json;
-use zeckon::records::{Record, answer};
+use zeckon::records::Record;
 use zeckon::text::visible;
 use zeckon::{Request, Result, Table};
 
@@ -15,6 +15,7 @@ use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
+use crate::cli::record::answer;
 use crate::cli::text::numbers::grouped;
 use crate::cli::text::words::title;
 

@@ -6,8 +6,8 @@
 //!
 //! **To add a format, edit `format.rs`.** It has the `Format` enum, each format's extensions, and the writer; the
 //! compiler names every `match` that lacks the addition. A writer of more than a few lines goes in a file beside it, as
-//! `csv_rows`, `latex` and `b_file` do. No command needs to change. List the format in `docs/commands.md`, and test it in
-//! `tests/cli/output.rs`.
+//! `csv_rows`, `latex` and `b_file` do. No command needs to change. List the format in `docs/commands.md`, and test it
+//! in `tests/cli/output.rs`.
 
 mod b_file;
 mod csv_rows;

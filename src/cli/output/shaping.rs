@@ -1,7 +1,8 @@
 //! From a command's record to those that are written: a row for each object of its list, and only the chosen fields.
-use zeckon::records::Record;
 
 use std::borrow::Cow;
+
+use zeckon::records::Record;
 
 use super::offering::Offering;
 use crate::cli::record::record;
@@ -17,7 +18,8 @@ pub(super) struct Shaping {
 }
 
 impl Shaping {
-    /// A format that `needs_rows` cannot nest. Any other is flattened only if a column is a field of the list's objects.
+    /// A format that `needs_rows` cannot nest. Any other is flattened only if a column is a field of the list's
+    /// objects.
     pub fn new(offering: Offering, mut columns: Option<Vec<String>>, needs_rows: bool) -> Self {
         let item_fields = offering.item_fields();
         let names_an_item = |columns: &Vec<String>| columns.iter().any(|name| item_fields.contains(name));

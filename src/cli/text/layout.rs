@@ -2,11 +2,12 @@
 //!
 //! A row of a table is shown when its n is solved, which may be hours before the next. So no column can wait to learn
 //! its widest cell, and each has a width that is fixed in advance.
-use zeckon::records::Record;
 
 use std::fmt;
 
-use super::numbers::cell;
+use zeckon::records::Record;
+
+use super::numbers::{cell, probability, upper_bound};
 
 /// Indented lines of a label and a value, with the values under each other.
 #[derive(Default)]
@@ -52,8 +53,10 @@ impl TextColumn {
 
     fn cell_in(&self, record: &Record) -> String {
         let value = &record[&self.name];
-        match value.as_f64() {
-            Some(seconds) if self.name == "seconds" => format!("{seconds:.3}"),
+        match (self.name.as_str(), value.as_f64()) {
+            ("seconds", Some(seconds)) => format!("{seconds:.3}"),
+            ("probability", Some(real)) => probability(real),
+            ("relative_error", Some(bound)) => upper_bound(bound),
             _ => cell(value),
         }
     }

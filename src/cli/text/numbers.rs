@@ -4,6 +4,8 @@ use serde_json::Value;
 
 /// Of a count in a field.
 const MOST_DIGITS: usize = 30;
+/// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
+const ROUNDING_ROOM: f64 = 1.05;
 /// By the power of 1000.
 const METRIC_PREFIXES: [&str; 6] = ["", " k", " M", " G", " T", " P"];
 
@@ -38,14 +40,28 @@ pub fn cell(value: &Value) -> String {
         Value::String(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => decimal_count(digits, MOST_DIGITS),
         Value::String(text) => text.clone(),
         Value::Number(number) => match number.as_f64() {
-            // Six decimals would show it as 0.
-            Some(real) if real != 0.0 && real.abs() < 1e-6 => format!("{real:.2e}"),
-            Some(real) if number.is_f64() => format!("{real:.6}"),
+            Some(real) if number.is_f64() => six_decimals(real),
             _ => number.to_string(),
         },
         Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join("  "),
         Value::Object(_) => value.to_string(),
     }
+}
+
+/// Rounding can leave a moment that is 0 a little below it, so a zero has no sign.
+fn six_decimals(real: f64) -> String {
+    let text = format!("{real:.6}");
+    if text == "-0.000000" { text[1..].to_owned() } else { text }
+}
+
+/// One that six decimals would hide has an exponent.
+pub fn probability(real: f64) -> String {
+    if real > 0.0 && real < 1e-6 { format!("{real:.2e}") } else { six_decimals(real) }
+}
+
+/// Two figures, and never less than `bound`.
+pub fn upper_bound(bound: f64) -> String {
+    format!("{:.1e}", ROUNDING_ROOM * bound)
 }
 
 /// A count of more than `most_digits`, which are at least 7, is shown by its first few and its power of ten.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use zeckon::records::{Record, answer};
+use zeckon::records::Record;
 use zeckon::text::size;
 use zeckon::{Error, Profile, Request, Result};
 
@@ -14,6 +14,7 @@ use crate::cli::output::sink::Sink;
 use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::rates::{self, DeviceKind, LegendLine, Rate, RatePanel};
+use crate::cli::record::answer;
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::numbers::{cell, rounded};
 

@@ -45,7 +45,8 @@ impl PositionValue {
     }
 }
 
-/// The fields after the question. They are the same for every n, so a smaller one has zeros for the terms that it lacks.
+/// The fields after the question. They are the same for every n, so a smaller one has zeros for the terms that it
+/// lacks.
 pub struct PositionFields {
     terms: usize,
     added: Vec<PositionValue>,
