@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 use zeckon::{Observer, Options, Solver};
 
 use crate::errors::{Raising, TooBigError, with_keywords};
+use crate::exit::unless_exiting;
 use crate::keywords::Keywords;
 
 /// Between two looks at the work.
@@ -137,11 +138,10 @@ impl Watch {
         if self.is_stopped() {
             return;
         }
-        Python::attach(|py| {
-            if let Err(exception) = py.check_signals().and_then(|()| self.show(py)) {
-                self.stop(exception);
-            }
-        });
+        let attended = unless_exiting(|| Python::attach(|py| py.check_signals().and_then(|()| self.show(py))));
+        if let Err(exception) = attended {
+            self.stop(exception);
+        }
     }
 
     fn show(&self, py: Python) -> PyResult<()> {
@@ -164,7 +164,7 @@ impl Watch {
     /// Shows the last notes, and raises what stopped the job, if anything did.
     fn finish(&self) -> PyResult<()> {
         let raised = self.news().raised.take();
-        let shown = Python::attach(|py| self.show_notes(py));
+        let shown = unless_exiting(|| Python::attach(|py| self.show_notes(py)));
         raised.map_or(shown, Err)
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyString};
+use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PySet, PyString};
 use zeckon::files::{Partial, name_for};
 use zeckon::text::{parse_size, whole_number};
 
@@ -109,7 +109,7 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn joined(&self, keyword: &str) -> PyResult<Option<String>> {
-        Ok(self.texts(keyword)?.map(|texts| texts.into_vec().join(",")))
+        self.read(keyword, |value| Ok(texts_in_order(keyword, value)?.join(",")))
     }
 
     pub fn parsed<T: FromStr<Err = zeckon::Error>>(&self, keyword: &str) -> PyResult<Option<T>> {
@@ -187,6 +187,14 @@ fn items<'py>(keyword: &str, value: Object<'py>) -> PyResult<Given<Object<'py>>>
     Ok(Given::Several(items))
 }
 
+/// The texts of a list whose order matters, or the one of a single value.
+pub fn texts_in_order(keyword: &str, value: Object) -> PyResult<Vec<String>> {
+    if value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() || value.is_instance_of::<PyDict>() {
+        return wrong(keyword, &value, "a list or a tuple");
+    }
+    items(keyword, value)?.into_vec().iter().map(|item| text(keyword, item)).collect()
+}
+
 fn whole(keyword: &str, value: &Object, range: &RangeInclusive<u64>) -> PyResult<u64> {
     match as_whole(value) {
         Some(number) if range.contains(&number) => Ok(number),
@@ -207,7 +215,8 @@ fn as_whole(value: &Object) -> Option<u64> {
         return Some(number);
     }
     let real: f64 = value.extract().ok()?;
-    let is_whole = real.fract() == 0.0 && (0.0..=MOST_EXACT).contains(&real);
+    // A fraction or a decimal may be whole only once it is rounded to a float.
+    let is_whole = real.fract() == 0.0 && (0.0..=MOST_EXACT).contains(&real) && value.eq(real).ok()?;
     is_whole.then_some(real as u64)
 }
 

@@ -5,6 +5,7 @@
 //! package in `python/zeckon` makes objects; or else a table or an array.
 
 mod errors;
+mod exit;
 mod job;
 mod keywords;
 mod positions;
@@ -15,6 +16,8 @@ mod table;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::exit::end_callbacks;
     #[pymodule_export]
     use crate::positions::{plane, positions};
     #[pymodule_export]

@@ -1,10 +1,11 @@
 //! The keywords that mean the same in every call, and the library's requests that they make.
 
 use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
 use zeckon::{Counted, Game, Progression, Request, Seating, Series, Totals, Variant};
 
 use crate::errors::{Raising, refusal};
-use crate::keywords::{Given, Keywords, text};
+use crate::keywords::{Given, Keywords, text, texts_in_order, wrong};
 use crate::strategy::Position;
 
 /// What a call asks about: a request for each n and each seating.
@@ -20,6 +21,25 @@ pub struct Asked {
 pub enum Seatings {
     One,
     Any,
+}
+
+/// The notation for a text, a number of ones, a list of counts, or a dict of counts by term.
+fn position_text(keyword: &str, value: Bound<PyAny>, game: &Game) -> PyResult<String> {
+    if value.is_instance_of::<PyString>() || value.try_iter().is_err() {
+        return text(keyword, &value);
+    }
+    // There a list might be taken for the pieces in their order.
+    if game.variant() == Variant::Ordered {
+        return wrong(keyword, &value, "text such as '1 2 1', which the ordered game needs");
+    }
+    let Ok(pieces) = value.cast::<PyDict>() else {
+        return Ok(format!("counts:{}", texts_in_order(keyword, value)?.join(",")));
+    };
+    let mut powers = Vec::new();
+    for (term, count) in pieces.copy()? {
+        powers.push(format!("{}^{}", text(keyword, &term)?, text(keyword, &count)?));
+    }
+    Ok(powers.join(" "))
 }
 
 impl Keywords<'_> {
@@ -70,11 +90,14 @@ impl Keywords<'_> {
         let Some(value) = self.object(keyword)? else { return Ok(None) };
         let (written, own_seat) = match value.cast::<Position>() {
             Ok(position) => (position.get().to_string(), position.get().to_move),
-            Err(_) => (text(keyword, &value)?, 1),
+            Err(_) => (position_text(keyword, value, game)?, 1),
         };
         let mut request = Request::from_position(game.clone(), game.position(&written).or_blame(keyword)?);
         request.seating = seatings[0].clone();
         request.to_move = self.to_move(seatings)?.unwrap_or(own_seat);
+        if let Some(seating) = seatings.iter().find(|seating| seating.seats().len() < request.to_move) {
+            return refusal(keyword, format!("seat {own_seat} is to move there, and {seating} has no such seat"));
+        }
         Ok(Some(request))
     }
 

@@ -8,6 +8,7 @@ use pyo3::types::{PyBool, PyDict, PyList, PyTuple};
 use zeckon::{Decision, Request, Strategy};
 
 use crate::errors::{Raising, refusal};
+use crate::exit::unless_exiting;
 use crate::job::Job;
 use crate::keywords::{Keywords, required, text, wrong};
 
@@ -55,7 +56,7 @@ impl fmt::Display for Position {
 
 #[pymethods]
 impl Position {
-    /// The count of each term in play, from the ones up.
+    /// The count of each term in play, in the order of `zeckon.terms`.
     #[getter]
     fn counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let count_of =
@@ -131,7 +132,8 @@ impl Player<'_> {
         let (legal, boards): (Vec<_>, Vec<_>) = decision.options().into_iter().unzip();
         let options = legal.iter().cloned().zip(boards);
         let options = options.map(|(played, board)| Move { played, position: position_of(board, next_seat) });
-        let answer = self.function.call1((position, PyList::new(self.function.py(), options)?))?;
+        let options = PyList::new(self.function.py(), options)?;
+        let answer = unless_exiting(|| self.function.call1((position, options)))?;
         match index_of(&answer, &legal) {
             Some(index) => Ok(index),
             None => wrong("strategy", &answer, &format!("one of the options at {}", decision.position())),
@@ -178,6 +180,9 @@ pub fn refute(keywords: Keywords, display: Py<PyAny>) -> PyResult<Option<Vec<Str
         job.run_here(|solver| solver.test_strategy(&request, &seats, choose))?
     } else {
         let fixed: Strategy = text("strategy", &strategy)?.parse().or_blame("strategy")?;
+        if fixed == Strategy::Random {
+            return refusal("strategy", "random is no fixed strategy, so it cannot be tested");
+        }
         let by_seat: Vec<_> = (1..=all_seats).map(|seat| seats.contains(&seat).then_some(fixed)).collect();
         job.outcome_of(|solver| solver.test_fixed_strategies(&request, &by_seat))?.or_blame("strategy")?
     };

@@ -44,10 +44,20 @@ def test_a_histogram_has_a_row_for_each_length_and_its_counts_add_up_exactly() -
 
 def test_a_missing_count_makes_no_floats_of_the_others() -> None:
     frame = zeckon.solve(30, players=[2, 3]).to_pandas()
-    assert str(frame["losing_positions"].dtype) == "Int64"
+    assert type(frame["losing_positions"][0]) is int
     assert frame["losing_positions"].isna().tolist() == [False, True]
     estimates = zeckon.estimate([10, 20_000])
     assert estimates.to_pandas()["positions"].tolist() == [estimate.positions for estimate in estimates]
+
+
+def test_sums_of_counts_are_exact_though_each_fits_64_bits() -> None:
+    estimates = zeckon.estimate(range(3000, 3011))
+    assert estimates.to_pandas()["moves"].sum() == sum(estimate.moves for estimate in estimates) > 2**63
+
+
+def test_slices_and_sums_of_results_are_results() -> None:
+    solutions = zeckon.solve(range(2, 9))
+    assert (solutions[:2] + solutions[-1:]).to_pandas()["n"].tolist() == [2, 3, 8]
 
 
 def test_every_result_shows_as_a_table_and_survives_pickling() -> None:

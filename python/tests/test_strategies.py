@@ -1,5 +1,7 @@
 """Python functions as strategies."""
 
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -65,3 +67,23 @@ def test_an_exception_in_a_strategy_reaches_the_caller_as_itself(error: BaseExce
         zeckon.refute(30, strategy=failing, seat=2)
     assert raised.value is error
     assert raised.traceback[-1].name == "failing"
+
+
+def test_the_interpreter_may_exit_while_a_daemon_thread_is_in_a_strategy() -> None:
+    script = """
+import threading, time, zeckon
+
+def slow(position, options):
+    playing.set()
+    time.sleep(0.01)
+    return options[0]
+
+class SlowToEnd:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+
+playing, last = threading.Event(), SlowToEnd()
+threading.Thread(target=lambda: zeckon.refute(10**5, strategy=slow, seat=2), daemon=True).start()
+playing.wait()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

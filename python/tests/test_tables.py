@@ -51,6 +51,19 @@ def test_counts_that_are_left_out_are_zero() -> None:
     assert solved.mover_wins(np.zeros((0, 10))).shape == (0,)
 
 
+def test_a_position_may_be_written_in_any_form_in_any_call() -> None:
+    class Integer(int):
+        """NumPy keeps it as an object, when told to."""
+
+    solved = zeckon.table(20)
+    as_objects = np.array([Integer(18), Integer(1)], dtype=object)
+    for position in [[18, 1], (18, 1, 0), np.array([18, 1, 0, 0, 0, 0]), as_objects, {2: 1, 1: 18}]:
+        assert solved.mover_wins(position) is True
+        assert solved.analyze(position).start == zeckon.solve(start=position).start == "1^18 2"
+    with pytest.raises(zeckon.RequestError, match="ordered game"):
+        zeckon.analyze([1, 2, 1], variant="ordered")
+
+
 @pytest.mark.parametrize(
     "position",
     ["1^9", [[10], [9]], [[12, -1]], [[10 + 2**32]], [10.5], [[10] + [0] * 5], [[10], [8, 1]], [[[10]]], None, {10}],
@@ -65,6 +78,7 @@ def test_a_plane_has_a_cell_for_each_of_its_positions() -> None:
     plane = zeckon.slice(50, "s3,s2", where="s4=2")
     assert plane.tolist() == solved.slice(("s3", "s2"), where="s4=2").tolist()
     assert plane.shape == (14, 21)
+    assert plane.filled().sum() == plane.sum()
     for (threes, twos), is_masked in np.ndenumerate(plane.mask):
         ones = 40 - 2 * twos - 3 * threes
         assert is_masked == (ones < 0)

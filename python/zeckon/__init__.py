@@ -10,6 +10,8 @@ Keywords and attributes are named as the command line's options and fields. help
 that most calls share. Counts are exact ints, and errors are subclasses of zeckon.Error.
 """
 
+import atexit
+
 from zeckon import _native
 from zeckon._errors import DamagedError, DeviceError, Error, FileError, MismatchError, RequestError, TooBigError
 from zeckon._inside import Table, positions, refute, table
@@ -46,6 +48,8 @@ from zeckon._results import (
 )
 
 __version__ = _native.VERSION
+
+atexit.register(_native.end_callbacks)
 
 # `slice` is left out, so that `from zeckon import *` does not hide Python's own.
 __all__ = [

@@ -1,5 +1,7 @@
 """Positions as NumPy arrays: counts on their way in, and planes on their way out."""
 
+import operator
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,6 +32,10 @@ def rows_of_counts(counts: NDArray[Any], terms: int) -> NDArray[np.uint32]:
     if rows.ndim != 2 or rows.shape[1] > terms:
         message = f"`position`: an array of shape {counts.shape} does not have rows of up to {terms} counts"
         raise RequestError(message)
+    if rows.dtype == object:
+        # Sage's integers are such objects. Any other is refused below.
+        with suppress(TypeError, OverflowError):
+            rows = np.fromiter(map(operator.index, rows.flat), dtype=np.int64).reshape(rows.shape)
     if rows.size and rows.dtype.kind not in "iu":
         message = f"`position`: counts must be integers, not {rows.dtype}"
         raise RequestError(message)
@@ -48,6 +54,6 @@ def plane_of(cells: NDArray[np.int64]) -> Plane:
     if shape[0] * shape[1] > MOST_CELLS:
         message = f"this plane spans {shape[0]} by {shape[1]} cells; cut it down with `where`, or list its positions"
         raise TooBigError(message)
-    plane: Plane = np.ma.masked_array(np.zeros(shape, dtype=np.bool_), mask=True)
+    plane: Plane = np.ma.masked_array(np.zeros(shape, dtype=np.bool_), mask=True, fill_value=False)
     plane[first, second] = mover_wins
     return plane

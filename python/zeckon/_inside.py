@@ -63,7 +63,7 @@ class Table:
         return html_of([self._summary()])
 
     @overload
-    def mover_wins(self, position: str | int | Position | Sequence[int], to_move: Whole | None = None) -> bool: ...  # type: ignore[overload-overlap]
+    def mover_wins(self, position: Board, to_move: Whole | None = None) -> bool: ...  # type: ignore[overload-overlap]
     @overload
     def mover_wins(self, position: ArrayLike | Sequence[Board], to_move: Whole | None = None) -> NDArray[np.bool_]: ...
     def mover_wins(
@@ -71,8 +71,9 @@ class Table:
     ) -> bool | NDArray[np.bool_]:
         """Whether the side of seat `to_move`, which is to move at `position`, can force a win.
 
-        A position is a text such as "1^3 2 5^2", its counts from the ones up, or a Position. The seat is by default
-        that Position's own, or else 1. Many positions give an array; by far the quickest are rows of counts.
+        A position is a text such as "1^3 2 5^2", the counts of the `terms`, a dict of counts by term, or a Position.
+        The seat is by default that Position's own, or else 1. Many positions give an array; by far the quickest are
+        rows of counts.
         """
         if isinstance(position, str | int | Position):
             return self._solved.mover_wins({"position": position, "to_move": to_move})

@@ -1,6 +1,6 @@
 """The keywords that calls share. Each is read and checked by the compiled part."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import SupportsIndex, TypeAlias, TypedDict
 
@@ -13,7 +13,7 @@ Path: TypeAlias = str | PathLike[str]
 Names: TypeAlias = str | Iterable[str]
 """A list, or one text with commas between its items."""
 
-Board: TypeAlias = str | SupportsIndex | Position
+Board: TypeAlias = str | SupportsIndex | Position | Sequence[SupportsIndex] | dict[int | str, int]
 """A position such as "1^3 2 5^2". An integer is that many ones."""
 
 

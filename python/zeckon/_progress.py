@@ -3,11 +3,13 @@
 import logging
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import closing
 from typing import NoReturn, TypeVar
 
 from tqdm import tqdm
+
+from zeckon._errors import RequestError
 
 Answer = TypeVar("Answer")
 
@@ -63,5 +65,9 @@ def _new_bar(stage: str, reached: float, *, has_end: bool) -> "tqdm[NoReturn]":
 
 def watched(call: Callable[[dict[str, object], Display], Answer], /, **keywords: object) -> Answer:
     """Makes a call of the compiled part, with a display unless `quiet` is among the keywords."""
-    with closing(Display(quiet=bool(keywords.pop("quiet", False)))) as display:
+    quiet = keywords.pop("quiet", None)
+    if not isinstance(quiet, Hashable) or quiet not in (None, False, True):
+        message = f"`quiet`: {quiet!r} is not True or False"
+        raise RequestError(message)
+    with closing(Display(quiet=bool(quiet))) as display:
         return call(keywords, display)

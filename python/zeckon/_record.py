@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 import json
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overload
 
-from zeckon._rows import Row, abridged, frame_of, html_of, shown
+from zeckon._rows import COUNTS, Row, abridged, frame_of, html_of, shown
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Kind = TypeVar("Kind", bound="Record")
-
-COUNTS = frozenset({"positions", "moves", "losing_positions", "terminal_positions", "games", "count"})
-"""The fields that JSON has as decimal strings."""
 
 USUAL_QUESTION: Row = {"game": "1,1", "variant": "standard", "misere": False, "seats": "AB", "to_move": 1}
 
@@ -81,7 +78,20 @@ class Answer(Record):
 
 
 class Results(list[Kind]):
-    """A list of results, which shows as one table."""
+    """A list of results, which shows as one table. So do its slices and its sums."""
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Kind: ...
+    @overload
+    def __getitem__(self, index: slice) -> Results[Kind]: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> Kind | Results[Kind]:
+        if isinstance(index, slice):
+            return Results(super().__getitem__(index))
+        return super().__getitem__(index)
+
+    def __add__(self, other: list[Kind]) -> list[Kind]:  # type: ignore[override]
+        both = super().__add__(other)
+        return Results(both) if isinstance(other, Results) else both
 
     def to_pandas(self, *, expand: bool = True) -> pd.DataFrame:
         """The rows of each result's to_pandas(), one after another."""

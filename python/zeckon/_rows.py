@@ -18,8 +18,8 @@ MOST_ROWS = 60
 ROWS_AT_EACH_END = 10
 MOST_SHOWN_IN_FULL = 10**24
 INT64_BOUND = 2**63
-UNBOUNDED = frozenset({"games", "count"})
-"""These stay Python's ints even where each would fit 64 bits, since their sum may not."""
+COUNTS = frozenset({"positions", "moves", "losing_positions", "terminal_positions", "games", "count"})
+"""JSON has these as decimal strings. They stay Python's ints even where each fits 64 bits, since their sum may not."""
 
 
 def abridged(items: Sequence[Item]) -> list[Item | None]:
@@ -63,7 +63,7 @@ def _exact_dtype(name: str, values: Sequence[object]) -> str | None:
     integers = [value for value in present if isinstance(value, int) and not isinstance(value, bool)]
     if not integers:
         return None
-    if name in UNBOUNDED or len(integers) < len(present) or max(integers) >= INT64_BOUND:
+    if name in COUNTS or len(integers) < len(present) or max(integers) >= INT64_BOUND:
         return "object"
     return "int64" if len(present) == len(values) else "Int64"
 

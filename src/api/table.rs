@@ -131,7 +131,7 @@ impl Solver {
         visit: impl FnMut(Entry) -> Result<()>,
     ) -> Result<()> {
         if selection.wants_values() {
-            refuse!("a table holds only who wins; leave out `values`, or solve the game instead of reading `table`");
+            refuse!("a table holds only who wins; leave grundy and depth out of `values`, or solve the game again");
         }
         let seat = table.seating().seat(to_move)?;
         let values = &FineValues::default();
