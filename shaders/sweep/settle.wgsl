@@ -20,10 +20,11 @@ struct Counts {
 
 // G of a word, by the carries of one addition. `src/sweep/kernel/carry.rs` derives it, in the same names.
 fn settle(any: u32, parity: u32, unused: u32) -> u32 {
-    let generate = (any & ~(parity << 1u) & ~unused) | (parity & unused);
-    let propagate = ~(any | unused);
-    let sum = (generate | propagate) + generate;
-    return (generate | (propagate & ~sum)) ^ parity;
+    let stops = any | unused;
+    let known = (~(parity << 1u) & ~unused) | (parity & unused);
+    let generate = stops & known;
+    let kill = stops & ~known;
+    return (generate | (~stops & (kill - generate))) ^ parity;
 }
 
 // Where a row starts in the page, and its words. A row that does not exist has none, and starts somewhere harmless.

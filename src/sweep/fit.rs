@@ -1,6 +1,5 @@
 //! Which games the sweep can solve.
 
-use super::kernel::vector::MOST_INNER_STEPS;
 use crate::game::Rules;
 use crate::game::prices::{Rise, prices};
 
@@ -14,9 +13,6 @@ pub fn obstacle(rules: &Rules) -> Option<String> {
     }
     if let Some(doubt) = rules.doubt {
         return Some(format!("a game that may not reach every partition of n or may have several ends ({doubt})"));
-    }
-    if rules.moves.iter().filter(|played| played.top_term() == 2).count() > MOST_INNER_STEPS {
-        return Some(format!("a game in which more than {MOST_INNER_STEPS} moves make S3"));
     }
     // At these prices every move rises, so no order's levels are higher, but for its stretch.
     let mut priced = prices(rules, Rise::AtLeast, |_| 1).into_iter().zip(&rules.terms);

@@ -34,14 +34,19 @@ pub fn order() -> impl Strategy<Value = Order> {
 
 /// Each size from 1 up to the shipped one, evenly in its logarithm.
 fn grain() -> impl Strategy<Value = Grain> {
-    let Grain { parcel_words, thread_words, lines_ahead, submission_words } = Grain::DEFAULT;
-    (size_up_to(parcel_words), size_up_to(thread_words), size_up_to(lines_ahead), size_up_to(submission_words))
-        .prop_map(|(parcel_words, thread_words, lines_ahead, submission_words)| Grain {
-            parcel_words,
-            thread_words,
-            lines_ahead,
-            submission_words,
-        })
+    let shipped = Grain::DEFAULT;
+    let for_any = [shipped.parcel_words, shipped.submission_words].map(size_up_to);
+    let for_a_cpu = [
+        shipped.thread_words,
+        shipped.span_lines,
+        shipped.chunk_words,
+        shipped.kept_instructions,
+        shipped.cached_words,
+    ];
+    (for_any, for_a_cpu.map(size_up_to)).prop_map(|([parcel_words, submission_words], for_a_cpu)| {
+        let [thread_words, span_lines, chunk_words, kept_instructions, cached_words] = for_a_cpu;
+        Grain { parcel_words, thread_words, span_lines, chunk_words, kept_instructions, cached_words, submission_words }
+    })
 }
 
 pub fn two_players() -> Contest {
@@ -247,6 +252,18 @@ fn long_rows_and_columns_are_right_on_every_kernel() {
                 assert!(case.solve(kind) == expected, "{game} {variant:?}");
             }
         }
+    }
+}
+
+#[test]
+fn a_game_with_more_steps_than_the_cpu_has_slots_is_right() {
+    let text = "terms = [1, 2, 9, 20]\ncarries = true\nmoves = ['3 S[1] + 3 S[2] -> S[3]', '5 S[1] + 2 S[2] -> S[3]', \
+                '7 S[1] + S[2] -> S[3]', '9 S[1] -> S[3]', '20 S[1] -> S[4]', '70 S[2] -> 120 S[1] + S[4]']";
+    for (variant, order) in [(Variant::Standard, PYRAMIDS), (Variant::Reversed, PYRAMIDS), (Variant::Reversed, COLUMNS)]
+    {
+        let rules = Rules::at(&Game::from_rules(text).unwrap().with_variant(variant), 170).unwrap();
+        assert_eq!(obstacle(&rules), None);
+        check(&rules, &"AAB".parse().unwrap(), order, Grain::DEFAULT, testing::gpu());
     }
 }
 

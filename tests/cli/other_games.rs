@@ -143,15 +143,11 @@ fn play_that_reaches_the_edge_of_the_window_fails_on_every_route() {
 #[test]
 fn estimate_says_why_the_sweep_cannot_answer() {
     let desk = Desk::new();
-    let dense = "terms = [1, 2, 9]\ncarries = true\nmoves = ['(2i+1) S[i] + 3 S[i+1] -> S[i+2] for i = 1', \
-                 '5 S[1] + 2 S[2] -> S[3]', '7 S[1] + S[2] -> S[3]']";
-    desk.write("dense.toml", dense);
     desk.write("stuck.toml", "terms = [1, 2, 3]\nmoves = ['2 S[1] -> S[2]', 'S[1] + S[2] -> S[3]']");
     for (game, cause) in [
         ("--game quilt", "last resort"),
         ("--game bergman", "not whole numbers"),
         ("--rules stuck.toml", "lacks a carry"),
-        ("--rules dense.toml", "more than 4 moves make S3"),
     ] {
         assert!(plain(&desk.record(&format!("estimate 12 {game}"))["sweep_obstacle"]).contains(cause), "{game}");
         desk.refuses(&format!("solve 12 {game} --engine sweep"), 2, cause);

@@ -35,10 +35,11 @@
 //!
 //! The carries of an addition behave the same way: the carry out of a bit is 1 where both summands have a 1, is 0 where
 //! neither has, and copies the carry in where just one has. Let `generate` mark the bits whose X is known to be 1, and
-//! `propagate` those that copy. Then X(b) is the carry out of bit b in `(generate | propagate) + generate`.
+//! `kill` those whose X is known to be 0. Then X(b) is the carry out of bit b in `!kill + generate`.
 //!
 //! A processor shows the sum and not the carries. But where just one summand has a 1, the sum is the complement of the
-//! carry. So X = `generate | (propagate & !sum)`, and G = X xor P.
+//! carry, and the complement of this sum is `kill - generate`. So X is that difference at the bits that copy, and
+//! G = X xor P.
 //!
 //! # An example
 //!
@@ -49,7 +50,7 @@
 //! A                       0 0 1 0 0 1 0 0
 //! P                       0 1 0 1 0 1 0 1
 //! generate                0 0 0 0 0 1 0 0
-//! generate | propagate    1 1 0 1 1 1 1 1
+//! !kill                   1 1 0 1 1 1 1 1
 //! their sum               1 1 1 0 0 0 1 1
 //! X, the carries          0 0 0 1 1 1 0 0
 //! G = X xor P             0 1 0 0 1 0 0 1
@@ -58,17 +59,17 @@
 //! Losses alternate from bit 0 up. Bit 2 would be the next, but wins: it starts a carry, which shifts the alternation
 //! by one. Bit 5 stops that carry, and so shifts it back.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Sub};
 
-/// A word, or a vector of words, whose addition wraps.
-pub trait Word: Copy + Not<Output = Self> + Add<Output = Self>
+/// A word, or a vector of words, whose subtraction wraps.
+pub trait Word: Copy + Not<Output = Self> + Sub<Output = Self>
 where
     Self: BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>,
 {
 }
 
 impl<W> Word for W where
-    W: Copy + Not<Output = W> + BitAnd<Output = W> + BitOr<Output = W> + BitXor<Output = W> + Add<Output = W>
+    W: Copy + Not<Output = W> + BitAnd<Output = W> + BitOr<Output = W> + BitXor<Output = W> + Sub<Output = W>
 {
 }
 
@@ -82,15 +83,18 @@ pub fn running_parity(changes: u32) -> u32 {
     parity
 }
 
-/// G of a word, from A (`any`), P (`parity`) and the bits of no position. `shaders/sweep/settle.wgsl` has its twin.
+/// X at each bit of a word, if it does not copy: from P (`parity`) and the bits of no position.
+pub fn known_bits(parity: u32, unused: u32) -> u32 {
+    (!(parity << 1) & !unused) | (parity & unused)
+}
+
+/// G of a word, from the `stops` (the bits that do not copy), their [`known_bits`] and P.
+/// `shaders/sweep/settle.wgsl` has its twin.
 #[inline(always)]
-pub fn settle<W: Word>(any: W, parity: W, unused: W) -> W {
-    // Doubling is a shift by one bit, which gives P(b - 1).
-    let parity_below = parity + parity;
-    let generate = (any & !parity_below & !unused) | (parity & unused);
-    let propagate = !(any | unused);
-    let sum = (generate | propagate) + generate;
-    let carries = generate | (propagate & !sum);
+pub fn settle<W: Word>(stops: W, known: W, parity: W) -> W {
+    let generate = stops & known;
+    let kill = stops & !known;
+    let carries = generate | (!stops & (kill - generate));
     carries ^ parity
 }
 
@@ -99,6 +103,10 @@ mod tests {
     use std::num::Wrapping;
 
     use super::*;
+
+    fn at_once(any: u32, parity: u32, unused: u32) -> u32 {
+        settle(Wrapping(any | unused), Wrapping(known_bits(parity, unused)), Wrapping(parity)).0
+    }
 
     fn bit_by_bit(any: u32, changes: u32, unused: u32) -> u32 {
         let mut word = 0;
@@ -113,7 +121,7 @@ mod tests {
     fn the_example_comes_out_as_shown() {
         let parity = running_parity(u32::MAX);
         assert_eq!(parity & 0xff, 0b0101_0101);
-        assert_eq!(settle(Wrapping(0b0010_0100), Wrapping(parity), Wrapping(!0xff)).0, 0b0100_1001);
+        assert_eq!(at_once(0b0010_0100, parity, !0xff), 0b0100_1001);
     }
 
     /// Every case of 7 neighbouring bits, at the bottom, middle and top of a word, amid bits that copy and bits that
@@ -129,8 +137,8 @@ mod tests {
                 let any = field(0) | around;
                 let changes = field(1) | (0x9249_2492 & !(FIELD << place));
                 let unused = field(2);
-                let settled = settle(Wrapping(any), Wrapping(running_parity(changes)), Wrapping(unused));
-                assert_eq!(settled.0, bit_by_bit(any, changes, unused), "{any:#b} {changes:#b} {unused:#b}");
+                let settled = at_once(any, running_parity(changes), unused);
+                assert_eq!(settled, bit_by_bit(any, changes, unused), "{any:#b} {changes:#b} {unused:#b}");
             }
         }
     }

@@ -7,13 +7,26 @@ pub struct Grain {
     pub parcel_words: usize,
     /// Words of a layer that make it worth waking another thread.
     pub thread_words: usize,
-    /// Lines of a block that a CPU gathers before it needs them, so that memory is read in streams.
-    pub lines_ahead: usize,
+    /// Lines of a block that a CPU gathers at once, so that memory is read in streams.
+    pub span_lines: usize,
+    /// Words of a block that a CPU loads, solves and stores at once.
+    pub chunk_words: usize,
+    /// Instructions that a CPU may keep, however small its window.
+    pub kept_instructions: usize,
+    /// Words of a window that stay in a CPU's caches until they are read again.
+    pub cached_words: usize,
     /// Words in one submission to a GPU: few enough for watchdogs, and for Ctrl-C.
     pub submission_words: usize,
 }
 
 impl Grain {
-    pub const DEFAULT: Self =
-        Self { parcel_words: 1 << 19, thread_words: 1 << 14, lines_ahead: 256, submission_words: 1 << 28 };
+    pub const DEFAULT: Self = Self {
+        parcel_words: 1 << 19,
+        thread_words: 1 << 14,
+        span_lines: 256,
+        chunk_words: 512,
+        kept_instructions: 1 << 15,
+        cached_words: 1 << 23,
+        submission_words: 1 << 28,
+    };
 }

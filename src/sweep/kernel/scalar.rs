@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::num::Wrapping;
 
-use super::carry::{running_parity, settle};
+use super::carry::{known_bits, running_parity, settle};
 use super::interface::{KernelTally, SweepKernel};
 use super::parcel::Parcel;
 use crate::error::Result;
@@ -103,7 +103,8 @@ impl<'a> ScalarKernel<'a> {
             }
 
             let parity = running_parity(board.camp_changes[row.plane][word]);
-            let Wrapping(g) = settle(Wrapping(any), Wrapping(parity), Wrapping(shape.unused_bits(row.value, word)));
+            let unused = shape.unused_bits(row.value, word);
+            let Wrapping(g) = settle(Wrapping(any | unused), Wrapping(known_bits(parity, unused)), Wrapping(parity));
             g_below = g >> (WORD_BITS - 1);
             self.tally.set_bits += u64::from(g.count_ones());
             let at = self.start_of(row) + word;

@@ -20,23 +20,24 @@ pub struct SweepStep {
     /// The changes in the values of the row and of the column.
     pub row_change: isize,
     pub column_change: isize,
+    /// See [`BlockSize::aligns`].
+    pub is_aligned: bool,
 }
 
 impl SweepStep {
-    fn new(played: &MoveVector, low_terms: usize, shape: &Shape, names: &Names) -> Self {
-        let high = low_terms..played.take.len();
+    fn new(played: &MoveVector, block: BlockSize, shape: &Shape, names: &Names) -> Self {
+        let high = block.low_terms()..played.take.len();
         let name_change: Vec<i64> = high.clone().map(|term| played.change(term)).collect();
         let taken: Vec<i64> = high.map(|term| played.take[term].into()).collect();
         let grade_change = names.grade(&name_change);
-        let low_change = |term: usize| if term < low_terms { played.change(term) as isize } else { 0 };
-        let row_change = low_change(0) + shape.s2 as isize * low_change(1);
         Self {
             name_change,
             taken: names.grade(&taken),
             grade_change,
-            s2_change: low_change(1),
-            row_change,
-            column_change: row_change + shape.s3 as isize * low_change(2),
+            s2_change: played.change(1) as isize,
+            row_change: shape.row_change(played),
+            column_change: shape.column_change(played),
+            is_aligned: block.aligns(played),
         }
     }
 
@@ -65,16 +66,9 @@ impl Geometry {
         let top = top as usize;
         let shape = Shape::new(rules, order.block, top);
         let names = Names::new(order.high_terms(rules), top)?;
-        let step = |played| SweepStep::new(played, order.block.low_terms(), &shape, &names);
+        let step = |played| SweepStep::new(played, order.block, &shape, &names);
         let steps = rules.moves.iter().filter(|played| leaves_row(played)).map(step).collect();
         Ok(Self { top, order, shape, names, steps, terms: rules.terms.clone(), moves: rules.moves.clone() })
-    }
-
-    /// Whether a step is *aligned*: it leads from each word to the same place in its child, where that has one. Blocks
-    /// are laid out by rising value, so the smaller of the two is the beginning of the larger.
-    pub fn is_aligned(&self, step: &SweepStep) -> bool {
-        let keeps_column = step.column_change == 0 || self.order.block == BlockSize::Column;
-        step.row_change == 0 && step.s2_change == 0 && keeps_column
     }
 
     pub fn serves(&self, rules: &Rules, order: Order) -> bool {

@@ -19,5 +19,5 @@ pub use geometry::{Geometry, SweepStep};
 pub use names::ValueRange;
 pub use names::{Grade, Names};
 pub use order::{BlockSize, Order};
-pub use shape::{LINE_WORDS, Shape, WORD_BITS, WORD_BYTES};
+pub use shape::{LINE_WORDS, Shape, WORD_BITS, WORD_BYTES, leaves_row};
 pub use unpack::unpack;

@@ -198,7 +198,6 @@ impl Names {
     }
 
     /// Writes to `name` the one of this grade and rank.
-    #[cfg(test)]
     pub fn unrank(&self, grade: Grade, rank: usize, name: &mut [i64]) {
         let mut left = grade;
         let mut rank = rank as u32;

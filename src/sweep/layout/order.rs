@@ -13,7 +13,7 @@
 //! positions that one combine spans, a third or a quarter of what it was. The price is more and smaller layers.
 
 use super::names::Grade;
-use crate::game::Rules;
+use crate::game::{MoveVector, Rules};
 
 /// Which counts vary within a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,12 @@ impl BlockSize {
             Self::Column => 3,
             Self::Pyramid => 4,
         }
+    }
+
+    /// Whether a move is *aligned*: it leads from each word to the same place in its child, where that has one. Blocks
+    /// are laid out by rising value, so the smaller of the two is the beginning of the larger.
+    pub fn aligns(self, played: &MoveVector) -> bool {
+        (0..self.low_terms() - 1).all(|term| played.change(term) == 0)
     }
 
     pub fn other(self) -> Self {

@@ -29,9 +29,6 @@ pub struct Shape {
     pub s3: usize,
     pub s4: usize,
     pub reversed: bool,
-    /// The most that a move out of a row changes the count of S2, and the value of the row.
-    pub s2_reach: usize,
-    pub row_reach: usize,
     /// The words of a column, by its value.
     pub column_words: Vec<usize>,
     /// The words of one plane of a block, by r.
@@ -50,11 +47,7 @@ impl Shape {
         let s4 = term(3);
         let row_words = (0..=top).map(|row| row / s2 as usize / WORD_BITS + 1).collect();
         let column_words = partitions(&[1, s3], row_words);
-        let steps = || rules.moves.iter().filter(|played| leaves_row(played));
-        let row_change = |played: &MoveVector| played.change(0) + s2 as i64 * played.change(1);
         Self {
-            s2_reach: steps().map(|played| played.change(1).unsigned_abs() as usize).max().unwrap_or(0),
-            row_reach: steps().map(|played| row_change(played).unsigned_abs() as usize).max().unwrap_or(0),
             s2: s2 as usize,
             s3: s3 as usize,
             s4: s4 as usize,
@@ -70,6 +63,16 @@ impl Shape {
     /// *class*: the smaller block has the same rows in the same places as the beginning of the larger.
     pub fn class_modulus(&self, block: BlockSize) -> usize {
         if block == BlockSize::Pyramid { self.s4 } else { self.s3 }
+    }
+
+    /// What a move adds to the value of a row.
+    pub fn row_change(&self, played: &MoveVector) -> isize {
+        (played.change(0) + self.s2 as i64 * played.change(1)) as isize
+    }
+
+    /// What a move adds to the value of a column.
+    pub fn column_change(&self, played: &MoveVector) -> isize {
+        self.row_change(played) + self.s3 as isize * played.change(2) as isize
     }
 
     pub fn row_positions(&self, row: usize) -> usize {
@@ -89,8 +92,13 @@ impl Shape {
     /// The first word of a row within its block, from the values of its column and of itself.
     #[inline]
     pub fn row_start(&self, column: usize, row: usize) -> usize {
-        let rows_before = row.checked_sub(self.s3).map_or(0, |before| self.column_words[before]);
-        self.column_span(column).start + rows_before
+        self.column_span(column).start + self.words_before_row(row)
+    }
+
+    /// The words of a column before the row of this value.
+    #[inline]
+    pub fn words_before_row(&self, row: usize) -> usize {
+        row.checked_sub(self.s3).map_or(0, |before| self.column_words[before])
     }
 
     /// The words of one plane of a block as it is stored.

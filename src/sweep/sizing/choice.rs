@@ -190,7 +190,7 @@ impl SweepSizing<'_> {
     /// Less than an order needs, from its outline alone. It includes the tables that closer sizing would make.
     fn need_at_best(&self, outline: &Outline) -> Need {
         let window = LEAST_SHARE_OF_ROUGH * WORD_BYTES as f64 * outline.rough_window_words / self.ranks as f64;
-        let scratch = if self.gpu.is_some() { 0 } else { outline.worker_bytes };
+        let scratch = if self.gpu.is_some() { 0 } else { outline.cpu_scratch.worker_bytes };
         Need { host: outline.table_bytes() as f64, kernel: window + scratch as f64 }
     }
 

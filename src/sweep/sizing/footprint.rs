@@ -2,7 +2,7 @@
 
 use super::outline::Outline;
 use crate::sweep::cache::SHARED_BYTES;
-use crate::sweep::kernel::{Grain, arena, gpu, vector};
+use crate::sweep::kernel::{Grain, arena, gpu};
 use crate::sweep::layout::WORD_BYTES;
 use crate::sweep::schedule::Load;
 
@@ -43,7 +43,6 @@ impl Footprint {
     /// For a game with so many `steps`, from the load of each rank.
     pub fn of_loads(outline: &Outline, steps: usize, threads: usize, loads: &[Load]) -> Self {
         let most = |of: &dyn Fn(&Load) -> usize| loads.iter().map(of).max().unwrap_or(0) as f64;
-        let for_cpu = vector::Scratch { worker_bytes: outline.worker_bytes, steps, n: outline.n };
         let entries = outline.high_terms * outline.cells;
         Self {
             window: most(&|load| WORD_BYTES * arena::planned_words(load)),
@@ -51,7 +50,7 @@ impl Footprint {
             // The geometry may be that of a larger n, if it is small.
             tables: outline.table_bytes().max(SHARED_BYTES) as f64,
             parcel: most(&parcel_bytes),
-            cpu_scratch: most(&|load| for_cpu.bytes(load, threads, Grain::DEFAULT)),
+            cpu_scratch: most(&|load| outline.cpu_scratch.bytes(load, threads)),
             gpu_scratch: most(&|load| gpu::scratch_bytes(steps, outline.n, load)),
             largest_buffer: most(&|load| WORD_BYTES * gpu::largest_buffer_words(steps, entries, load)),
             traffic: Some(most(&|load| WORD_BYTES * load.received_words)),

@@ -7,7 +7,8 @@
 use crate::game::Rules;
 use crate::game::size::{MAX_COUNTED, heaviest_layer, partitions};
 use crate::sweep::cost::{BLOCK_SECONDS, IDLE_WORD_SECONDS, WORD_SECONDS};
-use crate::sweep::kernel::vector;
+use crate::sweep::kernel::Grain;
+use crate::sweep::kernel::vector::Scratch;
 use crate::sweep::layout::{BlockSize, Geometry, Grade, LINE_WORDS, Names, Order, Shape, WORD_BYTES};
 
 /// What the rough window adds, for a layer that is heavier than the Gaussian says.
@@ -27,8 +28,7 @@ pub struct Outline {
     pub blocks: f64,
     /// The classes of blocks, of which only one can be in a tile.
     classes: usize,
-    /// The scratch memory of one thread of a CPU.
-    pub worker_bytes: usize,
+    pub cpu_scratch: Scratch,
     /// The words of the largest block, and of all groups.
     pub block_words: usize,
     pub words: f64,
@@ -86,7 +86,7 @@ impl Outline {
 
         let shape = Shape::new(rules, order.block, n);
         let classes = shape.class_modulus(order.block);
-        let worker_bytes = vector::worker_bytes(&rules.moves, &shape, order.block, n, planes);
+        let cpu_scratch = Scratch::new(&rules.moves, &shape, order.block, n, planes, Grain::DEFAULT);
         let block_words = shape.plane_words[n] * planes;
         let words_by_r = words_by_r(&shape, n, planes);
         drop(shape);
@@ -111,7 +111,7 @@ impl Outline {
             layers: top_level(rules, order, &high_terms) + 1,
             blocks,
             classes,
-            worker_bytes,
+            cpu_scratch,
             block_words,
             words,
             layer_words,

@@ -11,7 +11,6 @@ use crate::sweep::cache::GeometryCache;
 use crate::sweep::driver::SweepTotals;
 use crate::sweep::job::SweepJob;
 use crate::sweep::kernel::gpu::Bindings;
-use crate::sweep::kernel::{Grain, vector};
 use crate::sweep::layout::{Board, Order, WORD_BYTES};
 use crate::sweep::tests::{COLUMNS, PYRAMIDS, order, two_players};
 use crate::testing::{complete_game, seating, seeded};
@@ -49,9 +48,8 @@ impl SizedGame {
     fn least_bytes(&self, order: Order) -> u64 {
         let board = Board::new(self.geometries.get(&self.rules, order, 0).unwrap(), &self.rules, &self.contest);
         let load = self.geometries.loads(&board, 1)[0];
-        let worker_bytes = Outline::new(&self.rules, board.planes, order).worker_bytes;
-        let scratch = vector::Scratch { worker_bytes, steps: board.geometry.steps.len(), n: board.n };
-        let scratch_bytes = scratch.bytes(&load, rayon::current_num_threads(), Grain::DEFAULT);
+        let scratch = Outline::new(&self.rules, board.planes, order).cpu_scratch;
+        let scratch_bytes = scratch.bytes(&load, rayon::current_num_threads());
         (WORD_BYTES * load.peak_words + board.geometry.bytes() + scratch_bytes) as u64
     }
 }

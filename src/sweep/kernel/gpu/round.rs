@@ -47,7 +47,7 @@ impl LeavingSteps {
     fn of(geometry: &Geometry) -> Self {
         let mut steps = Self::default();
         for (index, step) in geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block()) {
-            if !geometry.is_aligned(step) {
+            if !step.is_aligned {
                 steps.shifted.push(index);
             } else if step.grade_change.value <= 0 {
                 steps.whole.push(index);

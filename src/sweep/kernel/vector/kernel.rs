@@ -3,29 +3,29 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::lanes::Lanes;
 use super::links::Links;
 use super::plan::StepPlan;
-use super::scratch::{Scratch, worker_bytes};
-use super::sheet::MAX_SHEET_LINES;
+use super::program::Programs;
+use super::scratch::Scratch;
+use super::sheets::{RingSizes, SheetLayout};
 use super::tiling::{TilePart, Tiling};
 use super::window::HostWindow;
-use super::worker::Worker;
+use super::worker::{Routine, Spans, Worker};
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::sweep::kernel::grain::Grain;
 use crate::sweep::kernel::interface::{KernelTally, SweepKernel};
 use crate::sweep::kernel::parcel::Parcel;
-use crate::sweep::layout::{Board, Group, NameCursor};
+use crate::sweep::layout::{Board, Geometry, Group, NameCursor};
 use crate::sweep::schedule::Load;
 
 pub struct VectorKernel<'a> {
-    plan: StepPlan<'a>,
+    routine: Routine<'a>,
     window: HostWindow<'a>,
-    level: Level,
     workers: usize,
     grain: Grain,
     idle_workers: Mutex<Vec<Worker>>,
@@ -36,20 +36,25 @@ pub struct VectorKernel<'a> {
 
 impl<'a> VectorKernel<'a> {
     pub fn new(board: &'a Board, load: &Load, level: Level, grain: Grain) -> Result<Self> {
-        let plan = StepPlan::new(board);
-        if plan.frame.sheet_lines() > MAX_SHEET_LINES {
-            return Err(Error::TooBig(format!("at n = {} one block of this game is too large to solve", board.n)));
-        }
-        let geometry = &*board.geometry;
-        let threads = rayon::current_num_threads();
-        let worker_bytes = worker_bytes(&geometry.moves, &geometry.shape, geometry.order.block, board.n, board.planes);
-        let scratch = Scratch { worker_bytes, steps: geometry.steps.len(), n: board.n };
-        let other_bytes = geometry.bytes() + scratch.bytes(load, threads, grain);
-        Ok(Self {
-            plan,
-            window: HostWindow::new(board, load, other_bytes),
+        let Board { geometry, n, planes, .. } = board;
+        let Geometry { moves, shape, order, .. } = &**geometry;
+        let sizes = RingSizes::new(moves, shape, order.block, *n, *planes, grain.chunk_words);
+        let layout = SheetLayout::new(&sizes)
+            .ok_or_else(|| Error::TooBig(format!("at n = {n} one block of this game is too large to solve")))?;
+        let scratch = Scratch::new(moves, shape, order.block, *n, *planes, grain);
+        let plan = StepPlan::new(board, &sizes.sheet_of_step);
+        let routine = Routine {
+            programs: Programs::new(plan, layout, sizes.chunk_words, scratch.kept_instructions(load)),
             level,
-            workers: scratch.workers(load, threads, grain),
+            spans: Spans::new(shape, *n, *planes, grain),
+            is_window_large: load.peak_words > grain.cached_words,
+        };
+        let threads = rayon::current_num_threads();
+        let other_bytes = geometry.bytes() + scratch.bytes(load, threads);
+        Ok(Self {
+            routine,
+            window: HostWindow::new(board, load, other_bytes),
+            workers: scratch.workers(load, threads),
             grain,
             idle_workers: Mutex::default(),
             cursor: Mutex::new(NameCursor::new(&board.geometry)),
@@ -62,13 +67,15 @@ impl<'a> VectorKernel<'a> {
     unsafe fn link(&self, groups: &[Group], threads: usize) -> Vec<Links<'_>> {
         const SHARES_PER_THREAD: usize = 4;
         // SAFETY: the condition is the caller's.
-        let link = |cursor: &mut NameCursor, &group| unsafe { Links::new(&self.plan, &self.window, cursor, group) };
+        let link = |cursor: &mut NameCursor, &group| unsafe {
+            Links::new(&self.routine.programs.plan, &self.window, cursor, group)
+        };
         if threads == 1 {
             let mut cursor = self.cursor.lock().expect("no worker panics");
             return groups.iter().map(|group| link(&mut cursor, group)).collect();
         }
         let shares = groups.par_iter().with_min_len(groups.len().div_ceil(SHARES_PER_THREAD * threads));
-        shares.map_init(|| NameCursor::new(&self.plan.board.geometry), link).collect()
+        shares.map_init(|| NameCursor::new(&self.routine.programs.plan.board.geometry), link).collect()
     }
 
     /// Takes tiles until there are none left.
@@ -77,9 +84,9 @@ impl<'a> VectorKernel<'a> {
     /// The tiles must be of one layer, all in the window with their children, and every thread that works on them must
     /// use the same counter.
     unsafe fn work(&self, tiling: &Tiling, links: &[Links], next_tile: &AtomicUsize) -> KernelTally {
-        let plan = &self.plan;
+        let plan = &self.routine.programs.plan;
         let idle = self.idle_workers.lock().expect("no worker panics").pop();
-        let mut worker = idle.unwrap_or_else(|| Worker::new(plan));
+        let mut worker = idle.unwrap_or_else(|| Worker::new(&self.routine));
         let mut lanes = Lanes::new(plan);
         let mut tally = KernelTally::default();
         while let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) {
@@ -92,12 +99,7 @@ impl<'a> VectorKernel<'a> {
                     lanes.add(plan.board, group, rank, &links[index], lines);
                 }
             }
-            let lines_ahead = self.grain.lines_ahead;
-            tally.set_bits += if plan.board.geometry.shape.reversed {
-                dispatch!(self.level, simd => worker.solve::<_, true>(simd, plan, &mut lanes, lines_ahead))
-            } else {
-                dispatch!(self.level, simd => worker.solve::<_, false>(simd, plan, &mut lanes, lines_ahead))
-            };
+            tally.set_bits += worker.solve(&self.routine, &mut lanes);
             let positions = &plan.board.geometry.shape.positions;
             tally.positions += lanes.blocks.iter().map(|lane| positions[lane.r]).sum::<u64>();
         }
@@ -108,7 +110,7 @@ impl<'a> VectorKernel<'a> {
 
 impl SweepKernel for VectorKernel<'_> {
     fn solve(&mut self, groups: &[Group], run: &Run) -> Result<()> {
-        let board = self.plan.board;
+        let board = self.routine.programs.plan.board;
         for &group in groups {
             self.window.allocate(group, run)?;
         }

@@ -12,7 +12,7 @@ use crate::sweep::layout::{Group, NameCursor};
 const ILLEGAL: u32 = u32::MAX;
 
 /// Blocks of one shape that were solved before: a group, or one of it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct SolvedBlocks<'w> {
     lines: &'w [CacheLine],
     plane_lines: usize,

@@ -1,48 +1,78 @@
 //! How many threads take tiles, and the memory that the kernel needs besides the window and the geometry.
 
-use std::ops::Range;
-
+use super::line::CacheLine;
 use super::links::Links;
+use super::plan::SPLIT_SLOTS;
+use super::program::{Chunk, Instruction, WordPair};
+use super::sheets::RingSizes;
 use super::tiling::Tile;
-use super::worker::Worker;
+use super::worker::Spans;
 use crate::game::MoveVector;
 use crate::sweep::kernel::grain::Grain;
 use crate::sweep::layout::{BlockSize, Shape, WORD_BYTES};
 use crate::sweep::schedule::Load;
 
-/// The threads' scratch memory may always be this large, and beyond that as large as the window. Where c is large, one
-/// thread's is hundreds of megabytes.
+/// The threads' scratch memory may always be this large, and beyond that as large as the window.
 const ALWAYS_AFFORDABLE_BYTES: usize = 1 << 31;
+/// An instruction may be kept for so many words of the window, which is about an eighth of its memory.
+const WINDOW_WORDS_PER_INSTRUCTION: usize = 128;
 
-/// The bytes of one thread's scratch memory.
-pub fn worker_bytes(moves: &[MoveVector], shape: &Shape, block: BlockSize, n: usize, planes: usize) -> usize {
-    let low = block.low_terms();
-    let changes = |played: &MoveVector, mut terms: Range<usize>| terms.any(|term| played.change(term) != 0);
-    let is_into_source = |played: &&MoveVector| changes(played, 0..low - 1) && changes(played, low..played.take.len());
-    Worker::bytes(shape, block, n, planes, moves.iter().filter(is_into_source).count())
-}
-
-/// What the scratch memory depends on, in a game.
+/// What the scratch memory depends on, in one order of one game.
 #[derive(Clone, Copy)]
 pub struct Scratch {
+    /// For each thread.
     pub worker_bytes: usize,
-    pub steps: usize,
-    pub n: usize,
+    /// For the places of words in the sheets, and the list of classes.
+    table_bytes: usize,
+    /// The instructions of the whole programs of all classes, and the bytes for each.
+    instructions: usize,
+    instruction_bytes: usize,
+    moves: usize,
+    n: usize,
+    grain: Grain,
 }
 
 impl Scratch {
+    pub fn new(moves: &[MoveVector], shape: &Shape, block: BlockSize, n: usize, planes: usize, grain: Grain) -> Self {
+        let sizes = RingSizes::new(moves, shape, block, n, planes, grain.chunk_words);
+        let shifted_steps = sizes.sheet_of_step.iter().flatten().count();
+        // Whichever slots the others take, this is enough for the further steps, and for the lists of each chunk.
+        let instruction_bytes =
+            size_of::<Instruction>() + shifted_steps.saturating_sub(SPLIT_SLOTS).max(1) * size_of::<WordPair>();
+        // A list may have room for twice what it holds.
+        let chunk_bytes =
+            2 * instruction_bytes * planes * (sizes.chunk_words + shape.row_words(n)).min(shape.plane_words[n]);
+        let span_bytes = Spans::new(shape, n, planes, grain).all_lines() * size_of::<CacheLine>();
+        let classes = shape.class_modulus(block).min(n + 1);
+        Self {
+            worker_bytes: sizes.sheet_bytes() + chunk_bytes + span_bytes,
+            table_bytes: sizes.layout_bytes() + classes.min(grain.kept_instructions) * 2 * size_of::<Chunk>(),
+            instructions: shape.plane_words[n].saturating_mul(planes * classes),
+            instruction_bytes,
+            moves: moves.len(),
+            n,
+            grain,
+        }
+    }
+
     /// How many of the `threads` ever take tiles: no more than some layer has work for.
-    pub fn workers(self, load: &Load, threads: usize, grain: Grain) -> usize {
+    pub fn workers(self, load: &Load, threads: usize) -> usize {
         let affordable = ALWAYS_AFFORDABLE_BYTES.max(WORD_BYTES * load.peak_words) / self.worker_bytes;
-        let busy = (load.most_words_in_layer / grain.thread_words).min(load.most_blocks_in_layer);
+        let busy = (load.most_words_in_layer / self.grain.thread_words).min(load.most_blocks_in_layer);
         threads.min(affordable).min(busy).max(1)
     }
 
-    pub fn bytes(self, load: &Load, threads: usize, grain: Grain) -> usize {
+    /// The most instructions that are kept.
+    pub fn kept_instructions(self, load: &Load) -> usize {
+        (load.peak_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.grain.kept_instructions).min(self.instructions)
+    }
+
+    pub fn bytes(self, load: &Load, threads: usize) -> usize {
         let blocks = load.most_blocks_in_layer;
         // A layer has at most one group for each r, and at most one tile for each block.
         let groups = blocks.min(self.n + 1);
-        let for_a_layer = Links::bytes(self.steps, groups, blocks) + size_of::<Tile>() * blocks;
-        self.workers(load, threads, grain) * self.worker_bytes + for_a_layer
+        let for_a_layer = Links::bytes(self.moves, groups, blocks) + size_of::<Tile>() * blocks;
+        let for_all_threads = self.table_bytes + self.kept_instructions(load) * self.instruction_bytes;
+        self.workers(load, threads) * self.worker_bytes + for_all_threads + for_a_layer
     }
 }

@@ -1,159 +1,255 @@
-//! What one thread does with a tile: walks its columns, children first, and moves each through the stages.
+//! What one thread does with a tile: takes its program a chunk at a time, and moves each chunk through the stages.
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8, u32x16};
 
-use super::column::Column;
-use super::gather::gather;
-use super::inlet::Inlet;
 use super::lanes::Lanes;
-use super::line::{CacheLine, LINE_WORDS};
-use super::plan::StepPlan;
-use super::sheet::{Frame, Pad, Sheet};
-use super::square::{Square, lines_of};
-use super::walk::Walks;
-use crate::sweep::layout::{BlockSize, Shape};
+use super::line::{CacheLine, LANES, LINE_WORDS};
+use super::plan::RowName;
+use super::program::{Chunk, Programs};
+use super::sheets::Sheets;
+use super::stages;
+use super::transpose::SIDE;
+use crate::sweep::kernel::grain::Grain;
+use crate::sweep::layout::Shape;
 
-/// The column being solved and, in a pyramid, the one before.
-fn own_sheets(block: BlockSize) -> usize {
-    if block == BlockSize::Pyramid { 2 } else { 1 }
+/// The sizes of *spans*: the lines of a plane that are gathered at once.
+#[derive(Clone, Copy)]
+pub struct Spans {
+    lines: usize,
+    /// From one lane's span to the next. It is odd, so that the same line of all lanes fits a cache.
+    stride: usize,
+    planes: usize,
+}
+
+impl Spans {
+    pub fn new(shape: &Shape, n: usize, planes: usize, grain: Grain) -> Self {
+        let lines = grain.span_lines.div_ceil(planes).min(shape.stored_plane_words(n) / LINE_WORDS);
+        Self { lines, stride: lines | 1, planes }
+    }
+
+    /// The lines of one span of every plane and lane.
+    pub fn all_lines(self) -> usize {
+        self.planes * LANES * self.stride
+    }
+}
+
+/// What all threads of a sweep do alike.
+pub struct Routine<'a> {
+    pub programs: Programs<'a>,
+    pub level: Level,
+    pub spans: Spans,
+    /// Whether results are stored past the caches, since they would leave them before they are read.
+    pub is_window_large: bool,
 }
 
 /// A thread's scratch memory, which it keeps from layer to layer.
 pub struct Worker {
-    /// The sheets of the tile itself, and then of each source, with room to align them. Zeroed words, unlike zeroed
-    /// lines, take no memory until they are written.
-    sheet_words: Vec<u32>,
-    own: Inlet,
-    walks: Walks,
-    sources: SourceInlets,
-    /// By plane: the line that is not yet written back.
-    outlet: Vec<Square>,
-}
-
-struct SourceInlets {
-    inlets: Vec<Inlet>,
-    /// Their own, so that a column's course lasts while those of its children are looked up.
-    walks: Walks,
-}
-
-impl SourceInlets {
-    /// The sheet with a column of a source, which is read if need be. None if no lane has a child there.
-    #[inline(always)]
-    fn sheet<'s, S: Simd>(
-        &mut self,
-        simd: S,
-        plan: &StepPlan,
-        pad: Pad<'s>,
-        lanes: &Lanes,
-        source: usize,
-        column: usize,
-    ) -> Option<Sheet<'s>> {
-        if !lanes.sources[source].is_needed {
-            return None;
-        }
-        if let Some(sheet) = self.inlets[source].find(pad, column) {
-            return Some(sheet);
-        }
-        let course = self.walks.course(&plan.board.geometry.shape, column);
-        Some(self.inlets[source].read(simd, pad, &lanes.sources[source].planes, &course))
-    }
+    sheets: Vec<u32>,
+    gathered: Vec<CacheLine>,
+    chunk: Chunk,
+    ends: Vec<Range<usize>>,
+    children: Vec<Range<usize>>,
+    loaded: Vec<usize>,
 }
 
 impl Worker {
-    pub fn new(plan: &StepPlan) -> Self {
-        let planes = plan.board.planes;
-        let mut inlets = Vec::new();
-        let own_sheets = own_sheets(plan.board.geometry.order.block);
-        let walks = || Walks::new(&plan.board.geometry.shape, plan.board.n, plan.frame);
-        let mut sheets = own_sheets;
-        for source in 0..plan.sources.len() {
-            inlets.push(Inlet::new(planes, sheets, plan.steps_into(source)));
-            sheets += plan.steps_into(source);
-        }
+    pub fn new(routine: &Routine) -> Self {
         Self {
-            sheet_words: vec![0; (sheets * plan.frame.sheet_lines() + 1) * LINE_WORDS],
-            own: Inlet::new(planes, 0, own_sheets),
-            walks: walks(),
-            sources: SourceInlets { inlets, walks: walks() },
-            outlet: vec![Square::EMPTY; planes],
+            sheets: routine.programs.layout.allocate(),
+            gathered: bytemuck::zeroed_vec(routine.spans.all_lines()),
+            chunk: Chunk::default(),
+            ends: Vec::new(),
+            children: Vec::new(),
+            loaded: Vec::new(),
         }
     }
 
-    /// For a game with so many steps into sources.
-    pub fn bytes(shape: &Shape, block: BlockSize, n: usize, planes: usize, source_steps: usize) -> usize {
-        let lines = (own_sheets(block) + source_steps) * Frame::new(shape, n, planes).sheet_lines();
-        // The tile's own inlet and outlet have a square for each plane, and so has each source.
-        let squares = (2 + source_steps) * planes;
-        size_of::<CacheLine>() * lines + size_of::<Square>() * squares + 2 * Walks::bytes(shape, n)
-    }
-
-    /// Solves the blocks in `lanes`, gathering `lines_ahead` of the column that it is at. Returns the bits set.
-    #[inline(always)]
-    pub fn solve<S: Simd, const REVERSED: bool>(
-        &mut self,
-        simd: S,
-        plan: &StepPlan,
-        lanes: &mut Lanes,
-        lines_ahead: usize,
-    ) -> u64 {
-        let shape = &plan.board.geometry.shape;
-        self.own.forget();
-        for inlet in &mut self.sources.inlets {
-            inlet.forget();
-        }
-        let (_, lines, _) = bytemuck::pod_align_to_mut(&mut self.sheet_words);
-        let pad = Pad::new(&plan.frame, lines);
-        let mut column = Column::<S, REVERSED>::new(simd, plan, &lanes.blocks);
-        let mut gathered = if REVERSED { usize::MAX } else { 0 };
-        let mut aligned = Vec::new();
-        let mut set_bits = 0;
-
+    /// Solves the blocks in `lanes`, and returns the bits set.
+    pub fn solve(&mut self, routine: &Routine, lanes: &mut Lanes) -> u64 {
+        let programs = &routine.programs;
+        let shape = &programs.plan.board.geometry.shape;
         let r = lanes.blocks[0].r;
-        let columns = r / shape.s4 + 1;
-        for turn in 0..columns {
-            let value = r - shape.s4 * if REVERSED { turn } else { columns - 1 - turn };
-            let fresh = advance::<REVERSED>(&mut gathered, lines_of(&shape.column_span(value)), lines_ahead);
-            if !fresh.is_empty() {
-                gather(simd, plan.board, lanes, fresh, &mut aligned);
-            }
-            let course = self.walks.course(shape, value);
-            let sheet = self.own.read(simd, pad, &lanes.own, &course);
-            column.begin(&course, sheet);
-            for outer in &plan.outer {
-                let Some(child) = plan.child_column(value, outer.step) else { continue };
-                let child_sheet = match outer.source {
-                    Some(source) => self.sources.sheet(simd, plan, pad, lanes, source, child),
-                    None => self.own.peek(pad, child),
-                };
-                if let Some(child_sheet) = child_sheet {
-                    column.add(&course, outer, child, child_sheet);
-                }
-            }
-            set_bits += column.settle(&course);
-            for (plane, (square, blocks)) in self.outlet.iter_mut().zip(&mut lanes.own).enumerate() {
-                square.write(simd, sheet.plane(plane), course.placement, blocks);
-            }
+        let words = shape.plane_words[r];
+        let first_edge = |words: usize| if shape.reversed { words.div_ceil(LINE_WORDS) } else { 0 };
+        programs.find_needs(RowName { column: r, value: r }, &mut self.ends, &mut self.children);
+        self.loaded.clear();
+        self.loaded.push(first_edge(words));
+        self.loaded.extend(self.ends[1..].iter().map(|need| first_edge(need.end)));
+        let mut limits = [0; LANES];
+        for (limit, lane) in limits.iter_mut().zip(&lanes.blocks) {
+            *limit = shape.plane_words[lane.r] as u32;
         }
-        for (square, blocks) in self.outlet.iter_mut().zip(&mut lanes.own) {
-            square.flush(simd, blocks);
+        let mut tile = OpenTile {
+            routine,
+            lanes,
+            limits,
+            words,
+            ends: &self.ends,
+            sheets: programs.layout.sheets(&mut self.sheets),
+            gathered: &mut self.gathered,
+            span: None,
+            aligned: Vec::new(),
+            loaded: &mut self.loaded,
+            stored: first_edge(words),
+            set_bits: 0,
+        };
+
+        let (kept, mut rows) = programs.of(r);
+        let is_in_block = |chunk: &Chunk| chunk.words.start < words;
+        if !shape.reversed {
+            kept.iter().take_while(|chunk| is_in_block(chunk)).for_each(|chunk| tile.solve(chunk));
         }
-        set_bits
+        while programs.write(&mut rows, &mut self.chunk) {
+            tile.solve(&self.chunk);
+        }
+        if shape.reversed {
+            kept[kept.partition_point(|chunk| !is_in_block(chunk))..].iter().for_each(|chunk| tile.solve(chunk));
+        }
+        tile.set_bits
     }
 }
 
-/// Moves an `edge` past the `needed` lines, and `ahead` further if it moves at all. Returns the lines passed.
-#[inline(always)]
-fn advance<const REVERSED: bool>(edge: &mut usize, needed: Range<usize>, ahead: usize) -> Range<usize> {
+/// A tile that is being solved.
+struct OpenTile<'a, 'w> {
+    routine: &'a Routine<'a>,
+    lanes: &'a mut Lanes<'w>,
+    /// The words of a plane in each lane, and in the first, which has most.
+    limits: [u32; LANES],
+    words: usize,
+    /// By sheet: what the last row of the first lane needs.
+    ends: &'a [Range<usize>],
+    sheets: Sheets<'a>,
+    /// By plane and lane: the OR of the aligned children, for the `span` of lines with this number.
+    gathered: &'a mut [CacheLine],
+    span: Option<usize>,
+    aligned: Vec<&'w [CacheLine]>,
+    /// How far each sheet is loaded and the blocks are stored: the lines before, or in reversed play from there on.
+    loaded: &'a mut [usize],
+    stored: usize,
+    set_bits: u64,
+}
+
+/// Moves an `edge` to the far side of `lines`, and returns those of them that it passes.
+fn advance(edge: &mut usize, lines: Range<usize>, reversed: bool) -> Range<usize> {
     let before = *edge;
-    if REVERSED && needed.start < before {
-        *edge = needed.start.saturating_sub(ahead);
-        *edge..before
-    } else if !REVERSED && needed.end > before {
-        *edge = needed.end + ahead;
-        before..*edge
-    } else {
-        0..0
+    *edge = if reversed { before.min(lines.start) } else { before.max(lines.end) };
+    if reversed { lines.start..before.min(lines.end) } else { before.max(lines.start)..lines.end }
+}
+
+impl OpenTile<'_, '_> {
+    /// The chunk may go beyond the blocks.
+    fn solve(&mut self, chunk: &Chunk) {
+        let board = self.routine.programs.plan.board;
+        let reversed = board.geometry.shape.reversed;
+        for (sheet, need) in chunk.needs.iter().enumerate() {
+            let lines = need.start / LINE_WORDS..need.end.min(self.ends[sheet].end).div_ceil(LINE_WORDS);
+            let lines = advance(&mut self.loaded[sheet], lines, reversed);
+            match sheet.checked_sub(1) {
+                _ if lines.is_empty() => {}
+                Some(source) => self.load_source(source, lines),
+                None => self.load_own(lines),
+            }
+        }
+
+        let end = chunk.words.end.min(self.words);
+        let len = (end - chunk.words.start) * board.planes;
+        let first = if reversed { chunk.instructions.len() - len } else { 0 };
+        self.follow(chunk, first..first + len);
+
+        // A line is stored once all its words are solved.
+        let lines = match reversed {
+            true => chunk.words.start.div_ceil(LINE_WORDS)..usize::MAX,
+            false if end == self.words => 0..end.div_ceil(LINE_WORDS),
+            false => 0..end / LINE_WORDS,
+        };
+        let lines = advance(&mut self.stored, lines, reversed);
+        self.store(lines);
+    }
+
+    fn load_source(&mut self, source: usize, lines: Range<usize>) {
+        let Routine { programs, level, .. } = self.routine;
+        for plane in 0..programs.plan.board.planes {
+            let blocks = self.lanes.sources[source].map(|block| block.plane(plane));
+            let ring = programs.layout.ring(1 + source, plane);
+            let lanes = self.lanes.blocks.len();
+            dispatch!(*level, simd => stages::load(simd, &blocks, lanes, 0, lines.clone(), &mut self.sheets, ring));
+        }
+    }
+
+    /// Loads the OR of the aligned children.
+    fn load_own(&mut self, lines: Range<usize>) {
+        let &Routine { ref programs, level, spans, .. } = self.routine;
+        let board = programs.plan.board;
+        let numbers = lines.start / spans.lines..lines.end.div_ceil(spans.lines);
+        for turn in 0..numbers.len() {
+            let span = if board.geometry.shape.reversed { numbers.end - 1 - turn } else { numbers.start + turn };
+            let first = span * spans.lines;
+            if self.span.replace(span) != Some(span) {
+                self.gather(first);
+            }
+            let lines = lines.start.max(first)..lines.end.min(first + spans.lines);
+            for (plane, gathered) in self.gathered.chunks(LANES * spans.stride).enumerate() {
+                let blocks = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
+                let ring = programs.layout.ring(0, plane);
+                let lanes = self.lanes.blocks.len();
+                dispatch!(level, simd => stages::load(simd, &blocks, lanes, first, lines.clone(), &mut self.sheets, ring));
+            }
+        }
+        // No instruction clears the words beyond the largest block, which are stored as padding or read as children.
+        if lines.end * LINE_WORDS >= self.words {
+            let beyond = self.words..self.ends[0].end.max(lines.end * LINE_WORDS);
+            for plane in 0..board.planes {
+                self.sheets.clear(programs.layout.ring(0, plane), beyond.clone());
+            }
+        }
+    }
+
+    /// Gathers the span that begins at the line `first`.
+    fn gather(&mut self, first: usize) {
+        let &Routine { ref programs, level, spans, .. } = self.routine;
+        let board = programs.plan.board;
+        for (plane, gathered) in self.gathered.chunks_mut(LANES * spans.stride).enumerate() {
+            let turned = (plane + 1) % board.planes;
+            for (index, (lane, out)) in self.lanes.blocks.iter().zip(gathered.chunks_mut(spans.stride)).enumerate() {
+                let out = &mut out[..lane.plane_lines.saturating_sub(first).min(spans.lines)];
+                if out.is_empty() {
+                    break;
+                }
+                dispatch!(level, simd => stages::gather(simd, self.lanes, index, turned, first, out, &mut self.aligned));
+                if lane.has_end
+                    && let Some(line) = out.get_mut((board.end.word / LINE_WORDS).wrapping_sub(first))
+                {
+                    line.0[board.end.word % LINE_WORDS] |= board.end_bits[plane];
+                }
+            }
+        }
+    }
+
+    fn follow(&mut self, chunk: &Chunk, range: Range<usize>) {
+        let Routine { programs, level, .. } = self.routine;
+        let further = &chunk.further[range.start * programs.plan.further_steps()..];
+        let instructions = &chunk.instructions[range];
+        let Self { limits, sheets, .. } = self;
+        let shifts = &programs.shifts;
+        // SAFETY: the chunk and the sheets are both of the layout of these programs.
+        unsafe {
+            if self.lanes.blocks.len() > SIDE {
+                dispatch!(*level, simd => stages::follow::<_, u32x16<_>>(simd, instructions, further, shifts, limits, sheets))
+            } else {
+                dispatch!(*level, simd => stages::follow::<_, u32x8<_>>(simd, instructions, further, shifts, limits, sheets))
+            }
+        };
+    }
+
+    fn store(&mut self, lines: Range<usize>) {
+        let &Routine { ref programs, level, is_window_large, .. } = self.routine;
+        let Self { sheets, lanes, .. } = self;
+        for plane in 0..programs.plan.board.planes {
+            let ring = programs.layout.ring(0, plane);
+            let blocks = &mut lanes.blocks;
+            self.set_bits += dispatch!(level, simd => stages::store(simd, sheets, ring, lines.clone(), blocks, plane, is_window_large));
+        }
     }
 }

@@ -1,0 +1,246 @@
+//! The *program* of a class of blocks: an instruction for each word, which says where its children are in the sheets.
+//!
+//! All that depends on the shape of a block is worked out here, so the loop that follows the instructions has no
+//! branches. A smaller block of a class is the beginning of a larger one, so one program serves them all. Its beginning
+//! is kept, since most tiles need no more. A thread writes the rest anew for each tile that does.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::plan::{RowName, SPLIT_SLOTS, ShiftedStep, StepPlan, WHOLE_SLOTS};
+use super::sheets::{SheetLayout, SheetPlace};
+use crate::sweep::kernel::carry::{known_bits, running_parity};
+use crate::sweep::layout::{BlockSize, Shape, WORD_BITS};
+
+/// Two neighbouring words, of which one is shifted left and the other right.
+pub type WordPair = [SheetPlace; 2];
+
+/// How to solve one word of one plane. Any place that a step does not need is [`SheetPlace::ZERO`].
+#[derive(Clone, Copy)]
+pub struct Instruction {
+    /// It holds the OR of the aligned children, and then the result.
+    pub own: SheetPlace,
+    pub whole: [SheetPlace; WHOLE_SLOTS],
+    pub split: [WordPair; SPLIT_SLOTS],
+    /// The word's place in its plane. Smaller blocks end before it.
+    pub word: u32,
+    /// 1 if the instruction before solves the word to which the move inside the row leads, and else 0.
+    pub carries: u32,
+    /// The bits of no position, and the rest of what [`settle`](crate::sweep::kernel::carry::settle) takes.
+    pub unused: u32,
+    pub known: u32,
+    pub parity: u32,
+}
+
+/// Consecutive rows that are solved between two turns of loading and storing.
+#[derive(Clone, Default)]
+pub struct Chunk {
+    /// Their words in a plane.
+    pub words: Range<usize>,
+    /// By sheet: the words that they read.
+    pub needs: Vec<Range<usize>>,
+    /// In the order of solving.
+    pub instructions: Vec<Instruction>,
+    /// By instruction: the children by the steps that have no slot.
+    pub further: Vec<WordPair>,
+}
+
+/// The rows at the end of a block, in the order of solving.
+pub struct Rows<'a> {
+    shape: &'a Shape,
+    next: Option<RowName>,
+    last: RowName,
+}
+
+impl Rows<'_> {
+    fn advance(&mut self) {
+        let Shape { s3, s4, reversed, .. } = *self.shape;
+        let after = |RowName { column, value }| match reversed {
+            false if value < column => RowName { column, value: value + s3 },
+            false => RowName { column: column + s4, value: (column + s4) % s3 },
+            true if value >= s3 => RowName { column, value: value - s3 },
+            true => RowName { column: column - s4, value: column - s4 },
+        };
+        self.next = self.next.filter(|&row| row != self.last).map(after);
+    }
+}
+
+pub struct Programs<'a> {
+    pub plan: StepPlan<'a>,
+    pub layout: SheetLayout,
+    /// For each step with two words, how far they are shifted.
+    pub shifts: Vec<[u32; 2]>,
+    chunk_words: usize,
+    modulus: usize,
+    /// The programs of blocks with a smaller r than this are kept, by class.
+    first_unkept: usize,
+    kept: Vec<OnceLock<Vec<Chunk>>>,
+    /// By plane and word of a row: the running parity of the changes of camp.
+    parities: Vec<Vec<u32>>,
+}
+
+impl<'a> Programs<'a> {
+    /// It keeps at most `kept_words` instructions.
+    pub fn new(plan: StepPlan<'a>, layout: SheetLayout, chunk_words: usize, kept_words: usize) -> Self {
+        let board = plan.board;
+        let shape = &board.geometry.shape;
+        let modulus = shape.class_modulus(board.geometry.order.block);
+        let classes = modulus.min(board.n + 1);
+        let is_kept = |&words: &usize| words * board.planes * classes <= kept_words;
+        let first_unkept = shape.plane_words[..=board.n].partition_point(is_kept);
+
+        let shifts_of = |shifted: &ShiftedStep| {
+            let rest = (WORD_BITS as u32 - shifted.bits) % WORD_BITS as u32;
+            if shape.reversed { [rest, shifted.bits] } else { [shifted.bits, rest] }
+        };
+        let mut shifts: Vec<_> = plan.shifted[plan.whole_steps..].iter().map(shifts_of).collect();
+        shifts.resize(SPLIT_SLOTS + plan.further_steps(), [0; 2]);
+        let parities_along = |changes: &Vec<u32>| changes.iter().copied().map(running_parity).collect();
+        Self {
+            layout,
+            shifts,
+            chunk_words,
+            modulus,
+            first_unkept,
+            kept: (0..classes.min(first_unkept)).map(|_| OnceLock::new()).collect(),
+            parities: board.camp_changes.iter().map(parities_along).collect(),
+            plan,
+        }
+    }
+
+    /// The kept chunks of the class of `r`, which may go beyond its block, and the rows of the block that they lack.
+    pub fn of(&self, r: usize) -> (&[Chunk], Rows<'a>) {
+        let class = r % self.modulus;
+        let Some(kept) = self.kept.get(class) else { return (&[], self.rows(class, r)) };
+        let last_kept = class + (self.first_unkept - 1 - class) / self.modulus * self.modulus;
+        let chunks = kept.get_or_init(|| {
+            let mut rows = self.rows(class, last_kept);
+            let mut chunk = Chunk::default();
+            std::iter::from_fn(|| self.write(&mut rows, &mut chunk).then(|| chunk.clone())).collect()
+        });
+        (chunks, self.rows(last_kept + self.modulus, r))
+    }
+
+    /// The rows that the blocks from `least` to `r` add to the one before.
+    fn rows(&self, least: usize, r: usize) -> Rows<'a> {
+        let geometry = &*self.plan.board.geometry;
+        let shape = &geometry.shape;
+        let first = match geometry.order.block {
+            BlockSize::Pyramid => RowName { column: least, value: least % shape.s3 },
+            BlockSize::Column => RowName { column: r, value: least },
+        };
+        let end = RowName { column: r, value: r };
+        let [next, last] = if shape.reversed { [end, first] } else { [first, end] };
+        Rows { shape, next: (least <= r).then_some(next), last }
+    }
+
+    /// Sets `needs` to the words that a row reads in each sheet, and `children` to those of each shifted step.
+    #[inline]
+    pub fn find_needs(&self, row: RowName, needs: &mut Vec<Range<usize>>, children: &mut Vec<Range<usize>>) {
+        const NOTHING: Range<usize> = Range { start: usize::MAX, end: 0 };
+        needs.clear();
+        needs.push(self.plan.words_of(row));
+        needs.resize(1 + self.plan.sources.len(), NOTHING);
+        children.clear();
+        for shifted in &self.plan.shifted {
+            let words = self.plan.child_words(row, shifted);
+            widen(&mut needs[shifted.sheet], &words);
+            children.push(words);
+        }
+    }
+
+    /// Makes `chunk` of the next `rows`, unless there are none.
+    pub fn write(&self, rows: &mut Rows, chunk: &mut Chunk) -> bool {
+        let Some(first) = rows.next else { return false };
+        let mut children = Vec::with_capacity(self.plan.shifted.len());
+        self.find_needs(first, &mut chunk.needs, &mut children);
+        let mut needs = chunk.needs.clone();
+        let room: Vec<usize> = needs.iter().map(|need| need.len() + self.chunk_words).collect();
+        chunk.words = self.plan.words_of(first);
+        chunk.instructions.clear();
+        chunk.further.clear();
+        while let Some(row) = rows.next {
+            self.find_needs(row, &mut needs, &mut children);
+            for (need, earlier) in needs.iter_mut().zip(&chunk.needs) {
+                widen(need, earlier);
+            }
+            if needs.iter().zip(&room).any(|(need, &room)| need.len() > room) {
+                break;
+            }
+            std::mem::swap(&mut chunk.needs, &mut needs);
+            widen(&mut chunk.words, &self.plan.words_of(row));
+            for plane in 0..self.plan.board.planes {
+                self.write_row(row, plane, &children, chunk);
+            }
+            rows.advance();
+        }
+        true
+    }
+
+    /// Adds the instructions for one plane of a row, whose `children` by each shifted step are these words.
+    #[inline]
+    fn write_row(&self, row: RowName, plane: usize, children: &[Range<usize>], chunk: &mut Chunk) {
+        let plan = &self.plan;
+        let shape = &plan.board.geometry.shape;
+        let words = plan.words_of(row);
+        let last = words.len() - 1;
+        // The move inside the row must lead to a word that is solved already.
+        let first_solved = if shape.reversed { 0 } else { last };
+
+        let in_last = shape.unused_bits(row.value, last);
+        let parities = &self.parities[plane][..=last];
+        let first = chunk.instructions.len();
+        chunk.instructions.extend(self.layout.ring(0, plane).places(words.clone()).zip(parities).enumerate().map(
+            |(word, (own, &parity))| {
+                let unused = if word == last { in_last } else { 0 };
+                Instruction {
+                    own,
+                    whole: [SheetPlace::ZERO; WHOLE_SLOTS],
+                    split: [[SheetPlace::ZERO; 2]; SPLIT_SLOTS],
+                    word: (words.start + word) as u32,
+                    carries: u32::from(word != first_solved),
+                    unused,
+                    known: known_bits(parity, unused),
+                    parity,
+                }
+            },
+        ));
+        let instructions = &mut chunk.instructions[first..];
+        let further_steps = plan.further_steps();
+        chunk.further.resize((first + words.len()) * further_steps, [SheetPlace::ZERO; 2]);
+        let further = &mut chunk.further[first * further_steps..];
+
+        for (index, (shifted, child)) in plan.shifted.iter().zip(children).enumerate() {
+            let turned = plane + shifted.turn;
+            let ring = self.layout.ring(shifted.sheet, turned.checked_sub(plan.board.planes).unwrap_or(turned));
+            // The word that has the child of a word's first count, and the word after it.
+            for beyond in 0..=usize::from(shifted.bits > 0) {
+                let ahead = shifted.words + beyond as isize;
+                let skipped = (-ahead).max(0) as usize;
+                let places = ring.places((child.start + ahead.max(0) as usize).min(child.end)..child.end);
+                let own = instructions.get_mut(skipped..).unwrap_or_default().iter_mut().zip(places);
+                let side = beyond ^ usize::from(shape.reversed);
+                match index.checked_sub(plan.whole_steps) {
+                    None => own.for_each(|(instruction, place)| instruction.whole[index] = place),
+                    Some(slot @ ..SPLIT_SLOTS) => {
+                        own.for_each(|(instruction, place)| instruction.split[slot][side] = place)
+                    }
+                    Some(slot) => {
+                        for (word, (_, place)) in (skipped..).zip(own) {
+                            let turn = word.abs_diff(first_solved);
+                            further[turn * further_steps + slot - SPLIT_SLOTS][side] = place;
+                        }
+                    }
+                }
+            }
+        }
+        if !shape.reversed {
+            instructions.reverse();
+        }
+    }
+}
+
+#[inline]
+fn widen(range: &mut Range<usize>, other: &Range<usize>) {
+    *range = range.start.min(other.start)..range.end.max(other.end);
+}

@@ -1,0 +1,203 @@
+//! The four loops in which the kernel spends its time. Each is inlined into a caller that is compiled for the widest
+//! vectors that this CPU has.
+
+use std::ops::Range;
+
+use fearless_simd::{prelude::*, u8x32, u32x8, u32x16};
+
+use super::lanes::{Lane, Lanes};
+use super::line::{CacheLine, LANES, LINE_WORDS, end_streaming, prefetch};
+use super::links::SolvedBlocks;
+use super::plan::SPLIT_SLOTS;
+use super::program::{Instruction, WordPair};
+use super::sheets::{Ring, Sheets};
+use super::transpose::{SIDE, transpose};
+use crate::prefetch::to_first_level;
+use crate::sweep::kernel::carry::settle;
+
+/// The lines that are ORed together in registers.
+const RUN: usize = 4;
+/// How many lines before it is needed a line is asked for: from memory when gathering, and from a cache when loading.
+const GATHER_LEAD: usize = 6;
+const LOAD_LEAD: usize = 2;
+
+/// Sets `out` to the OR of the aligned children of one lane, from the line `first` of their `plane` on.
+///
+/// This is where the kernel waits for memory, so it also asks for the same lines of the lane's sources, and for the
+/// first lines that the next lane needs. `children` is scratch.
+#[inline(always)]
+pub fn gather<'w, S: Simd>(
+    simd: S,
+    lanes: &Lanes<'w>,
+    lane: usize,
+    plane: usize,
+    first: usize,
+    out: &mut [CacheLine],
+    children: &mut Vec<&'w [CacheLine]>,
+) {
+    let from_first = |block: &SolvedBlocks<'w>| block.plane(plane).get(first..).unwrap_or_default();
+    if let Some(next) = lanes.blocks.get(lane + 1) {
+        for child in &lanes.aligned[next.aligned.clone()] {
+            from_first(child).iter().take(GATHER_LEAD).for_each(prefetch);
+        }
+    }
+    children.clear();
+    children.extend(lanes.aligned[lanes.blocks[lane].aligned.clone()].iter().map(from_first));
+    let aligned = children.len();
+    children.extend(lanes.sources.iter().map(|source| from_first(&source[lane])));
+    let (aligned, sources) = children.split_at(aligned);
+    let prefetch_run = |lines: &[CacheLine], at: usize| {
+        if let Some(run) = lines.get(at..).and_then(<[CacheLine]>::first_chunk::<RUN>) {
+            run.iter().for_each(prefetch);
+        }
+    };
+
+    let zero = u32x16::splat(simd, 0);
+    let in_runs = aligned.iter().fold(out.len(), |least, child| least.min(child.len())) / RUN * RUN;
+    for at in (0..in_runs).step_by(RUN) {
+        let mut any = [zero; RUN];
+        for child in aligned {
+            for (any, line) in any.iter_mut().zip(&child[at..at + RUN]) {
+                *any |= line.load(simd);
+            }
+            prefetch_run(child, at + GATHER_LEAD);
+        }
+        for (line, any) in out[at..at + RUN].iter_mut().zip(any) {
+            line.store(any);
+        }
+        for source in sources {
+            prefetch_run(source, at);
+        }
+    }
+    for (at, line) in out.iter_mut().enumerate().skip(in_runs) {
+        let mut any = zero;
+        for child in aligned {
+            any |= child.get(at).unwrap_or(&CacheLine::ZERO).load(simd);
+        }
+        line.store(any);
+        sources.iter().filter_map(|source| source.get(at)).for_each(prefetch);
+    }
+}
+
+/// Transposes `lines` of the first `lanes` blocks into a ring. `blocks` begin at the line `first`, and count as zeros
+/// where they end.
+#[inline(always)]
+pub fn load<S: Simd>(
+    simd: S,
+    blocks: &[&[CacheLine]; LANES],
+    lanes: usize,
+    first: usize,
+    lines: Range<usize>,
+    sheets: &mut Sheets,
+    ring: Ring,
+) {
+    for line in lines {
+        let square = sheets.square(ring, line);
+        for (half, blocks) in blocks.as_chunks::<SIDE>().0.iter().take(lanes.div_ceil(SIDE)).enumerate() {
+            let mut from = [&CacheLine::ZERO; SIDE];
+            for (from, block) in from.iter_mut().zip(blocks) {
+                *from = block.get(line - first).unwrap_or(&CacheLine::ZERO);
+                to_first_level(std::ptr::from_ref(*from).wrapping_add(LOAD_LEAD));
+            }
+            for part in 0..LINE_WORDS / SIDE {
+                let words = transpose(simd, from, part);
+                for word in 0..SIDE {
+                    words[word].store_array(square[part * SIDE + word].half_mut(half));
+                }
+            }
+        }
+    }
+}
+
+/// Transposes `lines` of a ring back into a `plane` of those `blocks` that have them. Returns the bits set.
+#[inline(always)]
+pub fn store<S: Simd>(
+    simd: S,
+    sheets: &mut Sheets,
+    ring: Ring,
+    lines: Range<usize>,
+    blocks: &mut [Lane],
+    plane: usize,
+    past_caches: bool,
+) -> u64 {
+    let mut set_bits = u32x8::splat(simd, 0);
+    for (half, blocks) in blocks.chunks_mut(SIDE).enumerate() {
+        let mut planes: [&mut [CacheLine]; SIDE] = Default::default();
+        for (lines, block) in planes.iter_mut().zip(blocks) {
+            *lines = block.plane_mut(plane);
+        }
+        for line in lines.clone() {
+            let square = sheets.square(ring, line);
+            let first = transpose(simd, std::array::from_fn(|word| &square[word]), half);
+            let second = transpose(simd, std::array::from_fn(|word| &square[SIDE + word]), half);
+            set_bits += count_ones(simd, &first, &second);
+            for lane in 0..SIDE {
+                let Some(to) = planes[lane].get_mut(line) else { break };
+                let words = first[lane].combine(second[lane]);
+                if past_caches {
+                    // SAFETY: each line is stored once, and streaming ends below.
+                    unsafe { to.stream(words) };
+                } else {
+                    to.store(words);
+                }
+            }
+        }
+    }
+    if past_caches {
+        end_streaming();
+    }
+    set_bits.as_slice().iter().map(|&bits| u64::from(bits)).sum()
+}
+
+/// The bits set in each lane of 16 vectors. They are added up by bytes, none of which can pass 128.
+#[inline(always)]
+fn count_ones<S: Simd>(simd: S, first: &[u32x8<S>; SIDE], second: &[u32x8<S>; SIDE]) -> u32x8<S> {
+    let mut by_byte = u8x32::splat(simd, 0);
+    for lane in 0..SIDE {
+        by_byte += first[lane].to_bytes().count_ones() + second[lane].to_bytes().count_ones();
+    }
+    let bytes: u32x8<S> = by_byte.bitcast();
+    let pairs = (bytes & 0x00ff_00ff) + (bytes >> 8 & 0x00ff_00ff);
+    (pairs & 0xffff) + (pairs >> 16)
+}
+
+/// Follows `instructions` in the first `V::LEN` lanes, each of which has only the words below its entry of `limits`.
+///
+/// # Safety
+/// The instructions, their `further` children and the sheets must be of one layout.
+#[inline(always)]
+pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
+    simd: S,
+    instructions: &[Instruction],
+    further: &[WordPair],
+    shifts: &[[u32; 2]],
+    limits: &[u32; LANES],
+    sheets: &mut Sheets,
+) {
+    let (slot_shifts, further_shifts) = shifts.split_first_chunk::<SPLIT_SLOTS>().expect("every slot has a shift");
+    let slot_shifts = slot_shifts.map(|pair| pair.map(|by| by % u32::BITS));
+    // AVX2 compares only signed numbers.
+    let limits = V::from_slice(simd, &limits[..V::LEN]).cast_signed();
+    let zero = V::splat(simd, 0);
+    let mut further = further.iter();
+    let mut g = zero;
+    for instruction in instructions {
+        // SAFETY: the condition is the caller's.
+        let load = |place| unsafe { sheets.load::<S, V>(simd, place) };
+        let mut stops = load(instruction.own) | instruction.unused;
+        for place in instruction.whole {
+            stops |= load(place);
+        }
+        for (by, pair) in further_shifts.iter().zip(&mut further) {
+            stops |= load(pair[0]) << by[0] | load(pair[1]) >> by[1];
+        }
+        for (by, pair) in slot_shifts.iter().zip(&instruction.split) {
+            stops |= load(pair[0]) << by[0] | load(pair[1]) >> by[1];
+        }
+        stops |= g >> (u32::BITS - 1) & instruction.carries;
+        g = settle(stops, V::splat(simd, instruction.known), V::splat(simd, instruction.parity));
+        let is_in_block = limits.simd_gt(V::splat(simd, instruction.word).cast_signed());
+        // SAFETY: the condition is the caller's.
+        unsafe { sheets.store(instruction.own, is_in_block.select(g, zero)) };
+    }
+}
