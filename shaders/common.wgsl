@@ -1,4 +1,5 @@
-// Shared by every shader. Each declares its own `Args`, binds its buffers from 2 up, and ends with `report`.
+// Shared by every shader. Each declares its own `Args`, binds its buffers from 2 up, starts with
+// `begin_invocation` and ends with `report`.
 // The structures that the host shares are documented in `src/gpu/twins.rs`.
 //
 // `report` counts the invocations that ran to their end, and adds up two numbers from each. A workgroup first adds up
@@ -14,6 +15,7 @@ struct Launch {
     threads: u32,
     columns: u32,
     probe: u32,
+    first_thread: u32,
     @align(16) args: Args,
 }
 
@@ -25,6 +27,7 @@ struct TallySum {
 struct BatchTally {
     finished: TallySum,
     reported: array<TallySum, 2>,
+    nonces: atomic<u32>,
 }
 
 @group(0) @binding(0) var<uniform> launch: Launch;
@@ -39,9 +42,11 @@ struct HalvedSum {
 var<workgroup> workgroup_reported: array<HalvedSum, 2>;
 var<workgroup> workgroup_cut_short: atomic<u32>;
 
-// The number of an invocation. It has work only if that is below `launch.threads`.
-fn thread_index(group: vec3<u32>, local: u32) -> u32 {
-    return (group.y * launch.columns + group.x) * WORKGROUP + local;
+// Every invocation calls this first, and gets its number. It has work only if that is below `launch.threads`.
+fn begin_invocation(group: vec3<u32>, local: u32) -> u32 {
+    // Some drivers have every thread zero the workgroup's memory, and a late one would erase what an early one wrote.
+    workgroupBarrier();
+    return launch.first_thread + (group.y * launch.columns + group.x) * WORKGROUP + local;
 }
 
 // A driver that has run out of loop iterations cuts this loop short too.

@@ -37,7 +37,8 @@ fn load_game(game: u32) {
     load_counts(game);
 }
 
-fn store_game(game: u32) {
+fn store_game(game: u32, is_over: bool) {
+    states[state_index(OVER_ROW, game)] = u32(is_over);
     states[state_index(TURNS_ROW, game)] = turns;
     states[state_index(LENGTH_ROW, game)] = counted_turns;
     states[state_index(FIRST_GENERATOR_ROW, game)] = generator.s0;
@@ -116,7 +117,7 @@ fn narrowed(search: BitSearch, bits: u32, half: u32) -> BitSearch {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let game = thread_index(group, local);
+    let game = begin_invocation(group, local);
     var is_over = false;
     if game < launch.threads {
         load_game(game);
@@ -126,7 +127,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
         // A compiler that knew this for the same column would keep every address of `load_game` through the loop,
         // which doubles the registers.
-        store_game(game + launch.args.zero);
+        store_game(game + launch.args.zero, is_over);
     }
     report(local, u32(is_over), 0u);
 }

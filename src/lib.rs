@@ -53,6 +53,7 @@ compile_error!("zeckon needs a 64-bit little-endian machine");
 
 mod api;
 mod cluster;
+mod device;
 mod error;
 pub mod files;
 mod game;
@@ -79,6 +80,7 @@ pub use api::{
     Analyst, Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
     SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, VERSION, Verdict,
 };
+pub use device::Device;
 pub use error::{Error, Result};
 pub use game::{
     Condition, Counted, Game, Move, MoveInPlay, Position, PositionKind, Seating, Selection, Slice, Variant,
@@ -86,7 +88,7 @@ pub use game::{
 pub use gpu::AdapterInfo;
 pub use graph::{CensusBy, CensusClass};
 pub use lengths::{Measure, Method};
-pub use plan::{Device, Engine, LayerSize, Options, Profile, Stats};
+pub use plan::{Engine, LayerSize, Options, Profile, Stats};
 pub use run::Observer;
 pub use simulate::Strategy;
 pub use store::Shard;

@@ -1,9 +1,11 @@
 //! What every engine is handed besides its problem: a memory limit, and someone to report to.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::text::size;
 
@@ -40,13 +42,24 @@ pub struct Run<'a> {
     pub observer: &'a dyn Observer,
     /// Host bytes that the job's own data may take.
     pub memory: u64,
+    /// Whether a failure on one rank is to reach all others, which will then go on together without their GPUs.
+    pub shares_failures: bool,
+    /// Those that have had a part in the job, unless a checkpoint does not tell.
+    devices: Mutex<Option<BTreeSet<Device>>>,
     peak: AtomicU64,
     phases: Mutex<Vec<(&'static str, f64)>>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(observer: &'a dyn Observer, memory: u64) -> Self {
-        Self { observer, memory, peak: AtomicU64::new(0), phases: Mutex::default() }
+        Self {
+            observer,
+            memory,
+            shares_failures: false,
+            devices: Mutex::new(Some(BTreeSet::new())),
+            peak: AtomicU64::new(0),
+            phases: Mutex::default(),
+        }
     }
 
     #[cfg(test)]
@@ -71,6 +84,20 @@ impl<'a> Run<'a> {
         }
         self.peak.fetch_max(bytes, Relaxed);
         Ok(())
+    }
+
+    /// Notes that the job builds on work of these devices; None if they are not known.
+    pub fn credit(&self, more: Option<&[Device]>) {
+        let mut devices = self.devices.lock().expect("nothing panics while holding the lock");
+        match (&mut *devices, more) {
+            (Some(devices), Some(more)) => devices.extend(more),
+            _ => *devices = None,
+        }
+    }
+
+    /// All that were credited, the CPU first.
+    pub fn devices(&self) -> Option<Vec<Device>> {
+        self.devices.lock().expect("nothing panics while holding the lock").clone().map(Vec::from_iter)
     }
 
     /// The most bytes that were declared.

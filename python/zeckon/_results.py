@@ -28,6 +28,7 @@ class Solution(Answer):
     unchecked: str | None = None
     engine: str
     device: str
+    devices: str | None
     threads: int | None
     seconds: float
 
@@ -96,6 +97,7 @@ class Distribution(Answer):
     kolmogorov: float | None = None
     win_probability: list[float] | None = None
     device: str
+    devices: str | None
     seconds: float
     histogram: Results[Bin] | None = None
 
@@ -121,6 +123,7 @@ class Sample(Answer):
     kolmogorov: float | None
     win_probability: list[float] | None
     device: str
+    devices: str | None
     seconds: float
     histogram: Results[Bin]
 

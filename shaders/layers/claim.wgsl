@@ -43,7 +43,7 @@ fn store_marks(first_slot: u32, word: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let slot = thread_index(group, local);
+    let slot = begin_invocation(group, local);
     let own = range_of(slot);
     let range = ranges[own];
     let index = slot - range.first_slot;

@@ -61,7 +61,7 @@ fn write_word(first: u32, played: u32, word: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let index = thread_index(group, local);
+    let index = begin_invocation(group, local);
     let claimed = claims[launch.args.total_at];
     let len = select(0u, claimed, claimed <= launch.args.room);
     var ascends = false;

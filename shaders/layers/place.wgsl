@@ -67,7 +67,7 @@ fn place(own: SlotRange, index: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let slot = thread_index(group, local);
+    let slot = begin_invocation(group, local);
     let own = range_of(slot);
     let index = slot - ranges[own].first_slot;
     let has_key = slot < launch.threads && has_claimed(slot);

@@ -14,7 +14,7 @@ var<workgroup> sums: array<u32, WORKGROUP>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let thread = thread_index(group, local);
+    let thread = begin_invocation(group, local);
     var own = 0u;
     if thread < launch.threads {
         own = numbers[launch.args.first + thread];

@@ -63,7 +63,7 @@ fn term(node: ListedNode, index: u32, cell: u32) -> Cell {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let thread = thread_index(group, local);
+    let thread = begin_invocation(group, local);
     if thread < launch.threads {
         let node = nodes[thread / TEAM];
         for (var cell = thread % TEAM; cell < width(node.band); cell += TEAM) {

@@ -104,7 +104,7 @@ fn link(thread: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let thread = thread_index(group, local);
+    let thread = begin_invocation(group, local);
     if thread < launch.threads {
         link(thread);
     }

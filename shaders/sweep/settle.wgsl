@@ -10,10 +10,8 @@ struct Row {
     value: u32,
 }
 
-struct Counts {
-    positions: u32,
-    set_bits: u32,
-}
+// The bits of positions that are clear, and those that are set. The host knows what they must add up to.
+alias Counts = vec2<u32>;
 
 // By word of a row, modulo PLANES, and plane: the running parity of the changes of camp.
 @group(0) @binding(5) var<storage, read> parities: array<u32>;
@@ -90,16 +88,17 @@ fn parity_of(row: Row, word: u32) -> u32 {
 struct Progress {
     // G at the child, by the move inside the row, of the next word's bit 0.
     carry: u32,
-    set_bits: u32,
+    counts: Counts,
 }
 
 // Settles a word, if the row has it.
 fn settle_word(job: GroupJob, row: Row, own: Span, word: u32, any: u32, before: Progress) -> Progress {
-    let g = settle(any | before.carry, parity_of(row, word), unused_bits(row.value, word));
+    let unused = unused_bits(row.value, word);
+    let g = settle(any | before.carry, parity_of(row, word), unused);
     if word < own.words {
         own_page[own.at + word * job.blocks] = g;
     }
-    return Progress(g >> 31u, before.set_bits + countOneBits(g));
+    return Progress(g >> 31u, before.counts + countOneBits(vec2(~g & ~unused, g)));
 }
 
 // Settles the two or four words that come after `done` others.
@@ -117,8 +116,7 @@ fn settle_run(job: GroupJob, row: Row, own: Span, done: u32, is_four: bool, befo
     return progress;
 }
 
-// Returns the bits set.
-fn settle_row(job: GroupJob, row: Row) -> u32 {
+fn settle_row(job: GroupJob, row: Row) -> Counts {
     let own = span_of(job, row);
     var progress = Progress();
     var done = 0u;
@@ -128,7 +126,7 @@ fn settle_row(job: GroupJob, row: Row) -> u32 {
     if done < own.words {
         progress = settle_run(job, row, own, done, false, progress);
     }
-    return progress.set_bits;
+    return progress.counts;
 }
 
 // Of the values `term` apart up to `top`, the one that is solved at this turn: children come first.
@@ -146,9 +144,8 @@ fn settle_block(thread: u32) -> Counts {
         let end_row = min(launch.args.end_row, column / S3 + 1u);
         for (var row_turn = launch.args.first_row; row_turn < end_row; row_turn++) {
             let row = at_turn(column, S3, row_turn);
-            counts.positions += row / S2 + 1u;
             for (var plane = 0u; plane < PLANES; plane++) {
-                counts.set_bits += settle_row(job, Row(block, plane, column, row));
+                counts += settle_row(job, Row(block, plane, column, row));
             }
         }
     }
@@ -157,10 +154,10 @@ fn settle_block(thread: u32) -> Counts {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let thread = thread_index(group, local);
+    let thread = begin_invocation(group, local);
     var counts = Counts();
     if thread < launch.threads {
         counts = settle_block(thread);
     }
-    report(local, counts.positions, counts.set_bits);
+    report(local, counts.x, counts.y);
 }

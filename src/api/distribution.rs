@@ -2,9 +2,10 @@
 
 use super::request::Request;
 use super::solution::VERSION;
+use crate::device::Device;
 use crate::game::{Counted, Side};
 use crate::lengths::{Frequency, Lengths};
-use crate::plan::{Cost, Device, Profile};
+use crate::plan::{Cost, Profile};
 use crate::simulate::Strategy;
 
 /// The answer to [`Solver::lengths`](crate::Solver::lengths) and [`Solver::simulate`](crate::Solver::simulate).
@@ -34,8 +35,10 @@ pub struct Distribution {
     pub games: Option<String>,
     /// For [`Method::Float`](crate::Method::Float), a bound on the relative error of every probability.
     pub relative_error: Option<f64>,
-    /// The device that the kernels ran on.
+    /// The device that finished it.
     pub device: Device,
+    /// All that had a part in it, through a checkpoint or as other ranks; `None` if a checkpoint did not record them.
+    pub devices: Option<Vec<Device>>,
     /// Wall time, without device start-up.
     pub seconds: f64,
     /// Where the time and memory went. It is empty for a result from a checkpoint.
@@ -141,6 +144,7 @@ impl Distribution {
             games: lengths.games.map(|games| games.to_string()),
             relative_error: lengths.relative_error,
             device: cost.device,
+            devices: cost.devices,
             seconds: cost.seconds,
             profile: cost.profile,
             version: VERSION.into(),

@@ -7,12 +7,18 @@ use serde_json::Value;
 
 use super::distribution::{Bin, Distribution};
 use super::solution::Solution;
+use crate::device::Device;
 use crate::plan::{self, Engine, Profile, Stats};
 
 /// A result that a checkpoint can hold.
 pub trait Recorded: Sized {
     fn to_record(&self) -> Value;
     fn from_record(record: &Value) -> Option<Self>;
+}
+
+/// The devices of a record that lists them; None if they cannot be read.
+fn devices_in(list: Option<&str>) -> Option<Option<Vec<Device>>> {
+    list.map(|list| list.split(',').map(str::parse).collect()).transpose().ok()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,7 +30,9 @@ struct StoredSolution {
     moves: String,
     losing_positions: Option<String>,
     engine: String,
-    device: String,
+    device: Device,
+    /// Versions 1 and 2 have none.
+    devices: Option<String>,
     seconds: f64,
     shortest: Option<u64>,
     longest: Option<u64>,
@@ -69,7 +77,8 @@ impl Recorded for Solution {
             moves: self.moves.to_string(),
             losing_positions: self.losing_positions.map(|count| count.to_string()),
             engine: self.engine.to_string(),
-            device: self.device.to_string(),
+            device: self.device,
+            devices: self.devices.as_deref().map(Device::list),
             seconds: self.seconds,
             shortest: self.stats.map(|stats| stats.shortest),
             longest: self.stats.map(|stats| stats.longest),
@@ -99,7 +108,8 @@ impl Recorded for Solution {
             terminal_positions,
             stats: stored.stats(),
             engine,
-            device: stored.device.parse().ok()?,
+            device: stored.device,
+            devices: devices_in(stored.devices.as_deref())?,
             threads: stored.threads,
             seconds: stored.seconds,
             unchecked: stored.unchecked(engine)?,
@@ -122,7 +132,9 @@ struct StoredDistribution {
     skewness: Option<f64>,
     excess_kurtosis: Option<f64>,
     win_probability: Vec<f64>,
-    device: String,
+    device: Device,
+    /// Versions 1 and 2 have none.
+    devices: Option<String>,
     seconds: f64,
     #[serde(default)]
     histogram: Vec<StoredBin>,
@@ -162,7 +174,8 @@ impl Recorded for Distribution {
             skewness: self.skewness,
             excess_kurtosis: self.excess_kurtosis,
             win_probability: self.win_probability.clone(),
-            device: self.device.to_string(),
+            device: self.device,
+            devices: self.devices.as_deref().map(Device::list),
             seconds: self.seconds,
             histogram: self.histogram.iter().cloned().map(StoredBin::from).collect(),
         };
@@ -182,7 +195,8 @@ impl Recorded for Distribution {
             histogram: stored.histogram.into_iter().map(StoredBin::restored).collect(),
             games: stored.games,
             relative_error: stored.relative_error,
-            device: stored.device.parse().ok()?,
+            device: stored.device,
+            devices: devices_in(stored.devices.as_deref())?,
             seconds: stored.seconds,
             profile: Profile::default(),
             version: stored.version,

@@ -1,7 +1,8 @@
 //! Who wins.
 
+use crate::device::Device;
 use crate::game::Side;
-use crate::plan::{Answer, Device, Engine, Profile, Stats};
+use crate::plan::{Answer, Engine, Profile, Stats};
 
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -24,8 +25,10 @@ pub struct Solution {
     pub stats: Option<Stats>,
     /// The engine that answered.
     pub engine: Engine,
-    /// The device that it ran on.
+    /// The device that finished it.
     pub device: Device,
+    /// All that had a part in it, through a checkpoint or as other ranks; `None` if a checkpoint did not record them.
+    pub devices: Option<Vec<Device>>,
     /// The solver's threads; `None` for a result from a checkpoint that did not record them.
     pub threads: Option<usize>,
     /// Wall time, without device start-up or a double check.
@@ -53,6 +56,7 @@ impl Solution {
             stats: findings.stats,
             engine,
             device: cost.device,
+            devices: cost.devices,
             threads: Some(threads),
             seconds: cost.seconds,
             checked_by,

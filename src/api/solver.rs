@@ -18,7 +18,7 @@ use crate::strategy::Situation;
 /// Answers requests. It keeps its threads and its GPU between them.
 pub struct Solver {
     pub(super) machine: Machine,
-    observer: Arc<dyn Observer>,
+    pub(super) observer: Arc<dyn Observer>,
 }
 
 /// One of the things that a [`Solver`] does with a request.

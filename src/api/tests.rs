@@ -1,5 +1,6 @@
 mod analysts;
 mod censuses;
+mod faults;
 mod lists;
 mod rows;
 mod trials;

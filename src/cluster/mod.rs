@@ -2,12 +2,14 @@
 //!
 //! An engine sees them as [`Peers`]: a process that is [`Alone`], the ranks of MPI, or threads in a test.
 
+mod ending;
 mod peers;
 #[cfg(test)]
 pub mod testing;
 #[cfg(feature = "mpi")]
 mod world;
 
+pub use ending::end_together;
 pub use peers::{Alone, Peers};
 #[cfg(feature = "mpi")]
 pub use world::World;

@@ -3,7 +3,7 @@
 /// The processes that share a job, its *ranks*, seen from one of them.
 ///
 /// Every rank must make the same requests in the same order. A *collective* method returns only when all ranks have
-/// called it. A rank that fails ends them all, so no method returns an error.
+/// called it. A rank that cannot go on ends them all, so no method returns an error.
 pub trait Peers: Send + Sync {
     /// This rank's number, from 0. Rank 0 leads: it alone records results in a checkpoint.
     fn rank(&self) -> usize;

@@ -1,7 +1,7 @@
 //! Ranks as threads. Their sends wait for the receiver, so a schedule that could deadlock under MPI does so here.
 
-use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 
 use super::peers::Peers;
 
@@ -65,9 +65,15 @@ fn connected(ranks: usize) -> Vec<ThreadPeers> {
 
 /// The result of `job` on each of `ranks` ranks.
 pub fn together<T: Send>(ranks: usize, job: impl Fn(&dyn Peers) -> T + Sync) -> Vec<T> {
+    together_sharing(ranks, |peers| job(&*peers))
+}
+
+/// The same, for a job that keeps its peers.
+pub fn together_sharing<T: Send>(ranks: usize, job: impl Fn(Arc<dyn Peers>) -> T + Sync) -> Vec<T> {
     std::thread::scope(|scope| {
         let job = &job;
-        let threads: Vec<_> = connected(ranks).into_iter().map(|peers| scope.spawn(move || job(&peers))).collect();
+        let threads: Vec<_> =
+            connected(ranks).into_iter().map(|peers| scope.spawn(move || job(Arc::new(peers)))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
 }

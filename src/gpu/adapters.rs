@@ -83,14 +83,21 @@ pub fn adapters() -> Vec<Adapter> {
     handles.into_iter().enumerate().map(|(index, handle)| Adapter::new(index, handle)).collect()
 }
 
-/// What to install, if this machine has an NVIDIA card that is not among its `adapters`.
+/// What to do, if this machine has a card that is not among its `adapters`.
 pub fn missing_driver(adapters: &[Adapter]) -> Option<&'static str> {
-    let vendors: Vec<u32> = adapters.iter().map(|adapter| adapter.info.vendor).collect();
-    nvidia_advice(Path::new("/dev"), &vendors)
+    let cards = adapters.iter().filter(|adapter| !adapter.info.software);
+    let vendors: Vec<u32> = cards.map(|adapter| adapter.info.vendor).collect();
+    advice(Path::new("/dev"), &vendors)
 }
 
 /// CUDA works without Vulkan, so on a machine for computing the card is often there and the adapter is not.
-fn nvidia_advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
+fn advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
+    if device_files.join("dxg").exists() && vendors.is_empty() {
+        return Some(
+            "this is WSL2, which has no conformant Vulkan driver for the card: run zeckon on Windows itself, or install \
+             Mesa's Dozen driver and set WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER=1",
+        );
+    }
     let is_hidden = device_files.join("nvidiactl").exists() && !vendors.contains(&NVIDIA);
     is_hidden.then_some(
         "this machine has an NVIDIA card, but no Vulkan driver for it: install the Vulkan loader (libvulkan1) and the \
@@ -107,11 +114,19 @@ mod tests {
     fn an_nvidia_card_without_an_adapter_gets_advice() {
         const INTEL: u32 = 0x8086;
         let device_files = tempfile::tempdir().unwrap();
-        let advice = |vendors: &[u32]| nvidia_advice(device_files.path(), vendors);
+        let advice = |vendors: &[u32]| advice(device_files.path(), vendors);
         assert_eq!(advice(&[]), None);
         std::fs::write(device_files.path().join("nvidiactl"), "").unwrap();
         assert!(advice(&[]).is_some_and(|advice| advice.contains("libnvidia-gl")));
         assert_eq!(advice(&[INTEL]), advice(&[]));
         assert_eq!(advice(&[INTEL, NVIDIA]), None);
+    }
+
+    #[test]
+    fn wsl_without_an_adapter_gets_advice() {
+        let device_files = tempfile::tempdir().unwrap();
+        std::fs::write(device_files.path().join("dxg"), "").unwrap();
+        assert!(advice(device_files.path(), &[]).is_some_and(|advice| advice.contains("WSL2")));
+        assert_eq!(advice(device_files.path(), &[NVIDIA]), None);
     }
 }

@@ -1,14 +1,26 @@
 //! Dispatches and copies that go to the device together, and the proof that they all ran.
+//!
+//! Each submission ends by adding a fresh number, its *nonce*, to a tally on the device. The nonce goes up with the
+//! submission's uploads, and the tally comes back behind the words that a trip reads. So if an upload, a submission or
+//! a read-back is lost, the sum is wrong.
 
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::buffer::{Buffer, Span, bytes_of};
-use super::device::Gpu;
+use super::connection::Connection;
+use super::limits::Limits;
+use super::pace::Pace;
 use super::pipeline::Pipeline;
 use super::staging::{Cargo, Landed, Voyage};
 use super::twins::{BatchTally, Launch, TallySum};
 use super::wgsl::WORKGROUP;
 use crate::error::Result;
+
+const STAMP: &str = include_str!("../../shaders/stamp.wgsl");
 
 /// The most dispatches in one submission.
 const MAX_PENDING: usize = 64;
@@ -25,9 +37,8 @@ struct WorkgroupGrid {
 }
 
 impl WorkgroupGrid {
-    /// The grid for `threads` > 0 that has the fewest rows, and then the fewest columns.
-    fn covering(threads: u32, max_columns: u32) -> Self {
-        let workgroups = threads.div_ceil(WORKGROUP as u32);
+    /// The grid for `workgroups` > 0 that has the fewest rows, and then the fewest columns.
+    fn covering(workgroups: u32, max_columns: u32) -> Self {
         let rows = workgroups.div_ceil(max_columns);
         Self { rows, columns: workgroups.div_ceil(rows) }
     }
@@ -35,6 +46,18 @@ impl WorkgroupGrid {
     fn invocations(self) -> u64 {
         u64::from(self.rows) * u64::from(self.columns) * WORKGROUP
     }
+}
+
+/// One run of a shader.
+pub struct Dispatch<'a, Args> {
+    pub pipeline: &'a Pipeline,
+    /// The invocations, which are fewer than 2^31. Its workgroups may run in any order, and in several submissions.
+    pub threads: usize,
+    /// About how many loads they make in all.
+    pub work: u64,
+    /// The twin of the shader's `Args`.
+    pub args: &'a Args,
+    pub buffers: &'a [&'a Buffer],
 }
 
 /// What a trip has brought back.
@@ -57,16 +80,23 @@ impl ReadBack {
 /// A *trip* takes work there and results back. [`Batch::finish`] makes a whole one. A host that has something to do
 /// meanwhile calls [`Batch::send`] and later [`Batch::receive`].
 pub struct Batch {
-    gpu: Gpu,
+    connection: Arc<Connection>,
+    limits: Limits,
+    stamp: Pipeline,
+    pace: Pace,
     /// What is not yet submitted.
     encoder: wgpu::CommandEncoder,
     /// The parameters of the dispatches in the encoder. They go to `launches` as it is submitted.
     pending: Vec<Launch>,
+    pending_work: u64,
     launches: wgpu::Buffer,
     /// A [`BatchTally`], which is never reset.
     tally: wgpu::Buffer,
     /// All that were asked for.
     invocations: u64,
+    nonces: u32,
+    /// Those since the last trip.
+    submissions: usize,
     /// The reported sums in the tally when it was last read.
     last_sums: [u64; 2],
     /// What is loaded for the next trip, and the trip that is under way.
@@ -78,18 +108,23 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        let connection = &gpu.connection;
+    pub(super) fn new(connection: &Arc<Connection>, limits: Limits) -> Result<Self> {
         let launches_bytes = MAX_PENDING as u64 * LAUNCH_BYTES;
         // Some back ends round the size of a structure up to whole vectors.
         let tally_bytes = bytes_of(TALLY_WORDS.next_multiple_of(4));
         Ok(Self {
-            gpu: gpu.clone(),
+            connection: connection.clone(),
+            limits,
+            stamp: connection.pipeline("stamp", &[STAMP], &[])?,
+            pace: Pace::new(limits.first_work),
             encoder: connection.encoder(),
             pending: Vec::new(),
+            pending_work: 0,
             launches: connection.raw_buffer(launches_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
             tally: connection.raw_buffer(tally_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?,
             invocations: 0,
+            nonces: 0,
+            submissions: 0,
             last_sums: [0; 2],
             cargo: None,
             voyage: None,
@@ -98,33 +133,59 @@ impl Batch {
         })
     }
 
-    /// Runs `threads` invocations, fewer than 2^31, that read `arguments` as their `Args` structure.
-    pub fn dispatch(
-        &mut self,
-        pipeline: &Pipeline,
-        threads: usize,
-        arguments: &[u32],
-        buffers: &[&Buffer],
-    ) -> Result<()> {
-        if threads == 0 {
-            return Ok(());
-        }
+    /// The work that one submission should have, at the pace that was measured last.
+    pub fn submission_work(&self) -> u64 {
+        self.pace.allowed
+    }
+
+    /// How many submissions there were since the last trip.
+    pub fn submissions(&self) -> usize {
+        self.submissions
+    }
+
+    /// Records a dispatch, in as many submissions as keep each of them short.
+    pub fn dispatch<Args: Pod>(&mut self, dispatch: Dispatch<Args>) -> Result<()> {
+        let Dispatch { pipeline, threads, work, args, buffers } = dispatch;
         if threads >= THREAD_LIMIT {
-            return Err(self.gpu.failed("a dispatch has too many invocations"));
+            return Err(self.connection.failed("a dispatch has too many invocations"));
         }
-        if self.pending.len() == MAX_PENDING {
-            self.submit()?;
+        let workgroups = (threads as u64).div_ceil(WORKGROUP);
+        let mut done = 0;
+        while done < workgroups {
+            let work_per_workgroup = work.div_ceil(workgroups).max(1);
+            let mut part = (self.pace.allowed / work_per_workgroup).clamp(1, workgroups - done);
+            let row = u64::from(self.limits.workgroups);
+            if part > row && done + part < workgroups {
+                // Workgroups that pad the grid would do work of the next part.
+                part -= part % row;
+            }
+            let is_full = self.pending_work > 0 && self.pending_work + part * work_per_workgroup > self.pace.allowed;
+            if is_full || self.pending.len() + 1 == MAX_PENDING {
+                self.submit()?;
+            }
+            let grid = WorkgroupGrid::covering(part as u32, self.limits.workgroups);
+            let args = bytemuck::cast_slice(std::slice::from_ref(args));
+            self.record(
+                pipeline,
+                grid,
+                Launch::new(threads as u32, (done * WORKGROUP) as u32, grid.columns, args),
+                buffers,
+            );
+            self.pending_work += part * work_per_workgroup;
+            done += part;
         }
-        let grid = WorkgroupGrid::covering(threads as u32, self.gpu.limits.workgroups);
+        Ok(())
+    }
+
+    fn record(&mut self, pipeline: &Pipeline, grid: WorkgroupGrid, launch: Launch, buffers: &[&Buffer]) {
         let bindings = self.bind(pipeline, self.pending.len(), buffers);
-        self.pending.push(Launch::new(threads as u32, grid.columns, arguments));
+        self.pending.push(launch);
         self.invocations += grid.invocations();
 
         let mut pass = self.encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&pipeline.raw);
         pass.set_bind_group(0, &bindings, &[]);
         pass.dispatch_workgroups(grid.columns, grid.rows, 1);
-        Ok(())
     }
 
     /// Binds the launch with the index `launch`, the tally, and then the shader's own `buffers`.
@@ -139,7 +200,7 @@ impl Batch {
         let numbered = (0..).zip(common.into_iter().chain(own));
         let entries: Vec<_> = numbered.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
-        self.gpu.connection.device.create_bind_group(&descriptor)
+        self.connection.device.create_bind_group(&descriptor)
     }
 
     /// Copies `words` between two buffers; offsets are in words too.
@@ -154,9 +215,25 @@ impl Batch {
 
     /// Hands what is recorded to the device, and does not wait.
     pub fn submit(&mut self) -> Result<()> {
-        let encoder = self.take_encoder();
-        self.gpu.connection.queue.submit([encoder.finish()]);
-        self.gpu.check()
+        self.record_stamp();
+        self.hand_over()
+    }
+
+    fn record_stamp(&mut self) {
+        // Each `RandomState` has new keys. A nonce of 0 would leave no trace.
+        let nonce = (RandomState::new().hash_one(()) as u32).max(1);
+        self.nonces = self.nonces.wrapping_add(nonce);
+        let grid = WorkgroupGrid { rows: 1, columns: 1 };
+        self.record(&self.stamp.clone(), grid, Launch::new(1, 0, grid.columns, &[nonce]), &[]);
+    }
+
+    fn hand_over(&mut self) -> Result<()> {
+        let connection = &self.connection;
+        connection.queue.write_buffer(&self.launches, 0, bytemuck::cast_slice(&self.pending));
+        self.pending.clear();
+        self.pace.note_submission(std::mem::take(&mut self.pending_work));
+        self.submissions += 1;
+        connection.submit(std::mem::replace(&mut self.encoder, connection.encoder()))
     }
 
     /// Has the next trip bring back `spans`, as they are at this point. The first call for a trip must say how many
@@ -176,7 +253,7 @@ impl Batch {
         if let Some(cargo) = self.cargo.take() {
             return Ok(cargo);
         }
-        let cargo = Cargo::new(&self.gpu.connection, self.spare.take(), words + TALLY_WORDS)?;
+        let cargo = Cargo::new(&self.connection, self.spare.take(), words + TALLY_WORDS)?;
         self.largest_cargo_bytes = self.largest_cargo_bytes.max(cargo.bytes());
         Ok(cargo)
     }
@@ -184,24 +261,30 @@ impl Batch {
     /// Starts a trip, and does not wait. The one before must have been received.
     pub fn send(&mut self) -> Result<()> {
         let mut cargo = self.take_cargo(0)?;
+        self.record_stamp();
         cargo.add(&mut self.encoder, &self.tally, 0, TALLY_WORDS);
-        self.submit()?;
+        self.hand_over()?;
         self.voyage = Some(cargo.set_out());
         Ok(())
     }
 
-    /// Waits for the trip that was sent, and checks that every invocation ran to its end.
+    /// Waits for the trip that was sent, and checks that every submission ran, and every invocation to its end.
     pub fn receive(&mut self) -> Result<ReadBack> {
-        let landed = self.voyage.take().expect("a trip was sent").land(&self.gpu.connection)?;
+        let landed = self.voyage.take().expect("a trip was sent").land(&self.connection)?;
         let words = landed.words();
         let tally: BatchTally = bytemuck::cast_slice(&words[words.len() - TALLY_WORDS..])[0];
+        if tally.nonces != self.nonces {
+            return Err(self.connection.failed("it reported work as done that it had not run"));
+        }
+        self.pace.note_end();
+        self.submissions = 0;
         let finished = tally.finished.value();
         if finished != self.invocations {
             let why = format!("only {finished} of {} invocations ran to their end", self.invocations);
-            return Err(self.gpu.failed(why));
+            return Err(self.connection.failed(why));
         }
         let sums = tally.reported.map(TallySum::value);
-        let reported = std::array::from_fn(|which| sums[which] - self.last_sums[which]);
+        let reported = std::array::from_fn(|which| sums[which].wrapping_sub(self.last_sums[which]));
         self.last_sums = sums;
         Ok(ReadBack { reported, landed })
     }
@@ -223,15 +306,5 @@ impl Batch {
         let reported = read_back.reported;
         self.recycle(read_back);
         Ok(reported)
-    }
-
-    /// What is recorded, which must be submitted next, since its launches are on their way.
-    fn take_encoder(&mut self) -> wgpu::CommandEncoder {
-        let connection = &self.gpu.connection;
-        if !self.pending.is_empty() {
-            connection.queue.write_buffer(&self.launches, 0, bytemuck::cast_slice(&self.pending));
-            self.pending.clear();
-        }
-        std::mem::replace(&mut self.encoder, connection.encoder())
     }
 }

@@ -8,6 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::adapters::Adapter;
 use super::panics;
+use super::pipeline::{Access, Pipeline, PipelineCache};
+use super::wgsl::COMMON;
 use crate::error::{Error, Result};
 
 /// What a driver has reported.
@@ -20,18 +22,29 @@ pub struct Connection {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub first_fault: Arc<OnceLock<DriverFault>>,
-    /// The adapter's, for messages.
+    pub pipelines: PipelineCache,
+    /// The adapter and its driver, for messages.
     name: String,
+    #[cfg(test)]
+    pub saboteur: super::testing::Saboteur,
 }
 
 impl Connection {
     pub fn open(adapter: &Adapter, limits: wgpu::Limits) -> Result<Self> {
-        let name = adapter.info.name.clone();
+        let name = format!("{} (driver: {})", adapter.info.name, adapter.info.driver);
         let request = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&request))
             .map_err(|error| Error::Device(format!("{name} could not be opened ({error}); use `device = cpu`")))?;
         let first_fault = watch(&device);
-        Ok(Self { device, queue, first_fault, name })
+        Ok(Self {
+            device,
+            queue,
+            first_fault,
+            pipelines: PipelineCache::default(),
+            name,
+            #[cfg(test)]
+            saboteur: Default::default(),
+        })
     }
 
     /// Fails if the device has reported anything.
@@ -48,7 +61,26 @@ impl Connection {
 
     /// The error that says that this device has failed, and `why`.
     pub fn failed(&self, why: impl Display) -> Error {
+        // wgpu's own messages have several lines.
+        let why = why.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
         Error::Device(format!("{} failed: {why}; `device = cpu` avoids it", self.name))
+    }
+
+    /// Compiles `shaders/common.wgsl` and then `parts`, whose own buffers are bound from 2 up with the given access.
+    pub fn pipeline(&self, name: &str, parts: &[&str], buffers: &[Access]) -> Result<Pipeline> {
+        let source = [&[COMMON], parts].concat().join("\n");
+        #[cfg(test)]
+        let source = self.saboteur.compiling(self, source);
+        self.pipelines.get_or_compile(&self.device, name, source, buffers, || self.check())
+    }
+
+    /// Hands commands to the device, with all uploads so far.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        #[cfg(test)]
+        let encoder = self.saboteur.submitting(self, encoder);
+        let submitted = panics::quietly(|| self.queue.submit([encoder.finish()]));
+        self.check()?;
+        submitted.map(drop).ok_or_else(|| self.failed("it was lost"))
     }
 
     /// Waits until all that was submitted has run.
@@ -66,6 +98,8 @@ impl Connection {
     /// A zeroed buffer, outside the budget.
     pub fn raw_buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let descriptor = wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
+        #[cfg(test)]
+        self.saboteur.allocating(self, bytes);
         let buffer = self.device.create_buffer(&descriptor);
         self.check()?;
         Ok(buffer)

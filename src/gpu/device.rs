@@ -6,10 +6,12 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 use super::adapters::{Adapter, AdapterInfo};
+use super::batch::Batch;
 use super::buffer::{Buffer, BufferLedger, Span, bytes_of};
 use super::connection::Connection;
 use super::limits::Limits;
-use super::pipeline::{Access, Pipeline, PipelineCache};
+use super::panics;
+use super::pipeline::{Access, Pipeline};
 use super::transfer;
 use crate::error::{Error, Result};
 use crate::text::size;
@@ -29,7 +31,6 @@ pub struct Gpu {
     pub limits: Limits,
     pub(super) connection: Arc<Connection>,
     ledger: Arc<BufferLedger>,
-    pipelines: Arc<PipelineCache>,
 }
 
 impl Gpu {
@@ -44,14 +45,14 @@ impl Gpu {
             limits: Limits::new(&limits, memory),
             connection: Arc::new(Connection::open(adapter, limits)?),
             ledger: Arc::default(),
-            pipelines: Arc::default(),
         })
     }
 
     /// Gives back the memory of a device that has failed, though something may still refer to it.
     pub fn close(&self) {
-        self.pipelines.clear();
-        self.connection.device.destroy();
+        self.connection.pipelines.clear();
+        // wgpu panics if another job is still reading from it. That job fails at its next trip all the same.
+        panics::quietly(|| self.connection.device.destroy());
         // The wait frees the memory. Its error is the failure that is known already.
         let _ = self.connection.wait();
     }
@@ -132,7 +133,7 @@ impl Gpu {
 
     /// Writes `words` from word `at` on, before any batch that is submitted later runs.
     pub fn write(&self, buffer: &Buffer, at: usize, words: &[u32]) -> Result<()> {
-        transfer::write(&self.connection, buffer, at, words)
+        transfer::write(&self.connection, self.limits, buffer, at, words)
     }
 
     /// Fills `words` from word `at` on.
@@ -142,11 +143,21 @@ impl Gpu {
 
     /// Fills `words` with the spans in turn, in as few trips to the device as their size allows.
     pub fn read_spans(&self, spans: &[Span], words: &mut [u32]) -> Result<()> {
-        transfer::read(&self.connection, spans, words)
+        transfer::read(&mut self.batch()?, spans, words)
     }
 
     /// Compiles the concatenation of `parts`, whose own buffers are bound from 2 up with the given access.
     pub fn pipeline(&self, name: &str, parts: &[&str], buffers: &[Access]) -> Result<Pipeline> {
-        self.pipelines.get_or_compile(&self.connection, name, parts, buffers)
+        self.connection.pipeline(name, parts, buffers)
+    }
+
+    /// An empty list of work.
+    pub fn batch(&self) -> Result<Batch> {
+        Batch::new(&self.connection, self.limits)
+    }
+
+    /// Waits for all work, which also frees the buffers that were dropped.
+    pub fn wait(&self) -> Result<()> {
+        self.connection.wait()
     }
 }

@@ -10,6 +10,8 @@ const MAX_STORAGE_BUFFERS: u32 = 24;
 const MAX_WORKGROUPS: u32 = 65_535;
 /// Lavapipe ends loops after 65,535 iterations, and short work keeps watchdogs quiet.
 const MAX_ITERATIONS: u32 = 40_000;
+/// A hundredth of a second on a weak integrated GPU.
+const FIRST_WORK: u64 = 1 << 24;
 
 /// What one dispatch may use. Tests shrink these so that small games cross every boundary.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,8 @@ pub struct Limits {
     pub workgroups: u32,
     /// Loop iterations in one invocation.
     pub iterations: u32,
+    /// Work in the first submissions of a batch, before its [pace](super::pace) is known.
+    pub first_work: u64,
     /// Bytes in all buffers together.
     pub memory: u64,
 }
@@ -36,6 +40,7 @@ impl Limits {
             buffers: buffers_with_tally as usize - 1,
             workgroups: granted.max_compute_workgroups_per_dimension.min(MAX_WORKGROUPS),
             iterations: MAX_ITERATIONS,
+            first_work: FIRST_WORK,
             memory,
         }
     }

@@ -3,9 +3,9 @@
 //! An [`Adapter`] is opened as a [`Gpu`], which makes [`Buffer`]s and compiles [`Pipeline`]s; a [`Batch`] runs the one
 //! on the other. All data is in 32-bit words, the only numbers that every device has.
 //!
-//! A GPU can fail without a word: a driver may cut loops short, ignore an oversized dispatch, or have its work killed
-//! by a watchdog. So every invocation reports that it finished (`shaders/common.wgsl`), and [`Batch`] compares that
-//! count with what it asked for before any result is believed.
+//! A GPU can fail without a word: a driver may cut loops short, miscompile a shader, or report as done what a watchdog
+//! has killed. So [`Batch`] proves that every submission and every invocation ran, and a [`Sampler`] brings back
+//! pieces of the work for the CPU to do again.
 
 mod adapters;
 mod batch;
@@ -14,8 +14,10 @@ mod cards;
 mod connection;
 mod device;
 mod limits;
+mod pace;
 mod panics;
 mod pipeline;
+mod samples;
 mod staging;
 mod switch;
 #[cfg(test)]
@@ -28,10 +30,11 @@ mod vulkan;
 mod wgsl;
 
 pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
-pub use batch::{Batch, ReadBack};
+pub use batch::{Batch, Dispatch, ReadBack};
 pub use buffer::{Buffer, Span};
 pub use cards::{VISIBLE_CARDS, visible_cards};
 pub use device::{Gpu, SCRATCH_ROOM};
 pub use pipeline::{Access, Pipeline};
+pub use samples::{Sampler, SamplerSize, WordRun, seconds_to_copy_a_word};
 pub use switch::{SwitchedBuffers, SwitchedFunction, buffer_switch};
 pub use wgsl::{WIDE, WORKGROUP, constant, constant_array};

@@ -5,8 +5,6 @@ use std::sync::{Mutex, MutexGuard};
 
 use wgpu::BufferBindingType;
 
-use super::connection::Connection;
-use super::wgsl::COMMON;
 use crate::error::Result;
 
 /// What a shader may do with a buffer.
@@ -29,15 +27,15 @@ pub struct Pipeline {
 pub(super) struct PipelineCache(Mutex<HashMap<String, Pipeline>>);
 
 impl PipelineCache {
-    /// The pipeline whose source is `shaders/common.wgsl` and then `parts`.
+    /// The pipeline of `source`. One that fails its `check` is not kept.
     pub fn get_or_compile(
         &self,
-        connection: &Connection,
+        device: &wgpu::Device,
         name: &str,
-        parts: &[&str],
+        source: String,
         buffers: &[Access],
+        check: impl Fn() -> Result<()>,
     ) -> Result<Pipeline> {
-        let source = [&[COMMON], parts].concat().join("\n");
         let mut compiled = self.lock();
         if let Some(pipeline) = compiled.get(&source) {
             return Ok(pipeline.clone());
@@ -45,8 +43,8 @@ impl PipelineCache {
         #[cfg(test)]
         super::testing::translate(name, &source);
 
-        let pipeline = compile(&connection.device, name, &source, buffers);
-        connection.check()?;
+        let pipeline = compile(device, name, &source, buffers);
+        check()?;
         compiled.insert(source, pipeline.clone());
         Ok(pipeline)
     }

@@ -65,14 +65,14 @@ fn definition(function: &SwitchedFunction, names: &[String]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::{Batch, testing};
+    use crate::gpu::{Dispatch, testing};
 
     /// Thread s copies word 0 of the buffer in slot s to word 1 of the buffer in the next slot.
     const PASS_ON: &str = "
         struct Args { slots: u32 }
         @compute @workgroup_size(WORKGROUP)
         fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-            let slot = thread_index(group, local);
+            let slot = begin_invocation(group, local);
             if slot < launch.threads {
                 store((slot + 1u) % launch.args.slots, 1u, load(slot, 0u));
             }
@@ -93,8 +93,16 @@ mod tests {
             let pipeline = gpu.pipeline("pass on", &[declaration, &switch, PASS_ON], &[Access::Write; 3]).unwrap();
             let buffers = [10, 11, 12].map(|word| gpu.upload(&[word, 0]).unwrap());
 
-            let mut batch = Batch::new(&gpu).unwrap();
-            batch.dispatch(&pipeline, 3, &[3], &buffers.each_ref()).unwrap();
+            let mut batch = gpu.batch().unwrap();
+            batch
+                .dispatch(Dispatch {
+                    pipeline: &pipeline,
+                    threads: 3,
+                    work: 3,
+                    args: &3u32,
+                    buffers: &buffers.each_ref(),
+                })
+                .unwrap();
             batch.finish().unwrap();
 
             let mut found = [[0; 2]; 3];

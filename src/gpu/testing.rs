@@ -2,12 +2,13 @@
 
 use std::io::Write;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::adapters::{AdapterInfo, NVIDIA, adapters};
-use super::connection::DriverFault;
+use super::connection::{Connection, DriverFault};
 use super::device::Gpu;
 use super::limits::Limits;
 use super::wgsl::COMMON;
@@ -36,8 +37,77 @@ fn open_first_adapter() -> Option<Gpu> {
 /// The same device, with limits so small that a game of a few hundred positions is split in every way.
 pub fn cramped(binding: u64) -> Option<Gpu> {
     let mut gpu = gpu()?;
-    gpu.limits = Limits { binding, workgroups: 3, iterations: 400, ..gpu.limits };
+    gpu.limits = Limits { binding, workgroups: 3, iterations: 400, first_work: 1 << 12, ..gpu.limits };
     Some(gpu)
+}
+
+/// A way in which a driver goes wrong.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// It takes the first text, wherever a shader has it, for the second.
+    Miscompiles(&'static str, &'static str),
+    CompilesNothing,
+    /// It reports the submission with this number, from 1, as done without running it.
+    Drops(u64),
+    /// It loses the device at that submission.
+    Dies(u64),
+    /// It has memory for so many bytes in all.
+    RunsOut(u64),
+}
+
+/// Makes a device show a [`Fault`].
+#[derive(Default)]
+pub struct Saboteur {
+    fault: OnceLock<Fault>,
+    submissions: AtomicU64,
+    bytes: AtomicU64,
+}
+
+impl Saboteur {
+    pub(super) fn compiling(&self, connection: &Connection, source: String) -> String {
+        match self.fault.get() {
+            Some(Fault::Miscompiles(right, wrong)) => return source.replace(right, wrong),
+            Some(Fault::CompilesNothing) => {
+                connection.first_fault.get_or_init(|| DriverFault::Other("it cannot compile".into()));
+            }
+            _ => {}
+        }
+        source
+    }
+
+    pub(super) fn submitting(&self, connection: &Connection, encoder: wgpu::CommandEncoder) -> wgpu::CommandEncoder {
+        let number = self.submissions.fetch_add(1, Relaxed) + 1;
+        match self.fault.get() {
+            Some(&Fault::Drops(at)) if at == number => return connection.encoder(),
+            Some(&Fault::Dies(at)) if at == number => {
+                connection.first_fault.get_or_init(|| DriverFault::Other("it was lost".into()));
+            }
+            _ => {}
+        }
+        encoder
+    }
+
+    pub(super) fn allocating(&self, connection: &Connection, bytes: u64) {
+        let total = self.bytes.fetch_add(bytes, Relaxed) + bytes;
+        if matches!(self.fault.get(), Some(&Fault::RunsOut(most)) if total > most) {
+            connection.first_fault.get_or_init(|| DriverFault::OutOfMemory);
+        }
+    }
+}
+
+/// A device of its own, with a `fault` or without.
+pub fn fresh(fault: Option<Fault>) -> Option<Gpu> {
+    gpu()?;
+    let gpu = open_first_adapter()?;
+    if let Some(fault) = fault {
+        gpu.connection.saboteur.fault.set(fault).unwrap();
+    }
+    Some(gpu)
+}
+
+/// How many submissions `gpu` has had.
+pub fn submissions(gpu: &Gpu) -> u64 {
+    gpu.connection.saboteur.submissions.load(Relaxed)
 }
 
 /// The description of one of several like cards.
@@ -67,8 +137,10 @@ fn parse(name: &str, source: &str) -> naga::Module {
     naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)))
 }
 
-/// Every shader that a test compiles must also translate for Vulkan, Metal and DX12.
+/// Every shader that a test compiles must also translate for Vulkan, Metal and DX12, and begin with a barrier.
 pub fn translate(name: &str, source: &str) {
+    let first_statement = source.rsplit("fn main(").next().unwrap().lines().nth(1).unwrap();
+    assert!(first_statement.contains("= begin_invocation("), "{name} begins with {first_statement}");
     let module = parse(name, source);
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
     let info = validator.validate(&module).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));

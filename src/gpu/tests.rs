@@ -1,6 +1,6 @@
 //! Tests of the plumbing itself.
 
-use super::{Access, Batch, Gpu, WORKGROUP, adapters, testing};
+use super::{Access, Dispatch, Gpu, WORKGROUP, adapters, testing};
 use crate::error::{Error, Result};
 
 /// Each thread applies x -> 5x + 1 to its own number, `rounds` times. It reports 1 and the largest word.
@@ -9,7 +9,7 @@ const SPIN: &str = "
     @group(0) @binding(2) var<storage, read_write> out: array<u32>;
     @compute @workgroup_size(WORKGROUP)
     fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-        let thread = thread_index(group, local);
+        let thread = begin_invocation(group, local);
         let has_work = thread < launch.threads;
         if has_work {
             var x = thread;
@@ -23,8 +23,8 @@ const SPIN: &str = "
 fn spin(gpu: &Gpu, threads: usize, rounds: u32) -> Result<()> {
     let pipeline = gpu.pipeline("spin", &[SPIN], &[Access::Write])?;
     let out = gpu.buffer(threads)?;
-    let mut batch = Batch::new(gpu)?;
-    batch.dispatch(&pipeline, threads, &[rounds], &[&out])?;
+    let mut batch = gpu.batch()?;
+    batch.dispatch(Dispatch { pipeline: &pipeline, threads, work: threads as u64, args: &rounds, buffers: &[&out] })?;
     assert_eq!(batch.finish()?, [threads as u64, threads as u64 * u64::from(u32::MAX)]);
 
     let mut words = vec![0; threads];
@@ -38,8 +38,25 @@ fn spin(gpu: &Gpu, threads: usize, rounds: u32) -> Result<()> {
 
 #[test]
 fn more_workgroups_than_one_dimension_holds_all_run() {
-    let Some(gpu) = testing::gpu() else { return };
+    let Some(mut gpu) = testing::gpu() else { return };
+    gpu.limits.first_work = 1 << 40;
     spin(&gpu, 65_536 * WORKGROUP as usize + 5, 1).unwrap();
+}
+
+#[test]
+fn a_dispatch_that_is_cut_into_submissions_runs_each_thread_once() {
+    let Some(mut gpu) = testing::fresh(None) else { return };
+    gpu.limits.workgroups = 3;
+    gpu.limits.first_work = 8 * WORKGROUP;
+    spin(&gpu, 100 * WORKGROUP as usize - 7, 2).unwrap();
+    assert!(testing::submissions(&gpu) > 100 / 8);
+}
+
+#[test]
+fn a_read_that_was_dropped_is_an_error_and_never_zeros() {
+    let Some(gpu) = testing::fresh(Some(testing::Fault::Drops(1))) else { return };
+    let buffer = gpu.upload(&[1, 2, 3]).unwrap();
+    assert!(matches!(gpu.read(&buffer, 0, &mut [0; 3]), Err(Error::Device(message)) if message.contains("not run")));
 }
 
 #[test]

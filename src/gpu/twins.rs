@@ -18,17 +18,18 @@ pub struct Launch {
     columns: u32,
     /// The rounds of a loop that shows whether loops still run. It comes from here so that no compiler can unroll it.
     probe: u32,
-    padding: u32,
+    /// The number of its first invocation, where it is one part of a large dispatch.
+    first_thread: u32,
     /// The shader's own `Args`, and then zeros.
     args: [u32; MAX_ARGUMENTS],
 }
 
 impl Launch {
-    pub fn new(threads: u32, columns: u32, arguments: &[u32]) -> Self {
+    pub fn new(threads: u32, first_thread: u32, columns: u32, arguments: &[u32]) -> Self {
         assert!(arguments.len() <= MAX_ARGUMENTS, "a shader's arguments fit one launch");
         let mut args = [0; MAX_ARGUMENTS];
         args[..arguments.len()].copy_from_slice(arguments);
-        Self { threads, columns, probe: PROBE, padding: 0, args }
+        Self { threads, columns, probe: PROBE, first_thread, args }
     }
 }
 
@@ -54,6 +55,8 @@ pub struct BatchTally {
     pub finished: TallySum,
     /// The sums of the two numbers that they passed to `report`.
     pub reported: [TallySum; 2],
+    /// The sum of the nonces of the submissions that ran, modulo 2^32.
+    pub nonces: u32,
 }
 
 #[cfg(test)]
@@ -65,9 +68,9 @@ mod tests {
     #[test]
     fn every_field_is_where_the_shaders_have_it() {
         let longest_args = format!("struct Args {{ words: array<vec4<u32>, {}> }}", MAX_ARGUMENTS / 4);
-        assert_twin!(&longest_args, Launch { threads, columns, probe, args });
+        assert_twin!(&longest_args, Launch { threads, columns, probe, first_thread, args });
         assert_twin!(&longest_args, TallySum { low, high });
-        assert_twin!(&longest_args, BatchTally { finished, reported });
+        assert_twin!(&longest_args, BatchTally { finished, reported, nonces });
         assert_eq!(size_of::<Launch>(), 256);
     }
 

@@ -39,6 +39,7 @@
 //! |---|---|
 //! | [`stream`] | The driver: which layer is next, what leaves the window, and the checks. |
 //! | [`expander`] | What it asks of a device. [`cpu`] and [`gpu`] answer with identical bits. |
+//! | [`scouts`] | Checks the layers of a GPU against the rules. |
 //! | [`pieces`] | Cuts a large layer by ranges of keys, into tasks for the CPU or bindings for the GPU. |
 //! | [`union`] | The CPU's union of sorted lists. |
 //! | [`counting`], [`sizes`] | The size of every layer of a complete game, before it is searched. |
@@ -54,6 +55,7 @@ mod memory;
 mod packing;
 mod pieces;
 mod planes;
+mod scouts;
 mod sizes;
 mod stream;
 mod union;

@@ -10,6 +10,7 @@ use super::layer::{Feeder, Layer};
 use super::memory::WindowLoad;
 use super::packing::{Keys, Packing};
 use super::planes::Planes;
+use super::scouts::Scouts;
 use crate::error::{Error, Result};
 use crate::game::Rules;
 use crate::game::size::{GameSize, MAX_COUNTED};
@@ -35,6 +36,9 @@ pub struct Stream<'a> {
     rules: &'a Rules,
     packing: Packing,
     expander: Box<dyn Expander>,
+    gpu: Option<Gpu>,
+    /// They go out only on a GPU.
+    scouts: Scouts,
     /// By level, the layers still to come, each with its feeders so far.
     pending: BTreeMap<u64, Vec<Feeder>>,
     /// The layers whose keys are held, each with its number of positions.
@@ -70,6 +74,8 @@ impl<'a> Stream<'a> {
             rules,
             packing,
             expander,
+            gpu: gpu.cloned(),
+            scouts: Scouts::default(),
             pending: BTreeMap::from([(0, Vec::new())]),
             window: BTreeMap::new(),
             load: WindowLoad::empty(rules.moves.len()),
@@ -94,18 +100,29 @@ impl<'a> Stream<'a> {
         feeders.sort_by_key(|feeder| feeder.played);
         let EdgeEnds { arrivals, departures } = self.expander.expand(level, &feeders, run)?;
         check_arrivals(level, &feeders, &arrivals)?;
-        for played in departures.occupied() {
-            self.rules.check_edge(&self.rules.moves[played].give)?;
-        }
         let reach = self.reach(level, &departures)?;
         let layer = Arc::new(Layer { level, reach, arrivals, departures });
+        if let Some(gpu) = &self.gpu
+            && !self.scouts.enter(self.rules, &layer, &feeders)
+        {
+            return Err(gpu.failed(format!("the moves of its layer {level} are not those of the rules")));
+        }
+        for played in layer.departures.occupied() {
+            self.rules.check_edge(&self.rules.moves[played].give)?;
+        }
         self.enter(&layer);
         Ok(Some(FedLayer { layer, feeders }))
     }
 
     /// The keys of the layer that [`Stream::advance`] has just returned.
     pub fn keys(&mut self, layer: &Layer) -> Result<Keys> {
-        Ok(Keys::new(self.packing.clone(), self.expander.keys(layer.level)?))
+        let keys = Keys::new(self.packing.clone(), self.expander.keys(layer.level)?);
+        match &self.gpu {
+            Some(gpu) if !self.scouts.agree_with(layer.level, &keys) => {
+                Err(gpu.failed(format!("the positions of its layer {} are not those of the rules", layer.level)))
+            }
+            _ => Ok(keys),
+        }
     }
 
     /// The host memory of the stream.
@@ -125,6 +142,7 @@ impl<'a> Stream<'a> {
         {
             let (expiry, len) = first.remove_entry();
             self.expander.release(expiry.level);
+            self.scouts.release(expiry.level);
             self.load.remove(len as f64);
         }
     }

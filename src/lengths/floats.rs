@@ -151,9 +151,14 @@ pub fn packed(sum: u64, largest: u64, factor: Reciprocal) -> u64 {
     if largest == 0 { 0 } else { (exponent << FRACTION_BITS).wrapping_add(rounded) }
 }
 
+/// The one operation: the sum of `cells`, times `factor`.
+pub fn sum(cells: impl Iterator<Item = u64> + Clone, factor: Reciprocal) -> u64 {
+    let largest = cells.clone().max().unwrap_or(0);
+    packed(cells.map(|cell| aligned(cell, largest)).sum(), largest, factor)
+}
+
 pub fn add(left: u64, right: u64) -> u64 {
-    let largest = left.max(right);
-    packed(aligned(left, largest) + aligned(right, largest), largest, Reciprocal::of(1))
+    sum([left, right].into_iter(), Reciprocal::of(1))
 }
 
 /// The cell of 1 / `divisor`.

@@ -1,18 +1,21 @@
 //! Runs a method to its end: the survey, and then the passes that it takes.
 
+use std::collections::BTreeMap;
+
 use num_bigint::BigUint;
 
 use super::grain::LengthsGrain;
+use super::mixture::Summary;
 use super::options::{Measure, Method};
 use super::pass::{CellKind, CellSize, Passes};
-use super::rounds::{PrimeRounds, stop_together};
+use super::rounds::PrimeRounds;
 use super::sizing::PassSize;
 use super::statistics::Lengths;
 use super::survey::Survey;
 use super::view::WeighedGame;
 use super::weight::Weight;
 use super::{floats, primes, total};
-use crate::cluster::Peers;
+use crate::cluster::{Alone, Peers, end_together};
 use crate::error::{Error, Result};
 use crate::game::{CountedMoves, Rules};
 use crate::gpu::Gpu;
@@ -53,7 +56,7 @@ pub fn find(job: &LengthsJob, run: &Run) -> Result<Lengths> {
     let game = WeighedGame { rules, counted, measure, grain: LengthsGrain::DEFAULT };
     // Where there are passes, they have the GPU.
     let stream = Stream::new(rules, if method.has_histogram() { None } else { gpu })?;
-    let survey = stop_together(peers, Survey::of(game, stream, seats, run))?;
+    let survey = end_together(peers, run, Survey::of(game, stream, seats, run))?;
     match method {
         Method::Exact => job.count_exactly(game, &survey, run),
         Method::Float => job.add_floats(game, &survey, run),
@@ -63,6 +66,11 @@ pub fn find(job: &LengthsJob, run: &Run) -> Result<Lengths> {
 }
 
 impl<'a> LengthsJob<'a> {
+    /// A job of two seats, for one process on its CPU, with no checkpoint.
+    pub fn alone(rules: &'a Rules, counted: &'a CountedMoves, measure: Measure, method: Method) -> Self {
+        Self { rules, counted, seats: 2, measure, method, gpu: None, peers: &Alone, checkpoint: None, key: "" }
+    }
+
     fn passes(&self, game: WeighedGame<'a>, survey: &Survey, size: &PassSize) -> Passes<'a> {
         let PassSize { paging, part_bytes, .. } = *size;
         Passes { game, paging, part_bytes, gpu: self.gpu, edges: survey.edges, script: None }
@@ -82,7 +90,8 @@ impl<'a> LengthsJob<'a> {
         let lengths = survey.summary.longest as usize + 1;
         let result_bytes = RESIDUE_COPIES * size_of::<u64>() * primes.len() * lengths;
         let own_primes = primes.len().div_ceil(self.peers.ranks());
-        let shape = size.reserve(survey, own_primes, result_bytes as f64, self.gpu, run)?;
+        let shape =
+            end_together(self.peers, run, size.reserve(survey, own_primes, result_bytes as f64, self.gpu, run))?;
         let mut rounds = PrimeRounds {
             passes: Passes { script: shape.keeps_script.then(Vec::new), ..self.passes(game, survey, &size) },
             primes: &primes,
@@ -105,11 +114,20 @@ impl<'a> LengthsJob<'a> {
 
         let occurring = (0..).zip(cells).filter(|&(_, cell)| cell != 0);
         let weights = occurring.map(|(length, cell)| (length, floats::weight(cell))).collect();
-        let lengths = Lengths::from_weights(&weights, self.seats);
-        if (lengths.mean - survey.summary.mean).abs() > MEAN_TOLERANCE * lengths.mean.max(1.0) {
-            let message = "internal check failed: the histogram and the moments have different means";
-            return Err(Error::Mismatch(message.into()));
-        }
+        let lengths = checked_histogram(&weights, &survey.summary, self.seats)?;
         Ok(Lengths { relative_error: Some(relative_error), ..lengths })
     }
+}
+
+/// The distribution of these `weights` by length, if it is the one that the survey has `summed` up.
+pub(super) fn checked_histogram(weights: &BTreeMap<u32, Weight>, summed: &Summary, seats: usize) -> Result<Lengths> {
+    let ends = weights.keys().next().zip(weights.keys().next_back());
+    if ends == Some((&summed.shortest, &summed.longest)) {
+        let lengths = Lengths::from_weights(weights, seats);
+        // This way round, a mean that is not a number fails.
+        if (lengths.mean - summed.mean).abs() <= MEAN_TOLERANCE * summed.mean.max(1.0) {
+            return Ok(lengths);
+        }
+    }
+    Err(Error::Mismatch("internal check failed: the histogram disagrees with the moments".into()))
 }

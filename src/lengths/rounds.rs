@@ -6,8 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::pass::{CellKind, Passes};
-use crate::cluster::Peers;
-use crate::error::{Error, Result};
+use crate::cluster::{Peers, end_together};
+use crate::device::Device;
+use crate::error::Result;
 use crate::run::Run;
 use crate::store::Checkpoint;
 
@@ -17,6 +18,9 @@ struct SavedRounds {
     primes: Vec<u32>,
     /// By prime and length.
     residues: Vec<Vec<u64>>,
+    /// Those that found them. Versions 1 and 2 have none.
+    #[serde(default)]
+    devices: Option<Vec<Device>>,
 }
 
 pub struct PrimeRounds<'a> {
@@ -65,6 +69,7 @@ impl PrimeRounds<'_> {
         }
         let n = self.passes.game.rules.n;
         run.observer.note(&format!("resuming n = {n} after {} of {} primes", saved.primes.len(), self.primes.len()));
+        run.credit(saved.devices.as_deref());
         Ok(saved)
     }
 
@@ -83,7 +88,7 @@ impl PrimeRounds<'_> {
             Some(primes) => self.passes.histograms(CellKind::Residues(primes), &stage, run),
             None => Ok(Vec::new()),
         };
-        let own = stop_together(self.peers, own)?;
+        let own = end_together(self.peers, run, own)?;
 
         // Each rank fills its own rows, so the sum over all ranks has every row.
         let mut pooled = vec![0; round.len() * self.lengths];
@@ -92,17 +97,9 @@ impl PrimeRounds<'_> {
             row.copy_from_slice(&histogram);
         }
         self.peers.sum(&mut pooled);
+        done.devices = run.devices();
         done.primes.extend(round);
         done.residues.extend(pooled.chunks(self.lengths).map(<[u64]>::to_vec));
         Ok(())
     }
-}
-
-/// Makes all ranks stop if one was told to. Any other failure waits for nobody, since it ends all ranks.
-pub fn stop_together<T>(peers: &dyn Peers, result: Result<T>) -> Result<T> {
-    let is_cancelled = matches!(result, Err(Error::Cancelled));
-    if result.is_err() && !is_cancelled {
-        return result;
-    }
-    if peers.any(is_cancelled) { Err(Error::Cancelled) } else { result }
 }

@@ -344,3 +344,18 @@ fn ranks_share_the_primes_and_stop_together() {
         assert!(on_four_ranks(Some(stage)).iter().all(|found| matches!(found, Err(Error::Cancelled))));
     }
 }
+
+#[test]
+fn a_histogram_of_nothing_or_with_a_mean_that_is_no_number_fails_its_check() {
+    use super::job::checked_histogram;
+    use super::mixture::Summary;
+    use super::weight::Weight;
+
+    let summed = Summary { shortest: 3, longest: 5, mean: 4.0, ..Summary::default() };
+    let check = |weights: &[(u32, Weight)], summed| checked_histogram(&weights.iter().copied().collect(), summed, 2);
+    let right = [(3, Weight::ONE), (5, Weight::ONE)];
+    assert_eq!(check(&right, &summed).unwrap().mean, 4.0);
+    assert!(check(&[], &summed).is_err() && check(&[(4, Weight::ONE)], &summed).is_err());
+    assert!(check(&[(3, Weight::ONE), (5, Weight { mantissa: f64::NAN, exponent: 0 })], &summed).is_err());
+    assert!(check(&right, &Summary { mean: f64::NAN, ..summed }).is_err());
+}

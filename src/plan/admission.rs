@@ -1,16 +1,16 @@
-//! Before a job starts: which device it takes, and whether it fits.
+//! Before a job starts: whether it fits.
 
 use super::engine::Engine;
-use super::gain::{Work, card_share};
-use super::options::Device;
+use super::placement::{Placed, on_best_device};
 use super::question::Question;
+use super::race::CardWork;
 use super::runner::Runner;
 use super::sizing::{Job, Shortage, Sizer};
 use super::stretches::{Forecasts, StretchedNeed};
 use crate::error::{Error, Result, refuse};
 use crate::game::Stretch;
 use crate::game::size::{GameSize, MAX_COUNTED};
-use crate::gpu::{Gpu, missing_driver};
+use crate::gpu::Gpu;
 use crate::run::Need;
 use crate::text::size;
 
@@ -53,6 +53,12 @@ pub struct LayerRoute<'a> {
     pub stretch: Stretch,
 }
 
+impl<'a> Placed<'a> for LayerRoute<'a> {
+    fn gpu(&self) -> Option<&'a Gpu> {
+        self.gpu
+    }
+}
+
 /// As [`admit`], for a job that makes layers on `gpu`, or without one.
 pub fn admit_layers<'a>(
     runner: Runner<'a>,
@@ -65,7 +71,7 @@ pub fn admit_layers<'a>(
 
 /// As [`admit_layers`], on the best device for a job that expands the whole game.
 pub fn admit_expansion<'a>(runner: Runner<'a>, question: &Question, job: Job) -> Result<LayerRoute<'a>> {
-    on_best_device(runner, || Work::expansion(question.positions), |gpu| admit_layers(runner, question, job, gpu))
+    on_best_device(runner, Some(CardWork::Expansion(question)), |runner, gpu| admit_layers(runner, question, job, gpu))
 }
 
 /// Admits a job that only the graph engine can do. `findings` says in words what it is for.
@@ -144,43 +150,4 @@ fn largest_below(mut fails: u64, passes: impl Fn(u64) -> Result<bool>) -> Result
         }
     }
     Ok(largest)
-}
-
-/// Calls `admit_on` with the GPU that the options name, or with none for the CPU.
-///
-/// Under [`Device::Auto`] a GPU is tried only for `work` that gains by it, and if it is refused the CPU is tried next.
-pub fn on_best_device<'a, T>(
-    runner: Runner<'a>,
-    work: impl FnOnce() -> Work,
-    admit_on: impl Fn(Option<&'a Gpu>) -> Result<T>,
-) -> Result<T> {
-    let on_gpu = || admit_on(Some(runner.machine.open_gpu()?));
-    match runner.machine.device {
-        Device::Cpu => admit_on(None),
-        Device::Auto if !runner.may_look_for_gpu() || !gpu_gains(runner, work()) => admit_on(None),
-        Device::Auto => on_gpu().or_else(|reason| {
-            runner.observer.note(&format!("using the CPU: {reason}"));
-            admit_on(None)
-        }),
-        Device::Gpu | Device::Adapter(_) | Device::Software => on_gpu(),
-    }
-}
-
-/// Whether a hardware GPU would finish `work` sooner than the threads. The drivers are loaded only if the best card
-/// would.
-fn gpu_gains(runner: Runner, work: Work) -> bool {
-    let card = &runner.machine.card;
-    let threads = runner.machine.threads();
-    if !work.gains(threads, 1.0) {
-        return false;
-    }
-    if let Ok(adapter) = card.adapter()
-        && work.gains(threads, card_share(&adapter.info) / card.sharers as f64)
-    {
-        return true;
-    }
-    if let Some(advice) = missing_driver(card.adapters()) {
-        runner.observer.note(&format!("using the CPU: {advice}"));
-    }
-    false
 }

@@ -2,12 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::host;
-use super::options::Device;
 use crate::cluster::Peers;
+use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, missing_driver, visible_cards};
+use crate::run::Observer;
 
 pub struct Card {
     device: Device,
@@ -17,6 +19,10 @@ pub struct Card {
     pub sharers: u64,
     adapters: OnceLock<Vec<Adapter>>,
     opened: OnceLock<Opened>,
+    /// Whether `Auto` has learnt to do without it.
+    is_given_up: AtomicBool,
+    #[cfg(test)]
+    pub is_imposed: bool,
 }
 
 /// A device that has failed is opened anew. Requests may still borrow the old one, so they form a chain.
@@ -29,7 +35,16 @@ impl Card {
     /// All `peers` must call this together. A process on its own loads no driver yet.
     pub fn new(device: Device, peers: &dyn Peers) -> Self {
         let turn = peers.local_rank();
-        let mut card = Self { device, turn, sharers: 1, adapters: OnceLock::new(), opened: OnceLock::new() };
+        let mut card = Self {
+            device,
+            turn,
+            sharers: 1,
+            adapters: OnceLock::new(),
+            opened: OnceLock::new(),
+            is_given_up: AtomicBool::new(false),
+            #[cfg(test)]
+            is_imposed: false,
+        };
         if peers.ranks() > 1 {
             let is_wanted = device != Device::Cpu && (device != Device::Auto || host::may_have_gpu());
             let adapter = if is_wanted { card.adapter().ok() } else { None };
@@ -38,7 +53,45 @@ impl Card {
         card
     }
 
-    pub fn adapters(&self) -> &[Adapter] {
+    /// Makes `gpu` the card, which `Auto` then takes for any job; or leaves the machine without one.
+    #[cfg(test)]
+    pub fn impose(&mut self, gpu: Option<Gpu>) {
+        self.is_imposed = true;
+        match gpu {
+            Some(gpu) => self.opened = Opened { gpu, successor: OnceLock::new() }.into(),
+            None => self.give_up(None),
+        }
+    }
+
+    /// Whether `Auto` has a card to try. If not, it stops looking, and `observer` is told what would bring one.
+    pub fn is_found(&self, observer: &dyn Observer) -> bool {
+        if self.adapter().is_ok() {
+            return true;
+        }
+        if let Some(advice) = missing_driver(self.adapters()) {
+            observer.note(&format!("using the CPU: {advice}"));
+        }
+        self.give_up(None);
+        false
+    }
+
+    /// Keeps `Auto` off the card from now on, and frees what the device that `failed` holds.
+    pub fn give_up(&self, failed: Option<&Gpu>) {
+        self.is_given_up.store(true, Relaxed);
+        failed.inspect(|gpu| gpu.close());
+    }
+
+    /// False where `Auto` surely has no GPU to take.
+    pub fn may_serve(&self) -> bool {
+        !self.is_given_up.load(Relaxed) && (self.opened.get().is_some() || host::may_have_gpu())
+    }
+
+    /// Whether the drivers take memory.
+    pub fn has_loaded_drivers(&self) -> bool {
+        self.adapters.get().is_some_and(|adapters| !adapters.is_empty())
+    }
+
+    fn adapters(&self) -> &[Adapter] {
         self.adapters.get_or_init(adapters)
     }
 

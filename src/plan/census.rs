@@ -1,6 +1,7 @@
 //! A census of the positions of a game.
 
 use super::admission::{LayerRoute, admit_graph_job};
+use super::placement::admit_and_run;
 use super::question::Question;
 use super::runner::Runner;
 use super::sizing::Job;
@@ -14,8 +15,11 @@ pub fn admit_census<'a>(runner: Runner<'a>, question: &Question, by: CensusBy) -
 }
 
 pub fn census(runner: Runner, question: &Question, by: CensusBy) -> Result<Vec<CensusClass>> {
-    let LayerRoute { gpu, stretch } = admit_census(runner, question, by)?;
-    let rules = &stretch.apply(question.rules());
-    let job = CensusJob { rules, seating: question.seating(), seat: question.first_seat, gpu, run: &runner.run(gpu) };
-    runner.machine.pool.install(|| job.take(by))
+    let admit = |runner| admit_census(runner, question, by);
+    let done = admit_and_run(runner, admit, |&LayerRoute { gpu, stretch }, run| {
+        let rules = &stretch.apply(question.rules());
+        let job = CensusJob { rules, seating: question.seating(), seat: question.first_seat, gpu, run };
+        runner.machine.pool.install(|| job.take(by))
+    })?;
+    Ok(done.found)
 }

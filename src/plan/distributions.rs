@@ -1,17 +1,17 @@
 //! How long games last: over all of them, or over a sample.
 
-use std::time::Instant;
-
-use super::admission::{LayerRoute, admit_layers, naming_largest, on_best_device};
+use super::admission::{LayerRoute, admit_layers, naming_largest};
 use super::engine::Engine;
-use super::gain::Work;
+use super::placement::{admit_and_run, on_best_device};
 use super::question::Question;
+use super::race::CardWork;
 use super::runner::{Cost, Runner};
 use super::sizing::Job;
 use crate::error::{Error, Result, refuse};
 use crate::game::Stretch;
 use crate::lengths::{self, Forecast, Lengths, LengthsJob, Measure, Method};
 use crate::reference::Reference;
+use crate::run::Run;
 use crate::simulate::{Lineup, Sampling, Strategy, sample_lengths};
 
 pub fn check_method(measure: Measure, method: Method) -> Result<()> {
@@ -43,11 +43,11 @@ fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> 
         (_, Method::Exact) => {}
         (_, Method::Float | Method::Moments | Method::Count) => machine.require_alone("this method")?,
     }
-    let work = || match method {
-        Method::Exact | Method::Float => Work::histogram(question.positions),
-        Method::Moments | Method::Count => Work::expansion(question.positions),
+    let work = match method {
+        Method::Exact | Method::Float => CardWork::Histogram(question, method),
+        Method::Moments | Method::Count => CardWork::Expansion(question),
     };
-    on_best_device(runner, work, |gpu| {
+    on_best_device(runner, Some(work), |runner, gpu| {
         let route = admit_layers(runner, question, Job::Lengths(method), gpu)?;
         if let Some(gpu) = gpu
             && question.has_forecast()
@@ -61,15 +61,25 @@ fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> 
 
 /// The lengths of all games, by search.
 pub fn lengths(runner: Runner, question: &Question, measure: Measure, method: Method) -> Result<(Lengths, Cost)> {
-    let LayerRoute { gpu, stretch } = admit_lengths(runner, question, method)?;
+    let admit = |runner| admit_lengths(runner, question, method);
+    let done = admit_and_run(runner, admit, |&route, run| find_lengths(runner, question, measure, method, route, run))?;
+    Ok((done.found, done.cost))
+}
+
+fn find_lengths(
+    runner: Runner,
+    question: &Question,
+    measure: Measure,
+    method: Method,
+    LayerRoute { gpu, stretch }: LayerRoute,
+    run: &Run,
+) -> Result<Lengths> {
     let rules = question.rules();
     let counted = &question.counted_moves()?;
     let seats = question.seating().len();
-    let run = &runner.run(gpu);
-    let began = Instant::now();
     if question.wants.engine == Engine::Reference {
         let counts = Reference::explore(rules, run)?.games(rules, counted, run)?;
-        return Ok((Lengths::from_counts(counts, seats), Cost::since(began, run, gpu)));
+        return Ok(Lengths::from_counts(counts, seats));
     }
 
     let find_in = |stretch: Stretch| {
@@ -89,11 +99,10 @@ pub fn lengths(runner: Runner, question: &Question, measure: Measure, method: Me
     // Without a forecast, only the attempt tells that a game needs thinner layers.
     let may_try_again =
         || !question.has_forecast() && runner.machine.is_alone() && Stretch::MOST.apply(rules).drops != rules.drops;
-    let lengths = match find_in(stretch) {
-        Err(Error::TooBig(_)) if may_try_again() => find_in(Stretch::MOST)?,
-        outcome => outcome?,
-    };
-    Ok((lengths, Cost::since(began, run, gpu)))
+    match find_in(stretch) {
+        Err(Error::TooBig(_)) if may_try_again() => find_in(Stretch::MOST),
+        outcome => outcome,
+    }
 }
 
 /// The lengths of games that are played out. `strategies` are one for all seats, or one for each.
@@ -108,9 +117,10 @@ pub fn simulate(
     let lineup = Lineup::new(&question.subject.game, question.seating(), question.first_seat + 1, strategies)?;
     let counted = question.counted_moves()?;
     // A simulation plays as many games at once as there is room for, so it needs no admission.
-    let gpu = on_best_device(runner, || Work::simulation(sampling.samples(), rules.n), Ok)?;
-    let run = &runner.run(gpu);
-    let began = Instant::now();
-    let counts = runner.machine.pool.install(|| sample_lengths(rules, &counted, &lineup, sampling, gpu, run))?;
-    Ok((Lengths::from_sample(counts, question.seating().len()), Cost::since(began, run, gpu)))
+    let place =
+        |runner| on_best_device(runner, Some(CardWork::Simulation(question, &lineup, sampling)), |_, gpu| Ok(gpu));
+    let done = admit_and_run(runner, place, |&gpu, run| {
+        runner.machine.pool.install(|| sample_lengths(rules, &counted, &lineup, sampling, gpu, run))
+    })?;
+    Ok((Lengths::from_sample(done.found, question.seating().len()), done.cost))
 }

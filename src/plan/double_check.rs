@@ -2,11 +2,12 @@
 
 use super::findings::{Findings, Stats};
 use super::follow::follow;
-use super::options::Device;
+use super::placement::Placed;
 use super::question::Question;
 use super::route::{Attempt, Route, SweepRoute, by_graph, by_reference, by_sweep, by_sweep_in};
 use super::runner::Runner;
 use super::wishes::Wishes;
+use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::game::Side;
 use crate::sweep::Order;
@@ -38,7 +39,7 @@ fn asked_again(question: &Question, is_sweep: bool) -> Question {
     Question { wants, ..question.clone() }
 }
 
-/// The routes to try in turn. The last is the one most unlike `first` that fits: another engine, else another device,
+/// The routes to try in turn, which end with those most unlike `first` that fit: another engine, else another device,
 /// else another block size.
 pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'a>) -> Result<Vec<Route<'a>>> {
     let again = &asked_again(question, false);
@@ -48,30 +49,32 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
     let other_device = || {
         let gpu = match first.gpu() {
             Some(_) => None,
-            None if runner.machine.device == Device::Auto && runner.may_look_for_gpu() => {
-                Some(runner.machine.open_gpu().ok()?)
-            }
+            None if runner.device == Device::Auto && runner.may_look_for_gpu() => Some(runner.machine.open_gpu().ok()?),
             None => return None,
         };
         match first {
-            Route::Sweep(_) => by_sweep(runner, of_sweep, gpu).ok(),
+            Route::Sweep(_) => by_sweep(runner, of_sweep, gpu).ok().map(Route::Sweep),
             _ => by_graph(runner, again, gpu).ok(),
         }
     };
     let other_block_size = |SweepRoute { order, gpu, .. }| {
-        by_sweep_in(runner, of_sweep, gpu, Order { block: order.block.other(), ..order }).ok()
+        by_sweep_in(runner, of_sweep, gpu, Order { block: order.block.other(), ..order }).ok().map(Route::Sweep)
     };
 
     let mut routes = Vec::new();
     let last = match first {
         Route::Sweep(sweep) if !runner.machine.is_alone() => other_block_size(sweep),
-        Route::Sweep(sweep) => graph().or_else(other_device).or_else(|| other_block_size(sweep)),
+        Route::Sweep(sweep) => graph().or_else(|| {
+            // If the other device is a GPU, it may yet fail.
+            routes.extend(other_device());
+            other_block_size(sweep)
+        }),
         Route::Reference => graph(),
         Route::Graph(_) if of_sweep.sweep_obstacle().is_none() => {
             if question.wants.stats && question.positions.is_some_and(|positions| positions <= MOST_FOR_REFERENCE) {
                 routes.extend(reference());
             }
-            let sweep = by_sweep(runner, of_sweep, None).ok();
+            let sweep = by_sweep(runner, of_sweep, None).ok().map(Route::Sweep);
             if sweep.is_none() && routes.is_empty() { reference() } else { sweep }
         }
         Route::Graph(_) if first.gpu().is_some() => other_device().or_else(reference),
@@ -85,12 +88,16 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
     Ok(routes)
 }
 
-/// The first of `routes` that does not run out of memory, and what it finds.
+/// The first of `routes` that does not run out of memory or fail on a GPU, and what it finds.
 fn follow_any<'a>(runner: Runner<'a>, question: &Question, routes: &[Route<'a>]) -> Result<(Route<'a>, Findings)> {
     let (&route, fallbacks) = routes.split_first().expect("there is a second route");
     let again = asked_again(question, matches!(route, Route::Sweep(_)));
     match follow(runner, &again, route, Attempt::Second, None, &runner.run(route.gpu())) {
         Err(Error::TooBig(_)) if !fallbacks.is_empty() => follow_any(runner, question, fallbacks),
+        Err(failure @ Error::Device(_)) if !fallbacks.is_empty() => {
+            runner.observer.note(&format!("checking on the CPU: {failure}"));
+            follow_any(runner, question, fallbacks)
+        }
         outcome => Ok((route, outcome?)),
     }
 }

@@ -1,11 +1,12 @@
 //! The size of each layer of a game.
 
-use super::admission::{admit, naming_largest, on_best_device};
+use super::admission::{admit, naming_largest};
 use super::engine::Engine;
-use super::gain::Work;
+use super::placement::on_best_device;
 use super::question::Question;
 use super::runner::Runner;
 use super::sizing::Job;
+use crate::device::Device;
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
 use crate::layers::{FedLayer, Stream};
@@ -27,14 +28,12 @@ fn admit_listing<'a>(runner: Runner<'a>, question: &Question) -> Result<Option<&
     if !matches!(question.wants.engine, Engine::Auto | Engine::Graph) {
         refuse!("only the graph engine has layers; leave out `engine`");
     }
-    on_best_device(
-        runner,
-        || Work::NONE,
-        |gpu| {
-            admit(runner.sizer(gpu), question, Job::Layers)?;
-            Ok(gpu)
-        },
-    )
+    // Layers that were shown cannot be taken back, so only a GPU that is named makes them.
+    let device = if runner.device == Device::Auto { Device::Cpu } else { runner.device };
+    on_best_device(Runner { device, ..runner }, None, |runner, gpu| {
+        admit(runner.sizer(gpu), question, Job::Layers)?;
+        Ok(gpu)
+    })
 }
 
 pub fn layers(

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use super::admission::{LayerRoute, admit_graph_job, naming_largest};
 use super::follow::sweep_job;
 use super::perfect_play::{TemporaryFile, temporary_table};
+use super::placement::admit_and_run;
 use super::question::Question;
-use super::route::{Route, SweepRoute, choose};
+use super::route::{Route, choose, sweep_on_best_device};
 use super::runner::Runner;
 use super::sizing::Job;
 use crate::error::Result;
@@ -31,25 +32,25 @@ const SHORT_LIST_SHARE: u64 = 4;
 const REPORT_EVERY: u64 = 1024;
 
 /// How a list is made.
-enum ListRoute<'a> {
+enum ListRoute {
     /// It has so many positions, which are picked out of a sweep.
-    Probe(SweepRoute<'a>, usize),
+    Probe(usize),
     Table,
-    FineValues(LayerRoute<'a>),
+    FineValues,
 }
 
-fn list_route<'a>(runner: Runner<'a>, question: &Question, selection: &Selection) -> Result<ListRoute<'a>> {
+fn list_route(runner: Runner, question: &Question, selection: &Selection) -> Result<ListRoute> {
     runner.machine.require_alone("a list of positions")?;
     if selection.wants_values() {
-        return admit_fine_values(runner, question, selection).map(ListRoute::FineValues);
+        return admit_fine_values(runner, question, selection).map(|_| ListRoute::FineValues);
     }
     naming_largest(runner, question, |runner, question| {
         let sieve = Sieve::new(selection, question.rules())?;
         if matches!(choose(runner.trial(), question)?, Route::Sweep(_))
             && let Some(len) = short_len(runner, question, &sieve)
-            && let Route::Sweep(route) = choose(runner.beside(probe_bytes(question, len)), question)?
+            && let Route::Sweep(_) = choose(runner.beside(probe_bytes(question, len)), question)?
         {
-            return Ok(ListRoute::Probe(route, len));
+            return Ok(ListRoute::Probe(len));
         }
         choose(runner.trial(), &question.for_table()).map(|_| ListRoute::Table)
     })
@@ -68,9 +69,9 @@ pub fn positions(
     visit: impl FnMut(Entry) -> Result<()>,
 ) -> Result<()> {
     let (table, values) = match list_route(runner, question, selection)? {
-        ListRoute::Probe(route, len) => return probe(runner, question, selection, route, len, visit),
+        ListRoute::Probe(len) => return probe(runner, question, selection, len, visit),
         ListRoute::Table => (temporary_table(runner, question)?, FineValues::default()),
-        ListRoute::FineValues(route) => table_with_fine_values(runner, question, selection, route)?,
+        ListRoute::FineValues => table_with_fine_values(runner, question, selection)?,
     };
     TableScan { table: &table, seat: question.first_seat, selection, values: &values, run: &runner.run(None) }
         .visit(visit)
@@ -95,16 +96,18 @@ fn table_with_fine_values(
     runner: Runner,
     question: &Question,
     selection: &Selection,
-    LayerRoute { gpu, stretch }: LayerRoute,
 ) -> Result<(Arc<TableFile>, FineValues)> {
-    let subject = &question.stretched(stretch).subject;
-    let file = TemporaryFile::new()?;
-    let run = &runner.run(gpu);
-    let values = runner.machine.pool.install(|| {
-        let dag = Dag::build(&subject.rules, Stream::new(&subject.rules, gpu)?, run)?;
-        from_graph::build(subject, dag, wanted_by(selection), gpu, file.output(), run)
+    let admit = |runner| admit_fine_values(runner, question, selection);
+    let done = admit_and_run(runner, admit, |&LayerRoute { gpu, stretch }, run| {
+        let subject = &question.stretched(stretch).subject;
+        let file = TemporaryFile::new()?;
+        let values = runner.machine.pool.install(|| {
+            let dag = Dag::build(&subject.rules, Stream::new(&subject.rules, gpu)?, run)?;
+            from_graph::build(subject, dag, wanted_by(selection), gpu, file.output(), run)
+        })?;
+        Ok((Arc::new(file.into_table()?), values))
     })?;
-    Ok((Arc::new(file.into_table()?), values))
+    Ok(done.found)
 }
 
 /// What a short list of `len` positions takes, beside its sweep.
@@ -135,7 +138,6 @@ fn probe(
     runner: Runner,
     question: &Question,
     selection: &Selection,
-    route: SweepRoute,
     len: usize,
     mut visit: impl FnMut(Entry) -> Result<()>,
 ) -> Result<()> {
@@ -150,10 +152,14 @@ fn probe(
     let positions = || all_counts.chunks_exact(rules.terms.len());
 
     let verdict = question.seating().verdict_for(question.first_seat);
-    let run = &runner.beside(probe_bytes(question, len)).run(route.gpu);
-    let job = sweep_job(runner, question, route, GameSize::of(rules)?, run)?;
-    let values = runner.machine.pool.install(|| job.probe(&verdict.contest, positions(), run))?;
-    for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
+    let runner = runner.beside(probe_bytes(question, len));
+    let admit = |runner| sweep_on_best_device(runner, question);
+    let swept = admit_and_run(runner, admit, |&route, run| {
+        let job = sweep_job(runner, question, route, GameSize::of(rules)?, run)?;
+        runner.machine.pool.install(|| job.probe(&verdict.contest, positions(), run))
+    })?;
+    let run = runner.run(None);
+    for (done, (counts, value)) in (0u64..).zip(positions().zip(swept.found)) {
         if done.is_multiple_of(REPORT_EVERY) {
             run.step("listing", done, Some(len as u64))?;
         }

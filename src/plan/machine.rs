@@ -6,8 +6,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::card::{Card, budget};
 use super::host::{self, MemoryLimit};
-use super::options::{Device, Options};
+use super::options::Options;
 use crate::cluster::Peers;
+use crate::device::Device;
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{AdapterInfo, Gpu};
 use crate::sweep::GeometryCache;

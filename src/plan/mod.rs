@@ -6,7 +6,8 @@
 //! 1. *Sizing* (`sizing.rs`). Each engine says what a [`Job`] needs, by the formulas with which it later declares what
 //!    it holds. The [`Sizer`] is the one way to those: an estimate, an admission and the largest n that fits all come
 //!    from it.
-//! 2. *Admission* (`admission.rs`) picks the device, and refuses a job that does not fit.
+//! 2. *Admission* (`admission.rs`) refuses a job that does not fit. `placement.rs` picks its device, by a `race.rs`
+//!    where it has the choice, and moves it to the CPU if a GPU fails.
 //! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
 //!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `census.rs`, `distributions.rs`, `layers.rs`,
 //!    `listing.rs`, `perfect_play.rs` and `shelf.rs`.
@@ -21,7 +22,6 @@ mod double_check;
 mod engine;
 mod findings;
 mod follow;
-mod gain;
 mod host;
 mod layers;
 mod listing;
@@ -29,7 +29,9 @@ mod machine;
 mod options;
 mod ordered;
 mod perfect_play;
+mod placement;
 mod question;
+mod race;
 mod route;
 mod runner;
 mod shelf;
@@ -46,7 +48,7 @@ pub use findings::Stats;
 pub use layers::{LayerSize, layers};
 pub use listing::{admit_positions, positions};
 pub use machine::Machine;
-pub use options::{Device, Options};
+pub use options::Options;
 pub use ordered::{OrderedJob, OrderedQuestion};
 pub use perfect_play::{TABLE_CACHE_BYTES, oracle, table_cache_bytes, temporary_table};
 pub use question::{Question, check_seating, key};

@@ -8,6 +8,7 @@ use super::admission::{LayerRoute, admit_graph_job, naming_largest};
 use super::engine::Engine;
 use super::follow::{check_disk, follow};
 use super::machine::Machine;
+use super::placement::admit_and_run;
 use super::question::Question;
 use super::route::{Attempt, choose};
 use super::runner::Runner;
@@ -55,12 +56,14 @@ impl TemporaryFile {
 /// Solves `question` into a [`TemporaryFile`].
 pub fn temporary_table(runner: Runner, question: &Question) -> Result<Arc<TableFile>> {
     let question = &question.for_table();
-    let route = naming_largest(runner, question, choose)?;
-    let file = TemporaryFile::new()?;
-    check_disk(runner, question, route, &file.path)?;
-    let run = runner.run(route.gpu());
-    runner.machine.pool.install(|| follow(runner, question, route, Attempt::First, Some(file.output()), &run))?;
-    Ok(Arc::new(file.into_table()?))
+    let admit = |runner| naming_largest(runner, question, choose);
+    let done = admit_and_run(runner, admit, |&route, run| {
+        let file = TemporaryFile::new()?;
+        check_disk(runner, question, route, &file.path)?;
+        runner.machine.pool.install(|| follow(runner, question, route, Attempt::First, Some(file.output()), run))?;
+        file.into_table()
+    })?;
+    Ok(Arc::new(done.found))
 }
 
 /// An oracle that knows the start of `question`, and all that follows it.
@@ -118,10 +121,11 @@ fn graph_within(runner: Runner, question: &Question, most_bytes: u64) -> Result<
 }
 
 fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
-    let LayerRoute { gpu, stretch } = admit_graph_job(runner, question, Job::SolvedGraph, "Grundy values")?;
-    let rules = &stretch.apply(question.rules());
-    let mut run = runner.run(gpu);
-    run.memory = run.memory.min(most_bytes);
-    let graph = runner.machine.pool.install(|| SolvedGraph::new(rules, question.seating(), gpu, &run))?;
-    Ok(Oracle::of_graph(&question.subject, graph))
+    let admit = |runner| admit_graph_job(runner, question, Job::SolvedGraph, "Grundy values");
+    let done = admit_and_run(runner, admit, |&LayerRoute { gpu, stretch }, run| {
+        let rules = &stretch.apply(question.rules());
+        run.memory = run.memory.min(most_bytes);
+        runner.machine.pool.install(|| SolvedGraph::new(rules, question.seating(), gpu, run))
+    })?;
+    Ok(Oracle::of_graph(&question.subject, done.found))
 }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use super::admission::{Certainty, LayerRoute, admit, admit_expansion, admit_layers, admit_need, on_best_device};
+use super::admission::{Certainty, LayerRoute, admit, admit_expansion, admit_layers, admit_need};
 use super::card::device_of;
 use super::engine::Engine;
-use super::gain::Work;
 use super::machine::Machine;
+use super::placement::{Placed, on_best_device};
 use super::question::Question;
+use super::race::CardWork;
 use super::runner::Runner;
 use super::sizing::Job;
 use crate::cluster::Peers;
@@ -41,6 +42,12 @@ pub struct SweepRoute<'a> {
     pub memory_for_speed: Option<f64>,
 }
 
+impl<'a> Placed<'a> for SweepRoute<'a> {
+    fn gpu(&self) -> Option<&'a Gpu> {
+        self.gpu
+    }
+}
+
 /// Which of the two routes of a double check is meant. Each has its own files in a checkpoint.
 #[derive(Clone, Copy)]
 pub enum Attempt {
@@ -48,7 +55,7 @@ pub enum Attempt {
     Second,
 }
 
-impl<'a> Route<'a> {
+impl Route<'_> {
     pub fn engine(self) -> Engine {
         match self {
             Self::Sweep(_) => Engine::Sweep,
@@ -56,9 +63,11 @@ impl<'a> Route<'a> {
             Self::Reference => Engine::Reference,
         }
     }
+}
 
-    pub fn gpu(self) -> Option<&'a Gpu> {
-        match self {
+impl<'a> Placed<'a> for Route<'a> {
+    fn gpu(&self) -> Option<&'a Gpu> {
+        match *self {
             Self::Sweep(SweepRoute { gpu, .. }) | Self::Graph(LayerRoute { gpu, .. }) => gpu,
             Self::Reference => None,
         }
@@ -86,7 +95,7 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
             {
                 admit_expansion(runner, question, Job::Graph).map(Route::Graph).map_err(|_| Error::TooBig(reason))
             }
-            route => route,
+            route => route.map(Route::Sweep),
         },
         Engine::Reference if question.wants.table => {
             refuse!("the reference engine makes no tables; use `engine = graph` or sweep")
@@ -141,7 +150,7 @@ pub fn by_graph<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu
 }
 
 /// In the best order that fits.
-pub fn by_sweep<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu>) -> Result<Route<'a>> {
+pub fn by_sweep<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu>) -> Result<SweepRoute<'a>> {
     let sizer = runner.sizer(gpu);
     if question.rules().n > MAX_COUNTED {
         // No order can be weighed for such an n, and this words the refusal.
@@ -157,7 +166,7 @@ pub fn by_sweep<'a>(runner: Runner<'a>, question: &Question, gpu: Option<&'a Gpu
         (Some(need), None) => Some(sizer.process_bytes(need)),
         _ => None,
     };
-    Ok(Route::Sweep(SweepRoute { order: chosen.order, gpu, memory_for_speed }))
+    Ok(SweepRoute { order: chosen.order, gpu, memory_for_speed })
 }
 
 pub fn by_sweep_in<'a>(
@@ -165,40 +174,24 @@ pub fn by_sweep_in<'a>(
     question: &Question,
     gpu: Option<&'a Gpu>,
     order: Order,
-) -> Result<Route<'a>> {
+) -> Result<SweepRoute<'a>> {
     admit(runner.sizer(gpu), question, Job::SweepIn(order))?;
-    Ok(Route::Sweep(SweepRoute { order, gpu, memory_for_speed: None }))
+    Ok(SweepRoute { order, gpu, memory_for_speed: None })
 }
 
-fn sweep_on_best_device<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> {
+/// A sweep that all ranks take in one order.
+pub fn sweep_on_best_device<'a>(runner: Runner<'a>, question: &Question) -> Result<SweepRoute<'a>> {
     // A saved sweep must go on in its own order.
     let saved = saved_order(runner, question)?;
-    let admit_on = |gpu| match saved {
+    let admit_on = |runner, gpu| match saved {
         Some(order) => by_sweep_in(runner, question, gpu, order),
         None => by_sweep(runner, question, gpu),
     };
-    let mut route = on_best_device(runner, || sweep_work(runner, question, saved), admit_on)?;
-    if let Route::Sweep(sweep) = &mut route
-        && !runner.is_trial
-    {
-        sweep.order = agreed_order(&*runner.machine.peers, sweep.order);
+    let mut route = on_best_device(runner, Some(CardWork::Sweep(question, saved)), admit_on)?;
+    if !runner.is_trial {
+        route.order = agreed_order(&*runner.machine.peers, route.order);
     }
     Ok(route)
-}
-
-/// What `Device::Auto` weighs.
-pub fn sweep_work(runner: Runner, question: &Question, saved: Option<Order>) -> Work {
-    // Weighing orders would take seconds for a game that no machine can solve.
-    if question.positions.is_none_or(|positions| positions > u64::MAX as f64) {
-        return Work::NONE;
-    }
-    let contest = question.seating().widest_contest();
-    let sizing = runner.sizer(None).sweep(question, &contest);
-    match (sizing.thread_seconds(saved), sizing.effort(saved)) {
-        (Ok(one_thread), Ok(effort)) => Work::sweep(one_thread, effort),
-        // Admission will give the reason.
-        _ => Work::NONE,
-    }
 }
 
 /// The order that all ranks take, since they exchange groups: the smallest block and most stretch that any chose.
@@ -236,40 +229,7 @@ fn saved_order(runner: Runner, question: &Question) -> Result<Option<Order>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::AdapterInfo;
-    use crate::gpu::testing::mock_card;
-    use crate::plan::gain::card_share;
     use crate::{Game, Options, Request, Solver};
-
-    fn share_of_card(gibibytes: u64, shares_memory: bool) -> f64 {
-        card_share(&AdapterInfo { shares_memory, memory: Some(gibibytes << 30), ..mock_card(0) })
-    }
-
-    fn fibonacci_sweep(n: u64, saved: Option<Order>) -> Work {
-        let question = Request::new(Game::fibonacci(), n).unwrap().question().unwrap();
-        sweep_work(Solver::new(Options::default()).unwrap().runner(), &question, saved)
-    }
-
-    #[test]
-    fn more_threads_keep_a_larger_sweep_on_the_cpu() {
-        let gains = |n, threads| fibonacci_sweep(n, None).gains(threads, share_of_card(80, false));
-        assert_eq!([300, 650, 1000].map(|n| gains(n, 2)), [false, true, true]);
-        assert_eq!([300, 650, 1000].map(|n| gains(n, 16)), [false, false, true]);
-    }
-
-    #[test]
-    fn an_integrated_gpu_is_taken_only_where_it_would_gain() {
-        let work = fibonacci_sweep(1000, None);
-        assert_eq!([1, 4, 16].map(|threads| work.gains(threads, share_of_card(64, true))), [true, false, false]);
-    }
-
-    #[test]
-    fn a_few_long_threads_are_not_worth_a_card() {
-        let begun_on_a_cpu = Order { block: BlockSize::Pyramid, stretch: 32 };
-        assert!(!fibonacci_sweep(1000, Some(begun_on_a_cpu)).gains(4, 1.0));
-        assert!(!Work::simulation(16, 1_000_000_000).gains(1, 1.0));
-        assert!(Work::simulation(1 << 20, 2000).gains(16, 1.0));
-    }
 
     #[test]
     fn a_game_with_few_positions_for_its_n_goes_to_the_graph_engine() {

@@ -3,10 +3,9 @@
 use std::time::Instant;
 
 use super::card::device_of;
-use super::host;
 use super::machine::Machine;
-use super::options::Device;
 use super::sizing::{Site, Sizer};
+use crate::device::Device;
 use crate::gpu::Gpu;
 use crate::run::{Observer, Run};
 use crate::store::Checkpoint;
@@ -16,6 +15,8 @@ use crate::store::Checkpoint;
 pub struct Runner<'a> {
     pub machine: &'a Machine,
     pub observer: &'a dyn Observer,
+    /// The machine's, unless a GPU has failed this job.
+    pub device: Device,
     /// Where unfinished work is kept, and resumed from.
     pub checkpoint: Option<&'a Checkpoint>,
     /// Questions up to this n may follow, and can share a sweep's tables with this one.
@@ -26,16 +27,31 @@ pub struct Runner<'a> {
     pub held_bytes: u64,
     /// Whether it only asks if a job would fit, which other ranks may not be asking.
     pub is_trial: bool,
+    /// Whether the job that it admits will start at once, so that timing the devices is of use.
+    pub is_starting: bool,
+    /// Whether a GPU's driver is about to be loaded.
+    pub expects_driver: bool,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(machine: &'a Machine, observer: &'a dyn Observer) -> Self {
-        Self { machine, observer, checkpoint: None, largest_n: 0, jobs_at_once: 1, held_bytes: 0, is_trial: false }
+        Self {
+            machine,
+            observer,
+            device: machine.device,
+            checkpoint: None,
+            largest_n: 0,
+            jobs_at_once: 1,
+            held_bytes: 0,
+            is_trial: false,
+            is_starting: false,
+            expects_driver: false,
+        }
     }
 
     /// For jobs that will not run. It says nothing, and reads no checkpoint.
     pub fn trial(self) -> Self {
-        Self { observer: &(), checkpoint: None, is_trial: true, ..self }
+        Self { observer: &(), checkpoint: None, is_trial: true, is_starting: false, ..self }
     }
 
     /// For jobs that run while the caller keeps so many more bytes.
@@ -43,19 +59,26 @@ impl<'a> Runner<'a> {
         Self { held_bytes: self.held_bytes + bytes, ..self }
     }
 
+    pub fn beside_driver(self) -> Self {
+        Self { expects_driver: true, ..self }
+    }
+
     /// Whether there may be a GPU, and memory enough to load the drivers that would tell.
     pub fn may_look_for_gpu(self) -> bool {
-        host::may_have_gpu() && Sizer::new(self.machine, Site::AnyGpu, 0).room() > 0
+        self.machine.card.may_serve() && Sizer::new(self.machine, Site::AnyGpu, 0).room() > 0
     }
 
     /// Sizes jobs that run on `gpu`, or without one.
     pub fn sizer(self, gpu: Option<&'a Gpu>) -> Sizer<'a> {
-        Sizer::new(self.machine, gpu.map_or(Site::Cpu, Site::Gpu), self.largest_n).beside(self.held_bytes)
+        let sizer = Sizer::new(self.machine, gpu.map_or(Site::Cpu, Site::Gpu), self.largest_n).beside(self.held_bytes);
+        if self.expects_driver || self.machine.card.has_loaded_drivers() { sizer.beside_driver() } else { sizer }
     }
 
     /// The context of one job. Its data may take what the program and a GPU's driver leave.
     pub fn run(self, gpu: Option<&'a Gpu>) -> Run<'a> {
-        Run::new(self.observer, self.sizer(gpu).room() / self.jobs_at_once as u64)
+        let run = Run::new(self.observer, self.sizer(gpu).room() / self.jobs_at_once as u64);
+        run.credit(Some(&[device_of(gpu)]));
+        run
     }
 }
 
@@ -74,6 +97,7 @@ pub struct Profile {
 /// Where a job ran, and what it took.
 pub struct Cost {
     pub device: Device,
+    pub devices: Option<Vec<Device>>,
     pub seconds: f64,
     pub profile: Profile,
 }
@@ -83,6 +107,6 @@ impl Cost {
     pub fn since(began: Instant, run: &Run, gpu: Option<&Gpu>) -> Self {
         let profile =
             Profile { phases: run.phases(), host_bytes: run.peak(), gpu_bytes: gpu.map_or(0, Gpu::take_peak) };
-        Self { device: device_of(gpu), seconds: began.elapsed().as_secs_f64(), profile }
+        Self { device: device_of(gpu), devices: run.devices(), seconds: began.elapsed().as_secs_f64(), profile }
     }
 }

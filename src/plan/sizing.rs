@@ -95,6 +95,7 @@ pub struct Sizer<'a> {
     /// As in [`Runner`](super::Runner).
     largest_n: u64,
     held_bytes: u64,
+    has_driver: bool,
 }
 
 impl<'a> Sizer<'a> {
@@ -108,6 +109,7 @@ impl<'a> Sizer<'a> {
             memory: machine.memory,
             largest_n,
             held_bytes: 0,
+            has_driver: !matches!(site, Site::Cpu),
         }
     }
 
@@ -119,6 +121,11 @@ impl<'a> Sizer<'a> {
     /// For jobs that run while the caller keeps so many bytes.
     pub fn beside(self, held_bytes: u64) -> Self {
         Self { held_bytes, ..self }
+    }
+
+    /// For jobs that run while a GPU's driver is loaded, though they may not use it.
+    pub fn beside_driver(self) -> Self {
+        Self { has_driver: true, ..self }
     }
 
     /// What `job` needs for a complete game, or for a simulation of any.
@@ -220,7 +227,7 @@ impl<'a> Sizer<'a> {
 
     fn overhead(self) -> u64 {
         let mpi = if self.ranks > 1 { MPI_BYTES } else { 0 };
-        let driver = if matches!(self.site, Site::Cpu) { 0 } else { DRIVER_BYTES };
+        let driver = if self.has_driver { DRIVER_BYTES } else { 0 };
         PROGRAM_BYTES + THREAD_BYTES * self.threads as u64 + mpi + driver + self.held_bytes
     }
 
@@ -251,7 +258,8 @@ impl<'a> Sizer<'a> {
     /// The first limit that `need` passes, if any: the GPU's, then the host's.
     pub fn shortage(self, need: Need) -> Option<Shortage> {
         let passed = |needed: f64, limit: MemoryLimit, is_on_gpu| {
-            (needed > limit.bytes as f64).then_some(Shortage { needed, limit, is_on_gpu })
+            // This way round, a need that is not a number does not fit.
+            if needed <= limit.bytes as f64 { None } else { Some(Shortage { needed, limit, is_on_gpu }) }
         };
         let on_gpu = match self.site {
             Site::Gpu(gpu) => passed(need.kernel, self.machine.gpu_limit(gpu), true),

@@ -1,19 +1,20 @@
 //! Who wins: along one route, then perhaps along a second, and into a table if one is wanted.
 
 use std::path::Path;
-use std::time::Instant;
 
 use super::admission::{admit, naming_largest};
 use super::double_check::{Agreement, TABLE, double_check, second_routes};
 use super::engine::Engine;
 use super::findings::Findings;
 use super::follow::{check_disk, follow};
+use super::placement::{JobDone, Placed, admit_and_run};
 use super::question::Question;
 use super::route::{Attempt, Route, choose};
 use super::runner::{Cost, Runner};
 use super::sizing::Job;
 use crate::error::Result;
 use crate::game::Seating;
+use crate::gpu::Gpu;
 use crate::table::{OpenFile, draft};
 
 pub struct Answer {
@@ -48,6 +49,12 @@ struct Routes<'a> {
     seconds: Vec<Route<'a>>,
 }
 
+impl<'a> Placed<'a> for Routes<'a> {
+    fn gpu(&self) -> Option<&'a Gpu> {
+        self.first.gpu()
+    }
+}
+
 fn routes<'a>(runner: Runner<'a>, question: &Question) -> Result<Routes<'a>> {
     let first = choose(runner, question)?;
     if !question.wants.double_check {
@@ -66,25 +73,24 @@ pub fn admit_solve(runner: Runner, question: &Question) -> Result<()> {
 
 /// Call it on one of the machine's threads.
 pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> Result<Answer> {
-    let Routes { first: route, seconds } = naming_largest(runner, question, routes)?;
     let mut table = None;
-    if let Some(path) = table_path {
-        let claimed = draft::claim(path, runner.observer)?;
-        check_disk(runner, question, route, &claimed.path)?;
-        table = Some(claimed);
-    }
-
-    let run = runner.run(route.gpu());
-    let began = Instant::now();
-    let findings = match &mut table {
-        Some(table) => {
+    let admit = |runner| naming_largest(runner, question, routes);
+    let JobDone { found, placed: Routes { first: route, seconds }, cost } =
+        admit_and_run(runner, admit, |routes, run| {
+            let Some(path) = table_path else {
+                return follow(runner, question, routes.first, Attempt::First, None, run);
+            };
+            // A table is written only once the search is over, so an attempt that fails leaves the draft empty.
+            let table = match &mut table {
+                Some(table) => table,
+                None => table.insert(draft::claim(path, runner.observer)?),
+            };
             let path = &table.path.clone();
+            check_disk(runner, question, routes.first, path)?;
             let output = OpenFile { file: table.begin(runner.observer)?, path };
-            follow(runner, question, route, Attempt::First, Some(output), &run)?
-        }
-        None => follow(runner, question, route, Attempt::First, None, &run)?,
-    };
-    let mut answer = Answer::new(findings, question.seating(), route.engine(), Cost::since(began, &run, route.gpu()));
+            follow(runner, question, routes.first, Attempt::First, Some(output), run)
+        })?;
+    let mut answer = Answer::new(found, question.seating(), route.engine(), cost);
     if question.wants.double_check {
         answer.note(double_check(runner, question, route, &answer.findings, &seconds)?);
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::common::{Record, answer, extended};
 use crate::api::{Bin, Distribution, Request, Simulation};
+use crate::device::Device;
 use crate::lengths::{Measure, Method};
 
 /// That of `lengths`.
@@ -63,6 +64,7 @@ fn with_last_fields(record: Record, request: &Request, found: &Distribution) -> 
         "device": found.device.to_string(),
         "seconds": found.seconds,
         "counted": request.counted.to_string(),
+        "devices": found.devices.as_deref().map(Device::list),
     });
     let mut record = extended(record, fields);
     if !found.histogram.is_empty() {

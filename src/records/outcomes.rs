@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::common::{Record, answer, extended};
 use crate::api::{Claim, Request, Solution, Threshold, Verdict};
+use crate::device::Device;
 use crate::error::Result;
 use crate::game::Move;
 use crate::graph::{CensusBy, CensusClass};
@@ -47,6 +48,7 @@ pub fn solution(request: &Request, solution: &Solution) -> Result<Record> {
         record.insert("unchecked".into(), if names.is_empty() { Value::Null } else { json!(names.join(", ")) });
     }
     record.insert("terminal_positions".into(), json!(solution.terminal_positions.map(|count| count.to_string())));
+    record.insert("devices".into(), json!(solution.devices.as_deref().map(Device::list)));
     Ok(record)
 }
 

@@ -12,7 +12,7 @@ use super::playout::{Heartbeat, MAX_DRAWS, Playout, SparseMove, TermAddend, Term
 use super::strategy::NO_FLIP;
 use crate::error::Result;
 
-const LANES: usize = 16;
+pub const LANES: usize = 16;
 
 // A game has about n turns, so work is counted in games times n.
 
@@ -45,7 +45,7 @@ pub fn play(playout: &Playout, games: Range<u64>, heartbeat: &Heartbeat) -> Resu
     let vectors = lengths.par_chunks_mut(LANES).enumerate().with_min_len(min_vectors_per_task(playout.rules.n));
     vectors.try_for_each(|(index, wanted)| -> Result<()> {
         let first_game = games.start + (index * LANES) as u64;
-        let played = dispatch!(Level::new(), simd => play_lanes(simd, playout, first_game, heartbeat))?;
+        let played = play_vector(playout, first_game, heartbeat)?.lengths;
         // The last vector may play more games than are wanted.
         wanted.copy_from_slice(&played[..wanted.len()]);
         Ok(())
@@ -53,9 +53,21 @@ pub fn play(playout: &Playout, games: Range<u64>, heartbeat: &Heartbeat) -> Resu
     Ok(lengths)
 }
 
-/// The lengths of the games numbered from `first_game` on. A lane whose game is over has no options, and stands still.
+/// Some games that were played side by side.
+pub struct PlayedVector {
+    pub lengths: [u32; LANES],
+    /// The draws that it took to see them all over.
+    pub draws: u64,
+}
+
+/// Plays the games numbered from `first_game` on.
+pub fn play_vector(playout: &Playout, first_game: u64, heartbeat: &Heartbeat) -> Result<PlayedVector> {
+    dispatch!(Level::new(), simd => play_lanes(simd, playout, first_game, heartbeat))
+}
+
+/// A lane whose game is over has no options, and stands still.
 #[inline(always)]
-fn play_lanes<S: Simd>(simd: S, playout: &Playout, first_game: u64, heartbeat: &Heartbeat) -> Result<[u32; LANES]> {
+fn play_lanes<S: Simd>(simd: S, playout: &Playout, first_game: u64, heartbeat: &Heartbeat) -> Result<PlayedVector> {
     let zero = u32x16::splat(simd, 0);
     let one = u32x16::splat(simd, 1);
     let mut generator = LaneGenerator::new(simd, playout.seed, first_game);
@@ -70,7 +82,7 @@ fn play_lanes<S: Simd>(simd: S, playout: &Playout, first_game: u64, heartbeat: &
             let edge = &counts[..playout.rules.edge_terms()];
             let on_edge: Vec<u32> = edge.iter().map(|count| count.simd_gt(0).any_true().into()).collect();
             playout.rules.check_edge(&on_edge)?;
-            return Ok((turns - uncounted_turns).to_array());
+            return Ok(PlayedVector { lengths: (turns - uncounted_turns).to_array(), draws });
         }
         if playout.has_last_resort {
             total = hold_back_last_resorts(simd, &playout.moves, total, &mut options);

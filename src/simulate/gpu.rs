@@ -1,20 +1,26 @@
-//! Plays a game in each thread, in short dispatches that save their state.
+//! Plays a game in each thread, in short dispatches that save their state. The CPU plays some of the games again.
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::cpu::{self, LANES};
 use super::generator::{GENERATOR_WORDS, first_state};
 use super::playout::{Heartbeat, MAX_DRAWS, Playout, too_long};
-use super::shader::{self, FIRST_COUNT_ROW, FIRST_GENERATOR_ROW, LENGTH_ROW, SimulateArgs, TURNS_ROW};
+use super::shader::{self, FIRST_COUNT_ROW, FIRST_GENERATOR_ROW, LENGTH_ROW, OVER_ROW, SimulateArgs, TURNS_ROW};
 use crate::error::Result;
 use crate::game::Rules;
-use crate::gpu::{Access, Batch, Buffer, Gpu, Pipeline};
+use crate::gpu::{Access, Batch, Buffer, Dispatch, Gpu, Pipeline};
 
 /// The most games in one heat.
 pub const MAX_HEAT: u64 = 1 << 20;
-/// Moves tested in one dispatch, over all threads: a fraction of a second on a small GPU.
-const DISPATCH_WORK: usize = 1 << 32;
 /// Fewer games than this take no less time, since they do not fill a GPU.
 const MIN_BUSY_GAMES: usize = 4096;
+/// Of a heat, the CPU replays one game in so many, and besides those, games of about so many moves in all.
+const GAMES_PER_REPLAY: usize = 512;
+const REPLAYED_MOVES: u64 = 1 << 20;
+/// A game lasts about n moves. One that has had so many times as many draws may be one that the GPU cannot end.
+const PATIENCE: u64 = 16;
 
 /// The words that one game takes on the device.
 pub fn game_words(rules: &Rules) -> usize {
@@ -42,7 +48,7 @@ impl<'a> GpuPlayer<'a> {
         Ok(Self {
             playout,
             gpu: gpu.clone(),
-            batch: Batch::new(gpu)?,
+            batch: gpu.batch()?,
             pipeline: gpu.pipeline("simulate", &[&shader::source(playout)], &[Access::Write])?,
             heat_size,
             states: gpu.buffer(heat_size as usize * game_words)?,
@@ -57,20 +63,81 @@ impl<'a> GpuPlayer<'a> {
     /// The lengths of the games with these `numbers`, which are at most one heat.
     pub fn play(&mut self, numbers: Range<u64>, heartbeat: &Heartbeat) -> Result<Vec<u32>> {
         let games = (numbers.end - numbers.start) as usize;
-        self.set_up(numbers)?;
-        let args = [SimulateArgs { draws: self.draws_per_dispatch(games), zero: 0 }];
-        for _ in 0..MAX_DRAWS / u64::from(args[0].draws) {
+        self.set_up(numbers.clone())?;
+        let mut draws = 0;
+        let mut patience = PATIENCE * self.playout.rules.n;
+        loop {
             heartbeat()?;
-            self.batch.dispatch(&self.pipeline, games, bytemuck::cast_slice(&args), &[&self.states])?;
+            draws += self.dispatch(games)?;
             let [games_over, _] = self.batch.finish()?;
             if games_over == games as u64 {
-                self.check_edge(games)?;
-                let mut lengths = vec![0; games];
-                self.gpu.read(&self.states, LENGTH_ROW * games, &mut lengths)?;
-                return Ok(lengths);
+                break;
+            }
+            if draws >= patience {
+                patience = 2 * self.draws_of_unfinished(numbers.clone(), draws, heartbeat)?;
+            }
+            if draws + u64::from(self.gpu.limits.iterations) > MAX_DRAWS {
+                return Err(too_long());
             }
         }
-        Err(too_long())
+        let lengths = self.row(LENGTH_ROW, games)?;
+        self.replay(numbers.start, &lengths, heartbeat)?;
+        self.check_edge(games)?;
+        Ok(lengths)
+    }
+
+    /// Records a dispatch that fills a submission, and returns the draws that each game may make in it.
+    fn dispatch(&mut self, games: usize) -> Result<u64> {
+        let work_per_draw = (games.max(MIN_BUSY_GAMES) * self.playout.moves.len().max(1)) as u64;
+        // Draws after the end of a game take no time, and would make the device look faster than it is.
+        let most_draws = u64::from(self.gpu.limits.iterations).min(self.playout.rules.n / 2 + 1);
+        let draws = (self.batch.submission_work() / work_per_draw).clamp(1, most_draws);
+        self.batch.dispatch(Dispatch {
+            pipeline: &self.pipeline,
+            threads: games,
+            work: draws * work_per_draw,
+            args: &SimulateArgs { draws: draws as u32, zero: 0 },
+            buffers: &[&self.states],
+        })?;
+        Ok(draws)
+    }
+
+    fn row(&self, row: usize, games: usize) -> Result<Vec<u32>> {
+        let mut words = vec![0; games];
+        self.gpu.read(&self.states, row * games, &mut words)?;
+        Ok(words)
+    }
+
+    /// The draws that the CPU needs for a game that is still on after `draws`. Fails unless that is more.
+    fn draws_of_unfinished(&self, numbers: Range<u64>, draws: u64, heartbeat: &Heartbeat) -> Result<u64> {
+        let is_over = self.row(OVER_ROW, (numbers.end - numbers.start) as usize)?;
+        if let Some((game, _)) = numbers.zip(is_over).find(|&(_, is_over)| is_over == 0) {
+            let needed = cpu::play_vector(self.playout, game, heartbeat)?.draws;
+            if needed > draws {
+                return Ok(needed);
+            }
+        }
+        Err(self.gpu.failed("it went on with a game that was over"))
+    }
+
+    /// Fails unless a sample of the games from `first_game` on has these `lengths` on the CPU too. It has the shortest
+    /// and the longest, since a game that went wrong is likely to be one of them.
+    fn replay(&self, first_game: u64, lengths: &[u32], heartbeat: &Heartbeat) -> Result<()> {
+        let vectors: Vec<&[u32]> = lengths.chunks(LANES).collect();
+        let games = lengths.len() / GAMES_PER_REPLAY + (REPLAYED_MOVES / self.playout.rules.n.max(1)) as usize;
+        let mut chosen = fastrand::Rng::with_seed(first_game).choose_multiple(0..vectors.len(), games / LANES);
+        chosen.extend((0..vectors.len()).min_by_key(|&vector| vectors[vector].iter().min()));
+        chosen.extend((0..vectors.len()).max_by_key(|&vector| vectors[vector].iter().max()));
+        chosen.sort_unstable();
+        chosen.dedup();
+        let Self { playout, gpu, .. } = self;
+        chosen.into_par_iter().try_for_each(|vector| {
+            let replayed = cpu::play_vector(playout, first_game + (vector * LANES) as u64, heartbeat)?;
+            if !replayed.lengths.starts_with(vectors[vector]) {
+                return Err(gpu.failed("the CPU got other lengths for a sample of its games"));
+            }
+            Ok(())
+        })
     }
 
     /// Fails if one of the `games` has put a piece on the edge, where it has then stayed.
@@ -97,10 +164,5 @@ impl<'a> GpuPlayer<'a> {
             write_row(FIRST_COUNT_ROW + term, vec![count; games])?;
         }
         Ok(())
-    }
-
-    fn draws_per_dispatch(&self, games: usize) -> u32 {
-        let work_per_draw = games.max(MIN_BUSY_GAMES) * self.playout.moves.len().max(1);
-        (DISPATCH_WORK / work_per_draw).clamp(1, self.gpu.limits.iterations as usize) as u32
     }
 }

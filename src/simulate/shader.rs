@@ -14,7 +14,9 @@ const SIMULATE: &str = include_str!("../../shaders/simulate.wgsl");
 // neighbouring words. These are its rows.
 pub const TURNS_ROW: usize = 0;
 pub const LENGTH_ROW: usize = 1;
-pub const FIRST_GENERATOR_ROW: usize = 2;
+/// 1 once the game is over.
+pub const OVER_ROW: usize = 2;
+pub const FIRST_GENERATOR_ROW: usize = 3;
 pub const FIRST_COUNT_ROW: usize = FIRST_GENERATOR_ROW + GENERATOR_WORDS;
 
 /// The parameters of one dispatch.
@@ -33,6 +35,7 @@ pub fn source(playout: &Playout) -> String {
     [
         constant("TURNS_ROW", TURNS_ROW),
         constant("LENGTH_ROW", LENGTH_ROW),
+        constant("OVER_ROW", OVER_ROW),
         constant("FIRST_GENERATOR_ROW", FIRST_GENERATOR_ROW),
         constant("NO_PICK", NO_PICK),
         constant("NO_FLIP", NO_FLIP),

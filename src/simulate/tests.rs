@@ -155,8 +155,8 @@ fn the_need_covers_what_a_run_holds() {
         let held = run.peak() as f64;
         assert!((held..2.0 * held).contains(&need(&rules, samples, false, 1).host), "{samples} games held {held}");
     }
-    // The turns, the length, four words of the generator, and the counts of 1, 2, 3, 5 and 8.
-    assert_eq!(need(&rules, 100, true, 1).kernel, 100.0 * 4.0 * 11.0);
+    // The turns, the length, whether it is over, four words of the generator, and the counts of 1, 2, 3, 5 and 8.
+    assert_eq!(need(&rules, 100, true, 1).kernel, 100.0 * 4.0 * 12.0);
 }
 
 #[test]

@@ -9,8 +9,8 @@ use super::reading::damaged;
 use crate::error::Result;
 
 const MAGIC: &str = "zeckon-checkpoint";
-/// Version 2 added the stretch of a sweep.
-const VERSION: u32 = 2;
+/// Version 2 added the stretch of a sweep, and version 3 the devices.
+const VERSION: u32 = 3;
 
 /// The remedy for a damaged file that holds only work.
 pub const REDO: &str = "delete it to do its part of the work again";

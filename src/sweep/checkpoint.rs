@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::driver::{Sweep, SweepTotals};
 use super::layout::{BlockSize, Group, Order, WORD_BYTES};
 use crate::cluster::Peers;
+use crate::device::Device;
 use crate::error::{AtPath, Result};
 use crate::run::Run;
 use crate::store::{self, Checkpoint, WindowReader, WindowWriter};
 
 /// The content of a state file.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct SavedSweep {
     /// The low terms of a block.
     low: usize,
@@ -25,6 +26,9 @@ struct SavedSweep {
     positions: u64,
     set: u64,
     start: u32,
+    /// Those that have had a part in it. Versions 1 and 2 have none.
+    #[serde(default)]
+    devices: Option<Vec<Device>>,
 }
 
 /// The key of a group in a file of words.
@@ -46,7 +50,7 @@ impl<'a> SweepSlot<'a> {
 
     /// The order of the saved sweep, if there is one. It can go on in no other.
     pub fn order(&self) -> Option<Order> {
-        let saved = self.saved?;
+        let saved = self.saved.as_ref()?;
         let block = if saved.low == BlockSize::Column.low_terms() { BlockSize::Column } else { BlockSize::Pyramid };
         Some(Order { block, stretch: saved.stretch })
     }
@@ -64,7 +68,8 @@ impl<'a> SweepSlot<'a> {
     }
 
     pub(super) fn resume(&self, sweep: &mut Sweep, run: &Run) -> Result<()> {
-        let Some(saved) = self.saved else { return Ok(()) };
+        let Some(saved) = &self.saved else { return Ok(()) };
+        run.credit(saved.devices.as_deref());
         let mut windows = WindowReader::default();
         for rank in 0..saved.ranks {
             let path = self.checkpoint.path(&self.window_name(saved.solved, rank));
@@ -79,7 +84,7 @@ impl<'a> SweepSlot<'a> {
 
     /// Saves the sweep if it can. All ranks must call this together.
     pub(super) fn save(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
-        if self.saved.map_or(0, |saved| saved.solved) == sweep.solved {
+        if self.saved.as_ref().map_or(0, |saved| saved.solved) == sweep.solved {
             return Ok(());
         }
         let checkpoint = self.checkpoint;
@@ -88,7 +93,7 @@ impl<'a> SweepSlot<'a> {
 
     /// Earlier windows go only after the state names their successors, so any crash leaves a whole checkpoint.
     fn replace(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
-        let totals = sweep.totals()?;
+        let totals = sweep.totals(run)?;
         let order = sweep.board.geometry.order;
         let state = SavedSweep {
             low: order.block.low_terms(),
@@ -98,6 +103,7 @@ impl<'a> SweepSlot<'a> {
             positions: totals.positions,
             set: totals.set_bits,
             start: totals.start,
+            devices: run.devices(),
         };
         let peers = sweep.peers;
         let share = sweep.share();
@@ -108,6 +114,8 @@ impl<'a> SweepSlot<'a> {
         let has_room = store::check_room(self.checkpoint.directory(), bytes, "the window");
         if self.all_succeed(has_room, peers, run)?
             && self.all_succeed(self.write_window(sweep, &share), peers, run)?
+            // A rank whose kernel failed while it was read has written zeros, and tells only now.
+            && sweep.totals(run)? == totals
             && self.all_succeed(self.checkpoint.save(&self.name, &state), peers, run)?
         {
             self.saved = Some(state);
@@ -140,7 +148,7 @@ impl<'a> SweepSlot<'a> {
     /// Removes the windows that the state does not name: older ones, and those of a save that failed.
     fn remove_unnamed_windows(&self) -> Result<()> {
         let own = format!("{}.", self.name);
-        let current = self.saved.map(|saved| self.window_prefix(saved.solved));
+        let current = self.saved.as_ref().map(|saved| self.window_prefix(saved.solved));
         let is_current = |name: &str| current.as_ref().is_some_and(|current| name.starts_with(current));
         self.checkpoint.remove(|name| name.starts_with(&own) && name.ends_with(".window") && !is_current(name))
     }

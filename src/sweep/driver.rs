@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::cost::group_seconds;
-use super::kernel::{Grain, KernelKind, Parcel, SweepKernel, portions};
+use super::kernel::{Grain, KernelKind, Parcel, PatientKernel, SweepKernel, portions};
 use super::layout::{Board, Group, WORD_BYTES};
 use super::schedule::{Load, Schedule, Stay};
-use crate::cluster::Peers;
+use crate::cluster::{Peers, end_together};
 use crate::error::Result;
 use crate::run::Run;
 
@@ -87,8 +87,10 @@ impl<'a> Sweep<'a> {
         kind: KernelKind<'a>,
         grain: Grain,
         peers: &'a dyn Peers,
+        run: &Run,
     ) -> Result<Self> {
         let load = loads[peers.rank()];
+        let kernel = kind.kernel(board, &load, grain);
         Ok(Self {
             board,
             peers,
@@ -98,7 +100,7 @@ impl<'a> Sweep<'a> {
             work_done: 0.0,
             work: loads.iter().map(|load| load.thread_seconds).sum(),
             schedule: Schedule::new(board, peers.ranks()),
-            kernel: kind.kernel(board, &load, grain)?,
+            kernel: if run.shares_failures { Box::new(PatientKernel(kernel)) } else { kernel? },
             parcel_words: grain.parcel_words,
             outgoing: Parcel::default(),
             incoming: Parcel::default(),
@@ -110,6 +112,11 @@ impl<'a> Sweep<'a> {
 
     pub fn finished(&self) -> bool {
         self.solved == self.board.layers
+    }
+
+    /// Whether this rank has failed, and waits for the others to take their totals.
+    pub fn has_failed(&self) -> bool {
+        self.kernel.has_failed()
     }
 
     pub fn share_of_work(&self) -> f64 {
@@ -208,9 +215,9 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    /// The totals of all ranks, which must all call this together.
-    pub fn totals(&mut self) -> Result<SweepTotals> {
-        let tally = self.kernel.tally()?;
+    /// The totals of all ranks, which must all call this together. All work so far has then passed its checks.
+    pub fn totals(&mut self, run: &Run) -> Result<SweepTotals> {
+        let tally = end_together(self.peers, run, self.kernel.tally())?;
         self.own.positions += tally.positions;
         self.own.set_bits += tally.set_bits;
         let mut sums = [self.own.positions, self.own.set_bits, self.own.start.into()];

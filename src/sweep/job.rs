@@ -85,12 +85,8 @@ impl SweepJob<'_> {
         keeper: Option<&mut dyn GroupKeeper>,
         run: &Run,
     ) -> Result<SweepTotals> {
-        let kind = match self.gpu {
-            Some(gpu) => KernelKind::Gpu(gpu),
-            None => KernelKind::Cpu(fearless_simd::Level::new()),
-        };
         let loads = self.geometries.loads(board, self.peers.ranks());
-        let sweep = Sweep::new(board, &loads, kind, Grain::DEFAULT, self.peers)?;
+        let sweep = Sweep::new(board, &loads, KernelKind::on(self.gpu), Grain::DEFAULT, self.peers, run)?;
         let totals = self.finish(sweep, slot, keeper, run)?;
         if totals.positions != self.positions {
             return Err(Error::Mismatch(format!(
@@ -121,17 +117,20 @@ impl SweepJob<'_> {
         {
             slot.save(&mut sweep, run)?;
         }
-        run.timed("sweep", || sweep.totals())
+        run.timed("sweep", || sweep.totals(run))
     }
 
-    /// Reports progress. If any rank is due to save or told to stop, all do.
+    /// Reports progress. If any rank is due to save, is told to stop or has failed, all do the same.
     fn between_layers(&self, sweep: &mut Sweep, slot: Option<&mut SweepSlot>, run: &Run) -> Result<()> {
         let is_cancelled = run.step("sweeping", sweep.progress, Some(self.positions)).is_err();
         run.observer.share_of_work(sweep.share_of_work());
         let is_due = slot.as_ref().is_some_and(|slot| slot.is_due(sweep));
-        let mut votes = [is_cancelled.into(), is_due.into()];
+        let mut votes = [is_cancelled.into(), is_due.into(), sweep.has_failed().into()];
         self.peers.sum(&mut votes);
-        let [must_stop, must_save] = votes.map(|ranks| ranks > 0);
+        let [must_stop, must_save, has_failed] = votes.map(|ranks| ranks > 0);
+        if has_failed {
+            sweep.totals(run)?;
+        }
         if let Some(slot) = slot
             && (must_stop || must_save)
         {

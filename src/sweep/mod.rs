@@ -19,6 +19,7 @@ mod layout;
 mod probe;
 mod schedule;
 mod sizing;
+mod timing;
 
 pub use cache::GeometryCache;
 pub use checkpoint::SweepSlot;
@@ -27,7 +28,7 @@ pub use job::{SolvedGame, SweepJob};
 pub use kernel::gpu::Bindings;
 pub use layout::{BlockSize, Order};
 pub use probe::Probe;
-pub use sizing::{ChosenOrder, Effort, SweepSizing, table_cells};
+pub use sizing::{ChosenOrder, SweepSizing, table_cells};
 
 #[cfg(test)]
 mod tests;

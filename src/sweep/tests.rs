@@ -35,7 +35,7 @@ pub fn order() -> impl Strategy<Value = Order> {
 /// Each size from 1 up to the shipped one, evenly in its logarithm.
 fn grain() -> impl Strategy<Value = Grain> {
     let shipped = Grain::DEFAULT;
-    let for_any = [shipped.parcel_words, shipped.submission_words].map(size_up_to);
+    let for_any = [shipped.parcel_words, shipped.round_words].map(size_up_to);
     let for_a_cpu = [
         shipped.thread_words,
         shipped.span_lines,
@@ -43,9 +43,9 @@ fn grain() -> impl Strategy<Value = Grain> {
         shipped.kept_instructions,
         shipped.cached_words,
     ];
-    (for_any, for_a_cpu.map(size_up_to)).prop_map(|([parcel_words, submission_words], for_a_cpu)| {
+    (for_any, for_a_cpu.map(size_up_to)).prop_map(|([parcel_words, round_words], for_a_cpu)| {
         let [thread_words, span_lines, chunk_words, kept_instructions, cached_words] = for_a_cpu;
-        Grain { parcel_words, thread_words, span_lines, chunk_words, kept_instructions, cached_words, submission_words }
+        Grain { parcel_words, thread_words, span_lines, chunk_words, kept_instructions, cached_words, round_words }
     })
 }
 
@@ -91,7 +91,7 @@ impl SweepCase {
 }
 
 fn begin<'a>(board: &'a Board, kind: KernelKind<'a>, grain: Grain, peers: &'a dyn Peers) -> Sweep<'a> {
-    Sweep::new(board, &Schedule::new(board, peers.ranks()).loads(), kind, grain, peers).unwrap()
+    Sweep::new(board, &Schedule::new(board, peers.ranks()).loads(), kind, grain, peers, &Run::unlimited()).unwrap()
 }
 
 fn keep(table: &mut GroupWords, group: Group, words: &[u32]) -> Result<()> {
@@ -104,7 +104,7 @@ fn finish(mut sweep: Sweep) -> (GroupWords, SweepTotals) {
     while !sweep.finished() {
         sweep.advance(&Run::unlimited(), Some(&mut |group, words: &[u32]| keep(&mut table, group, words))).unwrap();
     }
-    (table, sweep.totals().unwrap())
+    (table, sweep.totals(&Run::unlimited()).unwrap())
 }
 
 /// The scalar kernel equals the reference and the graph engine, and the other kernels equal the scalar one.
@@ -140,7 +140,7 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
             sweep.advance(run, None).unwrap();
         }
         sweep.show(&sweep.share(), &mut |group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
-        sweep.totals().unwrap()
+        sweep.totals(run).unwrap()
     });
     let saved = saved.into_inner().unwrap();
     let load = |group: Group, words: &mut [u32]| {

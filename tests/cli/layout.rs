@@ -29,7 +29,8 @@ const BENEATH: &[(&str, &[&str])] = &[
     ("gpu", &["run"]),
     ("store", &["run"]),
     ("cluster", &["run"]),
-    ("run", &["error", "prefetch"]),
+    ("run", &["device", "prefetch"]),
+    ("device", &["error"]),
     ("error", &["text"]),
 ];
 

@@ -7,6 +7,7 @@ use crate::cli::histogram::{Bar, Bars};
 use crate::cli::output::offering::Offering;
 use crate::cli::text::layout::{LabelledLines, TextColumn};
 use crate::cli::text::numbers::cell;
+use crate::cli::text::words::devices;
 
 /// The characters of the longest bar.
 const BAR_LENGTH: usize = 48;
@@ -35,7 +36,7 @@ pub fn offer(mut offering: Offering, request: &Request, detail: Detail) -> Offer
             offering = offering.with_numbers("win_probability", request.seating.seats().len());
         }
     }
-    offering = offering.with(&["device", "seconds", "counted"]).with_picture();
+    offering = offering.with(&["device", "seconds", "counted", "devices"]).with_picture();
     if request.counted != Counted::Moves {
         offering = offering.showing(&["counted"]);
     }
@@ -77,7 +78,7 @@ pub fn in_full(heading: &str, found: &Distribution, mut lines: LabelledLines) ->
 }
 
 pub fn add_time(lines: &mut LabelledLines, found: &Distribution) {
-    lines.add("time", format!("{:.3} s on {}", found.seconds, found.device));
+    lines.add("time", format!("{:.3} s on {}", found.seconds, devices(found.device, found.devices.as_deref())));
 }
 
 fn drawn(shown: &Bars) -> String {

@@ -1,6 +1,6 @@
 //! Games, starts and sides in words.
 
-use zeckon::{Counted, Game, Request, Seating, Variant};
+use zeckon::{Counted, Device, Game, Request, Seating, Variant};
 
 /// How `lengths --measure random` and `simulate` weigh games.
 pub const RANDOM_PLAY: &str = "random play, each legal move equally likely";
@@ -103,4 +103,11 @@ pub fn decomposition(request: &Request) -> String {
         Ok(position) => position.to_sum(),
         Err(_) => "0".into(),
     }
+}
+
+/// The device that `finished` a job, and those of `all` that had another part in it.
+pub fn devices(finished: Device, all: Option<&[Device]>) -> String {
+    let Some(all) = all else { return format!("{finished}, with a checkpoint from an unknown device") };
+    let others: Vec<String> = all.iter().filter(|&&device| device != finished).map(Device::to_string).collect();
+    if others.is_empty() { finished.to_string() } else { format!("{finished}, with {}", others.join(", ")) }
 }

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
-use bytemuck::Pod;
-
-use super::slots::{KeyCopy, SlotLayout};
+use super::slots::{KeyCopy, ScanRound, SlotLayout};
 use super::stages::ExpansionStages;
 use super::twins::{LegalSpan, LinkArgs, SlotRange, move_table, table_words};
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Gpu, ReadBack, Span};
+use crate::gpu::{Batch, Buffer, Dispatch, Gpu, ReadBack, Span};
 use crate::layers::expander::EdgeEnds;
 use crate::layers::packing::Packing;
 use crate::layers::planes::{Planes, TILE};
+
+/// About how many keys a slot loads in its searches.
+const SLOT_WORK: u64 = 32;
 
 /// Consecutive keys of a layer.
 pub struct KeySegment {
@@ -53,7 +54,7 @@ pub struct Workshop {
 impl Workshop {
     pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
         Ok(Self {
-            batch: Batch::new(gpu)?,
+            batch: gpu.batch()?,
             stages: ExpansionStages::new(gpu, packing)?,
             move_table: gpu.upload(&move_table(packing))?,
             ranges: gpu.buffer(packing.moves.len() * size_of::<SlotRange>() / size_of::<u32>())?,
@@ -87,18 +88,34 @@ impl Workshop {
 
             let args = layout.args(room);
             let inputs: [&Buffer; _] = [move_table, ranges, feeder_keys, claims, slot_sets];
-            batch.dispatch(&stages.claim, layout.slots, words_of(&args), &inputs)?;
-            for round in layout.scan_rounds() {
-                batch.dispatch(&stages.scan, round.numbers, words_of(&round.args), &[claims])?;
+            let work = SLOT_WORK * (layout.slots * packing.lanes) as u64;
+            let claim =
+                Dispatch { pipeline: &stages.claim, threads: layout.slots, work, args: &args, buffers: &inputs };
+            batch.dispatch(claim)?;
+            for ScanRound { numbers, args } in layout.scan_rounds() {
+                let work = numbers as u64;
+                batch.dispatch(Dispatch {
+                    pipeline: &stages.scan,
+                    threads: numbers,
+                    work,
+                    args: &args,
+                    buffers: &[claims],
+                })?;
             }
-            batch.dispatch(&stages.place, layout.slots, words_of(&args), &[&inputs[..], &[keys, sets]].concat())?;
+            let buffers = &[&inputs[..], &[keys, sets]].concat();
+            batch.dispatch(Dispatch { pipeline: &stages.place, threads: layout.slots, work, args: &args, buffers })?;
         }
 
         let args = LinkArgs::new(room, packing.moves.len(), layout.total_at());
         let planes = gpu.reserve(&mut scratch.planes, args.words())?;
         batch.clear(planes, args.outline_words());
-        let buffers: [&Buffer; _] = [move_table, keys, sets, claims, planes];
-        batch.dispatch(&stages.link, room.next_multiple_of(TILE), words_of(&args), &buffers)?;
+        batch.dispatch(Dispatch {
+            pipeline: &stages.link,
+            threads: room.next_multiple_of(TILE),
+            work: (room * packing.moves.len() * packing.lanes) as u64,
+            args: &args,
+            buffers: &[move_table, keys, sets, claims, planes],
+        })?;
         self.link_args = args;
         self.has_new_outline = true;
         Ok(())
@@ -176,10 +193,6 @@ impl PieceReadBack {
         let table = |at: usize| Planes::copied(len, self.moves, &self.read_back.words()[at..][..words]);
         EdgeEnds { arrivals: table(0), departures: table(words) }
     }
-}
-
-fn words_of<T: Pod>(twin: &T) -> &[u32] {
-    bytemuck::cast_slice(std::slice::from_ref(twin))
 }
 
 /// Records `copy`, out of the `segments` of its layer and into `feeder_keys`.

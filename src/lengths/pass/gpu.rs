@@ -4,14 +4,15 @@
 //! four primes. A bundle may exceed one binding, so its pages lie in several buffers, which the shader knows by their
 //! *slots*.
 
+use super::check::{SAMPLED_CELLS, SampledBand, sampler_size, value_of, words_to_check};
 use super::kernel::{BandKernel, CellKind, CellSize, EndedGames};
 use super::pages::{Band, Paging};
 use super::script::{LayerScript, ScriptPart};
 use super::twins::{BandArgs, ListedBand, ListedNode, MAX_PRIMES_PER_CELL, WIDTH_BITS};
 use crate::error::{Error, Result};
 use crate::gpu::{
-    Access, Batch, Buffer, Gpu, Pipeline, SCRATCH_ROOM, SwitchedBuffers, SwitchedFunction, WIDE, buffer_switch,
-    constant,
+    Access, Batch, Buffer, Dispatch, Gpu, Pipeline, SCRATCH_ROOM, Sampler, SwitchedBuffers, SwitchedFunction, WIDE,
+    WordRun, buffer_switch, constant,
 };
 use crate::lengths::grain::LengthsGrain;
 use crate::run::{Need, Run};
@@ -28,11 +29,15 @@ const LIST_BUFFERS: usize = 2;
 const FIRST_CELL_BINDING: usize = 2 + LIST_BUFFERS;
 const WORD_BYTES: usize = size_of::<u32>();
 
-/// The memory of the lists, for a script whose parts and layers have at most so many bytes.
+/// The memory of the lists and the samples, for a script whose parts and layers have at most so many bytes.
 pub fn list_bytes(part_bytes: f64, layer_bytes: f64, grain: LengthsGrain) -> Need {
     let submission = layer_bytes.min((grain.list_words * WORD_BYTES) as f64);
+    let samples = sampler_size();
     // The driver stages a whole part. Either buffer may have to hold nearly all of a submission.
-    Need { host: part_bytes, kernel: LIST_BUFFERS as f64 * SCRATCH_ROOM * submission }
+    Need {
+        host: part_bytes + samples.host_bytes() as f64,
+        kernel: LIST_BUFFERS as f64 * SCRATCH_ROOM * submission + samples.device_bytes() as f64,
+    }
 }
 
 /// A buffer has 2 to this power of cells, and so whole pages.
@@ -121,19 +126,21 @@ impl Bundle {
         Ok(Self { pipeline: gpu.pipeline("bands", &[&shader(kind, slots)], &access)?, cell, args, buffers, ended })
     }
 
+    /// The words of the band of `width` cells at `address`, in the buffer of its slot.
+    fn words_of(&self, address: usize, width: usize) -> WordRun {
+        let at = address % (1 << self.args.buffer_bits) * self.cell.words;
+        WordRun { buffer: address >> self.args.buffer_bits, at, stride: 1, words: width * self.cell.words }
+    }
+
     /// Reads the band of a position with no move.
     fn end_games_at(&mut self, gpu: &Gpu, band: Band) -> Result<()> {
-        let buffer = &self.buffers[(band.address >> self.args.buffer_bits) as usize];
-        let at = band.address as usize % (1 << self.args.buffer_bits);
-        let mut words = vec![0; band.width as usize * self.cell.words];
-        gpu.read(buffer, at * self.cell.words, &mut words)?;
+        let run = self.words_of(band.address as usize, band.width as usize);
+        let mut words = vec![0; run.words];
+        gpu.read(&self.buffers[run.buffer], run.at, &mut words)?;
 
         let channel_words = self.cell.words / self.ended.len();
         for (channel, ended) in self.ended.iter_mut().enumerate() {
-            let value = |cell: &[u32]| {
-                let own_words = &cell[channel * channel_words..][..channel_words];
-                own_words.iter().rev().fold(0, |higher, &word| higher << u32::BITS | u64::from(word))
-            };
+            let value = |cell: &[u32]| value_of(&cell[channel * channel_words..][..channel_words]);
             ended.add(band, words.chunks(self.cell.words).map(value));
         }
         Ok(())
@@ -164,6 +171,8 @@ pub struct GpuBands {
     pages: usize,
     batch: Batch,
     bundles: Vec<Bundle>,
+    sampler: Sampler<SampledBand>,
+    random: fastrand::Rng,
     nodes: Option<Buffer>,
     parents: Option<Buffer>,
 }
@@ -178,8 +187,10 @@ impl GpuBands {
             gpu: gpu.clone(),
             list_words: grain.list_words.min(gpu.binding_words()),
             pages: paging.pages as usize,
-            batch: Batch::new(gpu)?,
+            batch: gpu.batch()?,
             bundles: kinds.into_iter().map(|kind| Bundle::new(gpu, kind, start_cell, paging)).collect::<Result<_>>()?,
+            sampler: Sampler::new(gpu, sampler_size())?,
+            random: fastrand::Rng::with_seed(0),
             nodes: None,
             parents: None,
         })
@@ -203,13 +214,50 @@ impl GpuBands {
     fn submit(&mut self, nodes: &[ListedNode], parents: &[ListedBand]) -> Result<()> {
         let node_buffer = send(&self.gpu, &mut self.nodes, bytemuck::cast_slice(nodes))?;
         let parent_buffer = send(&self.gpu, &mut self.parents, bytemuck::cast_slice(parents))?;
+        // Parents are about as wide as their node.
+        let work = nodes.iter().map(|node| (node.band.width().max(TEAM) * node.parents().len()) as u64).sum();
         for bundle in &self.bundles {
-            let args = [BandArgs { parents_before: nodes[0].first_parent, ..bundle.args }];
-            let buffers: Vec<&Buffer> = [node_buffer, parent_buffer].into_iter().chain(&bundle.buffers).collect();
-            self.batch.dispatch(&bundle.pipeline, nodes.len() * TEAM, bytemuck::cast_slice(&args), &buffers)?;
-            self.batch.submit()?;
+            let args = &BandArgs { parents_before: nodes[0].first_parent, ..bundle.args };
+            let buffers = &Vec::from_iter([node_buffer, parent_buffer].into_iter().chain(&bundle.buffers));
+            self.batch.dispatch(Dispatch {
+                pipeline: &bundle.pipeline,
+                threads: nodes.len() * TEAM,
+                work,
+                args,
+                buffers,
+            })?;
+        }
+        self.batch.submit()
+    }
+
+    /// Has some nodes of a layer copied, with their parents, in every bundle.
+    fn sample(&mut self, layer: &LayerScript) -> Result<()> {
+        let Some(middle) = layer.nodes.get(layer.nodes.len() / 2) else { return Ok(()) };
+        for index in 0..self.bundles.len() {
+            if self.sampler.is_half_full() {
+                self.check()?;
+            }
+            let bundle = &self.bundles[index];
+            let mut left = words_to_check(layer.parents.len() * middle.band.width() * bundle.cell.words);
+            let first = self.random.usize(..layer.nodes.len());
+            for node in layer.nodes[first..].iter().chain(&layer.nodes[..first]) {
+                let first_cell = SAMPLED_CELLS * self.random.usize(..node.band.width().div_ceil(SAMPLED_CELLS));
+                let primes = bundle.args.primes.into_iter().filter(|&prime| prime > 0).collect();
+                let sample = SampledBand::new(node, &layer.parents[node.parents()], first_cell, primes);
+                let runs = Vec::from_iter(sample.cells.iter().map(|cells| bundle.words_of(cells.start, cells.len())));
+                left = left.saturating_sub(runs.iter().map(|run| run.words).sum());
+                if !self.sampler.add(sample, &runs) || left == 0 {
+                    break;
+                }
+            }
+            self.sampler.copy(&mut self.batch, &Vec::from_iter(&bundle.buffers))?;
         }
         Ok(())
+    }
+
+    /// Waits for all that was submitted, and checks its samples.
+    fn check(&mut self) -> Result<()> {
+        self.sampler.check(&mut self.batch, SampledBand::is_right).map(drop)
     }
 }
 
@@ -226,11 +274,12 @@ impl BandKernel for GpuBands {
             return Err(Error::TooBig("the window outgrew the buffers planned for it; use `device = cpu`".into()));
         }
         // The part before has been running while this one was planned.
-        self.batch.finish()?;
+        self.check()?;
         for layer in &part.layers {
             self.submit_layer(layer)?;
+            self.sample(layer)?;
             if !layer.ends.is_empty() {
-                self.batch.finish()?;
+                self.check()?;
             }
             for &band in &layer.ends {
                 self.bundles.iter_mut().try_for_each(|bundle| bundle.end_games_at(&self.gpu, band))?;

@@ -13,8 +13,9 @@
 //! A pass has one or more *channels*: one for each prime, or one of floats. Where a band lies and which bands it sums
 //! do not depend on the channel. So the [`planner`] gives the bands places in [`pages`], and writes all sums down as a
 //! [`script`], some layers at a time. A [`kernel`] performs that in every channel, on the [`cpu`] or on a [`gpu`],
-//! while the planner goes on. Where memory allows, the [`driver`] keeps the script, and later passes need no planning.
+//! while the planner goes on, and the CPU makes a [`check`] of what a GPU adds. Where memory allows, the [`driver`] keeps the script, and later passes need no planning.
 
+mod check;
 mod cpu;
 mod driver;
 mod gpu;

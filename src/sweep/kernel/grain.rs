@@ -15,8 +15,8 @@ pub struct Grain {
     pub kept_instructions: usize,
     /// Words of a window that stay in a CPU's caches until they are read again.
     pub cached_words: usize,
-    /// Words in one submission to a GPU: few enough for watchdogs, and for Ctrl-C.
-    pub submission_words: usize,
+    /// Words that a GPU takes through its three stages together.
+    pub round_words: usize,
 }
 
 impl Grain {
@@ -27,6 +27,6 @@ impl Grain {
         chunk_words: 512,
         kept_instructions: 1 << 15,
         cached_words: 1 << 23,
-        submission_words: 1 << 28,
+        round_words: 1 << 28,
     };
 }

@@ -25,12 +25,19 @@ impl AddAssign for KernelTally {
 pub trait SweepKernel: Send {
     /// Solves groups of one layer, given with the largest blocks first. The work may still be under way on return.
     fn solve(&mut self, groups: &[Group], run: &Run) -> Result<()>;
-    /// What was solved since the last call.
+    /// What was solved since the last call, all of which has then passed its checks.
     fn tally(&mut self) -> Result<KernelTally>;
-    /// Fills the parcel with the words of its groups.
+    /// Fills the parcel with the words of its groups, once they have passed their checks.
     fn read(&mut self, parcel: &mut Parcel) -> Result<()>;
     /// Takes in groups that were solved elsewhere.
     fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()>;
+    /// Takes in a group with any words, for a trial of speed.
+    fn invent(&mut self, group: Group, run: &Run) -> Result<()>;
     /// Gives up a group that no parent needs any more.
     fn release(&mut self, group: Group);
+
+    /// Whether the next tally is sure to fail.
+    fn has_failed(&self) -> bool {
+        false
+    }
 }

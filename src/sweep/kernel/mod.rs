@@ -11,7 +11,7 @@ mod grain;
 mod interface;
 mod kind;
 mod parcel;
-#[cfg(test)]
+mod patient;
 mod scalar;
 pub mod vector;
 
@@ -19,3 +19,4 @@ pub use grain::Grain;
 pub use interface::SweepKernel;
 pub use kind::KernelKind;
 pub use parcel::{Parcel, portions};
+pub use patient::PatientKernel;

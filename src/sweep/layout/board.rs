@@ -110,18 +110,6 @@ impl Board {
         find(&self.geometry, self.n, group.grade + step.grade_change)
     }
 
-    /// The group and the rank of the block that `step` leads to from the one of this `name` in `group`, if that has
-    /// the pieces for it.
-    #[inline]
-    pub fn child_block(&self, group: Group, name: &[i64], step: &SweepStep) -> Option<(Group, usize)> {
-        let counts_after = name.iter().zip(&step.name_change).map(|(count, change)| count + change);
-        if counts_after.fold(0, |signs, count| signs | count) < 0 {
-            return None;
-        }
-        let child = find(&self.geometry, self.n, group.grade + step.grade_change)?;
-        Some((child, self.geometry.names.rank(|term| name[term] + step.name_change[term])))
-    }
-
     /// The group that has `group` as its child by `step`.
     #[inline]
     pub fn parent(&self, group: Group, step: &SweepStep) -> Option<Group> {

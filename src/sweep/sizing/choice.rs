@@ -3,15 +3,17 @@
 use super::envelope;
 use super::footprint::{Footprint, rough_bytes};
 use super::ladder::{Ladder, Rung};
-use super::outline::{Effort, Outline};
+use super::outline::Outline;
 use crate::error::{Error, Result};
 use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::game::{Contest, Rules};
-use crate::run::Need;
+use crate::gpu::Gpu;
+use crate::run::{Need, Run};
 use crate::sweep::cache::{GeometryCache, SHARED_BYTES};
-use crate::sweep::kernel::arena;
 use crate::sweep::kernel::gpu::Bindings;
+use crate::sweep::kernel::{KernelKind, arena};
 use crate::sweep::layout::{BlockSize, Board, Geometry, Order, WORD_BYTES};
+use crate::sweep::timing;
 
 /// A schedule is worked out if it should take at most so many nanoseconds...
 const SCHEDULE_NANOSECONDS: f64 = 1.5e7;
@@ -133,10 +135,24 @@ impl SweepSizing<'_> {
         Ok(order.map_or_else(|| self.ladder().usual_on_cpu(), |order| self.outline(order)).thread_seconds())
     }
 
-    /// The work of a GPU, in the given order or else in its usual one.
-    pub fn effort(&self, order: Option<Order>) -> Result<Effort> {
-        self.check_countable()?;
-        Ok(order.map_or_else(|| self.ladder().usual_on_gpu(), |order| self.outline(order)).effort())
+    /// The words of all its groups.
+    pub fn words(&self) -> f64 {
+        self.outline(Order { block: BlockSize::Pyramid, stretch: 0 }).words
+    }
+
+    /// How long one rank alone would take on `gpu`, or without one, by a trial in the given order. Without an order it
+    /// takes the device's usual blocks and no stretch, whose tables are quick to make.
+    pub fn measured_seconds(&self, order: Option<Order>, gpu: Option<&Gpu>, run: &Run) -> Result<f64> {
+        let ladder = self.ladder();
+        let usual = || if gpu.is_some() { ladder.usual_on_gpu() } else { ladder.usual_on_cpu() };
+        let order = order.unwrap_or_else(|| Order { stretch: 0, ..usual().order });
+        let board = Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, self.contest);
+        let room = match gpu {
+            Some(gpu) if gpu.info.shares_memory => gpu.limits.memory.min(run.memory),
+            Some(gpu) => gpu.limits.memory,
+            None => run.memory,
+        };
+        timing::seconds(&board, KernelKind::on(gpu), room / 2, run)
     }
 
     fn check_countable(&self) -> Result<()> {
@@ -255,6 +271,9 @@ impl SweepSizing<'_> {
             kernel += footprint.reserve + footprint.cpu_scratch;
         }
         let mut host = footprint.tables + parcels * footprint.parcel;
+        if self.gpu.is_some() {
+            host += footprint.samples;
+        }
         if self.saves_table {
             // The table is written after the sweep, in the memory that a CPU's kernel has given back.
             let given_back = if self.gpu.is_some() { 0.0 } else { kernel };

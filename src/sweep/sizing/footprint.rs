@@ -33,6 +33,8 @@ pub struct Footprint {
     /// What each kernel needs besides, on its own device.
     pub cpu_scratch: f64,
     pub gpu_scratch: f64,
+    /// What the host needs to check a GPU's samples.
+    pub samples: f64,
     /// The most that a GPU must keep in one buffer.
     pub largest_buffer: f64,
     /// Received from other ranks over the whole sweep; known only from the schedule.
@@ -44,6 +46,7 @@ impl Footprint {
     pub fn of_loads(outline: &Outline, steps: usize, threads: usize, loads: &[Load]) -> Self {
         let most = |of: &dyn Fn(&Load) -> usize| loads.iter().map(of).max().unwrap_or(0) as f64;
         let entries = outline.high_terms * outline.cells;
+        let sampler = |load: &Load| gpu::sampler_size(steps, outline.block_words, load);
         Self {
             window: most(&|load| WORD_BYTES * arena::planned_words(load)),
             reserve: most(&|load| WORD_BYTES * (arena::words_with_reserve(load) - arena::planned_words(load))),
@@ -51,8 +54,11 @@ impl Footprint {
             tables: outline.table_bytes().max(SHARED_BYTES) as f64,
             parcel: most(&parcel_bytes),
             cpu_scratch: most(&|load| outline.cpu_scratch.bytes(load, threads)),
-            gpu_scratch: most(&|load| gpu::scratch_bytes(steps, outline.n, load)),
-            largest_buffer: most(&|load| WORD_BYTES * gpu::largest_buffer_words(steps, entries, load)),
+            gpu_scratch: most(&|load| gpu::scratch_bytes(steps, outline.n, load) + sampler(load).device_bytes()),
+            samples: most(&|load| sampler(load).host_bytes()),
+            largest_buffer: most(&|load| {
+                WORD_BYTES * gpu::largest_buffer_words(steps, entries, load).max(sampler(load).words)
+            }),
             traffic: Some(most(&|load| WORD_BYTES * load.received_words)),
         }
     }

@@ -18,7 +18,7 @@ pub(super) mod ladder;
 pub(super) mod outline;
 
 pub use choice::{ChosenOrder, SweepSizing};
-pub use outline::{Effort, table_cells};
+pub use outline::table_cells;
 
 #[cfg(test)]
 mod tests;

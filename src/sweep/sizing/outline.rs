@@ -37,14 +37,6 @@ pub struct Outline {
     pub rough_window_words: f64,
 }
 
-/// The work of a sweep on a GPU.
-pub struct Effort {
-    /// The words of all groups.
-    pub words: f64,
-    /// The words that must be settled one after another, summed over the layers.
-    pub serial_words: f64,
-}
-
 /// The entries of the tables that a sweep fills before it solves anything, however few positions the game has.
 /// Each takes some tens of nanoseconds and of bytes. Counting them takes no pass over the values.
 pub fn table_cells(rules: &Rules) -> f64 {
@@ -141,9 +133,5 @@ impl Outline {
         let most_idle_words = (LINE_WORDS - 1) as f64 * self.words;
         let idle_words = (IDLE_LANES * self.classes as f64 * self.serial_words()).min(most_idle_words);
         WORD_SECONDS * self.words + IDLE_WORD_SECONDS * idle_words + BLOCK_SECONDS * self.blocks
-    }
-
-    pub fn effort(&self) -> Effort {
-        Effort { words: self.words, serial_words: self.serial_words() }
     }
 }

@@ -78,7 +78,7 @@ pub fn offering(series: &Series) -> Offering {
     } else {
         offering = offering.with(&["threads"]);
     }
-    offering = offering.with(&[TERMINAL_POSITIONS]);
+    offering = offering.with(&[TERMINAL_POSITIONS, "devices"]);
     let counts = count_fields_of_any(series);
     if series.seatings.len() > 1 {
         offering = offering.showing(&["seats", "n", "winner_name"]);

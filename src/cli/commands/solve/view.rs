@@ -7,7 +7,7 @@ use super::fields::{Statistic, count_fields, count_fields_of_any};
 use super::grid::WinnerGrid;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{decomposition, describe, grundy_label, has_two_seats, title};
+use crate::cli::text::words::{decomposition, describe, devices, grundy_label, has_two_seats, title};
 
 pub enum SolveView {
     /// One start, with a line for each field.
@@ -83,7 +83,7 @@ fn table(series: &Series) -> TextTable {
             _ => TextColumn::narrow(name),
         });
     }
-    columns.extend([TextColumn::narrow("engine"), TextColumn::narrow("device"), TextColumn::wide("seconds", 8)]);
+    columns.extend([TextColumn::narrow("engine"), TextColumn::narrow("devices"), TextColumn::wide("seconds", 8)]);
     if request.double_check {
         columns.push(TextColumn::narrow("unchecked"));
     }
@@ -100,7 +100,8 @@ fn in_full(request: &Request, solution: &Solution, record: &Record) -> String {
             lines.add(label(name, request), cell(value));
         }
     }
-    lines.add("time", format!("{:.3} s, by the {} engine on {}", solution.seconds, solution.engine, solution.device));
+    let devices = devices(solution.device, solution.devices.as_deref());
+    lines.add("time", format!("{:.3} s, by the {} engine on {devices}", solution.seconds, solution.engine));
     let winner = request.seating.side_name(solution.winner);
     format!("{}: {winner} has a winning strategy.\n{lines}", title(request))
 }

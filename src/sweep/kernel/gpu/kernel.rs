@@ -1,17 +1,19 @@
 //! Places the groups of a layer, cuts them into rounds, and queues the three stages of each.
 
 use super::bindings::Bindings;
+use super::check;
 use super::lists::{CHILD_WORDS, JOB_WORDS, ListSizes};
-use super::round::{ListEnds, Round, strips};
+use super::round::{ListEnds, Round, Stint, strips};
 use super::stages::{GATHER_TABLES, Stages};
 use super::twins::RoundArgs;
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Gpu, Pipeline, Span};
+use crate::gpu::{Batch, Buffer, Dispatch, Gpu, Sampler, Span};
 use crate::run::Run;
 use crate::sweep::kernel::arena::{Arena, planned_words};
 use crate::sweep::kernel::grain::Grain;
 use crate::sweep::kernel::interface::{KernelTally, SweepKernel};
 use crate::sweep::kernel::parcel::{Parcel, portions};
+use crate::sweep::kernel::scalar::RankedBlock;
 use crate::sweep::layout::{Board, Group, WORD_BYTES};
 use crate::sweep::schedule::Load;
 
@@ -21,6 +23,10 @@ const MAX_BOUND_PAGES: usize = 16;
 const SUBMISSIONS_AHEAD: usize = 8;
 /// Loop iterations that a thread may take before and after its real work.
 const SPARE_ITERATIONS: usize = 64;
+/// About the loads for one link, and for a word when it is gathered and when it is settled.
+const LINK_WORK: usize = 16;
+const GATHER_WORK: usize = 16;
+const SETTLE_WORK: usize = 8;
 
 pub struct GpuKernel<'a> {
     board: &'a Board,
@@ -34,10 +40,10 @@ pub struct GpuKernel<'a> {
     links: Buffer,
     /// How much of the buffers of jobs and children the dispatches not yet submitted read.
     queued: ListEnds,
-    queued_words: usize,
-    submission_words: usize,
-    /// Submissions since the last wait.
-    submissions: usize,
+    round_words: usize,
+    sampler: Sampler<RankedBlock>,
+    /// The positions that were queued since the last check; None if nothing was, not even an upload.
+    unchecked: Option<u64>,
     tally: KernelTally,
 }
 
@@ -48,11 +54,13 @@ impl<'a> GpuKernel<'a> {
         bindings.check((WORD_BYTES * load.largest_group) as f64)?;
         let pages = planned_words(load).div_ceil(gpu.binding_words()) + 1;
         let slots = pages.min(gpu.limits.buffers - GATHER_TABLES).min(MAX_BOUND_PAGES);
-        let lists = ListSizes::new(board.geometry.steps.len(), board.n, load, gpu.binding_words());
+        let steps = board.geometry.steps.len();
+        let block_words = board.planes * board.geometry.shape.plane_words[board.n];
+        let lists = ListSizes::new(steps, board.n, load, gpu.binding_words());
         Ok(Self {
             board,
             gpu,
-            batch: Batch::new(gpu)?,
+            batch: gpu.batch()?,
             stages: Stages::new(board, gpu, slots)?,
             arena: Arena::new(board, load, gpu.binding_words()),
             jobs: gpu.buffer(lists.jobs * JOB_WORDS)?,
@@ -60,9 +68,9 @@ impl<'a> GpuKernel<'a> {
             links: gpu.buffer(lists.links)?,
             lists,
             queued: ListEnds::default(),
-            queued_words: 0,
-            submission_words: grain.submission_words,
-            submissions: 0,
+            round_words: grain.round_words,
+            sampler: Sampler::new(gpu, check::sampler_size(steps, block_words, load))?,
+            unchecked: None,
             tally: KernelTally::default(),
         })
     }
@@ -79,39 +87,54 @@ impl<'a> GpuKernel<'a> {
 
     /// Sends the queued dispatches, and now and then waits for them.
     fn submit(&mut self) -> Result<()> {
-        if self.submissions + 1 == SUBMISSIONS_AHEAD {
-            return self.finish();
+        if self.batch.submissions() + 1 >= SUBMISSIONS_AHEAD {
+            return self.check();
         }
         self.queued = ListEnds::default();
-        self.queued_words = 0;
-        self.submissions += 1;
         self.batch.submit()
     }
 
-    /// Sends the queued dispatches, and sees that all so far ran to their end.
-    fn finish(&mut self) -> Result<()> {
+    /// Sends the queued dispatches, waits for all so far, and checks their samples and their counts.
+    fn check(&mut self) -> Result<()> {
+        let board = self.board;
         self.queued = ListEnds::default();
-        self.queued_words = 0;
-        self.submissions = 0;
-        let [positions, set_bits] = self.batch.finish()?;
+        let positions = self.unchecked.take().unwrap_or(0);
+        let [clear_bits, set_bits] =
+            self.sampler.check(&mut self.batch, |&block, words| check::is_right(board, block, words))?;
+        // The samples say nothing of the counting.
+        if clear_bits.wrapping_add(set_bits) != positions * board.planes as u64 {
+            return Err(self.gpu.failed("its counts of winning and of losing positions do not add up"));
+        }
         self.tally += KernelTally { positions, set_bits };
         Ok(())
     }
 
-    /// Cuts groups of one page into rounds that fit the lists, a submission and a dispatch.
+    /// Has some blocks of a layer copied, with their children, before any of them can be overwritten.
+    fn sample(&mut self, groups: &[Group]) -> Result<()> {
+        if self.sampler.is_half_full() {
+            self.check()?;
+        }
+        for block in check::choose(self.board, groups) {
+            if !self.sampler.add(block, &check::runs(self.board, &self.arena, block)) {
+                break;
+            }
+        }
+        self.unchecked.get_or_insert(0);
+        self.sampler.copy(&mut self.batch, &Vec::from_iter(&self.arena.pages))
+    }
+
+    /// Cuts groups of one page into rounds that fit the lists and a dispatch.
     fn rounds<'g>(&self, groups: &'g [Group]) -> Vec<&'g [Group]> {
         let board = self.board;
         let links = |group: &Group| group.blocks * board.geometry.steps.len();
         let work = |&group: &Group| board.words(group).max(strips(board, group));
         let rounds =
             groups.chunks(self.lists.jobs).flat_map(|groups| portions(groups, self.lists.links_in_round, links));
-        rounds.flat_map(|groups| portions(groups, self.submission_words, work)).collect()
+        rounds.flat_map(|groups| portions(groups, self.round_words, work)).collect()
     }
 
     fn solve_round(&mut self, groups: &[Group]) -> Result<()> {
-        let words: usize = groups.iter().map(|&group| self.board.words(group)).sum();
-        let fits = self.queued.jobs + groups.len() <= self.lists.jobs;
-        if self.queued.jobs > 0 && (!fits || self.queued_words + words > self.submission_words) {
+        if self.queued.jobs + groups.len() > self.lists.jobs || self.batch.submissions() >= SUBMISSIONS_AHEAD {
             self.submit()?;
         }
         let round = Round::new(self.board, &self.arena, groups, self.queued);
@@ -119,7 +142,7 @@ impl<'a> GpuKernel<'a> {
         self.gpu.write(&self.children, self.queued.children * CHILD_WORDS, bytemuck::cast_slice(&round.children))?;
         self.queued.jobs += round.jobs.len();
         self.queued.children += round.children.len();
-        self.queued_words += words;
+        *self.unchecked.get_or_insert(0) += groups.iter().map(|&group| self.board.positions(group)).sum::<u64>();
 
         self.link(&round)?;
         self.gather(&round)?;
@@ -128,8 +151,13 @@ impl<'a> GpuKernel<'a> {
 
     fn link(&mut self, round: &Round) -> Result<()> {
         let Stages { link, ranges, ways, name_changes, .. } = &self.stages;
-        let buffers = [&self.jobs, &self.children, &self.links, ranges, ways, name_changes];
-        dispatch(&mut self.batch, link, round.blocks, round.args, &buffers)
+        self.batch.dispatch(Dispatch {
+            pipeline: link,
+            threads: round.blocks,
+            work: (LINK_WORK * round.blocks * self.board.geometry.steps.len()) as u64,
+            args: &round.args,
+            buffers: &[&self.jobs, &self.children, &self.links, ranges, ways, name_changes],
+        })
     }
 
     fn gather(&mut self, round: &Round) -> Result<()> {
@@ -143,7 +171,14 @@ impl<'a> GpuKernel<'a> {
                 buffers.push(round.pages.get(first_page + slot).map_or(starts, |&page| &self.arena.pages[page]));
             }
             let args = RoundArgs { first_page: first_page as u32, ..round.args };
-            dispatch(&mut self.batch, gather, round.strips, args, &buffers)?;
+            let work = (GATHER_WORK * round.words) as u64;
+            self.batch.dispatch(Dispatch {
+                pipeline: gather,
+                threads: round.strips,
+                work,
+                args: &args,
+                buffers: &buffers,
+            })?;
         }
         Ok(())
     }
@@ -151,8 +186,10 @@ impl<'a> GpuKernel<'a> {
     fn settle(&mut self, round: &Round) -> Result<()> {
         let Stages { settle, starts, parities, .. } = &self.stages;
         let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], parities];
-        for stint in round.stints((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS)) {
-            dispatch(&mut self.batch, settle, stint.threads, stint.args, &buffers)?;
+        let stints = round.stints((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS));
+        let work = (SETTLE_WORK * round.words / stints.len()) as u64;
+        for Stint { threads, args } in stints {
+            self.batch.dispatch(Dispatch { pipeline: settle, threads, work, args: &args, buffers: &buffers })?;
         }
         Ok(())
     }
@@ -163,10 +200,6 @@ impl<'a> GpuKernel<'a> {
         let words = group.blocks * self.board.planes * self.board.plane_words(group);
         Span { buffer: &self.arena.pages[place.page], at: place.at, words }
     }
-}
-
-fn dispatch(batch: &mut Batch, stage: &Pipeline, threads: usize, args: RoundArgs, buffers: &[&Buffer]) -> Result<()> {
-    batch.dispatch(stage, threads, bytemuck::cast_slice(&[args]), buffers)
 }
 
 /// Calls `copy(stored, held)` with the two places of every word of `group`.
@@ -195,17 +228,17 @@ impl SweepKernel for GpuKernel<'_> {
         for round in rounds {
             self.solve_round(round)?;
         }
-        Ok(())
+        if groups.is_empty() { Ok(()) } else { self.sample(&groups) }
     }
 
     fn tally(&mut self) -> Result<KernelTally> {
-        self.finish()?;
+        self.check()?;
         Ok(std::mem::take(&mut self.tally))
     }
 
     fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
-        if self.queued.jobs > 0 || self.submissions > 0 {
-            self.finish()?;
+        if self.unchecked.is_some() {
+            self.check()?;
         }
         let spans: Vec<Span> = parcel.groups().map(|(group, _)| self.span(group)).collect();
         let mut words = vec![0; spans.iter().map(|span| span.words).sum()];
@@ -231,8 +264,13 @@ impl SweepKernel for GpuKernel<'_> {
             for_each_word(self.board, group, |from, to| held[to] = stored[from]);
             self.gpu.write(span.buffer, span.at, &held)?;
         }
+        self.unchecked.get_or_insert(0);
         // Writes take host memory until they are submitted.
         self.submit()
+    }
+
+    fn invent(&mut self, group: Group, run: &Run) -> Result<()> {
+        self.allocate(group, run)
     }
 
     fn release(&mut self, group: Group) {

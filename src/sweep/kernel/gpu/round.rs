@@ -16,6 +16,7 @@ pub struct Round<'a> {
     pub pages: Vec<usize>,
     pub blocks: usize,
     pub strips: usize,
+    pub words: usize,
     /// What all its dispatches are told.
     pub args: RoundArgs,
 }
@@ -78,6 +79,7 @@ impl<'a> Round<'a> {
             pages: vec![arena.place(groups[0]).page],
             blocks: 0,
             strips: 0,
+            words: 0,
             args: common_args(board, groups, ends),
         };
         let mut links = 0;
@@ -104,6 +106,7 @@ impl<'a> Round<'a> {
                 children: children as u32,
             });
             round.blocks += group.blocks;
+            round.words += board.words(group);
             round.strips += strips(board, group);
             links += group.blocks * children;
         }

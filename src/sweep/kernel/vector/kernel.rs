@@ -156,6 +156,13 @@ impl SweepKernel for VectorKernel<'_> {
         Ok(())
     }
 
+    fn invent(&mut self, group: Group, run: &Run) -> Result<()> {
+        self.window.allocate(group, run)?;
+        // Pages that were never written all read as one, which stays in the cache.
+        self.window.words_mut(group).fill(0);
+        Ok(())
+    }
+
     fn release(&mut self, group: Group) {
         self.window.release(group);
     }
