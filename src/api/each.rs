@@ -1,4 +1,5 @@
-//! Many requests in order. Small ones run side by side, a thread each, since one alone cannot keep all cores busy.
+//! Many requests in order. Small ones run side by side, a thread each, since one alone cannot keep all cores busy; and
+//! those that differ only in n share a sweep.
 
 use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
@@ -9,7 +10,7 @@ use super::request::Request;
 use super::solution::Solution;
 use super::solver::{Solver, solve};
 use crate::error::{Error, Result};
-use crate::plan::{self, Runner};
+use crate::plan::{self, Question, Runner};
 use crate::run::Observer;
 
 /// The most requests that are handed to the threads at once.
@@ -29,23 +30,23 @@ impl Solver {
     }
 }
 
-/// A request, and whether it may run beside others.
 struct Queued {
     request: Request,
-    is_small: bool,
+    /// Its question, if it may run beside others.
+    small: Option<Question>,
 }
 
 pub fn solve_each(runner: Runner, requests: &mut dyn Iterator<Item = Request>, emit: Emit<Solution>) -> Result<()> {
     let queued = |request: Request| {
-        let is_small = request.question().is_ok_and(|question| plan::is_small(runner.machine, &question));
-        Queued { request, is_small }
+        let small = request.question().ok().filter(|question| plan::is_small(runner.machine, question));
+        Queued { request, small }
     };
     let mut queue = requests.map(queued).peekable();
     // One of the pool's own threads, as in a callback, might wait for results that only it could find.
     let may_wait = runner.machine.pool.current_thread_index().is_none();
     while let Some(bunch) = next_bunch(runner, &mut queue) {
         let emitted = if may_wait && bunch.len() > 1 { side_by_side(runner, &bunch, emit)? } else { 0 };
-        for request in &bunch[emitted..] {
+        for Queued { request, .. } in &bunch[emitted..] {
             let solution = runner.machine.pool.install(|| solve(runner, request))?;
             emit(request, solution)?;
         }
@@ -54,18 +55,18 @@ pub fn solve_each(runner: Runner, requests: &mut dyn Iterator<Item = Request>, e
 }
 
 /// One large request, or a run of small ones.
-fn next_bunch(runner: Runner, queue: &mut Peekable<impl Iterator<Item = Queued>>) -> Option<Vec<Request>> {
+fn next_bunch(runner: Runner, queue: &mut Peekable<impl Iterator<Item = Queued>>) -> Option<Vec<Queued>> {
     let first = queue.next()?;
     // Requests with one key would use the same files of a checkpoint.
     let mut keys = HashSet::from([first.request.key()]);
     let mut may_join =
-        |next: &Queued| next.is_small && (runner.checkpoint.is_none() || keys.insert(next.request.key()));
-    let mut bunch = vec![first.request];
-    while first.is_small
+        |next: &Queued| next.small.is_some() && (runner.checkpoint.is_none() || keys.insert(next.request.key()));
+    let mut bunch = vec![first];
+    while bunch[0].small.is_some()
         && bunch.len() < LARGEST_BUNCH
         && let Some(next) = queue.next_if(&mut may_join)
     {
-        bunch.push(next.request);
+        bunch.push(next);
     }
     Some(bunch)
 }
@@ -93,18 +94,31 @@ struct Finished {
 }
 
 /// Returns how many were emitted: all, unless one needs more than its share of the memory.
-fn side_by_side(runner: Runner, bunch: &[Request], emit: Emit<Solution>) -> Result<usize> {
-    let workers = runner.machine.threads().min(bunch.len());
+fn side_by_side(runner: Runner, bunch: &[Queued], emit: Emit<Solution>) -> Result<usize> {
+    let questions = Vec::from_iter(bunch.iter().flat_map(|queued| &queued.small));
+    let families = plan::families(runner, &questions);
+    let workers = runner.machine.threads().min(families.len());
     let observer = SideBySide { observer: runner.observer, is_over: AtomicBool::new(false) };
-    let largest_n = bunch.iter().map(|request| request.start.total()).max().unwrap_or(0);
+    let largest_n = bunch.iter().map(|queued| queued.request.start.total()).max().unwrap_or(0);
     let worker = Runner { observer: &observer, largest_n, jobs_at_once: workers, ..runner };
-    let next_index = AtomicUsize::new(0);
+    let next_family = AtomicUsize::new(0);
     let work = |finished: mpsc::Sender<Finished>| {
-        while !observer.is_over.load(Relaxed) {
-            let index = next_index.fetch_add(1, Relaxed);
-            let Some(request) = bunch.get(index) else { return };
-            // After an error, nobody listens any more.
-            let _ = finished.send(Finished { index, outcome: solve(worker, request) });
+        while !observer.is_over.load(Relaxed)
+            && let Some(family) = families.get(next_family.fetch_add(1, Relaxed))
+        {
+            let members = Vec::from_iter(family.iter().map(|&index| questions[index]));
+            let mut answers = match plan::solve_family(worker, &members) {
+                Ok(answers) => answers.unwrap_or_default().into_iter(),
+                Err(error) => return drop(finished.send(Finished { index: family[0], outcome: Err(error) })),
+            };
+            for &index in family {
+                let outcome = match answers.next() {
+                    Some(answer) => Ok(Solution::new(answer, runner.machine.threads())),
+                    None => solve(worker, &bunch[index].request),
+                };
+                // After an error, nobody listens any more.
+                let _ = finished.send(Finished { index, outcome });
+            }
         }
     };
 
@@ -122,7 +136,7 @@ fn side_by_side(runner: Runner, bunch: &[Request], emit: Emit<Solution>) -> Resu
 /// Emits the solutions of `bunch`, which finish in any order, up to the first that did not fit.
 fn emit_in_order(
     observer: &dyn Observer,
-    bunch: &[Request],
+    bunch: &[Queued],
     finished: mpsc::Receiver<Finished>,
     emit: Emit<Solution>,
 ) -> Result<usize> {
@@ -134,7 +148,7 @@ fn emit_in_order(
             if let Err(Error::TooBig(_)) = outcome {
                 return Ok(emitted);
             }
-            emit(&bunch[emitted], outcome?)?;
+            emit(&bunch[emitted].request, outcome?)?;
             emitted += 1;
             observer.progress("solving", emitted as u64, Some(bunch.len() as u64));
         }

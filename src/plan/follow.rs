@@ -69,6 +69,10 @@ pub fn sweep_job<'a>(
     })
 }
 
+pub fn moves_of(question: &Question, game_size: GameSize) -> Result<u64> {
+    game_size.moves.try_into().map_err(|_| too_many_moves(question))
+}
+
 fn too_many_moves(question: &Question) -> Error {
     Error::TooBig(format!("n = {} has more than 2^64 moves", question.rules().n))
 }
@@ -82,7 +86,7 @@ fn sweep(
     run: &Run,
 ) -> Result<Findings> {
     let game_size = GameSize::of(question.rules())?;
-    let moves = game_size.moves.try_into().map_err(|_| too_many_moves(question))?;
+    let moves = moves_of(question, game_size)?;
     let job = SweepJob {
         table_path: output.map(|output| output.path),
         ..sweep_job(runner, question, route, game_size, run)?

@@ -9,8 +9,8 @@
 //! 2. *Admission* (`admission.rs`) refuses a job that does not fit. `placement.rs` picks its device, by a `race.rs`
 //!    where it has the choice, and moves it to the CPU if a GPU fails.
 //! 3. The job runs, with the memory that is left after the program's own. For who wins, that is along a `Route`
-//!    (`route.rs`, `follow.rs`, `solve.rs`). The other jobs are in `census.rs`, `distributions.rs`, `layers.rs`,
-//!    `listing.rs`, `perfect_play.rs` and `shelf.rs`.
+//!    (`route.rs`, `follow.rs`, `solve.rs`), or for several n at once in `family.rs`. The other jobs are in
+//!    `census.rs`, `distributions.rs`, `layers.rs`, `listing.rs`, `perfect_play.rs` and `shelf.rs`.
 //!
 //! The ordered game has none of those engines, and takes all three steps in `ordered.rs`.
 
@@ -20,6 +20,7 @@ mod census;
 mod distributions;
 mod double_check;
 mod engine;
+mod family;
 mod findings;
 mod follow;
 mod host;
@@ -44,6 +45,7 @@ pub use census::{admit_census, census};
 pub use distributions::{admit_lengths, check_method, lengths, simulate};
 pub use double_check::{MOVES, checkable_named};
 pub use engine::Engine;
+pub use family::{families, solve_family};
 pub use findings::Stats;
 pub use layers::{LayerSize, layers};
 pub use listing::{admit_positions, positions};

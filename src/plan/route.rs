@@ -112,7 +112,7 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
     }
 }
 
-fn engine_for(machine: &Machine, question: &Question) -> Result<Engine> {
+pub fn engine_for(machine: &Machine, question: &Question) -> Result<Engine> {
     Ok(match (question.wants.engine, question.sweep_obstacle()) {
         (Engine::Sweep, Some(obstacle)) => refuse!("the sweep engine cannot answer {obstacle}; use `engine = graph`"),
         (Engine::Auto, Some(_)) => Engine::Graph,

@@ -109,4 +109,11 @@ impl Cost {
             Profile { phases: run.phases(), host_bytes: run.peak(), gpu_bytes: gpu.map_or(0, Gpu::take_peak) };
         Self { device: device_of(gpu), devices: run.devices(), seconds: began.elapsed().as_secs_f64(), profile }
     }
+
+    /// The cost of this `share` of the job, which had all of its memory.
+    pub fn share(&self, share: f64) -> Self {
+        let phases = self.profile.phases.iter().map(|&(name, seconds)| (name, share * seconds)).collect();
+        let profile = Profile { phases, ..self.profile };
+        Self { device: self.device, devices: self.devices.clone(), seconds: share * self.seconds, profile }
+    }
 }

@@ -93,7 +93,7 @@ impl<'a> SweepSlot<'a> {
 
     /// Earlier windows go only after the state names their successors, so any crash leaves a whole checkpoint.
     fn replace(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
-        let totals = sweep.totals(run)?;
+        let totals = sweep.totals(run)?[0];
         let order = sweep.board.geometry.order;
         let state = SavedSweep {
             low: order.block.low_terms(),
@@ -115,7 +115,7 @@ impl<'a> SweepSlot<'a> {
         if self.all_succeed(has_room, peers, run)?
             && self.all_succeed(self.write_window(sweep, &share), peers, run)?
             // A rank whose kernel failed while it was read has written zeros, and tells only now.
-            && sweep.totals(run)? == totals
+            && sweep.totals(run)?[0] == totals
             && self.all_succeed(self.checkpoint.save(&self.name, &state), peers, run)?
         {
             self.saved = Some(state);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cost::group_seconds;
 use super::kernel::{Grain, KernelKind, Parcel, PatientKernel, SweepKernel, portions};
-use super::layout::{Board, Group, WORD_BYTES};
+use super::layout::{Board, BoardMember, Group, WORD_BYTES};
 use super::schedule::{Load, Schedule, Stay};
 use crate::cluster::{Peers, end_together};
 use crate::error::Result;
@@ -71,8 +71,8 @@ pub struct Sweep<'a> {
     parcel_words: usize,
     outgoing: Parcel,
     incoming: Parcel,
-    /// This rank's part of the totals.
-    own: SweepTotals,
+    /// By member: this rank's part of the totals.
+    own: Vec<SweepTotals>,
     /// By layer: the handovers that this rank has a part in, in the same order on every rank.
     handovers: BTreeMap<usize, Vec<Handover>>,
     /// By layer: the groups that this rank needs no more after it.
@@ -104,7 +104,7 @@ impl<'a> Sweep<'a> {
             parcel_words: grain.parcel_words,
             outgoing: Parcel::default(),
             incoming: Parcel::default(),
-            own: SweepTotals::default(),
+            own: vec![SweepTotals::default(); board.members.len()],
             handovers: BTreeMap::new(),
             releases: BTreeMap::new(),
         })
@@ -127,9 +127,7 @@ impl<'a> Sweep<'a> {
     pub fn advance(&mut self, run: &Run, keeper: Option<&mut (dyn GroupKeeper + '_)>) -> Result<()> {
         let own_groups = self.enter_layer();
         run.timed("sweep", || self.kernel.solve(&own_groups, run))?;
-        if own_groups.contains(&self.board.start.group) {
-            run.timed("sweep", || self.read_start())?;
-        }
+        run.timed("sweep", || self.read_starts(&own_groups))?;
         if let Some(keeper) = keeper {
             let wanted: Vec<Group> = own_groups.into_iter().filter(|&group| keeper.wants(group)).collect();
             self.show(&wanted, &mut |group, stored| keeper.keep(group, stored))?;
@@ -172,14 +170,23 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn read_start(&mut self) -> Result<()> {
+    /// Notes G of each start that lies in one of `groups`.
+    fn read_starts(&mut self, groups: &[Group]) -> Result<()> {
         let board = self.board;
-        let mut start = 0;
-        self.show(&[board.start.group], &mut |_, stored| {
-            start = board.value(board.start, stored);
+        let has_start = |group: Group, member: &BoardMember| member.start.group.cell == group.cell;
+        let members =
+            Vec::from_iter(board.members.iter().filter(|member| board.layer_of(member.start.group) == self.solved));
+        let is_wanted = |&group: &Group| members.iter().any(|member| has_start(group, member));
+        let mut starts = Vec::new();
+        self.show(&Vec::from_iter(groups.iter().copied().filter(is_wanted)), &mut |group, stored| {
+            for part in board.parts(group).filter(|part| has_start(group, &board.members[part.member])) {
+                starts.push((part.member, board.value(board.members[part.member].start, &stored[part.offset..])));
+            }
             Ok(())
         })?;
-        self.own.start = start;
+        for (member, start) in starts {
+            self.own[member].start = start;
+        }
         Ok(())
     }
 
@@ -215,15 +222,17 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    /// The totals of all ranks, which must all call this together. All work so far has then passed its checks.
-    pub fn totals(&mut self, run: &Run) -> Result<SweepTotals> {
+    /// By member: the totals of all ranks, which must all call this together. All work so far has then passed its checks.
+    pub fn totals(&mut self, run: &Run) -> Result<Vec<SweepTotals>> {
         let tally = end_together(self.peers, run, self.kernel.tally())?;
-        self.own.positions += tally.positions;
-        self.own.set_bits += tally.set_bits;
-        let mut sums = [self.own.positions, self.own.set_bits, self.own.start.into()];
-        self.peers.sum(&mut sums);
-        let [positions, set_bits, start] = sums;
-        Ok(SweepTotals { positions, set_bits, start: start as u32 })
+        for (own, tally) in self.own.iter_mut().zip(tally) {
+            own.positions += tally.positions;
+            own.set_bits += tally.set_bits;
+        }
+        let mut sums = Vec::from_iter(self.own.iter().map(|own| [own.positions, own.set_bits, own.start.into()]));
+        self.peers.sum(sums.as_flattened_mut());
+        let totals = |[positions, set_bits, start]: [u64; 3]| SweepTotals { positions, set_bits, start: start as u32 };
+        Ok(sums.into_iter().map(totals).collect())
     }
 
     /// The groups that later layers still need.
@@ -262,7 +271,7 @@ impl<'a> Sweep<'a> {
         let solved_groups = (0..solved).flat_map(|layer| self.board.groups(layer));
         self.work_done = solved_groups.map(|group| group_seconds(self.board, group)).sum();
         if self.peers.rank() == 0 {
-            self.own = totals;
+            self.own = vec![totals];
         }
         let mut groups = Vec::new();
         for held in self.window() {

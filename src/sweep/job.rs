@@ -11,6 +11,7 @@ use super::driver::{GroupKeeper, Sweep, SweepTotals};
 use super::kernel::{Grain, KernelKind};
 use super::layout::{Board, Order, unpack};
 use super::probe::Probe;
+use super::schedule::Schedule;
 use crate::cluster::Peers;
 use crate::error::{Error, Result};
 use crate::game::rank::Ranking;
@@ -61,6 +62,17 @@ impl SweepJob<'_> {
         Ok((totals, Some(SolvedGame { board, groups: scratch.finish()? })))
     }
 
+    /// Solves the game at several n in one sweep, for a single rank on its CPU. The `members` come by rising n, up to
+    /// the job's own, each with the positions that the counting formula gives.
+    pub fn solve_together(&self, members: &[(&Rules, u64)], contest: &Contest, run: &Run) -> Result<Vec<SweepTotals>> {
+        let largest_first = Vec::from_iter(members.iter().rev().map(|&(rules, _)| rules));
+        let board = &Board::of_several(self.geometries.get(self.rules, self.order, self.top)?, &largest_first, contest);
+        let loads = Schedule::new(board, 1).loads();
+        let sweep = Sweep::new(board, &loads, KernelKind::on(None), Grain::DEFAULT, self.peers, run)?;
+        let totals = self.finish(sweep, None, None, run)?.into_iter().rev();
+        totals.zip(members).map(|(totals, &(_, positions))| counted(totals, positions)).collect()
+    }
+
     /// G of each of `positions`, which are given by their counts. It is for a single rank.
     pub fn probe<'c>(
         &self,
@@ -87,14 +99,7 @@ impl SweepJob<'_> {
     ) -> Result<SweepTotals> {
         let loads = self.geometries.loads(board, self.peers.ranks());
         let sweep = Sweep::new(board, &loads, KernelKind::on(self.gpu), Grain::DEFAULT, self.peers, run)?;
-        let totals = self.finish(sweep, slot, keeper, run)?;
-        if totals.positions != self.positions {
-            return Err(Error::Mismatch(format!(
-                "internal check failed: the sweep solved {} positions, and the formula gives {}",
-                totals.positions, self.positions
-            )));
-        }
-        Ok(totals)
+        counted(self.finish(sweep, slot, keeper, run)?[0], self.positions)
     }
 
     fn finish(
@@ -103,7 +108,7 @@ impl SweepJob<'_> {
         mut slot: Option<SweepSlot>,
         mut keeper: Option<&mut dyn GroupKeeper>,
         run: &Run,
-    ) -> Result<SweepTotals> {
+    ) -> Result<Vec<SweepTotals>> {
         let began = Instant::now();
         if let Some(slot) = &slot {
             slot.resume(&mut sweep, run)?;
@@ -138,6 +143,17 @@ impl SweepJob<'_> {
         }
         if must_stop { Err(Error::Cancelled) } else { Ok(()) }
     }
+}
+
+/// The `totals` of a sweep, if it has solved as many `positions` as the formula gives.
+fn counted(totals: SweepTotals, positions: u64) -> Result<SweepTotals> {
+    if totals.positions != positions {
+        return Err(Error::Mismatch(format!(
+            "internal check failed: the sweep solved {} positions, and the formula gives {positions}",
+            totals.positions
+        )));
+    }
+    Ok(totals)
 }
 
 impl SolvedGame {

@@ -18,7 +18,7 @@ use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
 use crate::testing::size_up_to;
-use crate::testing::{complete_game, seating, seeded};
+use crate::testing::{complete_game, complete_request, seating, seeded};
 
 pub const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
 pub const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
@@ -70,6 +70,12 @@ pub fn levels() -> Vec<Level> {
     [widest].into_iter().chain(narrower.into_iter().flatten()).collect()
 }
 
+#[test]
+#[cfg(target_arch = "aarch64")]
+fn an_arm_cpu_takes_the_neon_path() {
+    assert!(matches!(KernelKind::on(None), KernelKind::Cpu(level) if level.as_neon().is_some()));
+}
+
 fn all_cpus<'a>() -> Vec<KernelKind<'a>> {
     levels().into_iter().map(KernelKind::Cpu).collect()
 }
@@ -104,7 +110,7 @@ fn finish(mut sweep: Sweep) -> (GroupWords, SweepTotals) {
     while !sweep.finished() {
         sweep.advance(&Run::unlimited(), Some(&mut |group, words: &[u32]| keep(&mut table, group, words))).unwrap();
     }
-    (table, sweep.totals(&Run::unlimited()).unwrap())
+    (table, sweep.totals(&Run::unlimited()).unwrap()[0])
 }
 
 /// The scalar kernel equals the reference and the graph engine, and the other kernels equal the scalar one.
@@ -140,7 +146,7 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
             sweep.advance(run, None).unwrap();
         }
         sweep.show(&sweep.share(), &mut |group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
-        sweep.totals(run).unwrap()
+        sweep.totals(run).unwrap()[0]
     });
     let saved = saved.into_inner().unwrap();
     let load = |group: Group, words: &mut [u32]| {
@@ -197,6 +203,41 @@ proptest! {
         let expected = case.solve(KernelKind::Scalar);
         for kind in all_cpus() {
             assert!(case.solve(kind) == expected);
+        }
+    }
+
+    #[test]
+    fn several_n_at_once_have_the_tables_of_each_alone(
+        request in complete_request(300_000),
+        gaps in proptest::collection::vec(prop_oneof![4 => 1..4u64, 1 => 1..200u64], 1..24),
+        seating in seating(),
+        order in order(),
+        grain in grain(),
+    ) {
+        let totals = [0].iter().chain(&gaps).scan(request.start.total(), |n, gap| {
+            *n = n.checked_sub(*gap).filter(|&n| n > 0)?;
+            Some(*n)
+        });
+        let members = Vec::from_iter(totals.map(|n| Rules::at(&request.game, n).unwrap()));
+        let contest = &seating.contests()[0];
+        let geometry = Arc::new(Geometry::new(&members[0], order, members[0].n).unwrap());
+        let board = Board::of_several(geometry.clone(), &Vec::from_iter(&members), contest);
+        let mut sweep = begin(&board, cpu(), grain, &Alone);
+        let mut tables = vec![GroupWords::new(); members.len()];
+        let mut keep_parts = |group, words: &[u32]| {
+            board.parts(group).try_for_each(|part| {
+                let len = group.blocks * board.stored_block_words(part.group);
+                keep(&mut tables[part.member], group, &words[part.offset..][..len])
+            })
+        };
+        while !sweep.finished() {
+            sweep.advance(&Run::unlimited(), Some(&mut keep_parts)).unwrap();
+        }
+        let totals = sweep.totals(&Run::unlimited()).unwrap();
+        for ((rules, table), totals) in members.iter().zip(tables).zip(totals) {
+            let alone = SweepCase { board: Board::new(geometry.clone(), rules, contest), grain };
+            assert!(alone.solve(KernelKind::Scalar) == (table, totals), "n = {}", rules.n);
+            assert_eq!(SweepCase::new(rules, contest, order, grain).solve(cpu()).1, totals);
         }
     }
 

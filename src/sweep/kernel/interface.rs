@@ -25,8 +25,8 @@ impl AddAssign for KernelTally {
 pub trait SweepKernel: Send {
     /// Solves groups of one layer, given with the largest blocks first. The work may still be under way on return.
     fn solve(&mut self, groups: &[Group], run: &Run) -> Result<()>;
-    /// What was solved since the last call, all of which has then passed its checks.
-    fn tally(&mut self) -> Result<KernelTally>;
+    /// By member of the board: what was solved since the last call, all of which has then passed its checks.
+    fn tally(&mut self) -> Result<Vec<KernelTally>>;
     /// Fills the parcel with the words of its groups, once they have passed their checks.
     fn read(&mut self, parcel: &mut Parcel) -> Result<()>;
     /// Takes in groups that were solved elsewhere.

@@ -28,7 +28,7 @@ impl SweepKernel for PatientKernel<'_> {
         self.attempt(|kernel| kernel.solve(groups, run))
     }
 
-    fn tally(&mut self) -> Result<KernelTally> {
+    fn tally(&mut self) -> Result<Vec<KernelTally>> {
         match &mut self.0 {
             Ok(kernel) => kernel.tally(),
             Err(failure) => Err(std::mem::replace(failure, Error::Cancelled)),

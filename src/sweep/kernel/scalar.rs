@@ -59,6 +59,7 @@ pub fn solve_block(
     let children_first = |top: usize, term: usize| {
         (0..=top / term).map(move |turn| if shape.reversed { top - turn * term } else { top % term + turn * term })
     };
+    let member = board.sole();
     let mut any = Vec::new();
     for column in children_first(block.group.r, shape.s4) {
         for value in children_first(column, shape.s3) {
@@ -72,10 +73,10 @@ pub fn solve_block(
                 for step in &inner_steps {
                     gather(board, row, step, block.group.r, own, &mut any);
                 }
-                let is_end_block = block.group == board.end.group && block.rank == board.end.block;
-                let end_word = board.end.word.wrapping_sub(shape.row_start(column, value));
+                let is_end_block = block.group == member.end.group && block.rank == member.end.block;
+                let end_word = member.end.word.wrapping_sub(shape.row_start(column, value));
                 if is_end_block && end_word < any.len() {
-                    any[end_word] |= board.end_bits[plane];
+                    any[end_word] |= member.end_bits[plane];
                 }
                 let start = start_of(board, row, own);
                 settle_row(board, row, &any, &mut own[start..]);
@@ -176,8 +177,8 @@ mod whole {
             Ok(())
         }
 
-        fn tally(&mut self) -> Result<KernelTally> {
-            Ok(std::mem::take(&mut self.tally))
+        fn tally(&mut self) -> Result<Vec<KernelTally>> {
+            Ok(vec![std::mem::take(&mut self.tally)])
         }
 
         fn read(&mut self, parcel: &mut Parcel) -> Result<()> {

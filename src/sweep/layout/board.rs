@@ -1,9 +1,13 @@
-//! One sweep's positions: a geometry at one n, for one contest.
+//! One sweep's positions: a geometry at some n, for one contest.
 //!
 //! A position has a bit G(t) for each seat t in the period of the [`Contest`], and G(t) depends on the children's
 //! G(t + 1). The bits are kept in as many *planes*. Let σ = ±1 be the change that the move inside a row makes to j,
 //! the count of S2. Plane u holds G(u + σj), so that this move stays in its plane, and any other turns by a constant
 //! number of planes.
+//!
+//! A small game has too few blocks in a layer to fill a CPU's vectors. But its games of neighbouring n have the same
+//! names, and differ only in the r that a name leaves. So a board may have several n, its *members*. Its groups are
+//! those of the largest, and each holds the blocks of every member in turn. Only the CPU's kernel solves such a board.
 
 use std::sync::Arc;
 
@@ -34,28 +38,49 @@ pub struct BitSpot {
     pub j: usize,
 }
 
-pub struct Board {
-    pub geometry: Arc<Geometry>,
+/// One n of a board.
+pub struct BoardMember {
     pub n: usize,
-    pub planes: usize,
-    pub layers: usize,
     pub start: BitSpot,
     /// The position with no move.
     pub end: BitSpot,
     /// By plane: what to take for the children of the end, in its word, so that it gets the value that the rules say.
     pub end_bits: Vec<u32>,
+}
+
+/// The blocks of one member in a group.
+#[derive(Clone, Copy)]
+pub struct GroupPart {
+    pub member: usize,
+    /// With the member's own r.
+    pub group: Group,
+    /// The words of the parts before it.
+    pub offset: usize,
+}
+
+pub struct Board {
+    pub geometry: Arc<Geometry>,
+    /// That of the first member.
+    pub n: usize,
+    pub planes: usize,
+    pub layers: usize,
+    /// By falling n.
+    pub members: Vec<BoardMember>,
     /// By plane and word of a row: the bits at which the camp changes.
     pub camp_changes: Vec<Vec<u32>>,
 }
 
 impl Board {
     pub fn new(geometry: Arc<Geometry>, rules: &Rules, contest: &Contest) -> Self {
+        Self::of_several(geometry, &[rules], contest)
+    }
+
+    /// The `members` are one game at falling n.
+    pub fn of_several(geometry: Arc<Geometry>, members: &[&Rules], contest: &Contest) -> Self {
+        let rules = members[0];
         let n = rules.n as usize;
         let planes = contest.period;
         let shape = &geometry.shape;
-        let ones = rules.ones();
-        let greedy = rules.decomposition();
-        let end = locate(&geometry, n, if rules.reversed { &ones } else { &greedy });
 
         // Of `by_seat`, the bit that `plane` holds at count `j`, at its place in the word.
         let placed = |by_seat: u32, plane: usize, j: usize| {
@@ -67,17 +92,39 @@ impl Board {
             (word * WORD_BITS..(word + 1) * WORD_BITS).map(|j| placed(contest.changes, plane, j)).sum()
         };
         let changes_along = |plane| (0..shape.row_words(n)).map(|word| changes_in(plane, word)).collect();
+        let member = |rules: &&Rules| {
+            let n = rules.n as usize;
+            let end = locate(&geometry, n, &if rules.reversed { rules.ones() } else { rules.decomposition() });
+            let end_bits = (0..planes).map(|plane| placed(end_children, plane, end.j)).collect();
+            BoardMember { n, start: locate(&geometry, n, &rules.start), end, end_bits }
+        };
         Self {
             n,
             planes,
             // Every move raises the level or keeps it, and all play ends at the greedy decomposition.
-            layers: locate(&geometry, n, &greedy).group.grade.level as usize + 1,
-            start: locate(&geometry, n, &rules.start),
-            end,
-            end_bits: (0..planes).map(|plane| placed(end_children, plane, end.j)).collect(),
+            layers: locate(&geometry, n, &rules.decomposition()).group.grade.level as usize + 1,
+            members: members.iter().map(member).collect(),
             camp_changes: (0..planes).map(changes_along).collect(),
             geometry,
         }
+    }
+
+    /// The member of a board that has only one.
+    pub fn sole(&self) -> &BoardMember {
+        assert_eq!(self.members.len(), 1, "only the CPU solves several n at once");
+        &self.members[0]
+    }
+
+    /// The parts of a group, for as many members as can afford its names.
+    #[inline]
+    pub fn parts(&self, group: Group) -> impl Iterator<Item = GroupPart> {
+        let mut words = 0;
+        self.members.iter().enumerate().map_while(move |(member, BoardMember { n, .. })| {
+            let group = Group { r: group.r.checked_sub(self.n - n)?, ..group };
+            let offset = words;
+            words += group.blocks * self.stored_block_words(group);
+            Some(GroupPart { member, group, offset })
+        })
     }
 
     pub fn locate(&self, counts: &[u32]) -> BitSpot {
@@ -139,11 +186,13 @@ impl Board {
         self.planes * self.stored_plane_words(group)
     }
 
-    /// The words of a group as it is stored and sent: its blocks in turn.
+    /// The words of a group as it is stored and sent: the blocks of its parts in turn.
+    #[inline]
     pub fn words(&self, group: Group) -> usize {
-        group.blocks * self.stored_block_words(group)
+        self.parts(group).map(|part| part.group.blocks * self.stored_block_words(part.group)).sum()
     }
 
+    /// Those of one part.
     pub fn positions(&self, group: Group) -> u64 {
         group.blocks as u64 * self.geometry.shape.positions[group.r]
     }
@@ -154,7 +203,7 @@ impl Board {
         (seat + if self.geometry.shape.reversed { along } else { self.planes - along }) % self.planes
     }
 
-    /// G at `spot`, a bit for each seat, from the stored words of its group.
+    /// G at `spot`, a bit for each seat, from the stored words of its part of a group.
     pub fn value(&self, spot: BitSpot, stored: &[u32]) -> u32 {
         let bit_of = |seat: usize| {
             let plane = spot.block * self.planes + self.plane(seat, spot.j);

@@ -2,7 +2,7 @@
 //!
 //! The counts of the *low* terms place a position within a block ([`shape`]), and those of the *high* terms name the
 //! block ([`names`]). An [`Order`] says which terms are low, and grades the names so that every move between blocks
-//! leads to an earlier layer. A [`Geometry`] holds all this for a game, and a [`Board`] adds one n and one contest.
+//! leads to an earlier layer. A [`Geometry`] holds all this for a game, and a [`Board`] adds the n and one contest.
 
 mod board;
 mod cursor;
@@ -12,7 +12,7 @@ mod order;
 mod shape;
 mod unpack;
 
-pub use board::{BitSpot, Board, Group};
+pub use board::{BitSpot, Board, BoardMember, Group, GroupPart};
 pub use cursor::NameCursor;
 pub use geometry::{Geometry, SweepStep};
 #[cfg(test)]

@@ -53,7 +53,7 @@ impl Footprint {
             // The geometry may be that of a larger n, if it is small.
             tables: outline.table_bytes().max(SHARED_BYTES) as f64,
             parcel: most(&parcel_bytes),
-            cpu_scratch: most(&|load| outline.cpu_scratch.bytes(load, threads)),
+            cpu_scratch: most(&|load| outline.cpu_scratch.bytes(load, 1, threads)),
             gpu_scratch: most(&|load| gpu::scratch_bytes(steps, outline.n, load) + sampler(load).device_bytes()),
             samples: most(&|load| sampler(load).host_bytes()),
             largest_buffer: most(&|load| {

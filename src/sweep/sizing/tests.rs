@@ -49,7 +49,7 @@ impl SizedGame {
         let board = Board::new(self.geometries.get(&self.rules, order, 0).unwrap(), &self.rules, &self.contest);
         let load = self.geometries.loads(&board, 1)[0];
         let scratch = Outline::new(&self.rules, board.planes, order).cpu_scratch;
-        let scratch_bytes = scratch.bytes(&load, rayon::current_num_threads());
+        let scratch_bytes = scratch.bytes(&load, 1, rayon::current_num_threads());
         (WORD_BYTES * load.peak_words + board.geometry.bytes() + scratch_bytes) as u64
     }
 }

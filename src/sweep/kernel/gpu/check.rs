@@ -43,7 +43,7 @@ pub fn choose(board: &Board, groups: &[Group]) -> Vec<RankedBlock> {
     }
 
     // The end is solved like no other position, and the start is the answer.
-    let special = [board.end, board.start].into_iter().filter(|spot| groups.contains(&spot.group));
+    let special = [board.sole().end, board.sole().start].into_iter().filter(|spot| groups.contains(&spot.group));
     let mut chosen: Vec<_> = special.map(|spot| RankedBlock { group: spot.group, rank: spot.block }).collect();
     let mut random = Rng::with_seed(groups[0].cell as u64);
     // Most words are in large blocks, and most names are those of small ones.

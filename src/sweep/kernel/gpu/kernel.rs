@@ -231,9 +231,9 @@ impl SweepKernel for GpuKernel<'_> {
         if groups.is_empty() { Ok(()) } else { self.sample(&groups) }
     }
 
-    fn tally(&mut self) -> Result<KernelTally> {
+    fn tally(&mut self) -> Result<Vec<KernelTally>> {
         self.check()?;
-        Ok(std::mem::take(&mut self.tally))
+        Ok(vec![std::mem::take(&mut self.tally)])
     }
 
     fn read(&mut self, parcel: &mut Parcel) -> Result<()> {

@@ -168,7 +168,7 @@ impl<'a> Round<'a> {
 
 fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
     let level = groups[0].grade.level;
-    let end = board.end;
+    let end = board.sole().end;
     let end_bit = board.geometry.shape.bit(end.j);
     RoundArgs {
         first_job: ends.jobs as u32,
@@ -179,7 +179,7 @@ fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
         end_block: end.block as u32,
         end_word: end.word as u32,
         end_bit: end_bit as u32,
-        end_planes: board.end_bits.iter().enumerate().map(|(plane, bits)| bits >> end_bit << plane).sum(),
+        end_planes: board.sole().end_bits.iter().enumerate().map(|(plane, bits)| bits >> end_bit << plane).sum(),
         ..RoundArgs::default()
     }
 }

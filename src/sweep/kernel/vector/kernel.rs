@@ -12,7 +12,7 @@ use super::plan::StepPlan;
 use super::program::Programs;
 use super::scratch::Scratch;
 use super::sheets::{RingSizes, SheetLayout};
-use super::tiling::{TilePart, Tiling};
+use super::tiling::{LayerPart, Tiling};
 use super::window::HostWindow;
 use super::worker::{Routine, Spans, Worker};
 use crate::error::{Error, Result};
@@ -31,7 +31,8 @@ pub struct VectorKernel<'a> {
     idle_workers: Mutex<Vec<Worker>>,
     /// For layers too small to be worth a new one.
     cursor: Mutex<NameCursor<'a>>,
-    tally: KernelTally,
+    /// By member.
+    tally: Mutex<Vec<KernelTally>>,
 }
 
 impl<'a> VectorKernel<'a> {
@@ -50,7 +51,7 @@ impl<'a> VectorKernel<'a> {
             is_window_large: load.peak_words > grain.cached_words,
         };
         let threads = rayon::current_num_threads();
-        let other_bytes = geometry.bytes() + scratch.bytes(load, threads);
+        let other_bytes = geometry.bytes() + scratch.bytes(load, board.members.len(), threads);
         Ok(Self {
             routine,
             window: HostWindow::new(board, load, other_bytes),
@@ -58,7 +59,7 @@ impl<'a> VectorKernel<'a> {
             grain,
             idle_workers: Mutex::default(),
             cursor: Mutex::new(NameCursor::new(&board.geometry)),
-            tally: KernelTally::default(),
+            tally: Mutex::new(vec![KernelTally::default(); board.members.len()]),
         })
     }
 
@@ -83,28 +84,31 @@ impl<'a> VectorKernel<'a> {
     /// # Safety
     /// The tiles must be of one layer, all in the window with their children, and every thread that works on them must
     /// use the same counter.
-    unsafe fn work(&self, tiling: &Tiling, links: &[Links], next_tile: &AtomicUsize) -> KernelTally {
+    unsafe fn work(&self, tiling: &Tiling, links: &[Links], next_tile: &AtomicUsize) {
         let plan = &self.routine.programs.plan;
         let idle = self.idle_workers.lock().expect("no worker panics").pop();
         let mut worker = idle.unwrap_or_else(|| Worker::new(&self.routine));
         let mut lanes = Lanes::new(plan);
-        let mut tally = KernelTally::default();
+        let mut tally = vec![KernelTally::default(); plan.board.members.len()];
         while let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) {
             lanes.clear();
-            for TilePart { index, ranks } in tiling.blocks(tile) {
-                let group = tiling.groups[index];
+            for (LayerPart { index, part, .. }, ranks) in tiling.blocks(tile) {
                 for rank in ranks {
                     // SAFETY: the counter gives each tile to one thread, and links lead only to earlier layers.
-                    let lines = unsafe { self.window.block_mut(group, rank) };
-                    lanes.add(plan.board, group, rank, &links[index], lines);
+                    let lines = unsafe { self.window.block_mut(part, rank) };
+                    lanes.add(plan.board, part, rank, &links[index], lines);
                 }
             }
-            tally.set_bits += worker.solve(&self.routine, &mut lanes);
-            let positions = &plan.board.geometry.shape.positions;
-            tally.positions += lanes.blocks.iter().map(|lane| positions[lane.r]).sum::<u64>();
+            worker.solve(&self.routine, &mut lanes);
+            for lane in &lanes.blocks {
+                let positions = plan.board.geometry.shape.positions[lane.r];
+                tally[lane.member] += KernelTally { positions, set_bits: lane.set_bits };
+            }
         }
         self.idle_workers.lock().expect("no worker panics").push(worker);
-        tally
+        for (total, own) in self.tally.lock().expect("no worker panics").iter_mut().zip(tally) {
+            *total += own;
+        }
     }
 }
 
@@ -119,26 +123,21 @@ impl SweepKernel for VectorKernel<'_> {
         let threads = (layer_words / self.grain.thread_words).min(tiling.tiles.len()).clamp(1, self.workers);
 
         // SAFETY: the driver releases no group before its last parent, and only this layer is written.
-        let links = unsafe { self.link(&tiling.groups, threads) };
+        let links = unsafe { self.link(groups, threads) };
         let next_tile = AtomicUsize::new(0);
-        let total = Mutex::new(self.tally);
-        let work = || {
-            // SAFETY: the driver gives the groups of one layer, each once.
-            let tally = unsafe { self.work(&tiling, &links, &next_tile) };
-            *total.lock().expect("no worker panics") += tally;
-        };
+        // SAFETY: the driver gives the groups of one layer, each once.
+        let work = || unsafe { self.work(&tiling, &links, &next_tile) };
         rayon::scope(|scope| {
             for _ in 1..threads {
                 scope.spawn(|_| work());
             }
             work();
         });
-        self.tally = total.into_inner().expect("no worker panics");
         Ok(())
     }
 
-    fn tally(&mut self) -> Result<KernelTally> {
-        Ok(std::mem::take(&mut self.tally))
+    fn tally(&mut self) -> Result<Vec<KernelTally>> {
+        Ok(self.tally.get_mut().expect("no worker panics").iter_mut().map(std::mem::take).collect())
     }
 
     fn read(&mut self, parcel: &mut Parcel) -> Result<()> {

@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::line::{CacheLine, LANES, LINE_WORDS};
 use super::links::{Links, SolvedBlocks};
 use super::plan::StepPlan;
-use crate::sweep::layout::{Board, Group};
+use crate::sweep::layout::{Board, GroupPart};
 
 /// A block that is being solved.
 pub struct Lane<'w> {
+    pub member: usize,
     pub r: usize,
     lines: &'w mut [CacheLine],
     pub plane_lines: usize,
@@ -16,6 +17,8 @@ pub struct Lane<'w> {
     pub has_end: bool,
     /// Its children by aligned steps, in [`Lanes::aligned`].
     pub aligned: Range<usize>,
+    /// In what has been stored of it.
+    pub set_bits: u64,
 }
 
 impl Lane<'_> {
@@ -49,20 +52,24 @@ impl<'w> Lanes<'w> {
     }
 
     /// Puts a block, with its `lines`, in the next lane.
-    pub fn add(&mut self, board: &Board, group: Group, rank: usize, links: &Links<'w>, lines: &'w mut [CacheLine]) {
+    pub fn add(&mut self, board: &Board, part: GroupPart, rank: usize, links: &Links<'w>, lines: &'w mut [CacheLine]) {
+        let GroupPart { member, group, .. } = part;
+        let end = board.members[member].end;
         let first_aligned = self.aligned.len();
-        for (child, source) in links.children(rank) {
+        for (child, source) in links.children(member, rank) {
             match source {
                 Some(source) => self.sources[source][self.blocks.len()] = child,
                 None => self.aligned.push(child),
             }
         }
         self.blocks.push(Lane {
+            member,
             r: group.r,
             lines,
             plane_lines: board.stored_plane_words(group) / LINE_WORDS,
-            has_end: group.cell == board.end.group.cell && rank == board.end.block,
+            has_end: group.cell == end.group.cell && rank == end.block,
             aligned: first_aligned..self.aligned.len(),
+            set_bits: 0,
         });
     }
 }

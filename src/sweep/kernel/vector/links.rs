@@ -3,6 +3,8 @@
 //! A whole layer is linked before any of it is solved. Solving streams so much memory through the caches that every
 //! lookup among the names would miss.
 
+use std::ops::Range;
+
 use super::line::{CacheLine, LINE_WORDS};
 use super::plan::StepPlan;
 use super::window::HostWindow;
@@ -11,7 +13,7 @@ use crate::sweep::layout::{Group, NameCursor};
 /// In place of a rank, where a name lacks the pieces for a step.
 const ILLEGAL: u32 = u32::MAX;
 
-/// Blocks of one shape that were solved before: a group, or one of it.
+/// Blocks of one shape that were solved before: a part of a group, or one of it. There may be none.
 #[derive(Clone, Copy, Default)]
 pub struct SolvedBlocks<'w> {
     lines: &'w [CacheLine],
@@ -26,25 +28,28 @@ impl<'w> SolvedBlocks<'w> {
     }
 }
 
-/// A group that a step leads to.
-struct ChildGroup<'w> {
-    step: usize,
-    blocks: SolvedBlocks<'w>,
-    /// The source that it is; none if the step is aligned.
+/// A step that leads to a group.
+struct LinkedStep {
+    index: usize,
+    /// The source that it leads to; none if it is aligned.
     source: Option<usize>,
+    /// Where the parts of that group are in [`Links::parts`].
+    parts: Range<usize>,
 }
 
 pub struct Links<'w> {
     planes: usize,
-    groups: Vec<ChildGroup<'w>>,
-    /// By block and child group.
+    steps: Vec<LinkedStep>,
+    parts: Vec<SolvedBlocks<'w>>,
+    /// By block and step.
     ranks: Vec<u32>,
 }
 
 impl<'w> Links<'w> {
-    /// The most bytes for so many groups, with so many blocks in all.
-    pub fn bytes(steps: usize, groups: usize, blocks: usize) -> usize {
-        groups * (size_of::<Self>() + steps * size_of::<ChildGroup>()) + blocks * steps * size_of::<u32>()
+    /// The most bytes for so many groups of so many `members`, with so many blocks in all.
+    pub fn bytes(steps: usize, members: usize, groups: usize, blocks: usize) -> usize {
+        let for_a_step = size_of::<LinkedStep>() + members * size_of::<SolvedBlocks>();
+        groups * (size_of::<Self>() + steps * for_a_step) + blocks * steps * size_of::<u32>()
     }
 
     /// # Safety
@@ -53,30 +58,38 @@ impl<'w> Links<'w> {
         let board = plan.board;
         let aligned = plan.aligned.iter().map(|&step| (step, None));
         let sources = plan.sources.iter().enumerate().map(|(source, &step)| (step, Some(source)));
-        let mut groups = Vec::with_capacity(board.geometry.steps.len());
-        for (step, source) in aligned.chain(sources) {
-            let Some(child) = board.child(group, &board.geometry.steps[step]) else { continue };
+        let mut steps = Vec::with_capacity(board.geometry.steps.len());
+        let mut parts = Vec::with_capacity(board.geometry.steps.len() * board.members.len());
+        for (index, source) in aligned.chain(sources) {
+            let Some(child) = board.child(group, &board.geometry.steps[index]) else { continue };
             // SAFETY: the caller vouches for the children.
             let lines = unsafe { window.solved(child) };
-            let plane_lines = board.stored_plane_words(child) / LINE_WORDS;
-            groups.push(ChildGroup { step, blocks: SolvedBlocks { lines, plane_lines }, source });
+            let first_part = parts.len();
+            parts.extend(board.parts(child).map(|part| SolvedBlocks {
+                lines: &lines[part.offset / LINE_WORDS..],
+                plane_lines: board.stored_plane_words(part.group) / LINE_WORDS,
+            }));
+            steps.push(LinkedStep { index, source, parts: first_part..parts.len() });
         }
 
-        let mut ranks = Vec::with_capacity(group.blocks * groups.len());
+        let mut ranks = Vec::with_capacity(group.blocks * steps.len());
         for rank in 0..group.blocks {
             cursor.seek(group.grade, group.blocks, rank);
-            ranks.extend(groups.iter().map(|child| cursor.child_rank(child.step).unwrap_or(ILLEGAL)));
+            ranks.extend(steps.iter().map(|step| cursor.child_rank(step.index).unwrap_or(ILLEGAL)));
         }
-        Self { planes: board.planes, groups, ranks }
+        Self { planes: board.planes, steps, parts, ranks }
     }
 
-    /// The children of the block of this rank, each with the source that it is.
+    /// The children of a `member`'s block of this rank, each with the source that it is.
     #[inline(always)]
-    pub fn children(&self, rank: usize) -> impl Iterator<Item = (SolvedBlocks<'w>, Option<usize>)> {
-        let ranks = &self.ranks[rank * self.groups.len()..];
-        self.groups.iter().zip(ranks).filter(|&(_, &rank)| rank != ILLEGAL).map(|(group, &rank)| {
-            let SolvedBlocks { lines, plane_lines } = group.blocks;
-            (SolvedBlocks { lines: &lines[rank as usize * self.planes * plane_lines..], plane_lines }, group.source)
+    pub fn children(&self, member: usize, rank: usize) -> impl Iterator<Item = (SolvedBlocks<'w>, Option<usize>)> {
+        let ranks = &self.ranks[rank * self.steps.len()..];
+        self.steps.iter().zip(ranks).filter(|&(_, &rank)| rank != ILLEGAL).filter_map(move |(step, &rank)| {
+            let SolvedBlocks { lines, plane_lines } = *self.parts[step.parts.clone()].get(member)?;
+            Some((
+                SolvedBlocks { lines: &lines[rank as usize * self.planes * plane_lines..], plane_lines },
+                step.source,
+            ))
         })
     }
 }

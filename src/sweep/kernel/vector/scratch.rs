@@ -5,7 +5,7 @@ use super::links::Links;
 use super::plan::SPLIT_SLOTS;
 use super::program::{Chunk, Instruction, WordPair};
 use super::sheets::RingSizes;
-use super::tiling::Tile;
+use super::tiling::{LayerPart, Tile};
 use super::worker::Spans;
 use crate::game::MoveVector;
 use crate::sweep::kernel::grain::Grain;
@@ -67,11 +67,13 @@ impl Scratch {
         (load.peak_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.grain.kept_instructions).min(self.instructions)
     }
 
-    pub fn bytes(self, load: &Load, threads: usize) -> usize {
+    /// For a board of so many `members`.
+    pub fn bytes(self, load: &Load, members: usize, threads: usize) -> usize {
         let blocks = load.most_blocks_in_layer;
         // A layer has at most one group for each r, and at most one tile for each block.
         let groups = blocks.min(self.n + 1);
-        let for_a_layer = Links::bytes(self.moves, groups, blocks) + size_of::<Tile>() * blocks;
+        let for_a_layer = Links::bytes(self.moves, members, groups, blocks)
+            + members * (size_of::<Tile>() * blocks + 2 * size_of::<LayerPart>() * groups);
         let for_all_threads = self.table_bytes + self.kept_instructions(load) * self.instruction_bytes;
         self.workers(load, threads) * self.worker_bytes + for_all_threads + for_a_layer
     }

@@ -37,7 +37,8 @@ pub struct RingSizes<'a> {
 }
 
 impl<'a> RingSizes<'a> {
-    /// A chunk has about `chunk_words` in all planes together.
+    /// A chunk has about `chunk_words` of a single plane. With more planes it is shorter, though not in proportion, since
+    /// each plane of it has a fixed cost.
     pub fn new(
         moves: &[MoveVector],
         shape: &'a Shape,
@@ -75,7 +76,7 @@ impl<'a> RingSizes<'a> {
         let rows = 3 * value / shape.s3 + 3;
         let reach = |sheet: &Changes| Reach { columns: sheet.columns.len() / shape.s4, rows, value };
         let reaches = sheets.iter().map(reach).collect();
-        Self { shape, block, n, planes, chunk_words: chunk_words.div_ceil(planes), sheet_of_step, reaches }
+        Self { shape, block, n, planes, chunk_words: chunk_words.div_ceil(planes.isqrt()), sheet_of_step, reaches }
     }
 
     /// The lines of a plane of the largest block.

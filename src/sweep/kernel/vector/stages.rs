@@ -109,7 +109,7 @@ pub fn load<S: Simd>(
     }
 }
 
-/// Transposes `lines` of a ring back into a `plane` of those `blocks` that have them. Returns the bits set.
+/// Transposes `lines` of a ring back into a `plane` of those `blocks` that have them. Counts their bits.
 #[inline(always)]
 pub fn store<S: Simd>(
     simd: S,
@@ -119,18 +119,18 @@ pub fn store<S: Simd>(
     blocks: &mut [Lane],
     plane: usize,
     past_caches: bool,
-) -> u64 {
-    let mut set_bits = u32x8::splat(simd, 0);
+) {
     for (half, blocks) in blocks.chunks_mut(SIDE).enumerate() {
         let mut planes: [&mut [CacheLine]; SIDE] = Default::default();
-        for (lines, block) in planes.iter_mut().zip(blocks) {
+        for (lines, block) in planes.iter_mut().zip(&mut *blocks) {
             *lines = block.plane_mut(plane);
         }
+        let mut set_bits = u32x8::splat(simd, 0);
         for line in lines.clone() {
             let square = sheets.square(ring, line);
+            set_bits += count_ones(simd, square, half);
             let first = transpose(simd, std::array::from_fn(|word| &square[word]), half);
             let second = transpose(simd, std::array::from_fn(|word| &square[SIDE + word]), half);
-            set_bits += count_ones(simd, &first, &second);
             for lane in 0..SIDE {
                 let Some(to) = planes[lane].get_mut(line) else { break };
                 let words = first[lane].combine(second[lane]);
@@ -142,19 +142,21 @@ pub fn store<S: Simd>(
                 }
             }
         }
+        for (block, bits) in blocks.iter_mut().zip(set_bits.to_array()) {
+            block.set_bits += u64::from(bits);
+        }
     }
     if past_caches {
         end_streaming();
     }
-    set_bits.as_slice().iter().map(|&bits| u64::from(bits)).sum()
 }
 
-/// The bits set in each lane of 16 vectors. They are added up by bytes, none of which can pass 128.
+/// The bits set in each lane of one `half` of a square. They are added up by bytes, none of which can pass 128.
 #[inline(always)]
-fn count_ones<S: Simd>(simd: S, first: &[u32x8<S>; SIDE], second: &[u32x8<S>; SIDE]) -> u32x8<S> {
+fn count_ones<S: Simd>(simd: S, square: &[CacheLine; LINE_WORDS], half: usize) -> u32x8<S> {
     let mut by_byte = u8x32::splat(simd, 0);
-    for lane in 0..SIDE {
-        by_byte += first[lane].to_bytes().count_ones() + second[lane].to_bytes().count_ones();
+    for line in square {
+        by_byte += u32x8::load_array_ref(simd, line.half(half)).to_bytes().count_ones();
     }
     let bytes: u32x8<S> = by_byte.bitcast();
     let pairs = (bytes & 0x00ff_00ff) + (bytes >> 8 & 0x00ff_00ff);

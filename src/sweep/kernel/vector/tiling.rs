@@ -4,27 +4,28 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::line::LANES;
-use crate::sweep::layout::{Board, Group};
+use crate::sweep::layout::{Board, Group, GroupPart};
 
 /// The first and largest block of a tile.
 #[derive(Clone, Copy)]
 pub struct Tile {
-    /// The index of its group.
-    group: usize,
+    /// The index of its part.
+    part: usize,
     rank: usize,
 }
 
-/// The blocks of one group in a tile.
-pub struct TilePart {
-    /// That of the group.
+/// A part of a group of the layer.
+#[derive(Clone, Copy)]
+pub struct LayerPart {
+    /// That of the group in the layer.
     pub index: usize,
-    pub ranks: Range<usize>,
+    pub part: GroupPart,
+    class: usize,
 }
 
 pub struct Tiling {
-    modulus: usize,
     /// By class, and then by falling r.
-    pub groups: Vec<Group>,
+    parts: Vec<LayerPart>,
     /// The largest first, so that threads finish together.
     pub tiles: Vec<Tile>,
 }
@@ -32,35 +33,38 @@ pub struct Tiling {
 impl Tiling {
     pub fn new(board: &Board, layer: &[Group]) -> Self {
         let modulus = board.geometry.shape.class_modulus(board.geometry.order.block);
-        let mut groups = layer.to_vec();
-        groups.sort_by_cached_key(|group| (group.r % modulus, Reverse(group.r)));
+        let mut parts = Vec::with_capacity(layer.len() * board.members.len());
+        for (index, &group) in layer.iter().enumerate() {
+            parts.extend(board.parts(group).map(|part| LayerPart { index, part, class: part.group.r % modulus }));
+        }
+        parts.sort_by_cached_key(|part| (part.class as u32, Reverse(part.part.group.r as u32)));
 
         let mut tiles = Vec::new();
         let mut free_lanes = 0;
-        for (index, group) in groups.iter().enumerate() {
-            if index > 0 && groups[index - 1].r % modulus != group.r % modulus {
+        for (index, LayerPart { part, class, .. }) in parts.iter().enumerate() {
+            if index > 0 && parts[index - 1].class != *class {
                 free_lanes = 0;
             }
-            tiles.extend((free_lanes..group.blocks).step_by(LANES).map(|rank| Tile { group: index, rank }));
-            free_lanes = (free_lanes + LANES - group.blocks % LANES) % LANES;
+            tiles.extend((free_lanes..part.group.blocks).step_by(LANES).map(|rank| Tile { part: index, rank }));
+            free_lanes = (free_lanes + LANES - part.group.blocks % LANES) % LANES;
         }
-        tiles.sort_by_key(|tile| Reverse(groups[tile.group].r));
-        Self { modulus, groups, tiles }
+        tiles.sort_by_key(|tile| Reverse(parts[tile.part].part.group.r));
+        Self { parts, tiles }
     }
 
-    /// The blocks of a tile, a group at a time.
-    pub fn blocks(&self, tile: Tile) -> impl Iterator<Item = TilePart> {
-        let class = self.groups[tile.group].r % self.modulus;
+    /// The blocks of a tile: each of its parts, with their ranks there.
+    pub fn blocks(&self, tile: Tile) -> impl Iterator<Item = (LayerPart, Range<usize>)> {
+        let class = self.parts[tile.part].class;
         let mut first_rank = tile.rank;
         let mut free_lanes = LANES;
-        self.groups.iter().enumerate().skip(tile.group).map_while(move |(index, group)| {
-            if free_lanes == 0 || group.r % self.modulus != class {
+        self.parts[tile.part..].iter().map_while(move |&part| {
+            if free_lanes == 0 || part.class != class {
                 return None;
             }
-            let ranks = first_rank..group.blocks.min(first_rank + free_lanes);
+            let ranks = first_rank..part.part.group.blocks.min(first_rank + free_lanes);
             free_lanes -= ranks.len();
             first_rank = 0;
-            Some(TilePart { index, ranks })
+            Some((part, ranks))
         })
     }
 }

@@ -6,7 +6,7 @@ use super::line::{CacheLine, LINE_WORDS};
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::sweep::kernel::arena::{Arena, planned_words, words_with_reserve};
-use crate::sweep::layout::{Board, Group, WORD_BYTES};
+use crate::sweep::layout::{Board, Group, GroupPart, WORD_BYTES};
 use crate::sweep::schedule::Load;
 use crate::text::size;
 
@@ -118,12 +118,13 @@ impl<'a> HostWindow<'a> {
     }
 
     /// # Safety
-    /// The group must be in the window, and nothing else may refer to this block while the result lives.
+    /// The part must be of a group in the window, and nothing else may refer to this block while the result lives.
     #[expect(clippy::mut_from_ref, reason = "threads share the window, and each writes its own blocks")]
-    pub unsafe fn block_mut(&self, group: Group, rank: usize) -> &mut [CacheLine] {
-        assert!(rank < group.blocks);
-        let lines = self.board.stored_block_words(group) / LINE_WORDS;
+    pub unsafe fn block_mut(&self, part: GroupPart, rank: usize) -> &mut [CacheLine] {
+        assert!(rank < part.group.blocks);
+        let lines = self.board.stored_block_words(part.group) / LINE_WORDS;
+        let first = part.offset / LINE_WORDS + rank * lines;
         // SAFETY: the block lies within the group's place, and the caller rules out other references.
-        unsafe { std::slice::from_raw_parts_mut(self.start_of(group).add(rank * lines), lines) }
+        unsafe { std::slice::from_raw_parts_mut(self.start_of(part.group).add(first), lines) }
     }
 }

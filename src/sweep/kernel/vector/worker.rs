@@ -12,7 +12,7 @@ use super::sheets::Sheets;
 use super::stages;
 use super::transpose::SIDE;
 use crate::sweep::kernel::grain::Grain;
-use crate::sweep::layout::Shape;
+use crate::sweep::layout::{BoardMember, Shape};
 
 /// The sizes of *spans*: the lines of a plane that are gathered at once.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub struct Spans {
 
 impl Spans {
     pub fn new(shape: &Shape, n: usize, planes: usize, grain: Grain) -> Self {
-        let lines = grain.span_lines.div_ceil(planes).min(shape.stored_plane_words(n) / LINE_WORDS);
+        let lines = grain.span_lines.div_ceil(planes.isqrt()).min(shape.stored_plane_words(n) / LINE_WORDS);
         Self { lines, stride: lines | 1, planes }
     }
 
@@ -66,8 +66,8 @@ impl Worker {
         }
     }
 
-    /// Solves the blocks in `lanes`, and returns the bits set.
-    pub fn solve(&mut self, routine: &Routine, lanes: &mut Lanes) -> u64 {
+    /// Solves the blocks in `lanes`.
+    pub fn solve(&mut self, routine: &Routine, lanes: &mut Lanes) {
         let programs = &routine.programs;
         let shape = &programs.plan.board.geometry.shape;
         let r = lanes.blocks[0].r;
@@ -93,7 +93,6 @@ impl Worker {
             aligned: Vec::new(),
             loaded: &mut self.loaded,
             stored: first_edge(words),
-            set_bits: 0,
         };
 
         let (kept, mut rows) = programs.of(r);
@@ -107,7 +106,6 @@ impl Worker {
         if shape.reversed {
             kept[kept.partition_point(|chunk| !is_in_block(chunk))..].iter().for_each(|chunk| tile.solve(chunk));
         }
-        tile.set_bits
     }
 }
 
@@ -128,7 +126,6 @@ struct OpenTile<'a, 'w> {
     /// How far each sheet is loaded and the blocks are stored: the lines before, or in reversed play from there on.
     loaded: &'a mut [usize],
     stored: usize,
-    set_bits: u64,
 }
 
 /// Moves an `edge` to the far side of `lines`, and returns those of them that it passes.
@@ -218,10 +215,11 @@ impl OpenTile<'_, '_> {
                     break;
                 }
                 dispatch!(level, simd => stages::gather(simd, self.lanes, index, turned, first, out, &mut self.aligned));
+                let BoardMember { end, end_bits, .. } = &board.members[lane.member];
                 if lane.has_end
-                    && let Some(line) = out.get_mut((board.end.word / LINE_WORDS).wrapping_sub(first))
+                    && let Some(line) = out.get_mut((end.word / LINE_WORDS).wrapping_sub(first))
                 {
-                    line.0[board.end.word % LINE_WORDS] |= board.end_bits[plane];
+                    line.0[end.word % LINE_WORDS] |= end_bits[plane];
                 }
             }
         }
@@ -249,7 +247,7 @@ impl OpenTile<'_, '_> {
         for plane in 0..programs.plan.board.planes {
             let ring = programs.layout.ring(0, plane);
             let blocks = &mut lanes.blocks;
-            self.set_bits += dispatch!(level, simd => stages::store(simd, sheets, ring, lines.clone(), blocks, plane, is_window_large));
+            dispatch!(level, simd => stages::store(simd, sheets, ring, lines.clone(), blocks, plane, is_window_large));
         }
     }
 }
