@@ -23,7 +23,7 @@ impl Grain {
     pub const DEFAULT: Self = Self {
         parcel_words: 1 << 19,
         thread_words: 1 << 14,
-        span_lines: 256,
+        span_lines: 32,
         chunk_words: 512,
         kept_instructions: 1 << 15,
         cached_words: 1 << 23,

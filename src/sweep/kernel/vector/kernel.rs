@@ -84,14 +84,16 @@ impl<'a> VectorKernel<'a> {
     /// # Safety
     /// The tiles must be of one layer, all in the window with their children, and every thread that works on them must
     /// use the same counter.
-    unsafe fn work(&self, tiling: &Tiling, links: &[Links], next_tile: &AtomicUsize) {
+    unsafe fn work<'w>(&'w self, tiling: &Tiling, links: &[Links<'w>], next_tile: &AtomicUsize) {
         let plan = &self.routine.programs.plan;
         let idle = self.idle_workers.lock().expect("no worker panics").pop();
         let mut worker = idle.unwrap_or_else(|| Worker::new(&self.routine));
-        let mut lanes = Lanes::new(plan);
         let mut tally = vec![KernelTally::default(); plan.board.members.len()];
-        while let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) {
-            lanes.clear();
+        let mut take_tile = |lanes: &mut Lanes<'w>| {
+            if !lanes.blocks.is_empty() {
+                return;
+            }
+            let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) else { return };
             for (LayerPart { index, part, .. }, ranks) in tiling.blocks(tile) {
                 for rank in ranks {
                     // SAFETY: the counter gives each tile to one thread, and links lead only to earlier layers.
@@ -99,7 +101,17 @@ impl<'a> VectorKernel<'a> {
                     lanes.add(plan.board, part, rank, &links[index], lines);
                 }
             }
-            worker.solve(&self.routine, &mut lanes);
+        };
+        let mut lanes = Lanes::new(plan);
+        let mut next_lanes = Lanes::new(plan);
+        loop {
+            take_tile(&mut next_lanes);
+            if next_lanes.blocks.is_empty() {
+                break;
+            }
+            std::mem::swap(&mut lanes, &mut next_lanes);
+            next_lanes.clear();
+            worker.solve(&self.routine, &mut lanes, &mut next_lanes, &mut take_tile);
             for lane in &lanes.blocks {
                 let positions = plan.board.geometry.shape.positions[lane.r];
                 tally[lane.member] += KernelTally { positions, set_bits: lane.set_bits };

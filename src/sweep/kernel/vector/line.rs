@@ -68,9 +68,3 @@ pub fn end_streaming() {
         _mm_sfence();
     }
 }
-
-/// Asks for a line to be brought near, without waiting for it.
-#[inline(always)]
-pub fn prefetch(line: &CacheLine) {
-    crate::prefetch::to_second_level(line);
-}

@@ -17,7 +17,7 @@ const ILLEGAL: u32 = u32::MAX;
 #[derive(Clone, Copy, Default)]
 pub struct SolvedBlocks<'w> {
     lines: &'w [CacheLine],
-    plane_lines: usize,
+    pub plane_lines: usize,
 }
 
 impl<'w> SolvedBlocks<'w> {

@@ -9,12 +9,14 @@
 //! 3. *Follow* the tile's [`program`], which has one instruction for each word.
 //! 4. *Store*: transpose the solved words back.
 //!
+//! Meanwhile a [`lookahead`] fetches the next children from memory.
 //! The [`kernel`] finds the [`links`] of a layer, and shares its tiles among threads.
 
 mod kernel;
 mod lanes;
 mod line;
 mod links;
+mod lookahead;
 mod plan;
 mod program;
 mod scratch;

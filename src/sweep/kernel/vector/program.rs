@@ -4,11 +4,12 @@
 //! branches. A smaller block of a class is the beginning of a larger one, so one program serves them all. Its beginning
 //! is kept, since most tiles need no more. A thread writes the rest anew for each tile that does.
 
+use std::array::from_fn;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::plan::{RowName, SPLIT_SLOTS, ShiftedStep, StepPlan, WHOLE_SLOTS};
-use super::sheets::{SheetLayout, SheetPlace};
+use super::sheets::{PlaneDistance, SheetLayout, SheetPlace};
 use crate::sweep::kernel::carry::{known_bits, running_parity};
 use crate::sweep::layout::{BlockSize, Shape, WORD_BITS};
 
@@ -65,6 +66,45 @@ impl Rows<'_> {
     }
 }
 
+/// How the instructions of a plane differ from those of plane 0.
+struct PlaneChange {
+    /// How far each place moves.
+    own: PlaneDistance,
+    whole: [PlaneDistance; WHOLE_SLOTS],
+    split: [PlaneDistance; SPLIT_SLOTS],
+    further: Vec<PlaneDistance>,
+    /// By word of a row: the running parity of the changes of camp.
+    parities: Vec<u32>,
+}
+
+impl PlaneChange {
+    fn new(plan: &StepPlan, layout: &SheetLayout, plane: usize) -> Self {
+        let board = plan.board;
+        let distance = |step: &ShiftedStep| layout.distance(step.sheet, step.turn, (plane + step.turn) % board.planes);
+        let (whole, split) = plan.shifted.split_at(plan.whole_steps);
+        Self {
+            own: layout.distance(0, 0, plane),
+            whole: from_fn(|slot| whole.get(slot).map(distance).unwrap_or_default()),
+            split: from_fn(|slot| split.get(slot).map(distance).unwrap_or_default()),
+            further: split.iter().skip(SPLIT_SLOTS).map(distance).collect(),
+            parities: board.camp_changes[plane].iter().copied().map(running_parity).collect(),
+        }
+    }
+
+    /// The instruction for this `word` of a row, from that in plane 0.
+    #[inline(always)]
+    fn apply(&self, first: Instruction, word: usize) -> Instruction {
+        Instruction {
+            own: first.own.moved(self.own),
+            whole: from_fn(|slot| first.whole[slot].moved(self.whole[slot])),
+            split: from_fn(|slot| first.split[slot].map(|place| place.moved(self.split[slot]))),
+            known: known_bits(self.parities[word], first.unused),
+            parity: self.parities[word],
+            ..first
+        }
+    }
+}
+
 pub struct Programs<'a> {
     pub plan: StepPlan<'a>,
     pub layout: SheetLayout,
@@ -75,8 +115,7 @@ pub struct Programs<'a> {
     /// The programs of blocks with a smaller r than this are kept, by class.
     first_unkept: usize,
     kept: Vec<OnceLock<Vec<Chunk>>>,
-    /// By plane and word of a row: the running parity of the changes of camp.
-    parities: Vec<Vec<u32>>,
+    planes: Vec<PlaneChange>,
 }
 
 impl<'a> Programs<'a> {
@@ -95,15 +134,14 @@ impl<'a> Programs<'a> {
         };
         let mut shifts: Vec<_> = plan.shifted[plan.whole_steps..].iter().map(shifts_of).collect();
         shifts.resize(SPLIT_SLOTS + plan.further_steps(), [0; 2]);
-        let parities_along = |changes: &Vec<u32>| changes.iter().copied().map(running_parity).collect();
         Self {
+            planes: (0..board.planes).map(|plane| PlaneChange::new(&plan, &layout, plane)).collect(),
             layout,
             shifts,
             chunk_words,
             modulus,
             first_unkept,
             kept: (0..classes.min(first_unkept)).map(|_| OnceLock::new()).collect(),
-            parities: board.camp_changes.iter().map(parities_along).collect(),
             plan,
         }
     }
@@ -169,17 +207,33 @@ impl<'a> Programs<'a> {
             }
             std::mem::swap(&mut chunk.needs, &mut needs);
             widen(&mut chunk.words, &self.plan.words_of(row));
-            for plane in 0..self.plan.board.planes {
-                self.write_row(row, plane, &children, chunk);
-            }
+            let first = chunk.instructions.len();
+            self.write_row(row, &children, chunk);
+            self.add_planes(first, chunk);
             rows.advance();
         }
         true
     }
 
-    /// Adds the instructions for one plane of a row, whose `children` by each shifted step are these words.
+    /// Adds the other planes of the last row, whose instructions begin at `first`.
     #[inline]
-    fn write_row(&self, row: RowName, plane: usize, children: &[Range<usize>], chunk: &mut Chunk) {
+    fn add_planes(&self, first: usize, chunk: &mut Chunk) {
+        let words = chunk.instructions.len() - first;
+        let reversed = self.plan.board.geometry.shape.reversed;
+        for change in &self.planes[1..] {
+            for turn in 0..words {
+                let word = if reversed { turn } else { words - 1 - turn };
+                chunk.instructions.push(change.apply(chunk.instructions[first + turn], word));
+                for (index, &distance) in ((first + turn) * change.further.len()..).zip(&change.further) {
+                    chunk.further.push(chunk.further[index].map(|place| place.moved(distance)));
+                }
+            }
+        }
+    }
+
+    /// Adds the instructions for plane 0 of a row, whose `children` by each shifted step are these words.
+    #[inline]
+    fn write_row(&self, row: RowName, children: &[Range<usize>], chunk: &mut Chunk) {
         let plan = &self.plan;
         let shape = &plan.board.geometry.shape;
         let words = plan.words_of(row);
@@ -188,9 +242,9 @@ impl<'a> Programs<'a> {
         let first_solved = if shape.reversed { 0 } else { last };
 
         let in_last = shape.unused_bits(row.value, last);
-        let parities = &self.parities[plane][..=last];
+        let parities = &self.planes[0].parities[..=last];
         let first = chunk.instructions.len();
-        chunk.instructions.extend(self.layout.ring(0, plane).places(words.clone()).zip(parities).enumerate().map(
+        chunk.instructions.extend(self.layout.ring(0, 0).places(words.clone()).zip(parities).enumerate().map(
             |(word, (own, &parity))| {
                 let unused = if word == last { in_last } else { 0 };
                 Instruction {
@@ -211,8 +265,7 @@ impl<'a> Programs<'a> {
         let further = &mut chunk.further[first * further_steps..];
 
         for (index, (shifted, child)) in plan.shifted.iter().zip(children).enumerate() {
-            let turned = plane + shifted.turn;
-            let ring = self.layout.ring(shifted.sheet, turned.checked_sub(plan.board.planes).unwrap_or(turned));
+            let ring = self.layout.ring(shifted.sheet, shifted.turn);
             // The word that has the child of a word's first count, and the word after it.
             for beyond in 0..=usize::from(shifted.bits > 0) {
                 let ahead = shifted.words + beyond as isize;

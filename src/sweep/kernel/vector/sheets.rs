@@ -92,7 +92,7 @@ impl<'a> RingSizes<'a> {
         (for_a_row + self.chunk_words).div_ceil(LINE_WORDS) + 2
     }
 
-    /// By word of a block, its offset in a ring. A lap ends once it is long enough for all lines of the next.
+    /// By line of a block, the offset of its square in a ring. A lap ends once it is long enough for all lines of the next.
     fn offsets(&self, reach: Reach) -> Vec<u32> {
         let modulus = self.shape.class_modulus(self.block);
         // The largest r whose last column, or in a single column whose last row, begins at or before this line.
@@ -101,7 +101,7 @@ impl<'a> RingSizes<'a> {
                 self.shape.plane_words[..=self.n].partition_point(|&words| words < (line + 1) * LINE_WORDS);
             ends_before + modulus
         };
-        let mut offsets = Vec::with_capacity(LINE_WORDS * self.block_lines());
+        let mut offsets = Vec::with_capacity(self.block_lines());
         let mut line = 0;
         while line < self.block_lines() {
             let mut lap = 1;
@@ -111,7 +111,7 @@ impl<'a> RingSizes<'a> {
                 lap = needed;
             }
             lap = lap.min(self.block_lines() - line);
-            offsets.extend((0..LINE_WORDS * lap).map(|word| (word * size_of::<CacheLine>()) as u32));
+            offsets.extend((0..lap).map(|line| (line * LINE_WORDS * size_of::<CacheLine>()) as u32));
             line += lap;
         }
         offsets
@@ -133,7 +133,7 @@ impl<'a> RingSizes<'a> {
 
     /// The bytes of a [`SheetLayout`].
     pub fn layout_bytes(&self) -> usize {
-        self.reaches.len() * self.block_lines() * LINE_WORDS * size_of::<u32>()
+        self.reaches.len() * self.block_lines() * size_of::<u32>()
     }
 }
 
@@ -144,7 +144,17 @@ pub struct SheetPlace(u32);
 impl SheetPlace {
     /// A line that is never written. It stands for every word that does not exist.
     pub const ZERO: Self = Self(0);
+
+    /// The same word in another plane of its sheet.
+    #[inline(always)]
+    pub fn moved(self, by: PlaneDistance) -> Self {
+        Self(if self.0 == 0 { 0 } else { self.0.wrapping_add(by.0) })
+    }
 }
+
+/// The bytes from one ring of a sheet to another, modulo 2^32.
+#[derive(Clone, Copy, Default)]
+pub struct PlaneDistance(u32);
 
 /// Where the words of one plane of a sheet are.
 #[derive(Clone, Copy)]
@@ -155,13 +165,18 @@ pub struct Ring<'a> {
 
 impl Ring<'_> {
     #[inline(always)]
+    fn place(self, word: usize) -> SheetPlace {
+        SheetPlace(self.start + self.offsets[word / LINE_WORDS] + (word % LINE_WORDS * size_of::<CacheLine>()) as u32)
+    }
+
+    #[inline(always)]
     fn line(self, word: usize) -> usize {
-        (self.start + self.offsets[word]) as usize / size_of::<CacheLine>()
+        self.place(word).0 as usize / size_of::<CacheLine>()
     }
 
     #[inline(always)]
     pub fn places(self, words: Range<usize>) -> impl DoubleEndedIterator<Item = SheetPlace> + ExactSizeIterator {
-        self.offsets[words].iter().map(move |offset| SheetPlace(self.start + offset))
+        words.map(move |word| self.place(word))
     }
 }
 
@@ -188,7 +203,7 @@ impl SheetLayout {
         for &reach in &sizes.reaches {
             let offsets = sizes.offsets(reach);
             let ring_lines = sizes.ring_lines(reach);
-            assert!(offsets.iter().all(|&offset| offset as usize / size_of::<CacheLine>() < ring_lines));
+            assert!(offsets.iter().all(|&offset| offset as usize / size_of::<CacheLine>() + LINE_WORDS <= ring_lines));
             let start = |plane: usize| ((lines + plane * ring_lines) * size_of::<CacheLine>()) as u32;
             sheets.push(SheetRings { starts: (0..sizes.planes).map(start).collect(), offsets });
             lines += sizes.planes * ring_lines;
@@ -200,6 +215,11 @@ impl SheetLayout {
     pub fn ring(&self, sheet: usize, plane: usize) -> Ring<'_> {
         let SheetRings { starts, offsets } = &self.sheets[sheet];
         Ring { start: starts[plane], offsets }
+    }
+
+    pub fn distance(&self, sheet: usize, from_plane: usize, to_plane: usize) -> PlaneDistance {
+        let starts = &self.sheets[sheet].starts;
+        PlaneDistance(starts[to_plane].wrapping_sub(starts[from_plane]))
     }
 
     /// Room for one thread's sheets. Zeroed words, unlike zeroed lines, take no memory until they are written.

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x32, u32x8, u32x16};
 
-use super::lanes::{Lane, Lanes};
-use super::line::{CacheLine, LANES, LINE_WORDS, end_streaming, prefetch};
+use super::lanes::Lane;
+use super::line::{CacheLine, LANES, LINE_WORDS, end_streaming};
 use super::links::SolvedBlocks;
+use super::lookahead::Lookahead;
 use super::plan::SPLIT_SLOTS;
 use super::program::{Instruction, WordPair};
 use super::sheets::{Ring, Sheets};
@@ -17,65 +18,34 @@ use crate::sweep::kernel::carry::settle;
 
 /// The lines that are ORed together in registers.
 const RUN: usize = 4;
-/// How many lines before it is needed a line is asked for: from memory when gathering, and from a cache when loading.
-const GATHER_LEAD: usize = 6;
+/// How long before their turn a line and an instruction are asked for.
+const INSTRUCTION_LEAD: usize = 32;
 const LOAD_LEAD: usize = 2;
 
-/// Sets `out` to the OR of the aligned children of one lane, from the line `first` of their `plane` on.
-///
-/// This is where the kernel waits for memory, so it also asks for the same lines of the lane's sources, and for the
-/// first lines that the next lane needs. `children` is scratch.
+/// Sets `out` to the OR of the `children`, from the line `first` of their `plane` on.
 #[inline(always)]
-pub fn gather<'w, S: Simd>(
-    simd: S,
-    lanes: &Lanes<'w>,
-    lane: usize,
-    plane: usize,
-    first: usize,
-    out: &mut [CacheLine],
-    children: &mut Vec<&'w [CacheLine]>,
-) {
-    let from_first = |block: &SolvedBlocks<'w>| block.plane(plane).get(first..).unwrap_or_default();
-    if let Some(next) = lanes.blocks.get(lane + 1) {
-        for child in &lanes.aligned[next.aligned.clone()] {
-            from_first(child).iter().take(GATHER_LEAD).for_each(prefetch);
-        }
-    }
-    children.clear();
-    children.extend(lanes.aligned[lanes.blocks[lane].aligned.clone()].iter().map(from_first));
-    let aligned = children.len();
-    children.extend(lanes.sources.iter().map(|source| from_first(&source[lane])));
-    let (aligned, sources) = children.split_at(aligned);
-    let prefetch_run = |lines: &[CacheLine], at: usize| {
-        if let Some(run) = lines.get(at..).and_then(<[CacheLine]>::first_chunk::<RUN>) {
-            run.iter().for_each(prefetch);
-        }
-    };
-
+pub fn gather<S: Simd>(simd: S, children: &[SolvedBlocks], plane: usize, first: usize, out: &mut [CacheLine]) {
     let zero = u32x16::splat(simd, 0);
-    let in_runs = aligned.iter().fold(out.len(), |least, child| least.min(child.len())) / RUN * RUN;
-    for at in (0..in_runs).step_by(RUN) {
+    let (runs, rest) = out.as_chunks_mut::<RUN>();
+    for (at, run) in (first..).step_by(RUN).zip(&mut *runs) {
         let mut any = [zero; RUN];
-        for child in aligned {
-            for (any, line) in any.iter_mut().zip(&child[at..at + RUN]) {
-                *any |= line.load(simd);
+        for child in children {
+            let lines = child.plane(plane).get(at..).unwrap_or_default();
+            match lines.first_chunk::<RUN>() {
+                Some(lines) => (0..RUN).for_each(|line| any[line] |= lines[line].load(simd)),
+                None => (0..RUN).for_each(|line| any[line] |= lines.get(line).unwrap_or(&CacheLine::ZERO).load(simd)),
             }
-            prefetch_run(child, at + GATHER_LEAD);
         }
-        for (line, any) in out[at..at + RUN].iter_mut().zip(any) {
+        for (line, any) in run.iter_mut().zip(any) {
             line.store(any);
         }
-        for source in sources {
-            prefetch_run(source, at);
-        }
     }
-    for (at, line) in out.iter_mut().enumerate().skip(in_runs) {
+    for (at, line) in (first + RUN * runs.len()..).zip(rest) {
         let mut any = zero;
-        for child in aligned {
-            any |= child.get(at).unwrap_or(&CacheLine::ZERO).load(simd);
+        for child in children {
+            any |= child.plane(plane).get(at).unwrap_or(&CacheLine::ZERO).load(simd);
         }
         line.store(any);
-        sources.iter().filter_map(|source| source.get(at)).for_each(prefetch);
     }
 }
 
@@ -90,21 +60,29 @@ pub fn load<S: Simd>(
     lines: Range<usize>,
     sheets: &mut Sheets,
     ring: Ring,
+    ahead: &mut Lookahead,
 ) {
-    for line in lines {
-        let square = sheets.square(ring, line);
-        for (half, blocks) in blocks.as_chunks::<SIDE>().0.iter().take(lanes.div_ceil(SIDE)).enumerate() {
+    for (half, blocks) in blocks.as_chunks::<SIDE>().0.iter().take(lanes / SIDE).enumerate() {
+        let longest = blocks.iter().map(|block| block.len()).max().unwrap_or(0);
+        let end = (first + longest).clamp(lines.start, lines.end);
+        let mut request = ahead.requests(2 * (end - lines.start));
+        for line in lines.start..end {
+            let square = sheets.square(ring, line);
             let mut from = [&CacheLine::ZERO; SIDE];
             for (from, block) in from.iter_mut().zip(blocks) {
                 *from = block.get(line - first).unwrap_or(&CacheLine::ZERO);
                 to_first_level(std::ptr::from_ref(*from).wrapping_add(LOAD_LEAD));
             }
             for part in 0..LINE_WORDS / SIDE {
+                request();
                 let words = transpose(simd, from, part);
                 for word in 0..SIDE {
                     words[word].store_array(square[part * SIDE + word].half_mut(half));
                 }
             }
+        }
+        for line in end..lines.end {
+            sheets.square(ring, line).iter_mut().for_each(|word| word.half_mut(half).fill(0));
         }
     }
 }
@@ -119,6 +97,7 @@ pub fn store<S: Simd>(
     blocks: &mut [Lane],
     plane: usize,
     past_caches: bool,
+    ahead: &mut Lookahead,
 ) {
     for (half, blocks) in blocks.chunks_mut(SIDE).enumerate() {
         let mut planes: [&mut [CacheLine]; SIDE] = Default::default();
@@ -126,10 +105,15 @@ pub fn store<S: Simd>(
             *lines = block.plane_mut(plane);
         }
         let mut set_bits = u32x8::splat(simd, 0);
-        for line in lines.clone() {
+        // The first block is the largest.
+        let lines = lines.start..lines.end.min(planes[0].len());
+        let mut request = ahead.requests(2 * lines.len());
+        for line in lines {
             let square = sheets.square(ring, line);
             set_bits += count_ones(simd, square, half);
+            request();
             let first = transpose(simd, std::array::from_fn(|word| &square[word]), half);
+            request();
             let second = transpose(simd, std::array::from_fn(|word| &square[SIDE + word]), half);
             for lane in 0..SIDE {
                 let Some(to) = planes[lane].get_mut(line) else { break };
@@ -175,6 +159,7 @@ pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
     shifts: &[[u32; 2]],
     limits: &[u32; LANES],
     sheets: &mut Sheets,
+    ahead: &mut Lookahead,
 ) {
     let (slot_shifts, further_shifts) = shifts.split_first_chunk::<SPLIT_SLOTS>().expect("every slot has a shift");
     let slot_shifts = slot_shifts.map(|pair| pair.map(|by| by % u32::BITS));
@@ -183,7 +168,11 @@ pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
     let zero = V::splat(simd, 0);
     let mut further = further.iter();
     let mut g = zero;
+    let mut request = ahead.requests(instructions.len());
     for instruction in instructions {
+        request();
+        to_first_level(std::ptr::from_ref(instruction).wrapping_add(INSTRUCTION_LEAD));
+        to_first_level(further.as_slice().as_ptr().wrapping_add(INSTRUCTION_LEAD * further_shifts.len()));
         // SAFETY: the condition is the caller's.
         let load = |place| unsafe { sheets.load::<S, V>(simd, place) };
         let mut stops = load(instruction.own) | instruction.unused;

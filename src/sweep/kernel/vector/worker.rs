@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, u32x8, u32x16};
 
-use super::lanes::Lanes;
+use super::lanes::{Lane, Lanes};
 use super::line::{CacheLine, LANES, LINE_WORDS};
+use super::lookahead::Lookahead;
 use super::plan::RowName;
 use super::program::{Chunk, Programs};
 use super::sheets::Sheets;
@@ -50,8 +51,10 @@ pub struct Worker {
     gathered: Vec<CacheLine>,
     chunk: Chunk,
     ends: Vec<Range<usize>>,
+    upper_ends: Vec<Range<usize>>,
     children: Vec<Range<usize>>,
     loaded: Vec<usize>,
+    ahead: Lookahead,
 }
 
 impl Worker {
@@ -61,19 +64,32 @@ impl Worker {
             gathered: bytemuck::zeroed_vec(routine.spans.all_lines()),
             chunk: Chunk::default(),
             ends: Vec::new(),
+            upper_ends: Vec::new(),
             children: Vec::new(),
             loaded: Vec::new(),
+            ahead: Lookahead::default(),
         }
     }
 
-    /// Solves the blocks in `lanes`.
-    pub fn solve(&mut self, routine: &Routine, lanes: &mut Lanes) {
+    /// Solves the blocks in `lanes`. Near their end it calls `take_next`, which puts the thread's next tile in
+    /// `next_lanes` if they are empty.
+    pub fn solve<'w>(
+        &mut self,
+        routine: &Routine,
+        lanes: &mut Lanes<'w>,
+        next_lanes: &mut Lanes<'w>,
+        take_next: &mut dyn FnMut(&mut Lanes<'w>),
+    ) {
         let programs = &routine.programs;
         let shape = &programs.plan.board.geometry.shape;
         let r = lanes.blocks[0].r;
         let words = shape.plane_words[r];
         let first_edge = |words: usize| if shape.reversed { words.div_ceil(LINE_WORDS) } else { 0 };
         programs.find_needs(RowName { column: r, value: r }, &mut self.ends, &mut self.children);
+        self.upper_ends.clear();
+        if let Some(&Lane { r, .. }) = lanes.blocks.get(SIDE) {
+            programs.find_needs(RowName { column: r, value: r }, &mut self.upper_ends, &mut self.children);
+        }
         self.loaded.clear();
         self.loaded.push(first_edge(words));
         self.loaded.extend(self.ends[1..].iter().map(|need| first_edge(need.end)));
@@ -87,10 +103,14 @@ impl Worker {
             limits,
             words,
             ends: &self.ends,
+            upper_ends: &self.upper_ends,
+            width: LANES,
             sheets: programs.layout.sheets(&mut self.sheets),
             gathered: &mut self.gathered,
             span: None,
-            aligned: Vec::new(),
+            ahead: &mut self.ahead,
+            next_lanes,
+            take_next,
             loaded: &mut self.loaded,
             stored: first_edge(words),
         };
@@ -118,11 +138,17 @@ struct OpenTile<'a, 'w> {
     words: usize,
     /// By sheet: what the last row of the first lane needs.
     ends: &'a [Range<usize>],
+    /// The same for the first lane of the upper half, if that has a block.
+    upper_ends: &'a [Range<usize>],
+    /// The lanes that the present chunk is solved in: all, or the lower half.
+    width: usize,
     sheets: Sheets<'a>,
     /// By plane and lane: the OR of the aligned children, for the `span` of lines with this number.
     gathered: &'a mut [CacheLine],
     span: Option<usize>,
-    aligned: Vec<&'w [CacheLine]>,
+    ahead: &'a mut Lookahead,
+    next_lanes: &'a mut Lanes<'w>,
+    take_next: &'a mut dyn FnMut(&mut Lanes<'w>),
     /// How far each sheet is loaded and the blocks are stored: the lines before, or in reversed play from there on.
     loaded: &'a mut [usize],
     stored: usize,
@@ -140,13 +166,15 @@ impl OpenTile<'_, '_> {
     fn solve(&mut self, chunk: &Chunk) {
         let board = self.routine.programs.plan.board;
         let reversed = board.geometry.shape.reversed;
+        let is_needed = |(need, end): (&Range<usize>, &Range<usize>)| need.start < end.end.next_multiple_of(LINE_WORDS);
+        self.width = if chunk.needs.iter().zip(self.upper_ends).any(is_needed) { LANES } else { SIDE };
         for (sheet, need) in chunk.needs.iter().enumerate() {
             let lines = need.start / LINE_WORDS..need.end.min(self.ends[sheet].end).div_ceil(LINE_WORDS);
             let lines = advance(&mut self.loaded[sheet], lines, reversed);
             match sheet.checked_sub(1) {
                 _ if lines.is_empty() => {}
                 Some(source) => self.load_source(source, lines),
-                None => self.load_own(lines),
+                None => self.load_own(chunk, lines),
             }
         }
 
@@ -170,13 +198,13 @@ impl OpenTile<'_, '_> {
         for plane in 0..programs.plan.board.planes {
             let blocks = self.lanes.sources[source].map(|block| block.plane(plane));
             let ring = programs.layout.ring(1 + source, plane);
-            let lanes = self.lanes.blocks.len();
-            dispatch!(*level, simd => stages::load(simd, &blocks, lanes, 0, lines.clone(), &mut self.sheets, ring));
+            let lanes = self.width;
+            dispatch!(*level, simd => stages::load(simd, &blocks, lanes, 0, lines.clone(), &mut self.sheets, ring, self.ahead));
         }
     }
 
     /// Loads the OR of the aligned children.
-    fn load_own(&mut self, lines: Range<usize>) {
+    fn load_own(&mut self, chunk: &Chunk, lines: Range<usize>) {
         let &Routine { ref programs, level, spans, .. } = self.routine;
         let board = programs.plan.board;
         let numbers = lines.start / spans.lines..lines.end.div_ceil(spans.lines);
@@ -184,14 +212,16 @@ impl OpenTile<'_, '_> {
             let span = if board.geometry.shape.reversed { numbers.end - 1 - turn } else { numbers.start + turn };
             let first = span * spans.lines;
             if self.span.replace(span) != Some(span) {
+                self.ahead.finish();
                 self.gather(first);
+                self.look_beyond(chunk, span);
             }
             let lines = lines.start.max(first)..lines.end.min(first + spans.lines);
             for (plane, gathered) in self.gathered.chunks(LANES * spans.stride).enumerate() {
                 let blocks = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
                 let ring = programs.layout.ring(0, plane);
-                let lanes = self.lanes.blocks.len();
-                dispatch!(level, simd => stages::load(simd, &blocks, lanes, first, lines.clone(), &mut self.sheets, ring));
+                let lanes = self.width;
+                dispatch!(level, simd => stages::load(simd, &blocks, lanes, first, lines.clone(), &mut self.sheets, ring, self.ahead));
             }
         }
         // No instruction clears the words beyond the largest block, which are stored as padding or read as children.
@@ -209,12 +239,13 @@ impl OpenTile<'_, '_> {
         let board = programs.plan.board;
         for (plane, gathered) in self.gathered.chunks_mut(LANES * spans.stride).enumerate() {
             let turned = (plane + 1) % board.planes;
-            for (index, (lane, out)) in self.lanes.blocks.iter().zip(gathered.chunks_mut(spans.stride)).enumerate() {
+            for (lane, out) in self.lanes.blocks.iter().zip(gathered.chunks_mut(spans.stride)) {
                 let out = &mut out[..lane.plane_lines.saturating_sub(first).min(spans.lines)];
                 if out.is_empty() {
                     break;
                 }
-                dispatch!(level, simd => stages::gather(simd, self.lanes, index, turned, first, out, &mut self.aligned));
+                let children = &self.lanes.aligned[lane.aligned.clone()];
+                dispatch!(level, simd => stages::gather(simd, children, turned, first, out));
                 let BoardMember { end, end_bits, .. } = &board.members[lane.member];
                 if lane.has_end
                     && let Some(line) = out.get_mut((end.word / LINE_WORDS).wrapping_sub(first))
@@ -225,29 +256,60 @@ impl OpenTile<'_, '_> {
         }
     }
 
+    /// Lists the children of the span that follows this one, in this tile or else in the next.
+    fn look_beyond(&mut self, chunk: &Chunk, span: usize) {
+        let &Routine { ref programs, spans, is_window_large, .. } = self.routine;
+        if !is_window_large {
+            return;
+        }
+        let board = programs.plan.board;
+        let reversed = board.geometry.shape.reversed;
+        let last_span = |lanes: &Lanes| lanes.blocks.first().map_or(0, |lane| (lane.plane_lines - 1) / spans.lines);
+        let in_this_tile = if reversed { span.checked_sub(1) } else { Some(span + 1) };
+        let in_this_tile = in_this_tile.filter(|&next| next <= last_span(self.lanes));
+        let (lanes, next) = match in_this_tile {
+            Some(next) => (&*self.lanes, next),
+            None => {
+                (self.take_next)(self.next_lanes);
+                (&*self.next_lanes, if reversed { last_span(self.next_lanes) } else { 0 })
+            }
+        };
+        let first = next * spans.lines;
+        // A source is read some columns before or after the blocks' own words.
+        let front = |need: &Range<usize>| (if reversed { need.start } else { need.end }) / LINE_WORDS;
+        for (source, need) in lanes.sources.iter().zip(&chunk.needs[1..]) {
+            let first = match in_this_tile {
+                Some(_) => (first + front(need)).saturating_sub(front(&chunk.needs[0])),
+                None => first,
+            };
+            self.ahead.list(&source[..lanes.blocks.len()], board.planes, first..first + spans.lines);
+        }
+        self.ahead.list(&lanes.aligned, board.planes, first..first + spans.lines);
+    }
+
     fn follow(&mut self, chunk: &Chunk, range: Range<usize>) {
         let Routine { programs, level, .. } = self.routine;
         let further = &chunk.further[range.start * programs.plan.further_steps()..];
         let instructions = &chunk.instructions[range];
-        let Self { limits, sheets, .. } = self;
+        let Self { limits, sheets, ahead, .. } = self;
         let shifts = &programs.shifts;
         // SAFETY: the chunk and the sheets are both of the layout of these programs.
         unsafe {
-            if self.lanes.blocks.len() > SIDE {
-                dispatch!(*level, simd => stages::follow::<_, u32x16<_>>(simd, instructions, further, shifts, limits, sheets))
+            if self.width > SIDE {
+                dispatch!(*level, simd => stages::follow::<_, u32x16<_>>(simd, instructions, further, shifts, limits, sheets, ahead))
             } else {
-                dispatch!(*level, simd => stages::follow::<_, u32x8<_>>(simd, instructions, further, shifts, limits, sheets))
+                dispatch!(*level, simd => stages::follow::<_, u32x8<_>>(simd, instructions, further, shifts, limits, sheets, ahead))
             }
         };
     }
 
     fn store(&mut self, lines: Range<usize>) {
         let &Routine { ref programs, level, is_window_large, .. } = self.routine;
-        let Self { sheets, lanes, .. } = self;
+        let Self { sheets, lanes, ahead, .. } = self;
         for plane in 0..programs.plan.board.planes {
             let ring = programs.layout.ring(0, plane);
             let blocks = &mut lanes.blocks;
-            dispatch!(level, simd => stages::store(simd, sheets, ring, lines.clone(), blocks, plane, is_window_large));
+            dispatch!(level, simd => stages::store(simd, sheets, ring, lines.clone(), blocks, plane, is_window_large, ahead));
         }
     }
 }
