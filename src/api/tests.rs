@@ -2,6 +2,7 @@ mod analysts;
 mod censuses;
 mod faults;
 mod lists;
+mod ranges;
 mod rows;
 mod trials;
 

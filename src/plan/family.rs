@@ -21,26 +21,20 @@ const MOST_POSITIONS: f64 = 1e9;
 /// Sorts [small](super::is_small) questions into families, by their indices, in the order of their first members.
 /// A question that needs more than a plain sweep, stays alone.
 pub fn families(runner: Runner, questions: &[&Question]) -> Vec<Vec<usize>> {
+    let positions = |&index: &usize| questions[index].positions.unwrap_or(MOST_POSITIONS);
     let mut families: Vec<Vec<usize>> = Vec::new();
-    // Those that may still grow: by index, with their last member and the positions of all.
-    let mut open: Vec<(usize, &Question, f64)> = Vec::new();
     for (index, &question) in questions.iter().enumerate() {
-        if !is_plain_sweep(runner, question) {
-            families.push(vec![index]);
-            continue;
-        }
-        let own_positions = question.positions.unwrap_or(MOST_POSITIONS);
-        let kin = open.iter().position(|&(_, last, _)| follows(question, last));
-        let (family, positions) = match kin.map(|kin| open.swap_remove(kin)) {
-            Some((family, _, positions)) if positions + own_positions <= MOST_POSITIONS => (family, positions),
-            _ => {
-                families.push(Vec::new());
-                (families.len() - 1, 0.0)
-            }
+        let takes_it = |family: &&mut Vec<usize>| {
+            let last = questions[family[family.len() - 1]];
+            family.len() < MOST_MEMBERS
+                && follows(question, last)
+                && family.iter().map(positions).sum::<f64>() + positions(&index) <= MOST_POSITIONS
+                && is_plain_sweep(runner, question)
+                && is_plain_sweep(runner, last)
         };
-        families[family].push(index);
-        if families[family].len() < MOST_MEMBERS {
-            open.push((family, question, positions + own_positions));
+        match families.iter_mut().rfind(takes_it) {
+            Some(family) => family.push(index),
+            None => families.push(vec![index]),
         }
     }
     families

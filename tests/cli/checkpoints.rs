@@ -3,6 +3,8 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::json;
+
 use crate::{Desk, answers, parse};
 
 /// The names and contents of a checkpoint's files with this ending.
@@ -83,12 +85,14 @@ fn a_run_resumes_on_the_other_device() {
     }
 }
 
-/// Each fixture is a run that was stopped. The first sweep has single columns, as a GPU's does; the last has a stretch.
-const FIXTURES: [(&str, &str); 4] = [
+/// Each fixture is a run that was stopped. The first sweep has single columns, as a GPU's does; that of version 2 has a
+/// stretch; and a GPU began the last.
+const FIXTURES: [(&str, &str); 5] = [
     ("checkpoint-v1-sweep", "solve 10 90"),
     ("checkpoint-v1-pyramids", "solve 10 170"),
     ("checkpoint-v1-lengths", "lengths 60"),
     ("checkpoint-v2-sweep", "solve 10 300"),
+    ("checkpoint-v3-sweep", "solve 10 90"),
 ];
 
 #[test]
@@ -98,6 +102,18 @@ fn checkpoints_of_every_version_resume() {
         desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
         assert!(!files(&desk, ".state").is_empty());
         assert_resumes(&desk, job, "");
+    }
+}
+
+#[test]
+fn a_resumed_result_names_the_devices_of_its_checkpoint_if_that_tells() {
+    let of_version_3 = [json!("gpu:software"), json!("cpu,gpu:software")];
+    for ((fixture, job), expected) in [(FIXTURES[3], [json!(null), json!(null)]), (FIXTURES[4], of_version_3)] {
+        let desk = Desk::new();
+        desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
+        let records = desk.records(&format!("{job} --device cpu --checkpoint ck"));
+        assert_eq!(Vec::from_iter(records.iter().map(|record| record["devices"].clone())), expected, "{fixture}");
+        assert_eq!(records[1]["device"], "cpu");
     }
 }
 

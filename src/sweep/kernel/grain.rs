@@ -7,7 +7,7 @@ pub struct Grain {
     pub parcel_words: usize,
     /// Words of a layer that make it worth waking another thread.
     pub thread_words: usize,
-    /// Lines of a block that a CPU gathers at once, so that memory is read in streams.
+    /// Lines of a block that a CPU gathers at once, while it fetches as many more.
     pub span_lines: usize,
     /// Words of a block that a CPU loads, solves and stores at once.
     pub chunk_words: usize,
@@ -25,7 +25,7 @@ impl Grain {
         thread_words: 1 << 14,
         span_lines: 32,
         chunk_words: 512,
-        kept_instructions: 1 << 15,
+        kept_instructions: 1 << 18,
         cached_words: 1 << 23,
         round_words: 1 << 28,
     };

@@ -6,15 +6,13 @@
 
 use crate::game::Rules;
 use crate::game::size::{MAX_COUNTED, heaviest_layer, partitions};
-use crate::sweep::cost::{BLOCK_SECONDS, IDLE_WORD_SECONDS, WORD_SECONDS};
+use crate::sweep::cost::{FOLLOW_SECONDS, LINK_SECONDS, WORD_SECONDS, WRITE_SECONDS};
 use crate::sweep::kernel::Grain;
 use crate::sweep::kernel::vector::Scratch;
-use crate::sweep::layout::{BlockSize, Geometry, Grade, LINE_WORDS, Names, Order, Shape, WORD_BYTES};
+use crate::sweep::layout::{BlockSize, Geometry, Grade, Names, Order, Shape, WORD_BYTES};
 
 /// What the rough window adds, for a layer that is heavier than the Gaussian says.
 const ROUGH_MARGIN: f64 = 1.08;
-/// The largest blocks of a layer are few. In each class they leave about as many words idle as so many of them have.
-const IDLE_LANES: f64 = 7.0;
 
 /// A sweep in one order, over all ranks. Counts are floats where a game that is refused may pass 2^64.
 #[derive(Clone, Copy)]
@@ -28,6 +26,7 @@ pub struct Outline {
     pub blocks: f64,
     /// The classes of blocks, of which only one can be in a tile.
     classes: usize,
+    planes: usize,
     pub cpu_scratch: Scratch,
     /// The words of the largest block, and of all groups.
     pub block_words: usize,
@@ -103,6 +102,7 @@ impl Outline {
             layers: top_level(rules, order, &high_terms) + 1,
             blocks,
             classes,
+            planes,
             cpu_scratch,
             block_words,
             words,
@@ -129,9 +129,13 @@ impl Outline {
 
     /// How long one thread of a CPU would take.
     pub fn thread_seconds(&self) -> f64 {
-        // A tile has at least one busy lane.
-        let most_idle_words = (LINE_WORDS - 1) as f64 * self.words;
-        let idle_words = (IDLE_LANES * self.classes as f64 * self.serial_words()).min(most_idle_words);
-        WORD_SECONDS * self.words + IDLE_WORD_SECONDS * idle_words + BLOCK_SECONDS * self.blocks
+        let scratch = self.cpu_scratch;
+        // The largest blocks of a layer are few, so in each class they have a tile nearly to themselves.
+        let lone_words = (self.classes as f64 * self.serial_words()).min(self.words);
+        // Only the instructions of one plane are written from the start.
+        let written = scratch.rewritten_share(self.rough_window_words as usize) / self.planes as f64;
+        WORD_SECONDS * self.words
+            + (FOLLOW_SECONDS + WRITE_SECONDS * written) * scratch.shifted_steps as f64 * lone_words
+            + LINK_SECONDS * scratch.moves as f64 * self.blocks
     }
 }

@@ -14,7 +14,7 @@ use super::scratch::Scratch;
 use super::sheets::{RingSizes, SheetLayout};
 use super::tiling::{LayerPart, Tiling};
 use super::window::HostWindow;
-use super::worker::{Routine, Spans, Worker};
+use super::worker::{NextTile, Routine, Spans, Worker};
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::sweep::kernel::grain::Grain;
@@ -45,8 +45,7 @@ impl<'a> VectorKernel<'a> {
         let scratch = Scratch::new(moves, shape, order.block, *n, *planes, grain);
         let plan = StepPlan::new(board, &sizes.sheet_of_step);
         let routine = Routine {
-            programs: Programs::new(plan, layout, sizes.chunk_words, scratch.kept_instructions(load)),
-            level,
+            programs: Programs::new(plan, layout, level, sizes.chunk_words, scratch.kept_instructions(load.peak_words)),
             spans: Spans::new(shape, *n, *planes, grain),
             is_window_large: load.peak_words > grain.cached_words,
         };
@@ -80,38 +79,16 @@ impl<'a> VectorKernel<'a> {
     }
 
     /// Takes tiles until there are none left.
-    ///
-    /// # Safety
-    /// The tiles must be of one layer, all in the window with their children, and every thread that works on them must
-    /// use the same counter.
-    unsafe fn work<'w>(&'w self, tiling: &Tiling, links: &[Links<'w>], next_tile: &AtomicUsize) {
+    fn work(&self, mut next: TileTaker) {
         let plan = &self.routine.programs.plan;
         let idle = self.idle_workers.lock().expect("no worker panics").pop();
         let mut worker = idle.unwrap_or_else(|| Worker::new(&self.routine));
         let mut tally = vec![KernelTally::default(); plan.board.members.len()];
-        let mut take_tile = |lanes: &mut Lanes<'w>| {
-            if !lanes.blocks.is_empty() {
-                return;
-            }
-            let Some(&tile) = tiling.tiles.get(next_tile.fetch_add(1, Relaxed)) else { return };
-            for (LayerPart { index, part, .. }, ranks) in tiling.blocks(tile) {
-                for rank in ranks {
-                    // SAFETY: the counter gives each tile to one thread, and links lead only to earlier layers.
-                    let lines = unsafe { self.window.block_mut(part, rank) };
-                    lanes.add(plan.board, part, rank, &links[index], lines);
-                }
-            }
-        };
         let mut lanes = Lanes::new(plan);
-        let mut next_lanes = Lanes::new(plan);
-        loop {
-            take_tile(&mut next_lanes);
-            if next_lanes.blocks.is_empty() {
-                break;
-            }
-            std::mem::swap(&mut lanes, &mut next_lanes);
-            next_lanes.clear();
-            worker.solve(&self.routine, &mut lanes, &mut next_lanes, &mut take_tile);
+        while !next.lanes().blocks.is_empty() {
+            std::mem::swap(&mut lanes, &mut next.lanes);
+            next.lanes.clear();
+            worker.solve(&self.routine, &mut lanes, &mut next);
             for lane in &lanes.blocks {
                 let positions = plan.board.geometry.shape.positions[lane.r];
                 tally[lane.member] += KernelTally { positions, set_bits: lane.set_bits };
@@ -121,6 +98,34 @@ impl<'a> VectorKernel<'a> {
         for (total, own) in self.tally.lock().expect("no worker panics").iter_mut().zip(tally) {
             *total += own;
         }
+    }
+}
+
+/// One thread's way to the tiles of a layer. All its groups are in the window with their children.
+struct TileTaker<'w> {
+    board: &'w Board,
+    window: &'w HostWindow<'w>,
+    tiling: &'w Tiling,
+    links: &'w [Links<'w>],
+    /// All threads share it.
+    next_tile: &'w AtomicUsize,
+    lanes: Lanes<'w>,
+}
+
+impl<'w> NextTile<'w> for TileTaker<'w> {
+    fn lanes(&mut self) -> &mut Lanes<'w> {
+        if self.lanes.blocks.is_empty()
+            && let Some(&tile) = self.tiling.tiles.get(self.next_tile.fetch_add(1, Relaxed))
+        {
+            for (LayerPart { index, part, .. }, ranks) in self.tiling.blocks(tile) {
+                for rank in ranks {
+                    // SAFETY: the counter gives each tile to one thread, and links lead only to earlier layers.
+                    let lines = unsafe { self.window.block_mut(part, rank) };
+                    self.lanes.add(self.board, part, rank, &self.links[index], lines);
+                }
+            }
+        }
+        &mut self.lanes
     }
 }
 
@@ -137,8 +142,17 @@ impl SweepKernel for VectorKernel<'_> {
         // SAFETY: the driver releases no group before its last parent, and only this layer is written.
         let links = unsafe { self.link(groups, threads) };
         let next_tile = AtomicUsize::new(0);
-        // SAFETY: the driver gives the groups of one layer, each once.
-        let work = || unsafe { self.work(&tiling, &links, &next_tile) };
+        let work = || {
+            let lanes = Lanes::new(&self.routine.programs.plan);
+            self.work(TileTaker {
+                board,
+                window: &self.window,
+                tiling: &tiling,
+                links: &links,
+                next_tile: &next_tile,
+                lanes,
+            });
+        };
         rayon::scope(|scope| {
             for _ in 1..threads {
                 scope.spawn(|_| work());

@@ -20,9 +20,9 @@ pub struct Lookahead {
 }
 
 impl Lookahead {
-    /// The most bytes for spans of so many `lines` of so many children's planes.
-    pub fn bytes(lines: usize, planes: usize) -> usize {
-        2 * size_of::<usize>() * planes * lines.div_ceil(PIECE)
+    /// About the most bytes for a list of so many `lines`.
+    pub fn bytes(lines: usize) -> usize {
+        2 * size_of::<usize>() * lines.div_ceil(PIECE)
     }
 
     /// Asks for all that is left, and forgets it.

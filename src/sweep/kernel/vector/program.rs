@@ -8,21 +8,25 @@ use std::array::from_fn;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use fearless_simd::{Level, dispatch, prelude::*};
+
 use super::plan::{RowName, SPLIT_SLOTS, ShiftedStep, StepPlan, WHOLE_SLOTS};
-use super::sheets::{PlaneDistance, SheetLayout, SheetPlace};
+use super::sheets::{PlaceRuns, PlaneDistance, RUNS, SheetLayout, SheetPlace};
 use crate::sweep::kernel::carry::{known_bits, running_parity};
 use crate::sweep::layout::{BlockSize, Shape, WORD_BITS};
 
 /// Two neighbouring words, of which one is shifted left and the other right.
 pub type WordPair = [SheetPlace; 2];
 
+const FIRST_PAIR: usize = 1 + WHOLE_SLOTS;
+const PLACES: usize = FIRST_PAIR + 2 * SPLIT_SLOTS;
+
 /// How to solve one word of one plane. Any place that a step does not need is [`SheetPlace::ZERO`].
 #[derive(Clone, Copy)]
 pub struct Instruction {
-    /// It holds the OR of the aligned children, and then the result.
-    pub own: SheetPlace,
-    pub whole: [SheetPlace; WHOLE_SLOTS],
-    pub split: [WordPair; SPLIT_SLOTS],
+    /// First the word itself, which holds the OR of the aligned children and then the result; then the slots for whole
+    /// words; and then a [`WordPair`] for each of the others.
+    pub places: [SheetPlace; PLACES],
     /// The word's place in its plane. Smaller blocks end before it.
     pub word: u32,
     /// 1 if the instruction before solves the word to which the move inside the row leads, and else 0.
@@ -31,6 +35,24 @@ pub struct Instruction {
     pub unused: u32,
     pub known: u32,
     pub parity: u32,
+}
+
+impl Instruction {
+    #[inline(always)]
+    pub fn own(&self) -> SheetPlace {
+        self.places[0]
+    }
+
+    /// With its own.
+    #[inline(always)]
+    pub fn whole_words(&self) -> &[SheetPlace] {
+        &self.places[..FIRST_PAIR]
+    }
+
+    #[inline(always)]
+    pub fn pairs(&self) -> &[WordPair] {
+        self.places[FIRST_PAIR..].as_chunks().0
+    }
 }
 
 /// Consecutive rows that are solved between two turns of loading and storing.
@@ -44,6 +66,14 @@ pub struct Chunk {
     pub instructions: Vec<Instruction>,
     /// By instruction: the children by the steps that have no slot.
     pub further: Vec<WordPair>,
+}
+
+/// Some instructions of a [`Chunk`], with what they need besides.
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    pub instructions: &'a [Instruction],
+    pub further: &'a [WordPair],
+    pub shifts: &'a [[u32; 2]],
 }
 
 /// The rows at the end of a block, in the order of solving.
@@ -69,9 +99,7 @@ impl Rows<'_> {
 /// How the instructions of a plane differ from those of plane 0.
 struct PlaneChange {
     /// How far each place moves.
-    own: PlaneDistance,
-    whole: [PlaneDistance; WHOLE_SLOTS],
-    split: [PlaneDistance; SPLIT_SLOTS],
+    places: [PlaneDistance; PLACES],
     further: Vec<PlaneDistance>,
     /// By word of a row: the running parity of the changes of camp.
     parities: Vec<u32>,
@@ -82,10 +110,15 @@ impl PlaneChange {
         let board = plan.board;
         let distance = |step: &ShiftedStep| layout.distance(step.sheet, step.turn, (plane + step.turn) % board.planes);
         let (whole, split) = plan.shifted.split_at(plan.whole_steps);
+        let mut places = [layout.distance(0, 0, plane); PLACES];
+        for (place, step) in places[1..].iter_mut().zip(whole) {
+            *place = distance(step);
+        }
+        for (pair, step) in places[FIRST_PAIR..].chunks_mut(2).zip(split) {
+            pair.fill(distance(step));
+        }
         Self {
-            own: layout.distance(0, 0, plane),
-            whole: from_fn(|slot| whole.get(slot).map(distance).unwrap_or_default()),
-            split: from_fn(|slot| split.get(slot).map(distance).unwrap_or_default()),
+            places,
             further: split.iter().skip(SPLIT_SLOTS).map(distance).collect(),
             parities: board.camp_changes[plane].iter().copied().map(running_parity).collect(),
         }
@@ -95,9 +128,7 @@ impl PlaneChange {
     #[inline(always)]
     fn apply(&self, first: Instruction, word: usize) -> Instruction {
         Instruction {
-            own: first.own.moved(self.own),
-            whole: from_fn(|slot| first.whole[slot].moved(self.whole[slot])),
-            split: from_fn(|slot| first.split[slot].map(|place| place.moved(self.split[slot]))),
+            places: from_fn(|index| first.places[index].moved(self.places[index])),
             known: known_bits(self.parities[word], first.unused),
             parity: self.parities[word],
             ..first
@@ -108,6 +139,7 @@ impl PlaneChange {
 pub struct Programs<'a> {
     pub plan: StepPlan<'a>,
     pub layout: SheetLayout,
+    pub level: Level,
     /// For each step with two words, how far they are shifted.
     pub shifts: Vec<[u32; 2]>,
     chunk_words: usize,
@@ -120,7 +152,7 @@ pub struct Programs<'a> {
 
 impl<'a> Programs<'a> {
     /// It keeps at most `kept_words` instructions.
-    pub fn new(plan: StepPlan<'a>, layout: SheetLayout, chunk_words: usize, kept_words: usize) -> Self {
+    pub fn new(plan: StepPlan<'a>, layout: SheetLayout, level: Level, chunk_words: usize, kept_words: usize) -> Self {
         let board = plan.board;
         let shape = &board.geometry.shape;
         let modulus = shape.class_modulus(board.geometry.order.block);
@@ -137,6 +169,7 @@ impl<'a> Programs<'a> {
         Self {
             planes: (0..board.planes).map(|plane| PlaneChange::new(&plan, &layout, plane)).collect(),
             layout,
+            level,
             shifts,
             chunk_words,
             modulus,
@@ -189,6 +222,11 @@ impl<'a> Programs<'a> {
 
     /// Makes `chunk` of the next `rows`, unless there are none.
     pub fn write(&self, rows: &mut Rows, chunk: &mut Chunk) -> bool {
+        dispatch!(self.level, simd => self.write_with(simd, rows, chunk))
+    }
+
+    #[inline(always)]
+    fn write_with<S: Simd>(&self, simd: S, rows: &mut Rows, chunk: &mut Chunk) -> bool {
         let Some(first) = rows.next else { return false };
         let mut children = Vec::with_capacity(self.plan.shifted.len());
         self.find_needs(first, &mut chunk.needs, &mut children);
@@ -197,6 +235,7 @@ impl<'a> Programs<'a> {
         chunk.words = self.plan.words_of(first);
         chunk.instructions.clear();
         chunk.further.clear();
+        let mut further = vec![PlaceRuns::EMPTY; self.plan.further_steps().div_ceil(RUNS / 2)];
         while let Some(row) = rows.next {
             self.find_needs(row, &mut needs, &mut children);
             for (need, earlier) in needs.iter_mut().zip(&chunk.needs) {
@@ -208,7 +247,7 @@ impl<'a> Programs<'a> {
             std::mem::swap(&mut chunk.needs, &mut needs);
             widen(&mut chunk.words, &self.plan.words_of(row));
             let first = chunk.instructions.len();
-            self.write_row(row, &children, chunk);
+            self.write_row(simd, row, &children, &mut further, chunk);
             self.add_planes(first, chunk);
             rows.advance();
         }
@@ -216,7 +255,7 @@ impl<'a> Programs<'a> {
     }
 
     /// Adds the other planes of the last row, whose instructions begin at `first`.
-    #[inline]
+    #[inline(always)]
     fn add_planes(&self, first: usize, chunk: &mut Chunk) {
         let words = chunk.instructions.len() - first;
         let reversed = self.plan.board.geometry.shape.reversed;
@@ -231,64 +270,65 @@ impl<'a> Programs<'a> {
         }
     }
 
-    /// Adds the instructions for plane 0 of a row, whose `children` by each shifted step are these words.
-    #[inline]
-    fn write_row(&self, row: RowName, children: &[Range<usize>], chunk: &mut Chunk) {
+    /// Adds the instructions for plane 0 of a row, whose `children` by each shifted step are these words. `further` is
+    /// scratch.
+    #[inline(always)]
+    fn write_row<S: Simd>(
+        &self,
+        simd: S,
+        row: RowName,
+        children: &[Range<usize>],
+        further: &mut [PlaceRuns],
+        chunk: &mut Chunk,
+    ) {
         let plan = &self.plan;
         let shape = &plan.board.geometry.shape;
         let words = plan.words_of(row);
-        let last = words.len() - 1;
-        // The move inside the row must lead to a word that is solved already.
-        let first_solved = if shape.reversed { 0 } else { last };
-
-        let in_last = shape.unused_bits(row.value, last);
-        let parities = &self.planes[0].parities[..=last];
-        let first = chunk.instructions.len();
-        chunk.instructions.extend(self.layout.ring(0, 0).places(words.clone()).zip(parities).enumerate().map(
-            |(word, (own, &parity))| {
-                let unused = if word == last { in_last } else { 0 };
-                Instruction {
-                    own,
-                    whole: [SheetPlace::ZERO; WHOLE_SLOTS],
-                    split: [[SheetPlace::ZERO; 2]; SPLIT_SLOTS],
-                    word: (words.start + word) as u32,
-                    carries: u32::from(word != first_solved),
-                    unused,
-                    known: known_bits(parity, unused),
-                    parity,
-                }
-            },
-        ));
-        let instructions = &mut chunk.instructions[first..];
-        let further_steps = plan.further_steps();
-        chunk.further.resize((first + words.len()) * further_steps, [SheetPlace::ZERO; 2]);
-        let further = &mut chunk.further[first * further_steps..];
-
+        let mut runs = PlaceRuns::EMPTY;
+        runs.set(0, self.layout.ring(0, 0), words.clone(), 0);
         for (index, (shifted, child)) in plan.shifted.iter().zip(children).enumerate() {
             let ring = self.layout.ring(shifted.sheet, shifted.turn);
             // The word that has the child of a word's first count, and the word after it.
-            for beyond in 0..=usize::from(shifted.bits > 0) {
-                let ahead = shifted.words + beyond as isize;
-                let skipped = (-ahead).max(0) as usize;
-                let places = ring.places((child.start + ahead.max(0) as usize).min(child.end)..child.end);
-                let own = instructions.get_mut(skipped..).unwrap_or_default().iter_mut().zip(places);
+            for beyond in 0..1 + usize::from(shifted.bits > 0) {
+                let begin = -(shifted.words as i32 + beyond as i32);
                 let side = beyond ^ usize::from(shape.reversed);
                 match index.checked_sub(plan.whole_steps) {
-                    None => own.for_each(|(instruction, place)| instruction.whole[index] = place),
-                    Some(slot @ ..SPLIT_SLOTS) => {
-                        own.for_each(|(instruction, place)| instruction.split[slot][side] = place)
-                    }
+                    None => runs.set(1 + index, ring, child.clone(), begin),
+                    Some(slot @ ..SPLIT_SLOTS) => runs.set(FIRST_PAIR + 2 * slot + side, ring, child.clone(), begin),
                     Some(slot) => {
-                        for (word, (_, place)) in (skipped..).zip(own) {
-                            let turn = word.abs_diff(first_solved);
-                            further[turn * further_steps + slot - SPLIT_SLOTS][side] = place;
-                        }
+                        let column = 2 * (slot - SPLIT_SLOTS) + side;
+                        further[column / RUNS].set(column % RUNS, ring, child.clone(), begin);
                     }
                 }
             }
         }
-        if !shape.reversed {
-            instructions.reverse();
+
+        // The move inside the row must lead to a word that is solved already.
+        let last = words.len() - 1;
+        let in_last = shape.unused_bits(row.value, last);
+        let parities = &self.planes[0].parities[..=last];
+        let word_at = |turn: usize| if shape.reversed { turn } else { last - turn };
+        chunk.instructions.extend((0..words.len()).map(
+            #[inline(always)]
+            move |turn| {
+                let word = word_at(turn);
+                let unused = if word == last { in_last } else { 0 };
+                Instruction {
+                    places: *runs.row(simd, word).first_chunk().expect("there is a run for each place"),
+                    word: (words.start + word) as u32,
+                    carries: u32::from(turn > 0),
+                    unused,
+                    known: known_bits(parities[word], unused),
+                    parity: parities[word],
+                }
+            },
+        ));
+        for turn in 0..if further.is_empty() { 0 } else { last + 1 } {
+            let end = chunk.further.len() + plan.further_steps();
+            for runs in &*further {
+                chunk.further.extend_from_slice(runs.row(simd, word_at(turn)).as_chunks().0);
+            }
+            chunk.further.truncate(end);
         }
     }
 }

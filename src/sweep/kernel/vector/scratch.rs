@@ -2,6 +2,7 @@
 
 use super::line::CacheLine;
 use super::links::Links;
+use super::lookahead::Lookahead;
 use super::plan::SPLIT_SLOTS;
 use super::program::{Chunk, Instruction, WordPair};
 use super::sheets::RingSizes;
@@ -27,7 +28,8 @@ pub struct Scratch {
     /// The instructions of the whole programs of all classes, and the bytes for each.
     instructions: usize,
     instruction_bytes: usize,
-    moves: usize,
+    pub moves: usize,
+    pub shifted_steps: usize,
     n: usize,
     grain: Grain,
 }
@@ -42,7 +44,8 @@ impl Scratch {
         // A list may have room for twice what it holds.
         let chunk_bytes =
             2 * instruction_bytes * planes * (sizes.chunk_words + shape.row_words(n)).min(shape.plane_words[n]);
-        let span_bytes = Spans::new(shape, n, planes, grain).all_lines() * size_of::<CacheLine>();
+        let span_lines = Spans::new(shape, n, planes, grain).all_lines();
+        let span_bytes = span_lines * size_of::<CacheLine>() + Lookahead::bytes(moves.len() * span_lines);
         let classes = shape.class_modulus(block).min(n + 1);
         Self {
             worker_bytes: sizes.sheet_bytes() + chunk_bytes + span_bytes,
@@ -50,6 +53,7 @@ impl Scratch {
             instructions: shape.plane_words[n].saturating_mul(planes * classes),
             instruction_bytes,
             moves: moves.len(),
+            shifted_steps,
             n,
             grain,
         }
@@ -62,9 +66,14 @@ impl Scratch {
         threads.min(affordable).min(busy).max(1)
     }
 
-    /// The most instructions that are kept.
-    pub fn kept_instructions(self, load: &Load) -> usize {
-        (load.peak_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.grain.kept_instructions).min(self.instructions)
+    /// The most instructions that are kept beside a window of so many words.
+    pub fn kept_instructions(self, window_words: usize) -> usize {
+        (window_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.grain.kept_instructions).min(self.instructions)
+    }
+
+    /// About the share of the largest tiles' instructions that are written anew each time.
+    pub fn rewritten_share(self, window_words: usize) -> f64 {
+        (1.0 - self.kept_instructions(window_words) as f64 / self.instructions as f64).powi(2)
     }
 
     /// For a board of so many `members`.
@@ -74,7 +83,7 @@ impl Scratch {
         let groups = blocks.min(self.n + 1);
         let for_a_layer = Links::bytes(self.moves, members, groups, blocks)
             + members * (size_of::<Tile>() * blocks + 2 * size_of::<LayerPart>() * groups);
-        let for_all_threads = self.table_bytes + self.kept_instructions(load) * self.instruction_bytes;
+        let for_all_threads = self.table_bytes + self.kept_instructions(load.peak_words) * self.instruction_bytes;
         self.workers(load, threads) * self.worker_bytes + for_all_threads + for_a_layer
     }
 }

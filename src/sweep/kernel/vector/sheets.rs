@@ -6,11 +6,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, prelude::*};
 
 use super::line::{CacheLine, LINE_WORDS};
 use crate::game::MoveVector;
 use crate::sweep::layout::{BlockSize, Shape, leaves_row};
+
+const LINE_BYTES: u32 = size_of::<CacheLine>() as u32;
 
 /// How far apart the words in one sheet are that a row needs.
 #[derive(Clone, Copy)]
@@ -92,7 +94,7 @@ impl<'a> RingSizes<'a> {
         (for_a_row + self.chunk_words).div_ceil(LINE_WORDS) + 2
     }
 
-    /// By line of a block, the offset of its square in a ring. A lap ends once it is long enough for all lines of the next.
+    /// By line of a block, how many lines into a ring its square lies. A lap ends once it is long enough for all lines of the next.
     fn offsets(&self, reach: Reach) -> Vec<u32> {
         let modulus = self.shape.class_modulus(self.block);
         // The largest r whose last column, or in a single column whose last row, begins at or before this line.
@@ -111,7 +113,7 @@ impl<'a> RingSizes<'a> {
                 lap = needed;
             }
             lap = lap.min(self.block_lines() - line);
-            offsets.extend((0..lap).map(|line| (line * LINE_WORDS * size_of::<CacheLine>()) as u32));
+            offsets.extend((0..lap).map(|line| (line * LINE_WORDS) as u32));
             line += lap;
         }
         offsets
@@ -159,24 +161,78 @@ pub struct PlaneDistance(u32);
 /// Where the words of one plane of a sheet are.
 #[derive(Clone, Copy)]
 pub struct Ring<'a> {
+    /// Its first line.
     start: u32,
     offsets: &'a [u32],
 }
 
 impl Ring<'_> {
+    /// How many lines into its lap a word lies.
     #[inline(always)]
-    fn place(self, word: usize) -> SheetPlace {
-        SheetPlace(self.start + self.offsets[word / LINE_WORDS] + (word % LINE_WORDS * size_of::<CacheLine>()) as u32)
+    fn depth(self, word: usize) -> usize {
+        self.offsets[word / LINE_WORDS] as usize + word % LINE_WORDS
     }
 
     #[inline(always)]
     fn line(self, word: usize) -> usize {
-        self.place(word).0 as usize / size_of::<CacheLine>()
+        self.start as usize + self.depth(word)
+    }
+}
+
+/// The columns of [`PlaceRuns`].
+pub const RUNS: usize = 16;
+
+/// For each column of a table, a run of consecutive words of some ring, and [`SheetPlace::ZERO`] around it.
+///
+/// A run may cross the end of one lap. Its line in row i of the table is then i more than one of two numbers, so a
+/// whole row is a few vector instructions.
+#[derive(Clone, Copy)]
+pub struct PlaceRuns {
+    /// The rows at which each run begins, enters its last lap, and ends.
+    begins: [i32; RUNS],
+    turns: [i32; RUNS],
+    ends: [i32; RUNS],
+    /// Its line less the row, before and after the turn.
+    before: [i32; RUNS],
+    after: [i32; RUNS],
+}
+
+impl PlaceRuns {
+    pub const EMPTY: Self =
+        Self { begins: [0; RUNS], turns: [0; RUNS], ends: [0; RUNS], before: [0; RUNS], after: [0; RUNS] };
+
+    /// Puts `words` of a `ring` in a `column`, from the row `begin` on. Rows before 0 are never asked for.
+    #[inline(always)]
+    pub fn set(&mut self, column: usize, ring: Ring, words: Range<usize>, begin: i32) {
+        let end = begin + words.len() as i32;
+        self.begins[column] = begin;
+        self.ends[column] = end;
+        if words.is_empty() {
+            return;
+        }
+        let in_last_lap = 1 + ring.depth(words.end - 1);
+        let turn = end - in_last_lap as i32;
+        self.turns[column] = turn;
+        self.after[column] = ring.start as i32 - turn;
+        if turn > begin {
+            let depth = ring.depth(words.start);
+            assert_eq!(
+                ring.depth(words.end - 1 - in_last_lap) + 1,
+                depth + (turn - begin) as usize,
+                "a lap is longer than a row"
+            );
+            self.before[column] = (ring.start as usize + depth) as i32 - begin;
+        }
     }
 
     #[inline(always)]
-    pub fn places(self, words: Range<usize>) -> impl DoubleEndedIterator<Item = SheetPlace> + ExactSizeIterator {
-        words.map(move |word| self.place(word))
+    pub fn row<S: Simd>(&self, simd: S, row: usize) -> [SheetPlace; RUNS] {
+        let load = |columns| i32x16::load_array_ref(simd, columns);
+        let row = i32x16::splat(simd, row as i32);
+        let lines = row + row.simd_lt(load(&self.turns)).select(load(&self.before), load(&self.after));
+        let is_in_run = row.simd_ge(load(&self.begins)) & row.simd_lt(load(&self.ends));
+        let bytes = is_in_run.select(lines << LINE_BYTES.ilog2(), i32x16::splat(simd, 0));
+        bytes.to_array().map(|bytes| SheetPlace(bytes as u32))
     }
 }
 
@@ -203,8 +259,8 @@ impl SheetLayout {
         for &reach in &sizes.reaches {
             let offsets = sizes.offsets(reach);
             let ring_lines = sizes.ring_lines(reach);
-            assert!(offsets.iter().all(|&offset| offset as usize / size_of::<CacheLine>() + LINE_WORDS <= ring_lines));
-            let start = |plane: usize| ((lines + plane * ring_lines) * size_of::<CacheLine>()) as u32;
+            assert!(offsets.iter().all(|&offset| offset as usize + LINE_WORDS <= ring_lines));
+            let start = |plane: usize| (lines + plane * ring_lines) as u32;
             sheets.push(SheetRings { starts: (0..sizes.planes).map(start).collect(), offsets });
             lines += sizes.planes * ring_lines;
         }
@@ -219,7 +275,7 @@ impl SheetLayout {
 
     pub fn distance(&self, sheet: usize, from_plane: usize, to_plane: usize) -> PlaneDistance {
         let starts = &self.sheets[sheet].starts;
-        PlaneDistance(starts[to_plane].wrapping_sub(starts[from_plane]))
+        PlaneDistance(starts[to_plane].wrapping_sub(starts[from_plane]).wrapping_mul(LINE_BYTES))
     }
 
     /// Room for one thread's sheets. Zeroed words, unlike zeroed lines, take no memory until they are written.

@@ -10,7 +10,7 @@ use super::line::{CacheLine, LANES, LINE_WORDS, end_streaming};
 use super::links::SolvedBlocks;
 use super::lookahead::Lookahead;
 use super::plan::SPLIT_SLOTS;
-use super::program::{Instruction, WordPair};
+use super::program::Passage;
 use super::sheets::{Ring, Sheets};
 use super::transpose::{SIDE, transpose};
 use crate::prefetch::to_first_level;
@@ -49,20 +49,19 @@ pub fn gather<S: Simd>(simd: S, children: &[SolvedBlocks], plane: usize, first: 
     }
 }
 
-/// Transposes `lines` of the first `lanes` blocks into a ring. `blocks` begin at the line `first`, and count as zeros
-/// where they end.
+/// Transposes `lines` of 8 or 16 `blocks` into a ring. They begin at the line `first`, and count as zeros where they
+/// end.
 #[inline(always)]
 pub fn load<S: Simd>(
     simd: S,
-    blocks: &[&[CacheLine]; LANES],
-    lanes: usize,
+    blocks: &[&[CacheLine]],
     first: usize,
     lines: Range<usize>,
     sheets: &mut Sheets,
     ring: Ring,
     ahead: &mut Lookahead,
 ) {
-    for (half, blocks) in blocks.as_chunks::<SIDE>().0.iter().take(lanes / SIDE).enumerate() {
+    for (half, blocks) in blocks.as_chunks::<SIDE>().0.iter().enumerate() {
         let longest = blocks.iter().map(|block| block.len()).max().unwrap_or(0);
         let end = (first + longest).clamp(lines.start, lines.end);
         let mut request = ahead.requests(2 * (end - lines.start));
@@ -87,16 +86,21 @@ pub fn load<S: Simd>(
     }
 }
 
-/// Transposes `lines` of a ring back into a `plane` of those `blocks` that have them. Counts their bits.
+/// One plane of the blocks of a tile.
+pub struct Target<'a, 'w> {
+    pub blocks: &'a mut [Lane<'w>],
+    pub plane: usize,
+    pub past_caches: bool,
+}
+
+/// Transposes `lines` of a ring back into those blocks that have them. Counts their bits.
 #[inline(always)]
 pub fn store<S: Simd>(
     simd: S,
     sheets: &mut Sheets,
     ring: Ring,
     lines: Range<usize>,
-    blocks: &mut [Lane],
-    plane: usize,
-    past_caches: bool,
+    Target { blocks, plane, past_caches }: Target,
     ahead: &mut Lookahead,
 ) {
     for (half, blocks) in blocks.chunks_mut(SIDE).enumerate() {
@@ -147,16 +151,14 @@ fn count_ones<S: Simd>(simd: S, square: &[CacheLine; LINE_WORDS], half: usize) -
     (pairs & 0xffff) + (pairs >> 16)
 }
 
-/// Follows `instructions` in the first `V::LEN` lanes, each of which has only the words below its entry of `limits`.
+/// Follows a passage in the first `V::LEN` lanes, each of which has only the words below its entry of `limits`.
 ///
 /// # Safety
-/// The instructions, their `further` children and the sheets must be of one layout.
+/// The passage and the sheets must be of one layout.
 #[inline(always)]
 pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
     simd: S,
-    instructions: &[Instruction],
-    further: &[WordPair],
-    shifts: &[[u32; 2]],
+    Passage { instructions, further, shifts }: Passage,
     limits: &[u32; LANES],
     sheets: &mut Sheets,
     ahead: &mut Lookahead,
@@ -175,20 +177,20 @@ pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
         to_first_level(further.as_slice().as_ptr().wrapping_add(INSTRUCTION_LEAD * further_shifts.len()));
         // SAFETY: the condition is the caller's.
         let load = |place| unsafe { sheets.load::<S, V>(simd, place) };
-        let mut stops = load(instruction.own) | instruction.unused;
-        for place in instruction.whole {
+        let mut stops = V::splat(simd, instruction.unused);
+        for &place in instruction.whole_words() {
             stops |= load(place);
         }
         for (by, pair) in further_shifts.iter().zip(&mut further) {
             stops |= load(pair[0]) << by[0] | load(pair[1]) >> by[1];
         }
-        for (by, pair) in slot_shifts.iter().zip(&instruction.split) {
+        for (by, pair) in slot_shifts.iter().zip(instruction.pairs()) {
             stops |= load(pair[0]) << by[0] | load(pair[1]) >> by[1];
         }
         stops |= g >> (u32::BITS - 1) & instruction.carries;
         g = settle(stops, V::splat(simd, instruction.known), V::splat(simd, instruction.parity));
         let is_in_block = limits.simd_gt(V::splat(simd, instruction.word).cast_signed());
         // SAFETY: the condition is the caller's.
-        unsafe { sheets.store(instruction.own, is_in_block.select(g, zero)) };
+        unsafe { sheets.store(instruction.own(), is_in_block.select(g, zero)) };
     }
 }

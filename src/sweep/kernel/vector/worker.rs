@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, u32x8, u32x16};
+use fearless_simd::{dispatch, u32x8, u32x16};
 
 use super::lanes::{Lane, Lanes};
 use super::line::{CacheLine, LANES, LINE_WORDS};
 use super::lookahead::Lookahead;
 use super::plan::RowName;
-use super::program::{Chunk, Programs};
+use super::program::{Chunk, Passage, Programs};
 use super::sheets::Sheets;
-use super::stages;
+use super::stages::{self, Target};
 use super::transpose::SIDE;
 use crate::sweep::kernel::grain::Grain;
 use crate::sweep::layout::{BoardMember, Shape};
@@ -39,10 +39,15 @@ impl Spans {
 /// What all threads of a sweep do alike.
 pub struct Routine<'a> {
     pub programs: Programs<'a>,
-    pub level: Level,
     pub spans: Spans,
-    /// Whether results are stored past the caches, since they would leave them before they are read.
+    /// Whether the window is too large for the caches. Children are then fetched ahead, and results stored past them.
     pub is_window_large: bool,
+}
+
+/// The tile that a thread will solve next. It is taken as late as can be, since another thread may be free sooner.
+pub trait NextTile<'w> {
+    /// Takes it, unless that has been done. There are no blocks if no tile was left.
+    fn lanes(&mut self) -> &mut Lanes<'w>;
 }
 
 /// A thread's scratch memory, which it keeps from layer to layer.
@@ -71,15 +76,8 @@ impl Worker {
         }
     }
 
-    /// Solves the blocks in `lanes`. Near their end it calls `take_next`, which puts the thread's next tile in
-    /// `next_lanes` if they are empty.
-    pub fn solve<'w>(
-        &mut self,
-        routine: &Routine,
-        lanes: &mut Lanes<'w>,
-        next_lanes: &mut Lanes<'w>,
-        take_next: &mut dyn FnMut(&mut Lanes<'w>),
-    ) {
+    /// Solves the blocks in `lanes`. Near their end it takes the `next` tile, to fetch its first children.
+    pub fn solve<'w>(&mut self, routine: &Routine, lanes: &mut Lanes<'w>, next: &mut dyn NextTile<'w>) {
         let programs = &routine.programs;
         let shape = &programs.plan.board.geometry.shape;
         let r = lanes.blocks[0].r;
@@ -104,13 +102,11 @@ impl Worker {
             words,
             ends: &self.ends,
             upper_ends: &self.upper_ends,
-            width: LANES,
             sheets: programs.layout.sheets(&mut self.sheets),
             gathered: &mut self.gathered,
             span: None,
             ahead: &mut self.ahead,
-            next_lanes,
-            take_next,
+            next,
             loaded: &mut self.loaded,
             stored: first_edge(words),
         };
@@ -140,15 +136,12 @@ struct OpenTile<'a, 'w> {
     ends: &'a [Range<usize>],
     /// The same for the first lane of the upper half, if that has a block.
     upper_ends: &'a [Range<usize>],
-    /// The lanes that the present chunk is solved in: all, or the lower half.
-    width: usize,
     sheets: Sheets<'a>,
     /// By plane and lane: the OR of the aligned children, for the `span` of lines with this number.
     gathered: &'a mut [CacheLine],
     span: Option<usize>,
     ahead: &'a mut Lookahead,
-    next_lanes: &'a mut Lanes<'w>,
-    take_next: &'a mut dyn FnMut(&mut Lanes<'w>),
+    next: &'a mut dyn NextTile<'w>,
     /// How far each sheet is loaded and the blocks are stored: the lines before, or in reversed play from there on.
     loaded: &'a mut [usize],
     stored: usize,
@@ -166,22 +159,23 @@ impl OpenTile<'_, '_> {
     fn solve(&mut self, chunk: &Chunk) {
         let board = self.routine.programs.plan.board;
         let reversed = board.geometry.shape.reversed;
+        // The upper half of the lanes has the smaller blocks, and rests where they need nothing.
         let is_needed = |(need, end): (&Range<usize>, &Range<usize>)| need.start < end.end.next_multiple_of(LINE_WORDS);
-        self.width = if chunk.needs.iter().zip(self.upper_ends).any(is_needed) { LANES } else { SIDE };
+        let lanes = if chunk.needs.iter().zip(self.upper_ends).any(is_needed) { LANES } else { SIDE };
         for (sheet, need) in chunk.needs.iter().enumerate() {
             let lines = need.start / LINE_WORDS..need.end.min(self.ends[sheet].end).div_ceil(LINE_WORDS);
             let lines = advance(&mut self.loaded[sheet], lines, reversed);
             match sheet.checked_sub(1) {
                 _ if lines.is_empty() => {}
-                Some(source) => self.load_source(source, lines),
-                None => self.load_own(chunk, lines),
+                Some(source) => self.load_source(source, lines, lanes),
+                None => self.load_own(chunk, lines, lanes),
             }
         }
 
         let end = chunk.words.end.min(self.words);
         let len = (end - chunk.words.start) * board.planes;
         let first = if reversed { chunk.instructions.len() - len } else { 0 };
-        self.follow(chunk, first..first + len);
+        self.follow(chunk, first..first + len, lanes);
 
         // A line is stored once all its words are solved.
         let lines = match reversed {
@@ -193,20 +187,21 @@ impl OpenTile<'_, '_> {
         self.store(lines);
     }
 
-    fn load_source(&mut self, source: usize, lines: Range<usize>) {
-        let Routine { programs, level, .. } = self.routine;
+    fn load_source(&mut self, source: usize, lines: Range<usize>, lanes: usize) {
+        let programs @ &Programs { level, .. } = &self.routine.programs;
         for plane in 0..programs.plan.board.planes {
             let blocks = self.lanes.sources[source].map(|block| block.plane(plane));
             let ring = programs.layout.ring(1 + source, plane);
-            let lanes = self.width;
-            dispatch!(*level, simd => stages::load(simd, &blocks, lanes, 0, lines.clone(), &mut self.sheets, ring, self.ahead));
+            let Self { sheets, ahead, .. } = self;
+            dispatch!(level, simd => stages::load(simd, &blocks[..lanes], 0, lines.clone(), sheets, ring, ahead));
         }
     }
 
     /// Loads the OR of the aligned children.
-    fn load_own(&mut self, chunk: &Chunk, lines: Range<usize>) {
-        let &Routine { ref programs, level, spans, .. } = self.routine;
+    fn load_own(&mut self, chunk: &Chunk, lines: Range<usize>, lanes: usize) {
+        let &Routine { ref programs, spans, .. } = self.routine;
         let board = programs.plan.board;
+        let level = programs.level;
         let numbers = lines.start / spans.lines..lines.end.div_ceil(spans.lines);
         for turn in 0..numbers.len() {
             let span = if board.geometry.shape.reversed { numbers.end - 1 - turn } else { numbers.start + turn };
@@ -218,10 +213,10 @@ impl OpenTile<'_, '_> {
             }
             let lines = lines.start.max(first)..lines.end.min(first + spans.lines);
             for (plane, gathered) in self.gathered.chunks(LANES * spans.stride).enumerate() {
-                let blocks = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
+                let blocks: [_; LANES] = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
                 let ring = programs.layout.ring(0, plane);
-                let lanes = self.width;
-                dispatch!(level, simd => stages::load(simd, &blocks, lanes, first, lines.clone(), &mut self.sheets, ring, self.ahead));
+                let Self { sheets, ahead, .. } = self;
+                dispatch!(level, simd => stages::load(simd, &blocks[..lanes], first, lines.clone(), sheets, ring, ahead));
             }
         }
         // No instruction clears the words beyond the largest block, which are stored as padding or read as children.
@@ -235,7 +230,7 @@ impl OpenTile<'_, '_> {
 
     /// Gathers the span that begins at the line `first`.
     fn gather(&mut self, first: usize) {
-        let &Routine { ref programs, level, spans, .. } = self.routine;
+        let &Routine { ref programs, spans, .. } = self.routine;
         let board = programs.plan.board;
         for (plane, gathered) in self.gathered.chunks_mut(LANES * spans.stride).enumerate() {
             let turned = (plane + 1) % board.planes;
@@ -245,7 +240,7 @@ impl OpenTile<'_, '_> {
                     break;
                 }
                 let children = &self.lanes.aligned[lane.aligned.clone()];
-                dispatch!(level, simd => stages::gather(simd, children, turned, first, out));
+                dispatch!(programs.level, simd => stages::gather(simd, children, turned, first, out));
                 let BoardMember { end, end_bits, .. } = &board.members[lane.member];
                 if lane.has_end
                     && let Some(line) = out.get_mut((end.word / LINE_WORDS).wrapping_sub(first))
@@ -270,8 +265,8 @@ impl OpenTile<'_, '_> {
         let (lanes, next) = match in_this_tile {
             Some(next) => (&*self.lanes, next),
             None => {
-                (self.take_next)(self.next_lanes);
-                (&*self.next_lanes, if reversed { last_span(self.next_lanes) } else { 0 })
+                let lanes = &*self.next.lanes();
+                (lanes, if reversed { last_span(lanes) } else { 0 })
             }
         };
         let first = next * spans.lines;
@@ -287,29 +282,28 @@ impl OpenTile<'_, '_> {
         self.ahead.list(&lanes.aligned, board.planes, first..first + spans.lines);
     }
 
-    fn follow(&mut self, chunk: &Chunk, range: Range<usize>) {
-        let Routine { programs, level, .. } = self.routine;
+    fn follow(&mut self, chunk: &Chunk, range: Range<usize>, lanes: usize) {
+        let programs = &self.routine.programs;
         let further = &chunk.further[range.start * programs.plan.further_steps()..];
-        let instructions = &chunk.instructions[range];
+        let passage = Passage { instructions: &chunk.instructions[range], further, shifts: &programs.shifts };
         let Self { limits, sheets, ahead, .. } = self;
-        let shifts = &programs.shifts;
         // SAFETY: the chunk and the sheets are both of the layout of these programs.
         unsafe {
-            if self.width > SIDE {
-                dispatch!(*level, simd => stages::follow::<_, u32x16<_>>(simd, instructions, further, shifts, limits, sheets, ahead))
+            if lanes > SIDE {
+                dispatch!(programs.level, simd => stages::follow::<_, u32x16<_>>(simd, passage, limits, sheets, ahead))
             } else {
-                dispatch!(*level, simd => stages::follow::<_, u32x8<_>>(simd, instructions, further, shifts, limits, sheets, ahead))
+                dispatch!(programs.level, simd => stages::follow::<_, u32x8<_>>(simd, passage, limits, sheets, ahead))
             }
         };
     }
 
     fn store(&mut self, lines: Range<usize>) {
-        let &Routine { ref programs, level, is_window_large, .. } = self.routine;
+        let &Routine { ref programs, is_window_large, .. } = self.routine;
         let Self { sheets, lanes, ahead, .. } = self;
         for plane in 0..programs.plan.board.planes {
             let ring = programs.layout.ring(0, plane);
-            let blocks = &mut lanes.blocks;
-            dispatch!(level, simd => stages::store(simd, sheets, ring, lines.clone(), blocks, plane, is_window_large, ahead));
+            let target = Target { blocks: &mut lanes.blocks, plane, past_caches: is_window_large };
+            dispatch!(programs.level, simd => stages::store(simd, sheets, ring, lines.clone(), target, ahead));
         }
     }
 }
