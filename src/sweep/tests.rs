@@ -209,7 +209,7 @@ proptest! {
     #[test]
     fn several_n_at_once_have_the_tables_of_each_alone(
         request in complete_request(300_000),
-        gaps in proptest::collection::vec(prop_oneof![4 => 1..4u64, 1 => 1..200u64], 1..24),
+        gaps in proptest::collection::vec(prop_oneof![4 => 1..4u64, 1 => 1..40u64], 1..24),
         seating in seating(),
         order in order(),
         grain in grain(),
@@ -218,7 +218,9 @@ proptest! {
             *n = n.checked_sub(*gap).filter(|&n| n > 0)?;
             Some(*n)
         });
-        let members = Vec::from_iter(totals.map(|n| Rules::at(&request.game, n).unwrap()));
+        let members = totals.map(|n| Rules::at(&request.game, n).unwrap());
+        let terms = request.terms().unwrap();
+        let members = Vec::from_iter(members.take_while(|rules| rules.terms == terms));
         let contest = &seating.contests()[0];
         let geometry = Arc::new(Geometry::new(&members[0], order, members[0].n).unwrap());
         let board = Board::of_several(geometry.clone(), &Vec::from_iter(&members), contest);

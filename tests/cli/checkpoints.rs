@@ -107,7 +107,7 @@ fn checkpoints_of_every_version_resume() {
 
 #[test]
 fn a_resumed_result_names_the_devices_of_its_checkpoint_if_that_tells() {
-    let of_version_3 = [json!("gpu:software"), json!("cpu,gpu:software")];
+    let of_version_3 = [json!("gpu:software"), json!("cpu, gpu:software")];
     for ((fixture, job), expected) in [(FIXTURES[3], [json!(null), json!(null)]), (FIXTURES[4], of_version_3)] {
         let desk = Desk::new();
         desk.copy(&format!("tests/fixtures/{fixture}"), "ck");

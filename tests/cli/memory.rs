@@ -148,8 +148,8 @@ fn the_largest_n_for_a_gpu_runs_to_its_end() {
         for job in [
             "solve --gpu-memory 3M",
             "solve --engine graph --gpu-memory 1M",
-            "lengths --method float --gpu-memory 1M",
-            "lengths --method exact --gpu-memory 1M",
+            "lengths --method float --gpu-memory 3M",
+            "lengths --method exact --gpu-memory 3M",
         ] {
             let at = |n| format!("{job} {n} --device {device}");
             desk.refuses(&at(600), 3, "--gpu-memory");

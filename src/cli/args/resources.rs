@@ -9,7 +9,7 @@ use crate::cli::context::Context;
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Resources")]
 pub struct ResourceArgs {
-    /// auto (a hardware GPU where the job is big enough to gain), cpu, gpu, gpu:INDEX or gpu:software
+    /// auto (the faster of a hardware GPU and the CPU), cpu, gpu, gpu:INDEX or gpu:software
     #[arg(long, default_value_t)]
     pub device: Device,
 

@@ -25,7 +25,7 @@ impl Grain {
         thread_words: 1 << 14,
         span_lines: 32,
         chunk_words: 512,
-        kept_instructions: 1 << 18,
+        kept_instructions: 1 << 15,
         cached_words: 1 << 23,
         round_words: 1 << 28,
     };

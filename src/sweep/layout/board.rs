@@ -75,7 +75,7 @@ impl Board {
         Self::of_several(geometry, &[rules], contest)
     }
 
-    /// The `members` are one game at falling n.
+    /// The `members` are one game at falling n, with the same terms.
     pub fn of_several(geometry: Arc<Geometry>, members: &[&Rules], contest: &Contest) -> Self {
         let rules = members[0];
         let n = rules.n as usize;

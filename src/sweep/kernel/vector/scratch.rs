@@ -17,6 +17,8 @@ use crate::sweep::schedule::Load;
 const ALWAYS_AFFORDABLE_BYTES: usize = 1 << 31;
 /// An instruction may be kept for so many words of the window, which is about an eighth of its memory.
 const WINDOW_WORDS_PER_INSTRUCTION: usize = 128;
+/// A game with long columns has a small window, and reuses its instructions most. It may keep so many times as many.
+const KEPT_FOR_COLUMNS: usize = 8;
 
 /// What the scratch memory depends on, in one order of one game.
 #[derive(Clone, Copy)]
@@ -28,6 +30,8 @@ pub struct Scratch {
     /// The instructions of the whole programs of all classes, and the bytes for each.
     instructions: usize,
     instruction_bytes: usize,
+    /// The instructions that may be kept however small the window is.
+    least_kept: usize,
     pub moves: usize,
     pub shifted_steps: usize,
     n: usize,
@@ -47,11 +51,13 @@ impl Scratch {
         let span_lines = Spans::new(shape, n, planes, grain).all_lines();
         let span_bytes = span_lines * size_of::<CacheLine>() + Lookahead::bytes(moves.len() * span_lines);
         let classes = shape.class_modulus(block).min(n + 1);
+        let least_kept = grain.kept_instructions * if block == BlockSize::Column { KEPT_FOR_COLUMNS } else { 1 };
         Self {
             worker_bytes: sizes.sheet_bytes() + chunk_bytes + span_bytes,
-            table_bytes: sizes.layout_bytes() + classes.min(grain.kept_instructions) * 2 * size_of::<Chunk>(),
+            table_bytes: sizes.layout_bytes() + classes.min(least_kept) * 2 * size_of::<Chunk>(),
             instructions: shape.plane_words[n].saturating_mul(planes * classes),
             instruction_bytes,
+            least_kept,
             moves: moves.len(),
             shifted_steps,
             n,
@@ -68,7 +74,7 @@ impl Scratch {
 
     /// The most instructions that are kept beside a window of so many words.
     pub fn kept_instructions(self, window_words: usize) -> usize {
-        (window_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.grain.kept_instructions).min(self.instructions)
+        (window_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.least_kept).min(self.instructions)
     }
 
     /// About the share of the largest tiles' instructions that are written anew each time.

@@ -140,7 +140,7 @@ impl<'a> RingSizes<'a> {
 }
 
 /// A line of the sheets, by its offset in bytes. Only [`SheetLayout`] makes one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct SheetPlace(u32);
 
 impl SheetPlace {
@@ -150,7 +150,7 @@ impl SheetPlace {
     /// The same word in another plane of its sheet.
     #[inline(always)]
     pub fn moved(self, by: PlaneDistance) -> Self {
-        Self(if self.0 == 0 { 0 } else { self.0.wrapping_add(by.0) })
+        if self == Self::ZERO { self } else { Self(self.0.wrapping_add(by.0)) }
     }
 }
 
