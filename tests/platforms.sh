@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Tries zeckon with other shader compilers and on other machines, from Debian or Ubuntu on x86-64.
+# Tries zeckon with other shader compilers and on other machines, from Debian on x86-64.
 #
 #   tests/platforms.sh [swiftshader] [aarch64] [compile]      by default all three
 #
-# It needs micromamba, and Debian's qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
+# `compile` needs micromamba. `aarch64` needs `dpkg --add-architecture arm64`, and then the packages qemu-user,
+# gcc-aarch64-linux-gnu, libc6-dev-arm64-cross, rustc-web and libstd-rust-web-dev:arm64.
 # Everything that it downloads or builds goes under target/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -11,15 +12,6 @@ tools=${CARGO_TARGET_DIR:-$PWD/target}/platforms
 mkdir -p "$tools"
 
 readonly ARM=aarch64-unknown-linux-gnu WINDOWS=x86_64-pc-windows-msvc MACOS=aarch64-apple-darwin
-
-# Runs a Cargo that has the standard libraries of the other machines.
-cross_cargo() {
-  if [ ! -x "$tools/rust/bin/cargo" ]; then
-    micromamba create --quiet --yes --prefix "$tools/rust" --channel conda-forge \
-      rust=1.96 "rust-std-$ARM" "rust-std-$WINDOWS" "rust-std-$MACOS"
-  fi
-  PATH=$tools/rust/bin:$PATH CARGO_TARGET_DIR=$tools/build cargo "$@"
-}
 
 # Every kernel, on a Vulkan driver that shares no code with Mesa. These tests also put each shader that they compile
 # through naga's writers of HLSL and MSL.
@@ -39,15 +31,20 @@ aarch64() {
     unset CI ZECKON_REQUIRE_GPU
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu'
-    cross_cargo test --locked --lib --no-default-features --target "$ARM"
+    RUSTC=/usr/bin/rustc CARGO_TARGET_DIR=$tools/aarch64 cargo test --locked --lib --no-default-features --target "$ARM"
   )
 }
 
 # The library and the program are only type-checked, so the C code of Zstandard is declared to be there already.
 compile() {
+  if [ ! -x "$tools/rust/bin/cargo" ]; then
+    micromamba create --quiet --yes --prefix "$tools/rust" --channel conda-forge \
+      rust=1.96 "rust-std-$WINDOWS=1.96" "rust-std-$MACOS=1.96"
+  fi
   local target
   for target in "$WINDOWS" "$MACOS"; do
-    cross_cargo check --locked --target "$target" --config "target.$target.zstd.rustc-link-lib=['zstd']"
+    PATH=$tools/rust/bin:$PATH CARGO_TARGET_DIR=$tools/build \
+      cargo check --locked --target "$target" --config "target.$target.zstd.rustc-link-lib=['zstd']"
   done
 }
 

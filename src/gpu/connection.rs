@@ -5,6 +5,7 @@
 
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use super::adapters::Adapter;
 use super::panics;
@@ -12,9 +13,13 @@ use super::pipeline::{Access, Pipeline, PipelineCache};
 use super::wgsl::COMMON;
 use crate::error::{Error, Result};
 
+/// A trip should take well under a second. A card that no watchdog resets is given up after this long.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
 /// What a driver has reported.
 pub enum DriverFault {
     OutOfMemory,
+    Hangs,
     Other(String),
 }
 
@@ -55,6 +60,9 @@ impl Connection {
             Some(DriverFault::OutOfMemory) => {
                 Err(Error::TooBig(format!("{name} ran out of memory; lower `gpu_memory` or use `device = cpu`")))
             }
+            Some(DriverFault::Hangs) => {
+                Err(self.failed(format!("it has not answered for {} s", LONGEST_WAIT.as_secs())))
+            }
             Some(DriverFault::Other(why)) => Err(self.failed(why)),
         }
     }
@@ -85,7 +93,16 @@ impl Connection {
 
     /// Waits until all that was submitted has run.
     pub fn wait(&self) -> Result<()> {
-        let polled = panics::quietly(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        if matches!(self.first_fault.get(), Some(DriverFault::Hangs)) {
+            return self.check();
+        }
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(LONGEST_WAIT) };
+        let polled = panics::quietly(|| self.device.poll(wait));
+        if matches!(polled, Some(Err(wgpu::PollError::Timeout))) {
+            self.first_fault.get_or_init(|| DriverFault::Hangs);
+            // To drop the last handle would wait for the device again.
+            std::mem::forget((self.device.clone(), self.queue.clone()));
+        }
         // What the driver has reported says more than the failure of the wait.
         self.check()?;
         match polled {

@@ -101,9 +101,16 @@ impl<'a> LengthsJob<'a> {
             checkpoint: self.checkpoint,
             key: self.key,
         };
-        let counts = primes::counts(&survey.summary, &primes, &rounds.residues(run)?)?;
-        let occurring = (0..).zip(counts).filter(|(_, count)| *count != BigUint::ZERO);
-        Ok(Lengths::from_counts(occurring.collect(), self.seats))
+        let counts = primes::counts(&survey.summary, &primes, &rounds.residues(run)?);
+        let checked = counts.and_then(|counts| {
+            let occurring = BTreeMap::from_iter((0..).zip(counts).filter(|(_, count)| *count != BigUint::ZERO));
+            let weights = occurring.iter().map(|(&length, count)| (length, Weight::of_count(count))).collect();
+            checked_histogram(&weights, &survey.summary, self.seats).map(|_| occurring)
+        });
+        if checked.is_err() {
+            rounds.discard(run)?;
+        }
+        Ok(Lengths::from_counts(checked?, self.seats))
     }
 
     fn add_floats(&self, game: WeighedGame<'a>, survey: &Survey, run: &Run) -> Result<Lengths> {

@@ -57,6 +57,14 @@ impl PrimeRounds<'_> {
         Ok(done.residues)
     }
 
+    /// Empties the checkpoint of residues that have proved wrong, so that the next attempt begins afresh.
+    pub fn discard(&self, run: &Run) -> Result<()> {
+        if let Some(checkpoint) = self.checkpoint {
+            checkpoint.tolerate(checkpoint.save(&self.state_name(), &SavedRounds::default()), run.observer)?;
+        }
+        Ok(())
+    }
+
     fn state_name(&self) -> String {
         format!("{}.exact", self.key)
     }

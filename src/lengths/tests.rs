@@ -326,6 +326,29 @@ fn rounds_that_were_stopped_resume_with_other_memory() {
 }
 
 #[test]
+fn wrong_residues_fail_the_last_check_and_leave_the_checkpoint() {
+    let (subject, memory) = game_of_six_rounds();
+    let directory = tempfile::tempdir().unwrap();
+    let checkpoint = Checkpoint::open(directory.path(), &"job".into(), &[], None, Some(Duration::ZERO)).unwrap();
+    let job = LengthsJob { checkpoint: Some(&checkpoint), ..subject.job(Measure::Games, Method::Exact) };
+    let right = find(&job, &Run::new(&(), memory)).unwrap();
+    let saved: serde_json::Value = checkpoint.load("game.exact").unwrap().unwrap();
+
+    // One residue changes; or all move to the next shorter length, which keeps their sum.
+    let mut with_one_wrong = saved.clone();
+    with_one_wrong["residues"][0][50] = 1.into();
+    let mut shifted = saved;
+    for residues in shifted["residues"].as_array_mut().unwrap() {
+        residues.as_array_mut().unwrap().rotate_left(1);
+    }
+    for spoilt in [with_one_wrong, shifted] {
+        checkpoint.save("game.exact", &spoilt).unwrap();
+        assert!(matches!(find(&job, &Run::new(&(), memory)), Err(Error::Mismatch(_))));
+        assert_eq!(find(&job, &Run::new(&(), memory)).unwrap(), right);
+    }
+}
+
+#[test]
 fn ranks_share_the_primes_and_stop_together() {
     let (subject, memory) = game_of_six_rounds();
     // In the second round, two of the ranks have no prime.

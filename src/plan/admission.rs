@@ -120,7 +120,7 @@ pub fn naming_largest<'a, T>(
         Err(Error::TooBig(reason)) if question.rules().is_complete() => reason,
         outcome => return outcome,
     };
-    let passes = |n| match admission(runner.trial(), &question.at(n)?) {
+    let passes = |n| match admission(runner.dry_run(), &question.at(n)?) {
         Ok(_) => Ok(true),
         Err(Error::TooBig(_)) => Ok(false),
         Err(error) => Err(error),

@@ -2,7 +2,7 @@
 
 use super::findings::{Findings, Stats};
 use super::follow::follow;
-use super::placement::Placed;
+use super::placement::{Placed, admit_and_run};
 use super::question::Question;
 use super::route::{Attempt, Route, SweepRoute, by_graph, by_reference, by_sweep, by_sweep_in};
 use super::runner::Runner;
@@ -10,6 +10,8 @@ use super::wishes::Wishes;
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::game::Side;
+use crate::gpu::Gpu;
+use crate::run::Run;
 use crate::sweep::Order;
 
 /// Only the reference solver can check the statistics. It takes a few seconds for this many positions, some fifty
@@ -39,9 +41,17 @@ fn asked_again(question: &Question, is_sweep: bool) -> Question {
     Question { wants, ..question.clone() }
 }
 
-/// The routes to try in turn, which end with those most unlike `first` that fit: another engine, else another device,
-/// else another block size.
-pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'a>) -> Result<Vec<Route<'a>>> {
+/// Routes on one device, to be tried in turn.
+pub struct SecondRoutes<'a>(Vec<Route<'a>>);
+
+impl<'a> Placed<'a> for SecondRoutes<'a> {
+    fn gpu(&self) -> Option<&'a Gpu> {
+        self.0[0].gpu()
+    }
+}
+
+/// They end with the route most unlike `first` that fits: another engine, else another device, else another block size.
+pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'a>) -> Result<SecondRoutes<'a>> {
     let again = &asked_again(question, false);
     let of_sweep = &asked_again(question, true);
     let reference = || by_reference(runner, again).ok();
@@ -58,17 +68,14 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
         }
     };
     let other_block_size = |SweepRoute { order, gpu, .. }| {
+        let gpu = gpu.filter(|_| runner.device != Device::Cpu);
         by_sweep_in(runner, of_sweep, gpu, Order { block: order.block.other(), ..order }).ok().map(Route::Sweep)
     };
 
     let mut routes = Vec::new();
     let last = match first {
         Route::Sweep(sweep) if !runner.machine.is_alone() => other_block_size(sweep),
-        Route::Sweep(sweep) => graph().or_else(|| {
-            // If the other device is a GPU, it may yet fail.
-            routes.extend(other_device());
-            other_block_size(sweep)
-        }),
+        Route::Sweep(sweep) => graph().or_else(other_device).or_else(|| other_block_size(sweep)),
         Route::Reference => graph(),
         Route::Graph(_) if of_sweep.sweep_obstacle().is_none() => {
             if question.wants.stats && question.positions.is_some_and(|positions| positions <= MOST_FOR_REFERENCE) {
@@ -85,32 +92,34 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
         let n = question.rules().n;
         return Err(Error::TooBig(format!("no second route for `double_check` fits in `memory` at n = {n}")));
     }
-    Ok(routes)
+    Ok(SecondRoutes(routes))
 }
 
-/// The first of `routes` that does not run out of memory or fail on a GPU, and what it finds.
-fn follow_any<'a>(runner: Runner<'a>, question: &Question, routes: &[Route<'a>]) -> Result<(Route<'a>, Findings)> {
+/// The first of `routes` that does not run out of memory, and what it finds.
+fn follow_any<'a>(
+    runner: Runner,
+    question: &Question,
+    routes: &[Route<'a>],
+    run: &Run,
+) -> Result<(Route<'a>, Findings)> {
     let (&route, fallbacks) = routes.split_first().expect("there is a second route");
     let again = asked_again(question, matches!(route, Route::Sweep(_)));
-    match follow(runner, &again, route, Attempt::Second, None, &runner.run(route.gpu())) {
-        Err(Error::TooBig(_)) if !fallbacks.is_empty() => follow_any(runner, question, fallbacks),
-        Err(failure @ Error::Device(_)) if !fallbacks.is_empty() => {
-            runner.observer.note(&format!("checking on the CPU: {failure}"));
-            follow_any(runner, question, fallbacks)
-        }
+    match follow(runner, &again, route, Attempt::Second, None, run) {
+        Err(Error::TooBig(_)) if !fallbacks.is_empty() => follow_any(runner, question, fallbacks, run),
         outcome => Ok((route, outcome?)),
     }
 }
 
-/// Fails unless one of `seconds` finds what the `first` route `found`.
+/// Fails unless a second route finds what the `first` has `found`.
 pub fn double_check<'a>(
     runner: Runner<'a>,
     question: &Question,
-    first: Route,
+    first: Route<'a>,
     found: &Findings,
-    seconds: &[Route<'a>],
 ) -> Result<Agreement> {
-    let (second, found_again) = follow_any(runner, question, seconds)?;
+    let admit = |runner| second_routes(runner, question, first);
+    let (second, found_again) =
+        admit_and_run(runner, admit, |routes, run| follow_any(runner, question, &routes.0, run))?.found;
     let mut route = second.to_string();
     let mut unchecked = Vec::new();
     if let (Route::Sweep(first), Route::Sweep(second)) = (first, second) {
@@ -172,10 +181,31 @@ fn numbers(findings: &Findings) -> Vec<Number> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
+    use crate::cluster::Alone;
+    use crate::gpu::testing::{self, Fault};
+    use crate::plan::Machine;
     use crate::plan::route::choose;
-    use crate::run::Run;
     use crate::{Game, Options, Request, Solver};
+
+    #[test]
+    fn a_card_that_fails_on_the_second_route_is_left_for_the_cpu() {
+        let Some(gpu) = testing::fresh(Some(Fault::CompilesNothing)) else { return };
+        // This has room for a driver, and none for the graph engine.
+        let options = Options { memory: Some(250 << 20), threads: Some(2), ..Options::default() };
+        let mut machine = Machine::start(options, Arc::new(Alone)).unwrap();
+        machine.card.impose(Some(gpu));
+        let runner = Runner::new(&machine, &());
+        let question = &Request::new(Game::fibonacci(), 300).unwrap().question().unwrap();
+        let first = Route::Sweep(by_sweep(runner, question, None).unwrap());
+        assert!(second_routes(runner, question, first).unwrap().gpu().is_some());
+
+        let found = follow(runner, question, first, Attempt::First, None, &Run::unlimited()).unwrap();
+        assert_eq!(double_check(runner, question, first, &found).unwrap().route, "sweep on cpu, another block size");
+        assert!(second_routes(runner, question, first).unwrap().gpu().is_none());
+    }
 
     #[test]
     fn a_change_to_any_one_finding_fails_the_check() {
@@ -187,11 +217,10 @@ mod tests {
         request.double_check = true;
         let question = &request.question().unwrap();
         let first = choose(runner, question).unwrap();
-        let seconds = second_routes(runner, question, first).unwrap();
         let check = |change: fn(&mut Findings)| {
             let mut found = follow(runner, question, first, Attempt::First, None, &Run::unlimited()).unwrap();
             change(&mut found);
-            double_check(runner, question, first, &found, &seconds)
+            double_check(runner, question, first, &found)
         };
         assert!(check(|_| {}).unwrap().unchecked.is_empty());
         let changes: [fn(&mut Findings); 8] = [

@@ -46,13 +46,13 @@ fn list_route(runner: Runner, question: &Question, selection: &Selection) -> Res
     }
     naming_largest(runner, question, |runner, question| {
         let sieve = Sieve::new(selection, question.rules())?;
-        if matches!(choose(runner.trial(), question)?, Route::Sweep(_))
+        if matches!(choose(runner.dry_run(), question)?, Route::Sweep(_))
             && let Some(len) = short_len(runner, question, &sieve)
             && let Route::Sweep(_) = choose(runner.beside(probe_bytes(question, len)), question)?
         {
             return Ok(ListRoute::Probe(len));
         }
-        choose(runner.trial(), &question.for_table()).map(|_| ListRoute::Table)
+        choose(runner.dry_run(), &question.for_table()).map(|_| ListRoute::Table)
     })
 }
 

@@ -41,7 +41,7 @@ pub fn on_best_device<'a, T>(
         Device::Gpu | Device::Adapter(_) | Device::Software => return admit_on(runner, Some(machine.open_gpu()?)),
     }
     let on_cpu = match admit_on(runner, None) {
-        Err(Error::TooBig(reason)) => {
+        Err(Error::TooBig(reason)) if machine.card.is_found(runner.observer) => {
             let on_gpu = machine.open_gpu().and_then(|gpu| admit_on(runner, Some(gpu)));
             return on_gpu.map_err(|_| Error::TooBig(reason));
         }
@@ -62,9 +62,9 @@ pub fn on_best_device<'a, T>(
     };
     match work.is_faster_on(runner, gpu).and_then(|is_faster| gpu.wait().map(|()| is_faster)) {
         Ok(true) => return Ok(on_gpu),
-        Err(Error::Cancelled) => return Err(Error::Cancelled),
         Err(failure) if may_be_of_a_card(&failure) => give_up(runner, Some(gpu), failure),
-        // Any other error is about the smaller game of the race, which nobody has asked for.
+        // Any other error is about the smaller game of the race, which nobody has asked for. A job that
+        // is told to stop does so at its first step, where all ranks stop together.
         Ok(false) | Err(_) => {}
     }
     Ok(beside_driver)
@@ -83,10 +83,13 @@ fn blaming(gpu: Option<&Gpu>, failure: Error) -> Error {
     }
 }
 
-/// Tells why the CPU takes over, and keeps later jobs off the card.
+/// Tells why the CPU takes over. Later jobs stay off the card too, unless this one has only met a limit on memory.
 fn give_up(runner: Runner, gpu: Option<&Gpu>, failure: Error) {
+    let is_sound = matches!(failure, Error::TooBig(_)) && gpu.is_some_and(|gpu| gpu.check().is_ok());
     runner.observer.note(&format!("using the CPU: {}", blaming(gpu, failure)));
-    runner.machine.card.give_up(gpu);
+    if !is_sound {
+        runner.machine.card.give_up(gpu);
+    }
 }
 
 /// What a job has found, and by which of the admitted ways.

@@ -95,6 +95,7 @@ impl CardWork<'_> {
                 race(runner, gpu, WORDS_PER_EXPANSION * smaller.positions.unwrap_or(0.0), |gpu, run| {
                     let mut stream = Stream::new(smaller.rules(), gpu)?;
                     while stream.advance(run)?.is_some() {
+                        // This is where the deadline stops it.
                         run.step("", 0, None)?;
                     }
                     Ok(())

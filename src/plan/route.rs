@@ -188,7 +188,7 @@ pub fn sweep_on_best_device<'a>(runner: Runner<'a>, question: &Question) -> Resu
         None => by_sweep(runner, question, gpu),
     };
     let mut route = on_best_device(runner, Some(CardWork::Sweep(question, saved)), admit_on)?;
-    if !runner.is_trial {
+    if !runner.is_dry_run {
         route.order = agreed_order(&*runner.machine.peers, route.order);
     }
     Ok(route)

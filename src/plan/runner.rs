@@ -26,7 +26,7 @@ pub struct Runner<'a> {
     /// What the caller keeps in memory while a job runs.
     pub held_bytes: u64,
     /// Whether it only asks if a job would fit, which other ranks may not be asking.
-    pub is_trial: bool,
+    pub is_dry_run: bool,
     /// Whether the job that it admits will start at once, so that timing the devices is of use.
     pub is_starting: bool,
     /// Whether a GPU's driver is about to be loaded.
@@ -43,15 +43,15 @@ impl<'a> Runner<'a> {
             largest_n: 0,
             jobs_at_once: 1,
             held_bytes: 0,
-            is_trial: false,
+            is_dry_run: false,
             is_starting: false,
             expects_driver: false,
         }
     }
 
     /// For jobs that will not run. It says nothing, and reads no checkpoint.
-    pub fn trial(self) -> Self {
-        Self { observer: &(), checkpoint: None, is_trial: true, is_starting: false, ..self }
+    pub fn dry_run(self) -> Self {
+        Self { observer: &(), checkpoint: None, is_dry_run: true, is_starting: false, ..self }
     }
 
     /// For jobs that run while the caller keeps so many more bytes.

@@ -7,14 +7,13 @@ use super::double_check::{Agreement, TABLE, double_check, second_routes};
 use super::engine::Engine;
 use super::findings::Findings;
 use super::follow::{check_disk, follow};
-use super::placement::{JobDone, Placed, admit_and_run};
+use super::placement::{JobDone, admit_and_run};
 use super::question::Question;
 use super::route::{Attempt, Route, choose};
 use super::runner::{Cost, Runner};
 use super::sizing::Job;
 use crate::error::Result;
 use crate::game::Seating;
-use crate::gpu::Gpu;
 use crate::table::{OpenFile, draft};
 
 pub struct Answer {
@@ -42,57 +41,44 @@ impl Answer {
     }
 }
 
-/// The routes of one solve.
-struct Routes<'a> {
-    first: Route<'a>,
-    /// For a double check.
-    seconds: Vec<Route<'a>>,
-}
-
-impl<'a> Placed<'a> for Routes<'a> {
-    fn gpu(&self) -> Option<&'a Gpu> {
-        self.first.gpu()
-    }
-}
-
-fn routes<'a>(runner: Runner<'a>, question: &Question) -> Result<Routes<'a>> {
+/// The first route, if all else that the question asks for fits too.
+fn admitted_route<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> {
     let first = choose(runner, question)?;
-    if !question.wants.double_check {
-        return Ok(Routes { first, seconds: Vec::new() });
+    if question.wants.double_check {
+        if question.wants.table {
+            admit(runner.sizer(None), question, Job::TableProof)?;
+        }
+        second_routes(runner, question, first)?;
     }
-    if question.wants.table {
-        admit(runner.sizer(None), question, Job::TableProof)?;
-    }
-    Ok(Routes { first, seconds: second_routes(runner, question, first)? })
+    Ok(first)
 }
 
 /// Fails as [`solve`] would before it starts.
 pub fn admit_solve(runner: Runner, question: &Question) -> Result<()> {
-    naming_largest(runner, question, routes).map(drop)
+    naming_largest(runner, question, admitted_route).map(drop)
 }
 
 /// Call it on one of the machine's threads.
 pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> Result<Answer> {
     let mut table = None;
-    let admit = |runner| naming_largest(runner, question, routes);
-    let JobDone { found, placed: Routes { first: route, seconds }, cost } =
-        admit_and_run(runner, admit, |routes, run| {
-            let Some(path) = table_path else {
-                return follow(runner, question, routes.first, Attempt::First, None, run);
-            };
-            // A table is written only once the search is over, so an attempt that fails leaves the draft empty.
-            let table = match &mut table {
-                Some(table) => table,
-                None => table.insert(draft::claim(path, runner.observer)?),
-            };
-            let path = &table.path.clone();
-            check_disk(runner, question, routes.first, path)?;
-            let output = OpenFile { file: table.begin(runner.observer)?, path };
-            follow(runner, question, routes.first, Attempt::First, Some(output), run)
-        })?;
+    let admit = |runner| naming_largest(runner, question, admitted_route);
+    let JobDone { found, placed: route, cost } = admit_and_run(runner, admit, |&route, run| {
+        let Some(path) = table_path else {
+            return follow(runner, question, route, Attempt::First, None, run);
+        };
+        // A table is written only once the search is over, so an attempt that fails leaves the draft empty.
+        let table = match &mut table {
+            Some(table) => table,
+            None => table.insert(draft::claim(path, runner.observer)?),
+        };
+        let path = &table.path.clone();
+        check_disk(runner, question, route, path)?;
+        let output = OpenFile { file: table.begin(runner.observer)?, path };
+        follow(runner, question, route, Attempt::First, Some(output), run)
+    })?;
     let mut answer = Answer::new(found, question.seating(), route.engine(), cost);
     if question.wants.double_check {
-        answer.note(double_check(runner, question, route, &answer.findings, &seconds)?);
+        answer.note(double_check(runner, question, route, &answer.findings)?);
     }
     if let Some(table) = &mut table {
         if question.wants.double_check && !draft::prove(table, &runner.run(None))? {

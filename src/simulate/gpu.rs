@@ -82,7 +82,7 @@ impl<'a> GpuPlayer<'a> {
         }
         let lengths = self.row(LENGTH_ROW, games)?;
         self.replay(numbers.start, &lengths, heartbeat)?;
-        self.check_edge(games)?;
+        self.check_edge(numbers.start, games, heartbeat)?;
         Ok(lengths)
     }
 
@@ -141,12 +141,14 @@ impl<'a> GpuPlayer<'a> {
     }
 
     /// Fails if one of the `games` has put a piece on the edge, where it has then stayed.
-    fn check_edge(&self, games: usize) -> Result<()> {
+    fn check_edge(&self, first_game: u64, games: usize, heartbeat: &Heartbeat) -> Result<()> {
         let rules = self.playout.rules;
         let mut counts = vec![0; rules.edge_terms() * games];
         self.gpu.read(&self.states, FIRST_COUNT_ROW * games, &mut counts)?;
-        let on_edge: Vec<u32> = counts.chunks(games).map(|row| row.iter().any(|&count| count > 0).into()).collect();
-        rules.check_edge(&on_edge)
+        let Some(index) = counts.iter().position(|&count| count > 0) else { return Ok(()) };
+        // If that is true, the CPU words the refusal.
+        cpu::play_vector(self.playout, first_game + (index % games) as u64, heartbeat)?;
+        Err(self.gpu.failed("it put a piece where the CPU puts none"))
     }
 
     /// Puts the games with these `numbers` at their start.

@@ -111,14 +111,18 @@ impl<'a> GpuKernel<'a> {
 
     /// Has some blocks of a layer copied, with their children, before any of them can be overwritten.
     fn sample(&mut self, groups: &[Group]) -> Result<()> {
-        if self.sampler.is_half_full() {
-            self.check()?;
-        }
         for block in check::choose(self.board, groups) {
-            if !self.sampler.add(block, &check::runs(self.board, &self.arena, block)) {
-                break;
+            if self.sampler.is_half_full() {
+                self.copy_samples()?;
+                self.check()?;
             }
+            let has_room = self.sampler.add(block, &check::runs(self.board, &self.arena, block));
+            assert!(has_room, "a sampler that is half empty has room for any block");
         }
+        self.copy_samples()
+    }
+
+    fn copy_samples(&mut self) -> Result<()> {
         self.unchecked.get_or_insert(0);
         self.sampler.copy(&mut self.batch, &Vec::from_iter(&self.arena.pages))
     }
@@ -253,7 +257,7 @@ impl SweepKernel for GpuKernel<'_> {
 
     fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()> {
         // Writes overtake what is queued, which may still have to read what was in these places.
-        if self.queued.jobs > 0 {
+        if self.unchecked.is_some() {
             self.submit()?;
         }
         let mut held = Vec::new();
