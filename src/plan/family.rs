@@ -6,7 +6,7 @@ use super::engine::Engine;
 use super::findings::Findings;
 use super::follow::{moves_of, sweep_job};
 use super::question::Question;
-use super::route::{by_sweep, engine_for};
+use super::route::{SweepRoute, by_sweep, engine_for};
 use super::runner::{Cost, Runner};
 use super::solve::Answer;
 use crate::error::{Error, Result};
@@ -15,20 +15,20 @@ use crate::graph::ContestOutcome;
 
 /// More members fill the lanes no better.
 const MOST_MEMBERS: usize = 24;
-/// A larger window leaves the caches.
-const MOST_POSITIONS: f64 = 1e9;
+/// The most bits that a family solves. That takes under a second, during which nothing is shown or saved.
+const MOST_BITS: f64 = 1e9;
 
 /// Sorts [small](super::is_small) questions into families, by their indices, in the order of their first members.
-/// A question that needs more than a plain sweep, stays alone.
+/// A question that needs more than a plain sweep stays alone.
 pub fn families(runner: Runner, questions: &[&Question]) -> Vec<Vec<usize>> {
-    let positions = |&index: &usize| questions[index].positions.unwrap_or(MOST_POSITIONS);
+    let bits = Vec::from_iter(questions.iter().map(|question| bits_of(question)));
     let mut families: Vec<Vec<usize>> = Vec::new();
     for (index, &question) in questions.iter().enumerate() {
         let takes_it = |family: &&mut Vec<usize>| {
             let last = questions[family[family.len() - 1]];
             family.len() < MOST_MEMBERS
                 && follows(question, last)
-                && family.iter().map(positions).sum::<f64>() + positions(&index) <= MOST_POSITIONS
+                && family.iter().map(|&member| bits[member]).sum::<f64>() + bits[index] <= MOST_BITS
                 && is_plain_sweep(runner, question)
                 && is_plain_sweep(runner, last)
         };
@@ -38,6 +38,12 @@ pub fn families(runner: Runner, questions: &[&Question]) -> Vec<Vec<usize>> {
         }
     }
     families
+}
+
+/// The bits in all planes of all contests.
+fn bits_of(question: &Question) -> f64 {
+    let planes: usize = question.seating().contests().iter().map(|contest| contest.period).sum();
+    question.positions.map_or(f64::INFINITY, |positions| positions * planes as f64)
 }
 
 fn is_plain_sweep(runner: Runner, question: &Question) -> bool {
@@ -54,18 +60,17 @@ fn follows(question: &Question, earlier: &Question) -> bool {
 
 /// Answers one of the [`families`], unless its members must go alone: if there is just one, or too little memory.
 pub fn solve_family(runner: Runner, family: &[&Question]) -> Result<Option<Vec<Answer>>> {
-    match (family.len() > 1).then(|| sweep_together(runner, family)).transpose() {
-        Err(Error::TooBig(_)) => Ok(None),
-        answers => answers,
-    }
+    let [_, .., largest] = family else { return Ok(None) };
+    let answers = by_sweep(runner, largest, None)
+        .and_then(|route| route.memory_for_speed.is_none().then(|| sweep_together(runner, family, route)).transpose());
+    if matches!(answers, Err(Error::TooBig(_))) { Ok(None) } else { answers }
 }
 
-/// The members share the time by their positions.
-fn sweep_together(runner: Runner, family: &[&Question]) -> Result<Vec<Answer>> {
+/// The `route` is that of the last and largest member. All share the time by their positions.
+fn sweep_together(runner: Runner, family: &[&Question], route: SweepRoute) -> Result<Vec<Answer>> {
     let began = Instant::now();
     let run = runner.run(None);
     let largest = family[family.len() - 1];
-    let route = by_sweep(runner, largest, None)?;
     let sizes: Vec<GameSize> = family.iter().map(|question| GameSize::of(question.rules())).collect::<Result<_>>()?;
     let job = sweep_job(runner, largest, route, sizes[sizes.len() - 1], &run)?;
     let members =

@@ -59,7 +59,7 @@ pub struct Sweep<'a> {
     pub peers: &'a dyn Peers,
     /// The layers solved so far.
     pub solved: usize,
-    /// The positions in them, as planned.
+    /// The first member's positions in them, as planned.
     pub progress: u64,
     /// The most bytes that this rank holds at once.
     pub window_bytes: f64,
@@ -258,7 +258,8 @@ impl<'a> Sweep<'a> {
         share.map(|held| held.group).collect()
     }
 
-    /// Makes a new sweep go on from one that had `solved` layers, on any device and number of ranks.
+    /// Makes a new sweep go on from one that had `solved` layers, on any device and number of ranks. Its board must
+    /// have a single member.
     pub fn resume(
         &mut self,
         solved: usize,
@@ -271,7 +272,7 @@ impl<'a> Sweep<'a> {
         let solved_groups = (0..solved).flat_map(|layer| self.board.groups(layer));
         self.work_done = solved_groups.map(|group| group_seconds(self.board, group)).sum();
         if self.peers.rank() == 0 {
-            self.own = vec![totals];
+            self.own.copy_from_slice(&[totals]);
         }
         let mut groups = Vec::new();
         for held in self.window() {

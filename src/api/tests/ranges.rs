@@ -52,3 +52,14 @@ fn only_plain_sweeps_of_one_seating_and_rising_n_with_the_same_terms_are_a_famil
     let families = plan::families(solver(Device::Cpu).runner(), &questions.each_ref());
     assert_eq!(families, [&[0, 2, 6][..], &[1, 5], &[3], &[4], &[7], &[8]]);
 }
+
+#[test]
+fn a_family_is_small_enough_to_finish_soon() {
+    let sizes = |seats: &str| {
+        let questions = [200, 201, 202].map(|n| fibonacci(n, seats).question().unwrap());
+        let families = plan::families(solver(Device::Cpu).runner(), &questions.each_ref());
+        Vec::from_iter(families.iter().map(Vec::len))
+    };
+    // Each n has over 5 million positions, and p players need p contests of p planes.
+    assert_eq!([sizes("AB"), sizes("ABCDEFGHI"), sizes("ABCDEFGHIJKL")], [vec![3], vec![2, 1], vec![1, 1, 1]]);
+}

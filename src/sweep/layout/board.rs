@@ -52,7 +52,7 @@ pub struct BoardMember {
 #[derive(Clone, Copy)]
 pub struct GroupPart {
     pub member: usize,
-    /// With the member's own r.
+    /// With the member's own r. It serves for the sizes of blocks, and is not to be split into parts again.
     pub group: Group,
     /// The words of the parts before it.
     pub offset: usize,
@@ -60,7 +60,7 @@ pub struct GroupPart {
 
 pub struct Board {
     pub geometry: Arc<Geometry>,
-    /// That of the first member.
+    /// The n of the first member, which is the largest.
     pub n: usize,
     pub planes: usize,
     pub layers: usize,
@@ -192,7 +192,7 @@ impl Board {
         self.parts(group).map(|part| part.group.blocks * self.stored_block_words(part.group)).sum()
     }
 
-    /// Those of one part.
+    /// The positions of a group's first part.
     pub fn positions(&self, group: Group) -> u64 {
         group.blocks as u64 * self.geometry.shape.positions[group.r]
     }

@@ -29,9 +29,9 @@ pub struct VectorKernel<'a> {
     workers: usize,
     grain: Grain,
     idle_workers: Mutex<Vec<Worker>>,
-    /// For layers too small to be worth a new one.
+    /// It links the layers that are too small to be worth a new cursor.
     cursor: Mutex<NameCursor<'a>>,
-    /// By member.
+    /// What was solved of each member of the board.
     tally: Mutex<Vec<KernelTally>>,
 }
 
@@ -85,7 +85,7 @@ impl<'a> VectorKernel<'a> {
         let mut worker = idle.unwrap_or_else(|| Worker::new(&self.routine));
         let mut tally = vec![KernelTally::default(); plan.board.members.len()];
         let mut lanes = Lanes::new(plan);
-        while !next.lanes().blocks.is_empty() {
+        while !next.take().blocks.is_empty() {
             std::mem::swap(&mut lanes, &mut next.lanes);
             next.lanes.clear();
             worker.solve(&self.routine, &mut lanes, &mut next);
@@ -113,7 +113,7 @@ struct TileTaker<'w> {
 }
 
 impl<'w> NextTile<'w> for TileTaker<'w> {
-    fn lanes(&mut self) -> &mut Lanes<'w> {
+    fn take(&mut self) -> &mut Lanes<'w> {
         if self.lanes.blocks.is_empty()
             && let Some(&tile) = self.tiling.tiles.get(self.next_tile.fetch_add(1, Relaxed))
         {

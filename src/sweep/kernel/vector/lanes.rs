@@ -17,7 +17,7 @@ pub struct Lane<'w> {
     pub has_end: bool,
     /// Its children by aligned steps, in [`Lanes::aligned`].
     pub aligned: Range<usize>,
-    /// In what has been stored of it.
+    /// The bits set in the lines that have been stored so far.
     pub set_bits: u64,
 }
 

@@ -43,7 +43,7 @@ impl Instruction {
         self.places[0]
     }
 
-    /// With its own.
+    /// The word itself, and the whole words of its children.
     #[inline(always)]
     pub fn whole_words(&self) -> &[SheetPlace] {
         &self.places[..FIRST_PAIR]
@@ -98,7 +98,7 @@ impl Rows<'_> {
 
 /// How the instructions of a plane differ from those of plane 0.
 struct PlaneChange {
-    /// How far each place moves.
+    /// How far each place moves. The steps are in the same slots as [`Programs::write_row`] gives them.
     places: [PlaneDistance; PLACES],
     further: Vec<PlaneDistance>,
     /// By word of a row: the running parity of the changes of camp.
@@ -260,10 +260,10 @@ impl<'a> Programs<'a> {
         let words = chunk.instructions.len() - first;
         let reversed = self.plan.board.geometry.shape.reversed;
         for change in &self.planes[1..] {
-            for turn in 0..words {
-                let word = if reversed { turn } else { words - 1 - turn };
-                chunk.instructions.push(change.apply(chunk.instructions[first + turn], word));
-                for (index, &distance) in ((first + turn) * change.further.len()..).zip(&change.further) {
+            for done in 0..words {
+                let word = if reversed { done } else { words - 1 - done };
+                chunk.instructions.push(change.apply(chunk.instructions[first + done], word));
+                for (index, &distance) in ((first + done) * change.further.len()..).zip(&change.further) {
                     chunk.further.push(chunk.further[index].map(|place| place.moved(distance)));
                 }
             }
@@ -307,26 +307,26 @@ impl<'a> Programs<'a> {
         let last = words.len() - 1;
         let in_last = shape.unused_bits(row.value, last);
         let parities = &self.planes[0].parities[..=last];
-        let word_at = |turn: usize| if shape.reversed { turn } else { last - turn };
+        let word_at = |done: usize| if shape.reversed { done } else { last - done };
         chunk.instructions.extend((0..words.len()).map(
             #[inline(always)]
-            move |turn| {
-                let word = word_at(turn);
+            move |done| {
+                let word = word_at(done);
                 let unused = if word == last { in_last } else { 0 };
                 Instruction {
                     places: *runs.row(simd, word).first_chunk().expect("there is a run for each place"),
                     word: (words.start + word) as u32,
-                    carries: u32::from(turn > 0),
+                    carries: u32::from(done > 0),
                     unused,
                     known: known_bits(parities[word], unused),
                     parity: parities[word],
                 }
             },
         ));
-        for turn in 0..if further.is_empty() { 0 } else { last + 1 } {
+        for done in 0..if further.is_empty() { 0 } else { last + 1 } {
             let end = chunk.further.len() + plan.further_steps();
             for runs in &*further {
-                chunk.further.extend_from_slice(runs.row(simd, word_at(turn)).as_chunks().0);
+                chunk.further.extend_from_slice(runs.row(simd, word_at(done)).as_chunks().0);
             }
             chunk.further.truncate(end);
         }

@@ -107,6 +107,7 @@ impl<'a> RingSizes<'a> {
         let mut line = 0;
         while line < self.block_lines() {
             let mut lap = 1;
+            // Columns only grow, so the most is needed where the next lap would end if it were as long.
             while let needed = self.lap_lines(reach, r_at(line + 2 * lap))
                 && lap < needed
             {
@@ -139,7 +140,7 @@ impl<'a> RingSizes<'a> {
     }
 }
 
-/// A line of the sheets, by its offset in bytes. Only [`SheetLayout`] makes one.
+/// A line of the sheets, by its offset in bytes. Only this file makes one, from the rings of a layout.
 #[derive(Clone, Copy, PartialEq)]
 pub struct SheetPlace(u32);
 
@@ -147,7 +148,7 @@ impl SheetPlace {
     /// A line that is never written. It stands for every word that does not exist.
     pub const ZERO: Self = Self(0);
 
-    /// The same word in another plane of its sheet.
+    /// The same word in another plane. The distance must be from this word's own ring.
     #[inline(always)]
     pub fn moved(self, by: PlaneDistance) -> Self {
         if self == Self::ZERO { self } else { Self(self.0.wrapping_add(by.0)) }
@@ -190,16 +191,16 @@ pub const RUNS: usize = 16;
 pub struct PlaceRuns {
     /// The rows at which each run begins, enters its last lap, and ends.
     begins: [i32; RUNS],
-    turns: [i32; RUNS],
+    wraps: [i32; RUNS],
     ends: [i32; RUNS],
-    /// Its line less the row, before and after the turn.
+    /// Its line less the row, before and after the wrap.
     before: [i32; RUNS],
     after: [i32; RUNS],
 }
 
 impl PlaceRuns {
     pub const EMPTY: Self =
-        Self { begins: [0; RUNS], turns: [0; RUNS], ends: [0; RUNS], before: [0; RUNS], after: [0; RUNS] };
+        Self { begins: [0; RUNS], wraps: [0; RUNS], ends: [0; RUNS], before: [0; RUNS], after: [0; RUNS] };
 
     /// Puts `words` of a `ring` in a `column`, from the row `begin` on. Rows before 0 are never asked for.
     #[inline(always)]
@@ -211,14 +212,14 @@ impl PlaceRuns {
             return;
         }
         let in_last_lap = 1 + ring.depth(words.end - 1);
-        let turn = end - in_last_lap as i32;
-        self.turns[column] = turn;
-        self.after[column] = ring.start as i32 - turn;
-        if turn > begin {
+        let wrap = end - in_last_lap as i32;
+        self.wraps[column] = wrap;
+        self.after[column] = ring.start as i32 - wrap;
+        if wrap > begin {
             let depth = ring.depth(words.start);
             assert_eq!(
                 ring.depth(words.end - 1 - in_last_lap) + 1,
-                depth + (turn - begin) as usize,
+                depth + (wrap - begin) as usize,
                 "a lap is longer than a row"
             );
             self.before[column] = (ring.start as usize + depth) as i32 - begin;
@@ -229,7 +230,7 @@ impl PlaceRuns {
     pub fn row<S: Simd>(&self, simd: S, row: usize) -> [SheetPlace; RUNS] {
         let load = |columns| i32x16::load_array_ref(simd, columns);
         let row = i32x16::splat(simd, row as i32);
-        let lines = row + row.simd_lt(load(&self.turns)).select(load(&self.before), load(&self.after));
+        let lines = row + row.simd_lt(load(&self.wraps)).select(load(&self.before), load(&self.after));
         let is_in_run = row.simd_ge(load(&self.begins)) & row.simd_lt(load(&self.ends));
         let bytes = is_in_run.select(lines << LINE_BYTES.ilog2(), i32x16::splat(simd, 0));
         bytes.to_array().map(|bytes| SheetPlace(bytes as u32))
@@ -307,10 +308,11 @@ impl Sheets<'_> {
     /// The first lanes of a line.
     ///
     /// # Safety
-    /// The place and the sheets must be of one layout.
+    /// The place and the sheets must be of one layout, and the place moved only as [`SheetPlace::moved`] allows.
     #[inline(always)]
     pub unsafe fn load<S: Simd, V: SimdInt<S, Element = u32>>(&self, simd: S, place: SheetPlace) -> V {
-        // SAFETY: a ring makes only places of lines within itself, and a layout's sheets have all its rings.
+        debug_assert!(((place.0 / LINE_BYTES) as usize) < self.0.len());
+        // SAFETY: a run stays within its ring, the rings of a sheet are equally long, and these sheets have them all.
         V::from_slice(simd, &unsafe { &*self.0.as_ptr().byte_add(place.0 as usize) }.0[..V::LEN])
     }
 
@@ -318,6 +320,7 @@ impl Sheets<'_> {
     /// As for [`Self::load`].
     #[inline(always)]
     pub unsafe fn store<S: Simd, V: SimdInt<S, Element = u32>>(&mut self, place: SheetPlace, lanes: V) {
+        debug_assert!(((place.0 / LINE_BYTES) as usize) < self.0.len());
         // SAFETY: as for a load.
         lanes.store_slice(&mut unsafe { &mut *self.0.as_mut_ptr().byte_add(place.0 as usize) }.0[..V::LEN]);
     }

@@ -17,7 +17,7 @@ use crate::prefetch::to_first_level;
 use crate::sweep::kernel::carry::settle;
 
 /// The lines that are ORed together in registers.
-const RUN: usize = 4;
+const UNROLLED: usize = 4;
 /// How long before their turn a line and an instruction are asked for.
 const INSTRUCTION_LEAD: usize = 32;
 const LOAD_LEAD: usize = 2;
@@ -26,21 +26,23 @@ const LOAD_LEAD: usize = 2;
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, children: &[SolvedBlocks], plane: usize, first: usize, out: &mut [CacheLine]) {
     let zero = u32x16::splat(simd, 0);
-    let (runs, rest) = out.as_chunks_mut::<RUN>();
-    for (at, run) in (first..).step_by(RUN).zip(&mut *runs) {
-        let mut any = [zero; RUN];
+    let (runs, rest) = out.as_chunks_mut::<UNROLLED>();
+    for (at, run) in (first..).step_by(UNROLLED).zip(&mut *runs) {
+        let mut any = [zero; UNROLLED];
         for child in children {
             let lines = child.plane(plane).get(at..).unwrap_or_default();
-            match lines.first_chunk::<RUN>() {
-                Some(lines) => (0..RUN).for_each(|line| any[line] |= lines[line].load(simd)),
-                None => (0..RUN).for_each(|line| any[line] |= lines.get(line).unwrap_or(&CacheLine::ZERO).load(simd)),
+            match lines.first_chunk::<UNROLLED>() {
+                Some(lines) => (0..UNROLLED).for_each(|line| any[line] |= lines[line].load(simd)),
+                None => {
+                    (0..UNROLLED).for_each(|line| any[line] |= lines.get(line).unwrap_or(&CacheLine::ZERO).load(simd))
+                }
             }
         }
         for (line, any) in run.iter_mut().zip(any) {
             line.store(any);
         }
     }
-    for (at, line) in (first + RUN * runs.len()..).zip(rest) {
+    for (at, line) in (first + UNROLLED * runs.len()..).zip(rest) {
         let mut any = zero;
         for child in children {
             any |= child.plane(plane).get(at).unwrap_or(&CacheLine::ZERO).load(simd);

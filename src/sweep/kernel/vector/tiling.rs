@@ -17,7 +17,7 @@ pub struct Tile {
 /// A part of a group of the layer.
 #[derive(Clone, Copy)]
 pub struct LayerPart {
-    /// That of the group in the layer.
+    /// The index of its group in the layer.
     pub index: usize,
     pub part: GroupPart,
     class: usize,

@@ -47,7 +47,7 @@ pub struct Routine<'a> {
 /// The tile that a thread will solve next. It is taken as late as can be, since another thread may be free sooner.
 pub trait NextTile<'w> {
     /// Takes it, unless that has been done. There are no blocks if no tile was left.
-    fn lanes(&mut self) -> &mut Lanes<'w>;
+    fn take(&mut self) -> &mut Lanes<'w>;
 }
 
 /// A thread's scratch memory, which it keeps from layer to layer.
@@ -159,23 +159,24 @@ impl OpenTile<'_, '_> {
     fn solve(&mut self, chunk: &Chunk) {
         let board = self.routine.programs.plan.board;
         let reversed = board.geometry.shape.reversed;
-        // The upper half of the lanes has the smaller blocks, and rests where they need nothing.
+        // The upper half of the lanes has the smaller blocks, and rests where they need nothing: after their last
+        // chunk, or in reversed play before their first. So they never read what was skipped.
         let is_needed = |(need, end): (&Range<usize>, &Range<usize>)| need.start < end.end.next_multiple_of(LINE_WORDS);
-        let lanes = if chunk.needs.iter().zip(self.upper_ends).any(is_needed) { LANES } else { SIDE };
+        let width = if chunk.needs.iter().zip(self.upper_ends).any(is_needed) { LANES } else { SIDE };
         for (sheet, need) in chunk.needs.iter().enumerate() {
             let lines = need.start / LINE_WORDS..need.end.min(self.ends[sheet].end).div_ceil(LINE_WORDS);
             let lines = advance(&mut self.loaded[sheet], lines, reversed);
             match sheet.checked_sub(1) {
                 _ if lines.is_empty() => {}
-                Some(source) => self.load_source(source, lines, lanes),
-                None => self.load_own(chunk, lines, lanes),
+                Some(source) => self.load_source(source, lines, width),
+                None => self.load_own(chunk, lines, width),
             }
         }
 
         let end = chunk.words.end.min(self.words);
         let len = (end - chunk.words.start) * board.planes;
         let first = if reversed { chunk.instructions.len() - len } else { 0 };
-        self.follow(chunk, first..first + len, lanes);
+        self.follow(chunk, first..first + len, width);
 
         // A line is stored once all its words are solved.
         let lines = match reversed {
@@ -187,24 +188,24 @@ impl OpenTile<'_, '_> {
         self.store(lines);
     }
 
-    fn load_source(&mut self, source: usize, lines: Range<usize>, lanes: usize) {
+    fn load_source(&mut self, source: usize, lines: Range<usize>, width: usize) {
         let programs @ &Programs { level, .. } = &self.routine.programs;
         for plane in 0..programs.plan.board.planes {
             let blocks = self.lanes.sources[source].map(|block| block.plane(plane));
             let ring = programs.layout.ring(1 + source, plane);
             let Self { sheets, ahead, .. } = self;
-            dispatch!(level, simd => stages::load(simd, &blocks[..lanes], 0, lines.clone(), sheets, ring, ahead));
+            dispatch!(level, simd => stages::load(simd, &blocks[..width], 0, lines.clone(), sheets, ring, ahead));
         }
     }
 
     /// Loads the OR of the aligned children.
-    fn load_own(&mut self, chunk: &Chunk, lines: Range<usize>, lanes: usize) {
+    fn load_own(&mut self, chunk: &Chunk, lines: Range<usize>, width: usize) {
         let &Routine { ref programs, spans, .. } = self.routine;
         let board = programs.plan.board;
         let level = programs.level;
         let numbers = lines.start / spans.lines..lines.end.div_ceil(spans.lines);
-        for turn in 0..numbers.len() {
-            let span = if board.geometry.shape.reversed { numbers.end - 1 - turn } else { numbers.start + turn };
+        for done in 0..numbers.len() {
+            let span = if board.geometry.shape.reversed { numbers.end - 1 - done } else { numbers.start + done };
             let first = span * spans.lines;
             if self.span.replace(span) != Some(span) {
                 self.ahead.finish();
@@ -216,7 +217,7 @@ impl OpenTile<'_, '_> {
                 let blocks: [_; LANES] = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
                 let ring = programs.layout.ring(0, plane);
                 let Self { sheets, ahead, .. } = self;
-                dispatch!(level, simd => stages::load(simd, &blocks[..lanes], first, lines.clone(), sheets, ring, ahead));
+                dispatch!(level, simd => stages::load(simd, &blocks[..width], first, lines.clone(), sheets, ring, ahead));
             }
         }
         // No instruction clears the words beyond the largest block, which are stored as padding or read as children.
@@ -265,7 +266,7 @@ impl OpenTile<'_, '_> {
         let (lanes, next) = match in_this_tile {
             Some(next) => (&*self.lanes, next),
             None => {
-                let lanes = &*self.next.lanes();
+                let lanes = &*self.next.take();
                 (lanes, if reversed { last_span(lanes) } else { 0 })
             }
         };
@@ -282,14 +283,14 @@ impl OpenTile<'_, '_> {
         self.ahead.list(&lanes.aligned, board.planes, first..first + spans.lines);
     }
 
-    fn follow(&mut self, chunk: &Chunk, range: Range<usize>, lanes: usize) {
+    fn follow(&mut self, chunk: &Chunk, range: Range<usize>, width: usize) {
         let programs = &self.routine.programs;
         let further = &chunk.further[range.start * programs.plan.further_steps()..];
         let passage = Passage { instructions: &chunk.instructions[range], further, shifts: &programs.shifts };
         let Self { limits, sheets, ahead, .. } = self;
         // SAFETY: the chunk and the sheets are both of the layout of these programs.
         unsafe {
-            if lanes > SIDE {
+            if width > SIDE {
                 dispatch!(programs.level, simd => stages::follow::<_, u32x16<_>>(simd, passage, limits, sheets, ahead))
             } else {
                 dispatch!(programs.level, simd => stages::follow::<_, u32x8<_>>(simd, passage, limits, sheets, ahead))
