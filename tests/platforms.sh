@@ -30,7 +30,7 @@ aarch64() {
   (
     unset CI ZECKON_REQUIRE_GPU
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
-    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu'
+    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -cpu cortex-a72'
     RUSTC=/usr/bin/rustc CARGO_TARGET_DIR=$tools/aarch64 cargo test --locked --lib --no-default-features --target "$ARM"
   )
 }

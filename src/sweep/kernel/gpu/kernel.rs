@@ -57,11 +57,15 @@ impl<'a> GpuKernel<'a> {
         let steps = board.geometry.steps.len();
         let block_words = board.planes * board.geometry.shape.plane_words[board.n];
         let lists = ListSizes::new(steps, board.n, load, gpu.binding_words());
+        let mut batch = gpu.batch()?;
+        let stages = Stages::new(board, gpu, slots)?;
+        // Without their tables the shaders might never end, so a trip first shows that those have arrived.
+        batch.finish()?;
         Ok(Self {
             board,
             gpu,
-            batch: gpu.batch()?,
-            stages: Stages::new(board, gpu, slots)?,
+            batch,
+            stages,
             arena: Arena::new(board, load, gpu.binding_words()),
             jobs: gpu.buffer(lists.jobs * JOB_WORDS)?,
             children: gpu.buffer(lists.children * CHILD_WORDS)?,
