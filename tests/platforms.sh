@@ -25,13 +25,15 @@ swiftshader() {
   "${on_it[@]}" cargo test --locked --lib
 }
 
-# The library's tests, on an emulated CPU with no GPU. One of them fails unless NEON is the path taken.
+# The library's tests, on an emulated CPU with no GPU. One of them fails unless NEON is the path taken. The one that
+# is skipped starts a process, which the emulator would not follow.
 aarch64() {
   (
     unset CI ZECKON_REQUIRE_GPU
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -cpu cortex-a72'
-    RUSTC=/usr/bin/rustc CARGO_TARGET_DIR=$tools/aarch64 cargo test --locked --lib --no-default-features --target "$ARM"
+    RUSTC=/usr/bin/rustc CARGO_TARGET_DIR=$tools/aarch64 cargo test --locked --lib --no-default-features --target "$ARM" \
+      -- --skip only_the_expected_panic
   )
 }
 

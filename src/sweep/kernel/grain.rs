@@ -26,7 +26,7 @@ impl Grain {
         span_lines: 32,
         chunk_words: 512,
         kept_instructions: 1 << 15,
-        cached_words: 1 << 23,
+        cached_words: 1 << 22,
         round_words: 1 << 28,
     };
 }
