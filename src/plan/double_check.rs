@@ -68,7 +68,8 @@ pub fn second_routes<'a>(runner: Runner<'a>, question: &Question, first: Route<'
         }
     };
     let other_block_size = |SweepRoute { order, gpu, .. }| {
-        let gpu = gpu.filter(|_| runner.device != Device::Cpu);
+        // The first route's card may have been given up since.
+        let gpu = if runner.device == Device::Cpu { None } else { gpu };
         by_sweep_in(runner, of_sweep, gpu, Order { block: order.block.other(), ..order }).ok().map(Route::Sweep)
     };
 

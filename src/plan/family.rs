@@ -6,7 +6,7 @@ use super::engine::Engine;
 use super::findings::Findings;
 use super::follow::{moves_of, sweep_job};
 use super::question::Question;
-use super::route::{SweepRoute, by_sweep, engine_for};
+use super::route::{by_sweep, engine_for};
 use super::runner::{Cost, Runner};
 use super::solve::Answer;
 use crate::error::{Error, Result};
@@ -60,17 +60,24 @@ fn follows(question: &Question, earlier: &Question) -> bool {
 
 /// Answers one of the [`families`], unless its members must go alone: if there is just one, or too little memory.
 pub fn solve_family(runner: Runner, family: &[&Question]) -> Result<Option<Vec<Answer>>> {
-    let [_, .., largest] = family else { return Ok(None) };
-    let answers = by_sweep(runner, largest, None)
-        .and_then(|route| route.memory_for_speed.is_none().then(|| sweep_together(runner, family, route)).transpose());
-    if matches!(answers, Err(Error::TooBig(_))) { Ok(None) } else { answers }
+    if family.len() == 1 {
+        return Ok(None);
+    }
+    match sweep_together(runner, family) {
+        Err(Error::TooBig(_)) => Ok(None),
+        answers => answers,
+    }
 }
 
-/// The `route` is that of the last and largest member. All share the time by their positions.
-fn sweep_together(runner: Runner, family: &[&Question], route: SweepRoute) -> Result<Vec<Answer>> {
+/// None if memory would force a slow order. The members share the time by their positions.
+fn sweep_together(runner: Runner, family: &[&Question]) -> Result<Option<Vec<Answer>>> {
+    let largest = family[family.len() - 1];
+    let route = by_sweep(runner, largest, None)?;
+    if route.memory_for_speed.is_some() {
+        return Ok(None);
+    }
     let began = Instant::now();
     let run = runner.run(None);
-    let largest = family[family.len() - 1];
     let sizes: Vec<GameSize> = family.iter().map(|question| GameSize::of(question.rules())).collect::<Result<_>>()?;
     let job = sweep_job(runner, largest, route, sizes[sizes.len() - 1], &run)?;
     let members =
@@ -99,5 +106,5 @@ fn sweep_together(runner: Runner, family: &[&Question], route: SweepRoute) -> Re
         let cost = cost.share(findings.positions as f64 / positions as f64);
         Answer::new(findings, largest.seating(), Engine::Sweep, cost)
     };
-    Ok(found.into_iter().map(answer).collect())
+    Ok(Some(found.into_iter().map(answer).collect()))
 }

@@ -323,7 +323,10 @@ impl<'a> Programs<'a> {
                 }
             },
         ));
-        for done in 0..if further.is_empty() { 0 } else { last + 1 } {
+        if further.is_empty() {
+            return;
+        }
+        for done in 0..words.len() {
             let end = chunk.further.len() + plan.further_steps();
             for runs in &*further {
                 chunk.further.extend_from_slice(runs.row(simd, word_at(done)).as_chunks().0);

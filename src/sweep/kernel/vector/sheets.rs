@@ -156,7 +156,7 @@ impl SheetPlace {
 }
 
 /// The bytes from one ring of a sheet to another, modulo 2^32.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct PlaneDistance(u32);
 
 /// Where the words of one plane of a sheet are.

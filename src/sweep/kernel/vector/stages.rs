@@ -18,8 +18,9 @@ use crate::sweep::kernel::carry::settle;
 
 /// The lines that are ORed together in registers.
 const UNROLLED: usize = 4;
-/// How long before their turn a line and an instruction are asked for.
+/// How many instructions ahead one is asked for.
 const INSTRUCTION_LEAD: usize = 32;
+/// How many lines before it is loaded a line is asked for.
 const LOAD_LEAD: usize = 2;
 
 /// Sets `out` to the OR of the `children`, from the line `first` of their `plane` on.
