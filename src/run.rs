@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::text::size;
+use crate::text::{needed_size, size};
 
 /// Watches a computation and may stop it. It is called from worker threads.
 pub trait Observer: Send + Sync {
@@ -77,8 +77,9 @@ impl<'a> Run<'a> {
     pub fn hold(&self, bytes: u64) -> Result<()> {
         if bytes > self.memory {
             return Err(Error::TooBig(format!(
-                "the job's data has grown to {}, and only {} is left for it; raise `memory` or ask for less",
-                size(bytes as f64),
+                "the job's next step needs about {} for its data, and only {} is left for that; raise `memory` or ask \
+                 for less",
+                needed_size(bytes as f64),
                 size(self.memory as f64)
             )));
         }

@@ -39,6 +39,13 @@ impl<'py> Job<'py> {
         Self::with(options, keywords, display)
     }
 
+    /// For an estimate, which imagines a GPU. It reads `gpu_memory`, and those of [`Job::on_host`].
+    pub fn imagined(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
+        let mut options = Options::default();
+        options.gpu_memory = keywords.size("gpu_memory")?;
+        Self::with(options, keywords, display)
+    }
+
     /// For work that no GPU does. It reads `threads` and `memory`.
     pub fn on_host(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
         Self::with(Options::default(), keywords, display)

@@ -112,7 +112,7 @@ pub fn simulate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
 pub fn estimate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
     let asked = keywords.asked(Seatings::One)?;
     let ranks = keywords.whole("ranks", 1..=u16::MAX.into())?.unwrap_or(1) as usize;
-    answer_each(Job::on_host(keywords, display)?, &asked, |solver, request| {
+    answer_each(Job::imagined(keywords, display)?, &asked, |solver, request| {
         records::estimate(request, ranks, &solver.estimate(request, ranks)?)
     })
 }

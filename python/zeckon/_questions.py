@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, overload
 
 from zeckon import _native
-from zeckon._progress import LOG, Display, watched
+from zeckon._progress import Display, watched
 from zeckon._record import Results, read_either, read_list, read_one
 from zeckon._results import (
     Adapter,
@@ -66,7 +66,7 @@ def estimate(
 ) -> Estimate | Results[Estimate]:
     """Counts positions and moves, and sizes each job's memory, from formulas and without search.
 
-    It also sizes a sweep on so many MPI `ranks`. Of zeckon.Options it takes all but the engine and the GPU's.
+    It also sizes a sweep on so many MPI `ranks`. Of zeckon.Options it takes all but the engine and the device.
 
     >>> estimate(200).positions
     5192004
@@ -132,7 +132,7 @@ def census(
 
 
 def analyze(position: Board, **options: Unpack[Options]) -> Analysis:
-    """Finds the outcome of every move from a position, and a line of best play.
+    """Finds the outcome of every move from a position, and a line of play to the end.
 
     The keywords are those of zeckon.Options. For many positions of one n, ask a Table.
 
@@ -147,18 +147,14 @@ def threshold(up_to: Whole, **options: Unpack[Options]) -> Threshold | Results[T
 
     Several seatings give a list, as for solve. Of zeckon.Options it takes all but start and to_move.
 
-    >>> threshold(100, game=(2, 1)).holds_from
-    19
+    >>> threshold(100, game=(2, 1)).finding
+    'settled from 19 on'
     """
-    found = read_either(Threshold, watched(_native.threshold, up_to=up_to, **options))
-    for one in found if isinstance(found, Results) else [found]:
-        if not one.settled:
-            LOG.warning("the threshold of %s with %s is not settled; raise `up_to`", one.game, one.seats)
-    return found
+    return read_either(Threshold, watched(_native.threshold, up_to=up_to, **options))
 
 
 def theorems(up_to: Whole = 100, **options: Unpack[Resources]) -> Results[Verdict]:
-    """Checks the published claims by search, and finds the n from which each really holds.
+    """Checks the published claims by search, and finds the n from which each holds as far as the search goes.
 
     The keywords are those of zeckon.Resources.
     """

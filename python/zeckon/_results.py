@@ -157,16 +157,22 @@ class Choice(Record):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Analysis(Answer):
-    """What is known of one position. Only the graph engine finds `grundy` and `moves_to_end`."""
+    """What is known of one position.
+
+    In `line` no side gives up a win. `best_line` is the same if the winner is also known to hurry and the loser to
+    stall, and else None. `left_out` says which values were not found, and why.
+    """
 
     mover_wins: bool
     winner: int
     grundy: int | None
     moves_to_end: int | None
-    best_line: list[str]
+    best_line: list[str] | None
+    line: list[str]
+    left_out: str | None
     options: Results[Choice]
 
-    _MAIN = ("mover_wins", "winner", "grundy", "moves_to_end")
+    _MAIN = ("mover_wins", "winner", "grundy", "moves_to_end", "left_out")
     _LIST = ("options", Choice)
 
 
@@ -174,7 +180,7 @@ class Analysis(Answer):
 class Threshold(Answer):
     """Where a game's outcome last changes, as far as it was searched.
 
-    It is `settled` past the published bound or, without one, if the last outcome held over half the range.
+    It is `settled` only if the search reached the bound of a theorem that covers every larger n.
     """
 
     checked_up_to: int
@@ -184,8 +190,9 @@ class Threshold(Answer):
     holds_from: int
     published_bound: int | None
     settled: bool
+    finding: str
 
-    _MAIN = ("checked_up_to", "winner_name", "holds_from", "published_bound", "settled")
+    _MAIN = ("winner_name", "finding", "published_bound")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -194,13 +201,13 @@ class Verdict(Answer):
 
     claim: str
     source: str
-    claimed_from: int
+    claimed_from: int | None
     checked_up_to: int
     holds: bool | None
     holds_from: int | None
     counterexample: str | None
 
-    _MAIN = ("claim", "claimed_from", "holds", "holds_from", "counterexample")
+    _MAIN = ("claim", "claimed_from", "holds", "holds_from", "checked_up_to", "counterexample")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

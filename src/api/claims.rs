@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::distribution::Distribution;
+use super::each::solve_each;
 use super::published::{Claim, Property, claims};
 use super::request::Request;
 use super::solution::Solution;
 use super::solver::{Solver, Task};
+use crate::device::Device;
 use crate::error::{Error, Result};
+use crate::game::Variant;
 use crate::lengths::{Measure, Method};
 
 /// What the search found of a [`Claim`].
@@ -17,7 +20,8 @@ use crate::lengths::{Measure, Method};
 pub struct Verdict {
     /// The last n checked: the limit asked for, unless memory or the claim itself ended it sooner.
     pub checked_up_to: u64,
-    /// Whether it holds so far; `None` if the search did not reach the n that it speaks of.
+    /// Whether it holds so far; `None` if the search did not reach the n that it speaks of. A claim with no bound holds
+    /// if it does at the last n, and is else not reached.
     pub holds: Option<bool>,
     /// The least n that was checked and from which it holds up to there, if it holds there.
     pub holds_from: Option<u64>,
@@ -51,7 +55,7 @@ impl Verdict {
             return;
         };
         self.holds_from = None;
-        if n >= claim.from {
+        if claim.from.is_some_and(|from| n >= from) {
             self.counterexample.get_or_insert(Counterexample { n, found });
         }
     }
@@ -81,7 +85,7 @@ fn check(solver: &Solver, claim: &Claim, up_to: u64) -> Result<Verdict> {
         Err(Error::TooBig(_)) if verdict.checked_up_to > 0 => {}
         Err(error) => return Err(error),
     }
-    if verdict.checked_up_to >= claim.from {
+    if claim.from.or(verdict.holds_from).is_some_and(|from| verdict.checked_up_to >= from) {
         verdict.holds = Some(verdict.counterexample.is_none());
     }
     Ok(verdict)
@@ -94,7 +98,7 @@ fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> 
     template.stats = matches!(claim.property, Property::ShortestGame);
     let terms = claim.game.terms_up_to(up_to)?;
     let has_the_form = |&n: &u64| claim.is_of_every_n() || terms.iter().any(|term| 2 * term == n);
-    let requests = (1..=up_to).filter(has_the_form).map_while(|n| template.at(n).ok());
+    let mut requests = (1..=up_to).filter(has_the_form).map_while(|n| template.at(n).ok());
 
     if let Property::EveryLength = claim.property {
         for request in requests {
@@ -103,8 +107,13 @@ fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> 
         }
         return Ok(());
     }
+    let mut runner = solver.runner();
+    if claim.game.variant() == Variant::Ordered && !runner.device.allows_cpu() {
+        runner.observer.note("the ordered game has no GPU kernel, so the CPU checks its claim");
+        runner.device = Device::Cpu;
+    }
     let mut winners = BTreeSet::new();
-    solver.solve_each(requests, |request, solution| {
+    solve_each(runner, &mut requests, &mut |request, solution| {
         let n = request.start.total();
         winners.insert(solution.winner);
         let contradiction = match claim.property {
@@ -172,7 +181,7 @@ mod tests {
 
     #[test]
     fn a_false_claim_fails_with_its_counterexample() {
-        let too_early = verdict(|claim| claim.from = 1);
+        let too_early = verdict(|claim| claim.from = Some(1));
         assert_eq!((too_early.counterexample, too_early.holds_from), (at(2, "player 1 wins"), Some(3)));
         let wrong_player = verdict(|claim| claim.property = Property::Winner(Some(1)));
         assert_eq!((wrong_player.counterexample, wrong_player.holds_from), (at(3, "player 2 wins"), None));

@@ -22,11 +22,12 @@ pub struct Estimate {
     pub sweep_bytes: Option<f64>,
     /// In words, what keeps the sweep from answering, if anything does.
     pub sweep_obstacle: Option<String>,
-    /// What a sweep takes of a GPU's memory, in the fastest order whose share on the host fits.
+    /// What a sweep takes of a GPU's memory: in the order that it would take within
+    /// [`Options::gpu_memory`](crate::Options::gpu_memory), or without that option in the smallest.
     pub sweep_gpu_bytes: Option<f64>,
     /// Solving by the graph engine.
     pub graph_bytes: Option<f64>,
-    /// What the graph engine takes of a GPU's memory.
+    /// What the graph engine takes of a GPU's memory, likewise.
     pub graph_gpu_bytes: Option<f64>,
     /// Solving the ordered game by its own engine.
     pub ordered_bytes: Option<f64>,
@@ -122,19 +123,19 @@ impl Solver {
         if question.sweep_obstacle().is_some() {
             return Ok(estimate);
         }
-        estimate.sweep_gpu_bytes = match Sizer::imagined(&self.machine, Site::AnyGpu, 1).need(question, Job::Sweep) {
+        estimate.sweep_gpu_bytes = match Sizer::imagined(&self.machine, Site::AnyGpu, 1).admitted_sweep(question) {
             // No GPU binds the largest buffer.
             Err(Error::TooBig(_)) => None,
-            need => Some(need?.kernel),
+            sweep => Some(sweep?.need.kernel),
         };
         let shared = Sizer::imagined(&self.machine, Site::Cpu, ranks);
-        let sweep = shared.best_sweep(question)?;
+        let sweep = shared.admitted_sweep(question)?;
         estimate.rank_bytes = Some(shared.process_bytes(sweep.need));
         estimate.rank_traffic_bytes = shared.traffic(question, &sweep)?;
         estimate.sweep_bytes = estimate.rank_bytes;
         if ranks > 1 {
             let alone = Sizer::imagined(&self.machine, Site::Cpu, 1);
-            estimate.sweep_bytes = Some(alone.process_bytes(alone.need(question, Job::Sweep)?));
+            estimate.sweep_bytes = Some(alone.process_bytes(alone.admitted_sweep(question)?.need));
         }
         Ok(estimate)
     }

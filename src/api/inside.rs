@@ -95,7 +95,7 @@ impl Solver {
         const WORK: &str = "the test of a strategy";
         let question = request.question()?;
         self.machine.require_alone(WORK)?;
-        self.machine.require_cpu(WORK)?;
+        self.runner().require_cpu(WORK)?;
         if request.engine != Engine::Auto {
             refuse!("{WORK} has a search of its own; leave out `engine`");
         }

@@ -9,6 +9,8 @@ const TALK: &str = "Miller, Sosis and Ye, Fibonacci Conference 2022";
 /// The claims about every (c,k) game are taken for these.
 const CS: RangeInclusive<u64> = 1..=10;
 const KS: RangeInclusive<u64> = 1..=3;
+/// No search comes near a larger bound, and a JSON number could not hold it exactly.
+const LARGEST_BOUND: u64 = 1 << 53;
 
 /// What is claimed of each n.
 #[derive(Clone, Copy, Debug)]
@@ -41,8 +43,8 @@ pub struct Claim {
     pub game: Game,
     /// The seating.
     pub seating: Seating,
-    /// The least n that it speaks of.
-    pub from: u64,
+    /// The least n that it speaks of; `None` if the source, as far as it is known, gives no bound.
+    pub from: Option<u64>,
     /// It is checked no further: it speaks of no larger n, or that would take minutes.
     pub(super) last_checked: u64,
     pub(super) property: Property,
@@ -55,13 +57,13 @@ impl Claim {
     }
 
     /// A claim about two players in the Fibonacci game.
-    fn new(statement: &str, source: &str, from: u64, property: Property) -> Self {
+    fn new(statement: &str, source: &str, from: impl Into<Option<u64>>, property: Property) -> Self {
         Self {
             statement: statement.into(),
             source: source.into(),
             game: Game::fibonacci(),
             seating: Seating::default(),
-            from,
+            from: from.into(),
             last_checked: u64::MAX,
             property,
         }
@@ -83,7 +85,7 @@ pub fn published_bound(game: &Game, seating: &Seating) -> Option<u64> {
     }
     let (c, _) = game.parameters()?;
     if seating.is_two_players() {
-        return (c + 1).checked_pow(3)?.checked_add(c + 1);
+        return (c + 1).checked_pow(3)?.checked_add(c + 1).filter(|&bound| bound <= LARGEST_BOUND);
     }
     let all_play_alone = seating.sides().len() == seating.len();
     (all_play_alone && seating.len() as u64 >= c + 2).then(|| 3 * c * c + 6 * c + 3)
@@ -94,7 +96,7 @@ pub fn claims(up_to: u64) -> Result<Vec<Claim>> {
     let mut claims = of_fibonacci_and_tribonacci()?;
     for claim in of_every_nacci_game()? {
         let has_c_of_one = claim.game.parameters().is_some_and(|(c, _)| c == 1);
-        if has_c_of_one || claim.from <= up_to {
+        if has_c_of_one || claim.from.is_some_and(|from| from <= up_to) {
             claims.push(claim);
         }
     }
@@ -127,15 +129,15 @@ fn of_every_nacci_game() -> Result<Vec<Claim>> {
             let game = Game::nacci(c, k)?;
             let statement = "(c,k): for n >= (c+1)^3 + c + 1, player 2 wins if c is odd and player 1 if c is even";
             let winner = if c % 2 == 1 { 2 } else { 1 };
-            two_players.push(Claim::new(statement, TALK, 0, Property::Winner(Some(winner))).of_game(game.clone()));
+            two_players.push(Claim::new(statement, TALK, None, Property::Winner(Some(winner))).of_game(game.clone()));
             let statement = "(c,k): with at least c+2 players and n >= 3c^2 + 6c + 3, nobody has a winning strategy";
-            let claim = Claim::new(statement, "arXiv:2211.14973", 0, Property::Winner(None)).of_game(game);
+            let claim = Claim::new(statement, "arXiv:2211.14973", None, Property::Winner(None)).of_game(game);
             many_players.extend([claim.of_players(c + 2)?, claim.of_players(c + 3)?]);
         }
     }
     let mut claims = [two_players, many_players].concat();
     for claim in &mut claims {
-        claim.from = published_bound(&claim.game, &claim.seating).expect("these are the theorems that give the bound");
+        claim.from = published_bound(&claim.game, &claim.seating);
     }
     Ok(claims)
 }
@@ -158,11 +160,10 @@ fn of_lengths_and_variants() -> [Claim; 4] {
 fn of_other_games() -> Result<Vec<Claim>> {
     const NONCONSTANT: &str = "arXiv:2009.12475";
     let either = "Non-constant: either of two players can win";
-    let mut claims = vec![Claim::new(either, NONCONSTANT, 2, Property::EitherPlayer).of_game(Game::nonconstant())];
-    let nobody =
-        "Non-constant: with more than three players, nobody has a winning strategy (the bound is the search's)";
+    let mut claims = vec![Claim::new(either, NONCONSTANT, None, Property::EitherPlayer).of_game(Game::nonconstant())];
+    let nobody = "Non-constant: with more than three players, nobody has a winning strategy";
     for players in 4..=6 {
-        let claim = Claim::new(nobody, NONCONSTANT, 14, Property::Winner(None)).of_game(Game::nonconstant());
+        let claim = Claim::new(nobody, NONCONSTANT, None, Property::Winner(None)).of_game(Game::nonconstant());
         claims.push(claim.of_players(players)?);
     }
 

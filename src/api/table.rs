@@ -69,7 +69,7 @@ impl Table {
         self.situation(position, to_move)?.mover_wins()
     }
 
-    /// Every move from `position` with its outcome, and a line of best play.
+    /// Every move from `position` with its outcome, and a line in which no side gives up a win.
     pub fn analyze(&self, position: &Position, to_move: usize) -> Result<Analysis> {
         self.situation(position, to_move)?.analyze()
     }

@@ -15,12 +15,23 @@ pub struct Threshold {
     pub winner: Option<u8>,
     /// The largest n with another outcome.
     pub last_exception: Option<u64>,
-    /// The n after that, or 1 if there is none.
+    /// The n after that, or 1 if there is none. Unless it is `settled`, the outcome may change again past the search.
     pub holds_from: u64,
     /// The n from which a published theorem fixes the outcome.
     pub published_bound: Option<u64>,
-    /// Whether the search reached that bound or, without one, the last outcome held over half the range.
+    /// Whether the search reached that bound, so that the theorem covers every larger n.
     pub settled: bool,
+}
+
+impl Threshold {
+    /// What is known, in words: `settled from 3 on`, or `unchanged from 25 to 170`.
+    pub fn finding(&self) -> String {
+        if self.settled {
+            format!("settled from {} on", self.holds_from)
+        } else {
+            format!("unchanged from {} to {}", self.holds_from, self.checked_up_to)
+        }
+    }
 }
 
 impl Solver {
@@ -40,11 +51,12 @@ impl Solver {
             Ok(())
         })?;
         let published_bound = published_bound(&last.game, &last.seating);
-        let settled = match published_bound {
-            Some(bound) => up_to >= bound,
-            None => 2 * last_exception.unwrap_or(0) <= up_to,
-        };
         let holds_from = last_exception.map_or(1, |n| n + 1);
+        // An exception at or past the bound would contradict the theorem.
+        let settled = published_bound.is_some_and(|bound| (holds_from..=up_to).contains(&bound));
+        if last.game.moves_in_play(up_to)?.is_empty() {
+            self.observer.note(&format!("the game {} has no move up to n = {up_to}; raise `up_to`", last.game));
+        }
         Ok(Threshold { checked_up_to: up_to, winner, last_exception, holds_from, published_bound, settled })
     }
 }

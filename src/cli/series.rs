@@ -23,12 +23,9 @@ pub fn run_to_the_end<T>(
     run: &SeriesRun<T>,
     mut emit: impl FnMut(&Request, T) -> Result<()>,
 ) -> Result<()> {
-    let mut last_n = None;
-    let outcome = run.run(|request, result| {
-        last_n = Some(request.start.total());
-        emit(request, result)
-    });
-    let outcome = judge_the_end(context, series, last_n, outcome);
+    let mut written = Written::default();
+    let outcome = run.run(|request, result| written.add(request, emit(request, result)));
+    let outcome = judge_the_end(context, series, &written, outcome);
     if matches!(outcome, Err(Error::Cancelled))
         && let Some(summary) = run.checkpoint_summary()
     {
@@ -44,24 +41,39 @@ pub fn answer_each<T>(
     answer: impl Fn(&Request) -> Result<T>,
     mut emit: impl FnMut(&Request, T) -> Result<()>,
 ) -> Result<()> {
-    let mut last_n = None;
+    let mut written = Written::default();
     let outcome = series.requests()?.try_for_each(|request| {
         let result = answer(&request)?;
-        last_n = Some(request.start.total());
-        emit(&request, result)
+        written.add(&request, emit(&request, result))
     });
-    judge_the_end(context, series, last_n, outcome)
+    judge_the_end(context, series, &written, outcome)
+}
+
+/// How far the output of a series has come.
+#[derive(Default)]
+struct Written {
+    last_n: Option<u64>,
+    has_failed: bool,
+}
+
+impl Written {
+    /// Passes on the `outcome` of writing the result of `request`.
+    fn add(&mut self, request: &Request, outcome: Result<()>) -> Result<()> {
+        self.last_n = Some(request.start.total());
+        self.has_failed = outcome.is_err();
+        outcome
+    }
 }
 
 /// An open range has no last n, so once it has a result, some errors are a good end.
-fn judge_the_end(context: &Context, series: &Series, last_n: Option<u64>, outcome: Result<()>) -> Result<()> {
+fn judge_the_end(context: &Context, series: &Series, written: &Written, outcome: Result<()>) -> Result<()> {
     let Err(error) = outcome else { return Ok(()) };
     if matches!(error, Error::Cancelled) {
         share_the_signal(context);
     }
-    if let Some(n) = last_n
+    if let Some(n) = written.last_n
         && series.is_open()
-        && is_good_end(context, &error)
+        && is_good_end(context, written, &error)
     {
         note_the_end(context, n, &error);
         return Ok(());
@@ -77,19 +89,21 @@ fn share_the_signal(context: &Context) {
     signals.adopt(of_any_rank as u8);
 }
 
-/// Whether an open range has run out of time, of memory or of readers.
-fn is_good_end(context: &Context, error: &Error) -> bool {
+/// Whether an open range has run out of time, of memory or of readers, or has passed the largest n of its game.
+fn is_good_end(context: &Context, written: &Written, error: &Error) -> bool {
     if context.console.signals.received().is_some() {
         return false;
     }
+    // A request that was answered at a smaller n can be refused only for its n.
+    let is_past_limit = matches!(error, Error::Request(_)) && !written.has_failed;
     // What strikes one rank alone must stay an error, or the others would be left waiting.
-    let may_strike_one_rank = matches!(error, Error::TooBig(_)) || is_broken_pipe(error);
+    let may_strike_one_rank = is_past_limit || matches!(error, Error::TooBig(_)) || is_broken_pipe(error);
     matches!(error, Error::Cancelled) || (may_strike_one_rank && context.is_alone())
 }
 
 fn note_the_end(context: &Context, n: u64, error: &Error) {
     let cause = match error {
-        Error::TooBig(cause) => cause,
+        Error::TooBig(cause) | Error::Request(cause) => cause,
         Error::Cancelled => "the time limit came",
         // A reader that leaves has seen enough.
         _ => return,

@@ -83,11 +83,7 @@ impl Packing {
         let lanes_used = fields.last().map_or(0, |field| field.lane + 1);
         let fits = |width: &KeyWidth| lanes_used <= width.lanes && rules.moves.len() <= 32 * width.set_words;
         let Some(KeyWidth { lanes, set_words }) = WIDTHS.into_iter().find(fits) else {
-            refuse!(
-                "a position of this game at n = {} does not fit a key of 1024 bits; \
-                 solve and exact lengths can use `engine = reference`",
-                rules.n
-            );
+            refuse!("a position of this game at n = {} does not fit a key of 1024 bits; ask for a smaller n", rules.n);
         };
         let pack = |counts: &[u32]| {
             let mut key = vec![0; lanes];

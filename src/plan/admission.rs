@@ -12,7 +12,7 @@ use crate::game::Stretch;
 use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::gpu::Gpu;
 use crate::run::Need;
-use crate::text::size;
+use crate::text::{needed_size, size};
 
 /// How a figure stands to what a job really needs.
 #[derive(Clone, Copy)]
@@ -104,7 +104,7 @@ pub fn shortage_in_words(n: u64, Shortage { needed, limit, is_on_gpu }: Shortage
     let place = if is_on_gpu { " on the GPU" } else { "" };
     format!(
         "n = {n} needs {about} {}{place}; {} is available ({})",
-        size(needed),
+        needed_size(needed),
         size(limit.bytes as f64),
         limit.source
     )
@@ -125,6 +125,12 @@ pub fn naming_largest<'a, T>(
         Err(Error::TooBig(_)) => Ok(false),
         Err(error) => Err(error),
     };
+    if runner.checkpoint.is_some() && admission(runner.dry_run(), question).is_ok() {
+        return Err(Error::TooBig(format!(
+            "to go on in the order that the checkpoint was saved in, {reason}; allow that much, or start afresh, which \
+             would fit, by giving `checkpoint` another directory"
+        )));
+    }
     Err(too_big(&reason, question.rules().n.min(MAX_COUNTED), passes))
 }
 

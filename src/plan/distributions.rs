@@ -35,7 +35,7 @@ fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> 
     match (question.wants.engine, method) {
         (Engine::Sweep, _) => refuse!("the sweep engine finds only winners; leave out `engine`"),
         (Engine::Reference, Method::Exact) => {
-            machine.require_cpu("the reference engine")?;
+            runner.require_cpu("the reference engine")?;
             machine.require_alone("the reference engine")?;
             return admit_layers(runner, question, Job::ReferenceLengths, None);
         }

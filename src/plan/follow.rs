@@ -120,6 +120,9 @@ fn fold_graph(question: &Question, gpu: Option<&Gpu>, output: Option<OpenFile>, 
     if question.wants.stats {
         let distances = dag.distances(rules.misere, run)?;
         let grundy = if rules.misere { None } else { dag.grundy(run)? };
+        if grundy.is_none() && !rules.misere {
+            run.observer.note("grundy is left out, since a value in this game is too large for the graph engine");
+        }
         findings.stats = Some(Stats::new(question.seating(), distances, grundy));
     }
     if let Some(output) = output {

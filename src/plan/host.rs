@@ -17,6 +17,12 @@ pub struct MemoryLimit {
     pub source: &'static str,
 }
 
+impl MemoryLimit {
+    pub fn raise_to(&mut self, bytes: f64) {
+        self.bytes = self.bytes.max(bytes.ceil() as u64);
+    }
+}
+
 /// The limits of `ulimit -v` and `ulimit -d`.
 #[derive(Default)]
 struct ProcessLimits {

@@ -31,7 +31,8 @@ pub struct Machine {
     pub peers: Arc<dyn Peers>,
     pub card: Card,
     pub geometries: GeometryCache,
-    gpu_memory: Option<u64>,
+    /// The bytes of a GPU that the options allow, if they say.
+    pub gpu_memory: Option<u64>,
 }
 
 fn setting(bytes: u64) -> MemoryLimit {
@@ -55,6 +56,9 @@ impl Machine {
         let asked_threads = options.threads.unwrap_or_else(|| host::threads(neighbours));
         if !(1..=MAX_THREADS).contains(&asked_threads) {
             refuse!("the number of threads must be from 1 to {MAX_THREADS}, not {asked_threads}");
+        }
+        if options.device == Device::Cpu && options.gpu_memory.is_some() {
+            refuse!("`device = cpu` uses no GPU; leave out `gpu_memory`");
         }
         let threads = asked_threads.min(THREADS_PER_CORE * host::cores());
         let card = Card::new(options.device, &*peers);
@@ -100,14 +104,6 @@ impl Machine {
             None => "the default `gpu_memory`, which counts only what is free",
         };
         MemoryLimit { bytes: gpu.limits.memory, source }
-    }
-
-    /// Refuses a GPU that was asked for, for `work` that has no kernel.
-    pub fn require_cpu(&self, work: &str) -> Result<()> {
-        if !self.device.allows_cpu() {
-            refuse!("{work} runs only on the CPU; leave out `device = {}`", self.device);
-        }
-        Ok(())
     }
 
     /// Refuses several ranks, for `work` that one process does.

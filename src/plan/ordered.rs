@@ -81,7 +81,7 @@ impl OrderedQuestion {
 
     /// Refuses what no job of this game can do.
     fn check(&self, runner: Runner) -> Result<()> {
-        runner.machine.require_cpu(WORK)?;
+        runner.require_cpu(WORK)?;
         runner.machine.require_alone(WORK)?;
         if self.wants.table {
             refuse!("the ordered game has no tables; leave out `save`");

@@ -102,7 +102,7 @@ pub fn choose<'a>(runner: Runner<'a>, question: &Question) -> Result<Route<'a>> 
         }
         Engine::Reference => {
             machine.require_alone("the reference engine")?;
-            machine.require_cpu("the reference engine")?;
+            runner.require_cpu("the reference engine")?;
             by_reference(runner, question)
         }
         Engine::Graph | Engine::Auto | Engine::Ordered => {

@@ -6,6 +6,7 @@ use super::card::device_of;
 use super::machine::Machine;
 use super::sizing::{Site, Sizer};
 use crate::device::Device;
+use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
 use crate::run::{Observer, Run};
 use crate::store::Checkpoint;
@@ -61,6 +62,14 @@ impl<'a> Runner<'a> {
 
     pub fn beside_driver(self) -> Self {
         Self { expects_driver: true, ..self }
+    }
+
+    /// Refuses a GPU that was asked for, for `work` that has no kernel.
+    pub fn require_cpu(self, work: &str) -> Result<()> {
+        if !self.device.allows_cpu() {
+            refuse!("{work} runs only on the CPU; leave out `device = {}`", self.device);
+        }
+        Ok(())
     }
 
     /// Whether there may be a GPU, and memory enough to load the drivers that would tell.

@@ -73,7 +73,7 @@ impl Job {
 pub enum Site<'a> {
     Cpu,
     Gpu(&'a Gpu),
-    /// A card that is large enough, for an estimate.
+    /// A card that is only imagined, for an estimate.
     AnyGpu,
 }
 
@@ -92,6 +92,8 @@ pub struct Sizer<'a> {
     ranks: usize,
     threads: usize,
     memory: MemoryLimit,
+    /// None on the CPU.
+    gpu_memory: Option<MemoryLimit>,
     /// As in [`Runner`](super::Runner).
     largest_n: u64,
     held_bytes: u64,
@@ -107,6 +109,12 @@ impl<'a> Sizer<'a> {
             ranks: machine.peers.ranks(),
             threads: machine.threads(),
             memory: machine.memory,
+            gpu_memory: match site {
+                Site::Cpu => None,
+                Site::Gpu(gpu) => Some(machine.gpu_limit(gpu)),
+                // Without a setting nothing fits, and so a job takes its smallest order.
+                Site::AnyGpu => Some(MemoryLimit { bytes: machine.gpu_memory.unwrap_or(1), source: "`gpu_memory`" }),
+            },
             largest_n,
             held_bytes: 0,
             has_driver: !matches!(site, Site::Cpu),
@@ -217,11 +225,26 @@ impl<'a> Sizer<'a> {
         self.sweep(question, &question.seating().widest_contest()).choose(&|need| self.shortage(need).is_none())
     }
 
+    /// The same; but if no order fits, the one that is taken with the least memory at which the sweep is admitted.
+    ///
+    /// A sweep that does not fit is sized only as closely as the memory allows, so it is sized again with more.
+    pub fn admitted_sweep(mut self, question: &Question) -> Result<ChosenOrder> {
+        loop {
+            let chosen = self.best_sweep(question)?;
+            let host_bytes = self.process_bytes(chosen.need);
+            let can_be_raised = host_bytes.max(chosen.need.kernel) < u64::MAX as f64;
+            if self.shortage(chosen.need).is_none() || !can_be_raised {
+                return Ok(chosen);
+            }
+            self.memory.raise_to(host_bytes);
+            if let Some(limit) = &mut self.gpu_memory {
+                limit.raise_to(chosen.need.kernel);
+            }
+        }
+    }
+
     /// The bytes that one rank receives in a sweep, where that is quick to work out.
     pub fn traffic(self, question: &Question, sweep: &ChosenOrder) -> Result<Option<f64>> {
-        if sweep.is_lower_bound {
-            return Ok(None);
-        }
         self.sweep(question, &question.seating().widest_contest()).traffic(sweep.order)
     }
 
@@ -249,10 +272,7 @@ impl<'a> Sizer<'a> {
     /// The share that `need` takes of the host's memory or of the GPU's, whichever is more.
     fn load(self, need: Need) -> f64 {
         let of_host = self.process_bytes(need) / self.memory.bytes as f64;
-        match self.site {
-            Site::Gpu(gpu) => of_host.max(need.kernel / self.machine.gpu_limit(gpu).bytes as f64),
-            Site::Cpu | Site::AnyGpu => of_host,
-        }
+        self.gpu_memory.map_or(of_host, |limit| of_host.max(need.kernel / limit.bytes as f64))
     }
 
     /// The first limit that `need` passes, if any: the GPU's, then the host's.
@@ -261,10 +281,7 @@ impl<'a> Sizer<'a> {
             // This way round, a need that is not a number does not fit.
             if needed <= limit.bytes as f64 { None } else { Some(Shortage { needed, limit, is_on_gpu }) }
         };
-        let on_gpu = match self.site {
-            Site::Gpu(gpu) => passed(need.kernel, self.machine.gpu_limit(gpu), true),
-            Site::Cpu | Site::AnyGpu => None,
-        };
+        let on_gpu = self.gpu_memory.and_then(|limit| passed(need.kernel, limit, true));
         on_gpu.or(passed(self.process_bytes(need), self.memory, false))
     }
 }

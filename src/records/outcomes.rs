@@ -15,6 +15,10 @@ fn winner_field(winner: Option<u8>) -> u8 {
     winner.unwrap_or(0)
 }
 
+fn names(moves: &[Move]) -> Vec<String> {
+    moves.iter().map(Move::to_string).collect()
+}
+
 /// That of `solve`.
 pub fn solution(request: &Request, solution: &Solution) -> Result<Record> {
     let fields = json!({
@@ -54,13 +58,12 @@ pub fn solution(request: &Request, solution: &Solution) -> Result<Record> {
 
 /// That of `solve --strategy`, where `strategy` names how each seat plays.
 pub fn trial(request: &Request, strategy: &str, trial: &Trial, seconds: f64) -> Record {
-    let line = |moves: &Vec<Move>| moves.iter().map(Move::to_string).collect::<Vec<_>>().join(", ");
     let fields = json!({
         "winner": winner_field(trial.winner),
         "winner_name": request.seating.side_name(trial.winner),
         "strategy": strategy,
         "strategy_wins": trial.refutation.is_none(),
-        "refutation": trial.refutation.as_ref().map(line),
+        "refutation": trial.refutation.as_ref().map(|moves| names(moves).join(", ")),
         "searched": trial.searched.to_string(),
         "seconds": seconds,
     });
@@ -74,7 +77,9 @@ pub fn analysis(request: &Request, analysis: &Analysis) -> Record {
         "winner": winner_field(analysis.winner),
         "grundy": analysis.grundy,
         "moves_to_end": analysis.moves_to_end,
-        "best_line": analysis.best_line,
+        "best_line": analysis.best_line().map(names),
+        "line": names(&analysis.line),
+        "left_out": analysis.left_out,
         "options": analysis.options.iter().map(option_fields).collect::<Value>(),
     });
     answer(request, fields)
@@ -110,6 +115,7 @@ pub fn threshold(request: &Request, found: &Threshold) -> Record {
         "holds_from": found.holds_from,
         "published_bound": found.published_bound,
         "settled": found.settled,
+        "finding": found.finding(),
     });
     answer(request, fields)
 }

@@ -38,7 +38,7 @@ pub fn estimate(request: &Request, ranks: usize, estimate: &Estimate) -> Result<
 
 fn size_field(bytes: Option<f64>) -> Value {
     match bytes {
-        Some(bytes) if bytes < EXACT_BYTES => json!(bytes as u64),
+        Some(bytes) if bytes < EXACT_BYTES => json!(bytes.ceil() as u64),
         _ => json!(bytes),
     }
 }

@@ -13,14 +13,21 @@ pub struct Analysis {
     /// Every legal move.
     pub options: Vec<Choice>,
     /// Moves to the end of the game, in which no side gives up a win that it can force.
-    pub best_moves: Vec<Move>,
-    /// The names of [`Analysis::best_moves`].
-    pub best_line: Vec<String>,
+    pub line: Vec<Move>,
     /// The Grundy value in the two-player game. Only the graph engine finds it, under normal play.
     pub grundy: Option<u64>,
     /// The moves to the end when the winner hurries and the loser stalls. Only the graph engine finds it, for two
     /// players.
     pub moves_to_end: Option<u64>,
+    /// In words, the values that this game has but that were not found, and why.
+    pub left_out: Option<&'static str>,
+}
+
+impl Analysis {
+    /// [`Analysis::line`], if it is known to be best play, in which the winner hurries and the loser stalls.
+    pub fn best_line(&self) -> Option<&[Move]> {
+        self.moves_to_end.map(|_| &self.line[..])
+    }
 }
 
 /// One legal move.

@@ -128,6 +128,20 @@ impl Oracle {
         }
     }
 
+    /// [`Analysis::left_out`](super::Analysis::left_out).
+    pub fn left_out(&self, spot: &Spot) -> Option<&'static str> {
+        let lacks_grundy = !self.rules().is_misere() && self.grundy(spot).is_none();
+        if !matches!(self.knowledge, Knowledge::Table(..)) {
+            return lacks_grundy.then_some("grundy, since a value in this game is too large for the graph engine");
+        }
+        match (lacks_grundy, self.seating.is_two_players()) {
+            (true, true) => Some("grundy, moves_to_end and best_line, which only the graph engine finds"),
+            (false, true) => Some("moves_to_end and best_line, which only the graph engine finds"),
+            (true, false) => Some("grundy, which only the graph engine finds"),
+            (false, false) => None,
+        }
+    }
+
     /// How far below the start a position lies. The ordered game has no layers.
     pub fn layer(&self, spot: &Spot) -> Option<u64> {
         match &self.knowledge {

@@ -113,7 +113,7 @@ impl Situation {
         Ok(options.into_iter().next())
     }
 
-    fn best_moves(&self) -> Result<Vec<Move>> {
+    fn line(&self) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
         let mut here = self.clone();
         while let Some((played, after)) = here.best()? {
@@ -123,7 +123,7 @@ impl Situation {
         Ok(moves)
     }
 
-    /// Every move with its outcome, and a line of best play.
+    /// Every move with its outcome, and a line of play to the end.
     pub fn analyze(&self) -> Result<Analysis> {
         let mut options = Vec::new();
         for (played, after) in self.options() {
@@ -131,15 +131,14 @@ impl Situation {
             let winning = winner == Some(self.mover().number());
             options.push(Choice { name: played.to_string(), played, position: after.position(), winning, winner });
         }
-        let best_moves = self.best_moves()?;
         Ok(Analysis {
             mover_wins: self.mover_wins()?,
             winner: self.winner()?,
             options,
-            best_line: best_moves.iter().map(Move::to_string).collect(),
-            best_moves,
+            line: self.line()?,
             grundy: self.oracle.grundy(&self.spot).map(u64::from),
             moves_to_end: self.moves_to_end().map(u64::from),
+            left_out: self.oracle.left_out(&self.spot),
         })
     }
 }

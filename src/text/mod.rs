@@ -9,5 +9,5 @@ mod visible;
 pub(crate) use name::named;
 pub use number::{rising_range, whole_number};
 pub use settings::reword_settings;
-pub use size::{parse_size, size};
+pub use size::{needed_size, parse_size, size};
 pub use visible::{explained, is_deceptive, visible};

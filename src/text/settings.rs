@@ -1,7 +1,7 @@
 //! The names of settings inside messages.
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 23] = [
+const SETTINGS: [&str; 25] = [
     "by",
     "checkpoint",
     "count",
@@ -22,8 +22,10 @@ const SETTINGS: [&str; 23] = [
     "table",
     "teams",
     "threads",
+    "up_to",
     "values",
     "variant",
+    "where",
     "winning_only",
 ];
 

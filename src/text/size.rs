@@ -7,11 +7,22 @@ const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
 /// A number of bytes, such as `512 B`, `1.5 GiB` or `162 MiB`. Past the last unit it has an exponent: `3.0e40 B`.
 pub fn size(bytes: f64) -> String {
+    rounded_size(bytes, |figures| figures)
+}
+
+/// As [`size`], but rounded up, so that a job which needs `bytes` fits in the size that is shown.
+pub fn needed_size(bytes: f64) -> String {
+    rounded_size(bytes, f64::ceil)
+}
+
+/// `round` is given the amount in units of its last figure.
+fn rounded_size(bytes: f64, round: fn(f64) -> f64) -> String {
     let power = (bytes.max(1.0).log2() / 10.0) as usize;
     let Some(unit) = UNITS.get(power) else { return format!("{bytes:.1e} B") };
     let amount = bytes / 1024f64.powi(power as i32);
     let decimals = if power > 0 && amount < 100.0 { 1 } else { 0 };
-    format!("{amount:.decimals$} {unit}")
+    let scale = 10f64.powi(decimals as i32);
+    format!("{:.decimals$} {unit}", round(amount * scale) / scale)
 }
 
 /// The bytes of a size such as `8G`, if it is from 1 byte to under 10^18. `G` and `GiB` are powers of 1024, as in
@@ -27,6 +38,14 @@ pub fn parse_size(text: &str) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_needed_size_suffices_when_typed() {
+        for bytes in (1..4000).map(|step| 1.01f64.powi(step).floor()) {
+            assert!(parse_size(&needed_size(bytes)).unwrap() as f64 >= bytes, "{bytes}");
+        }
+        assert_eq!([size(1540.0), needed_size(1540.0), needed_size(1536.0)], ["1.5 KiB", "1.6 KiB", "1.5 KiB"]);
+    }
 
     #[test]
     fn sizes_are_binary_unless_they_end_in_a_plain_b() {

@@ -28,7 +28,7 @@ const TIME_UNITS: [CustomTimeUnit; 5] = [
 pub fn total(text: &str) -> Result<u64, String> {
     if text.contains("..") || text.contains(',') {
         check_commas(text)?;
-        return Err(format!("'{text}' is not one n; only solve, estimate, lengths, simulate and bench take several"));
+        return Err(format!("'{text}' is not one n; this command takes no list or range"));
     }
     check_power(text)?;
     limit(text)
@@ -50,7 +50,7 @@ fn whole(text: &str, name: &str, most: u64) -> Result<u64, String> {
         return Err(format!("'{text}' is not a whole number; write {name} as 200, 1_000 or 1e3"));
     };
     if signed.starts_with('-') || !(1..=most).contains(&value) {
-        return Err(format!("{name} must be from 1 to {most}, not {text}"));
+        return Err(format!("{name} must be from 1 to {most}, not '{text}'"));
     }
     Ok(value)
 }

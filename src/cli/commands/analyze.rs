@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use zeckon::records;
-use zeckon::{Analysis, Choice, Error, Observer, Request, Result, Seating};
+use zeckon::{Analysis, Choice, Error, Move, Observer, Request, Result, Seating};
 
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::resources::SearchArgs;
@@ -18,7 +18,7 @@ use crate::cli::output::sink::Sink;
 use crate::cli::text::layout::LabelledLines;
 use crate::cli::text::words::{describe, grundy_label, has_two_sides};
 
-/// Show every move from a position with its outcome, and a line of best play
+/// Show every move from a position with its outcome, and a line of play to the end
 #[derive(Args)]
 #[command(after_help = "Examples:
   zeckon analyze '1^3 2 5^2'
@@ -107,7 +107,8 @@ fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> 
     let mut record = records::analysis(request, analysis);
     if sink.format().is_flat() {
         // Lines differ in length, so they cannot have a column for each move.
-        record["best_line"] = json!(analysis.best_line.join(", "));
+        record["best_line"] = json!(analysis.best_line().map(listed));
+        record["line"] = json!(listed(&analysis.line));
     }
     if sink.is_flat() && analysis.options.is_empty() {
         // A position with no move still gets its row.
@@ -121,7 +122,7 @@ fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> 
 fn offering(request: &Request) -> Offering {
     let outcome = if has_two_sides(&request.seating) { "winning_move" } else { "winner_after" };
     Offering::about(request)
-        .with(&["mover_wins", "winner", "grundy", "moves_to_end", "best_line"])
+        .with(&["mover_wins", "winner", "grundy", "moves_to_end", "best_line", "line", "left_out"])
         .with_list("options", &["move", "position", "winning_move", "winner_after"])
         .showing(&["start", "move", "position", outcome])
 }
@@ -159,10 +160,14 @@ fn summary_lines(request: &Request, analysis: &Analysis) -> LabelledLines {
     if let Some(moves) = analysis.moves_to_end {
         lines.add("moves to the end", moves);
     }
-    if analysis.best_line.is_empty() {
-        lines.add("best line", "none: no move is left");
-    } else {
-        lines.add("best line", analysis.best_line.join(", "));
+    let label = if analysis.best_line().is_some() { "best line" } else { "a line that keeps the outcome" };
+    lines.add(label, if analysis.line.is_empty() { "none: no move is left".into() } else { listed(&analysis.line) });
+    if let Some(left_out) = analysis.left_out {
+        lines.add("left out", left_out);
     }
     lines
+}
+
+fn listed(moves: &[Move]) -> String {
+    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(", ")
 }

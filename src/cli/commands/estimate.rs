@@ -2,8 +2,8 @@
 
 use clap::Args;
 use zeckon::records::{self, Record};
-use zeckon::text::size;
-use zeckon::{Count, Error, Estimate, Observer, Request, Result, Series, Solver, Variant};
+use zeckon::text::needed_size;
+use zeckon::{Error, Estimate, Observer, Request, Result, Series, Solver, Variant};
 
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::quantity;
@@ -14,6 +14,7 @@ use crate::cli::output::format::Format;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::output::sink::Sink;
+use crate::cli::series::answer_each;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
 use crate::cli::text::words::{decomposition, describe, title};
@@ -45,6 +46,10 @@ pub struct EstimateCommand {
     #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
     memory: Option<u64>,
 
+    /// The memory of the run's GPU, by which a job on it picks its order [default: the least that it can do with]
+    #[arg(long, value_name = "SIZE", value_parser = quantity::bytes)]
+    gpu_memory: Option<u64>,
+
     #[command(flatten)]
     game: GameArgs,
     #[command(flatten)]
@@ -56,7 +61,8 @@ pub struct EstimateCommand {
 impl EstimateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
-        let resources = ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() };
+        let Self { threads, memory, gpu_memory, .. } = *self;
+        let resources = ResourceArgs { threads, memory, gpu_memory, ..ResourceArgs::default() };
         let solver = resources.solver(context)?;
         let mut offering = offering(&series.request);
         if series.largest()?.count()?.is_some() {
@@ -75,21 +81,20 @@ impl EstimateCommand {
     fn write_all(&self, context: &Context, solver: &Solver, series: &Series, sink: &mut Sink) -> Result<()> {
         let mut table = self.table(&series.request);
         let mut wants_obstacle = sink.format() == Format::Table && !series.has_one_start();
-        for request in series.requests()? {
-            if series.is_open() && request.start.total() > Count::MAX_N {
-                break;
-            }
+        // A b-file shows no sizes, which take far longer to find than the counts.
+        let wants_sizes = sink.format() != Format::Bfile;
+        let estimate = |request: &Request| {
             if context.console.cancelled() {
                 return Err(Error::Cancelled);
             }
-            if sink.format() == Format::Bfile {
-                // It shows no sizes, which take far longer to find than the counts.
-                let mut counted = Estimate::default();
-                counted.count = request.count()?;
-                sink.write(&records::estimate(&request, self.ranks.into(), &counted)?, String::new)?;
-                continue;
+            if wants_sizes {
+                return solver.estimate(request, self.ranks.into());
             }
-            let estimate = solver.estimate(&request, self.ranks.into())?;
+            let mut counted = Estimate::default();
+            counted.count = request.count()?;
+            Ok(counted)
+        };
+        answer_each(context, series, estimate, |request, estimate| {
             if let Some(obstacle) = &estimate.sweep_obstacle
                 && wants_obstacle
             {
@@ -97,16 +102,15 @@ impl EstimateCommand {
                 wants_obstacle = false;
                 context.console.note(&format!("at n = {} the sweep cannot answer {obstacle}", request.start.total()));
             }
-            let fields = records::estimate(&request, self.ranks.into(), &estimate)?;
+            let fields = records::estimate(request, self.ranks.into(), &estimate)?;
             sink.write(&fields, || {
                 if series.has_one_start() {
-                    self.in_full(&request, &estimate, &fields)
+                    self.in_full(request, &estimate, &fields)
                 } else {
-                    table.row(&self.cells(&request, &estimate, &fields))
+                    table.row(&self.cells(request, &estimate, &fields))
                 }
-            })?;
-        }
-        Ok(())
+            })
+        })
     }
 
     fn table(&self, request: &Request) -> TextTable {
@@ -185,7 +189,7 @@ fn offering(request: &Request) -> Offering {
 
 fn size_in_words(bytes: Option<f64>) -> String {
     match bytes {
-        Some(bytes) => size(bytes.floor()),
+        Some(bytes) => needed_size(bytes),
         None => "-".into(),
     }
 }

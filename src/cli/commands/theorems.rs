@@ -10,7 +10,7 @@ use crate::cli::context::Context;
 use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 
-/// Check the published claims by search, and find the n from which each really holds
+/// Check the published claims by search, and find the n from which each holds as far as the search goes
 #[derive(Args)]
 #[command(after_help = "Examples:
   zeckon theorems
@@ -62,14 +62,15 @@ fn offering() -> Offering {
 }
 
 fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {
+    let claimed = claim.from.map_or("claimed with no bound".into(), |from| format!("claimed from n = {from}"));
     let outcome = if let Some(found) = &verdict.counterexample {
         format!("FAILS {found}")
     } else if let Some(from) = verdict.holds_from
         && verdict.holds == Some(true)
     {
-        format!("holds; claimed from n = {}, true from n = {from}", claim.from)
+        format!("holds from n = {from} to {}; {claimed}", verdict.checked_up_to)
     } else {
-        format!("not reached; it is claimed from n = {}", claim.from)
+        format!("not reached; {claimed}")
     };
     let players = claim.seating.seats().len();
     let range = if claim.is_of_every_n() { "n = 1 to" } else { "each such n up to" };

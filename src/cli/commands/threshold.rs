@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 use zeckon::records::{self, Record};
 use zeckon::text::rising_range;
-use zeckon::{Game, Observer, Request, Result, Seating, Solver, Task, Threshold, Variant};
+use zeckon::{Game, Request, Result, Seating, Solver, Task, Threshold, Variant};
 
 use super::threshold_grid::ThresholdGrid;
 use crate::cli::args::game::{GameArgs, seated_request};
@@ -60,8 +60,9 @@ impl ThresholdCommand {
         for request in &requests {
             solver.admit(request, Task::Solve)?;
         }
-        let outcome = self.write_all(context, &solver, &requests, grid, &mut sink);
-        sink.close(outcome)
+        let outcome = self.write_all(&solver, &requests, grid.as_mut(), &mut sink);
+        let kept = grid.map_or(Ok(()), |mut grid| grid.write_rows(&mut sink));
+        sink.close(outcome.and(kept))
     }
 
     /// For each game and seating, the request about the largest n.
@@ -106,10 +107,9 @@ impl ThresholdCommand {
 
     fn write_all(
         &self,
-        context: &Context,
         solver: &Solver,
         requests: &[Request],
-        mut grid: Option<ThresholdGrid>,
+        mut grid: Option<&mut ThresholdGrid>,
         sink: &mut Sink,
     ) -> Result<()> {
         let mut table = ThresholdTable::new(self.up_to, requests);
@@ -125,10 +125,6 @@ impl ThresholdCommand {
                 }
                 None => sink.write(&record, String::new)?,
             }
-            if !found.settled {
-                let seats = if table.has_groups { format!(" with {}", request.seating) } else { String::new() };
-                context.console.note(&format!("warning: for {}{seats} {}", request.game, why_unsettled(&found)));
-            }
         }
         Ok(())
     }
@@ -137,14 +133,15 @@ impl ThresholdCommand {
 /// The rows for people. Where a game has several seatings, those whose teams have the same sizes stand together.
 struct ThresholdTable {
     table: TextTable,
-    has_groups: bool,
     /// The game and the sizes of the row above.
     last_group: Option<(Game, String)>,
 }
 
 impl ThresholdTable {
     fn new(up_to: u64, requests: &[Request]) -> Self {
-        let mut caption = format!("Checked by search for n = 1 to {up_to}; this proves nothing beyond it.");
+        let mut caption = format!(
+            "Checked by search for n = 1 to {up_to}. An outcome is settled if that reaches the bound of a theorem."
+        );
         let game = &requests[0].game;
         if game.variant() != Variant::Standard || game.is_misere() {
             let ending = if game.is_misere() { "misère" } else { "normal" };
@@ -160,11 +157,10 @@ impl ThresholdTable {
             TextColumn::wide("seats", 12),
             TextColumn::narrow("winner_name"),
             TextColumn::narrow("last_exception"),
-            TextColumn::narrow("holds_from"),
             TextColumn::narrow("published_bound"),
-            TextColumn::wide("settled", "unsettled".len()),
+            TextColumn::wide("finding", format!("unchanged from {up_to} to {up_to}").len()),
         ]);
-        Self { table: TextTable::new(caption, columns), has_groups, last_group: None }
+        Self { table: TextTable::new(caption, columns), last_group: None }
     }
 
     fn row(&mut self, request: &Request, record: &Record) -> String {
@@ -181,24 +177,17 @@ impl ThresholdTable {
 fn offering(requests: &[Request]) -> Offering {
     Offering::about(&requests[0])
         .with(&["checked_up_to", "winner", "winner_name", "last_exception", "holds_from", "published_bound", "settled"])
-        .showing(&["game", "seats", "checked_up_to", "winner_name", "holds_from", "settled"])
+        .with(&["finding"])
+        .showing(&["game", "seats", "winner_name", "finding"])
 }
 
-/// A table shows no threshold that is not settled, so that nobody copies it into a paper.
+/// Whatever its columns, a table shows no start of an unsettled run without its end, since it may go into a paper.
 fn as_shown(record: &Record, found: &Threshold) -> Record {
     let mut shown = record.clone();
     if !found.settled {
-        shown["holds_from"] = Value::Null;
-        shown["settled"] = json!("unsettled");
+        shown["holds_from"] = json!(format!("{} to {}", found.holds_from, found.checked_up_to));
     }
     shown
-}
-
-fn why_unsettled(found: &Threshold) -> String {
-    match found.published_bound {
-        Some(bound) => format!("the search ends below the published bound; raise --up-to to {bound}"),
-        None => format!("the final run, from n = {}, is under half the range; raise --up-to", found.holds_from),
-    }
 }
 
 /// The (c,k) games of `1..8,1..4`.

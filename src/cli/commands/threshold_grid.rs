@@ -1,7 +1,7 @@
 //! The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each
 //! k.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use zeckon::records::Record;
 use zeckon::{Request, Result, Threshold};
 
@@ -9,8 +9,6 @@ use crate::cli::output::offering::Offering;
 use crate::cli::output::sink::Sink;
 use crate::cli::record::record;
 use crate::cli::text::words::side_letter;
-
-const UNSETTLED: &str = "?";
 
 pub struct ThresholdGrid {
     /// The columns, from `c` on.
@@ -20,8 +18,10 @@ pub struct ThresholdGrid {
     seatings: usize,
     /// Those of the c that is being searched.
     rows: Vec<Record>,
-    /// The thresholds so far.
+    /// The thresholds in those rows.
     cells: usize,
+    /// What stands before the first row.
+    comment: String,
 }
 
 fn parameters(request: &Request) -> (u64, u64) {
@@ -40,14 +40,14 @@ impl ThresholdGrid {
         let mut fields = vec!["c".into(), "seats".into()];
         fields.extend((first_k..=last_k).map(column_of));
         let seatings = requests.iter().take_while(|request| request.game == requests[0].game).count();
-        Self { fields, last_k, seatings, rows: Vec::new(), cells: 0 }
+        Self { fields, last_k, seatings, rows: Vec::new(), cells: 0, comment: comment(&requests[0]) }
     }
 
     pub fn offering(&self) -> Offering {
         Offering::default().with(&self.fields).showing(&self.fields)
     }
 
-    /// Takes the thresholds in the order of their requests, and writes each row when it is full.
+    /// Takes the thresholds in the order of their requests, and writes the rows of each c when they are full.
     pub fn add(&mut self, request: &Request, found: &Threshold, sink: &mut Sink) -> Result<()> {
         let (c, k) = parameters(request);
         let seating = self.cells % self.seatings;
@@ -56,28 +56,33 @@ impl ThresholdGrid {
             self.rows.push(record(json!({ "c": c, "seats": request.seating.to_string() })));
         }
         let winner = found.winner.map_or("nobody".into(), |side| side_letter(side).to_string());
-        let cell = json!(if found.settled { format!("{} ({winner})", found.holds_from) } else { UNSETTLED.into() });
-        self.rows[seating].insert(column_of(k), cell);
-        if k < self.last_k {
-            return Ok(());
+        let known = if found.settled { found.holds_from.to_string() } else { found.finding() };
+        self.rows[seating].insert(column_of(k), json!(format!("{known} ({winner})")));
+        if k == self.last_k && seating + 1 == self.seatings {
+            self.write_rows(sink)?;
         }
-        if !sink.has_records() {
-            sink.push_text(&comment(request, found))?;
-        }
-        sink.write(&self.rows[seating], String::new)?;
-        if seating + 1 == self.seatings {
-            self.rows.clear();
+        Ok(())
+    }
+
+    /// Writes the rows that have been begun. If the run has ended early, their last cells are empty.
+    pub fn write_rows(&mut self, sink: &mut Sink) -> Result<()> {
+        self.cells = 0;
+        for mut row in std::mem::take(&mut self.rows) {
+            for field in &self.fields {
+                row.entry(field).or_insert(Value::Null);
+            }
+            sink.push_text(&std::mem::take(&mut self.comment))?;
+            sink.write(&row, String::new)?;
         }
         Ok(())
     }
 }
 
-fn comment(request: &Request, found: &Threshold) -> String {
+fn comment(request: &Request) -> String {
     let ending = if request.game.is_misere() { "misere" } else { "normal" };
     format!(
-        "% Variant {}, {ending} play: the n from which the side in brackets wins, up to n = {}. \
-         A {UNSETTLED} is not settled.\n",
+        "% Variant {}, {ending} play. The side in brackets wins for every n from a lone number on, by a search and a \
+         published theorem.\n",
         request.game.variant(),
-        found.checked_up_to,
     )
 }

@@ -9,8 +9,8 @@ use crate::cli::text::numbers::grouped;
 pub const ENDING: &str = "\\bottomrule\n\\end{tabular}\n";
 
 /// The fields that hold a position or moves, which are set as mathematics.
-const FIELDS_OF_PIECES: [&str; 8] =
-    ["start", "decomposition", "from", "to", "position", "move", "best_line", "refutation"];
+const FIELDS_OF_PIECES: [&str; 9] =
+    ["start", "decomposition", "from", "to", "position", "move", "line", "best_line", "refutation"];
 /// The fields whose digits are no number.
 const FIELDS_OF_NAMES: [&str; 2] = ["game", "adapter"];
 /// A smaller number would lose its figures among six decimals.

@@ -39,10 +39,6 @@ impl Sink {
         self.shaping.is_flat
     }
 
-    pub fn has_records(&self) -> bool {
-        self.has_records
-    }
-
     /// What sets a text for people off from the one before, if there is one.
     pub fn gap(&self) -> &'static str {
         if self.has_records { "\n" } else { "" }

@@ -22,7 +22,11 @@ pub struct Contender {
 impl Contender {
     fn start(context: &Context, resources: &ResourceArgs, device: Device) -> Result<Self> {
         let began = Instant::now();
-        let solver = ResourceArgs { device, ..resources.clone() }.solver(context)?;
+        let mut own = ResourceArgs { device, ..resources.clone() };
+        if device == Device::Cpu && resources.device != Device::Cpu {
+            own.gpu_memory = None;
+        }
+        let solver = own.solver(context)?;
         let adapter = if device == Device::Cpu { None } else { Some(solver.open_gpu()?) };
         Ok(Self { solver, adapter, setup_seconds: began.elapsed().as_secs_f64() })
     }
