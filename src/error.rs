@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::text::{explained, visible};
+use crate::text::{explained, shortened, visible};
 
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -23,7 +23,7 @@ pub enum Error {
     #[error("{0}")]
     Device(String),
     /// A file could not be read or written.
-    #[error("{}: {source}", visible(&path.to_string_lossy()))]
+    #[error("{}: {source}", visible(&shortened(&path.to_string_lossy())))]
     #[non_exhaustive]
     Io {
         /// The file.
@@ -32,7 +32,7 @@ pub enum Error {
         source: io::Error,
     },
     /// A file is foreign, too new, cut short or corrupt.
-    #[error("{}: {}", visible(&path.to_string_lossy()), visible(.reason))]
+    #[error("{}: {}", visible(&path.to_string_lossy()), visible(&shortened(.reason)))]
     #[non_exhaustive]
     Damaged {
         /// The file.

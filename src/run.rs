@@ -37,6 +37,16 @@ pub struct Need {
     pub kernel: f64,
 }
 
+/// Gives the system back what an earlier phase has freed. glibc would keep it for the threads that first asked for it,
+/// while the next phase takes as much again.
+pub fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free, and any thread may call it at any time.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The context of one job.
 pub struct Run<'a> {
     pub observer: &'a dyn Observer,

@@ -10,6 +10,7 @@ mod devices;
 mod distribution;
 mod each;
 mod estimate;
+mod identity;
 mod inside;
 mod published;
 mod record;

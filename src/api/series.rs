@@ -40,7 +40,7 @@ pub struct Series {
     pub seatings: Vec<Seating>,
     /// Answer only one of several parts of about equal work. The parts may share a checkpoint.
     pub shard: Option<Shard>,
-    /// Save progress in this directory, and resume from it when the same series is run again.
+    /// Save progress in this directory, and resume from it. It serves any n and seatings of one question.
     pub checkpoint: Option<PathBuf>,
     /// The time between saves; by default often enough, at under 5% of the run.
     pub checkpoint_every: Option<Duration>,
@@ -110,12 +110,25 @@ impl Series {
         Ok(starts.flat_map(move |start| self.all_seatings().iter().map(move |seating| self.one(&start, seating))))
     }
 
-    /// The request that needs most: the largest n that is sure to be asked for, with the costliest seating.
+    /// A number that tells its n and seatings from those of another series. It is the same for all its shards.
+    pub(super) fn fingerprint(&self) -> u32 {
+        let starts = self.totals.as_ref().map_or(self.request.start.to_string(), Totals::to_string);
+        let seatings: Vec<String> = self.all_seatings().iter().map(Seating::to_string).collect();
+        crc32fast::hash(format!("{starts};{}", seatings.join(",")).as_bytes())
+    }
+
+    /// The request that needs most: the largest n that this shard is sure to ask for, or 1 if it has none, with the
+    /// costliest seating.
     pub fn largest(&self) -> Result<Request> {
-        let start = match &self.totals {
-            Some(totals) => self.request.game.start(totals.largest())?,
-            None => self.request.start.clone(),
-        };
+        let game = &self.request.game;
+        let mut start = self.request.start.clone();
+        if let Some(totals) = &self.totals {
+            // Every shard refuses an n that the game does not have.
+            start = game.start(totals.largest())?;
+            if let Some(shard) = self.shard.filter(|shard| shard.count() > 1) {
+                start = game.start(totals.largest_in(game, shard)?.unwrap_or(1))?;
+            }
+        }
         let seating = self.all_seatings().iter().max_by_key(|seating| seating.widest_contest().period);
         Ok(self.one(&start, seating.expect("there is a seating")))
     }

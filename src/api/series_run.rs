@@ -1,23 +1,22 @@
 //! Runs a series: admits it, opens its checkpoint, and answers the requests that the checkpoint has no result for.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::distribution::Distribution;
 use super::each::{Emit, solve_each};
+use super::identity::{job_of, restate};
 use super::record::Recorded;
 use super::request::Request;
 use super::series::Series;
 use super::solution::Solution;
 use super::solver::{Solver, Task, lengths};
-use crate::error::{Result, refuse};
-use crate::game::{Counted, Game, Seating};
+use crate::error::{Error, Result, refuse};
+use crate::game::Counted;
 use crate::lengths::{Measure, Method};
 use crate::plan::{self, Runner};
-use crate::store::{Checkpoint, damaged};
+use crate::store::{Checkpoint, CheckpointUse, ResultIndex, damaged};
 
 /// Answers requests in order.
 type Answerer<T> = Box<dyn Fn(Runner, &mut dyn Iterator<Item = Request>, Emit<T>) -> Result<()> + Send + Sync>;
@@ -55,6 +54,12 @@ impl Solver {
         if series.request.counted != Counted::Moves {
             command["counted"] = json!(series.request.counted.to_string());
         }
+        // Before version 4 such a move was a combine, and those counts answer another question.
+        if matches!(series.request.counted, Counted::Splits | Counted::Combines)
+            && series.request.game.has_lossy_split()
+        {
+            command["lost_value"] = json!("a piece");
+        }
         let answer: Answerer<Distribution> = Box::new(move |runner, requests, emit| {
             for request in requests {
                 emit(&request, lengths(runner, &request, measure, method)?)?;
@@ -73,14 +78,19 @@ impl<'a, T> SeriesRun<'a, T> {
     {
         series.check()?;
         let job = job_of(series, command);
-        let mut hasher = DefaultHasher::new();
-        job.hash(&mut hasher);
-        if !solver.machine.peers.agree(hasher.finish()) {
+        let range = series.fingerprint();
+        let whole_job = format!("{job} {range} {:?}", series.shard);
+        if !solver.machine.peers.agree(crc32fast::hash(whole_job.as_bytes()).into()) {
             refuse!("the ranks were given different jobs; give them the same one, or each its own `shard`");
         }
-        solver.admit(&series.largest()?, task)?;
+        let largest = series.largest()?;
+        match solver.admit(&largest, task) {
+            // A larger machine may have found it.
+            Err(Error::TooBig(_)) if is_finished(solver, series, &largest) => {}
+            admitted => admitted?,
+        }
         let checkpoint = match &series.checkpoint {
-            Some(directory) => Some(open_checkpoint(solver, series, directory, job)?),
+            Some(directory) => Some(open_checkpoint(solver, series, directory, &job, range)?),
             None => None,
         };
         Ok(Self {
@@ -102,14 +112,28 @@ impl<'a, T> SeriesRun<'a, T> {
         let mut requests = self.series.requests()?.peekable();
         let Some(checkpoint) = &self.checkpoint else { return (self.answer)(runner, &mut requests, &mut emit) };
 
-        let finished = finished_results(runner, checkpoint)?;
+        let finished = checkpoint.results(runner.sizer(None).room())?;
+        // No rank may see a result that another has not.
+        runner.machine.peers.barrier();
+        let runner = runner.beside(finished.bytes());
+        let mut is_told = false;
         while let Some(next) = requests.peek() {
-            if let Some(record) = finished.get(&next.key()) {
-                emit(next, self.restore(checkpoint, next, record)?)?;
+            if let Some(record) = finished.get(&next.key())? {
+                if !std::mem::replace(&mut is_told, true) {
+                    runner
+                        .observer
+                        .note("resuming: the results that the checkpoint holds are shown as they were found");
+                }
+                if runner.machine.is_alone() && runner.observer.cancelled() {
+                    return Err(Error::Cancelled);
+                }
+                emit(next, self.restore(checkpoint, next, &record)?)?;
                 requests.next();
                 continue;
             }
-            let mut unfinished = std::iter::from_fn(|| requests.next_if(|next| !finished.contains_key(&next.key())));
+            // An error in reading ends these, and is met again above.
+            let is_unfinished = |next: &Request| matches!(finished.get(&next.key()), Ok(None));
+            let mut unfinished = std::iter::from_fn(|| requests.next_if(is_unfinished));
             (self.answer)(runner, &mut unfinished, &mut |request, result| {
                 let kept = checkpoint.finish(&request.key(), &(self.to_record)(&result));
                 checkpoint.tolerate(kept, runner.observer)?;
@@ -133,63 +157,24 @@ impl<'a, T> SeriesRun<'a, T> {
     }
 }
 
-fn finished_results(runner: Runner, checkpoint: &Checkpoint) -> Result<HashMap<String, Value>> {
-    let finished = checkpoint.results()?;
-    // No rank may see a result that another has not.
-    runner.machine.peers.barrier();
-    if !finished.is_empty() {
-        runner.observer.note(&format!(
-            "resuming: the checkpoint holds {} finished result(s), which are shown as they were found",
-            finished.len()
-        ));
-    }
-    Ok(finished)
+/// Whether the checkpoint of `series` is known to hold a result under the key of `request`.
+fn is_finished(solver: &Solver, series: &Series, request: &Request) -> bool {
+    let Some(directory) = &series.checkpoint else { return false };
+    let finished = ResultIndex::of(directory, solver.runner().sizer(None).room());
+    matches!(finished.and_then(|finished| finished.get(&request.key())), Ok(Some(_)))
 }
 
-fn open_checkpoint(solver: &Solver, series: &Series, directory: &Path, mut job: Value) -> Result<Checkpoint> {
+fn open_checkpoint(solver: &Solver, series: &Series, directory: &Path, job: &Value, range: u32) -> Result<Checkpoint> {
     let peers = &solver.machine.peers;
     let checkpoint = if peers.rank() == 0 {
-        if let Some(rules) = same_rules_in(directory, &series.request.game) {
-            job["rules"] = rules;
-        }
-        Checkpoint::open(directory, &job, &series.outputs, series.shard, series.checkpoint_every)?
+        let wanted =
+            CheckpointUse { outputs: &series.outputs, shard: series.shard, range, every: series.checkpoint_every };
+        let restate = |stored| restate(stored, job, &series.request.game, directory);
+        Checkpoint::open(directory, job, restate, wanted, &*solver.observer)?
     } else {
         Checkpoint::follow(directory, series.checkpoint_every)
     };
     // The other ranks wait here until the directory is the leader's.
     peers.barrier();
     Ok(checkpoint)
-}
-
-/// All that decides the results, as a checkpoint's `job` file holds it.
-fn job_of(series: &Series, command: Value) -> Value {
-    let Request { game, start, to_move, .. } = &series.request;
-    json!({
-        "command": command,
-        "game": game.to_string(),
-        "rules": game.rule_text(),
-        "variant": game.variant().to_string(),
-        "misere": game.is_misere(),
-        "seats": name_of(series.all_seatings()),
-        "to_move": to_move,
-        "start": series.totals.as_ref().map_or(start.to_string(), ToString::to_string),
-    })
-}
-
-/// `all:P` for as many seatings as P seats have into two alliances, and else a list.
-fn name_of(seatings: &[Seating]) -> String {
-    let seats = seatings[0].len();
-    let is_of_two_alliances = |seating: &Seating| seating.len() == seats && seating.sides().len() == 2;
-    if seats > 2 && seatings.len() == (1 << (seats - 1)) - 1 && seatings.iter().all(is_of_two_alliances) {
-        return format!("all:{seats}");
-    }
-    seatings.iter().map(Seating::to_string).collect::<Vec<_>>().join(",")
-}
-
-/// The rule file of the checkpoint in `directory`, if it is that of `game` but for comments and the order of lines.
-fn same_rules_in(directory: &Path, game: &Game) -> Option<Value> {
-    let text = Checkpoint::job_in(directory)?.get("rules")?.clone();
-    let theirs = Game::from_rules(text.as_str()?).ok()?;
-    let theirs = theirs.with_variant(game.variant()).with_misere(game.is_misere());
-    (theirs == *game).then_some(text)
 }

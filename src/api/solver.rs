@@ -1,12 +1,13 @@
 //! The solver, and what it does for one request.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::cluster::Cluster;
 use super::distribution::{Distribution, Simulation};
 use super::request::Request;
 use super::solution::Solution;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::AdapterInfo;
 use crate::graph::CensusBy;
 use crate::lengths::{Measure, Method};
@@ -14,6 +15,7 @@ use crate::plan::{self, LayerSize, Machine, Options, Runner};
 use crate::run::Observer;
 use crate::simulate::Sampling;
 use crate::strategy::Situation;
+use crate::text::{needed_size, size};
 
 /// Answers requests. It keeps its threads and its GPU between them.
 pub struct Solver {
@@ -61,6 +63,24 @@ impl Solver {
     /// The bytes of host memory that it keeps within.
     pub fn memory(&self) -> u64 {
         self.machine.memory.bytes
+    }
+
+    /// Counts so many `bytes`, in which the caller keeps results, against its memory from now on. It fails, and counts
+    /// nothing, if there is no room for them.
+    pub fn set_aside(&self, bytes: u64) -> Result<()> {
+        let set_aside = &self.machine.set_aside;
+        if bytes > self.runner().sizer(None).room() {
+            let needed = needed_size(set_aside.load(Relaxed) as f64 + bytes as f64);
+            let limit = self.machine.memory;
+            return Err(Error::TooBig(format!(
+                "keeping the results needs about {needed} beside the program, and {} is available in all ({}); ask \
+                 for fewer at a time",
+                size(limit.bytes as f64),
+                limit.source
+            )));
+        }
+        set_aside.fetch_add(bytes, Relaxed);
+        Ok(())
     }
 
     /// Opens the GPU that its options name now, and not when a request first needs it.

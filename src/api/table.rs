@@ -82,12 +82,13 @@ impl Solver {
         Ok(Table::new(file, plan::table_cache_bytes(&self.machine)))
     }
 
-    /// Writes a copy of `table` to `path`, which is replaced only when that is whole. Blocks keep their checksums, and
-    /// are not checked.
+    /// Writes a copy of `table` to `path`, which is replaced only when that is whole. A table that fails a checksum is
+    /// not copied.
     pub fn save_table(&self, table: &Table, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let run = self.runner().run(None);
         let mut draft = table::draft::claim(path, run.observer)?;
+        table.file.check_blocks(&run)?;
         table.file.copy_to(OpenFile { file: draft.begin(run.observer)?, path }, &run)?;
         draft.commit(run.observer)
     }
@@ -134,6 +135,9 @@ impl Solver {
             refuse!("a table holds only who wins; leave grundy and depth out of `values`, or solve the game again");
         }
         let seat = table.seating().seat(to_move)?;
+        if let Some(remark) = selection.remark(table.terms()) {
+            self.observer.note(&remark);
+        }
         let values = &FineValues::default();
         TableScan { table: &table.file, seat, selection, values, run: &self.runner().run(None) }.visit(visit)
     }

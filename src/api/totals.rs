@@ -12,6 +12,9 @@ use crate::store::Shard;
 /// The most n that are dealt among shards.
 const MAX_SHARDED: usize = 1 << 20;
 
+/// The most single n and ranges in one list.
+const MAX_PROGRESSIONS: usize = 1_000_000;
+
 /// Values of n that rise by equal steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progression {
@@ -65,7 +68,7 @@ impl Progression {
     }
 }
 
-/// `7`, `2..100:1` or `2..:1`. A checkpoint knows its job by this spelling.
+/// `7`, `2..100:1` or `2..:1`.
 impl fmt::Display for Progression {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { first, last, step } = *self;
@@ -85,6 +88,9 @@ impl Totals {
     /// One progression after another. Only the last may be open.
     pub fn new(progressions: Vec<Progression>) -> Result<Self> {
         let Some((_, earlier)) = progressions.split_last() else { refuse!("a range needs at least one n") };
+        if progressions.len() > MAX_PROGRESSIONS {
+            refuse!("a list may have at most {MAX_PROGRESSIONS} values of n or ranges");
+        }
         if earlier.iter().any(|progression| progression.last.is_none()) {
             refuse!("a range with no end must come last");
         }
@@ -100,6 +106,22 @@ impl Totals {
     pub fn largest(&self) -> u64 {
         let largest_of = |progression: &Progression| progression.last.unwrap_or(progression.first);
         self.0.iter().map(largest_of).max().expect("there is a progression")
+    }
+
+    /// The same for one shard, if it has any. Of an open range, only its first n is sure.
+    pub(super) fn largest_in(&self, game: &Game, shard: Shard) -> Result<Option<u64>> {
+        if !self.is_open() {
+            return Ok(self.deal(game, shard)?.into_iter().max());
+        }
+        // Each shard has one of the last so many n of a progression, and one of the first so many.
+        let turn = shard.count() as u64;
+        let mut largest = None;
+        for progression in &self.0 {
+            let skipped = if progression.last.is_some() { progression.len().saturating_sub(turn) } else { 0 };
+            let candidates = progression.iter().skip(skipped as usize).take(shard.count());
+            largest = largest.max(candidates.filter(|&n| self.is_dealt_in_turn(n, shard)).max());
+        }
+        Ok(largest)
     }
 
     /// Each n.
@@ -119,12 +141,15 @@ impl Totals {
         before
     }
 
+    /// An open range has no heaviest n, so its n are dealt round in turn.
+    fn is_dealt_in_turn(&self, n: u64, shard: Shard) -> bool {
+        self.first_place(n) as usize % shard.count() == shard.index()
+    }
+
     /// One shard, in the order asked. An n that is listed twice stays in one part, since its files have one name.
     pub(super) fn shard(&self, game: &Game, shard: Shard) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
         if self.is_open() {
-            // There is no heaviest n, so they are dealt round in turn.
-            let is_own = move |&n: &u64| self.first_place(n) as usize % shard.count() == shard.index();
-            return Ok(Box::new(self.iter().filter(is_own)));
+            return Ok(Box::new(self.iter().filter(move |&n| self.is_dealt_in_turn(n, shard))));
         }
         let own = self.deal(game, shard)?;
         Ok(Box::new(self.iter().filter(move |n| own.contains(n))))

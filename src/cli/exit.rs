@@ -72,7 +72,7 @@ fn status_of_run(error: &Error, signal: Option<u8>) -> u8 {
 }
 
 fn report_usage(error: &clap::Error) {
-    if error.use_stderr() && has_deceptive_argument() {
+    if error.use_stderr() && has_odd_argument() {
         for line in error.render().ansi().to_string().lines() {
             say(&explained(line));
         }
@@ -82,7 +82,11 @@ fn report_usage(error: &clap::Error) {
     }
 }
 
-/// Whether an argument has a character that cannot be seen, or looks like another. clap would echo it as it is.
-pub fn has_deceptive_argument() -> bool {
-    std::env::args_os().skip(1).any(|argument| argument.to_string_lossy().contains(is_deceptive))
+/// Whether an argument is long, or has a character that cannot be seen or looks like another. clap would echo it as it
+/// is.
+pub fn has_odd_argument() -> bool {
+    const LONG: usize = 80;
+    std::env::args_os()
+        .skip(1)
+        .any(|argument| argument.len() > LONG || argument.to_string_lossy().contains(is_deceptive))
 }

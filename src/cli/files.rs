@@ -18,6 +18,8 @@ pub struct Files {
     pub outputs: Vec<PathBuf>,
     /// Whether a picture or a table is asked for besides the records.
     pub has_more_than_records: bool,
+    /// The output that names a picture for each n. Its command checks those names.
+    picture_pattern: Option<PathBuf>,
     /// The real names of all files, and of the drafts of those that are written.
     taken: Vec<PathBuf>,
     /// The real name of the checkpoint's directory.
@@ -37,6 +39,9 @@ impl Files {
             }
         }
         for path in files.outputs.clone() {
+            if files.picture_pattern.as_ref() == Some(&path) {
+                continue;
+            }
             files.check_output(&path)?;
             let name = real_name(&path);
             files.taken.push(Partial::draft_name(&name));
@@ -52,6 +57,9 @@ impl Files {
             "output" | "plot" => {
                 self.has_more_than_records = true;
                 self.outputs.push(path.to_owned());
+                if name_for(path, 1) != path {
+                    self.picture_pattern = Some(path.to_owned());
+                }
             }
             // `solve` checks the name that each n gives it.
             "save" => self.has_more_than_records = true,

@@ -3,6 +3,7 @@
 use zeckon::{Cluster, Error, Shard};
 
 use super::exit::{DONE, ProgramError};
+use super::neighbours::Neighbours;
 
 /// What it means for a command that a launcher has started several of it.
 #[derive(Clone, Copy)]
@@ -11,14 +12,16 @@ pub enum Sharing {
     Trivial,
     /// One process does it all.
     Impossible,
-    /// The processes share the work, or should. If they do different shards, they are jobs of their own.
-    Work(Option<Shard>),
+    /// Each process has a shard, and is a job of its own.
+    Apart,
+    /// The processes share the work, or should.
+    Work,
 }
 
-/// A command, ready to run as one rank of a cluster.
-pub trait RankWork: FnOnce(Cluster) -> Result<(), ProgramError> {}
+/// A command, ready to run as one rank of a cluster, or in its place among the shards on this machine.
+pub trait RankWork: FnOnce(Cluster, Option<Shard>) -> Result<(), ProgramError> {}
 
-impl<F: FnOnce(Cluster) -> Result<(), ProgramError>> RankWork for F {}
+impl<F: FnOnce(Cluster, Option<Shard>) -> Result<(), ProgramError>> RankWork for F {}
 
 /// The number of ranks that a launcher has started, and the environment variable that tells it.
 struct Announcement {
@@ -54,60 +57,50 @@ fn number_in(variable: &str) -> Option<usize> {
 
 /// Runs `work`, and returns the exit status.
 pub fn launch(sharing: Sharing, work: impl RankWork) -> u8 {
-    let Some(announced) = Announcement::find() else { return run_alone(work) };
-    match sharing {
-        Sharing::Trivial => run_alone(work),
-        Sharing::Impossible => {
+    match (sharing, Announcement::find()) {
+        (Sharing::Apart, announced) => run_as_shard(announced, work),
+        (Sharing::Trivial, _) | (_, None) => run_alone(None, work),
+        (Sharing::Impossible, Some(announced)) => {
             announced.refuse("only solve and lengths can be shared", "run this without the launcher")
         }
-        Sharing::Work(shard) => run_as_rank(&announced, shard, work),
+        (Sharing::Work, Some(announced)) => run_as_rank(&announced, work),
     }
 }
 
-fn run_alone(work: impl RankWork) -> u8 {
-    match work(Cluster::alone()) {
+fn run_alone(machine_share: Option<Shard>, work: impl RankWork) -> u8 {
+    match work(Cluster::alone(), machine_share) {
         Ok(()) => DONE,
         Err(error) => error.report(),
     }
 }
 
-#[cfg(not(feature = "mpi"))]
-fn run_as_rank(announced: &Announcement, shard: Option<Shard>, work: impl RankWork) -> u8 {
-    if shard.is_some() {
-        return run_alone(work);
+/// It starts no MPI, which may not work under this launcher.
+fn run_as_shard(announced: Option<Announcement>, work: impl RankWork) -> u8 {
+    let neighbours = Neighbours::find();
+    match announced {
+        Some(announced) if neighbours.has_twin => {
+            announced.refuse("they have the same --shard", "give each its own, or add --mpi to have them share it")
+        }
+        _ => run_alone(neighbours.place, work),
     }
+}
+
+#[cfg(not(feature = "mpi"))]
+fn run_as_rank(announced: &Announcement, _: impl RankWork) -> u8 {
     let remedy = "install it with --features mpi, or give each a --shard of a range";
     announced.refuse("this zeckon was built without MPI", remedy)
 }
 
-/// What came of joining the other ranks.
 #[cfg(feature = "mpi")]
-enum Meeting<W> {
-    /// The work ran, or was refused, with this exit status.
-    Ended(u8),
-    /// Each rank has a job of its own. The work is handed back, to run once MPI has ended.
-    Parted(W),
-}
-
-#[cfg(feature = "mpi")]
-fn run_as_rank(announced: &Announcement, shard: Option<Shard>, work: impl RankWork) -> u8 {
-    let meeting = Cluster::join(|cluster| {
-        let shard_code = shard.map_or(0, |shard| (shard.count() as u64) << 32 | shard.index() as u64);
-        let shards_differ = !cluster.agree(shard_code);
-        if shards_differ || (shard.is_some() && cluster.ranks() == 1) {
-            return Meeting::Parted(work);
-        }
+fn run_as_rank(announced: &Announcement, work: impl RankWork) -> u8 {
+    let status = Cluster::join(|cluster| {
         if cluster.ranks() != announced.ranks {
             let cause = format!("MPI has joined {}", cluster.ranks());
-            return Meeting::Ended(announced.refuse(&cause, "use the launcher of the MPI that zeckon was built with"));
+            return announced.refuse(&cause, "use the launcher of the MPI that zeckon was built with");
         }
-        Meeting::Ended(run_together(&cluster, work))
+        run_together(&cluster, work)
     });
-    match meeting {
-        Ok(Meeting::Ended(status)) => status,
-        Ok(Meeting::Parted(work)) => run_alone(work),
-        Err(error) => ProgramError::from(error).report(),
-    }
+    status.unwrap_or_else(|error| ProgramError::from(error).report())
 }
 
 /// A rank that fails ends them all, since the others would wait for it for ever.
@@ -117,7 +110,7 @@ fn run_together(cluster: &Cluster, work: impl RankWork) -> u8 {
     const PAUSE: std::time::Duration = std::time::Duration::from_secs(2);
 
     abort_on_panic(cluster.clone());
-    let Err(error) = work(cluster.clone()) else { return DONE };
+    let Err(error) = work(cluster.clone(), None) else { return DONE };
     let leads = cluster.rank() == 0;
     // This comes to all ranks at the same point, so they can leave in good order.
     if matches!(error, ProgramError::Run { error: Error::Cancelled, .. }) {

@@ -2,7 +2,7 @@
 //!
 //! | Where | Its job |
 //! |---|---|
-//! | `program`, `launch`, `exit` | from the arguments to the exit status, alone or as one rank of a job |
+//! | `program`, `launch`, `neighbours`, `exit` | from the arguments to the exit status: alone, as a shard or as a rank |
 //! | `commands/` | a file or a folder for each command |
 //! | `args/`, `files`, `input`, `prompt` | the options that commands share, the files that they name, and what is typed |
 //! | `series` | a command over many n, and how it ends |
@@ -21,6 +21,7 @@ mod histogram;
 mod input;
 mod launch;
 mod lock;
+mod neighbours;
 mod output;
 mod picture_format;
 mod plane;

@@ -4,26 +4,28 @@ use std::sync::Arc;
 
 use clap::builder::Styles;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use zeckon::Cluster;
+use zeckon::{Cluster, Shard};
 
 use super::commands::CommandLine;
 use super::console::{Console, Verbosity};
 use super::context::Context;
-use super::exit::{ProgramError, has_deceptive_argument};
+use super::exit::{ProgramError, has_odd_argument};
 use super::files::Files;
 use super::launch::launch;
 
 /// Runs the program, and returns its exit status.
 pub fn main() -> u8 {
     match parse_arguments() {
-        Ok((command_line, matches)) => launch(command_line.sharing(), |cluster| run(&command_line, &matches, cluster)),
+        Ok((command_line, matches)) => launch(command_line.sharing(), |cluster, machine_share| {
+            run(&command_line, &matches, cluster, machine_share)
+        }),
         Err(error) => ProgramError::Usage(error).report(),
     }
 }
 
 fn parse_arguments() -> Result<(CommandLine, ArgMatches), clap::Error> {
     let mut definition = CommandLine::command();
-    if has_deceptive_argument() {
+    if has_odd_argument() {
         // Without styles, every escape in clap's message is the user's, and can be written out.
         definition = definition.styles(Styles::plain());
     }
@@ -32,7 +34,12 @@ fn parse_arguments() -> Result<(CommandLine, ArgMatches), clap::Error> {
 }
 
 /// Runs the command as one rank of `cluster`.
-fn run(command_line: &CommandLine, matches: &ArgMatches, cluster: Cluster) -> Result<(), ProgramError> {
+fn run(
+    command_line: &CommandLine,
+    matches: &ArgMatches,
+    cluster: Cluster,
+    machine_share: Option<Shard>,
+) -> Result<(), ProgramError> {
     let files = Files::check(matches, &cluster)?;
     let verbosity = if cluster.rank() > 0 {
         Verbosity::Silent
@@ -41,7 +48,7 @@ fn run(command_line: &CommandLine, matches: &ArgMatches, cluster: Cluster) -> Re
     } else {
         Verbosity::NotesAndProgress
     };
-    let context = Context { console: Arc::new(Console::new(verbosity)), cluster, files };
+    let context = Context { console: Arc::new(Console::new(verbosity)), cluster, machine_share, files };
     let outcome = command_line.run(&context);
     context.console.clear();
     outcome.map_err(|error| ProgramError::Run { error, signal: context.console.signals.received() })

@@ -1,4 +1,4 @@
-//! Ctrl-C, SIGTERM and SIGHUP.
+//! Ctrl-C, and the other signals that end a run or warn of its end.
 //!
 //! A signal asks the work to stop, which it does at its next look at the observer. Some work cannot look: a write to a
 //! pipe that nobody reads, a driver that compiles. So a watchdog ends the program if it has not ended by itself.
@@ -47,9 +47,11 @@ impl Signals {
             return;
         }
         let _ = flag::register(SIGINT, self.interrupted.clone());
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+        for signal in [SIGINT, SIGTERM].into_iter().chain(warnings()) {
             let _ = flag::register_usize(signal, self.number.clone(), signal as usize);
         }
+        #[cfg(windows)]
+        catch_closing_console();
     }
 
     /// The number of the signal that came, if one did.
@@ -130,17 +132,39 @@ pub fn survive_file_size_limit() {
     let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
-/// SIGHUP, unless it is ignored, as it is under `nohup`.
+/// A hang-up, and the signals by which schedulers warn of the end; but none that is ignored, as the first is under
+/// `nohup`.
 #[cfg(unix)]
-fn hang_up() -> Option<i32> {
-    // SAFETY: all zeros is a valid `sigaction`.
-    let mut current: libc::sigaction = unsafe { std::mem::zeroed() };
-    // SAFETY: with no new action the call only fills `current`, which is ours.
-    unsafe { libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut current) };
-    if current.sa_sigaction == libc::SIG_IGN { None } else { Some(libc::SIGHUP) }
+fn warnings() -> impl Iterator<Item = i32> {
+    [libc::SIGHUP, libc::SIGUSR1, libc::SIGUSR2, libc::SIGXCPU].into_iter().filter(|&signal| {
+        // SAFETY: all zeros is a valid `sigaction`.
+        let mut current: libc::sigaction = unsafe { std::mem::zeroed() };
+        // SAFETY: with no new action the call only fills `current`, which is ours.
+        unsafe { libc::sigaction(signal, std::ptr::null(), &raw mut current) };
+        current.sa_sigaction != libc::SIG_IGN
+    })
 }
 
 #[cfg(not(unix))]
-fn hang_up() -> Option<i32> {
-    None
+fn warnings() -> impl Iterator<Item = i32> {
+    std::iter::empty()
+}
+
+/// Makes Ctrl-Break, and the closing of the console, act as SIGTERM.
+#[cfg(windows)]
+fn catch_closing_console() {
+    use windows_sys::Win32::System::Console::{CTRL_C_EVENT, SetConsoleCtrlHandler};
+
+    extern "system" fn handle(event: u32) -> i32 {
+        if event == CTRL_C_EVENT {
+            return 0;
+        }
+        let _ = signal_hook::low_level::raise(SIGTERM);
+        // Windows calls this on a thread of its own, and ends the process as soon as it returns.
+        loop {
+            thread::park();
+        }
+    }
+    // SAFETY: the handler has the signature that Windows calls, and lives as long as the program.
+    unsafe { SetConsoleCtrlHandler(Some(handle), 1) };
 }

@@ -1,5 +1,7 @@
 //! What the processes of one job can ask of each other.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 /// The processes that share a job, its *ranks*, seen from one of them.
 ///
 /// Every rank must make the same requests in the same order. A *collective* method returns only when all ranks have
@@ -50,6 +52,14 @@ pub trait Peers: Send + Sync {
     /// Whether all ranks have the same `value`. Collective.
     fn agree(&self, value: u64) -> bool {
         self.gather(value).iter().all(|&other| other == value)
+    }
+
+    /// How many ranks on this machine have the same `value` as this one, itself among them. Collective.
+    fn neighbours_with(&self, value: &str) -> usize {
+        let mut hasher = DefaultHasher::new();
+        (self.machine(), value).hash(&mut hasher);
+        let own = hasher.finish();
+        self.gather(own).into_iter().filter(|&other| other == own).count()
     }
 
     /// Every rank's `value`, in the order of the ranks. Collective.

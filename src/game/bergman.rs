@@ -11,6 +11,7 @@
 //! takes a chip from there, and a search or a game that puts one there fails.
 
 use super::move_vector::MoveVector;
+use super::notation::counted_heaps;
 use super::phi::{self, EXPONENTS, GoldenNumber, LARGEST_N};
 use super::position::{Heap, Position};
 use crate::error::{Error, Result, refuse};
@@ -84,12 +85,7 @@ pub fn edge_reached() -> Error {
     ))
 }
 
-/// Reads `p-2 p0^3 p1`, the same with `+` or `∧` between the chips, or a bare number of chips on p0.
-pub fn parse(text: &str) -> Result<Position> {
-    let text = text.trim_start_matches('\u{feff}').trim();
-    if let Some(n) = whole_number(text) {
-        return if n == 0 { Err(Error::Request(format!("'{text}' has no chips; {EXAMPLE}"))) } else { start(n) };
-    }
+fn listed_heaps(text: &str) -> Result<Vec<Heap>> {
     let mut heaps = Vec::new();
     for word in text.split([' ', '\t', '\u{a0}', '+', '∧']).filter(|word| !word.is_empty()) {
         let (name, count) = word.split_once('^').unwrap_or((word, "1"));
@@ -99,6 +95,13 @@ pub fn parse(text: &str) -> Result<Position> {
         };
         heaps.push(Heap { term, count });
     }
+    Ok(heaps)
+}
+
+/// Reads `p-2 p0^3 p1`, the same with `+` or `∧` between the chips, or the counts from the bottom of the window up.
+pub fn parse(text: &str) -> Result<Position> {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let heaps = counted_heaps(text, &terms(LARGEST_N)?).unwrap_or_else(|| listed_heaps(text))?;
     let position = Position::of_list(&heaps).sorted();
     if !(1..=MOST_CHIPS).contains(&position.heaps().map(|heap| heap.count).sum()) {
         refuse!("'{text}' must have from 1 to {MOST_CHIPS} chips; {EXAMPLE}");
@@ -141,7 +144,8 @@ mod tests {
         for text in ["p-2 p0^2 p1", "p0+P1+p0+p−2", "phi1 ∧ φ_{-2} ∧ p_0^2"] {
             assert_eq!(parse(text).unwrap().to_string(), "p-2 p0^2 p1");
         }
-        for (text, cause) in [("p1", "whole number"), ("1 2", "exponents"), ("p-53", "p-52 to p14"), ("0", "no chips")]
+        for (text, cause) in
+            [("p1", "whole number"), ("1 2", "exponents"), ("p-53", "p-52 to p14"), ("p0^0", "from 1 to")]
         {
             assert!(parse(text).is_err_and(|error| error.to_string().contains(cause)), "{text}");
         }

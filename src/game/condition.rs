@@ -46,7 +46,8 @@ const SIGNS: [(&str, Relation); 10] = [
 /// A test of a position: two of `s1`, `s2`, ..., `layer`, `pieces` and a number, with `=`, `!=`, `<`, `<=`, `>` or `>=`
 /// between them.
 ///
-/// The left one may be taken modulo a number, as in `s2%3=0`. And `s4..` stands for each of s4, s5 and so on.
+/// The left one may be taken modulo a number, as in `s2%3=0`. And `s4..` stands for s4 and each later count
+/// of the game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Condition {
     pub(super) left: Quantity,
@@ -105,11 +106,12 @@ impl Condition {
         })
     }
 
-    /// The same without `..`, in a game of so many `terms`.
+    /// The same without `..`, in a game of so many `terms`. Its first count is tested even if it is out of play.
     pub(super) fn written_out(&self, terms: usize) -> Vec<Self> {
         match self.left {
             Quantity::Count(first) if self.runs_on => {
-                (first..terms).map(|term| Self { left: Quantity::Count(term), runs_on: false, ..*self }).collect()
+                let last = first.max(terms - 1);
+                (first..=last).map(|term| Self { left: Quantity::Count(term), runs_on: false, ..*self }).collect()
             }
             _ => vec![self.clone()],
         }

@@ -26,7 +26,7 @@ pub enum Counted {
     /// All of them.
     #[default]
     Moves,
-    /// Those that give more than one piece.
+    /// Those that give more than one piece. Value that a move loses counts as a piece.
     Splits,
     /// All others.
     Combines,
@@ -143,7 +143,10 @@ pub(super) fn gives_change(played: &MoveVector, rules: &Rules, standard: &Rules)
         let takes_no_more = origin.needs().all(|need| need.term < take.len());
         origin.take.starts_with(take) && takes_no_more && origin.give.starts_with(give)
     };
-    let mut kinds = standard.moves.iter().filter(is_its_origin).map(MoveVector::is_split);
+    let is_split = |origin: &MoveVector| {
+        if standard.has_labels() { origin.is_split() } else { origin.is_split_on(&standard.terms) }
+    };
+    let mut kinds = standard.moves.iter().filter(is_its_origin).map(is_split);
     let kind = kinds.next().expect("a variant makes no new moves");
     kinds.all(|other| other == kind).then_some(kind)
 }

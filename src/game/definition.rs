@@ -155,9 +155,14 @@ impl Game {
     }
 
     /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
-    /// that many ones, and `{}` is the empty board. In the Bergman game it reads such as `p-2 p0^3 p1`. In the ordered
+    /// the usual [start](Game::start) of that n, and `{}` is the empty board. In the Bergman game it reads such as `p-2 p0^3 p1`. In the ordered
     /// game the pieces stand as they are written.
     pub fn position(&self, text: &str) -> Result<Position> {
+        match notation::bare_total(text) {
+            Some(n @ 1..=MAX_TOTAL) => return self.start(n),
+            Some(_) => refuse!("n must be from 1 to {MAX_TOTAL}, not '{text}'"),
+            None => {}
+        }
         if self.family == Family::Bergman {
             return bergman::parse(text);
         }
@@ -186,13 +191,20 @@ impl Game {
         self.family.terms(n)
     }
 
-    /// Whether it is a (c,k) game or a rule file of version 1.
-    pub(crate) fn has_first_version(&self) -> bool {
+    /// What [`FromStr`] reads, or the name in the rule file. Tables and checkpoints hold this.
+    pub(crate) fn name(&self) -> String {
         match &self.family {
-            Family::Nacci(_) => true,
-            Family::File(file) => file.version == 1,
-            Family::Recurrence(_) | Family::Named(_) | Family::Bergman => false,
+            Family::Nacci(Nacci { c, k }) => format!("{c},{k}"),
+            Family::Recurrence(recurrence) => format!("recurrence:{recurrence}"),
+            Family::File(file) => file.name.clone(),
+            Family::Named(file) => file.name.clone(),
+            Family::Bergman => "bergman".into(),
         }
+    }
+
+    /// Whether it is a rule file with a move that is a split only because it loses value.
+    pub(crate) fn has_lossy_split(&self) -> bool {
+        matches!(&self.family, Family::File(file) if file.has_lossy_split())
     }
 
     /// Whether its terms and moves up to `n` are those of a (c,k) game.
@@ -235,16 +247,17 @@ impl Rules {
     }
 }
 
-/// What [`FromStr`] reads, or the name in the rule file.
+/// What [`FromStr`] reads, or the name in the rule file. If that name could pass for a built-in game's in a record,
+/// `rules:` comes before it.
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.family {
-            Family::Nacci(Nacci { c, k }) => write!(f, "{c},{k}"),
-            Family::Recurrence(recurrence) => write!(f, "recurrence:{recurrence}"),
-            Family::File(file) => f.write_str(&file.name),
-            Family::Named(file) => f.write_str(&file.name),
-            Family::Bergman => f.write_str("bergman"),
+        let name = self.name();
+        // Records call these two games by their c and k.
+        let is_never_shown = ["fibonacci", "tribonacci"].contains(&name.trim().to_lowercase().as_str());
+        if self.rule_text().is_some() && !is_never_shown && name.parse::<Self>().is_ok() {
+            f.write_str("rules:")?;
         }
+        f.write_str(&name)
     }
 }
 

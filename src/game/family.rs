@@ -97,15 +97,13 @@ impl Family {
         };
         match self {
             Self::Nacci(nacci) => Ok(of_nacci(*nacci)),
-            Self::Recurrence(recurrence) => examine(distinct(recurrence.moves(terms, n)), terms, n, Weighing::Best),
-            Self::Named(file) => examine(file.moves(terms, n), terms, n, Weighing::Best),
+            Self::Recurrence(recurrence) => examine(distinct(recurrence.moves(terms, n)), terms, n),
+            Self::Named(file) => examine(file.moves(terms, n), terms, n),
             Self::File(file) => {
                 if let Some(nacci) = self.as_nacci(terms, n) {
                     return Ok(of_nacci(nacci));
                 }
-                // The layers of a file of version 1 are numbered by the search's weights, whatever its moves are.
-                let weighing = if file.version == 1 { Weighing::BySearch } else { Weighing::Best };
-                let mut found = examine(file.moves(terms, n), terms, n, weighing)?;
+                let mut found = examine(file.moves(terms, n), terms, n)?;
                 // A complete game is refused if it is too large to count, but one with sparse terms can be searched.
                 if n > MAX_COUNTED {
                     found.doubt.get_or_insert(Doubt::BeyondFormulas);
@@ -136,22 +134,15 @@ fn distinct(moves: impl Iterator<Item = MoveVector>) -> Vec<MoveVector> {
     kept
 }
 
-#[derive(Clone, Copy)]
-enum Weighing {
-    /// Term by term if the game is complete, which is what lets its layers be counted.
-    Best,
-    BySearch,
-}
-
 /// Finds the weights of any `moves`, and whether they make a complete game.
-fn examine(moves: Vec<MoveVector>, terms: &[u64], n: u64, weighing: Weighing) -> Result<FamilyMoves> {
+fn examine(moves: Vec<MoveVector>, terms: &[u64], n: u64) -> Result<FamilyMoves> {
     if moves.len() > MAX_MOVES {
         refuse!("these rules have more than {MAX_MOVES} moves at n = {n}, which is the limit; ask for a smaller n");
     }
     let doubt = doubt_about(&moves, terms, n);
-    let weights = match (weighing, doubt) {
-        (Weighing::Best, None) => monovariant::of_complete_game(&moves, terms.len())?,
-        _ => monovariant::search(&moves, terms.len())?,
+    let weights = match doubt {
+        None => monovariant::of_complete_game(&moves, terms.len())?,
+        Some(_) => monovariant::search(&moves, terms.len())?,
     };
     Ok(FamilyMoves { moves, weights, doubt })
 }

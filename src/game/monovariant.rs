@@ -54,8 +54,9 @@ pub fn of_carries(moves: &[MoveVector], term_count: usize) -> Vec<i64> {
 }
 
 /// For any complete game, in the same way: S1 weighs 0, and each later term as much as the moves that make it allow.
+/// That is what lets its layers be counted. Only where such weights grow too large are others sought.
 pub fn of_complete_game(moves: &[MoveVector], term_count: usize) -> Result<Vec<i64>> {
-    term_by_term(moves, term_count).ok_or_else(no_monovariant)
+    term_by_term(moves, term_count).map_or_else(|| search(moves, term_count), Ok)
 }
 
 /// Cuts `weights` to the first `kept` terms, such that `moves` still drop when the pieces above those vanish.

@@ -145,7 +145,7 @@ impl MovePattern {
         self.take.iter().chain(&self.give).map(|summand| summand.subscript)
     }
 
-    pub fn has_count_in_i(&self) -> bool {
+    fn has_count_in_i(&self) -> bool {
         self.take.iter().chain(&self.give).any(|summand| summand.count.per_i != 0)
     }
 

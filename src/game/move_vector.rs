@@ -74,6 +74,12 @@ impl MoveVector {
         self.give.iter().sum::<u32>() > 1
     }
 
+    /// The same, where value that it loses on these whole `terms` counts as a piece, since a black hole has taken one.
+    pub fn is_split_on(&self, terms: &[u64]) -> bool {
+        let loses_value = value(terms, &self.give) < value(terms, &self.take);
+        self.give.iter().sum::<u32>() + u32::from(loses_value) > 1
+    }
+
     /// The counts after this move, if it finds its pieces.
     pub fn play(&self, counts: &[u32]) -> Option<Vec<u32>> {
         if !self.finds_pieces(counts) {

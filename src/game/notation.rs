@@ -1,7 +1,7 @@
 //! Reading a position in the ways that papers and programs write one.
 //!
 //! A position is a list of pieces (`1^3 2`, `1+1+1+2`, `F_1^3 F_2`), a list of counts after `counts:`, or a bare
-//! number of ones. A misread position gives a wrong answer that looks right. So text that people mean in two ways, such
+//! number, which stands for the usual start of that n. A misread position gives a wrong answer that looks right. So text that people mean in two ways, such
 //! as `[1,2]` or `5*2`, is refused with the way to write each.
 
 use super::position::{Heap, MAX_TOTAL, Position, listed};
@@ -14,17 +14,32 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const EMPTY_BOARDS: [&str; 4] = ["{}", "∅", "\\emptyset", "\\varnothing"];
 
-/// The position that `text` names, in a game of these `terms`, with its pieces in the order of the text.
+/// The n of `text`, if that is a bare number.
+pub fn bare_total(text: &str) -> Option<u64> {
+    whole_number(&untypeset(text.trim_start_matches(BYTE_ORDER_MARK)))
+}
+
+/// The position that `text` lists, in a game of these `terms`, with its pieces in the order of the text.
 pub fn parse(text: &str, terms: &[u64]) -> Result<Position> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK).trim();
     if text.contains(LINE_ENDS) {
         refuse!("'{text}' could be one position or one on each line; put one position on one line");
     }
     let reader = PositionReader { text, terms };
-    match text.split_once(':') {
-        Some((label, list)) if label.trim().eq_ignore_ascii_case("counts") => reader.of_counts(list),
-        _ => reader.of_pieces(&untypeset(text)),
+    match list_of_counts(text) {
+        Some(list) => reader.of_counts(list),
+        None => reader.of_pieces(&untypeset(text)),
     }
+}
+
+/// The pieces of `text`, in a game of these `terms`, if it is a list of counts.
+pub fn counted_heaps(text: &str, terms: &[u64]) -> Option<Result<Vec<Heap>>> {
+    list_of_counts(text).map(|list| PositionReader { text, terms }.counted_heaps(list))
+}
+
+fn list_of_counts(text: &str) -> Option<&str> {
+    let (label, list) = text.split_once(':')?;
+    label.trim().eq_ignore_ascii_case("counts").then_some(list)
 }
 
 struct PositionReader<'a> {
@@ -38,21 +53,21 @@ impl PositionReader<'_> {
         if EMPTY_BOARDS.contains(&plain.replace(' ', "").as_str()) {
             return self.of_heaps(&[]);
         }
-        let heaps = if whole_number(plain).is_some() {
-            vec![Heap { term: 1, count: self.number(plain)? }]
-        } else {
-            let words = words(plain);
-            self.check_one_reading(plain, &words)?;
-            self.heaps(&words)?
-        };
+        let words = words(plain);
+        self.check_one_reading(plain, &words)?;
+        let heaps = self.heaps(&words)?;
         if heaps.iter().all(|heap| heap.count == 0) {
             refuse!("'{}' has no pieces; {EXAMPLE}", self.text);
         }
         self.of_heaps(&heaps)
     }
 
-    /// `list` is `4,0,3`, `(4, 0, 3)` or `4 0 3`.
     fn of_counts(&self, list: &str) -> Result<Position> {
+        self.of_heaps(&self.counted_heaps(list)?)
+    }
+
+    /// `list` is `4,0,3`, `(4, 0, 3)` or `4 0 3`.
+    fn counted_heaps(&self, list: &str) -> Result<Vec<Heap>> {
         let text = self.text;
         let list = list.trim().trim_matches(BRACKETS).trim().trim_end_matches(',');
         let words: Vec<&str> =
@@ -64,8 +79,7 @@ impl PositionReader<'_> {
         if counts.iter().skip(self.terms.len()).any(|&count| count > 0) {
             refuse!("'{text}' has too many counts; the terms of this game are {}", listed(self.terms));
         }
-        let heaps: Vec<Heap> = self.terms.iter().zip(counts).map(|(&term, count)| Heap { term, count }).collect();
-        self.of_heaps(&heaps)
+        Ok(self.terms.iter().zip(counts).map(|(&term, count)| Heap { term, count }).collect())
     }
 
     /// The `heaps` may come in any order, and a term more than once.
@@ -128,7 +142,7 @@ impl PositionReader<'_> {
         self.of_heaps(&heaps).ok()?;
         match words {
             [] => None,
-            // A lone number would be that many ones.
+            // A lone number would be an n.
             [lone] if is_digits(lone) => Some(format!("'{lone}^1' for pieces")),
             _ => Some(format!("'{}' for pieces", words.join("+"))),
         }
@@ -221,7 +235,7 @@ mod tests {
         ] {
             assert_eq!(read(text).as_deref(), Ok("1^3 2"), "{text}");
         }
-        assert_eq!(read("1e2").as_deref(), Ok("1^100"));
+        assert_eq!(["1e2", "$30$", "8^1"].map(bare_total), [Some(100), Some(30), None]);
         for text in ["{}", "\\{ \\}", "counts:0,0"] {
             assert_eq!(read(text).as_deref(), Ok("{}"));
         }
@@ -254,7 +268,7 @@ mod tests {
             ("F_0", "term number 0"),
             ("counts:1,,X", "'counts:1,,X' is not a position"),
             ("1.000", "not a position"),
-            ("0", "no pieces"),
+            ("1^0", "no pieces"),
         ] {
             assert!(read(text).is_err_and(|message| message.contains(cause)), "{text}: {:?}", read(text));
         }

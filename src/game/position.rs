@@ -167,7 +167,7 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // A lone piece keeps its exponent, since a bare integer means that many ones.
+        // A lone piece keeps its exponent, since a bare integer means the usual start of that n.
         let form = if self.pieces.len() == 1 { Heap::with_exponent } else { Heap::plain };
         f.pad(&joined(self.heaps().map(form), " ", "{}"))
     }

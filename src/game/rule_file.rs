@@ -24,15 +24,13 @@ const MAX_TERMS: usize = 64;
 const MAX_PATTERNS: usize = 128;
 /// Cycles are sought among this many moves on the smallest terms; each n checks its own monovariant again.
 const CYCLE_MOVES: usize = 256;
-/// The second has carries, last resorts, and counts that depend on i.
+/// A file means the same whichever version it states, or if it states none.
 const LATEST_VERSION: i64 = 2;
 
 #[derive(Debug)]
 pub struct RuleFile {
     pub text: String,
     pub name: String,
-    /// The one that it states, or else the least that has all that it uses.
-    pub version: i64,
     terms: Vec<u64>,
     /// The recurrence goes on beyond `terms`, to this term.
     next_term: Option<u64>,
@@ -79,10 +77,9 @@ impl RuleFile {
             next_term = extend(&mut terms, recurrence.get_ref()).map_err(|cause| text.fault_in(recurrence, &cause))?;
         }
         let written = text.moves(&keys, &terms)?;
-        let version = text.version(&keys, &written)?;
         check_for_cycle(&written, &terms)?;
         let moves = written.into_iter().map(|written| written.vector).collect();
-        Ok(Self { text: text.0, name, version, terms, next_term, moves })
+        Ok(Self { text: text.0, name, terms, next_term, moves })
     }
 
     /// The terms, as far as any position can reach.
@@ -107,6 +104,10 @@ impl RuleFile {
         self.terms.iter().copied().take_while(|&term| term <= n).collect()
     }
 
+    pub fn has_lossy_split(&self) -> bool {
+        self.moves.iter().any(|played| played.is_split_on(&self.terms) != played.is_split())
+    }
+
     /// The distinct moves that a total of `n` can pay for, on its `terms`.
     pub fn moves(&self, terms: &[u64], n: u64) -> Vec<MoveVector> {
         let affordable = self.moves.iter().filter(|played| value(&self.terms, &played.take) <= u128::from(n));
@@ -117,8 +118,10 @@ impl RuleFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RuleKeys {
-    version: Option<Spanned<i64>>,
-    name: Option<String>,
+    /// It has been checked already.
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    name: Option<Spanned<String>>,
     terms: Spanned<Vec<i64>>,
     recurrence: Option<Spanned<Vec<i64>>>,
     /// Whether a move may give less than it takes.
@@ -138,7 +141,6 @@ struct VersionKey {
 struct WrittenMove {
     vector: MoveVector,
     line: usize,
-    has_count_in_i: bool,
 }
 
 /// The text of a rule file, with plain line ends. Its errors name the line at fault.
@@ -190,25 +192,13 @@ impl RuleText {
         Ok(())
     }
 
-    fn version(&self, keys: &RuleKeys, written: &[WrittenMove]) -> Result<i64> {
-        let has_new_move = written.iter().any(|written| written.has_count_in_i || written.vector.is_last_resort);
-        let needed = if keys.carries.is_some() || has_new_move { 2 } else { 1 };
-        match &keys.version {
-            Some(stated) if *stated.get_ref() < needed => {
-                Err(self.fault_in(stated, "carries, last resorts and counts that use i need 'version = 2'"))
-            }
-            Some(stated) => Ok(*stated.get_ref()),
-            None => Ok(needed),
-        }
-    }
-
     fn name(&self, keys: &RuleKeys) -> Result<String> {
-        let name = keys.name.as_deref().unwrap_or("unnamed");
+        let Some(given) = &keys.name else { return Ok("unnamed".into()) };
+        let name = given.get_ref();
         if !(1..=MAX_NAME_BYTES).contains(&name.len()) || name.contains(char::is_control) {
-            let offset = self.0.find("name").unwrap_or(0);
-            return Err(self.fault_at(offset, &format!("the name must be one line of 1 to {MAX_NAME_BYTES} bytes")));
+            return Err(self.fault_in(given, &format!("the name must be one line of 1 to {MAX_NAME_BYTES} bytes")));
         }
-        Ok(name.to_owned())
+        Ok(name.clone())
     }
 
     /// The carries and every instance of every pattern, in the order of the largest term that each takes or gives.
@@ -227,12 +217,12 @@ impl RuleText {
             let pattern = MovePattern::parse(written.get_ref()).map_err(fault)?;
             for vector in pattern.instances(terms.len()).map_err(fault)? {
                 keys.check_value(&vector, terms).map_err(fault)?;
-                moves.push(WrittenMove { vector, line, has_count_in_i: pattern.has_count_in_i() });
+                moves.push(WrittenMove { vector, line });
             }
         }
         if let Some(key) = carries_key {
             let line = self.line(key.span().start);
-            moves.extend(carries(terms, MAX_TOTAL).map(|vector| WrittenMove { vector, line, has_count_in_i: false }));
+            moves.extend(carries(terms, MAX_TOTAL).map(|vector| WrittenMove { vector, line }));
         }
         moves.sort_by_key(|written| written.vector.top_term());
         Ok(moves)

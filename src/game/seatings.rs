@@ -17,6 +17,7 @@ impl Seating {
                 Some((word, shape)) if word.trim().eq_ignore_ascii_case("all") => add_all(shape, &mut seatings)?,
                 _ => seatings.push(part.parse()?),
             }
+            check_number(&seatings)?;
         }
         Ok(seatings)
     }
@@ -31,6 +32,7 @@ impl Seating {
             for count in counts {
                 seatings.push(Self::players(count as usize)?);
             }
+            check_number(&seatings)?;
         }
         Ok(seatings)
     }
@@ -48,9 +50,14 @@ fn add_all(shape: &str, seatings: &mut Vec<Seating>) -> Result<()> {
     };
     for seats in seat_counts {
         seatings.extend(Seating::all(seats as usize, teams)?.take(MOST_SEATINGS + 1));
-        if seatings.len() > MOST_SEATINGS {
-            refuse!("`teams` names more than {MOST_SEATINGS} seatings; ask for fewer seats or teams");
-        }
+        check_number(seatings)?;
+    }
+    Ok(())
+}
+
+fn check_number(seatings: &[Seating]) -> Result<()> {
+    if seatings.len() > MOST_SEATINGS {
+        refuse!("these are more than {MOST_SEATINGS} seatings, which is the limit; ask for fewer");
     }
     Ok(())
 }

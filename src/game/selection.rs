@@ -8,6 +8,9 @@ use super::phi;
 use super::rules::Rules;
 use crate::error::{Error, Result, refuse};
 
+/// Each condition is tested at every step of a walk.
+const MOST_CONDITIONS: usize = 100;
+
 /// A kind of position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -32,7 +35,7 @@ pub struct Slice {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Selection {
-    /// All must hold. The count of a term that is out of play is 0.
+    /// All must hold, and there may be 100. The count of a term that is out of play is 0.
     pub conditions: Vec<Condition>,
     /// Keep one kind alone.
     pub only: Option<PositionKind>,
@@ -43,6 +46,9 @@ pub struct Selection {
     pub grundy: bool,
     /// Also find [`Entry::moves_to_end`](crate::Entry::moves_to_end), which takes the graph engine.
     pub depth: bool,
+    /// The counts that a condition such as `s4..=0` runs over, if they are more than the game has: in a list over
+    /// several n, those of the largest.
+    pub listed_counts: usize,
 }
 
 impl Slice {
@@ -82,15 +88,18 @@ impl fmt::Display for Slice {
 }
 
 impl Selection {
-    /// Refuses a selection that names a count beyond those of these `terms`, which is most likely a slip. A search
-    /// does not, since one selection may serve many n.
+    /// Refuses a selection that a search of a game with these `terms` would.
     pub fn check_terms(&self, terms: &[u64]) -> Result<()> {
+        self.written_out(terms).map(drop)
+    }
+
+    /// A note on a count that it names beyond those of these `terms`, which may be a slip.
+    pub(crate) fn remark(&self, terms: &[u64]) -> Option<String> {
+        let counts = self.listed_counts.max(terms.len());
         let named = self.conditions.iter().flat_map(Condition::named_terms);
         let axes = self.slice.iter().flat_map(|slice| [slice.across, slice.up]);
-        if let Some(term) = named.chain(axes).find(|&term| term >= terms.len()) {
-            refuse!("there is no {}: this game has the counts s1 to s{}", Quantity::Count(term), terms.len());
-        }
-        self.written_out(terms).map(drop)
+        let lacking = named.chain(axes).find(|&term| term >= counts)?;
+        Some(format!("{} is always 0, since this game has only the counts s1 to s{counts}", Quantity::Count(lacking)))
     }
 
     pub(crate) fn wants_values(&self) -> bool {
@@ -111,7 +120,11 @@ impl Selection {
 
     /// Its conditions, with those that keep the other counts of a slice at 0.
     fn written_out(&self, terms: &[u64]) -> Result<Vec<Condition>> {
-        let mut conditions: Vec<_> = self.conditions.iter().flat_map(|given| given.written_out(terms.len())).collect();
+        if self.conditions.len() > MOST_CONDITIONS {
+            refuse!("`where` may have at most {MOST_CONDITIONS} conditions, not {}", self.conditions.len());
+        }
+        let counts = self.listed_counts.max(terms.len());
+        let mut conditions: Vec<_> = self.conditions.iter().flat_map(|given| given.written_out(counts)).collect();
         let Some(slice) = self.slice else { return Ok(conditions) };
         if terms.iter().any(|&term| phi::exponent(term).is_some()) {
             refuse!("the Bergman game has no planes, since its smallest term cannot take what the others leave of n");

@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::game::{CountedMoves, Rules};
 use crate::gpu::Gpu;
 use crate::layers::Stream;
-use crate::run::Run;
+use crate::run::{Run, return_freed_memory};
 use crate::store::Checkpoint;
 
 /// How far the means of the survey and of a pass of floats may differ, relatively. Their errors are far smaller.
@@ -77,6 +77,7 @@ impl<'a> LengthsJob<'a> {
     }
 
     fn count_all(&self, game: WeighedGame, survey: Survey, run: &Run) -> Result<Lengths> {
+        return_freed_memory();
         let games = total::count_games(game, Stream::new(self.rules, self.gpu)?, run)?;
         if !Weight::of_count(&games).is_about(survey.summary.weight) {
             return Err(Error::Mismatch("internal check failed: the count of games disagrees with the moments".into()));

@@ -24,7 +24,7 @@ use crate::gpu::{Gpu, testing};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::{Observer, Run};
-use crate::store::Checkpoint;
+use crate::store::{Checkpoint, CheckpointUse};
 use crate::testing::{CountedPick, any_counted, any_game, any_stretch, complete_request, seeded, size_up_to};
 
 fn any_grain() -> impl Strategy<Value = LengthsGrain> {
@@ -312,7 +312,14 @@ fn rounds_that_were_stopped_resume_with_other_memory() {
     let (subject, memory) = game_of_six_rounds();
     let directory = tempfile::tempdir().unwrap();
     let seldom = Some(Duration::from_secs(3600));
-    let checkpoint = Checkpoint::open(directory.path(), &"job".into(), &[], None, seldom).unwrap();
+    let checkpoint = Checkpoint::open(
+        directory.path(),
+        &"job".into(),
+        Ok,
+        CheckpointUse { every: seldom, ..Default::default() },
+        &(),
+    )
+    .unwrap();
     let job = LengthsJob { checkpoint: Some(&checkpoint), ..subject.job(Measure::Games, Method::Exact) };
 
     let impatient = StageWatcher { stop_in: Some("primes 3 to 3"), ..StageWatcher::default() };
@@ -329,7 +336,14 @@ fn rounds_that_were_stopped_resume_with_other_memory() {
 fn wrong_residues_fail_the_last_check_and_leave_the_checkpoint() {
     let (subject, memory) = game_of_six_rounds();
     let directory = tempfile::tempdir().unwrap();
-    let checkpoint = Checkpoint::open(directory.path(), &"job".into(), &[], None, Some(Duration::ZERO)).unwrap();
+    let checkpoint = Checkpoint::open(
+        directory.path(),
+        &"job".into(),
+        Ok,
+        CheckpointUse { every: Some(Duration::ZERO), ..Default::default() },
+        &(),
+    )
+    .unwrap();
     let job = LengthsJob { checkpoint: Some(&checkpoint), ..subject.job(Measure::Games, Method::Exact) };
     let right = find(&job, &Run::new(&(), memory)).unwrap();
     let saved: serde_json::Value = checkpoint.load("game.exact").unwrap().unwrap();

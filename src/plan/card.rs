@@ -1,6 +1,5 @@
 //! The GPU of a solver: which adapter it is, how much of it this rank may take, and the open device.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -10,13 +9,16 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, missing_driver, visible_cards};
 use crate::run::Observer;
+use crate::store::Shard;
 
 pub struct Card {
     device: Device,
-    /// This rank's number on its machine. Ranks take the cards that they see in turn.
+    /// This process's number on its machine. Processes take the cards that they see in turn.
     turn: usize,
+    /// The processes on this machine that are no ranks of one job, and so cannot be asked which card they take.
+    processes: usize,
     /// The ranks that take the same card, this one among them.
-    pub sharers: u64,
+    ranks_on_card: u64,
     adapters: OnceLock<Vec<Adapter>>,
     opened: OnceLock<Opened>,
     /// Whether `Auto` has learnt to do without it.
@@ -33,12 +35,12 @@ struct Opened {
 
 impl Card {
     /// All `peers` must call this together. A process on its own loads no driver yet.
-    pub fn new(device: Device, peers: &dyn Peers) -> Self {
-        let turn = peers.local_rank();
+    pub fn new(device: Device, machine_share: Option<Shard>, peers: &dyn Peers) -> Self {
         let mut card = Self {
             device,
-            turn,
-            sharers: 1,
+            turn: machine_share.map_or(peers.local_rank(), Shard::index),
+            processes: machine_share.map_or(1, Shard::count),
+            ranks_on_card: 1,
             adapters: OnceLock::new(),
             opened: OnceLock::new(),
             is_given_up: AtomicBool::new(false),
@@ -48,7 +50,7 @@ impl Card {
         if peers.ranks() > 1 {
             let is_wanted = device != Device::Cpu && (device != Device::Auto || host::may_have_gpu());
             let adapter = if is_wanted { card.adapter().ok() } else { None };
-            card.sharers = sharers(adapter.map(|adapter| &adapter.info), peers);
+            card.ranks_on_card = ranks_on(adapter.map(|adapter| &adapter.info), peers);
         }
         card
     }
@@ -95,18 +97,28 @@ impl Card {
         self.adapters.get_or_init(adapters)
     }
 
-    /// The adapter that the options name; under `Auto`, a hardware one.
-    pub fn adapter(&self) -> Result<&Adapter> {
+    /// The adapters that the options allow; under `Auto`, the hardware ones.
+    fn fitting(&self) -> Vec<&AdapterInfo> {
         let all = self.adapters().iter().map(|adapter| &adapter.info);
-        let fitting: Vec<&AdapterInfo> = match self.device {
+        match self.device {
             Device::Adapter(index) => all.filter(|info| info.index == index).collect(),
             Device::Software => all.filter(|info| info.software).collect(),
             _ => visible_cards(self.adapters()),
-        };
-        if !fitting.is_empty() {
-            return Ok(&self.adapters()[fitting[self.turn % fitting.len()].index]);
         }
-        Err(self.missing())
+    }
+
+    /// The adapter whose turn it is.
+    pub fn adapter(&self) -> Result<&Adapter> {
+        let fitting = self.fitting();
+        if fitting.is_empty() {
+            return Err(self.missing());
+        }
+        Ok(&self.adapters()[fitting[self.turn % fitting.len()].index])
+    }
+
+    /// The most processes that take that adapter, this one among them.
+    pub fn sharers(&self) -> u64 {
+        self.ranks_on_card * self.processes.div_ceil(self.fitting().len().max(1)) as u64
     }
 
     /// The error that says why there is no such adapter, and what there is instead.
@@ -149,17 +161,9 @@ impl Card {
 }
 
 /// How many ranks take the same card as this one. Under a scheduler each may see only its own, as adapter 0.
-fn sharers(own: Option<&AdapterInfo>, peers: &dyn Peers) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    peers.machine().hash(&mut hasher);
-    match own {
-        Some(AdapterInfo { bus_address: Some(name), .. } | AdapterInfo { uuid: Some(name), .. }) => {
-            name.hash(&mut hasher)
-        }
-        _ => own.map(|info| info.index).hash(&mut hasher),
-    }
-    let identity = hasher.finish();
-    peers.gather(identity).into_iter().filter(|&other| other == identity).count() as u64
+fn ranks_on(own: Option<&AdapterInfo>, peers: &dyn Peers) -> u64 {
+    let name = |info: &AdapterInfo| info.bus_address.clone().or(info.uuid.clone()).unwrap_or(info.index.to_string());
+    peers.neighbours_with(&own.map(name).unwrap_or_default()) as u64
 }
 
 /// The bytes of a card that jobs may take, if it tells. The rest is for the driver and for staging.
@@ -187,7 +191,7 @@ mod tests {
     #[test]
     fn ranks_share_a_card_only_if_it_is_the_same_one() {
         let taken = [0, 1, 1, 2].map(|number| AdapterInfo { index: 0, ..mock_card(number) });
-        assert_eq!(together(4, |peers| sharers(Some(&taken[peers.rank()]), peers)), [1, 2, 2, 1]);
+        assert_eq!(together(4, |peers| ranks_on(Some(&taken[peers.rank()]), peers)), [1, 2, 2, 1]);
     }
 
     #[test]

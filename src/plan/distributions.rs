@@ -11,8 +11,12 @@ use crate::error::{Error, Result, refuse};
 use crate::game::Stretch;
 use crate::lengths::{self, Forecast, Lengths, LengthsJob, Measure, Method};
 use crate::reference::Reference;
-use crate::run::Run;
+use crate::run::{Run, return_freed_memory};
 use crate::simulate::{Lineup, Sampling, Strategy, sample_lengths};
+
+/// A forecast allows for the gaps that the allocator leaves among the layers. A job that has none keeps this share of
+/// its memory free for them. They were measured at up to 14% of its data.
+const SHARE_OF_GAPS: f64 = 0.2;
 
 pub fn check_method(measure: Measure, method: Method) -> Result<()> {
     if measure == Measure::Random && method == Method::Exact {
@@ -62,7 +66,12 @@ fn admit_method<'a>(runner: Runner<'a>, question: &Question, method: Method) -> 
 /// The lengths of all games, by search.
 pub fn lengths(runner: Runner, question: &Question, measure: Measure, method: Method) -> Result<(Lengths, Cost)> {
     let admit = |runner| admit_lengths(runner, question, method);
-    let done = admit_and_run(runner, admit, |&route, run| find_lengths(runner, question, measure, method, route, run))?;
+    let done = admit_and_run(runner, admit, |&route, run| {
+        if !question.has_forecast() {
+            run.memory -= (SHARE_OF_GAPS * run.memory as f64) as u64;
+        }
+        find_lengths(runner, question, measure, method, route, run)
+    })?;
     Ok((done.found, done.cost))
 }
 
@@ -100,7 +109,10 @@ fn find_lengths(
     let may_try_again =
         || !question.has_forecast() && runner.machine.is_alone() && Stretch::MOST.apply(rules).drops != rules.drops;
     match find_in(stretch) {
-        Err(Error::TooBig(_)) if may_try_again() => find_in(Stretch::MOST),
+        Err(Error::TooBig(_)) if may_try_again() => {
+            return_freed_memory();
+            find_in(Stretch::MOST)
+        }
         outcome => outcome,
     }
 }

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use sysinfo::{CpuRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::cluster::Peers;
 
 /// Address space that a thread reserves without using: its stack, and an arena of the allocator.
 const THREAD_RESERVE: u64 = 68 << 20;
@@ -41,9 +43,18 @@ pub fn free_memory(threads: usize, neighbours: usize) -> Option<MemoryLimit> {
     let own = pid.and_then(|pid| system.process(pid));
 
     let mut limits = Vec::new();
-    let mut share = |bytes: u64, source| limits.push(MemoryLimit { bytes: bytes / neighbours as u64, source });
-    if system.available_memory() > 0 {
-        share(system.available_memory(), "free memory");
+    let mut share = |bytes: u64, source| {
+        let source = if neighbours > 1 { "this process's share of the memory" } else { source };
+        limits.push(MemoryLimit { bytes: bytes / neighbours as u64, source });
+    };
+    // What sysinfo calls available includes, on macOS, the pages that other programs are using.
+    let free = if cfg!(target_os = "macos") {
+        system.total_memory().saturating_sub(system.used_memory())
+    } else {
+        system.available_memory()
+    };
+    if free > 0 {
+        share(free, "free memory");
     }
     for container in [system.cgroup_limits(), own.and_then(Process::cgroup_limits)].into_iter().flatten() {
         // Its page cache can be reclaimed, so only what is resident counts against its limit.
@@ -97,15 +108,28 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// The threads for one of `neighbours` processes: the cores it may run on, or its share of all if it is not bound.
-pub fn threads(neighbours: usize) -> usize {
-    if neighbours > 1
-        && let Ok(mut system) = System::new()
-    {
-        system.refresh_cpu_list(CpuRefreshKind::nothing());
-        return cores().min(system.cpus().len() / neighbours).max(1);
-    }
-    cores()
+/// The threads for this rank: its share of the CPUs that it may run on, among the ranks that may run on the same ones.
+/// All ranks must call this together.
+pub fn share_of_cores(peers: &dyn Peers) -> usize {
+    share_of(&allowed_cpus(), cores(), peers)
+}
+
+/// `cores` are fewer than the `allowed` CPUs where a container has a quota, which all its ranks share.
+fn share_of(allowed: &[usize], cores: usize, peers: &dyn Peers) -> usize {
+    let rivals = peers.neighbours_with(&format!("{allowed:?}"));
+    let share = if cores < allowed.len() { cores / peers.local_ranks() } else { cores / rivals };
+    share.max(1)
+}
+
+#[cfg(target_os = "linux")]
+fn allowed_cpus() -> Vec<usize> {
+    let allowed = rustix::thread::sched_getaffinity(None).unwrap_or_default();
+    (0..rustix::thread::CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allowed_cpus() -> Vec<usize> {
+    Vec::from_iter(0..cores())
 }
 
 /// False where there is surely no GPU. Asking the drivers would load them all, which takes time and some 60 MiB.
@@ -117,6 +141,19 @@ pub fn may_have_gpu() -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cluster::testing::together;
+
+    #[test]
+    fn ranks_divide_the_cpus_that_they_were_given() {
+        let shares = |first_cpus: [usize; 4], cpus: usize, cores: usize| {
+            let allowed = |rank: usize| Vec::from_iter(first_cpus[rank]..first_cpus[rank] + cpus);
+            together(4, |peers| share_of(&allowed(peers.rank()), cores, peers))
+        };
+        assert_eq!(shares([32; 4], 16, 16), [4; 4], "unbound, in an allocation of 16");
+        assert_eq!(shares([0, 4, 8, 12], 4, 4), [4; 4], "bound to cores");
+        assert_eq!(shares([0, 0, 0, 12], 12, 12), [4, 4, 4, 12], "bound to sockets");
+        assert_eq!(shares([0; 4], 128, 8), [2; 4], "in a container with a quota");
+    }
 
     #[test]
     fn the_tightest_cgroup_above_the_process_sets_the_room() {

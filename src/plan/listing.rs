@@ -3,7 +3,6 @@
 //! A short list is picked out of a sweep as that runs. A long one is read from a temporary table, and one with Grundy
 //! values or depths comes from the graph engine.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::admission::{LayerRoute, admit_graph_job, naming_largest};
@@ -14,7 +13,7 @@ use super::question::Question;
 use super::route::{Route, choose, sweep_on_best_device};
 use super::runner::Runner;
 use super::sizing::Job;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::size::GameSize;
 use crate::game::{Selection, Sieve, Sifted};
 use crate::graph::{CensusBy, Dag};
@@ -25,7 +24,7 @@ use crate::table::{Entry, TableFile, TableScan};
 
 /// A list is short if the sieve finds at most so many positions, in at most so many steps...
 const SHORT_LIST_POSITIONS: usize = 1 << 19;
-const SHORT_LIST_STEPS: usize = 1 << 21;
+const SHORT_LIST_STEPS: u64 = 1 << 21;
 /// ...and they take no more than this share of the memory.
 const SHORT_LIST_SHARE: u64 = 4;
 /// The positions between two looks at the observer.
@@ -68,6 +67,9 @@ pub fn positions(
     selection: &Selection,
     visit: impl FnMut(Entry) -> Result<()>,
 ) -> Result<()> {
+    if let Some(remark) = selection.remark(&question.rules().terms) {
+        runner.observer.note(&remark);
+    }
     let (table, values) = match list_route(runner, question, selection)? {
         ListRoute::Probe(len) => return probe(runner, question, selection, len, visit),
         ListRoute::Table => (temporary_table(runner, question)?, FineValues::default()),
@@ -123,11 +125,13 @@ fn short_len(runner: Runner, question: &Question, sieve: &Sieve) -> Option<usize
         return None;
     }
     let mut len = 0;
-    let mut steps = 0;
+    let mut steps = 0u64;
     let walked = sieve.walk(|sifted| {
         steps += 1;
         len += usize::from(matches!(sifted, Sifted::Kept(_)));
-        if steps > SHORT_LIST_STEPS || len > SHORT_LIST_POSITIONS { Err(TooLong) } else { Ok(()) }
+        // Whatever route is then taken stops at its first step.
+        let is_cancelled = steps.is_multiple_of(REPORT_EVERY) && runner.observer.cancelled();
+        if is_cancelled || steps > SHORT_LIST_STEPS || len > SHORT_LIST_POSITIONS { Err(TooLong) } else { Ok(()) }
     });
     let fits = probe_bytes(question, len) <= runner.sizer(None).room() / SHORT_LIST_SHARE;
     (walked.is_ok() && fits).then_some(len)
@@ -143,12 +147,14 @@ fn probe(
 ) -> Result<()> {
     let rules = question.rules();
     let mut all_counts = Vec::with_capacity(len * rules.terms.len());
-    let Ok(()) = Sieve::new(selection, rules)?.walk::<Infallible>(|sifted| {
+    let mut steps = 0u64;
+    Sieve::new(selection, rules)?.walk(|sifted| {
+        steps += 1;
         if let Sifted::Kept(counts) = sifted {
             all_counts.extend(counts);
         }
-        Ok(())
-    });
+        if steps.is_multiple_of(REPORT_EVERY) && runner.observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    })?;
     let positions = || all_counts.chunks_exact(rules.terms.len());
 
     let verdict = question.seating().verdict_for(question.first_seat);

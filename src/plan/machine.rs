@@ -1,6 +1,7 @@
 //! What a solver may use: threads, memory, a GPU and the other ranks, set up once for any number of questions.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -25,6 +26,8 @@ pub struct Machine {
     pub memory: MemoryLimit,
     /// Those that the options name, or else the same. An estimate for a larger machine counts them all.
     pub asked_memory: MemoryLimit,
+    /// The part of that memory which the caller has set aside for itself.
+    pub set_aside: AtomicU64,
     pub pool: ThreadPool,
     /// The threads that the options name. An estimate for a larger machine counts them all.
     pub asked_threads: usize,
@@ -52,8 +55,9 @@ fn memory_limit(asked: Option<u64>, free: Option<MemoryLimit>) -> MemoryLimit {
 impl Machine {
     /// All `peers` must call this together.
     pub fn start(options: Options, peers: Arc<dyn Peers>) -> Result<Self> {
-        let neighbours = peers.local_ranks();
-        let asked_threads = options.threads.unwrap_or_else(|| host::threads(neighbours));
+        // Every rank takes part in this, whatever its options.
+        let own_cores = host::share_of_cores(&*peers);
+        let asked_threads = options.threads.unwrap_or(own_cores);
         if !(1..=MAX_THREADS).contains(&asked_threads) {
             refuse!("the number of threads must be from 1 to {MAX_THREADS}, not {asked_threads}");
         }
@@ -61,8 +65,12 @@ impl Machine {
             refuse!("`device = cpu` uses no GPU; leave out `gpu_memory`");
         }
         let threads = asked_threads.min(THREADS_PER_CORE * host::cores());
-        let card = Card::new(options.device, &*peers);
-        let mut memory = memory_limit(options.memory, host::free_memory(threads, neighbours));
+        let card = Card::new(options.device, options.machine_share, &*peers);
+        let processes = match options.machine_share {
+            Some(share) if options.memory.is_none() => share.count(),
+            _ => 1,
+        };
+        let mut memory = memory_limit(options.memory, host::free_memory(threads, processes * peers.local_ranks()));
         // With one limit, all ranks accept or refuse a job alike.
         memory.bytes = peers.gather(memory.bytes).into_iter().min().expect("there is a rank");
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
@@ -72,6 +80,7 @@ impl Machine {
             device: options.device,
             memory,
             asked_memory: options.memory.map_or(memory, setting),
+            set_aside: AtomicU64::new(0),
             pool,
             asked_threads,
             peers,
@@ -95,7 +104,7 @@ impl Machine {
 
     /// The bytes of an adapter that this rank may take by default, if the adapter tells.
     fn share_of(&self, info: &AdapterInfo) -> Option<u64> {
-        if info.software { Some(self.memory.bytes) } else { Some(budget(info)? / self.card.sharers) }
+        if info.software { Some(self.memory.bytes) } else { Some(budget(info)? / self.card.sharers()) }
     }
 
     pub fn gpu_limit(&self, gpu: &Gpu) -> MemoryLimit {

@@ -102,7 +102,7 @@ impl Question {
     pub fn has_forecast(&self) -> bool {
         let Subject { game, rules, .. } = &self.subject;
         let has_short_drops = || Stretch::MOST.apply(rules).drops.iter().all(|&drop| drop <= LONGEST_FORETOLD_DROP);
-        rules.is_complete() && (game.is_nacci_up_to(rules.n) || (!game.has_first_version() && has_short_drops()))
+        rules.is_complete() && (game.is_nacci_up_to(rules.n) || has_short_drops())
     }
 
     /// What keeps the sweep from answering, if anything does.

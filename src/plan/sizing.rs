@@ -1,5 +1,7 @@
 //! The one sizing: what a job needs, and whether the machine has that.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::host::MemoryLimit;
 use super::machine::Machine;
 use super::question::Question;
@@ -116,19 +118,20 @@ impl<'a> Sizer<'a> {
                 Site::AnyGpu => Some(MemoryLimit { bytes: machine.gpu_memory.unwrap_or(1), source: "`gpu_memory`" }),
             },
             largest_n,
-            held_bytes: 0,
+            held_bytes: machine.set_aside.load(Relaxed),
             has_driver: !matches!(site, Site::Cpu),
         }
     }
 
     /// For an estimate, which may be of a machine with more cores and memory, and of a job with more `ranks`.
     pub fn imagined(machine: &'a Machine, site: Site<'a>, ranks: usize) -> Self {
-        Self { ranks, threads: machine.asked_threads, memory: machine.asked_memory, ..Self::new(machine, site, 0) }
+        let threads = machine.asked_threads;
+        Self { ranks, threads, memory: machine.asked_memory, held_bytes: 0, ..Self::new(machine, site, 0) }
     }
 
-    /// For jobs that run while the caller keeps so many bytes.
-    pub fn beside(self, held_bytes: u64) -> Self {
-        Self { held_bytes, ..self }
+    /// For jobs that run while the caller keeps so many more bytes.
+    pub fn beside(self, bytes: u64) -> Self {
+        Self { held_bytes: self.held_bytes + bytes, ..self }
     }
 
     /// For jobs that run while a GPU's driver is loaded, though they may not use it.

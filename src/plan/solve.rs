@@ -12,8 +12,9 @@ use super::question::Question;
 use super::route::{Attempt, Route, choose};
 use super::runner::{Cost, Runner};
 use super::sizing::Job;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::Seating;
+use crate::store::Partial;
 use crate::table::{OpenFile, draft};
 
 pub struct Answer {
@@ -78,13 +79,39 @@ pub fn solve(runner: Runner, question: &Question, table_path: Option<&Path>) -> 
     })?;
     let mut answer = Answer::new(found, question.seating(), route.engine(), cost);
     if question.wants.double_check {
-        answer.note(double_check(runner, question, route, &answer.findings)?);
+        let checked = check_again(runner, question, route, &mut answer, table.as_mut());
+        // A check that could not end has found no fault, and the table may have taken days.
+        if matches!(checked, Err(ref error) if !matches!(error, Error::Mismatch(_) | Error::Damaged { .. }))
+            && let Some(table) = &mut table
+        {
+            table.keep();
+            if let Some(draft) = table.kept() {
+                runner
+                    .observer
+                    .note(&format!("the table is whole but not checked, and is kept as {}", draft.display()));
+            }
+        }
+        checked?;
     }
     if let Some(table) = &mut table {
-        if question.wants.double_check && !draft::prove(table, &runner.run(None))? {
-            answer.unchecked.push(TABLE);
-        }
         table.commit(runner.observer)?;
     }
     Ok(answer)
+}
+
+/// Has a second route confirm the `answer` of the `first`, and proves its `table`.
+fn check_again<'a>(
+    runner: Runner<'a>,
+    question: &Question,
+    first: Route<'a>,
+    answer: &mut Answer,
+    table: Option<&mut Partial>,
+) -> Result<()> {
+    answer.note(double_check(runner, question, first, &answer.findings)?);
+    if let Some(table) = table
+        && !draft::prove(table, &runner.run(None))?
+    {
+        answer.unchecked.push(TABLE);
+    }
+    Ok(())
 }

@@ -33,7 +33,7 @@ pub fn simulation(request: &Request, simulation: &Simulation, found: &Distributi
     let fields = json!({
         "strategy": simulation.strategy_names(),
         "samples": simulation.samples,
-        "seed": simulation.seed,
+        "seed": simulation.seed.to_string(),
         "sample_min": found.shortest,
         "sample_max": found.longest,
         "mean_error": standard_error(found.variance, simulation.samples),

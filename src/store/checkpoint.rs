@@ -3,7 +3,7 @@
 //! Each request has a *key*. Its result is a line of a log. Until then its work is in files whose names start with the
 //! key and a dot: *states*, which are replaced atomically, and the windows that they refer to.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::disk::entries;
 use super::pacing::SavePacing;
 use super::partial::Partial;
-use super::result_log::{LOG_ENDING, ResultLog, read_logs};
+use super::result_log::{LOG_ENDING, ResultIndex, ResultLog};
 use super::sealed::{REDO, seal, unseal};
 use super::shard::Shard;
 use super::tenancy::{self, JOB, LOCK_ENDING};
@@ -40,6 +40,19 @@ pub struct Checkpoint {
     has_grown: AtomicBool,
 }
 
+/// What a run wants of a checkpoint.
+#[derive(Clone, Copy, Default)]
+pub struct CheckpointUse<'a> {
+    /// The run's own files, which may lie in the directory.
+    pub outputs: &'a [PathBuf],
+    /// Shards may have it open together...
+    pub shard: Option<Shard>,
+    /// ...if this number, which stands for their range, is the same.
+    pub range: u32,
+    /// The time between saves.
+    pub every: Option<Duration>,
+}
+
 /// The key of the request whose unfinished work is in the file `name`, if it is such a file.
 fn key_of_work(name: &str) -> Option<&str> {
     let is_work = WORK_ENDINGS.iter().any(|ending| name.ends_with(ending));
@@ -58,22 +71,26 @@ impl Checkpoint {
         }
     }
 
-    /// Opens or makes `directory` for `job`, whose own `outputs` may lie in it. Shards may have it open together.
+    /// Opens or makes `directory` for `job`. `restate` puts the job that is stored there in the form that `job` has, if
+    /// an earlier version or another spelling has written it.
     pub fn open(
         directory: &Path,
         job: &Value,
-        outputs: &[PathBuf],
-        shard: Option<Shard>,
-        every: Option<Duration>,
+        restate: impl FnOnce(Value) -> Result<Value>,
+        wanted: CheckpointUse,
+        observer: &dyn Observer,
     ) -> Result<Self> {
-        tenancy::settle(directory, job, outputs)?;
-        let log = ResultLog::open(directory, shard)?;
-        Ok(Self { log: Some(log), ..Self::follow(directory, every) })
+        tenancy::settle(directory, job, wanted.outputs)?;
+        tenancy::check_job(directory, &restate(tenancy::read_job(directory)?)?, job)?;
+        let locks = tenancy::lock(directory, wanted.shard, wanted.range, observer)?;
+        tenancy::renew_job(directory, job)?;
+        let log = ResultLog::open(directory, wanted.shard, locks)?;
+        Ok(Self { log: Some(log), ..Self::follow(directory, wanted.every) })
     }
 
-    /// The job of the checkpoint in `directory`, if there is one that can be read.
-    pub fn job_in(directory: &Path) -> Option<Value> {
-        tenancy::read_job(directory).ok()
+    /// The keys of the unfinished work in `directory`.
+    pub fn unfinished_in(directory: &Path) -> Result<HashSet<String>> {
+        Ok(entries(directory)?.iter().filter_map(|name| key_of_work(name)).map(str::to_owned).collect())
     }
 
     /// Whether a checkpoint would take a file of this name for its own.
@@ -81,12 +98,16 @@ impl Checkpoint {
         name == JOB || name.ends_with(LOG_ENDING) || name.ends_with(LOCK_ENDING) || key_of_work(name).is_some()
     }
 
-    /// The finished results of every shard, by key.
-    pub fn results(&self) -> Result<HashMap<String, Value>> {
-        let results = read_logs(&self.directory)?;
+    /// The finished results of every shard, unless their index would take more than `most_bytes`.
+    pub fn results(&self, most_bytes: u64) -> Result<ResultIndex> {
+        let results = ResultIndex::of(&self.directory, most_bytes)?;
         if self.is_leader() {
             // A crash may have come between a result and the removal of its states.
-            self.remove(|name| key_of_work(name).is_some_and(|key| results.contains_key(key)))?;
+            for key in Self::unfinished_in(&self.directory)? {
+                if results.get(&key)?.is_some() {
+                    self.remove(|name| key_of_work(name) == Some(&key))?;
+                }
+            }
         }
         Ok(results)
     }

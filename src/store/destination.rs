@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 use super::disk::directory;
 
 /// The links that are followed before they are taken for a loop, as in Linux.
@@ -36,6 +38,11 @@ impl Destination {
             _ => Ok(Self::File(end)),
         }
     }
+}
+
+/// Whether standard input is read from the regular file at `path`.
+pub fn is_standard_input(path: &Path) -> bool {
+    path.is_file() && matches!((Handle::stdin(), Handle::from_path(path)), (Ok(input), Ok(file)) if input == file)
 }
 
 /// The last name in a chain of links, whether or not a file has it. The chain ends at a descriptor: the file behind
@@ -84,8 +91,8 @@ pub fn is_inherited(_: u32) -> bool {
 pub fn open_descriptor(path: &Path, number: u32) -> io::Result<File> {
     // A copy of the descriptor shares its offset with the shell, which opening the name anew would not.
     match number {
-        1 => same_file::Handle::stdout()?.as_file().try_clone(),
-        2 => same_file::Handle::stderr()?.as_file().try_clone(),
+        1 => Handle::stdout()?.as_file().try_clone(),
+        2 => Handle::stderr()?.as_file().try_clone(),
         _ => File::options().append(true).open(path),
     }
 }

@@ -23,6 +23,14 @@ pub(super) fn open_or_create(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create(true).truncate(false).open(path)
 }
 
+/// Waits until `file` is on the disk, if its file system can tell. Some network shares cannot.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput) => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// The names in `directory`.
 pub(super) fn entries(directory: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();

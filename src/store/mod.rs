@@ -19,11 +19,12 @@ mod tenancy;
 mod window;
 
 pub use append::append_whole;
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, CheckpointUse};
 pub use destination::real_name;
-pub use disk::{check_room, directory};
+pub use disk::{check_room, directory, sync};
 pub use partial::Partial;
-pub use reading::damaged;
+pub use reading::{damaged, read_at};
+pub use result_log::ResultIndex;
 pub use scratch::{ScratchReader, ScratchWriter};
 pub use shard::Shard;
 pub use window::{WindowReader, WindowWriter};

@@ -5,14 +5,14 @@
 //! it is put aside and not overwritten.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, ErrorKind, Read, Seek};
+use std::io::{self, BufReader, ErrorKind, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::destination::{Destination, is_inherited, open_descriptor};
-use super::disk::{directory, open_or_create};
-use crate::error::{AtPath, Result};
+use super::destination::{Destination, is_inherited, is_standard_input, open_descriptor};
+use super::disk::{directory, open_or_create, sync};
+use crate::error::{AtPath, Result, refuse};
 use crate::run::Observer;
 
 /// A file on its way to a path.
@@ -25,6 +25,8 @@ pub struct Partial {
     content: DraftContent,
     /// Where an earlier run's draft was put.
     aside: Option<PathBuf>,
+    /// What closes a draft, however many results it holds.
+    ending: &'static str,
 }
 
 /// What a draft holds, which decides whether it stays when the run ends early.
@@ -46,7 +48,7 @@ impl Partial {
 
     /// Fails if `path` could not be written. It makes and changes no file.
     pub fn check(path: &Path) -> Result<()> {
-        match Destination::of(path).at(path)? {
+        match destination(path)? {
             Destination::File(end) => check_draft(&Self::draft_name(&end)).at(path),
             Destination::Descriptor(number) if !is_inherited(number) => {
                 let cause = format!("descriptor {number} is not open for writing; add {number}>FILE");
@@ -58,7 +60,7 @@ impl Partial {
 
     /// Keeps other runs from writing `path`. An earlier run's draft stays as it is until [`Partial::begin`].
     pub fn claim(path: &Path) -> Result<Self> {
-        match Destination::of(path).at(path)? {
+        match destination(path)? {
             Destination::File(end) => Self::with_draft(end),
             Destination::Device => Ok(Self::direct(File::options().write(true).open(path).at(path)?, path)),
             Destination::Descriptor(number) => Ok(Self::direct(open_descriptor(path, number).at(path)?, path)),
@@ -70,11 +72,17 @@ impl Partial {
         let file = open_locked(&draft).at(&path)?;
         let is_empty = file.metadata().at(&draft)?.len() == 0;
         let content = if is_empty { DraftContent::Worthless } else { DraftContent::EarlierWork };
-        Ok(Self { file, path, draft: Some(draft), content, aside: None })
+        Ok(Self { file, path, draft: Some(draft), content, aside: None, ending: "" })
     }
 
     fn direct(file: File, path: &Path) -> Self {
-        Self { file, path: path.to_owned(), draft: None, content: DraftContent::Worthless, aside: None }
+        Self { file, path: path.to_owned(), draft: None, content: DraftContent::Worthless, aside: None, ending: "" }
+    }
+
+    /// Says that every draft of this file is closed by `ending`, which is then ignored when two are compared.
+    pub fn ending_in(mut self, ending: &'static str) -> Self {
+        self.ending = ending;
+        self
     }
 
     /// Empties an earlier run's draft if it starts with `mark`, which shows it to be of no use.
@@ -82,7 +90,7 @@ impl Partial {
         if self.content != DraftContent::EarlierWork {
             return Ok(());
         }
-        if starts_with(&self.file, mark).at(&self.path)? {
+        if starts_with(&self.file, mark, "").at(&self.path)? {
             self.file.set_len(0).at(&self.path)?;
             self.content = DraftContent::Worthless;
         }
@@ -125,6 +133,11 @@ impl Partial {
         self.file.metadata().is_ok_and(|found| found.is_file())
     }
 
+    /// Whether it is a terminal.
+    pub fn is_terminal(&self) -> bool {
+        self.file.is_terminal()
+    }
+
     /// Whether it is written directly, with no draft.
     pub fn is_direct(&self) -> bool {
         self.draft.is_none()
@@ -140,12 +153,15 @@ impl Partial {
         if self.content == DraftContent::Results { self.draft.as_deref() } else { None }
     }
 
-    /// Gives the file its name, durably.
+    /// Gives the file its name, durably. If that fails, the draft stays, and the error names it.
     pub fn commit(&mut self, observer: &dyn Observer) -> Result<()> {
         self.begin(observer)?;
         let Some(draft) = &self.draft else { return Ok(()) };
-        self.file.sync_all().at(&self.path)?;
-        fs::rename(draft, &self.path).at(&self.path)?;
+        self.content = DraftContent::Results;
+        if let Err(error) = sync(&self.file).and_then(|()| fs::rename(draft, &self.path)) {
+            let cause = format!("{error}; all of it was written, and is kept as {}", draft.display());
+            return Err(io::Error::new(error.kind(), cause)).at(&self.path);
+        }
         self.draft = None;
         // Not every system can sync a directory, and the file is whole either way.
         if let Ok(directory) = File::open(directory(&self.path)) {
@@ -163,27 +179,43 @@ impl Drop for Partial {
             let _ = fs::remove_file(draft);
             return;
         }
-        // A run that resumes from a checkpoint writes the earlier results again.
-        if let Some(aside) = &self.aside
-            && repeats(&self.file, aside).unwrap_or(false)
-        {
+        let Some(aside) = &self.aside else { return };
+        let Ok(earlier) = File::open(aside) else { return };
+        // A run that resumes from a checkpoint writes the earlier results again, and may be stopped before it has.
+        if repeats(&self.file, &earlier, self.ending) {
             let _ = fs::remove_file(aside);
+        } else if let Some(draft) = &self.draft
+            && repeats(&earlier, &self.file, self.ending)
+        {
+            let _ = fs::rename(aside, draft);
         }
     }
 }
 
-/// Whether `file` starts with all that the file `earlier` holds.
-fn repeats(mut file: &File, earlier: &Path) -> io::Result<bool> {
-    file.rewind()?;
-    starts_with(file, File::open(earlier)?)
+/// Where `path` leads. It is refused if the output would replace the input.
+fn destination(path: &Path) -> Result<Destination> {
+    let destination = Destination::of(path).at(path)?;
+    if matches!(destination, Destination::File(_)) && is_standard_input(path) {
+        refuse!("{} is also the standard input, which would be lost; give the output another name", path.display());
+    }
+    Ok(destination)
 }
 
-fn starts_with(whole: impl Read, start: impl Read) -> io::Result<bool> {
+/// Whether the draft `longer` is known to start with all that `shorter` holds before its `ending`.
+fn repeats(mut longer: &File, mut shorter: &File, ending: &str) -> bool {
+    let rewound = longer.rewind().and_then(|()| shorter.rewind());
+    rewound.and_then(|()| starts_with(longer, shorter, ending)).unwrap_or(false)
+}
+
+/// Whether `whole` starts with `start`, or differs only within the `ending` of `start`.
+fn starts_with(whole: impl Read, start: impl Read, ending: &str) -> io::Result<bool> {
     let mut whole = BufReader::new(whole).bytes();
-    for expected in BufReader::new(start).bytes() {
-        let Some(found) = whole.next() else { return Ok(false) };
-        if found? != expected? {
-            return Ok(false);
+    let mut start = BufReader::new(start).bytes();
+    while let Some(expected) = start.next().transpose()? {
+        if whole.next().transpose()? != Some(expected) {
+            let rest: Vec<u8> =
+                [Ok(expected)].into_iter().chain(start.take(ending.len())).collect::<io::Result<_>>()?;
+            return Ok(ending.as_bytes().ends_with(&rest));
         }
     }
     Ok(true)

@@ -1,19 +1,19 @@
 //! The finished results in a checkpoint. Each run adds to a *log* of its own, a sealed line for each result.
 
-use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::append::append_whole;
-use super::disk::{entries, open_or_create};
+use super::disk::{entries, open_or_create, sync};
 use super::sealed::{REDO, seal, unseal};
 use super::shard::Shard;
-use super::tenancy;
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Error, Result};
+use crate::text::size;
 
 /// How the name of a log ends.
 pub const LOG_ENDING: &str = ".results";
@@ -26,16 +26,13 @@ pub struct ResultLog {
 }
 
 impl ResultLog {
-    /// Opens or makes the log of `shard`, or of a run that has the whole range.
-    pub fn open(directory: &Path, shard: Option<Shard>) -> Result<Self> {
-        let locks = tenancy::lock(directory, shard)?;
+    /// Opens or makes the log of `shard`, or of a run that has the whole range, and keeps its `locks`.
+    pub fn open(directory: &Path, shard: Option<Shard>, locks: Vec<File>) -> Result<Self> {
         let stem = shard.map_or("all".to_owned(), Shard::file_stem);
         let path = directory.join(stem + LOG_ENDING);
         // Not opened to append, since Windows lets no such handle shorten a file.
         let mut file = open_or_create(&path).at(&path)?;
-        let mut content = Vec::new();
-        file.read_to_end(&mut content).at(&path)?;
-        let end = whole_lines(&content).len() as u64;
+        let end = read_lines(&file, &path, |_, _| Ok(()))?;
         file.set_len(end).at(&path)?;
         file.seek(SeekFrom::Start(end)).at(&path)?;
         Ok(Self { path, file: Mutex::new(file), _locks: locks })
@@ -48,7 +45,7 @@ impl ResultLog {
 
     /// Waits until all that was added is on the disk.
     pub fn sync(&self) -> Result<()> {
-        self.file().sync_all().at(&self.path)
+        sync(&self.file()).at(&self.path)
     }
 
     fn file(&self) -> MutexGuard<'_, File> {
@@ -56,27 +53,100 @@ impl ResultLog {
     }
 }
 
-/// The results in all logs of `directory`, by key.
-pub fn read_logs(directory: &Path) -> Result<HashMap<String, Value>> {
-    let mut results = HashMap::new();
-    for name in entries(directory)? {
-        if !name.ends_with(LOG_ENDING) {
-            continue;
-        }
-        let path = directory.join(name);
-        let content = fs::read(&path).at(&path)?;
-        for line in whole_lines(&content).split_inclusive(|&byte| byte == b'\n') {
-            let (key, result): (String, Value) = unseal(&path, line, REDO)?;
-            results.insert(key, result);
-        }
-    }
-    Ok(results)
+/// Where a line is, under the checksum of its key.
+#[derive(Clone, Copy)]
+struct LinePlace {
+    key_checksum: u32,
+    log: u32,
+    offset: u64,
 }
 
-/// `content` up to its last line feed. A line without one is being written, or a crash cut it short.
-fn whole_lines(content: &[u8]) -> &[u8] {
-    match content.iter().rposition(|&byte| byte == b'\n') {
-        Some(last) => &content[..=last],
-        None => &[],
+/// The results in all logs of a directory. They may be far larger than memory, so each is read when it is asked for.
+pub struct ResultIndex {
+    logs: Vec<PathBuf>,
+    /// In the order of their checksums.
+    places: Vec<LinePlace>,
+}
+
+impl ResultIndex {
+    /// Checks every line. It fails if it would take more than `most_bytes`.
+    pub fn of(directory: &Path, most_bytes: u64) -> Result<Self> {
+        let names = entries(directory)?.into_iter().filter(|name| name.ends_with(LOG_ENDING));
+        let logs: Vec<PathBuf> = names.map(|name| directory.join(name)).collect();
+        let mut places = Vec::new();
+        for (log, path) in (0..).zip(&logs) {
+            read_lines(&File::open(path).at(path)?, path, |offset, line| {
+                let (key, IgnoredAny): (String, _) = unseal(path, line, REDO)?;
+                if size_of_val(&places[..]) as u64 >= most_bytes || places.try_reserve(1).is_err() {
+                    let limit = size(most_bytes as f64);
+                    return Err(Error::TooBig(format!(
+                        "the list of the checkpoint's results outgrows {limit}; raise `memory`"
+                    )));
+                }
+                places.push(LinePlace { key_checksum: crc32fast::hash(key.as_bytes()), log, offset });
+                Ok(())
+            })?;
+        }
+        places.shrink_to_fit();
+        places.sort_unstable_by_key(|place| place.key_checksum);
+        Ok(Self { logs, places })
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.places[..]) as u64
+    }
+
+    /// The result of `key`, if there is one.
+    pub fn get(&self, key: &str) -> Result<Option<Value>> {
+        let checksum = crc32fast::hash(key.as_bytes());
+        let first = self.places.partition_point(|place| place.key_checksum < checksum);
+        for place in self.places[first..].iter().take_while(|place| place.key_checksum == checksum) {
+            let path = &self.logs[place.log as usize];
+            let mut log = BufReader::new(File::open(path).at(path)?);
+            let mut line = Vec::new();
+            log.seek(SeekFrom::Start(place.offset)).and_then(|_| log.read_until(b'\n', &mut line)).at(path)?;
+            let (stored_key, result): (String, Value) = unseal(path, &line, REDO)?;
+            if stored_key == key {
+                return Ok(Some(result));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Shows `visit` each whole line of `log` and its offset, and returns where the last ends. A line without a line feed
+/// is being written, or a crash cut it short.
+fn read_lines(log: &File, path: &Path, mut visit: impl FnMut(u64, &[u8]) -> Result<()>) -> Result<u64> {
+    let mut reader = BufReader::new(log);
+    let mut line = Vec::new();
+    let mut offset = 0;
+    loop {
+        line.clear();
+        reader.read_until(b'\n', &mut line).at(path)?;
+        if !line.ends_with(b"\n") {
+            return Ok(offset);
+        }
+        visit(offset, &line)?;
+        offset += line.len() as u64;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_with_one_checksum_keep_their_own_results() {
+        let [one, other] = ["plumless", "buckeroo"];
+        assert_eq!(crc32fast::hash(one.as_bytes()), crc32fast::hash(other.as_bytes()));
+        let directory = tempfile::tempdir().unwrap();
+        let log = ResultLog::open(directory.path(), None, Vec::new()).unwrap();
+        let found = || [one, other].map(|key| ResultIndex::of(directory.path(), 99).unwrap().get(key).unwrap());
+        log.add(one, &1.into()).unwrap();
+        assert_eq!(found(), [Some(1.into()), None]);
+        log.add(other, &2.into()).unwrap();
+        assert_eq!(found(), [Some(1.into()), Some(2.into())]);
+        assert!(matches!(ResultIndex::of(directory.path(), 16), Err(Error::TooBig(_))));
     }
 }

@@ -7,10 +7,8 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use positioned_io::ReadAt;
-
 use super::disk::{WRITE_BUFFER_BYTES, directory};
-use super::reading::damaged;
+use super::reading::{damaged, read_at};
 use super::window::RecordKey;
 use crate::error::{AtPath, Result};
 
@@ -78,7 +76,7 @@ impl ScratchReader {
         let offset = self.groups[&key] + number as u64 * stored_bytes(block);
         // One read takes the checksum too.
         block.push(0);
-        self.file.read_exact_at(offset, bytemuck::cast_slice_mut(block)).at(&self.table_path)?;
+        read_at(&self.file, offset, bytemuck::cast_slice_mut(block)).at(&self.table_path)?;
         let stored_checksum = block.pop();
         if stored_checksum != Some(checksum(offset, block)) {
             return Err(damaged(&self.table_path, "its scratch file read back wrong, so the disk may be failing"));

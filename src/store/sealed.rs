@@ -9,8 +9,8 @@ use super::reading::damaged;
 use crate::error::Result;
 
 const MAGIC: &str = "zeckon-checkpoint";
-/// Version 2 added the stretch of a sweep, and version 3 the devices.
-const VERSION: u32 = 3;
+/// `docs/formats.md` says how the versions differ.
+const VERSION: u32 = 4;
 
 /// The remedy for a damaged file that holds only work.
 pub const REDO: &str = "delete it to do its part of the work again";
@@ -23,6 +23,11 @@ fn checksum(json: &str) -> String {
 pub fn seal(content: &impl Serialize) -> String {
     let json = serde_json::to_string(content).expect("plain data has a JSON form");
     format!("{MAGIC} {VERSION} {} {json}\n", checksum(&json))
+}
+
+/// Whether `line` is of the version that is written.
+pub fn is_current(line: &[u8]) -> bool {
+    line.starts_with(format!("{MAGIC} {VERSION} ").as_bytes())
 }
 
 /// The content of a `line` of the file `path`. If it is damaged, the error ends in `remedy`.

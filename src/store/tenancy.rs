@@ -7,13 +7,15 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
 use super::destination::real_name;
-use super::disk::{entries, open_or_create};
+use super::disk::{entries, open_or_create, sync};
 use super::partial::Partial;
-use super::sealed::{seal, unseal};
+use super::sealed::{is_current, seal, unseal};
 use super::shard::Shard;
 use crate::error::{AtPath, Result, refuse};
+use crate::run::Observer;
 
 /// The file that names the job.
 pub const JOB: &str = "job";
@@ -23,7 +25,7 @@ const JOB_DRAFT_PREFIX: &str = ".job";
 pub const LOCK_ENDING: &str = ".lock";
 /// A whole run holds this lock alone, and shards share it.
 const RANGE_LOCK: &str = "all.lock";
-/// The shards of one split share a lock, whose name is their number and then this.
+/// The shards of one split share a lock, whose name ends in this.
 const SPLIT_LOCK_ENDING: &str = "-parts.lock";
 /// A shard holds this lock while it looks for other splits.
 const TURN_LOCK: &str = "turn.lock";
@@ -35,7 +37,7 @@ pub fn read_job(directory: &Path) -> Result<Value> {
     unseal(&path, &line, "give `checkpoint` another directory")
 }
 
-/// Makes `directory` the checkpoint of `job`, unless it is already. It may hold the run's own `outputs`.
+/// Makes `directory` the checkpoint of `job`, unless it is one already. It may hold the run's own `outputs`.
 pub fn settle(directory: &Path, job: &Value, outputs: &[PathBuf]) -> Result<()> {
     let shown = directory.display();
     if directory.is_file() {
@@ -49,9 +51,20 @@ pub fn settle(directory: &Path, job: &Value, outputs: &[PathBuf]) -> Result<()> 
         if !names.iter().all(is_own) {
             refuse!("{shown} holds other files and is not a checkpoint; give `checkpoint` a new or empty directory");
         }
-        write_job(directory, job)?;
+        // Shards may race to this point: the first one's file stays.
+        let path = directory.join(JOB);
+        match draft_of_job(directory, job)?.persist_noclobber(&path) {
+            Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => return Err(lost.error).at(&path),
+            _ => {}
+        }
     }
-    if let Some(difference) = first_difference(&read_job(directory)?, job) {
+    Ok(())
+}
+
+/// Refuses `directory` unless its `stored` job is the `wanted` one.
+pub fn check_job(directory: &Path, stored: &Value, wanted: &Value) -> Result<()> {
+    if let Some(difference) = first_difference(stored, wanted) {
+        let shown = directory.display();
         refuse!("{shown} is the checkpoint of a different job (its {difference}); give `checkpoint` another directory");
     }
     Ok(())
@@ -76,26 +89,44 @@ fn first_difference(stored: &Value, wanted: &Value) -> Option<String> {
     Some(format!("{field} is {}, not {value}", stored[field]))
 }
 
-/// Shards may race to this point: the first one's file stays.
-fn write_job(directory: &Path, job: &Value) -> Result<()> {
+/// Replaces a job file of an earlier version, since what is added from now on may not be true of the job as that has it.
+pub fn renew_job(directory: &Path, job: &Value) -> Result<()> {
     let path = directory.join(JOB);
-    let mut draft = tempfile::Builder::new().prefix(JOB_DRAFT_PREFIX).tempfile_in(directory).at(directory)?;
-    draft.write_all(seal(job).as_bytes()).at(&path)?;
-    draft.as_file().sync_all().at(&path)?;
-    match draft.persist_noclobber(&path) {
-        Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => Err(lost.error).at(&path),
-        _ => Ok(()),
+    if !is_current(&fs::read(&path).at(&path)?) {
+        draft_of_job(directory, job)?.persist(&path).map_err(|failure| failure.error).at(&path)?;
     }
+    Ok(())
+}
+
+fn draft_of_job(directory: &Path, job: &Value) -> Result<NamedTempFile> {
+    // Made in this way, it has the permissions of any new file, and not those of a secret.
+    let made = tempfile::Builder::new().prefix(JOB_DRAFT_PREFIX).make_in(directory, |path| File::create_new(path));
+    let mut draft = made.at(directory)?;
+    draft.write_all(seal(job).as_bytes()).and_then(|()| sync(draft.as_file())).at(&directory.join(JOB))?;
+    Ok(draft)
 }
 
 /// Takes the locks that keep two runs from working on one n. They last as long as the files that are returned.
 ///
-/// A whole run has the directory alone. A shard shares it, but only with the other parts of the same split.
-pub fn lock(directory: &Path, shard: Option<Shard>) -> Result<Vec<File>> {
-    let Some(shard) = shard else { return Ok(vec![lock_file(directory, RANGE_LOCK, File::try_lock)?]) };
-    let own_split = format!("{}{SPLIT_LOCK_ENDING}", shard.count());
+/// A whole run has the directory alone. A shard shares it, but only with the other parts of the same split of the same
+/// `range`, which is a number that tells ranges apart.
+pub fn lock(directory: &Path, shard: Option<Shard>, range: u32, observer: &dyn Observer) -> Result<Vec<File>> {
+    let whole_range = open_lock_file(directory, RANGE_LOCK)?;
+    match if shard.is_some() { whole_range.try_lock_shared() } else { whole_range.try_lock() } {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return in_use(directory),
+        Err(TryLockError::Error(error)) => {
+            observer.note(&format!(
+                "warning: {} cannot be locked ({error}), so take care that no two runs do the same n in it",
+                directory.display()
+            ));
+            return Ok(Vec::new());
+        }
+    }
+    let Some(shard) = shard else { return Ok(vec![whole_range]) };
+    let own_split = format!("{range:08x}-{}{SPLIT_LOCK_ENDING}", shard.count());
     let locks = vec![
-        lock_file(directory, RANGE_LOCK, File::try_lock_shared)?,
+        whole_range,
         lock_file(directory, &own_split, File::try_lock_shared)?,
         lock_file(directory, &(shard.file_stem() + LOCK_ENDING), File::try_lock)?,
     ];
@@ -119,12 +150,11 @@ fn lock_file(directory: &Path, name: &str, try_lock: fn(&File) -> Result<(), Try
     let file = open_lock_file(directory, name)?;
     match try_lock(&file) {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => {
-            refuse!(
-                "another run is using the checkpoint {}; wait for it, or give `checkpoint` another",
-                directory.display()
-            )
-        }
+        Err(TryLockError::WouldBlock) => in_use(directory),
         Err(TryLockError::Error(error)) => Err(error).at(directory),
     }
+}
+
+fn in_use<T>(directory: &Path) -> Result<T> {
+    refuse!("another run is using the checkpoint {}; wait for it, or give `checkpoint` another", directory.display())
 }

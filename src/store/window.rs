@@ -7,10 +7,9 @@ use std::mem::offset_of;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
-use positioned_io::ReadAt;
 
 use super::disk::WRITE_BUFFER_BYTES;
-use super::reading::damaged;
+use super::reading::{damaged, read_at};
 use crate::error::{AtPath, Error, Result};
 
 /// The magic and version 1.
@@ -85,7 +84,7 @@ impl WindowFile {
     }
 
     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.file.read_exact_at(offset, bytes).map_err(|_| self.broken())
+        read_at(&self.file, offset, bytes).map_err(|_| self.broken())
     }
 
     fn head_at(&self, offset: u64) -> Result<RecordHead> {

@@ -142,7 +142,7 @@ impl<'a> SweepSlot<'a> {
         let path = self.checkpoint.path(&self.window_name(sweep.solved, sweep.peers.rank()));
         let mut window = WindowWriter::new(File::create(&path).at(&path)?, &path)?;
         sweep.show(share, &mut |group, words| window.push(key(group), words))?;
-        window.finish()?.sync_all().at(&path)
+        store::sync(&window.finish()?).at(&path)
     }
 
     /// Removes the windows that the state does not name: older ones, and those of a save that failed.

@@ -8,11 +8,15 @@ use super::format::UNFINISHED;
 use super::read::TableFile;
 use super::verify::verify;
 use crate::error::{AtPath, Result, refuse};
+use crate::game::Game;
 use crate::run::{Observer, Run};
 use crate::store::{Partial, real_name};
 
 /// Claims `path`, or refuses it if a table cannot be written there.
 pub fn claim(path: &Path, observer: &dyn Observer) -> Result<Partial> {
+    if path.is_file() && Game::from_rule_file(path).is_ok() {
+        refuse!("{} is a rule file, which the table would replace; give the table another name", path.display());
+    }
     let mut draft = Partial::claim(path)?;
     if !draft.is_direct() {
         draft.discard_earlier_with(&UNFINISHED)?;

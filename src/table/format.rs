@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 
 pub const MAGIC: [u8; 8] = *b"ZECKONT\n";
-/// A table has the least version that can say what it holds.
 pub const LATEST_VERSION: u32 = 2;
 pub const CHECKSUM_BYTES: usize = size_of::<u32>();
 /// A [`Prefix`] and its checksum.

@@ -97,10 +97,9 @@ impl Header {
         &self.subject.rules
     }
 
-    /// Version 1 has (c,k) games and rule files of version 1, and only the former without keys.
+    /// Version 1 can hold any table of a (c,k) game.
     pub fn version(&self) -> u32 {
-        let game = &self.subject.game;
-        if game.has_first_version() && (self.is_keyed || game.is_nacci_up_to(self.rules().n)) { 1 } else { 2 }
+        if self.subject.game.parameters().is_some() { 1 } else { 2 }
     }
 
     pub fn planes(&self) -> usize {
@@ -137,7 +136,7 @@ impl Header {
         let Subject { game, start, seating, rules } = &self.subject;
         let side_and_period = |planes: &ContestPlanes| [planes.contest.side.number().into(), planes.contest.period];
         StoredHeader {
-            game: game.to_string(),
+            game: game.name(),
             rules: game.rule_text().map(str::to_owned),
             variant: game.variant().to_string(),
             misere: game.is_misere(),

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use positioned_io::ReadAt;
-
 use super::block::{Block, key_order};
 use super::format::{CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, unsealed};
 use super::header::Header;
@@ -13,7 +11,7 @@ use super::write::OpenFile;
 use crate::error::{AtPath, Error, Result};
 use crate::game::rank::Ranking;
 use crate::run::Run;
-use crate::store::damaged;
+use crate::store::{damaged, read_at};
 
 /// Far above what a real header or compressed block takes. They keep a forged size from being allocated.
 const MAX_HEADER_BYTES: u32 = 1 << 20;
@@ -46,7 +44,7 @@ struct NamedFile {
 impl NamedFile {
     fn read(&self, offset: u64, len: u64) -> Result<Vec<u8>> {
         let mut bytes = vec![0; len as usize];
-        self.contents.read_exact_at(offset, &mut bytes).at(&self.path)?;
+        read_at(&self.contents, offset, &mut bytes).at(&self.path)?;
         Ok(bytes)
     }
 
@@ -145,6 +143,16 @@ impl TableFile {
         let index = file.read_index(&prefix, &header)?;
         let ranking = if header.is_keyed { None } else { Some(Ranking::new(header.rules())?) };
         Ok(Self { header, ranking, index, file })
+    }
+
+    /// Fails unless every block passes its checksum.
+    pub fn check_blocks(&self, run: &Run) -> Result<()> {
+        let blocks = self.header.blocks();
+        for number in 0..blocks {
+            run.step("checking", number as u64, Some(blocks as u64))?;
+            self.compressed(number)?;
+        }
+        Ok(())
     }
 
     /// Writes all its bytes to `output`, the prefix last.

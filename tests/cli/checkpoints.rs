@@ -86,13 +86,14 @@ fn a_run_resumes_on_the_other_device() {
 }
 
 /// Each fixture is a run that was stopped. The first sweep has single columns, as a GPU's does; that of version 2 has a
-/// stretch; and a GPU began the last.
-const FIXTURES: [(&str, &str); 5] = [
+/// stretch; and a GPU began that of version 3.
+const FIXTURES: [(&str, &str); 6] = [
     ("checkpoint-v1-sweep", "solve 10 90"),
     ("checkpoint-v1-pyramids", "solve 10 170"),
     ("checkpoint-v1-lengths", "lengths 60"),
     ("checkpoint-v2-sweep", "solve 10 300"),
     ("checkpoint-v3-sweep", "solve 10 90"),
+    ("checkpoint-v4-sweep", "solve 10 90"),
 ];
 
 #[test]
@@ -135,7 +136,7 @@ fn a_damaged_checkpoint_is_named_and_another_jobs_is_left_alone() {
         let desk = Desk::new();
         desk.copy(&format!("tests/fixtures/{fixture}"), "ck");
         let before = files(&desk, "");
-        for other in ["--variant reversed", "--players 3", "--game 2,1", "7"] {
+        for other in ["--variant reversed", "--misere", "--game 2,1", "--to-move 2"] {
             desk.refuses(&format!("{job} {other} --checkpoint ck"), 2, "a different job");
         }
         assert_eq!(files(&desk, ""), before);
@@ -168,4 +169,58 @@ fn shards_share_a_directory_and_together_give_the_range() {
     // Equal times show that the last run solved nothing again.
     assert_eq!(desk.records("solve 2..150 --checkpoint ck"), all);
     assert_eq!(answers(all), answers(desk.records("solve 2..150")));
+}
+
+#[test]
+fn a_checkpoint_serves_any_n_and_seating_of_its_question() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures/checkpoint-v2-sweep", "ck");
+    let first = desk.records("solve 2..40 --checkpoint ck");
+    assert!(first[8]["devices"].is_null(), "n = 10 is the fixture's result");
+    // Equal times show that nothing was solved again.
+    assert_eq!(desk.records("solve 2..50 --checkpoint ck")[..39], first);
+    for job in ["solve 9 7 --teams AAB,AB", "solve --from 1^30"] {
+        assert_eq!(answers(desk.records(&format!("{job} --checkpoint ck"))), answers(desk.records(job)), "{job}");
+    }
+    desk.refuses("solve --from '1^8 2' --checkpoint ck", 2, "a different job");
+    assert_resumes(&desk, "solve 300", "");
+    // What is finished need not fit.
+    desk.refuses("solve 300 --memory 11M --threads 1", 3, "fits");
+    desk.text("solve 300 --memory 11M --threads 1 --checkpoint ck");
+}
+
+/// The job file of version 2 has the same text for the position `2 8` and for the list of n `2 8`.
+#[test]
+fn a_position_in_an_earlier_checkpoint_is_not_taken_for_a_list_of_n() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures/checkpoint-v2-position", "position");
+    desk.refuses("solve 10 --checkpoint position", 2, "a different job");
+    assert!(desk.record("solve --from '2 8' --checkpoint position")["devices"].is_null());
+    desk.copy("tests/fixtures/checkpoint-v2-list", "list");
+    for _ in 0..2 {
+        assert_eq!(answers(desk.records("solve 8..10 --checkpoint list")), answers(desk.records("solve 8..10")));
+        desk.refuses("solve --from '2 8' --checkpoint list", 2, "a different job");
+    }
+}
+
+#[test]
+fn a_shard_hears_only_of_its_own_n() {
+    let desk = Desk::new();
+    for part in 0..2 {
+        let ran = desk.run(&format!("solve 2..9 --shard {part}/2 --checkpoint ck"));
+        assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));
+    }
+    for range in ["100 1200", "1200 100 5.."] {
+        let ran = desk.run(&format!("solve {range} --shard 1/2 --memory 200M --time-limit 2 --format bfile"));
+        assert!(ran.status == Some(0) && ran.out.starts_with("100 2\n"), "{}", ran.err);
+        desk.refuses(&format!("solve {range} --shard 0/2 --memory 200M"), 3, "n = 1200 needs");
+    }
+}
+
+#[test]
+fn a_window_that_was_saved_with_more_memory_is_named_as_the_cause() {
+    let desk = Desk::new();
+    kill(started(&desk, "solve 600 --threads 2 --device cpu"));
+    let ran = desk.run("solve 600 --threads 2 --device cpu --memory 110M --checkpoint ck");
+    assert!(ran.status == Some(3) && ran.err.contains("start afresh") && !ran.err.contains("largest n"), "{}", ran.err);
 }

@@ -79,6 +79,8 @@ fn ranks_with_shards_of_their_own_work_apart_and_other_differences_are_refused()
     let mut records = parse(&pair("solve 30 31 --shard 0/2", "solve 30 31 --shard 1/2").out);
     records.sort_by_key(|record| record["n"].as_u64());
     assert_eq!(answers(records), answers(desk.records("solve 30 31")));
+    let shared = pair("solve 30 31 --shard 0/2 --mpi", "solve 30 31 --shard 0/2 --mpi");
+    assert_eq!(answers(parse(&shared.out)), answers(desk.records("solve 31")), "{}", shared.err);
     let mixed = pair("solve 30", "solve 31");
     assert!(mixed.status == Some(2) && mixed.err.contains("different jobs"), "{}", mixed.err);
 }

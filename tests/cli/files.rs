@@ -216,3 +216,61 @@ fn a_b_file_whose_n_do_not_rise_by_one_gets_a_note() {
         assert_eq!((ran.status, ran.err.matches("OEIS").count()), (Some(0), usize::from(is_noted)), "{job}");
     }
 }
+
+#[test]
+fn the_standard_input_is_not_replaced() {
+    let desk = Desk::new();
+    desk.write("in.csv", "5\n6\n");
+    let ran = desk.shell("zeckon analyze - -o in.csv < in.csv");
+    assert!(ran.status == Some(2) && desk.read("in.csv") == b"5\n6\n", "{}", ran.err);
+}
+
+#[test]
+fn the_drafts_of_a_run_that_resumes_do_not_pile_up() {
+    for name in ["out.json", "out.tex", "out.csv"] {
+        let desk = Desk::new();
+        let mut drafts = Vec::new();
+        for last in [5, 7, 6, 9] {
+            // The last n cannot be solved, and that is found only when it is reached.
+            let job = format!("solve 2..{last} 300 --game quilt --memory 12M --threads 1 --checkpoint ck -o {name}");
+            assert_eq!(desk.run(&job).status, Some(3));
+            assert_eq!(desk.names(), ["ck".into(), format!("{name}.partial")], "{job}");
+            drafts.push(desk.read(&format!("{name}.partial")).len());
+        }
+        assert!(drafts[0] < drafts[1] && drafts[1] == drafts[2] && drafts[2] < drafts[3], "{drafts:?}");
+    }
+}
+
+#[test]
+fn every_file_of_a_checkpoint_has_the_usual_permissions() {
+    let listed =
+        Desk::new().shell("umask 002; zeckon solve 9 --checkpoint ck >/dev/null; stat -c %a ck/job ck/all.results");
+    assert_eq!(listed.out, "664\n664\n");
+}
+
+/// Stands in for a network file system, on which the call that `REFUSED` names fails.
+const POOR_FILE_SYSTEM: &str = r#"
+    #include <errno.h>
+    int REFUSED() { errno = ERROR; return -1; }
+"#;
+
+#[test]
+fn a_file_system_without_locks_syncs_or_renames_loses_nothing() {
+    for (call, error) in [("flock", "ENOSYS"), ("fsync", "ENOTSUP"), ("fsync", "EIO"), ("rename", "EACCES")] {
+        let desk = Desk::new();
+        desk.write("poor.c", POOR_FILE_SYSTEM);
+        assert_eq!(desk.shell(&format!("cc -shared -fPIC -DREFUSED={call} -DERROR={error} poor.c -o poor.so")).err, "");
+        let run = |job: &str| desk.shell(&format!("export LD_PRELOAD=./poor.so; zeckon {job}"));
+        let saved = run("solve 30 --save t.zkt");
+        if ["EIO", "EACCES"].contains(&error) {
+            assert!(saved.status == Some(1) && saved.err.contains("kept as t.zkt.partial"), "{}", saved.err);
+            desk.text("verify t.zkt.partial");
+            continue;
+        }
+        desk.text("verify t.zkt");
+        let job = "solve 150 --checkpoint ck --checkpoint-every 0 --format jsonl";
+        let [first, second] = [run(job), run(job)];
+        assert!(first.status == Some(0) && !first.err.contains("could not be saved"), "{call}: {}", first.err);
+        assert_eq!(first.out, second.out);
+    }
+}

@@ -28,8 +28,9 @@ fn the_empty_board_that_is_printed_can_be_asked_about() {
     let hole = "--variant black-hole:S2";
     assert_eq!(desk.record(&format!("analyze 2 {hole}"))["options"][0]["position"], "{}");
     desk.text(&format!("solve 2 {hole} --save t.zkt"));
+    assert_eq!(desk.record("analyze {} --table t.zkt")["mover_wins"], false);
     for device in desk.devices() {
-        for source in [hole, "--table t.zkt", "--variant reversed", ""] {
+        for source in [hole, "--variant reversed", ""] {
             assert_eq!(desk.record(&format!("analyze {{}} {source} --device {device}"))["mover_wins"], false);
         }
         for command in [
@@ -74,5 +75,26 @@ fn the_help_shows_the_place_of_n_in_a_name() {
     for command in ["solve --help", "completions zsh"] {
         let text = desk.text(command);
         assert!(text.contains("{n}") && !text.contains('\x1b'), "{command}");
+    }
+}
+
+#[test]
+fn a_line_as_a_spreadsheet_saves_it_is_read_as_its_one_cell() {
+    let lines = "\"1^3 2\"\n1^3 2,\n\"counts:3,1\",,\r\n,,\n1^3 2;\t\n";
+    let ran = crate::finish(Desk::new().command("analyze - --columns start --format csv"), lines);
+    assert_eq!(ran.out, format!("start\n{}", "1^3 2\n".repeat(4)), "{}", ran.err);
+}
+
+#[test]
+fn an_error_quotes_at_most_a_line() {
+    let desk = Desk::new();
+    for long in ["x".repeat(20_000), "9".repeat(20_000)] {
+        desk.write("long.toml", format!("terms = [1]\n{long} = 1"));
+        for job in ["solve X", "analyze X", "solve 9 --game X", "solve 9 --teams X", "solve 9 --memory X", "solve 9 -X"]
+        {
+            let ran = desk.run(&job.replace('X', &long));
+            assert!(ran.status == Some(2) && ran.err.len() < 600, "{job}: {}", ran.err.len());
+        }
+        assert!(desk.run("solve 9 --rules long.toml").err.len() < 600);
     }
 }

@@ -69,13 +69,10 @@ fn a_wrong_request_is_refused_before_any_search() {
         ("positions 3000 --slice s2,s2", "names one count twice"),
         ("positions 3000 --slice s1,s2", "s1 cannot be an axis"),
         ("positions 3000 --slice s2", "name two counts"),
-        ("positions 3000 --slice s2,s40", "there is no s40"),
         ("positions 3000 --slice s2,s3 --where 's5<2'", "needs one value of s5"),
         ("positions 3000 --slice s2,s3 --only losing", "leave out --only"),
         ("positions 3000 --where 's2%0=1'", "is not a condition"),
         ("positions 3000 --where 's2=1,'", "is not a condition"),
-        ("positions 3000 --where 's1<s40'", "there is no s40"),
-        ("positions 3000 --where 's2..<s40'", "there is no s40"),
         ("positions 3000 --plot p.png", "add --slice"),
         ("positions 3000 --columns s1,grundy", "no field 'grundy'"),
         ("positions 3000 --values grundy --misere", "normal play"),
@@ -166,4 +163,21 @@ fn a_game_tells_of_a_win_thrown_away_and_takes_back_its_last_move() {
     assert!(game.out.contains("No move so far") && game.out.matches(remark).count() == 2, "{}", game.out);
     let game = finish(desk.command("play 3 --human 2"), "1\nundo\n1\n");
     assert_eq!(game.out.matches("No move is left: player 2 wins.").count(), 2, "{}", game.out);
+}
+
+#[test]
+fn a_term_that_the_game_lacks_has_the_count_0() {
+    let desk = Desk::new();
+    let all = desk.records("positions 3..9");
+    let kept = |is_kept: fn(u64, u64) -> bool| {
+        let count = |row: &serde_json::Value, name: &str| row[name].as_u64().unwrap();
+        Vec::from_iter(all.iter().filter(|row| is_kept(count(row, "s4"), count(row, "s5"))).cloned())
+    };
+    assert_eq!(desk.records("positions 3..9 --where 's4..=1'"), kept(|s4, s5| s4 == 1 && s5 == 1));
+    assert_eq!(desk.records("positions 3..9 --where 's5..!=0'"), kept(|_, s5| s5 != 0));
+    assert_eq!(desk.records("positions 3..9 --where s4=0,s40=0"), kept(|s4, _| s4 == 0));
+    assert_eq!(desk.text("positions 4..5 --where 's4..=1' --columns n,s4 --format csv"), "n,s4\n5,1\n");
+    assert!(desk.records("positions 4 --where 's4..=1'").is_empty());
+    assert_eq!(desk.records("positions 4 --where s4=0"), desk.records("positions 4"));
+    assert!(desk.run("positions 9 --slice s2,s40").err.contains("s40 is always 0"));
 }

@@ -27,6 +27,15 @@ fn what_needs_no_other_rank_runs() {
 }
 
 #[test]
+fn a_shard_starts_no_mpi() {
+    let desk = Desk::new();
+    let mut command = desk.command("solve 2..9 --shard 1/4");
+    // Open MPI cannot start with a component that does not exist.
+    command.env("PMI_SIZE", "4").env("OMPI_MCA_pml", "absent");
+    assert_eq!(finish(command, "").status, Some(0));
+}
+
+#[test]
 #[cfg(unix)]
 fn one_task_of_the_example_array_submitted_alone_keeps_its_shard() {
     let script = "mkdir bin; printf '#!/bin/sh\\necho \"$@\"' > bin/zeckon; chmod +x bin/zeckon; \

@@ -42,9 +42,9 @@ fn one_move_is_counted_however_it_is_written() {
 #[test]
 fn a_move_that_a_black_hole_makes_of_both_kinds_is_neither() {
     let desk = Desk::new();
-    let moves = r#"["2 S[1] -> S[2]", "2 S[2] -> S[1] + S[3]", "2 S[2] -> S[1]"]"#;
-    desk.write("both.toml", format!("terms = [1, 2, 3, 5]\nlossy = true\nmoves = {moves}\n"));
-    desk.refuses("lengths 8 --rules both.toml --variant black-hole:S3 --count splits", 2, "both a split and a combine");
+    let moves = r#"["2 S[1] -> S[2]", "4 S[1] -> 2 S[2]", "4 S[1] -> S[3]"]"#;
+    desk.write("both.toml", format!("terms = [1, 2, 4]\nmoves = {moves}\n"));
+    desk.refuses("lengths 8 --rules both.toml --variant black-hole:S2 --count splits", 2, "both a split and a combine");
 }
 
 #[test]
@@ -57,9 +57,11 @@ fn floats_of_all_moves_and_their_bound_do_not_depend_on_the_memory() {
 #[test]
 fn an_overlay_of_nothing_is_refused() {
     let desk = Desk::new();
-    let ran = desk.run("simulate 5..8 --strategy split-smallest --plot empty.svg --overlay");
-    assert!(ran.status == Some(2) && ran.err.contains("nothing to overlay"), "{}", ran.err);
-    assert!(!desk.path("empty.svg").exists());
+    desk.write("old.csv", "old");
+    for job in ["simulate 5..8 --strategy split-smallest", "lengths 1..3"] {
+        desk.refuses(&format!("{job} --plot empty.svg --overlay -o old.csv"), 2, "nothing to overlay");
+        assert!(!desk.path("empty.svg").exists() && desk.read("old.csv") == b"old", "{job}");
+    }
 }
 
 #[test]

@@ -164,7 +164,7 @@ fn a_refusal_gives_the_figure_of_the_estimate() {
     let limits = "--memory 2G --threads 2";
     let estimate = desk.record(&format!("estimate 1200 {limits}"));
     for (engine, field) in [("sweep", "sweep_bytes"), ("graph", "graph_bytes")] {
-        let figure = zeckon::text::size(estimate[field].as_f64().unwrap());
+        let figure = zeckon::text::needed_size(estimate[field].as_f64().unwrap());
         desk.refuses(&format!("solve 1200 --engine {engine} --device cpu {limits}"), 3, &figure);
     }
 }
@@ -226,4 +226,40 @@ fn the_formula_for_many_ranks_counts_their_borders() {
     let bytes = |field: &str| crate::plain(&record[field]).parse::<f64>().unwrap();
     assert!(record["rank_traffic_bytes"].is_null());
     assert!((0.04..0.08).contains(&(bytes("rank_bytes") / bytes("sweep_bytes"))), "{record}");
+}
+
+#[test]
+fn a_job_is_admitted_in_the_least_size_that_the_estimate_names() {
+    let desk = Desk::new();
+    for (game, engine) in [("30000 --game 33,1", "sweep"), ("700", "sweep"), ("150", "graph"), ("151", "graph")] {
+        let estimate = desk.record(&format!("estimate {game} --memory 12M --threads 2"));
+        assert!(estimate[format!("{engine}_gpu_bytes")].as_u64() > Some(0), "{estimate}");
+        let bytes = &estimate[format!("{engine}_bytes")];
+        let job = format!("solve {game} --engine {engine} --device cpu --threads 2 --memory {bytes}B --time-limit 0");
+        desk.refuses(&job, 1, "time limit");
+    }
+}
+
+#[test]
+fn an_estimate_gives_a_card_its_least_size_unless_it_is_told_of_more() {
+    let desk = Desk::new();
+    let on_card = |option| desk.record(&format!("estimate 1500 {option}"))["sweep_gpu_bytes"].as_u64().unwrap();
+    assert!(on_card("") < 50 << 30 && on_card("--gpu-memory 80G") <= 80 << 30 && on_card("--gpu-memory 1T") > 80 << 30);
+}
+
+#[test]
+fn lengths_of_an_unknown_size_stop_within_their_memory() {
+    for job in ["200 --game quilt", "--from '1^400 2' --method moments"] {
+        let (status, peak_bytes) =
+            status_and_peak_bytes(&Desk::new(), &format!("lengths {job} --memory 60M --threads 2"));
+        assert!(status.code() == Some(3) && peak_bytes <= 60 * MEBIBYTE, "{job}: {peak_bytes}");
+    }
+}
+
+#[test]
+fn the_finished_results_of_a_checkpoint_stay_on_the_disk() {
+    let desk = Desk::new();
+    let job = "solve 1..10000 --game 1000000,1 --memory 20M --threads 2 --checkpoint ck --format bfile";
+    desk.text(job);
+    assert!(peak_bytes(&desk, job) <= 20 * MEBIBYTE);
 }

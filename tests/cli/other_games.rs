@@ -1,4 +1,4 @@
-//! Recurrences, the other published games, and what rule files of version 2 add.
+//! Recurrences, the other published games, and the carries, last resorts and linear counts of rule files.
 
 use serde_json::Value;
 
@@ -67,7 +67,6 @@ fn counts_may_be_linear_in_i() {
     );
 
     for (text, cause) in [
-        (format!("version = 1\n{nonconstant}"), "line 1: carries, last resorts and counts that use i need"),
         (nonconstant.replace("(i-2)*", "(i-4)"), "a count is -1 at i = 3"),
         (nonconstant.replace("(i + 1)", "i + 1"), "not a sum of terms"),
         (nonconstant.replace("3 S[2] ->", "i S[2] ->"), "a count uses i, and no term does"),

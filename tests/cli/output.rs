@@ -51,6 +51,33 @@ fn an_open_range_ends_with_its_memory_or_its_time() {
 }
 
 #[test]
+fn an_open_range_ends_with_the_largest_n_of_its_game() {
+    let ran = Desk::new().run("estimate 999.. --variant ordered --columns n --format csv");
+    assert_eq!((ran.status, ran.out.as_str()), (Some(0), "n\n999\n1000\n"));
+    assert!(ran.err.contains("the range ends at n = 1000"), "{}", ran.err);
+}
+
+#[test]
+fn a_grid_that_ends_early_keeps_its_finished_cells() {
+    let desk = Desk::new();
+    // The second seating runs out of memory on its way.
+    let grid = "--game 1..1,1..2 --variant black-hole:S6 --teams AB,AAAAAAAAAAAAAAAAAAAAAAAAAB --up-to 60";
+    desk.refuses(&format!("threshold {grid} --memory 12500K --threads 2 -o grid.tex"), 3, "grid.tex.partial");
+    assert!(desk.read_text("grid.tex.partial").contains("1 & AB & unchanged from 3 to 60 (B) & -- \\\\\n\\bottomrule"));
+}
+
+#[test]
+fn n_may_stand_in_the_directory_of_a_picture() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("n9")).unwrap();
+    for command in ["lengths 9", "simulate 9", "census 9", "positions 9 --slice s2,s3", "graph 9"] {
+        desk.text(&format!("{command} --plot n{{n}}/p.svg"));
+        std::fs::remove_file(desk.path("n9/p.svg")).unwrap();
+    }
+    desk.refuses("lengths 9 10 --plot n{n}/p.svg", 1, "n10/p.svg");
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let desk = Desk::new();
     for arguments in ["solve 2.. --format jsonl", "positions 150 --format csv"] {
@@ -151,7 +178,7 @@ game & $n$ & start & positions \\
     assert_eq!(desk.read_text("odd.tex"), expected);
     let grid = desk.text("threshold --game 1..3,1..2 --up-to 40 --format latex");
     assert!(
-        grid.contains("1 & AB & 3 (B) & 7 (B) \\\\\n2 & AB & 19 (A) & 26 (A) \\\\\n3 & AB & ? & ? \\\\\n"),
+        grid.contains("1 & AB & 3 (B) & 7 (B) \\\\\n2 & AB & 19 (A) & 26 (A) \\\\\n3 & AB & unchanged from 38 to 40 (B) & unchanged from 40 to 40 (B) \\\\\n"),
         "{grid}"
     );
 }

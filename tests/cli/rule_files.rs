@@ -20,9 +20,13 @@ fn nameless(desk: &Desk, arguments: &str) -> Vec<Value> {
 fn the_examples_are_the_games_that_they_name() {
     let desk = Desk::new();
     for device in desk.devices() {
-        for command in
-            ["solve 29..31 --stats --misere", "solve 30 --teams ABB", "lengths 30", "simulate 30 --samples 50"]
-        {
+        for command in [
+            "solve 29..31 --stats --misere",
+            "solve 30 --teams ABB",
+            "lengths 30",
+            "lengths 30 --count splits",
+            "simulate 30 --samples 50",
+        ] {
             for (file, built_in) in
                 [("fibonacci.toml --variant accelerated", "accelerated"), ("black-hole.toml", "black-hole:S4")]
             {
@@ -76,6 +80,7 @@ fn wrong_rules_are_refused_with_their_cause_and_line() {
         ("version = 1", "version = 3\nnew = 1", "line 2: this is a version 3 rule file"),
         ("i >= 3", "i>=3 by A", "i>=3 by A\": what follows 'for' is not a range"),
         ("\"Fibonacci\"", "“Fibonacci”", "“ is a curly quote"),
+        ("name = \"Fibonacci\"", "# Its name:\nname = ''", "line 4: the name must be"),
         ("terms = ", "terms =\u{a0}", "<no-break space>"),
         ("# The", &"#".repeat(70_000), "at most 64 KiB"),
     ] {
@@ -91,12 +96,49 @@ fn a_name_stays_text_everywhere() {
     desk.write("rules.toml", FIBONACCI.replace("\"Fibonacci\"", r#"'=1+1,"<b>&\'"#));
     assert_eq!(desk.record("solve 5 --rules rules.toml")["game"], r#"=1+1,"<b>&\"#);
     assert!(desk.text("solve 5 --rules rules.toml --format csv").contains(r#""'=1+1,""<b>&\",standard"#));
-    assert!(desk.text("graph 5 --rules rules.toml --format dot").contains(r#"\"=1+1,\"<b>&\\\""#));
+    assert!(desk.text("graph 5 --rules rules.toml --format dot").contains(r#"\"=1+1,\"<b>&amp;\\\""#));
     desk.text("lengths 9 --rules rules.toml --plot picture.svg");
     assert!(desk.read_text("picture.svg").contains("&lt;b&gt;&amp;"));
     desk.write("rules.toml", FIBONACCI.replace("\"Fibonacci\"", r#""a\uFFFFb""#));
     desk.text("lengths 9 --rules rules.toml --plot picture.svg");
     assert!(desk.read_text("picture.svg").contains("a\u{fffd}b"));
+}
+
+#[test]
+fn a_name_compiles_as_latex_and_steers_no_terminal() {
+    let desk = Desk::new();
+    desk.write("rules.toml", FIBONACCI.replace("Fibonacci\"", "φ-game\u{a0}é中\""));
+    let latex = desk.text("solve 5 --rules rules.toml --format latex");
+    assert!(latex.contains(r"$\varphi${-}game~é\ifdefined\Umathcode 中\else(U+4E2D)\fi{}"), "{latex}");
+    desk.write("rules.toml", FIBONACCI.replace("Fibonacci\"", "a\u{202e}b\""));
+    for command in ["solve 5", "solve 5 --columns game", "threshold --up-to 5", "play 5", "graph 5 --format dot"] {
+        assert!(desk.text(&format!("{command} --rules rules.toml")).contains("a<U+202E>b"), "{command}");
+    }
+}
+
+#[test]
+fn a_file_cannot_pass_for_a_built_in_game() {
+    let desk = Desk::new();
+    for (name, shown) in [("1,1", "rules:1,1"), ("quilt", "rules:quilt"), ("Fibonacci", "Fibonacci")] {
+        desk.write("rules.toml", format!("name = '{name}'\nterms = [1, 3]\ncarries = true"));
+        assert_eq!(desk.record("solve 9 --rules rules.toml --save t.zkt")["game"], shown);
+        assert_eq!(desk.record("verify t.zkt")["game"], shown);
+    }
+}
+
+#[test]
+fn the_version_of_a_file_changes_nothing() {
+    let desk = Desk::new();
+    let file = include_str!("../../examples/tribonacci-without-112.toml");
+    for command in ["graph 30 --what layers", "estimate 30 --memory 1G", "positions 12"] {
+        let [none, first, second] = ["", "version = 1", "version = 2"].map(|line| {
+            desk.write("rules.toml", format!("{line}\n{}", file.replace("version = 1", "")));
+            desk.records(&format!("{command} --rules rules.toml"))
+        });
+        assert!(none == first && first == second, "{command}");
+    }
+    desk.write("rules.toml", "version = 1\nterms = [1, 3]\ncarries = true");
+    assert_eq!(desk.record("solve 9 --rules rules.toml")["positions"], "4");
 }
 
 /// Each move makes a larger piece, so nothing cycles; but on large terms some moves very nearly cancel.

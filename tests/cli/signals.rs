@@ -37,7 +37,10 @@ fn status(child: &mut Child) -> Option<i32> {
 
 #[test]
 fn signals_save_and_exit_and_a_directory_in_use_is_refused() {
-    for (signal, expected) in [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129)] {
+    let by_number = |signal: Signal| (signal, 128 + signal.as_raw());
+    for (signal, expected) in
+        [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129), by_number(Signal::USR1), by_number(Signal::USR2)]
+    {
         let desk = Desk::new();
         let child = started(&desk, "solve 5 400");
         send(&child, Signal::STOP);
@@ -60,6 +63,7 @@ fn shards_of_another_split_may_not_join_a_checkpoint_in_use() {
     let mut child = started(&desk, "solve 5 400 --shard 0/2");
     send(&child, Signal::STOP);
     desk.refuses("solve 5 400 --checkpoint ck --shard 0/3", 2, "another run is using");
+    desk.refuses("solve 400 500 --checkpoint ck --shard 1/2", 2, "another run is using");
     desk.text("solve 5 400 --checkpoint ck --shard 1/2");
     send(&child, Signal::KILL);
     assert_eq!(status(&mut child), None);
@@ -126,4 +130,15 @@ fn results_are_kept_when_the_input_stalls() {
     send(&child, Signal::TERM);
     assert_eq!(status(&mut child), Some(143));
     assert_eq!(serde_json::from_slice::<Vec<serde_json::Value>>(&desk.read("out.json.partial")).unwrap().len(), 1);
+}
+
+#[test]
+fn shards_on_one_machine_share_its_memory() {
+    let desk = Desk::new();
+    let mut other = started(&desk, "solve 5 600 --shard 0/2");
+    send(&other, Signal::STOP);
+    let ran = desk.run("solve 5 5000 --shard 0/2");
+    send(&other, Signal::KILL);
+    assert_eq!(status(&mut other), None);
+    assert!(ran.status == Some(3) && ran.err.contains("this process's share of"), "{}", ran.err);
 }

@@ -58,16 +58,16 @@ fn tables_of_version_2_open_whole() {
 }
 
 #[test]
-fn a_table_has_the_least_version_that_can_hold_it() {
+fn only_a_table_of_a_nacci_game_has_version_1() {
     let desk = Desk::new();
     let powers_of_2 = "terms = [1]\nrecurrence = [2]\nmoves = ['2 S[i] -> S[i+1] for i >= 1']";
     desk.write("binary.toml", powers_of_2);
     for (game, version) in [
         ("20", 1),
         ("20 --recurrence 2,2", 1),
-        ("20 --rules examples/fibonacci.toml", 1),
-        ("20 --rules examples/black-hole.toml", 1),
-        ("--from '2^9' --rules binary.toml", 1),
+        ("20 --rules examples/fibonacci.toml", 2),
+        ("20 --rules examples/black-hole.toml", 2),
+        ("--from '2^9' --rules binary.toml", 2),
         ("20 --rules binary.toml", 2),
         ("20 --rules examples/pell.toml", 2),
         ("20 --recurrence 2,1", 2),

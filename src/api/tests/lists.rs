@@ -30,7 +30,10 @@ impl Drawn {
             None if word == "pieces" => vec![row.pieces()],
             None => vec![word.parse().unwrap()],
             Some(rest) => match rest.strip_suffix("..") {
-                Some(first) => (first.parse().unwrap()..=row.counts.len()).map(|number| row.count(number)).collect(),
+                Some(first) => {
+                    let first: usize = first.parse().unwrap();
+                    (first..=first.max(row.counts.len())).map(|number| row.count(number)).collect()
+                }
                 None => vec![row.count(rest.parse().unwrap())],
             },
         };

@@ -8,21 +8,26 @@ use zeckon::{Result, Series, Shard};
 
 use super::quantity;
 use crate::cli::context::Context;
+use crate::cli::launch::Sharing;
 
 #[derive(Args)]
 #[command(next_help_heading = "Long runs")]
 pub struct LongRunArgs {
-    /// Save progress in this directory, and resume from it when the same command is run again
+    /// Save progress in this directory, and resume from it. It serves any n and seatings of one question
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
 
     /// The time between saves [default: often enough, at under 5% of the run]
-    #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = quantity::duration)]
+    #[arg(long, value_name = "TIME", requires = "checkpoint", value_parser = quantity::duration)]
     checkpoint_every: Option<Duration>,
 
     /// Do only part I (from 0) of K parts of about equal work
     #[arg(long, value_name = "I/K", value_parser = quantity::shard)]
-    pub shard: Option<Shard>,
+    shard: Option<Shard>,
+
+    /// Have the ranks of an MPI launcher share one --shard. Without this, a shard is one process
+    #[arg(long, requires = "shard")]
+    mpi: bool,
 
     #[command(flatten)]
     limit: TimeLimitArgs,
@@ -30,7 +35,7 @@ pub struct LongRunArgs {
 
 #[derive(Args)]
 pub struct TimeLimitArgs {
-    /// Stop after this long, such as 8h
+    /// Stop after this long, such as 8h, or in a form of Slurm's such as 1-00:00:00
     #[arg(long, value_name = "TIME", value_parser = quantity::duration, help_heading = "Long runs")]
     time_limit: Option<Duration>,
 }
@@ -44,6 +49,10 @@ impl TimeLimitArgs {
 }
 
 impl LongRunArgs {
+    pub fn sharing(&self) -> Sharing {
+        if self.shard.is_some() && !self.mpi { Sharing::Apart } else { Sharing::Work }
+    }
+
     /// Gives `series` its shard and its checkpoint, and refuses it if they do not fit the rest.
     pub fn apply(&self, context: &Context, series: &mut Series) -> Result<()> {
         series.shard = self.shard;

@@ -2,27 +2,15 @@
 
 use std::time::Duration;
 
-use fundu::TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
-use fundu::{CustomDurationParser, CustomTimeUnit};
-use zeckon::text::{parse_size, whole_number};
+use zeckon::text::{parse_duration, parse_size, whole_number};
 use zeckon::{Game, Shard};
 
 /// Up to here a JSON number is exact.
 const MAX_COUNT: u64 = 1 << 53;
-/// Times stay below this, so that no sum with them overflows.
-const TIME_BOUND: Duration = Duration::from_secs(1_000_000_000);
 const MAX_SHARDS: usize = 1 << 20;
 
 /// What people put between thousands: a comma, or a space that is no-break, thin or both.
 const THOUSANDS_SEPARATORS: [char; 4] = [',', '\u{a0}', '\u{2009}', '\u{202f}'];
-
-const TIME_UNITS: [CustomTimeUnit; 5] = [
-    CustomTimeUnit::with_default(MilliSecond, &["ms"]),
-    CustomTimeUnit::with_default(Second, &["s"]),
-    CustomTimeUnit::with_default(Minute, &["m", "min"]),
-    CustomTimeUnit::with_default(Hour, &["h"]),
-    CustomTimeUnit::with_default(Day, &["d"]),
-];
 
 /// One n.
 pub fn total(text: &str) -> Result<u64, String> {
@@ -92,14 +80,8 @@ pub fn bytes(text: &str) -> Result<u64, String> {
     parse_size(text).ok_or(format!("'{text}' is not a size; write one such as 8G, 8GiB or 512MB"))
 }
 
-/// A bare number is of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let plain = text.trim().replace('_', "").to_lowercase();
-    let parser = CustomDurationParser::builder().time_units(&TIME_UNITS).allow_time_unit_delimiter().build();
-    match parser.parse(&plain).map(Duration::try_from) {
-        Ok(Ok(time)) if time < TIME_BOUND => Ok(time),
-        _ => Err(format!("'{text}' is not a time; write one such as 90s, 15m, 8h or 2d")),
-    }
+    parse_duration(text).ok_or(format!("'{text}' is not a time; write one such as 90s, 15m, 8h, 2d or 1-00:00:00"))
 }
 
 pub fn shard(text: &str) -> Result<Shard, String> {
@@ -127,19 +109,6 @@ mod tests {
         }
         for text in ["0", "-1", "1e30", "abc", "1.5", "1.000", "1e-1", "", "1e99999999999"] {
             assert!(total(text).is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn times_are_in_seconds_unless_they_have_a_unit() {
-        for text in ["90", "1.5m", "1.5 MIN", "9_0s", "+90", ".025h", "9e1s", "9e4ms"] {
-            assert_eq!(duration(text), Ok(Duration::from_secs(90)), "{text}");
-        }
-        for (text, seconds) in [("0", 0), ("8h", 28_800), ("2d", 172_800)] {
-            assert_eq!(duration(text), Ok(Duration::from_secs(seconds)), "{text}");
-        }
-        for text in ["", "s", "-1", "inf", "1e9", "1w", "1h30m"] {
-            assert!(duration(text).is_err(), "{text}");
         }
     }
 }

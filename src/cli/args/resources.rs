@@ -1,10 +1,11 @@
 //! The options that say what a solver may use.
 
 use clap::Args;
-use zeckon::{Device, Engine, Observer, Options, Result, Solver};
+use zeckon::{Device, Engine, Options, Result, Solver};
 
 use super::quantity;
 use crate::cli::context::Context;
+use crate::cli::errors::refusal;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Resources")]
@@ -33,6 +34,7 @@ impl ResourceArgs {
         options.threads = self.threads;
         options.memory = self.memory;
         options.gpu_memory = self.gpu_memory;
+        options.machine_share = context.machine_share;
         Ok(Solver::in_cluster(options, &context.cluster)?.with_observer(context.console.clone()))
     }
 }
@@ -55,10 +57,13 @@ impl SearchArgs {
     }
 
     /// For a command that reads its answers from a table: no option is passed over in silence.
-    pub fn note_if_unused(&self, context: &Context) {
-        let names_a_gpu = !matches!(self.resources.device, Device::Auto | Device::Cpu);
-        if self.engine != Engine::Auto || names_a_gpu {
-            context.console.note("the answers are read from the table, so no engine or GPU is used");
+    pub fn check_unused(&self) -> Result<()> {
+        let ResourceArgs { device, gpu_memory, .. } = self.resources;
+        if self.engine != Engine::Auto || !matches!(device, Device::Auto | Device::Cpu) || gpu_memory.is_some() {
+            return refusal(
+                "a table is read by no engine or GPU; leave out --table, or --engine, --device and --gpu-memory",
+            );
         }
+        Ok(())
     }
 }

@@ -62,6 +62,7 @@ impl SourceArgs {
         let mut inquiry = match &self.table {
             None => Inquiry { request: self.start.request(n, &self.game)?, table: None },
             Some(path) => {
+                self.search.check_unused()?;
                 let table = self.game.open_table(path)?;
                 let start = self.start.position(n, table.game())?.unwrap_or_else(|| table.start().clone());
                 Inquiry { request: self.start.request_at(table.game(), table.seating(), start), table: Some(table) }
@@ -95,12 +96,6 @@ impl SourceArgs {
             return refusal("a table holds one n; leave out N");
         }
         Ok((series, table))
-    }
-
-    pub fn note_unused_search(&self, context: &Context) {
-        if self.table.is_some() {
-            self.search.note_if_unused(context);
-        }
     }
 
     pub fn solver(&self, context: &Context) -> Result<Solver> {

@@ -27,7 +27,7 @@ use crate::cli::text::words::{describe, grundy_label, has_two_sides};
   zeckon analyze '1^10 2^5 3^10' --table n50.zkt")]
 pub struct AnalyzeCommand {
     /// Such as '1^3 2 5^2', 1+1+1+2+5+5, 'F_1^3 F_2 F_4^2' or counts:3,1,0,2 (from the ones up); a bare integer is
-    /// that many ones; - reads one from each line of standard input
+    /// the usual start of that n; - reads one from each line of standard input
     #[arg(allow_negative_numbers = true, required = true)]
     position: Vec<String>,
 
@@ -50,7 +50,10 @@ pub struct AnalyzeCommand {
 impl AnalyzeCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let table = match &self.table {
-            Some(path) => Some(self.game.open_table(path)?),
+            Some(path) => {
+                self.search.check_unused()?;
+                Some(self.game.open_table(path)?)
+            }
             None => None,
         };
         let (game, seating) = match &table {
@@ -60,9 +63,6 @@ impl AnalyzeCommand {
         let solver = self.search.solver(context)?;
         let mut analyst = solver.analyst();
         let mut sink = self.output.check(offering(&seated_request(&game, &seating, game.start(1)?)))?.open(context)?;
-        if table.is_some() {
-            self.search.note_if_unused(context);
-        }
 
         let mut analyze = |text: &str| {
             let mut request = seated_request(&game, &seating, game.position(text)?);
@@ -92,15 +92,22 @@ fn for_each_line(context: &Context, mut analyze: impl FnMut(&str) -> Result<()>)
             return Err(Error::Cancelled);
         }
         let Some(line) = line else { break };
+        let line = only_cell(&line);
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
-        match analyze(&line) {
+        match analyze(line) {
             Err(Error::Request(cause)) => return refusal(format!("line {number}: {cause}")),
             outcome => outcome?,
         }
     }
     Ok(())
+}
+
+/// A line without what a spreadsheet puts around its one cell: quotes, and the separators of empty cells after it.
+fn only_cell(line: &str) -> &str {
+    let cell = line.trim_end_matches(|it: char| it == ',' || it == ';' || it.is_whitespace());
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).trim()
 }
 
 fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> {

@@ -40,7 +40,7 @@ Examples:
   zeckon bench                           this machine's CPU against its GPU
 
 Exit status: 0 done, 1 the run failed, 2 the request is wrong, 3 too big for the memory allowed,
-4 a check found a disagreement, 129, 130 or 143 hung up, interrupted or terminated."
+4 a check found a disagreement, 128 + S stopped by the signal S, as 130 by Ctrl-C."
 )]
 pub struct CommandLine {
     #[command(subcommand)]
@@ -79,8 +79,8 @@ enum Command {
 impl CommandLine {
     pub fn sharing(&self) -> Sharing {
         match &self.command {
-            Command::Solve(command) => Sharing::Work(command.long_run.shard),
-            Command::Lengths(command) => Sharing::Work(command.long_run.shard),
+            Command::Solve(command) => command.long_run.sharing(),
+            Command::Lengths(command) => command.long_run.sharing(),
             Command::Estimate(command) if command.output.output.is_none() => Sharing::Trivial,
             Command::Rules(command) if command.output.output.is_none() => Sharing::Trivial,
             Command::Devices(command) if command.output.output.is_none() => Sharing::Trivial,

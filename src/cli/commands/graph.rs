@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use zeckon::records::Record;
-use zeckon::{Edge, Request, Result, Solver, Table, Vertex};
+use zeckon::{Edge, Request, Result, Series, Solver, Table, Vertex};
 
 use crate::cli::args::solved::{Inquiry, SolvedGameArgs};
 use crate::cli::context::Context;
@@ -71,11 +71,17 @@ pub struct GraphCommand {
 impl GraphCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let inquiry = self.solved.whole_inquiry()?;
-        let picture = Picture::if_named(self.title.picture_path(self.plot.as_deref(), &self.output)?)?;
+        let picture = match self.title.picture_path(self.plot.as_deref(), &self.output)? {
+            Some(path) => Some(Picture::for_each_start(context, &Series::new(inquiry.request.clone(), None), path)?),
+            None => None,
+        };
         match self.what {
             GraphPart::Edges => self.export_edges(context, inquiry, picture),
             GraphPart::Layers if self.winning_only || picture.is_some() => {
                 refusal("--what layers lists the whole game's layers; leave out --winning-only and --plot")
+            }
+            GraphPart::Layers if inquiry.table.is_some() => {
+                refusal("--what layers counts by a search, and reads no table; leave out --table, and give N")
             }
             GraphPart::Layers => self.list_layers(context, &inquiry.request),
         }
@@ -103,14 +109,13 @@ impl GraphCommand {
     fn export_edges(&self, context: &Context, mut inquiry: Inquiry, picture: Option<Picture>) -> Result<()> {
         let scope = if self.winning_only { GraphScope::Strategy } else { GraphScope::Game };
         check_edges(scope, &inquiry.request, picture.is_some())?;
-        self.solved.source.note_unused_search(context);
         let solver = self.solved.source.solver(context)?;
         let mut sink = self.output.check(offering_of_edges(scope, &inquiry.request))?.open(context)?;
         let table = inquiry.take_table(&solver)?;
         let export = GraphExport { scope, solver, table, request: inquiry.request };
 
         if let Some(picture) = picture {
-            picture.save(context, export.draw(self.title)?)?;
+            picture.of_total(export.request.start.total()).save(context, export.draw(self.title)?)?;
             if !self.output.asks_for_records() {
                 return Ok(());
             }
@@ -265,6 +270,7 @@ fn dot_id(vertex: &Vertex) -> String {
     }
 }
 
+/// Graphviz reads HTML's entities in any string.
 fn dot_string(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", text.replace('&', "&amp;").replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -140,8 +140,7 @@ impl LengthsCommand {
             })?;
             gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &subtitle))
         });
-        sink.close(outcome)?;
-        gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))
+        sink.close(outcome.and_then(|()| gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))))
     }
 
     fn method(&self) -> Result<MethodName> {

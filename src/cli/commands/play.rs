@@ -32,7 +32,6 @@ impl PlayCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let inquiry = self.solved.inquiry()?;
         let request = &inquiry.request;
-        self.solved.source.note_unused_search(context);
         let humans = self.human_seats(request.seating.seats().len())?;
         let situation = match &inquiry.table {
             Some(table) => table.situation(&request.start, request.to_move)?,

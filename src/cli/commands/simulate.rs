@@ -89,8 +89,7 @@ impl SimulateCommand {
             })?;
             gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &sample))
         });
-        sink.close(outcome)?;
-        gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))
+        sink.close(outcome.and_then(|()| gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))))
     }
 
     /// It names the number of games only if every n has the same.

@@ -33,6 +33,7 @@ impl BFile {
             self.has_warned = true;
         }
         self.last_n = Some(n);
-        Ok(format!("{n} {}\n", plain_cell(value)))
+        let number = value.as_bool().map_or_else(|| plain_cell(value), |flag| u8::from(flag).to_string());
+        Ok(format!("{n} {number}\n"))
     }
 }

@@ -2,17 +2,15 @@
 
 use serde_json::Value;
 use zeckon::records::Record;
-use zeckon::text::visible;
 
-use crate::cli::text::numbers::grouped;
+use super::latex_text::escaped;
+use crate::cli::text::numbers::{FIELDS_OF_NAMES, grouped};
 
 pub const ENDING: &str = "\\bottomrule\n\\end{tabular}\n";
 
 /// The fields that hold a position or moves, which are set as mathematics.
 const FIELDS_OF_PIECES: [&str; 9] =
     ["start", "decomposition", "from", "to", "position", "move", "line", "best_line", "refutation"];
-/// The fields whose digits are no number.
-const FIELDS_OF_NAMES: [&str; 2] = ["game", "adapter"];
 /// A smaller number would lose its figures among six decimals.
 const LEAST_PLAIN_NUMBER: f64 = 1e-3;
 
@@ -115,26 +113,4 @@ fn with_subscripts(text: &str) -> String {
         math += &format!("p_{{{}}}{rest}", &part[..part.len() - rest.len()]);
     }
     math
-}
-
-/// Text that prints as it reads.
-fn escaped(text: &str) -> String {
-    let mut safe = String::new();
-    for character in visible(text).chars() {
-        match character {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => safe.extend(['\\', character]),
-            // These would join into a dash or a quotation mark, or be read as an option of the row's end before.
-            '-' | '\'' | '[' | '*' => safe.extend(['{', character, '}']),
-            '\\' => safe += "\\textbackslash{}",
-            '^' => safe += "\\textasciicircum{}",
-            '~' => safe += "\\textasciitilde{}",
-            '`' => safe += "\\textasciigrave{}",
-            '<' => safe += "\\textless{}",
-            '>' => safe += "\\textgreater{}",
-            '|' => safe += "\\textbar{}",
-            '"' => safe += "\\texttt{\\char34}",
-            other => safe.push(other),
-        }
-    }
-    safe
 }

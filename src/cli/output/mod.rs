@@ -13,6 +13,7 @@ mod b_file;
 mod csv_rows;
 pub mod format;
 mod latex;
+mod latex_text;
 pub mod offering;
 pub mod options;
 mod outlet;

@@ -4,11 +4,12 @@
 //! pipe takes a small write whole.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use zeckon::files::{Partial, append_whole};
+use zeckon::text::harmless;
 use zeckon::{Observer, Result};
 
 use crate::cli::console::Console;
@@ -31,14 +32,14 @@ enum Recipient {
 }
 
 impl Recipient {
-    fn open(context: &Context, path: Option<&Path>) -> Result<Self> {
+    fn open(context: &Context, path: Option<&Path>, ending: &'static str) -> Result<Self> {
         if !context.leads() {
             return Ok(Self::Nobody);
         }
         let Some(path) = path else { return Ok(Self::standard_output()) };
         // A named pipe opens only when it has a reader.
         let partial = context.console.signals.waiting(|| Partial::claim(path))?;
-        Ok(Self::Named(partial))
+        Ok(Self::Named(partial.ending_in(ending)))
     }
 
     fn standard_output() -> Self {
@@ -54,6 +55,14 @@ impl Recipient {
             Self::Redirected(_) => true,
             Self::Named(partial) => partial.is_regular(),
             Self::Stream | Self::Nobody => false,
+        }
+    }
+
+    fn is_terminal(&self) -> bool {
+        match self {
+            Self::Stream => io::stdout().is_terminal(),
+            Self::Named(partial) => partial.is_terminal(),
+            Self::Redirected(_) | Self::Nobody => false,
         }
     }
 
@@ -124,6 +133,8 @@ pub struct Outlet {
     /// Whole records that are not yet written.
     pending: Vec<u8>,
     write_bytes: usize,
+    /// A terminal must not be steered by a name, which any other reader gets as it is.
+    is_terminal: bool,
     /// Whether the run must go on when the reader leaves.
     pub outlives_reader: bool,
     /// For errors.
@@ -134,12 +145,14 @@ pub struct Outlet {
 impl Outlet {
     /// Opens `path`, or standard output. `ending` is written after the last record, if there is one.
     pub fn open(context: &Context, path: Option<&Path>, ending: &'static str) -> Result<Self> {
-        let recipient = Recipient::open(context, path)?;
+        let recipient = Recipient::open(context, path, ending)?;
         let is_on_disk = recipient.is_on_disk();
+        let is_terminal = recipient.is_terminal();
         let outlet = Self {
             delivery: Arc::new(Mutex::new(Delivery { recipient, is_on_disk, ending, has_records: false })),
             pending: Vec::new(),
             write_bytes: if is_on_disk { DISK_WRITE_BYTES } else { PIPE_WRITE_BYTES },
+            is_terminal,
             outlives_reader: context.files.has_more_than_records,
             name: path.unwrap_or(Path::new(STANDARD_OUTPUT)).to_owned(),
             console: context.console.clone(),
@@ -165,6 +178,7 @@ impl Outlet {
 
     /// Adds text that must arrive whole or not at all.
     pub fn push(&mut self, text: &str) -> Result<()> {
+        let text = if self.is_terminal { harmless(text) } else { text.into() };
         if self.pending.len() + text.len() > self.write_bytes {
             self.flush()?;
         }

@@ -27,7 +27,7 @@ pub enum Drawable {
 }
 
 enum Exhibit {
-    /// The histogram of the only start. It waits until the records are safe.
+    /// The histogram of the only start. It waits until the records are written.
     Single(Option<Box<Distribution>>),
     /// A histogram for each n, drawn as soon as it is found.
     EachN,
@@ -84,7 +84,7 @@ impl<'a> Gallery<'a> {
         Ok(())
     }
 
-    /// Draws what has waited for the end of the series.
+    /// Draws what has waited for the end of the series. It may refuse, so it comes before the records replace a file.
     pub fn finish(self, subtitle: &str) -> Result<()> {
         let request = &self.series.request;
         let titles = Titles { title: describe(&request.game, &request.seating), subtitle: subtitle.into() };

@@ -24,8 +24,12 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn if_named(path: Option<&Path>) -> Result<Option<Self>> {
-        path.map(Self::named).transpose()
+    /// One picture of all n.
+    pub fn of_all(path: &Path) -> Result<Self> {
+        if name_for(path, 1) != path {
+            return refusal("this picture shows all n together; leave {n} out of its name");
+        }
+        Self::named(path)
     }
 
     pub fn named(path: &Path) -> Result<Self> {

@@ -6,8 +6,9 @@
 use std::fmt;
 
 use zeckon::records::Record;
+use zeckon::text::harmless;
 
-use super::numbers::{cell, probability, upper_bound};
+use super::numbers::{FIELDS_OF_NAMES, cell, probability, upper_bound};
 
 /// Indented lines of a label and a value, with the values under each other.
 #[derive(Default)]
@@ -53,6 +54,11 @@ impl TextColumn {
 
     fn cell_in(&self, record: &Record) -> String {
         let value = &record[&self.name];
+        if let Some(name) = value.as_str()
+            && FIELDS_OF_NAMES.contains(&self.name.as_str())
+        {
+            return harmless(name).into();
+        }
         match (self.name.as_str(), value.as_f64()) {
             ("seconds", Some(seconds)) => format!("{seconds:.3}"),
             ("probability", Some(real)) => probability(real),

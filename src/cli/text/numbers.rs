@@ -9,6 +9,9 @@ const ROUNDING_ROOM: f64 = 1.05;
 /// By the power of 1000.
 const METRIC_PREFIXES: [&str; 6] = ["", " k", " M", " G", " T", " P"];
 
+/// The fields whose digits are no quantity, and so are shown as they are.
+pub const FIELDS_OF_NAMES: [&str; 3] = ["game", "adapter", "seed"];
+
 /// `5192004` as `5,192,004`.
 pub fn grouped(digits: &str) -> String {
     let mut text = String::new();

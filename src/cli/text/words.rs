@@ -1,5 +1,6 @@
 //! Games, starts and sides in words.
 
+use zeckon::text::harmless;
 use zeckon::{Counted, Device, Game, Request, Seating, Variant};
 
 /// How `lengths --measure random` and `simulate` weigh games.
@@ -16,7 +17,7 @@ pub fn describe(game: &Game, seating: &Seating) -> String {
         Some((1, 1)) => "Fibonacci game".into(),
         Some((1, 2)) => "Tribonacci game".into(),
         Some(_) => format!("({game})-nacci game"),
-        None if game.rule_text().is_some() => format!("Rules \"{game}\""),
+        None if game.rule_text().is_some() => format!("Rules \"{}\"", harmless(&game.to_string())),
         None if is_played_on(Game::nonconstant()) => "Non-constant game".into(),
         None if is_played_on(Game::quilt()) => "Fibonacci Quilt game".into(),
         None if is_played_on(Game::bergman()) => "Bergman game".into(),

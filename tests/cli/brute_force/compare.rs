@@ -305,23 +305,24 @@ impl Trial<'_> {
             options.push(json!({ "move": turn.name, "position": turn.to.to_string(), "winning_move": winning_move }));
         }
         expect_in_any_order(list(record, "options"), &options);
-        self.expect_best_line(list(record, "best_line"), state, winner);
+        self.expect_line(list(record, "line"), state, winner);
+        assert_eq!(record["best_line"].is_null(), record["moves_to_end"].is_null(), "{record}");
     }
 
     /// Many lines are equally good. Each is a whole game, in which the winner never lets go of the win.
-    fn expect_best_line(&self, line: &[Value], from: &State, winner: Option<Side>) {
+    fn expect_line(&self, line: &[Value], from: &State, winner: Option<Side>) {
         let Case { game, seating, .. } = self.case;
         let wins = winner.map(|side| self.forced_wins(side));
         let mut state = from.clone();
         for name in line {
             let turn = game.turns(&state.position).into_iter().find(|turn| *name == turn.name);
-            let Some(turn) = turn else { panic!("the best line plays {name} in {}", state.position) };
+            let Some(turn) = turn else { panic!("the line plays {name} in {}", state.position) };
             state = State { position: turn.to, seat: seating.next(state.seat) };
             if let Some(wins) = &wins {
-                assert!(wins[&state.position][state.seat], "the best line gives up the win by {name}");
+                assert!(wins[&state.position][state.seat], "the line gives up the win by {name}");
             }
         }
-        assert!(game.turns(&state.position).is_empty(), "the best line stops at {}", state.position);
+        assert!(game.turns(&state.position).is_empty(), "the line stops at {}", state.position);
     }
 
     fn positions(&self) {

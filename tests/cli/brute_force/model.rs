@@ -180,7 +180,7 @@ pub type Values<T> = BTreeMap<Pieces, T>;
 pub struct Game {
     pub terms: Vec<usize>,
     moves: BTreeSet<Move>,
-    /// Those of the moves that give more than one piece in standard play.
+    /// Those of the moves that give more than one piece in standard play, counting lost value as one.
     pub splits: BTreeSet<Move>,
     variant: Variant,
 }
@@ -196,7 +196,8 @@ impl Game {
                 Variant::BlackHole(index) => varied.gives.0.retain(|&piece| piece < rules.terms[index - 1]),
                 Variant::Standard | Variant::Accelerated => {}
             }
-            if original.gives.values().len() > 1 {
+            let loses_value = original.gives.total() < original.takes.total();
+            if original.gives.values().len() + usize::from(loses_value) > 1 {
                 splits.insert(varied.clone());
             }
             moves.insert(varied);

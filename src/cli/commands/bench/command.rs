@@ -84,7 +84,7 @@ impl BenchCommand {
         let game = self.game.game()?;
         let seating = self.game.seating()?;
         let test_bed = TestBed::open(context, &self.resources)?;
-        let picture = Picture::if_named(self.title.picture_path(self.plot.as_deref(), &self.output)?)?;
+        let picture = self.title.picture_path(self.plot.as_deref(), &self.output)?.map(Picture::of_all).transpose()?;
         let offering = report::offering(&seated_request(&game, &seating, game.start(1)?));
         let output = self.output.check(offering)?;
         let agenda = Agenda::new(context, &test_bed, game, seating, &self.job, totals)?;
@@ -96,15 +96,11 @@ impl BenchCommand {
         let runs = Repetition { repeat: self.repeat, warm_up: !self.no_warm_up };
         let mut report = BenchReport::new(&test_bed, agenda.describe(), runs);
         let outcome = time_all(context, &test_bed, &agenda, runs, &mut report, &mut sink);
-        if let Err(error) = sink.close(outcome) {
-            // A disagreement outranks a reader that has gone.
-            report.verdict()?;
-            return Err(error);
-        }
-        if let Some(picture) = picture {
-            picture.save(context, report.draw(self.title))?;
-        }
-        report.verdict()
+        let outcome =
+            outcome.and_then(|()| picture.map_or(Ok(()), |picture| picture.save(context, report.draw(self.title))));
+        let closed = sink.close(outcome);
+        // A disagreement outranks any other error.
+        report.verdict().and(closed)
     }
 }
 

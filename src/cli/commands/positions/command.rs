@@ -100,9 +100,9 @@ impl PositionsCommand {
         if series.is_open() {
             return refusal("positions needs a range with an end, such as 10..20");
         }
-        self.source.note_unused_search(context);
-        let selection = self.selection();
         let terms = series.request.terms()?;
+        let mut selection = self.selection();
+        selection.listed_counts = terms.len();
         selection.check_terms(&terms)?;
         let fields = PositionFields::new(terms.len(), &self.values);
         let view = self.view(context, &series)?;

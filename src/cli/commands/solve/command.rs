@@ -7,6 +7,7 @@ use zeckon::records;
 use zeckon::{Result, Series};
 
 use super::fields::{Statistic, offering};
+use super::grid::WinnerGrid;
 use super::trial::{self, SeatPlay};
 use super::view::SolveView;
 use crate::cli::args::game::GameArgs;
@@ -81,8 +82,12 @@ impl SolveCommand {
         let mut sink = open_sink(context, &series, output)?;
 
         let mut view = SolveView::of(&series);
+        let keeps_results = sink.shows_own_text() && matches!(view, SolveView::Grid(_));
         let outcome = run_to_the_end(context, &series, &run, |request, solution| {
             let record = records::solution(request, &solution)?;
+            if keeps_results {
+                solver.set_aside(WinnerGrid::RESULT_BYTES)?;
+            }
             sink.write(&record, || view.text(request, &solution, &record))
         });
         let ended = sink.push_text(&view.closing_text());

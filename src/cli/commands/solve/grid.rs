@@ -57,6 +57,9 @@ fn rows_of(seatings: &[Seating]) -> Vec<GridRow> {
 }
 
 impl WinnerGrid {
+    /// At most what it keeps of one result, and then prints: a letter, and its share of a column of two.
+    pub const RESULT_BYTES: u64 = 64;
+
     pub fn new(series: &Series) -> Self {
         let game = describe(&series.request.game, &Seating::default());
         let caption = if series.seatings.iter().all(has_two_sides) {

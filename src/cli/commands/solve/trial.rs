@@ -59,8 +59,12 @@ pub fn offering(series: &Series) -> Offering {
         "searched",
         "seconds",
     ]);
-    let offering =
-        if series.seatings.len() > 1 { offering.showing(&["seats"]) } else { offering.with_b_file_of(&["winner"]) };
+    // A b-file has no heading, so in one the winner against a strategy would pass for the game's own.
+    let offering = if series.seatings.len() > 1 {
+        offering.showing(&["seats"])
+    } else {
+        offering.with_b_file_of(&["strategy_wins"])
+    };
     offering.showing(&["strategy", "n", "winner_name", "strategy_wins"])
 }
 
