@@ -10,6 +10,7 @@ import_exception!(zeckon._errors, DeviceError);
 import_exception!(zeckon._errors, FileError);
 import_exception!(zeckon._errors, MismatchError);
 import_exception!(zeckon._errors, RequestError);
+import_exception!(zeckon._errors, TimeLimitError);
 import_exception!(zeckon._errors, TooBigError);
 
 /// A message of the library, with each setting that it names written as the keyword that sets it.
@@ -37,6 +38,8 @@ pub fn exception(error: &Error, keyword: Option<&str>) -> PyErr {
         Error::Io { .. } => FileError::new_err(message),
         Error::Damaged { .. } => DamagedError::new_err(message),
         Error::Mismatch(_) => MismatchError::new_err(message),
+        // Whatever else stops a job is an exception already.
+        Error::Cancelled => TimeLimitError::new_err("the `time_limit` came before the end"),
         _ => RequestError::new_err(message),
     }
 }

@@ -5,11 +5,12 @@
 
 use std::panic::resume_unwind;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::thread::{self, ThreadId};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
+use zeckon::text::visible;
 use zeckon::{Observer, Options, Solver};
 
 use crate::errors::{Raising, TooBigError, with_keywords};
@@ -39,6 +40,16 @@ impl<'py> Job<'py> {
         Self::with(options, keywords, display)
     }
 
+    /// The same, and it reads `time_limit`, whose clock starts now.
+    pub fn timed(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
+        let limit = keywords.duration("time_limit")?;
+        let job = Self::new(keywords, display)?;
+        if let Some(limit) = limit {
+            job.watch.deadline.get_or_init(|| Instant::now() + limit);
+        }
+        Ok(job)
+    }
+
     /// For an estimate, which imagines a GPU. It reads `gpu_memory`, and those of [`Job::on_host`].
     pub fn imagined(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
         let mut options = Options::default();
@@ -57,7 +68,12 @@ impl<'py> Job<'py> {
         options.threads = keywords.whole("threads", 1..=MAX_THREADS)?.map(|threads| threads as usize);
         options.memory = keywords.size("memory")?;
         keywords.finish()?;
-        let watch = Arc::new(Watch { display, caller: thread::current().id(), news: Mutex::default() });
+        let watch = Arc::new(Watch {
+            display,
+            caller: thread::current().id(),
+            deadline: OnceLock::new(),
+            news: Mutex::default(),
+        });
         let solver = Solver::new(options.clone()).or_raise()?.with_observer(watch.clone());
         Ok(Self { py, options, solver, watch })
     }
@@ -103,6 +119,7 @@ fn beside<T: Send>(work: impl FnOnce() -> T + Send, attend: impl Fn()) -> PyResu
 pub struct Watch {
     display: Py<PyAny>,
     caller: ThreadId,
+    deadline: OnceLock<Instant>,
     news: Mutex<News>,
 }
 
@@ -163,7 +180,7 @@ impl Watch {
     fn show_notes(&self, py: Python) -> PyResult<()> {
         let notes = std::mem::take(&mut self.news().notes);
         for note in notes {
-            self.display.call_method1(py, "note", (with_keywords(&note),))?;
+            self.display.call_method1(py, "note", (with_keywords(&visible(&note)),))?;
         }
         Ok(())
     }
@@ -196,6 +213,6 @@ impl Observer for Watch {
         if thread::current().id() == self.caller {
             self.attend();
         }
-        self.is_stopped()
+        self.is_stopped() || self.deadline.get().is_some_and(|deadline| Instant::now() >= *deadline)
     }
 }

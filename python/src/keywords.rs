@@ -4,16 +4,19 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PySet, PyString};
+use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PyMapping, PySet, PyString};
 use zeckon::files::{Partial, name_for};
-use zeckon::text::{parse_size, whole_number};
+use zeckon::text::{parse_duration, parse_size, whole_number};
 
 use crate::errors::{Raising, refusal};
 
-/// No search takes more values of n, and an iterator may have no end.
-const MOST_ITEMS: usize = 1_000_000;
+/// The longest lists of numbers, of texts such as seatings, and of names or conditions. An iterator may have no end.
+const MOST_NUMBERS: usize = 1_000_000;
+const MOST_TEXTS: usize = 10_000;
+const MOST_NAMES: usize = 100;
 /// Up to here a float is an exact whole number.
 const MOST_EXACT: f64 = (1u64 << 53) as f64;
 /// The characters of a value that a message shows.
@@ -95,7 +98,7 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn wholes(&self, keyword: &str, range: RangeInclusive<u64>) -> PyResult<Option<Given<u64>>> {
-        self.read(keyword, |value| items(keyword, value)?.try_map(|item| whole(keyword, &item, &range)))
+        self.read(keyword, |value| items(keyword, value, MOST_NUMBERS)?.try_map(|item| whole(keyword, &item, &range)))
     }
 
     /// Text as the command line takes it. A whole number stands for its digits.
@@ -105,7 +108,7 @@ impl<'py> Keywords<'py> {
 
     /// The same, where a list stands for its items with commas between.
     pub fn texts(&self, keyword: &str) -> PyResult<Option<Given<String>>> {
-        self.read(keyword, |value| items(keyword, value)?.try_map(|item| text(keyword, &item)))
+        self.read(keyword, |value| items(keyword, value, MOST_TEXTS)?.try_map(|item| text(keyword, &item)))
     }
 
     pub fn joined(&self, keyword: &str) -> PyResult<Option<String>> {
@@ -119,6 +122,7 @@ impl<'py> Keywords<'py> {
     /// Each of the parts between commas. An empty list or text has none.
     pub fn parsed_list<T: FromStr<Err = zeckon::Error>>(&self, keyword: &str) -> PyResult<Vec<T>> {
         match self.joined(keyword)? {
+            Some(text) if text.split(',').count() > MOST_NAMES => too_many(keyword, MOST_NAMES),
             Some(text) if !text.trim().is_empty() => {
                 text.split(',').map(|part| part.parse().or_blame(keyword)).collect()
             }
@@ -130,6 +134,18 @@ impl<'py> Keywords<'py> {
         self.read(keyword, |value| match parse_size(&value.str()?.to_string_lossy()) {
             Some(bytes) => Ok(bytes),
             None => wrong(keyword, &value, "a number of bytes, or a size such as '8G'"),
+        })
+    }
+
+    /// A number of seconds, a `timedelta`, or text as the command line takes it.
+    pub fn duration(&self, keyword: &str) -> PyResult<Option<Duration>> {
+        self.read(keyword, |value| {
+            let plain =
+                if value.hasattr("total_seconds")? { value.call_method0("total_seconds")? } else { value.clone() };
+            match plain.str().ok().and_then(|text| parse_duration(&text.to_string_lossy())) {
+                Some(time) => Ok(time),
+                None => wrong(keyword, &value, "a number of seconds, or a time such as '8h'"),
+            }
         })
     }
 
@@ -172,7 +188,7 @@ pub fn wrong<T>(keyword: &str, value: &Object, expected: &str) -> PyResult<T> {
 }
 
 /// Whatever can be iterated is a list, but for text.
-fn items<'py>(keyword: &str, value: Object<'py>) -> PyResult<Given<Object<'py>>> {
+fn items<'py>(keyword: &str, value: Object<'py>, most: usize) -> PyResult<Given<Object<'py>>> {
     let is_text = value.is_instance_of::<PyString>()
         || value.is_instance_of::<PyBytes>()
         || value.is_instance_of::<PyByteArray>();
@@ -180,19 +196,33 @@ fn items<'py>(keyword: &str, value: Object<'py>) -> PyResult<Given<Object<'py>>>
         Ok(iterator) if !is_text => iterator,
         _ => return Ok(Given::One(value)),
     };
-    let items: Vec<_> = iterator.take(MOST_ITEMS + 1).collect::<PyResult<_>>()?;
-    if items.len() > MOST_ITEMS {
-        return refusal(keyword, format!("it may have at most {MOST_ITEMS} values"));
+    let items: Vec<_> = iterator.take(most + 1).collect::<PyResult<_>>()?;
+    if items.len() > most { too_many(keyword, most) } else { Ok(Given::Several(items)) }
+}
+
+fn too_many<T>(keyword: &str, most: usize) -> PyResult<T> {
+    refusal(keyword, format!("it may have at most {most} values"))
+}
+
+/// The label and the value of each item of a dict, a pandas Series or the like; `None` for what has no labels.
+pub fn labelled_texts(keyword: &str, value: &Object) -> PyResult<Option<Vec<(String, String)>>> {
+    if !value.hasattr("items")? {
+        return Ok(None);
     }
-    Ok(Given::Several(items))
+    let texts_of = |item: Object| {
+        let (label, value): (Object, Object) = item.extract()?;
+        Ok((text(keyword, &label)?, text(keyword, &value)?))
+    };
+    let items = items(keyword, value.call_method0("items")?, MOST_TEXTS)?;
+    Ok(Some(items.try_map(texts_of)?.into_vec()))
 }
 
 /// The texts of a list whose order matters, or the one of a single value.
 pub fn texts_in_order(keyword: &str, value: Object) -> PyResult<Vec<String>> {
-    if value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() || value.is_instance_of::<PyDict>() {
+    if value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() || value.cast::<PyMapping>().is_ok() {
         return wrong(keyword, &value, "a list or a tuple");
     }
-    items(keyword, value)?.into_vec().iter().map(|item| text(keyword, item)).collect()
+    items(keyword, value, MOST_TEXTS)?.into_vec().iter().map(|item| text(keyword, item)).collect()
 }
 
 fn whole(keyword: &str, value: &Object, range: &RangeInclusive<u64>) -> PyResult<u64> {

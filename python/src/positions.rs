@@ -29,7 +29,7 @@ enum Column {
 impl Column {
     fn of(self, entry: &Entry) -> u64 {
         match self {
-            Self::Count(term) => entry.counts()[term].into(),
+            Self::Count(term) => entry.counts().get(term).map_or(0, |&count| count.into()),
             Self::Layer => entry.layer(),
             Self::MoverWins => entry.mover_wins().into(),
             Self::Grundy => entry.grundy().expect("the selection asks for it"),
@@ -131,7 +131,7 @@ impl GrowingArray<'_> {
     }
 }
 
-/// Reads `where` and `slice`, which may name only the counts of these `terms`.
+/// Reads `where` and `slice`, for a game of these `terms`.
 fn read_selection(keywords: &Keywords, terms: &[u64]) -> PyResult<Selection> {
     let mut selection = Selection::default();
     selection.conditions = keywords.parsed_list("where")?;

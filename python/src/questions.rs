@@ -1,6 +1,8 @@
-//! The calls that answer with records, as JSON: an object for one result, and an array for a list.
+//! The calls that answer with records, as JSON. Those that search add each to a list, `finished`, and return whether
+//! one result was asked for and not a list.
 
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 use serde_json::Value;
 use zeckon::records::{self, Record};
 use zeckon::{
@@ -11,6 +13,7 @@ use crate::errors::Raising;
 use crate::job::{Job, Watch};
 use crate::keywords::{Keywords, required};
 use crate::requests::{Asked, Seatings};
+use crate::results::{Keeper, collect};
 use crate::strategy::Term;
 
 const MAX_SAMPLES: u64 = 1 << 53;
@@ -23,75 +26,78 @@ fn json_of_list(records: Vec<Record>) -> String {
     Value::from_iter(records).to_string()
 }
 
-fn json_of(mut records: Vec<Record>, is_one: bool) -> String {
-    if is_one { json_of_one(records.remove(0)) } else { json_of_list(records) }
-}
-
-/// The record of each result of `run`.
-fn records_of<T>(
+/// Keeps the record of each result of `run`.
+fn keep_all<T>(
     run: &SeriesRun<T>,
     watch: &Watch,
+    keeper: &mut Keeper,
     record: impl Fn(&Request, &T) -> zeckon::Result<Record>,
-) -> zeckon::Result<Vec<Record>> {
-    let mut records = Vec::new();
-    let outcome = run.run(|request, result| {
-        records.push(record(request, &result)?);
-        Ok(())
-    });
+) -> zeckon::Result<()> {
+    let outcome = run.run(|request, result| keeper.keep(record(request, &result)?));
     if let (Err(Error::Cancelled), Some(summary)) = (&outcome, run.checkpoint_summary()) {
         watch.note(summary);
     }
-    outcome.map(|()| records)
+    outcome
 }
 
 /// Runs a `job` that finds one record for each request that is `asked`.
 fn answer_each(
     job: Job,
+    finished: &Bound<PyList>,
     asked: &Asked,
     answer: impl Fn(&Solver, &Request) -> zeckon::Result<Record> + Sync,
-) -> PyResult<String> {
+) -> PyResult<bool> {
     let watch = job.watch.clone();
-    let records = job.run(|solver| {
-        let answer_unless_stopped =
-            |request| if watch.cancelled() { Err(Error::Cancelled) } else { answer(solver, &request) };
-        asked.series.requests()?.map(answer_unless_stopped).collect()
+    collect(job, finished, |solver, keeper| {
+        keeper.expect(&asked.series)?;
+        for request in asked.series.requests()? {
+            if watch.cancelled() {
+                return Err(Error::Cancelled);
+            }
+            keeper.keep(answer(solver, &request)?)?;
+        }
+        Ok(())
     })?;
-    Ok(json_of(records, asked.is_one))
+    Ok(asked.is_one)
 }
 
 #[pyfunction]
-pub fn solve(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn solve(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let Asked { mut series, is_one } = keywords.asked(Seatings::Any)?;
     keywords.set_engine(&mut series.request)?;
     series.request.stats = keywords.flag("stats")?;
     series.request.double_check = keywords.flag("double_check")?;
     series.request.save = keywords.output_path("save")?;
-    series.checkpoint = keywords.path("checkpoint")?;
-    let job = Job::new(keywords, display)?;
+    keywords.set_checkpoint(&mut series)?;
+    let job = Job::timed(keywords, display)?;
     let watch = job.watch.clone();
-    let records = job.run(|solver| records_of(&solver.solve_series(&series)?, &watch, records::solution))?;
-    Ok(json_of(records, is_one))
+    collect(job, finished, |solver, keeper| {
+        keeper.expect(&series)?;
+        keep_all(&solver.solve_series(&series)?, &watch, keeper, records::solution)
+    })?;
+    Ok(is_one)
 }
 
 #[pyfunction]
-pub fn lengths(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn lengths(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let Asked { mut series, is_one } = keywords.asked(Seatings::One)?;
     keywords.set_engine(&mut series.request)?;
     keywords.set_count(&mut series.request)?;
-    series.checkpoint = keywords.path("checkpoint")?;
+    keywords.set_checkpoint(&mut series)?;
     let measure: Measure = keywords.parsed("measure")?.unwrap_or_default();
     let method = keywords.parsed("method")?.unwrap_or(measure.usual_method());
-    let job = Job::new(keywords, display)?;
+    let job = Job::timed(keywords, display)?;
     let watch = job.watch.clone();
-    let records = job.run(|solver| {
+    collect(job, finished, |solver, keeper| {
+        keeper.expect(&series)?;
         let run = solver.lengths_series(&series, measure, method)?;
-        records_of(&run, &watch, |request, found| Ok(records::lengths(request, measure, method, found)))
+        keep_all(&run, &watch, keeper, |request, found| Ok(records::lengths(request, measure, method, found)))
     })?;
-    Ok(json_of(records, is_one))
+    Ok(is_one)
 }
 
 #[pyfunction]
-pub fn simulate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn simulate(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let mut asked = keywords.asked(Seatings::One)?;
     keywords.set_count(&mut asked.series.request)?;
     let samples = keywords.whole("samples", 1..=MAX_SAMPLES)?;
@@ -100,7 +106,7 @@ pub fn simulate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
     if strategies.is_empty() {
         strategies.push(Strategy::Random);
     }
-    answer_each(Job::new(keywords, display)?, &asked, |solver, request| {
+    answer_each(Job::timed(keywords, display)?, finished, &asked, |solver, request| {
         let mut simulation = Simulation::usual(request.start.total(), strategies.clone());
         simulation.samples = samples.unwrap_or(simulation.samples);
         simulation.seed = seed;
@@ -109,28 +115,29 @@ pub fn simulate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
 }
 
 #[pyfunction]
-pub fn estimate(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn estimate(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let asked = keywords.asked(Seatings::One)?;
     let ranks = keywords.whole("ranks", 1..=u16::MAX.into())?.unwrap_or(1) as usize;
-    answer_each(Job::imagined(keywords, display)?, &asked, |solver, request| {
+    answer_each(Job::imagined(keywords, display)?, finished, &asked, |solver, request| {
         records::estimate(request, ranks, &solver.estimate(request, ranks)?)
     })
 }
 
 #[pyfunction]
-pub fn census(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn census(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let mut series = keywords.asked(Seatings::One)?.series;
     keywords.set_engine(&mut series.request)?;
     let by = keywords.parsed("by")?.unwrap_or(CensusBy::Grundy);
-    let records = Job::new(keywords, display)?.run(|solver| {
+    collect(Job::timed(keywords, display)?, finished, |solver, keeper| {
         solver.admit(&series.largest()?, Task::Census(by))?;
-        let mut records = Vec::new();
         for request in series.requests()? {
-            records.extend(solver.census(&request, by)?.iter().map(|class| records::census_class(&request, by, class)));
+            for class in solver.census(&request, by)? {
+                keeper.keep(records::census_class(&request, by, &class))?;
+            }
         }
-        Ok(records)
+        Ok(())
     })?;
-    Ok(json_of_list(records))
+    Ok(false)
 }
 
 #[pyfunction]
@@ -143,7 +150,7 @@ pub fn analyze(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
 }
 
 #[pyfunction]
-pub fn threshold(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn threshold(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
     let mut largest = Request::new(keywords.game()?, up_to).or_blame("up_to")?;
     keywords.set_engine(&mut largest)?;
@@ -151,22 +158,18 @@ pub fn threshold(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
     let mut asked = Asked { series: zeckon::Series::new(largest, None), is_one: seatings.is_one() };
     asked.series.seatings = seatings.into_vec();
     asked.series.check().or_raise()?;
-    answer_each(Job::new(keywords, display)?, &asked, |solver, request| {
+    answer_each(Job::new(keywords, display)?, finished, &asked, |solver, request| {
         Ok(records::threshold(request, &solver.threshold(request, up_to)?))
     })
 }
 
 #[pyfunction]
-pub fn theorems(keywords: Keywords, display: Py<PyAny>) -> PyResult<String> {
+pub fn theorems(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
-    let mut records = Vec::new();
-    Job::new(keywords, display)?.run(|solver| {
-        solver.check_claims(up_to, |claim, verdict| {
-            records.push(records::verdict(claim, &verdict)?);
-            Ok(())
-        })
+    collect(Job::new(keywords, display)?, finished, |solver, keeper| {
+        solver.check_claims(up_to, |claim, verdict| keeper.keep(records::verdict(claim, &verdict)?))
     })?;
-    Ok(json_of_list(records))
+    Ok(false)
 }
 
 /// The request of `rules` and `terms`, which have no start but the usual one.

@@ -1,11 +1,11 @@
 //! The keywords that mean the same in every call, and the library's requests that they make.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyMapping, PyString};
 use zeckon::{Counted, Game, Progression, Request, Seating, Series, Totals, Variant};
 
 use crate::errors::{Raising, refusal};
-use crate::keywords::{Given, Keywords, text, texts_in_order, wrong};
+use crate::keywords::{Given, Keywords, labelled_texts, text, texts_in_order, wrong};
 use crate::strategy::Position;
 
 /// What a call asks about: a request for each n and each seating.
@@ -23,7 +23,7 @@ pub enum Seatings {
     Any,
 }
 
-/// The notation for a text, a number of ones, a list of counts, or a dict of counts by term.
+/// The notation for a text, an n, a list of counts, or counts that are labelled by their terms.
 fn position_text(keyword: &str, value: Bound<PyAny>, game: &Game) -> PyResult<String> {
     if value.is_instance_of::<PyString>() || value.try_iter().is_err() {
         return text(keyword, &value);
@@ -32,13 +32,16 @@ fn position_text(keyword: &str, value: Bound<PyAny>, game: &Game) -> PyResult<St
     if game.variant() == Variant::Ordered {
         return wrong(keyword, &value, "text such as '1 2 1', which the ordered game needs");
     }
-    let Ok(pieces) = value.cast::<PyDict>() else {
+    let Some(pieces) = labelled_texts(keyword, &value)? else {
         return Ok(format!("counts:{}", texts_in_order(keyword, value)?.join(",")));
     };
-    let mut powers = Vec::new();
-    for (term, count) in pieces.copy()? {
-        powers.push(format!("{}^{}", text(keyword, &term)?, text(keyword, &count)?));
+    // pandas labels a plain row 0, 1, 2 and so on, and 0 is no term.
+    let is_plain_row = pieces.iter().enumerate().all(|(place, (label, _))| *label == place.to_string());
+    if is_plain_row && value.cast::<PyMapping>().is_err() {
+        let counts: Vec<String> = pieces.into_iter().map(|(_, count)| count).collect();
+        return Ok(format!("counts:{}", counts.join(",")));
     }
+    let powers: Vec<String> = pieces.iter().map(|(term, count)| format!("{term}^{count}")).collect();
     Ok(powers.join(" "))
 }
 
@@ -136,6 +139,16 @@ impl Keywords<'_> {
     /// Reads `engine` into `request`.
     pub fn set_engine(&self, request: &mut Request) -> PyResult<()> {
         request.engine = self.parsed("engine")?.unwrap_or_default();
+        Ok(())
+    }
+
+    /// Reads `checkpoint` and `checkpoint_every` into `series`.
+    pub fn set_checkpoint(&self, series: &mut Series) -> PyResult<()> {
+        series.checkpoint = self.path("checkpoint")?;
+        series.checkpoint_every = self.duration("checkpoint_every")?;
+        if series.checkpoint.is_none() && series.checkpoint_every.is_some() {
+            return refusal("checkpoint_every", "it is the time between saves; also give `checkpoint`");
+        }
         Ok(())
     }
 

@@ -133,23 +133,28 @@ impl Player<'_> {
         let options = legal.iter().cloned().zip(boards);
         let options = options.map(|(played, board)| Move { played, position: position_of(board, next_seat) });
         let options = PyList::new(self.function.py(), options)?;
-        let answer = unless_exiting(|| self.function.call1((position, options)))?;
-        match index_of(&answer, &legal) {
+        let answer = unless_exiting(|| self.function.call1((position, &options)))?;
+        match index_of(&answer, &options, &legal) {
             Some(index) => Ok(index),
             None => wrong("strategy", &answer, &format!("one of the options at {}", decision.position())),
         }
     }
 }
 
-/// A strategy may answer with a move, with its name, or with its index among the `legal` ones.
-fn index_of(answer: &Bound<PyAny>, legal: &[zeckon::Move]) -> Option<usize> {
+/// The index among the `legal` moves of a strategy's `answer`: a move, its name, or its index in the list of `options`,
+/// which the strategy may have sorted.
+fn index_of(answer: &Bound<PyAny>, options: &Bound<PyList>, legal: &[zeckon::Move]) -> Option<usize> {
     if let Ok(chosen) = answer.cast::<Move>() {
         return legal.iter().position(|played| *played == chosen.get().played);
     }
     if let Ok(name) = answer.extract() {
         return zeckon::Move::find(name, legal).ok();
     }
-    answer.extract().ok().filter(|&index| index < legal.len() && !answer.is_instance_of::<PyBool>())
+    if answer.is_instance_of::<PyBool>() {
+        return None;
+    }
+    let listed = options.get_item(answer.extract::<u32>().ok()? as usize).ok()?;
+    if listed.is_instance_of::<Move>() { index_of(&listed, options, legal) } else { None }
 }
 
 /// Reads `seat`: those that follow the strategy, from 1.

@@ -4,6 +4,7 @@ import itertools
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -106,7 +107,14 @@ WRONG: list[tuple[str, dict[str, Any], str]] = [
     ("table", {"to_move": 2}, "to_move"),
     ("table", {"variant": "ordered"}, "variant"),
     ("positions", {"only": "drawn"}, "only"),
-    ("positions", {"where": "s99=1"}, "where"),
+    ("positions", {"where": "s0=1"}, "where"),
+    ("positions", {"where": ["s1<s2"] * 100_000}, "where"),
+    ("positions", {"where": "s1<s2," * 100 + "s1<s2"}, "where"),
+    ("positions", {"values": ["layer"] * 101}, "values"),
+    ("solve", {"device": "cpu", "gpu_memory": "1G"}, "gpu_memory"),
+    ("solve", {"time_limit": "soon"}, "time_limit"),
+    ("solve", {"checkpoint_every": 5}, "checkpoint_every"),
+    ("solve", {"n": range(1, 400_000), "game": (10**6, 1), "memory": "100M"}, "memory"),
     ("positions", {"values": "colour"}, "values"),
     ("positions", {"values": "depth", "players": 3}, "values"),
     ("positions", {"n": 150, "memory": "40M"}, "memory"),
@@ -142,3 +150,30 @@ def test_each_kind_of_fault_has_its_class() -> None:
         zeckon.threshold(Decimal("0.5"))
     with pytest.raises(zeckon.RequestError, match="`position`"):
         zeckon.analyze("one and two")
+
+
+def test_labels_are_read_or_the_input_is_refused() -> None:
+    solved = zeckon.table(5)
+    by_term = pd.Series([1, 1, 3]).value_counts()
+    for position in [
+        by_term,
+        by_term[::-1],
+        pd.Series({"s3": 1, "s1": 2}),
+        pd.Series([2, 0, 1]),
+        MappingProxyType({3: 1, 1: 2}),
+    ]:
+        assert zeckon.analyze(position).start == solved.analyze(position).start == "1^2 3"
+        assert solved.mover_wins(position) is solved.mover_wins("1^2 3")
+    with pytest.raises(zeckon.RequestError, match="`position`"):
+        zeckon.analyze(pd.Series({"ones": 2, "threes": 1}))
+
+    rows = solved.positions(values="mover_wins")
+    counts, expected = rows[:, :-1], rows[:, -1].astype(bool).tolist()
+    for labels in [range(4), solved.terms, ["s1", "s2", "s3", "s4"]]:
+        frame = pd.DataFrame(counts, columns=labels)
+        assert solved.mover_wins(frame).tolist() == expected
+        assert solved.mover_wins([row for _, row in frame.iterrows()]).tolist() == expected
+    assert solved.mover_wins(frame.iloc[:, ::-1].assign(s9=0)).tolist() == expected
+    assert solved.mover_wins([dict(zip(solved.terms, row, strict=True)) for row in counts]).tolist() == expected
+    with pytest.raises(zeckon.RequestError, match="'layer' is no count"):
+        solved.mover_wins(frame.assign(layer=0))

@@ -1,12 +1,12 @@
 """How results print, show in Jupyter, and become DataFrames."""
 
 import dataclasses
+import os
 import pickle
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from conftest import ROOT
 
 import zeckon
@@ -77,9 +77,18 @@ def test_every_result_shows_as_a_table_and_survives_pickling() -> None:
         assert pickle.loads(pickle.dumps(result)) == result
 
 
-def test_an_unsettled_threshold_comes_with_a_warning(caplog: pytest.LogCaptureFixture) -> None:
-    assert not zeckon.threshold(20, game=(3, 1)).settled
-    assert "not settled" in caplog.text
+def test_an_unsettled_threshold_shows_how_far_it_was_searched() -> None:
+    assert "unchanged from 25 to 170" in repr(zeckon.threshold(170, game="tribonacci", teams="AABBAB"))
+
+
+def test_a_seed_is_an_exact_int() -> None:
+    assert zeckon.simulate(9, samples=1, seed=2**53 + 1).seed == 2**53 + 1
+
+
+def test_a_machine_without_a_desktop_is_not_complained_of() -> None:
+    plain = {name: value for name, value in os.environ.items() if name not in ("XDG_RUNTIME_DIR", "NODEVICE_SELECT")}
+    script = "import zeckon; zeckon.devices()"
+    assert subprocess.run([sys.executable, "-c", script], env=plain, check=True, capture_output=True).stderr == b""
 
 
 def test_pandas_is_optional() -> None:

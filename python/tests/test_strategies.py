@@ -47,6 +47,20 @@ def test_a_strategy_may_answer_with_a_name_or_an_index() -> None:
     assert zeckon.refute(20, strategy=lambda _, options: len(options) - 1, seat=2) == line
 
 
+def test_an_index_is_of_the_options_as_the_strategy_leaves_them() -> None:
+    def sorting(_position: Position, options: list[Move]) -> int:
+        options.reverse()
+        return 0
+
+    assert zeckon.refute(20, strategy=sorting, seat=2) == zeckon.refute(20, strategy=lambda _, moves: moves[-1], seat=2)
+
+
+def test_a_lost_game_of_no_moves_is_a_refutation() -> None:
+    line = zeckon.refute(1, strategy=first, seat=1)
+    assert line
+    assert line == []
+
+
 def test_a_strategy_is_shown_pieces_and_moves() -> None:
     shown = []
     zeckon.refute(start="1 2^2", strategy=lambda *decision: shown.append(decision) or 0, seat=1)

@@ -1,6 +1,7 @@
 """Tables, arrays of positions, and planes."""
 
 import multiprocessing
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,7 @@ def test_counts_that_are_left_out_are_zero() -> None:
     solved = zeckon.table(100)
     assert solved.mover_wins([98, 1]) is True
     assert solved.mover_wins([100]) is solved.mover_wins(np.int64(100)) is False
+    assert solved.mover_wins([100] + [0] * 20) is False
     assert solved.mover_wins(np.zeros((0, 10))).shape == (0,)
 
 
@@ -66,7 +68,18 @@ def test_a_position_may_be_written_in_any_form_in_any_call() -> None:
 
 @pytest.mark.parametrize(
     "position",
-    ["1^9", [[10], [9]], [[12, -1]], [[10 + 2**32]], [10.5], [[10] + [0] * 5], [[10], [8, 1]], [[[10]]], None, {10}],
+    [
+        "1^9",
+        [[10], [9]],
+        [[12, -1]],
+        [[10 + 2**32]],
+        [10.5],
+        [[10] + [0] * 4 + [1]],
+        [[10], [8, 1]],
+        [[[10]]],
+        None,
+        {10},
+    ],
 )
 def test_a_query_that_is_no_position_of_the_table_is_refused(position: object) -> None:
     with pytest.raises(zeckon.RequestError, match="`position`"):
@@ -84,6 +97,51 @@ def test_a_plane_has_a_cell_for_each_of_its_positions() -> None:
         assert is_masked == (ones < 0)
         assert is_masked or plane[threes, twos] == solved.mover_wins([ones, twos, threes, 2])
     assert zeckon.slice(50, where="s4=11").shape == (0, 0)
+
+
+def test_a_cell_that_is_no_position_passes_for_neither_kind() -> None:
+    plane = zeckon.slice(6)
+    for losing in [~plane, np.logical_not(plane), plane == 0, plane != 1, plane < 1, plane ^ True, 1 - plane, ~plane.T]:
+        assert np.count_nonzero(losing) == losing.sum() == losing.filled(False).sum() == 3
+    assert np.count_nonzero(plane) == np.count_nonzero(~~plane) == 4
+    assert np.ma.is_masked(plane[3, 2])
+    with pytest.raises(zeckon.RequestError, match="no position"):
+        bool(plane[3, 2])
+    assert "--" in repr(plane)
+    assert pickle.loads(pickle.dumps(plane)).tolist() == plane.tolist()
+
+
+def test_the_bergman_game_takes_its_own_rows() -> None:
+    solved = zeckon.table(6, game="bergman")
+    for row in solved.positions(values="mover_wins")[:20]:
+        assert zeckon.analyze(row[:-1], game="bergman").mover_wins == solved.analyze(row[:-1]).mover_wins == row[-1]
+
+
+def test_a_table_survives_pickling() -> None:
+    solved = zeckon.table(30, teams="AAB")
+    copy = pickle.loads(pickle.dumps(solved))
+    assert (repr(copy), copy.verify()) == (repr(solved), len(solved))
+
+
+def test_a_table_replaces_no_rule_file_and_a_damaged_one_no_table() -> None:
+    rules = (ROOT / "examples/pell.toml").read_text()
+    Path("r10.toml").write_text(rules)
+    for save in [
+        lambda: zeckon.solve(10, rules="r10.toml", save="r10.toml"),
+        lambda: zeckon.solve([10], rules="r10.toml", save="r{n}.toml"),
+        lambda: zeckon.table(10, rules="r10.toml").save("r10.toml"),
+    ]:
+        with pytest.raises(zeckon.RequestError, match="is a rule file"):
+            save()
+    assert Path("r10.toml").read_text() == rules
+
+    zeckon.solve(60, save="good.zkt")
+    content = bytearray(Path("good.zkt").read_bytes())
+    content[-50] ^= 1
+    Path("damaged.zkt").write_bytes(content)
+    with pytest.raises(zeckon.DamagedError):
+        zeckon.Table("damaged.zkt").save("good.zkt")
+    zeckon.Table("good.zkt").verify()
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -11,13 +11,24 @@ that most calls share. Counts are exact ints, and errors are subclasses of zecko
 """
 
 import atexit
+import os
+import sys
 
 from zeckon import _native
-from zeckon._errors import DamagedError, DeviceError, Error, FileError, MismatchError, RequestError, TooBigError
+from zeckon._errors import (
+    DamagedError,
+    DeviceError,
+    Error,
+    FileError,
+    MismatchError,
+    RequestError,
+    TimeLimitError,
+    TooBigError,
+)
 from zeckon._inside import Table, positions, refute, table
 from zeckon._inside import slice as slice
 from zeckon._native import Move, Position
-from zeckon._options import GameOptions, HostOptions, Options, Resources
+from zeckon._options import GameOptions, HostOptions, LongRunOptions, Options, Resources
 from zeckon._questions import (
     analyze,
     census,
@@ -51,6 +62,10 @@ __version__ = _native.VERSION
 
 atexit.register(_native.end_callbacks)
 
+if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+    # Without a desktop, Mesa's device-selection layer only prints a complaint.
+    os.environ.setdefault("NODEVICE_SELECT", "1")
+
 # `slice` is left out, so that `from zeckon import *` does not hide Python's own.
 __all__ = [
     "Adapter",
@@ -66,6 +81,7 @@ __all__ = [
     "FileError",
     "GameOptions",
     "HostOptions",
+    "LongRunOptions",
     "MismatchError",
     "Move",
     "Options",
@@ -78,6 +94,7 @@ __all__ = [
     "Solution",
     "Table",
     "Threshold",
+    "TimeLimitError",
     "TooBigError",
     "Verdict",
     "analyze",

@@ -1,24 +1,25 @@
-"""Positions as NumPy arrays: counts on their way in, and planes on their way out."""
+"""Many positions at once, as rows of counts."""
 
 import operator
+import re
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zeckon._errors import RequestError, TooBigError
-
-Plane: TypeAlias = np.ma.MaskedArray[Any, np.dtype[np.bool_]]
+from zeckon._errors import RequestError
 
 MAX_COUNT = 10**9
 """No position has a larger total."""
 
-MOST_CELLS = 10**8
-
 
 def as_array(positions: ArrayLike) -> NDArray[Any]:
     """Whatever NumPy can make an array of."""
+    if np.ma.is_masked(positions):
+        message = "`position`: some of these counts are masked"
+        raise RequestError(message)
     try:
         return np.asarray(positions)
     except (TypeError, ValueError) as error:
@@ -26,11 +27,35 @@ def as_array(positions: ArrayLike) -> NDArray[Any]:
         raise RequestError(message) from error
 
 
-def rows_of_counts(counts: NDArray[Any], terms: int) -> NDArray[np.uint32]:
-    """A copy of one row or of a table of them, with a column for each of so many terms. Counts left out are 0."""
+def _place_of(label: object, terms: Sequence[int | str]) -> int:
+    """The index of the count that a column's label names: by its term, or as s1, s2 and so on."""
+    name = str(label).strip().lower()
+    if re.fullmatch("s[1-9][0-9]{0,5}", name):
+        return int(name[1:]) - 1
+    for place, term in enumerate(terms):
+        if label == term or name == str(term):
+            return place
+    message = f"`position`: the column {name[:60]!r} is no count of this table; label each by its term, or s1, s2, ..."
+    raise RequestError(message)
+
+
+def _places(labels: Sequence[object], terms: Sequence[int | str]) -> list[int]:
+    """The index of the count in each column. Plain columns are labelled 0, 1, 2 and so on."""
+    plain = list(range(len(labels)))
+    places = plain if list(labels) == plain else [_place_of(label, terms) for label in labels]
+    if len(set(places)) < len(places):
+        message = "`position`: two columns name the same count"
+        raise RequestError(message)
+    return places
+
+
+def rows_of_counts(
+    counts: NDArray[Any], labels: Sequence[object] | None, terms: Sequence[int | str]
+) -> NDArray[np.uint32]:
+    """A copy of one row or of a table of them, with a column for each of the terms. Counts left out are 0."""
     rows = np.atleast_2d(counts)
-    if rows.ndim != 2 or rows.shape[1] > terms:
-        message = f"`position`: an array of shape {counts.shape} does not have rows of up to {terms} counts"
+    if rows.ndim != 2:
+        message = f"`position`: an array of shape {counts.shape} does not have rows of counts"
         raise RequestError(message)
     if rows.dtype == object:
         # Sage's integers are such objects. Any other is refused below.
@@ -42,18 +67,11 @@ def rows_of_counts(counts: NDArray[Any], terms: int) -> NDArray[np.uint32]:
     if rows.size and (rows.min() < 0 or rows.max() > MAX_COUNT):
         message = f"`position`: counts must be from 0 to {MAX_COUNT}, and these are from {rows.min()} to {rows.max()}"
         raise RequestError(message)
-    padded = np.zeros((len(rows), terms), dtype=np.uint32)
-    padded[:, : rows.shape[1]] = rows
+    padded = np.zeros((len(rows), len(terms)), dtype=np.uint32)
+    for place, column in zip(_places(range(rows.shape[1]) if labels is None else labels, terms), rows.T, strict=True):
+        if place < len(terms):
+            padded[:, place] = column
+        elif column.any():
+            message = f"`position`: this table has the counts s1 to s{len(terms)}, so s{place + 1} must be 0"
+            raise RequestError(message)
     return padded
-
-
-def plane_of(cells: NDArray[np.int64]) -> Plane:
-    """The grid of rows that each have two counts, and whether the mover wins there."""
-    first, second, mover_wins = cells.T
-    shape = (int(first.max(initial=-1)) + 1, int(second.max(initial=-1)) + 1)
-    if shape[0] * shape[1] > MOST_CELLS:
-        message = f"this plane spans {shape[0]} by {shape[1]} cells; cut it down with `where`, or list its positions"
-        raise TooBigError(message)
-    plane: Plane = np.ma.masked_array(np.zeros(shape, dtype=np.bool_), mask=True, fill_value=False)
-    plane[first, second] = mover_wins
-    return plane

@@ -13,6 +13,10 @@ class TooBigError(Error):
     """The job needs more memory than is allowed."""
 
 
+class TimeLimitError(Error):
+    """The `time_limit` came before the end."""
+
+
 class DeviceError(Error):
     """There is no such device, or it failed."""
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import pathlib
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
 from zeckon import _native
-from zeckon._arrays import Plane, as_array, plane_of, rows_of_counts
+from zeckon._arrays import as_array, rows_of_counts
 from zeckon._native import Move, Position
+from zeckon._plane import Plane, plane_of
 from zeckon._progress import watched
 from zeckon._record import Answer, read_one
 from zeckon._results import Analysis
@@ -21,6 +24,18 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from zeckon._options import Board, HostOptions, Names, Options, Path, Whole
+
+
+class Refutation(list[str]):
+    """The moves of a game that beats a strategy. It is true even if that game has no moves."""
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def _is_no_count(item: object) -> bool:
+    """Whether an item of a list is a whole position: text, a Position, or counts with labels."""
+    return isinstance(item, str | Position) or hasattr(item, "items")
 
 
 class Table:
@@ -50,6 +65,20 @@ class Table:
         self.n = self._question.n
         self.terms = solved.terms()
 
+    def __getstate__(self) -> bytes:
+        """A pickle holds the whole file, since that may be temporary, or change."""
+        with tempfile.TemporaryDirectory() as directory:
+            path = pathlib.Path(directory, "table.zkt")
+            self.save(path, quiet=True, threads=1)
+            return path.read_bytes()
+
+    def __setstate__(self, content: bytes) -> None:
+        # A file that is open can still be read once it has lost its name.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
+            path = pathlib.Path(directory, "table.zkt")
+            path.write_bytes(content)
+            self._hold(_native.open_table({"path": path}))
+
     def __len__(self) -> int:
         return self._solved.size()
 
@@ -71,23 +100,26 @@ class Table:
     ) -> bool | NDArray[np.bool_]:
         """Whether the side of seat `to_move`, which is to move at `position`, can force a win.
 
-        A position is a text such as "1^3 2 5^2", the counts of the `terms`, a dict of counts by term, or a Position.
-        The seat is by default that Position's own, or else 1. Many positions give an array; by far the quickest are
-        rows of counts.
+        A position is a text such as "1^3 2 5^2", the counts of the `terms`, a dict or a Series of counts by term, or a
+        Position. The seat is by default that Position's own, or else 1. Many positions give an array; by far the
+        quickest are rows of counts, in an array or a DataFrame.
         """
         if isinstance(position, str | int | Position):
             return self._solved.mover_wins({"position": position, "to_move": to_move})
+        if isinstance(position, list | tuple) and any(map(_is_no_count, position)):
+            return np.array([self._solved.mover_wins({"position": item, "to_move": to_move}) for item in position])
         given = as_array(position)  # type: ignore[arg-type]
-        if given.ndim == 0:
-            return self._solved.mover_wins({"position": position, "to_move": to_move})
-        if given.ndim == 1 and all(isinstance(item, str | Position) for item in given):
+        if given.ndim == 1 and all(map(_is_no_count, given)) and not isinstance(position, Mapping):
             return np.array([self.mover_wins(item, to_move) for item in given], dtype=np.bool_)
-        look_up = partial(self._solved.mover_wins_each, rows_of_counts(given, len(self.terms)))
+        if given.ndim == 0 or (given.ndim == 1 and hasattr(position, "items")):
+            return self._solved.mover_wins({"position": position, "to_move": to_move})
+        rows = rows_of_counts(given, getattr(position, "columns", None), self.terms)
+        look_up = partial(self._solved.mover_wins_each, rows)
         answers = watched(look_up, to_move=to_move, threads=1)
         return bool(answers[0]) if given.ndim == 1 else answers
 
     def analyze(self, position: Board, to_move: Whole | None = None) -> Analysis:
-        """Finds the outcome of every move from a position, and a line that keeps the win."""
+        """Finds the outcome of every move from a position, and a line in which no side gives up a win."""
         return read_one(Analysis, self._solved.analyze({"position": position, "to_move": to_move}))
 
     def positions(
@@ -188,7 +220,7 @@ def refute(
     strategy: Callable[[Position, list[Move]], Move | str | int] | str,
     seat: Whole | Iterable[Whole],
     **options: Unpack[Options],
-) -> list[str] | None:
+) -> Refutation | None:
     """Finds a whole game in which a strategy loses, or None if it wins against every reply.
 
     The `seat`, or several of one side, follow it, and the others play perfectly. It is the name of a fixed strategy, or
@@ -200,4 +232,5 @@ def refute(
     >>> refute(6, strategy="split-smallest", seat=2)
     ['1+1->2', '1+1->2', '2+2->1+3', '1+1->2', '2+3->5']
     """
-    return watched(_native.refute, n=n, strategy=strategy, seat=seat, **options)
+    line = watched(_native.refute, n=n, strategy=strategy, seat=seat, **options)
+    return None if line is None else Refutation(line)

@@ -1,6 +1,7 @@
 """The keywords that calls share. Each is read and checked by the compiled part."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from os import PathLike
 from typing import SupportsIndex, TypeAlias, TypedDict
 
@@ -10,11 +11,14 @@ Whole: TypeAlias = SupportsIndex | float
 """An integer of Python, NumPy or Sage, or a float such as 1e6."""
 
 Path: TypeAlias = str | PathLike[str]
+Time: TypeAlias = float | str | timedelta
+"""Seconds, or text such as "8h" or "1-00:00:00"."""
+
 Names: TypeAlias = str | Iterable[str]
 """A list, or one text with commas between its items."""
 
-Board: TypeAlias = str | SupportsIndex | Position | Sequence[SupportsIndex] | dict[int | str, int]
-"""A position such as "1^3 2 5^2". An integer is that many ones."""
+Board: TypeAlias = str | SupportsIndex | Position | Sequence[SupportsIndex] | Mapping[int | str, int]
+"""A position such as "1^3 2 5^2". An integer is the usual start of that n."""
 
 
 class GameOptions(TypedDict, total=False):
@@ -78,22 +82,33 @@ class Options(GameOptions, Resources, total=False):
     engine: str | None
 
 
-class SolveOptions(Options, total=False):
+class LongRunOptions(TypedDict, total=False):
+    """How a long call stops and resumes. A time is a number of seconds, a timedelta, or text such as "8h".
+
+    checkpoint:       keep progress in this directory, and resume from it
+    checkpoint_every: the time between saves; by default often enough, at under 5% of the run
+    time_limit:       stop after this time, with a TimeLimitError
+    """
+
+    checkpoint: Path | None
+    checkpoint_every: Time | None
+    time_limit: Time | None
+
+
+class SolveOptions(Options, LongRunOptions, total=False):
     """The keywords of solve."""
 
     stats: bool
     double_check: bool
     save: Path | None
-    checkpoint: Path | None
 
 
-class LengthsOptions(Options, total=False):
+class LengthsOptions(Options, LongRunOptions, total=False):
     """The keywords of lengths."""
 
     measure: str | None
     method: str | None
     count: str | None
-    checkpoint: Path | None
 
 
 class SimulateOptions(Options, total=False):
@@ -103,3 +118,4 @@ class SimulateOptions(Options, total=False):
     seed: Whole | None
     strategy: Names | None
     count: str | None
+    time_limit: Time | None

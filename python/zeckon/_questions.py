@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, overload
 
 from zeckon import _native
+from zeckon._long_calls import search, search_list
 from zeckon._progress import Display, watched
-from zeckon._record import Results, read_either, read_list, read_one
+from zeckon._record import Results, read_list, read_one
 from zeckon._results import (
     Adapter,
     Analysis,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
         Resources,
         SimulateOptions,
         SolveOptions,
+        Time,
         Whole,
     )
 
@@ -49,12 +51,13 @@ def solve(n: Whole | Iterable[Whole] | None = None, **options: Unpack[SolveOptio
     stats:        also find the shortest and longest game, the Grundy value and the length under best play
     double_check: solve again by the most different route that fits, and fail if the two disagree
     save:         write a Table to this path; with several n, it needs "{n}"
-    checkpoint:   keep progress in this directory, and resume from it
+
+    For checkpoint, checkpoint_every and time_limit, see zeckon.LongRunOptions.
 
     >>> [solution.winner for solution in solve(range(4, 8), variant="reversed")]
     [1, 2, 1, 1]
     """
-    return read_either(Solution, watched(_native.solve, n=n, **options))
+    return search(Solution, _native.solve, n=n, **options)
 
 
 @overload
@@ -71,7 +74,7 @@ def estimate(
     >>> estimate(200).positions
     5192004
     """
-    return read_either(Estimate, watched(_native.estimate, n=n, ranks=ranks, **options))
+    return search(Estimate, _native.estimate, n=n, ranks=ranks, **options)
 
 
 @overload
@@ -88,13 +91,14 @@ def lengths(
     measure:    "games" (the default) counts every sequence of moves once; under "random" all moves are equally likely
     method:     "exact" (the default for games), "float" (that for random), "moments" or "count"
     count:      what makes up a length: "moves" (the default), "splits", "combines", or one move such as "2+2->1+3"
-    checkpoint: keep progress in this directory, and resume from it
+
+    For checkpoint, checkpoint_every and time_limit, see zeckon.LongRunOptions.
 
     >>> lengths(4).histogram
     [Bin(length=2, count=1, probability=0.5),
      Bin(length=3, count=1, probability=0.5)]
     """
-    return read_either(Distribution, watched(_native.lengths, n=n, **options))
+    return search(Distribution, _native.lengths, n=n, **options)
 
 
 @overload
@@ -104,7 +108,7 @@ def simulate(n: Whole | None = None, **options: Unpack[SimulateOptions]) -> Samp
 def simulate(n: Whole | Iterable[Whole] | None = None, **options: Unpack[SimulateOptions]) -> Sample | Results[Sample]:
     """Plays games out, at random or by fixed strategies, for n far beyond search.
 
-    Several n give a list. The keywords are those of zeckon.Options but the engine, and:
+    Several n give a list. The keywords are those of zeckon.Options but the engine, time_limit, and:
 
     samples:  how many games; by default 1e8 / n, from 16 to 100000, or 1 if no seat plays at random
     seed:     the same seed gives the same games on every device; by default 0
@@ -115,20 +119,24 @@ def simulate(n: Whole | Iterable[Whole] | None = None, **options: Unpack[Simulat
     >>> simulate(1000, strategy="combine-largest").sample_max
     998
     """
-    return read_either(Sample, watched(_native.simulate, n=n, **options))
+    return search(Sample, _native.simulate, n=n, **options)
 
 
 def census(
-    n: Whole | Iterable[Whole] | None = None, *, by: str = "grundy", **options: Unpack[Options]
+    n: Whole | Iterable[Whole] | None = None,
+    *,
+    by: str = "grundy",
+    time_limit: Time | None = None,
+    **options: Unpack[Options],
 ) -> Results[CensusClass]:
     """Counts the positions, and the losing ones, `by` "grundy", "depth", "pieces" or "layer".
 
-    The other keywords are those of zeckon.Options.
+    The other keywords are time_limit and those of zeckon.Options.
 
     >>> census(100)[0].positions
     22854
     """
-    return read_list(CensusClass, watched(_native.census, n=n, by=by, **options))
+    return search_list(CensusClass, _native.census, n=n, by=by, time_limit=time_limit, **options)
 
 
 def analyze(position: Board, **options: Unpack[Options]) -> Analysis:
@@ -150,7 +158,7 @@ def threshold(up_to: Whole, **options: Unpack[Options]) -> Threshold | Results[T
     >>> threshold(100, game=(2, 1)).finding
     'settled from 19 on'
     """
-    return read_either(Threshold, watched(_native.threshold, up_to=up_to, **options))
+    return search(Threshold, _native.threshold, up_to=up_to, **options)
 
 
 def theorems(up_to: Whole = 100, **options: Unpack[Resources]) -> Results[Verdict]:
@@ -158,7 +166,7 @@ def theorems(up_to: Whole = 100, **options: Unpack[Resources]) -> Results[Verdic
 
     The keywords are those of zeckon.Resources.
     """
-    return read_list(Verdict, watched(_native.theorems, up_to=up_to, **options))
+    return search_list(Verdict, _native.theorems, up_to=up_to, **options)
 
 
 def rules(n: Whole, **options: Unpack[GameOptions]) -> Results[Rule]:

@@ -111,7 +111,7 @@ class Results(list[Kind]):
 
 def _record_of(kind: type[Kind], fields: dict[str, Any]) -> Kind:
     for name, value in fields.items():
-        if name in COUNTS and value is not None:
+        if (name in COUNTS or name == "seed") and value is not None:
             # int() alone refuses a text of thousands of digits.
             fields[name] = int(Decimal(value))
         elif kind._LIST and name == kind._LIST[0]:
@@ -131,8 +131,3 @@ def read_one(kind: type[Kind], text: str) -> Kind:
 def read_list(kind: type[Kind], text: str) -> Results[Kind]:
     """The results of a JSON array."""
     return _results_of(kind, json.loads(text))
-
-
-def read_either(kind: type[Kind], text: str) -> Kind | Results[Kind]:
-    """One result or a list, as the call asked."""
-    return read_list(kind, text) if text.startswith("[") else read_one(kind, text)
