@@ -2,7 +2,7 @@
 
 pub use crate::api::name_for;
 use crate::store::Checkpoint;
-pub use crate::store::{Partial, append_whole, real_name};
+pub use crate::store::{DraftComparison, Partial, append_whole, real_name};
 
 /// Whether a checkpoint would take a file of this name for its own.
 pub fn is_checkpoint_name(name: &str) -> bool {

@@ -88,7 +88,7 @@ pub use game::{
 pub use gpu::AdapterInfo;
 pub use graph::{CensusBy, CensusClass};
 pub use lengths::{Measure, Method};
-pub use plan::{Engine, LayerSize, Options, Profile, Stats};
+pub use plan::{Engine, LayerSize, Neighbours, Options, Profile, Stats};
 pub use run::Observer;
 pub use simulate::Strategy;
 pub use store::Shard;

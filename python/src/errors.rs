@@ -3,7 +3,7 @@
 use pyo3::import_exception;
 use pyo3::prelude::*;
 use zeckon::Error;
-use zeckon::text::reword_settings;
+use zeckon::text::{explained, reword_settings};
 
 import_exception!(zeckon._errors, DamagedError);
 import_exception!(zeckon._errors, DeviceError);
@@ -29,7 +29,7 @@ pub fn with_keywords(message: &str) -> String {
 pub fn exception(error: &Error, keyword: Option<&str>) -> PyErr {
     let cause = with_keywords(&error.to_string());
     let message = match keyword {
-        Some(keyword) => format!("`{keyword}`: {cause}"),
+        Some(keyword) => format!("{}: {cause}", explained(&format!("`{keyword}`"))),
         None => cause,
     };
     match error {

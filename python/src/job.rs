@@ -34,9 +34,8 @@ pub struct Job<'py> {
 impl<'py> Job<'py> {
     /// Reads `device` and `gpu_memory`, and those of [`Job::on_host`]. `display` is a `zeckon._progress.Display`.
     pub fn new(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
-        let mut options = Options::default();
+        let mut options = sizes(&keywords)?;
         options.device = keywords.parsed("device")?.unwrap_or_default();
-        options.gpu_memory = keywords.size("gpu_memory")?;
         Self::with(options, keywords, display)
     }
 
@@ -50,23 +49,14 @@ impl<'py> Job<'py> {
         Ok(job)
     }
 
-    /// For an estimate, which imagines a GPU. It reads `gpu_memory`, and those of [`Job::on_host`].
-    pub fn imagined(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
-        let mut options = Options::default();
-        options.gpu_memory = keywords.size("gpu_memory")?;
-        Self::with(options, keywords, display)
-    }
-
     /// For work that no GPU does. It reads `threads` and `memory`.
     pub fn on_host(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
-        Self::with(Options::default(), keywords, display)
+        Self::with(host_sizes(&keywords)?, keywords, display)
     }
 
     /// No solver outlives its call, so a process may fork between calls, and each call sees the memory that is free.
-    fn with(mut options: Options, keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
+    fn with(options: Options, keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Self> {
         let py = keywords.py();
-        options.threads = keywords.whole("threads", 1..=MAX_THREADS)?.map(|threads| threads as usize);
-        options.memory = keywords.size("memory")?;
         keywords.finish()?;
         let watch = Arc::new(Watch {
             display,
@@ -97,6 +87,21 @@ impl<'py> Job<'py> {
         self.watch.finish()?;
         outcome.or_raise()
     }
+}
+
+/// Reads `threads` and `memory`.
+fn host_sizes(keywords: &Keywords) -> PyResult<Options> {
+    let mut options = Options::default();
+    options.threads = keywords.whole("threads", 1..=MAX_THREADS)?.map(|threads| threads as usize);
+    options.memory = keywords.size("memory")?;
+    Ok(options)
+}
+
+/// Reads those and `gpu_memory`.
+pub fn sizes(keywords: &Keywords) -> PyResult<Options> {
+    let mut options = host_sizes(keywords)?;
+    options.gpu_memory = keywords.size("gpu_memory")?;
+    Ok(options)
 }
 
 /// Does `work` on a new thread, and calls `attend` on this one at every tick until that is over.

@@ -12,6 +12,7 @@ use zeckon::files::{Partial, name_for};
 use zeckon::text::{parse_duration, parse_size, whole_number};
 
 use crate::errors::{Raising, refusal};
+use crate::exit::unless_exiting;
 
 /// The longest lists of numbers, of texts such as seatings, and of names or conditions. An iterator may have no end.
 const MOST_NUMBERS: usize = 1_000_000;
@@ -112,7 +113,7 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn joined(&self, keyword: &str) -> PyResult<Option<String>> {
-        self.read(keyword, |value| Ok(texts_in_order(keyword, value)?.join(",")))
+        self.read(keyword, |value| Ok(texts_within(keyword, value, MOST_NAMES)?.join(",")))
     }
 
     pub fn parsed<T: FromStr<Err = zeckon::Error>>(&self, keyword: &str) -> PyResult<Option<T>> {
@@ -204,25 +205,30 @@ fn too_many<T>(keyword: &str, most: usize) -> PyResult<T> {
     refusal(keyword, format!("it may have at most {most} values"))
 }
 
-/// The label and the value of each item of a dict, a pandas Series or the like; `None` for what has no labels.
+/// The label and the value of each item, as `zeckon/_labels.py` finds them; `None` for what has no labels.
 pub fn labelled_texts(keyword: &str, value: &Object) -> PyResult<Option<Vec<(String, String)>>> {
-    if !value.hasattr("items")? {
+    let pairs = unless_exiting(|| value.py().import("zeckon._labels")?.call_method1("labelled_items", (value,)))?;
+    if pairs.is_none() {
         return Ok(None);
     }
     let texts_of = |item: Object| {
         let (label, value): (Object, Object) = item.extract()?;
         Ok((text(keyword, &label)?, text(keyword, &value)?))
     };
-    let items = items(keyword, value.call_method0("items")?, MOST_TEXTS)?;
+    let items = items(keyword, pairs, MOST_TEXTS)?;
     Ok(Some(items.try_map(texts_of)?.into_vec()))
 }
 
 /// The texts of a list whose order matters, or the one of a single value.
 pub fn texts_in_order(keyword: &str, value: Object) -> PyResult<Vec<String>> {
+    texts_within(keyword, value, MOST_TEXTS)
+}
+
+fn texts_within(keyword: &str, value: Object, most: usize) -> PyResult<Vec<String>> {
     if value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() || value.cast::<PyMapping>().is_ok() {
         return wrong(keyword, &value, "a list or a tuple");
     }
-    items(keyword, value, MOST_TEXTS)?.into_vec().iter().map(|item| text(keyword, item)).collect()
+    items(keyword, value, most)?.into_vec().iter().map(|item| text(keyword, item)).collect()
 }
 
 fn whole(keyword: &str, value: &Object, range: &RangeInclusive<u64>) -> PyResult<u64> {

@@ -10,7 +10,7 @@ use zeckon::{
 };
 
 use crate::errors::Raising;
-use crate::job::{Job, Watch};
+use crate::job::{Job, Watch, sizes};
 use crate::keywords::{Keywords, required};
 use crate::requests::{Asked, Seatings};
 use crate::results::{Keeper, collect};
@@ -118,8 +118,10 @@ pub fn simulate(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>
 pub fn estimate(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let asked = keywords.asked(Seatings::One)?;
     let ranks = keywords.whole("ranks", 1..=u16::MAX.into())?.unwrap_or(1) as usize;
-    answer_each(Job::imagined(keywords, display)?, finished, &asked, |solver, request| {
-        records::estimate(request, ranks, &solver.estimate(request, ranks)?)
+    // These sizes are of the run that is imagined, and do not limit this call.
+    let imagined = Solver::new(sizes(&keywords)?).or_raise()?;
+    answer_each(Job::on_host(keywords, display)?, finished, &asked, |_, request| {
+        records::estimate(request, ranks, &imagined.estimate(request, ranks)?)
     })
 }
 
@@ -158,9 +160,17 @@ pub fn threshold(finished: &Bound<PyList>, keywords: Keywords, display: Py<PyAny
     let mut asked = Asked { series: zeckon::Series::new(largest, None), is_one: seatings.is_one() };
     asked.series.seatings = seatings.into_vec();
     asked.series.check().or_raise()?;
-    answer_each(Job::new(keywords, display)?, finished, &asked, |solver, request| {
-        Ok(records::threshold(request, &solver.threshold(request, up_to)?))
-    })
+    collect(Job::new(keywords, display)?, finished, |solver, keeper| {
+        for request in asked.series.requests()? {
+            let (found, outcome) = solver.threshold_so_far(&request, up_to);
+            if let Some(found) = found {
+                keeper.keep(records::threshold(&request, &found))?;
+            }
+            outcome?;
+        }
+        Ok(())
+    })?;
+    Ok(asked.is_one)
 }
 
 #[pyfunction]

@@ -173,6 +173,10 @@ def test_labels_are_read_or_the_input_is_refused() -> None:
         frame = pd.DataFrame(counts, columns=labels)
         assert solved.mover_wins(frame).tolist() == expected
         assert solved.mover_wins([row for _, row in frame.iterrows()]).tolist() == expected
+    backwards = frame.iloc[:, ::-1]
+    for records in [list(backwards.itertuples(index=False)), backwards.to_records(index=False)]:
+        assert solved.mover_wins(records).tolist() == [solved.mover_wins(record) for record in records] == expected
+        assert zeckon.analyze(records[0]).start == "1^5"
     assert solved.mover_wins(frame.iloc[:, ::-1].assign(s9=0)).tolist() == expected
     assert solved.mover_wins([dict(zip(solved.terms, row, strict=True)) for row in counts]).tolist() == expected
     with pytest.raises(zeckon.RequestError, match="'layer' is no count"):

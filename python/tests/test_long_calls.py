@@ -73,10 +73,19 @@ def test_ctrl_c_and_the_time_limit_keep_the_finished_results() -> None:
         assert late.value.results[0].n == 10
 
 
+def test_an_interrupted_threshold_keeps_the_range_that_it_searched() -> None:
+    with ended_by_ctrl_c() as raised:
+        zeckon.threshold(600, device="cpu")
+    assert all(0 < found.n == found.checked_up_to < 600 for found in raised.value.results)
+    assert len(raised.value.results) == 1
+
+
 def test_results_that_outgrow_the_memory_are_kept_as_far_as_they_go() -> None:
     with pytest.raises(zeckon.TooBigError) as raised:
         zeckon.lengths([30] * 2000, memory="20M", threads=1)
     assert 100 < len(raised.value.results) < 2000
+    least = zeckon.estimate(60, threads=1, memory="1M").graph_bytes
+    assert zeckon.solve(60, engine="graph", device="cpu", threads=1, memory=least).winner == 2
 
 
 def test_a_checkpoint_of_the_program_serves_python(program: Program) -> None:

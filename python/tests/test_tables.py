@@ -107,6 +107,9 @@ def test_a_cell_that_is_no_position_passes_for_neither_kind() -> None:
     assert np.ma.is_masked(plane[3, 2])
     with pytest.raises(zeckon.RequestError, match="no position"):
         bool(plane[3, 2])
+    with pytest.raises(zeckon.RequestError, match="no position"):
+        sum(not cell for cell in plane.flat)
+    assert np.count_nonzero(plane >= 0) == 7
     assert "--" in repr(plane)
     assert pickle.loads(pickle.dumps(plane)).tolist() == plane.tolist()
 

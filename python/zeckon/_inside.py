@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pathlib
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, overload
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from zeckon import _native
 from zeckon._arrays import as_array, rows_of_counts
+from zeckon._labels import labelled_items
 from zeckon._native import Move, Position
 from zeckon._plane import Plane, plane_of
 from zeckon._progress import watched
@@ -35,7 +36,7 @@ class Refutation(list[str]):
 
 def _is_no_count(item: object) -> bool:
     """Whether an item of a list is a whole position: text, a Position, or counts with labels."""
-    return isinstance(item, str | Position) or hasattr(item, "items")
+    return isinstance(item, str | Position) or labelled_items(item) is not None
 
 
 class Table:
@@ -109,9 +110,9 @@ class Table:
         if isinstance(position, list | tuple) and any(map(_is_no_count, position)):
             return np.array([self._solved.mover_wins({"position": item, "to_move": to_move}) for item in position])
         given = as_array(position)  # type: ignore[arg-type]
-        if given.ndim == 1 and all(map(_is_no_count, given)) and not isinstance(position, Mapping):
+        if given.ndim == 1 and all(map(_is_no_count, given)):
             return np.array([self.mover_wins(item, to_move) for item in given], dtype=np.bool_)
-        if given.ndim == 0 or (given.ndim == 1 and hasattr(position, "items")):
+        if given.ndim == 0 or (given.ndim == 1 and labelled_items(position) is not None):
             return self._solved.mover_wins({"position": position, "to_move": to_move})
         rows = rows_of_counts(given, getattr(position, "columns", None), self.terms)
         look_up = partial(self._solved.mover_wins_each, rows)

@@ -22,6 +22,19 @@ def _cleared(result: Any) -> Any:
     return result
 
 
+def _guarded(cell: Any) -> Any:
+    """NumPy's own masked cell is false, and so would read as a losing position."""
+    return Plane(np.False_, mask=True) if cell is np.ma.masked else cell
+
+
+class _Cells(np.ma.core.MaskedIterator):
+    def __next__(self) -> Any:
+        return _guarded(super().__next__())
+
+    def __getitem__(self, index: Any) -> Any:
+        return _guarded(super().__getitem__(index))
+
+
 class Plane(np.ma.MaskedArray):
     """True where the mover wins. A masked cell is no position, and holds False also after `~` or a comparison."""
 
@@ -40,13 +53,25 @@ class Plane(np.ma.MaskedArray):
     def __le__(self, other: Any) -> Any:
         return _cleared(super().__le__(other))
 
+    def __gt__(self, other: Any) -> Any:
+        return _cleared(super().__gt__(other))
+
+    def __ge__(self, other: Any) -> Any:
+        return _cleared(super().__ge__(other))
+
     def __rsub__(self, other: Any) -> Any:
         return _cleared(super().__rsub__(other))
 
     def __getitem__(self, index: Any) -> Any:
-        found = super().__getitem__(index)
-        # NumPy's own masked cell is false, and so would read as a losing position.
-        return Plane(np.zeros((), self.dtype), mask=True) if found is np.ma.masked else found
+        return _guarded(super().__getitem__(index))
+
+    @property
+    def flat(self) -> Any:
+        return _Cells(self)
+
+    @flat.setter
+    def flat(self, values: Any) -> None:
+        self.ravel()[:] = values
 
     def __bool__(self) -> bool:
         if self.size == 1 and np.ma.is_masked(self):

@@ -108,8 +108,10 @@ fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> 
         return Ok(());
     }
     let mut runner = solver.runner();
-    if claim.game.variant() == Variant::Ordered && !runner.device.allows_cpu() {
-        runner.observer.note("the ordered game has no GPU kernel, so the CPU checks its claim");
+    if claim.game.variant() == Variant::Ordered {
+        if !runner.device.allows_cpu() {
+            runner.observer.note("the ordered game has no GPU kernel, so the CPU checks its claim");
+        }
         runner.device = Device::Cpu;
     }
     let mut winners = BTreeSet::new();

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::game::{Game, Position, Seating};
 use crate::plan;
 use crate::store::{Checkpoint, ResultIndex};
+use crate::text::number::is_digits;
 
 /// The content of the `job` file. `command` holds whatever decides the results besides the series.
 pub fn job_of(series: &Series, command: Value) -> Value {
@@ -49,7 +50,7 @@ pub fn restate(mut stored: Value, wanted: &Value, game: &Game, directory: &Path)
     if let Some(start) = stored["start"].as_str()
         && let Ok(position) = game.position(start)
         && let Some(from) = unusual(game, &position)
-        && (wanted["from"] == from || has_work_at(directory, &stored, &position)?)
+        && (!start.split(' ').all(is_digits) || has_work_at(directory, &stored, &position)?)
     {
         stored["from"] = json!(from);
     }

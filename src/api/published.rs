@@ -159,9 +159,9 @@ fn of_lengths_and_variants() -> [Claim; 4] {
 
 fn of_other_games() -> Result<Vec<Claim>> {
     const NONCONSTANT: &str = "arXiv:2009.12475";
-    let either = "Non-constant: either of two players can win";
+    let either = "Non-constant, by reconstructed rules: either of two players can win";
     let mut claims = vec![Claim::new(either, NONCONSTANT, None, Property::EitherPlayer).of_game(Game::nonconstant())];
-    let nobody = "Non-constant: with more than three players, nobody has a winning strategy";
+    let nobody = "Non-constant, by reconstructed rules: with more than three players, nobody has a winning strategy";
     for players in 4..=6 {
         let claim = Claim::new(nobody, NONCONSTANT, None, Property::Winner(None)).of_game(Game::nonconstant());
         claims.push(claim.of_players(players)?);

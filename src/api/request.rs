@@ -110,7 +110,7 @@ impl Request {
     }
 
     /// The same request at another n.
-    pub(super) fn at(&self, n: u64) -> Result<Self> {
+    pub(crate) fn at(&self, n: u64) -> Result<Self> {
         Ok(Self { start: self.game.start(n)?, ..self.clone() })
     }
 

@@ -67,6 +67,13 @@ impl Series {
         self.totals.as_ref().is_some_and(Totals::is_open)
     }
 
+    /// About how many results this shard will have, if it has an end.
+    pub fn expected_results(&self) -> Option<u64> {
+        let starts = self.totals.as_ref().map_or(Some(1), Totals::len)?;
+        let shards = self.shard.map_or(1, Shard::count) as u64;
+        Some(starts.div_ceil(shards).saturating_mul(self.all_seatings().len() as u64))
+    }
+
     /// Whether all its requests start at one position.
     pub fn has_one_start(&self) -> bool {
         self.totals.as_ref().is_none_or(|totals| totals.iter().nth(1).is_none())

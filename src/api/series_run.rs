@@ -11,7 +11,7 @@ use super::record::Recorded;
 use super::request::Request;
 use super::series::Series;
 use super::solution::Solution;
-use super::solver::{Solver, Task, lengths};
+use super::solver::{Solver, Task, admit, lengths};
 use crate::error::{Error, Result, refuse};
 use crate::game::Counted;
 use crate::lengths::{Measure, Method};
@@ -83,12 +83,7 @@ impl<'a, T> SeriesRun<'a, T> {
         if !solver.machine.peers.agree(crc32fast::hash(whole_job.as_bytes()).into()) {
             refuse!("the ranks were given different jobs; give them the same one, or each its own `shard`");
         }
-        let largest = series.largest()?;
-        match solver.admit(&largest, task) {
-            // A larger machine may have found it.
-            Err(Error::TooBig(_)) if is_finished(solver, series, &largest) => {}
-            admitted => admitted?,
-        }
+        admit_unfinished(solver.runner(), series, task)?;
         let checkpoint = match &series.checkpoint {
             Some(directory) => Some(open_checkpoint(solver, series, directory, &job, range)?),
             None => None,
@@ -115,7 +110,7 @@ impl<'a, T> SeriesRun<'a, T> {
         let finished = checkpoint.results(runner.sizer(None).room())?;
         // No rank may see a result that another has not.
         runner.machine.peers.barrier();
-        let runner = runner.beside(finished.bytes());
+        let runner = runner.beside(plan::beyond_allowance(finished.bytes()));
         let mut is_told = false;
         while let Some(next) = requests.peek() {
             if let Some(record) = finished.get(&next.key())? {
@@ -157,11 +152,25 @@ impl<'a, T> SeriesRun<'a, T> {
     }
 }
 
-/// Whether the checkpoint of `series` is known to hold a result under the key of `request`.
-fn is_finished(solver: &Solver, series: &Series, request: &Request) -> bool {
-    let Some(directory) = &series.checkpoint else { return false };
-    let finished = ResultIndex::of(directory, solver.runner().sizer(None).room());
-    matches!(finished.and_then(|finished| finished.get(&request.key())), Ok(Some(_)))
+/// Admits the largest request of `series` that its checkpoint has no result for. A larger machine may have found others.
+fn admit_unfinished(runner: Runner, series: &Series, task: Task) -> Result<()> {
+    let largest = series.largest()?;
+    // What keeps the results from being read is told when the checkpoint is opened.
+    let room = runner.sizer(None).room();
+    let Some(finished) = series.checkpoint.as_ref().and_then(|directory| ResultIndex::of(directory, room).ok()) else {
+        return admit(runner, &largest, task);
+    };
+    let runner = runner.beside(plan::beyond_allowance(finished.bytes()));
+    let is_unfinished = |request: &Request| !matches!(finished.get(&request.key()), Ok(Some(_)));
+    match admit(runner, &largest, task) {
+        Err(Error::TooBig(_)) if !is_unfinished(&largest) => {}
+        admitted => return admitted,
+    }
+    if series.is_open() {
+        return Ok(());
+    }
+    let cost = |request: &Request| (request.start.total(), request.seating.widest_contest().period);
+    series.requests()?.filter(is_unfinished).max_by_key(cost).map_or(Ok(()), |request| admit(runner, &request, task))
 }
 
 fn open_checkpoint(solver: &Solver, series: &Series, directory: &Path, job: &Value, range: u32) -> Result<Checkpoint> {

@@ -65,21 +65,21 @@ impl Solver {
         self.machine.memory.bytes
     }
 
-    /// Counts so many `bytes`, in which the caller keeps results, against its memory from now on. It fails, and counts
-    /// nothing, if there is no room for them.
+    /// Counts so many `bytes` in all, in which the caller keeps results, against its memory from now on. It fails if
+    /// there is no room for them. A smaller figure than an earlier one changes nothing.
     pub fn set_aside(&self, bytes: u64) -> Result<()> {
         let set_aside = &self.machine.set_aside;
-        if bytes > self.runner().sizer(None).room() {
-            let needed = needed_size(set_aside.load(Relaxed) as f64 + bytes as f64);
-            let limit = self.machine.memory;
+        let room = self.runner().sizer(None).room() + plan::beyond_allowance(set_aside.load(Relaxed));
+        if plan::beyond_allowance(bytes) > room {
             return Err(Error::TooBig(format!(
-                "keeping the results needs about {needed} beside the program, and {} is available in all ({}); ask \
-                 for fewer at a time",
-                size(limit.bytes as f64),
-                limit.source
+                "keeping the results needs about {}, and only {} is left beside the program ({}); ask for fewer at a \
+                 time",
+                needed_size(bytes as f64),
+                size(room as f64),
+                self.machine.memory.source
             )));
         }
-        set_aside.fetch_add(bytes, Relaxed);
+        set_aside.fetch_max(bytes, Relaxed);
         Ok(())
     }
 
@@ -90,17 +90,7 @@ impl Solver {
 
     /// Fails as `task` would before it starts: if the request is wrong, or does not fit in memory.
     pub fn admit(&self, request: &Request, task: Task) -> Result<()> {
-        let runner = self.runner();
-        if let Task::Lengths(measure, method) = task {
-            plan::check_method(measure, method)?;
-        }
-        match (task, request.ordered_question()?) {
-            (Task::Solve, Some(question)) => question.admit_solve(runner),
-            (Task::Solve, None) => plan::admit_solve(runner, &request.question()?),
-            (Task::Lengths(_, method), Some(question)) => question.admit_lengths(runner, method),
-            (Task::Lengths(_, method), None) => plan::admit_lengths(runner, &request.question()?, method).map(drop),
-            (Task::Census(by), _) => plan::admit_census(runner, &request.question()?, by).map(drop),
-        }
+        admit(self.runner(), request, task)
     }
 
     /// Finds who has a winning strategy, by searching every position.
@@ -136,6 +126,19 @@ impl Solver {
             None => plan::oracle(self.runner(), &request.question()?)?,
         };
         Situation::new(&Arc::new(oracle), &request.start, request.to_move)
+    }
+}
+
+pub fn admit(runner: Runner, request: &Request, task: Task) -> Result<()> {
+    if let Task::Lengths(measure, method) = task {
+        plan::check_method(measure, method)?;
+    }
+    match (task, request.ordered_question()?) {
+        (Task::Solve, Some(question)) => question.admit_solve(runner),
+        (Task::Solve, None) => plan::admit_solve(runner, &request.question()?),
+        (Task::Lengths(_, method), Some(question)) => question.admit_lengths(runner, method),
+        (Task::Lengths(_, method), None) => plan::admit_lengths(runner, &request.question()?, method).map(drop),
+        (Task::Census(by), _) => plan::admit_census(runner, &request.question()?, by).map(drop),
     }
 }
 

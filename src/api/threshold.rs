@@ -2,6 +2,7 @@
 
 use super::published::published_bound;
 use super::request::Request;
+use super::solution::Solution;
 use super::solver::{Solver, Task};
 use crate::error::Result;
 
@@ -38,25 +39,39 @@ impl Solver {
     /// Solves `request` from the usual start of every n from 1 to `up_to`; its own start and `save` play no part. It
     /// fails at once if the last would be refused.
     pub fn threshold(&self, request: &Request, up_to: u64) -> Result<Threshold> {
+        let (found, outcome) = self.threshold_so_far(request, up_to);
+        outcome.map(|()| found.expect("n = 1 has been solved"))
+    }
+
+    /// As [`Solver::threshold`], but it also gives what a search that ends early has found up to there, if it has
+    /// solved any n.
+    pub fn threshold_so_far(&self, request: &Request, up_to: u64) -> (Option<Threshold>, Result<()>) {
+        let mut found = None;
+        let outcome = self.extend_threshold(request, up_to, &mut found);
+        (found, outcome)
+    }
+
+    fn extend_threshold(&self, request: &Request, up_to: u64, found: &mut Option<Threshold>) -> Result<()> {
         let last = Request { save: None, ..request.at(up_to)? };
         self.admit(&last, Task::Solve)?;
-        let mut winner = None;
-        let mut last_exception = None;
-        self.solve_each((1..=up_to).map_while(|n| last.at(n).ok()), |request, solution| {
-            let n = request.start.total();
-            if n > 1 && solution.winner != winner {
-                last_exception = Some(n - 1);
-            }
-            winner = solution.winner;
-            Ok(())
-        })?;
-        let published_bound = published_bound(&last.game, &last.seating);
-        let holds_from = last_exception.map_or(1, |n| n + 1);
-        // An exception at or past the bound would contradict the theorem.
-        let settled = published_bound.is_some_and(|bound| (holds_from..=up_to).contains(&bound));
         if last.game.moves_in_play(up_to)?.is_empty() {
             self.observer.note(&format!("the game {} has no move up to n = {up_to}; raise `up_to`", last.game));
         }
-        Ok(Threshold { checked_up_to: up_to, winner, last_exception, holds_from, published_bound, settled })
+        let published_bound = published_bound(&last.game, &last.seating);
+        self.solve_each((1..=up_to).map_while(|n| last.at(n).ok()), |request, Solution { winner, .. }| {
+            let n = request.start.total();
+            let holds_from =
+                found.as_ref().filter(|so_far| so_far.winner == winner).map_or(n, |so_far| so_far.holds_from);
+            *found = Some(Threshold {
+                checked_up_to: n,
+                winner,
+                last_exception: (holds_from > 1).then_some(holds_from - 1),
+                holds_from,
+                published_bound,
+                // An exception at or past the bound would contradict the theorem.
+                settled: published_bound.is_some_and(|bound| (holds_from..=n).contains(&bound)),
+            });
+            Ok(())
+        })
     }
 }

@@ -102,6 +102,11 @@ impl Totals {
         self.0.iter().any(|progression| progression.last.is_none())
     }
 
+    /// How many n it has, if it has an end.
+    pub(super) fn len(&self) -> Option<u64> {
+        if self.is_open() { None } else { Some(self.0.iter().map(|progression| progression.len()).sum()) }
+    }
+
     /// The largest n that is sure to be asked for.
     pub fn largest(&self) -> u64 {
         let largest_of = |progression: &Progression| progression.last.unwrap_or(progression.first);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use zeckon::{Cluster, Shard};
+use zeckon::{Cluster, Neighbours};
 
 use super::console::Console;
 use super::files::Files;
@@ -10,8 +10,7 @@ use super::files::Files;
 pub struct Context {
     pub console: Arc<Console>,
     pub cluster: Cluster,
-    /// This process's place among the shards on this machine, if there are others.
-    pub machine_share: Option<Shard>,
+    pub neighbours: Neighbours,
     pub files: Files,
 }
 

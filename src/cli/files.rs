@@ -1,8 +1,10 @@
 //! The files that a command line names, checked against each other before any is touched.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
+use same_file::Handle;
 use zeckon::files::{Partial, is_checkpoint_name, name_for, real_name};
 use zeckon::{Cluster, Result, Series};
 
@@ -35,8 +37,11 @@ impl Files {
         let Some((_, options)) = matches.subcommand() else { return Ok(files) };
         for option in options.ids() {
             if let Ok(Some(path)) = options.try_get_one::<PathBuf>(option.as_str()) {
-                files.add(option.as_str(), path);
+                files.add(option.as_str(), path)?;
             }
+        }
+        if is_standard_output(Handle::stdin()) {
+            return refusal("the standard output goes to the file of the standard input; send it to another");
         }
         for path in files.outputs.clone() {
             if files.picture_pattern.as_ref() == Some(&path) {
@@ -50,7 +55,7 @@ impl Files {
         Ok(files)
     }
 
-    fn add(&mut self, option: &str, path: &Path) {
+    fn add(&mut self, option: &str, path: &Path) -> Result<()> {
         match option {
             "output" if path == "-" => {}
             "output" if PictureFormat::of_file(path).is_none() => self.outputs.push(path.to_owned()),
@@ -67,8 +72,10 @@ impl Files {
                 self.checkpoint = Some(real_name(path));
                 self.taken.push(real_name(path));
             }
+            _ if path.is_file() && is_standard_output(Handle::from_path(path)) => return named_twice(path),
             _ => self.taken.push(real_name(path)),
         }
+        Ok(())
     }
 
     /// As [`Files::check_output`], for the names that `pattern` has at the n of `series`.
@@ -106,6 +113,12 @@ impl Files {
         }
         Ok(())
     }
+}
+
+/// Whether `input` is a file on a disk to which the shell has sent the standard output.
+fn is_standard_output(input: io::Result<Handle>) -> bool {
+    let (Ok(input), Ok(output)) = (input, Handle::stdout()) else { return false };
+    input == output && input.as_file().metadata().is_ok_and(|found| found.is_file())
 }
 
 fn named_twice(path: &Path) -> Result<()> {

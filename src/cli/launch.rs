@@ -1,9 +1,10 @@
 //! Running alone, or as one rank of an MPI job.
 
-use zeckon::{Cluster, Error, Shard};
+use zeckon::{Cluster, Error, Neighbours, Shard};
 
 use super::exit::{DONE, ProgramError};
-use super::neighbours::Neighbours;
+use super::neighbours::{GATHERING, OtherShards};
+use super::stderr::say;
 
 /// What it means for a command that a launcher has started several of it.
 #[derive(Clone, Copy)]
@@ -13,15 +14,15 @@ pub enum Sharing {
     /// One process does it all.
     Impossible,
     /// Each process has a shard, and is a job of its own.
-    Apart,
+    Apart(Shard),
     /// The processes share the work, or should.
     Work,
 }
 
-/// A command, ready to run as one rank of a cluster, or in its place among the shards on this machine.
-pub trait RankWork: FnOnce(Cluster, Option<Shard>) -> Result<(), ProgramError> {}
+/// A command, ready to run as one rank of a cluster, or beside other shards.
+pub trait RankWork: FnOnce(Cluster, Neighbours) -> Result<(), ProgramError> {}
 
-impl<F: FnOnce(Cluster, Option<Shard>) -> Result<(), ProgramError>> RankWork for F {}
+impl<F: FnOnce(Cluster, Neighbours) -> Result<(), ProgramError>> RankWork for F {}
 
 /// The number of ranks that a launcher has started, and the environment variable that tells it.
 struct Announcement {
@@ -58,8 +59,8 @@ fn number_in(variable: &str) -> Option<usize> {
 /// Runs `work`, and returns the exit status.
 pub fn launch(sharing: Sharing, work: impl RankWork) -> u8 {
     match (sharing, Announcement::find()) {
-        (Sharing::Apart, announced) => run_as_shard(announced, work),
-        (Sharing::Trivial, _) | (_, None) => run_alone(None, work),
+        (Sharing::Apart(shard), announced) => run_as_shard(shard, announced, work),
+        (Sharing::Trivial, _) | (_, None) => run_alone(Neighbours::default(), work),
         (Sharing::Impossible, Some(announced)) => {
             announced.refuse("only solve and lengths can be shared", "run this without the launcher")
         }
@@ -67,22 +68,28 @@ pub fn launch(sharing: Sharing, work: impl RankWork) -> u8 {
     }
 }
 
-fn run_alone(machine_share: Option<Shard>, work: impl RankWork) -> u8 {
-    match work(Cluster::alone(), machine_share) {
+fn run_alone(neighbours: Neighbours, work: impl RankWork) -> u8 {
+    match work(Cluster::alone(), neighbours) {
         Ok(()) => DONE,
         Err(error) => error.report(),
     }
 }
 
 /// It starts no MPI, which may not work under this launcher.
-fn run_as_shard(announced: Option<Announcement>, work: impl RankWork) -> u8 {
-    let neighbours = Neighbours::find();
-    match announced {
-        Some(announced) if neighbours.has_twin => {
-            announced.refuse("they have the same --shard", "give each its own, or add --mpi to have them share it")
+fn run_as_shard(shard: Shard, announced: Option<Announcement>, work: impl RankWork) -> u8 {
+    let others = OtherShards::beside(shard);
+    if let Some(announced) = announced {
+        if others.has_twin {
+            // The twin must still find this process when it looks.
+            std::thread::sleep(5 * GATHERING);
+            return announced
+                .refuse("they have the same --shard", "give each its own, or add --mpi to have them share it");
         }
-        _ => run_alone(neighbours.place, work),
+        if !others.are_any {
+            say(&format!("note: this process does all of shard {shard}; if other ranks have the same, add --mpi"));
+        }
     }
+    run_alone(others.neighbours, work)
 }
 
 #[cfg(not(feature = "mpi"))]
@@ -110,7 +117,7 @@ fn run_together(cluster: &Cluster, work: impl RankWork) -> u8 {
     const PAUSE: std::time::Duration = std::time::Duration::from_secs(2);
 
     abort_on_panic(cluster.clone());
-    let Err(error) = work(cluster.clone(), None) else { return DONE };
+    let Err(error) = work(cluster.clone(), Neighbours::default()) else { return DONE };
     let leads = cluster.rank() == 0;
     // This comes to all ranks at the same point, so they can leave in good order.
     if matches!(error, ProgramError::Run { error: Error::Cancelled, .. }) {
@@ -118,7 +125,7 @@ fn run_together(cluster: &Cluster, work: impl RankWork) -> u8 {
     }
     if !leads {
         std::thread::sleep(PAUSE);
-        super::stderr::say(&format!("rank {} failed:", cluster.rank()));
+        say(&format!("rank {} failed:", cluster.rank()));
     }
     let status = error.report();
     cluster.abort(status);

@@ -1,58 +1,76 @@
 //! The other shards on this machine. They were started apart, so only the list of processes tells of them.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
-use zeckon::Shard;
+use zeckon::{Neighbours, Shard};
+
+use super::args::quantity;
 
 /// Shards that a loop or a launcher starts together have all begun within this time.
-const GATHERING: Duration = Duration::from_millis(100);
+pub const GATHERING: Duration = Duration::from_millis(100);
 
-/// The running shards that draw on the same memory as this one.
+/// What the list of processes says of the other shards.
 #[derive(Default)]
-pub struct Neighbours {
-    /// This one's place among them, unless it is alone.
-    pub place: Option<Shard>,
-    /// Whether another has the very same arguments.
+pub struct OtherShards {
+    pub neighbours: Neighbours,
+    pub are_any: bool,
+    /// Whether one has the very same arguments.
     pub has_twin: bool,
 }
 
-impl Neighbours {
+impl OtherShards {
     /// There are none where the system does not tell.
-    pub fn find() -> Self {
+    pub fn beside(own: Shard) -> Self {
         std::thread::sleep(GATHERING);
-        Self::in_list_of_processes().unwrap_or_default()
+        let mut found = Self::in_list_of_processes().unwrap_or_default();
+        found.neighbours.own_shard = own.index();
+        found
     }
 
     fn in_list_of_processes() -> Option<Self> {
         let mut system = System::new().ok()?;
-        let arguments = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, arguments);
+        let details = ProcessRefreshKind::nothing().without_tasks().with_memory();
+        let details = details.with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
         let own = system.process(sysinfo::get_current_pid().ok()?)?;
-        let own_group = memory_group(Path::new("/"), own.pid());
-        let is_neighbour = |other: &&Process| {
-            other.pid() != own.pid()
-                && other.name() == own.name()
-                && other.cmd().iter().any(names_a_shard)
-                && memory_group(Path::new("/"), other.pid()) == own_group
-        };
-        let others: Vec<&Process> = system.processes().values().filter(is_neighbour).collect();
-        if others.is_empty() {
-            return None;
+        let group_of = |process: &Process| memory_group(Path::new("/"), process.pid());
+
+        let mut found = Self::default();
+        for other in system.processes().values().filter(|other| other.pid() != own.pid() && other.name() == own.name())
+        {
+            let Some(Ok(shard)) = option_of(other, "--shard").map(quantity::shard) else { continue };
+            found.are_any = true;
+            found.has_twin |= other.cmd() == own.cmd();
+            if group_of(other) != group_of(own) {
+                continue;
+            }
+            if option_of(other, "--memory").is_none() {
+                found.neighbours.resident_bytes.push(other.memory());
+            }
+            if cards_of(other) == cards_of(own) {
+                found.neighbours.shards_on_cards.push(shard.index());
+            }
         }
-        let earlier = others.iter().filter(|other| other.pid() < own.pid()).count();
-        Some(Self {
-            place: Shard::new(earlier, others.len() + 1).ok(),
-            has_twin: others.iter().any(|other| other.cmd() == own.cmd()),
-        })
+        Some(found)
     }
 }
 
-fn names_a_shard(argument: &OsString) -> bool {
-    argument.to_string_lossy().split('=').next() == Some("--shard")
+/// The value of the option `name` on the command line of `process`.
+fn option_of<'a>(process: &'a Process, name: &str) -> Option<&'a str> {
+    let words =
+        process.cmd().iter().filter_map(|argument| argument.to_str()).flat_map(|argument| argument.splitn(2, '='));
+    words.skip_while(|word| *word != name).nth(1)
+}
+
+/// What decides the cards that `process` chooses among.
+fn cards_of(process: &Process) -> (Option<&str>, Option<&OsStr>) {
+    let device = option_of(process, "--device").filter(|device| !["auto", "gpu"].contains(device));
+    let mut environment = process.environ().iter().map(|setting| setting.as_os_str());
+    (device, environment.find(|setting| setting.to_string_lossy().starts_with("CUDA_VISIBLE_DEVICES=")))
 }
 
 /// The nearest cgroup that limits the memory of a process, if any does. A scheduler gives each job its own.

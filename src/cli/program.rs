@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clap::builder::Styles;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use zeckon::{Cluster, Shard};
+use zeckon::{Cluster, Neighbours};
 
 use super::commands::CommandLine;
 use super::console::{Console, Verbosity};
@@ -16,9 +16,9 @@ use super::launch::launch;
 /// Runs the program, and returns its exit status.
 pub fn main() -> u8 {
     match parse_arguments() {
-        Ok((command_line, matches)) => launch(command_line.sharing(), |cluster, machine_share| {
-            run(&command_line, &matches, cluster, machine_share)
-        }),
+        Ok((command_line, matches)) => {
+            launch(command_line.sharing(), |cluster, neighbours| run(&command_line, &matches, cluster, neighbours))
+        }
         Err(error) => ProgramError::Usage(error).report(),
     }
 }
@@ -38,7 +38,7 @@ fn run(
     command_line: &CommandLine,
     matches: &ArgMatches,
     cluster: Cluster,
-    machine_share: Option<Shard>,
+    neighbours: Neighbours,
 ) -> Result<(), ProgramError> {
     let files = Files::check(matches, &cluster)?;
     let verbosity = if cluster.rank() > 0 {
@@ -48,7 +48,7 @@ fn run(
     } else {
         Verbosity::NotesAndProgress
     };
-    let context = Context { console: Arc::new(Console::new(verbosity)), cluster, machine_share, files };
+    let context = Context { console: Arc::new(Console::new(verbosity)), cluster, neighbours, files };
     let outcome = command_line.run(&context);
     context.console.clear();
     outcome.map_err(|error| ProgramError::Run { error, signal: context.console.signals.received() })

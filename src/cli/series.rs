@@ -53,14 +53,15 @@ pub fn answer_each<T>(
 #[derive(Default)]
 struct Written {
     last_n: Option<u64>,
-    has_failed: bool,
+    /// The results that were written without an error.
+    results: usize,
 }
 
 impl Written {
     /// Passes on the `outcome` of writing the result of `request`.
     fn add(&mut self, request: &Request, outcome: Result<()>) -> Result<()> {
         self.last_n = Some(request.start.total());
-        self.has_failed = outcome.is_err();
+        self.results += usize::from(outcome.is_ok());
         outcome
     }
 }
@@ -73,7 +74,7 @@ fn judge_the_end(context: &Context, series: &Series, written: &Written, outcome:
     }
     if let Some(n) = written.last_n
         && series.is_open()
-        && is_good_end(context, written, &error)
+        && is_good_end(context, series, written, &error)
     {
         note_the_end(context, n, &error);
         return Ok(());
@@ -90,12 +91,12 @@ fn share_the_signal(context: &Context) {
 }
 
 /// Whether an open range has run out of time, of memory or of readers, or has passed the largest n of its game.
-fn is_good_end(context: &Context, written: &Written, error: &Error) -> bool {
+fn is_good_end(context: &Context, series: &Series, written: &Written, error: &Error) -> bool {
     if context.console.signals.received().is_some() {
         return false;
     }
-    // A request that was answered at a smaller n can be refused only for its n.
-    let is_past_limit = matches!(error, Error::Request(_)) && !written.has_failed;
+    let next = || series.requests().ok()?.nth(written.results);
+    let is_past_limit = matches!(error, Error::Request(_)) && next().is_some_and(|next| next.count().is_err());
     // What strikes one rank alone must stay an error, or the others would be left waiting.
     let may_strike_one_rank = is_past_limit || matches!(error, Error::TooBig(_)) || is_broken_pipe(error);
     matches!(error, Error::Cancelled) || (may_strike_one_rank && context.is_alone())

@@ -19,6 +19,7 @@ use super::rules::Rules;
 use super::variant::Variant;
 use super::{bergman, derivation, notation};
 use crate::error::{AtPath, Error, Result, refuse};
+use crate::text::is_deceptive;
 
 /// The most moves that [`Game::moves`] lists. Only accelerated play comes near it.
 const MAX_LISTED_MOVES: u64 = 1_000_000;
@@ -252,9 +253,10 @@ impl Rules {
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let name = self.name();
+        let as_seen: String = name.chars().filter(|&character| !is_deceptive(character)).collect();
         // Records call these two games by their c and k.
-        let is_never_shown = ["fibonacci", "tribonacci"].contains(&name.trim().to_lowercase().as_str());
-        if self.rule_text().is_some() && !is_never_shown && name.parse::<Self>().is_ok() {
+        let is_never_shown = ["fibonacci", "tribonacci"].contains(&as_seen.trim().to_lowercase().as_str());
+        if self.rule_text().is_some() && !is_never_shown && as_seen.parse::<Self>().is_ok() {
             f.write_str("rules:")?;
         }
         f.write_str(&name)

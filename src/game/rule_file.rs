@@ -196,7 +196,10 @@ impl RuleText {
         let Some(given) = &keys.name else { return Ok("unnamed".into()) };
         let name = given.get_ref();
         if !(1..=MAX_NAME_BYTES).contains(&name.len()) || name.contains(char::is_control) {
-            return Err(self.fault_in(given, &format!("the name must be one line of 1 to {MAX_NAME_BYTES} bytes")));
+            return Err(self.fault_in(
+                given,
+                &format!("the name must be 1 to {MAX_NAME_BYTES} bytes, with no line break or other control character"),
+            ));
         }
         Ok(name.clone())
     }

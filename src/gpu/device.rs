@@ -14,13 +14,13 @@ use super::panics;
 use super::pipeline::{Access, Pipeline};
 use super::transfer;
 use crate::error::{Error, Result};
-use crate::text::size;
+use crate::text::{needed_size, size};
 
 /// [`Gpu::reserve`] makes a buffer so many times as large as is asked, so that it need not soon be made again.
 pub const SCRATCH_ROOM: f64 = 1.25;
 
 /// Even an empty array must be bound to a buffer that could hold one element.
-const MIN_BUFFER_BYTES: u64 = 256;
+pub const MIN_BUFFER_BYTES: u64 = 256;
 /// A buffer may be read as an array of `vec4<u32>`.
 const VECTOR_BYTES: u64 = 16;
 
@@ -98,7 +98,7 @@ impl Gpu {
         if total > self.limits.memory {
             return Err(Error::TooBig(format!(
                 "the job needs at least {} on the GPU; {} is allowed; raise `gpu_memory` or use `device = cpu`",
-                size(total as f64),
+                needed_size(total as f64),
                 size(self.limits.memory as f64)
             )));
         }

@@ -33,7 +33,7 @@ pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
 pub use batch::{Batch, Dispatch, ReadBack};
 pub use buffer::{Buffer, Span};
 pub use cards::{VISIBLE_CARDS, visible_cards};
-pub use device::{Gpu, SCRATCH_ROOM};
+pub use device::{Gpu, MIN_BUFFER_BYTES, SCRATCH_ROOM};
 pub use pipeline::{Access, Pipeline};
 pub use samples::{Sampler, SamplerSize, WordRun, seconds_to_copy_a_word};
 pub use switch::{SwitchedBuffers, SwitchedFunction, buffer_switch};

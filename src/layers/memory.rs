@@ -8,7 +8,7 @@ use super::packing::Packing;
 use super::planes::{PlaneLine, TILE};
 use crate::error::Result;
 use crate::game::Rules;
-use crate::gpu::SCRATCH_ROOM;
+use crate::gpu::{MIN_BUFFER_BYTES, SCRATCH_ROOM};
 use crate::run::Need;
 
 /// A layer's own fields, its place in a list, and the allocator's headers for its five blocks.
@@ -32,6 +32,8 @@ const GPU_BYTES_PER_MOVE: f64 = 512.0;
 const LEAST_BINDING_BYTES: f64 = (128 << 20) as f64;
 /// The GPU is so many layers ahead of the stream.
 const LAYERS_AHEAD: f64 = 2.0;
+/// The GPU's buffers besides the keys of each layer: its tables and its scratch space.
+const OTHER_BUFFERS: f64 = 8.0;
 
 /// The keys for which the GPU is given room in a piece, if none so far has had more than the `widest`.
 pub fn key_room(widest: f64) -> f64 {
@@ -137,7 +139,8 @@ impl StreamMemory {
         let room = key_room(load.widest);
         let piece = room * (self.key_bytes + self.set_bytes) + layer_bytes(room, self.moves as usize);
         let window = (load.positions + LAYERS_AHEAD * load.widest) * self.key_bytes;
-        window + SCRATCH_ROOM * (feeder_keys + slots + piece) + GPU_BYTES_PER_MOVE * self.moves
+        let rounding = (load.layers + LAYERS_AHEAD + OTHER_BUFFERS) * MIN_BUFFER_BYTES as f64;
+        window + rounding + SCRATCH_ROOM * (feeder_keys + slots + piece) + GPU_BYTES_PER_MOVE * self.moves
     }
 
     /// The host reads the planes of one layer while those of the next arrive.

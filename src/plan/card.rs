@@ -4,19 +4,19 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::host;
+use super::options::Neighbours;
 use crate::cluster::Peers;
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, AdapterInfo, Gpu, VISIBLE_CARDS, adapters, missing_driver, visible_cards};
 use crate::run::Observer;
-use crate::store::Shard;
 
 pub struct Card {
     device: Device,
-    /// This process's number on its machine. Processes take the cards that they see in turn.
+    /// This rank's number on its machine, or this shard's. They take the cards that they see in turn.
     turn: usize,
-    /// The processes on this machine that are no ranks of one job, and so cannot be asked which card they take.
-    processes: usize,
+    /// The turns of the other shards that see the same cards.
+    other_turns: Vec<usize>,
     /// The ranks that take the same card, this one among them.
     ranks_on_card: u64,
     adapters: OnceLock<Vec<Adapter>>,
@@ -35,11 +35,11 @@ struct Opened {
 
 impl Card {
     /// All `peers` must call this together. A process on its own loads no driver yet.
-    pub fn new(device: Device, machine_share: Option<Shard>, peers: &dyn Peers) -> Self {
+    pub fn new(device: Device, neighbours: Neighbours, peers: &dyn Peers) -> Self {
         let mut card = Self {
             device,
-            turn: machine_share.map_or(peers.local_rank(), Shard::index),
-            processes: machine_share.map_or(1, Shard::count),
+            turn: peers.local_rank() + neighbours.own_shard,
+            other_turns: neighbours.shards_on_cards,
             ranks_on_card: 1,
             adapters: OnceLock::new(),
             opened: OnceLock::new(),
@@ -116,9 +116,10 @@ impl Card {
         Ok(&self.adapters()[fitting[self.turn % fitting.len()].index])
     }
 
-    /// The most processes that take that adapter, this one among them.
+    /// The processes that take that adapter, this one among them.
     pub fn sharers(&self) -> u64 {
-        self.ranks_on_card * self.processes.div_ceil(self.fitting().len().max(1)) as u64
+        let cards = self.fitting().len().max(1);
+        self.ranks_on_card + self.other_turns.iter().filter(|&turn| turn % cards == self.turn % cards).count() as u64
     }
 
     /// The error that says why there is no such adapter, and what there is instead.
@@ -192,6 +193,12 @@ mod tests {
     fn ranks_share_a_card_only_if_it_is_the_same_one() {
         let taken = [0, 1, 1, 2].map(|number| AdapterInfo { index: 0, ..mock_card(number) });
         assert_eq!(together(4, |peers| ranks_on(Some(&taken[peers.rank()]), peers)), [1, 2, 2, 1]);
+    }
+
+    #[test]
+    fn shards_on_one_card_share_it() {
+        let neighbours = Neighbours { own_shard: 1, shards_on_cards: vec![0, 2], ..Neighbours::default() };
+        assert_eq!(Card::new(Device::Adapter(0), neighbours, &crate::cluster::Alone).sharers(), 3);
     }
 
     #[test]

@@ -33,8 +33,8 @@ struct ProcessLimits {
 }
 
 /// What this process can still get without being refused or killed, if the system tells. What is free is shared among
-/// `neighbours` processes.
-pub fn free_memory(threads: usize, neighbours: usize) -> Option<MemoryLimit> {
+/// `neighbours` processes, of which the others have taken `their_bytes` already.
+pub fn free_memory(threads: usize, neighbours: usize, their_bytes: u64) -> Option<MemoryLimit> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let pid = sysinfo::get_current_pid().ok();
@@ -45,7 +45,7 @@ pub fn free_memory(threads: usize, neighbours: usize) -> Option<MemoryLimit> {
     let mut limits = Vec::new();
     let mut share = |bytes: u64, source| {
         let source = if neighbours > 1 { "this process's share of the memory" } else { source };
-        limits.push(MemoryLimit { bytes: bytes / neighbours as u64, source });
+        limits.push(MemoryLimit { bytes: bytes.min(bytes.saturating_add(their_bytes) / neighbours as u64), source });
     };
     // What sysinfo calls available includes, on macOS, the pages that other programs are using.
     let free = if cfg!(target_os = "macos") {

@@ -65,12 +65,10 @@ impl Machine {
             refuse!("`device = cpu` uses no GPU; leave out `gpu_memory`");
         }
         let threads = asked_threads.min(THREADS_PER_CORE * host::cores());
-        let card = Card::new(options.device, options.machine_share, &*peers);
-        let processes = match options.machine_share {
-            Some(share) if options.memory.is_none() => share.count(),
-            _ => 1,
-        };
-        let mut memory = memory_limit(options.memory, host::free_memory(threads, processes * peers.local_ranks()));
+        let card = Card::new(options.device, options.neighbours.clone(), &*peers);
+        let shards = if options.memory.is_none() { &options.neighbours.resident_bytes[..] } else { &[] };
+        let free = host::free_memory(threads, peers.local_ranks() + shards.len(), shards.iter().sum());
+        let mut memory = memory_limit(options.memory, free);
         // With one limit, all ranks accept or refuse a job alike.
         memory.bytes = peers.gather(memory.bytes).into_iter().min().expect("there is a rank");
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {

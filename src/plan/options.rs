@@ -1,7 +1,6 @@
 //! What a solver may use.
 
 use crate::device::Device;
-use crate::store::Shard;
 
 /// The resources of a [`Solver`](crate::Solver). Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +14,19 @@ pub struct Options {
     pub memory: Option<u64>,
     /// Bytes of GPU memory; by default most of what is free on the card under Vulkan, and 4 GiB elsewhere.
     pub gpu_memory: Option<u64>,
-    /// This process's place among several that run side by side on this machine without MPI. They take its cards in
-    /// turn, and by default an equal part of its memory.
-    pub machine_share: Option<Shard>,
+    /// The other shards that run on this machine.
+    pub neighbours: Neighbours,
+}
+
+/// Shards that run beside this process without MPI, as far as they want the same resources. By default there are none.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Neighbours {
+    /// The bytes that are resident of each one that has no limit of its own on its memory. Without
+    /// [`Options::memory`], this process and these get equal parts.
+    pub resident_bytes: Vec<u64>,
+    /// The number of this process's shard. Shards take the cards in turn, by their numbers.
+    pub own_shard: usize,
+    /// The numbers of the shards that choose among the same cards. Those that take one card share its memory.
+    pub shards_on_cards: Vec<usize>,
 }

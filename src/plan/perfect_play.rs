@@ -15,6 +15,7 @@ use super::runner::Runner;
 use super::sizing::{Job, Site, Sizer};
 use crate::error::{AtPath, Error, Result};
 use crate::graph::SolvedGraph;
+use crate::run::return_freed_memory;
 use crate::strategy::Oracle;
 use crate::table::{OpenFile, TableFile};
 
@@ -100,6 +101,7 @@ pub fn graph_oracle(runner: Runner, question: &Question) -> Result<Option<Oracle
 }
 
 pub fn table_oracle(runner: Runner, question: &Question) -> Result<Oracle> {
+    return_freed_memory();
     Ok(Oracle::of_table(&temporary_table(runner, &whole_game(question)?)?, table_cache_bytes(runner.machine)))
 }
 
@@ -121,6 +123,8 @@ fn graph_within(runner: Runner, question: &Question, most_bytes: u64) -> Result<
 }
 
 fn by_graph(runner: Runner, question: &Question, most_bytes: u64) -> Result<Oracle> {
+    // Graphs that were dropped, or given up half made, may have come before.
+    return_freed_memory();
     let admit = |runner| admit_graph_job(runner, question, Job::SolvedGraph, "Grundy values");
     let done = admit_and_run(runner, admit, |&LayerRoute { gpu, stretch }, run| {
         let rules = &stretch.apply(question.rules());

@@ -69,6 +69,9 @@ impl<'a> Runner<'a> {
         if !self.device.allows_cpu() {
             refuse!("{work} runs only on the CPU; leave out `device = {}`", self.device);
         }
+        if self.device == Device::Auto && self.machine.gpu_memory.is_some() {
+            refuse!("{work} runs only on the CPU; leave out `gpu_memory`");
+        }
         Ok(())
     }
 

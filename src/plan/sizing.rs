@@ -25,6 +25,14 @@ const THREAD_BYTES: u64 = 1 << 20;
 const MPI_BYTES: u64 = 16 << 20;
 const DRIVER_BYTES: u64 = 160 << 20;
 
+/// The program's own bytes have room for so many of finished results, which thus change no job's size.
+const RESULTS_ALLOWANCE: u64 = 256 << 10;
+
+/// What so many `bytes` of finished results take from the memory for jobs.
+pub fn beyond_allowance(bytes: u64) -> u64 {
+    bytes.saturating_sub(RESULTS_ALLOWANCE)
+}
+
 /// What is to be done with a question, and by which engine.
 #[derive(Clone, Copy)]
 pub enum Job {
@@ -118,7 +126,7 @@ impl<'a> Sizer<'a> {
                 Site::AnyGpu => Some(MemoryLimit { bytes: machine.gpu_memory.unwrap_or(1), source: "`gpu_memory`" }),
             },
             largest_n,
-            held_bytes: machine.set_aside.load(Relaxed),
+            held_bytes: beyond_allowance(machine.set_aside.load(Relaxed)),
             has_driver: !matches!(site, Site::Cpu),
         }
     }

@@ -105,8 +105,9 @@ pub fn census_class(request: &Request, by: CensusBy, class: &CensusClass) -> Rec
     answer(request, fields)
 }
 
-/// That of `threshold`.
+/// That of `threshold`. Its question is that of the largest n that was checked.
 pub fn threshold(request: &Request, found: &Threshold) -> Record {
+    let request = &request.at(found.checked_up_to).unwrap_or_else(|_| request.clone());
     let fields = json!({
         "checked_up_to": found.checked_up_to,
         "winner": winner_field(found.winner),

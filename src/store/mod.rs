@@ -22,7 +22,7 @@ pub use append::append_whole;
 pub use checkpoint::{Checkpoint, CheckpointUse};
 pub use destination::real_name;
 pub use disk::{check_room, directory, sync};
-pub use partial::Partial;
+pub use partial::{DraftComparison, Partial};
 pub use reading::{damaged, read_at};
 pub use result_log::ResultIndex;
 pub use scratch::{ScratchReader, ScratchWriter};

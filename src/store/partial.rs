@@ -15,6 +15,9 @@ use super::disk::{directory, open_or_create, sync};
 use crate::error::{AtPath, Result, refuse};
 use crate::run::Observer;
 
+/// Tells whether the first of two drafts, both read from their start, begins with all the results of the second.
+pub type DraftComparison = fn(&File, &File) -> io::Result<bool>;
+
 /// A file on its way to a path.
 pub struct Partial {
     file: File,
@@ -25,9 +28,10 @@ pub struct Partial {
     content: DraftContent,
     /// Where an earlier run's draft was put.
     aside: Option<PathBuf>,
-    /// What closes a draft, however many results it holds.
-    ending: &'static str,
+    comparison: DraftComparison,
 }
+
+const BY_BYTES: DraftComparison = |longer, shorter| starts_with(longer, shorter);
 
 /// What a draft holds, which decides whether it stays when the run ends early.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,16 +76,23 @@ impl Partial {
         let file = open_locked(&draft).at(&path)?;
         let is_empty = file.metadata().at(&draft)?.len() == 0;
         let content = if is_empty { DraftContent::Worthless } else { DraftContent::EarlierWork };
-        Ok(Self { file, path, draft: Some(draft), content, aside: None, ending: "" })
+        Ok(Self { file, path, draft: Some(draft), content, aside: None, comparison: BY_BYTES })
     }
 
     fn direct(file: File, path: &Path) -> Self {
-        Self { file, path: path.to_owned(), draft: None, content: DraftContent::Worthless, aside: None, ending: "" }
+        Self {
+            file,
+            path: path.to_owned(),
+            draft: None,
+            content: DraftContent::Worthless,
+            aside: None,
+            comparison: BY_BYTES,
+        }
     }
 
-    /// Says that every draft of this file is closed by `ending`, which is then ignored when two are compared.
-    pub fn ending_in(mut self, ending: &'static str) -> Self {
-        self.ending = ending;
+    /// Has its draft compared with an earlier run's by `comparison`, and not byte by byte.
+    pub fn compared_by(mut self, comparison: DraftComparison) -> Self {
+        self.comparison = comparison;
         self
     }
 
@@ -90,7 +101,7 @@ impl Partial {
         if self.content != DraftContent::EarlierWork {
             return Ok(());
         }
-        if starts_with(&self.file, mark, "").at(&self.path)? {
+        if starts_with(&self.file, mark).at(&self.path)? {
             self.file.set_len(0).at(&self.path)?;
             self.content = DraftContent::Worthless;
         }
@@ -181,11 +192,11 @@ impl Drop for Partial {
         }
         let Some(aside) = &self.aside else { return };
         let Ok(earlier) = File::open(aside) else { return };
-        // A run that resumes from a checkpoint writes the earlier results again, and may be stopped before it has.
-        if repeats(&self.file, &earlier, self.ending) {
+        // A run that is repeated writes the earlier results again, and may be stopped before it has.
+        if repeats(&self.file, &earlier, self.comparison) {
             let _ = fs::remove_file(aside);
         } else if let Some(draft) = &self.draft
-            && repeats(&earlier, &self.file, self.ending)
+            && repeats(&earlier, &self.file, self.comparison)
         {
             let _ = fs::rename(aside, draft);
         }
@@ -201,21 +212,18 @@ fn destination(path: &Path) -> Result<Destination> {
     Ok(destination)
 }
 
-/// Whether the draft `longer` is known to start with all that `shorter` holds before its `ending`.
-fn repeats(mut longer: &File, mut shorter: &File, ending: &str) -> bool {
+/// Whether the draft `longer` is known to start with all the results of `shorter`.
+fn repeats(mut longer: &File, mut shorter: &File, comparison: DraftComparison) -> bool {
     let rewound = longer.rewind().and_then(|()| shorter.rewind());
-    rewound.and_then(|()| starts_with(longer, shorter, ending)).unwrap_or(false)
+    rewound.and_then(|()| comparison(longer, shorter)).unwrap_or(false)
 }
 
-/// Whether `whole` starts with `start`, or differs only within the `ending` of `start`.
-fn starts_with(whole: impl Read, start: impl Read, ending: &str) -> io::Result<bool> {
+fn starts_with(whole: impl Read, start: impl Read) -> io::Result<bool> {
     let mut whole = BufReader::new(whole).bytes();
-    let mut start = BufReader::new(start).bytes();
-    while let Some(expected) = start.next().transpose()? {
-        if whole.next().transpose()? != Some(expected) {
-            let rest: Vec<u8> =
-                [Ok(expected)].into_iter().chain(start.take(ending.len())).collect::<io::Result<_>>()?;
-            return Ok(ending.as_bytes().ends_with(&rest));
+    for expected in BufReader::new(start).bytes() {
+        let Some(found) = whole.next() else { return Ok(false) };
+        if found? != expected? {
+            return Ok(false);
         }
     }
     Ok(true)

@@ -44,6 +44,7 @@ fn a_wrong_request_exits_2_and_names_the_cause() {
         (&format!("solve 9 --teams {}", ["AB"; 10_001].join(",")), "more than 10000 seatings"),
         (&format!("solve 9 --players {}", ["2..26"; 401].join(",")), "more than 10000 seatings"),
         ("solve 9 --device cpu --gpu-memory 1G", "leave out --gpu-memory"),
+        ("solve 9 --variant ordered --gpu-memory 1G", "leave out --gpu-memory"),
         ("solve 512 --game bergman", "ask for a smaller n"),
         ("solve 9 --strategy any,split-smallest --format bfile", "one of strategy_wins"),
         ("bench --plot {n}.svg", "leave {n} out"),

@@ -187,6 +187,7 @@ fn a_checkpoint_serves_any_n_and_seating_of_its_question() {
     // What is finished need not fit.
     desk.refuses("solve 300 --memory 11M --threads 1", 3, "fits");
     desk.text("solve 300 --memory 11M --threads 1 --checkpoint ck");
+    desk.refuses("solve 2..300 --memory 11M --threads 1 --checkpoint ck", 3, "n = 299 needs");
 }
 
 /// The job file of version 2 has the same text for the position `2 8` and for the list of n `2 8`.
@@ -198,8 +199,8 @@ fn a_position_in_an_earlier_checkpoint_is_not_taken_for_a_list_of_n() {
     assert!(desk.record("solve --from '2 8' --checkpoint position")["devices"].is_null());
     desk.copy("tests/fixtures/checkpoint-v2-list", "list");
     for _ in 0..2 {
-        assert_eq!(answers(desk.records("solve 8..10 --checkpoint list")), answers(desk.records("solve 8..10")));
         desk.refuses("solve --from '2 8' --checkpoint list", 2, "a different job");
+        assert_eq!(answers(desk.records("solve 8..10 --checkpoint list")), answers(desk.records("solve 8..10")));
     }
 }
 

@@ -47,7 +47,11 @@ fn only_a_theorem_settles_a_threshold() {
         }
     }
     assert!(desk.run("threshold --game 50,1 --up-to 40").err.contains("has no move up to n = 40"));
-    assert!(desk.text("threshold --misere --up-to 30 --columns holds_from --format latex").contains(" to 30"));
+    for column in ["holds_from", "last_exception"] {
+        assert!(
+            desk.text(&format!("threshold --misere --up-to 30 --columns {column} --format latex")).contains(" to 30")
+        );
+    }
 }
 
 #[test]

@@ -218,26 +218,32 @@ fn a_b_file_whose_n_do_not_rise_by_one_gets_a_note() {
 }
 
 #[test]
-fn the_standard_input_is_not_replaced() {
+fn no_input_is_replaced_or_added_to() {
     let desk = Desk::new();
     desk.write("in.csv", "5\n6\n");
-    let ran = desk.shell("zeckon analyze - -o in.csv < in.csv");
-    assert!(ran.status == Some(2) && desk.read("in.csv") == b"5\n6\n", "{}", ran.err);
+    desk.text("solve 9 --save t.zkt");
+    for job in ["analyze - -o in.csv < in.csv", "analyze - < in.csv >> in.csv", "verify t.zkt >> t.zkt"] {
+        assert_eq!(desk.shell(&format!("zeckon {job}")).status, Some(2), "{job}");
+    }
+    assert_eq!(desk.read_text("in.csv"), "5\n6\n");
+    desk.text("verify t.zkt");
 }
 
 #[test]
-fn the_drafts_of_a_run_that_resumes_do_not_pile_up() {
-    for name in ["out.json", "out.tex", "out.csv"] {
+fn the_drafts_of_a_run_that_is_repeated_do_not_pile_up() {
+    for name in ["out.json", "out.jsonl", "out.tex", "out.csv"] {
         let desk = Desk::new();
         let mut drafts = Vec::new();
         for last in [5, 7, 6, 9] {
             // The last n cannot be solved, and that is found only when it is reached.
-            let job = format!("solve 2..{last} 300 --game quilt --memory 12M --threads 1 --checkpoint ck -o {name}");
+            let job = format!("solve 2..{last} 300 --game quilt --memory 12M --threads 1 -o {name}");
             assert_eq!(desk.run(&job).status, Some(3));
-            assert_eq!(desk.names(), ["ck".into(), format!("{name}.partial")], "{job}");
-            drafts.push(desk.read(&format!("{name}.partial")).len());
+            assert_eq!(desk.names(), [format!("{name}.partial")], "{job}");
+            drafts.push(desk.read_text(&format!("{name}.partial")).lines().count());
         }
         assert!(drafts[0] < drafts[1] && drafts[1] == drafts[2] && drafts[2] < drafts[3], "{drafts:?}");
+        desk.text(&format!("solve 2..20 --misere -o {name}"));
+        assert_eq!(desk.names(), [name.into(), format!("{name}.partial.1")], "other results are kept");
     }
 }
 

@@ -212,7 +212,7 @@ fn what_cannot_end_within_its_memory_is_refused() {
 fn a_small_graph_runs_in_the_gpu_memory_of_its_estimate() {
     let desk = Desk::new();
     for device in desk.devices().into_iter().filter(|&device| device != "cpu") {
-        for game in ["20", "50", "80 --game tribonacci"] {
+        for game in ["20", "50", "80 --game tribonacci", "30000 --game 33,1", "1500 --game 5,1"] {
             let bytes = &desk.record(&format!("estimate {game}"))["graph_gpu_bytes"];
             desk.text(&format!("solve {game} --engine graph --device {device} --gpu-memory {bytes}B"));
         }
@@ -262,4 +262,14 @@ fn the_finished_results_of_a_checkpoint_stay_on_the_disk() {
     let job = "solve 1..10000 --game 1000000,1 --memory 20M --threads 2 --checkpoint ck --format bfile";
     desk.text(job);
     assert!(peak_bytes(&desk, job) <= 20 * MEBIBYTE);
+}
+
+#[test]
+fn a_few_kept_results_leave_a_job_the_size_that_was_estimated() {
+    let desk = Desk::new();
+    let bytes = &desk.record("estimate 150 --teams AABB --threads 1")["sweep_bytes"];
+    let limits = format!("--memory {bytes}B --threads 1 --device cpu");
+    desk.text(&format!("solve 1..150 --teams AABB,ABBA {limits} --checkpoint ck"));
+    desk.text(&format!("solve 150 --teams BBAA {limits} --checkpoint ck"));
+    desk.refuses("solve 1..100000 --game 1000000,1 --teams all:4 --memory 20M --threads 1", 3, "keeping the results");
 }

@@ -55,15 +55,18 @@ fn an_open_range_ends_with_the_largest_n_of_its_game() {
     let ran = Desk::new().run("estimate 999.. --variant ordered --columns n --format csv");
     assert_eq!((ran.status, ran.out.as_str()), (Some(0), "n\n999\n1000\n"));
     assert!(ran.err.contains("the range ends at n = 1000"), "{}", ran.err);
+    assert_eq!(Desk::new().run("solve 2.. --game quilt --engine sweep").status, Some(2), "another refusal is no end");
 }
 
 #[test]
-fn a_grid_that_ends_early_keeps_its_finished_cells() {
+fn a_grid_that_ends_early_keeps_what_was_searched() {
     let desk = Desk::new();
     // The second seating runs out of memory on its way.
     let grid = "--game 1..1,1..2 --variant black-hole:S6 --teams AB,AAAAAAAAAAAAAAAAAAAAAAAAAB --up-to 60";
     desk.refuses(&format!("threshold {grid} --memory 12500K --threads 2 -o grid.tex"), 3, "grid.tex.partial");
-    assert!(desk.read_text("grid.tex.partial").contains("1 & AB & unchanged from 3 to 60 (B) & -- \\\\\n\\bottomrule"));
+    let kept = desk.read_text("grid.tex.partial");
+    assert!(kept.contains("1 & AB & unchanged from 3 to 60 (B) & -- ") && kept.ends_with("\\end{tabular}\n"), "{kept}");
+    assert!(kept.contains("AAB & unchanged from 2 to 1"), "the unfinished cell says how far it came: {kept}");
 }
 
 #[test]

@@ -50,7 +50,10 @@ impl TimeLimitArgs {
 
 impl LongRunArgs {
     pub fn sharing(&self) -> Sharing {
-        if self.shard.is_some() && !self.mpi { Sharing::Apart } else { Sharing::Work }
+        match self.shard {
+            Some(shard) if !self.mpi => Sharing::Apart(shard),
+            _ => Sharing::Work,
+        }
     }
 
     /// Gives `series` its shard and its checkpoint, and refuses it if they do not fit the rest.

@@ -34,7 +34,7 @@ impl ResourceArgs {
         options.threads = self.threads;
         options.memory = self.memory;
         options.gpu_memory = self.gpu_memory;
-        options.machine_share = context.machine_share;
+        options.neighbours = context.neighbours.clone();
         Ok(Solver::in_cluster(options, &context.cluster)?.with_observer(context.console.clone()))
     }
 }

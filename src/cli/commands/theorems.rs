@@ -62,7 +62,9 @@ fn offering() -> Offering {
 }
 
 fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {
-    let claimed = claim.from.map_or("claimed with no bound".into(), |from| format!("claimed from n = {from}"));
+    let claimed = claim
+        .from
+        .map_or("the n from which it is claimed is not known".into(), |from| format!("claimed from n = {from}"));
     let outcome = if let Some(found) = &verdict.counterexample {
         format!("FAILS {found}")
     } else if let Some(from) = verdict.holds_from

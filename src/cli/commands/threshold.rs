@@ -113,18 +113,21 @@ impl ThresholdCommand {
         sink: &mut Sink,
     ) -> Result<()> {
         let mut table = ThresholdTable::new(self.up_to, requests);
-        let is_for_people = matches!(sink.format(), Format::Table | Format::Latex);
+        let may_hide_the_end = matches!(sink.format(), Format::Table | Format::Latex) && self.output.picks_columns();
         for request in requests {
-            let found = solver.threshold(request, self.up_to)?;
-            let record = records::threshold(request, &found);
-            match &mut grid {
-                Some(grid) => grid.add(request, &found, sink)?,
-                None if is_for_people => {
-                    let shown = as_shown(&record, &found);
-                    sink.write(&shown, || table.row(request, &shown))?;
+            let (found, outcome) = solver.threshold_so_far(request, self.up_to);
+            match (found, &mut grid) {
+                (None, _) => {}
+                (Some(found), Some(grid)) => grid.add(request, &found, sink)?,
+                (Some(found), None) => {
+                    let mut record = records::threshold(request, &found);
+                    if may_hide_the_end && !found.settled {
+                        add_the_end(&mut record, &found);
+                    }
+                    sink.write(&record, || table.row(request, &record))?;
                 }
-                None => sink.write(&record, String::new)?,
             }
+            outcome?;
         }
         Ok(())
     }
@@ -140,7 +143,7 @@ struct ThresholdTable {
 impl ThresholdTable {
     fn new(up_to: u64, requests: &[Request]) -> Self {
         let mut caption = format!(
-            "Checked by search for n = 1 to {up_to}. An outcome is settled if that reaches the bound of a theorem."
+            "A search of n = 1 to {up_to}. An outcome is settled if the search reaches the bound of a theorem."
         );
         let game = &requests[0].game;
         if game.variant() != Variant::Standard || game.is_misere() {
@@ -181,13 +184,12 @@ fn offering(requests: &[Request]) -> Offering {
         .showing(&["game", "seats", "winner_name", "finding"])
 }
 
-/// Whatever its columns, a table shows no start of an unsettled run without its end, since it may go into a paper.
-fn as_shown(record: &Record, found: &Threshold) -> Record {
-    let mut shown = record.clone();
-    if !found.settled {
-        shown["holds_from"] = json!(format!("{} to {}", found.holds_from, found.checked_up_to));
-    }
-    shown
+/// Whatever its columns, a table shows no unsettled change without the end of the search, since it may go into a paper.
+fn add_the_end(record: &mut Record, found: &Threshold) {
+    let end = found.checked_up_to;
+    record["holds_from"] = json!(format!("{} to {end}", found.holds_from));
+    record["last_exception"] =
+        json!(format!("{} (up to {end})", found.last_exception.map_or("none".into(), |n| n.to_string())));
 }
 
 /// The (c,k) games of `1..8,1..4`.

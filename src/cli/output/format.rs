@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use clap::ValueEnum;
+use zeckon::files::DraftComparison;
 use zeckon::records::Record;
 use zeckon::{Observer, Result};
 
 use super::b_file::BFile;
-use super::{csv_rows, latex};
+use super::{csv_rows, drafts, latex};
 use crate::cli::errors::refusal;
 use crate::cli::text::layout::TextTable;
 
@@ -74,6 +75,14 @@ impl Format {
             Self::Csv => csv_rows::header(first),
             Self::Latex => latex::heading(first),
             Self::Table | Self::Jsonl | Self::Bfile | Self::Dot => String::new(),
+        }
+    }
+
+    pub(super) fn comparison_of_drafts(self) -> DraftComparison {
+        match self {
+            Self::Json | Self::Jsonl => drafts::repeats_json,
+            Self::Csv => drafts::repeats_csv,
+            Self::Table | Self::Latex | Self::Bfile | Self::Dot => drafts::repeats_lines,
         }
     }
 

@@ -11,6 +11,7 @@
 
 mod b_file;
 mod csv_rows;
+mod drafts;
 pub mod format;
 mod latex;
 mod latex_text;

@@ -131,8 +131,12 @@ impl OutputArgs {
 }
 
 impl CheckedOutput<'_> {
+    pub fn shows_own_text(&self) -> bool {
+        self.shaping.shows_own_text(self.format)
+    }
+
     pub fn open(self, context: &Context) -> Result<Sink> {
-        let outlet = Outlet::open(context, self.file, self.format.ending())?;
+        let outlet = Outlet::open(context, self.file, self.format)?;
         let writer = RecordWriter::new(self.format, self.b_file_field.to_owned());
         Ok(Sink::new(writer, self.shaping, outlet, context.console.clone()))
     }

@@ -12,6 +12,7 @@ use zeckon::files::{Partial, append_whole};
 use zeckon::text::harmless;
 use zeckon::{Observer, Result};
 
+use super::format::Format;
 use crate::cli::console::Console;
 use crate::cli::context::Context;
 use crate::cli::errors::{NamingFile, STANDARD_OUTPUT};
@@ -32,14 +33,14 @@ enum Recipient {
 }
 
 impl Recipient {
-    fn open(context: &Context, path: Option<&Path>, ending: &'static str) -> Result<Self> {
+    fn open(context: &Context, path: Option<&Path>, format: Format) -> Result<Self> {
         if !context.leads() {
             return Ok(Self::Nobody);
         }
         let Some(path) = path else { return Ok(Self::standard_output()) };
         // A named pipe opens only when it has a reader.
         let partial = context.console.signals.waiting(|| Partial::claim(path))?;
-        Ok(Self::Named(partial.ending_in(ending)))
+        Ok(Self::Named(partial.compared_by(format.comparison_of_drafts())))
     }
 
     fn standard_output() -> Self {
@@ -143,9 +144,10 @@ pub struct Outlet {
 }
 
 impl Outlet {
-    /// Opens `path`, or standard output. `ending` is written after the last record, if there is one.
-    pub fn open(context: &Context, path: Option<&Path>, ending: &'static str) -> Result<Self> {
-        let recipient = Recipient::open(context, path, ending)?;
+    /// Opens `path`, or standard output. The ending of `format` is written after the last record, if there is one.
+    pub fn open(context: &Context, path: Option<&Path>, format: Format) -> Result<Self> {
+        let recipient = Recipient::open(context, path, format)?;
+        let ending = format.ending();
         let is_on_disk = recipient.is_on_disk();
         let is_terminal = recipient.is_terminal();
         let outlet = Self {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use zeckon::records::Record;
 
+use super::format::Format;
 use super::offering::Offering;
 use crate::cli::record::record;
 
@@ -35,8 +36,9 @@ impl Shaping {
         Self { blank: offering.blank, spread_list, columns, is_flat }
     }
 
-    pub fn picks_columns(&self) -> bool {
-        self.columns.is_some()
+    /// Whether in this `format` a command's own text is shown, in place of its records.
+    pub fn shows_own_text(&self, format: Format) -> bool {
+        matches!(format, Format::Table | Format::Dot) && self.columns.is_none()
     }
 
     pub fn rows<'r>(&self, whole: &'r Record) -> Vec<Cow<'r, Record>> {

@@ -31,7 +31,7 @@ impl Sink {
 
     /// Whether the command's own text is shown, in place of its records.
     pub fn shows_own_text(&self) -> bool {
-        matches!(self.format(), Format::Table | Format::Dot) && !self.shaping.picks_columns()
+        self.shaping.shows_own_text(self.format())
     }
 
     /// Whether all records must have the same plain cells.

@@ -77,17 +77,19 @@ impl SolveCommand {
         }
         let output = self.check_output(&series)?;
         let solver = self.search.solver(context)?;
+        let mut view = SolveView::of(&series);
+        let keeps_results = output.shows_own_text() && matches!(view, SolveView::Grid(_));
+        let result_bytes = if keeps_results { WinnerGrid::RESULT_BYTES } else { 0 };
+        solver.set_aside(series.expected_results().unwrap_or(0).saturating_mul(result_bytes))?;
         let run = solver.solve_series(&series)?;
         self.long_run.begin(context);
         let mut sink = open_sink(context, &series, output)?;
 
-        let mut view = SolveView::of(&series);
-        let keeps_results = sink.shows_own_text() && matches!(view, SolveView::Grid(_));
+        let mut kept_bytes = 0;
         let outcome = run_to_the_end(context, &series, &run, |request, solution| {
+            kept_bytes += result_bytes;
+            solver.set_aside(kept_bytes)?;
             let record = records::solution(request, &solution)?;
-            if keeps_results {
-                solver.set_aside(WinnerGrid::RESULT_BYTES)?;
-            }
             sink.write(&record, || view.text(request, &solution, &record))
         });
         let ended = sink.push_text(&view.closing_text());
