@@ -6,7 +6,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, refuse};
-use crate::text::named;
 
 /// Where the kernels run. A choice other than `Auto` is never changed: if it cannot be met, that is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -47,11 +46,6 @@ impl Device {
             _ => Self::Adapter(number as usize - 2),
         }
     }
-
-    /// The names of some `devices`, with commas between.
-    pub(crate) fn list(devices: &[Self]) -> String {
-        devices.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
-    }
 }
 
 impl fmt::Display for Device {
@@ -74,7 +68,7 @@ impl FromStr for Device {
         if let Some(Ok(index)) = plain.strip_prefix("gpu:").map(str::parse) {
             return Ok(Self::Adapter(index));
         }
-        match named(text, [Self::Auto, Self::Cpu, Self::Gpu, Self::Software]) {
+        match [Self::Auto, Self::Cpu, Self::Gpu, Self::Software].into_iter().find(|known| known.to_string() == plain) {
             Some(device) => Ok(device),
             None => refuse!("'{text}' is not a device; write auto, cpu, gpu, gpu:INDEX or gpu:software"),
         }

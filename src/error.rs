@@ -1,7 +1,10 @@
 //! What can go wrong, sorted by what the caller can do about it.
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use strum::VariantArray;
 
 use crate::text::{explained, shortened, visible};
 
@@ -62,6 +65,17 @@ macro_rules! refuse {
     };
 }
 pub(crate) use refuse;
+
+/// The variant of an enum that prints as `text`, whatever its case and the spaces around it. `kind` is such as
+/// `an engine`, for the refusal.
+pub fn choice<T: VariantArray + Display + Copy>(text: &str, kind: &str) -> Result<T> {
+    let mut names = Vec::from_iter(T::VARIANTS.iter().map(T::to_string));
+    if let Some(place) = names.iter().position(|name| name.eq_ignore_ascii_case(text.trim())) {
+        return Ok(T::VARIANTS[place]);
+    }
+    let last = names.pop().unwrap_or_default();
+    refuse!("'{text}' is not {kind}; write {} or {last}", names.join(", "))
+}
 
 /// Attaches the file to an I/O error.
 pub trait AtPath<T> {

@@ -1,6 +1,6 @@
 //! Output files that are whole or absent, written as the library writes its own.
 
-pub use crate::api::name_for;
+pub use crate::solver::name_for;
 use crate::store::Checkpoint;
 pub use crate::store::{DraftComparison, Partial, append_whole, real_name};
 

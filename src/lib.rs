@@ -4,14 +4,14 @@
 //! [`Game`], ask about it in a [`Request`], and hand that to a [`Solver`]:
 //!
 //! ```
-//! use zeckon::{Game, Measure, Method, Options, Request, Simulation, Solver};
+//! use zeckon::{Game, Measure, Method, Options, Request, Side, Simulation, Solver};
 //!
 //! let solver = Solver::new(Options::default())?;
 //! let mut request = Request::new(Game::fibonacci(), 10)?;
-//! assert_eq!(solver.solve(&request)?.winner, Some(2));
+//! assert_eq!(solver.solve(&request)?.winner, Some(Side::B));
 //!
 //! let lengths = solver.lengths(&request, Measure::Games, Method::Exact)?;
-//! assert_eq!(lengths.games.as_deref(), Some("856"));
+//! assert_eq!(lengths.games, Some(856u32.into()));
 //!
 //! let sample = solver.simulate(&request, &Simulation::new(1000))?;
 //! assert!(sample.shortest >= lengths.shortest);
@@ -42,7 +42,9 @@
 //! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |
 //! | `devices`, and MPI | [`Devices::find`], [`Cluster`] |
 //!
-//! It never prints or exits: it reports progress and takes cancellation through an [`Observer`]. [`records`] has each
+//! Most of these calls are short for [`Solver::answer`] with a [`Query`], which [`Solver::series`] asks of many n.
+//!
+//! The library never prints or exits: it reports progress and takes cancellation through an [`Observer`]. [`records`] has each
 //! result as the fields that the program writes.
 //!
 //! The default feature `cli` builds the program; a crate that wants only the library can turn it off. The feature `mpi`
@@ -51,7 +53,6 @@
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
 compile_error!("zeckon needs a 64-bit little-endian machine");
 
-mod api;
 mod cluster;
 mod device;
 mod error;
@@ -62,12 +63,11 @@ mod graph;
 mod layers;
 mod lengths;
 mod ordered;
-mod plan;
 mod prefetch;
-pub mod records;
 mod reference;
 mod run;
 mod simulate;
+mod solver;
 mod store;
 mod strategy;
 mod sweep;
@@ -76,21 +76,23 @@ mod table;
 mod testing;
 pub mod text;
 
-pub use api::{
-    Analyst, Bin, Claim, Cluster, Count, Counterexample, Devices, Distribution, Estimate, Progression, Request, Series,
-    SeriesRun, Simulation, Solution, Solver, Table, Task, Threshold, Totals, VERSION, Verdict,
-};
+pub use cluster::Cluster;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use game::{
-    Condition, Counted, Game, Move, MoveInPlay, Position, PositionKind, Seating, Selection, Slice, Variant,
+    Condition, Counted, Game, Move, MoveInPlay, Position, PositionKind, Seating, Selection, Side, Slice, Variant,
 };
 pub use gpu::AdapterInfo;
 pub use graph::{CensusBy, CensusClass};
-pub use lengths::{Measure, Method};
-pub use plan::{Engine, LayerSize, Neighbours, Options, Profile, Stats};
+pub use lengths::{Bin, Measure, Method};
+pub use num_bigint::BigUint;
 pub use run::Observer;
 pub use simulate::Strategy;
+pub use solver::{
+    Analyst, CensusQuery, Claim, Count, Counterexample, Devices, Distribution, Engine, Estimate, EstimateQuery,
+    LayerSize, LengthsQuery, Neighbours, Options, Profile, Progression, Query, Request, Series, SeriesRun, Simulation,
+    Solution, SolveQuery, Solver, Stats, Table, Threshold, Totals, TrialQuery, VERSION, Verdict, records,
+};
 pub use store::Shard;
 pub use strategy::{Analysis, Choice, Decision, Edge, Situation, Trial, Vertex};
 pub use table::Entry;

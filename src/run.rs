@@ -1,9 +1,10 @@
 //! What every engine is handed besides its problem: a memory limit, and someone to report to.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use crate::device::Device;
 use crate::error::{Error, Result};
@@ -99,7 +100,7 @@ impl<'a> Run<'a> {
 
     /// Notes that the job builds on work of these devices; None if they are not known.
     pub fn credit(&self, more: Option<&[Device]>) {
-        let mut devices = self.devices.lock().expect("nothing panics while holding the lock");
+        let mut devices = self.devices.lock();
         match (&mut *devices, more) {
             (Some(devices), Some(more)) => devices.extend(more),
             _ => *devices = None,
@@ -108,7 +109,7 @@ impl<'a> Run<'a> {
 
     /// All that were credited, the CPU first.
     pub fn devices(&self) -> Option<Vec<Device>> {
-        self.devices.lock().expect("nothing panics while holding the lock").clone().map(Vec::from_iter)
+        self.devices.lock().clone().map(Vec::from_iter)
     }
 
     /// The most bytes that were declared.
@@ -121,7 +122,7 @@ impl<'a> Run<'a> {
         let began = Instant::now();
         let result = work();
         let seconds = began.elapsed().as_secs_f64();
-        let mut phases = self.phases.lock().expect("nothing panics while holding the lock");
+        let mut phases = self.phases.lock();
         match phases.iter_mut().find(|(name, _)| *name == phase) {
             Some((_, total)) => *total += seconds,
             None => phases.push((phase, seconds)),
@@ -131,6 +132,6 @@ impl<'a> Run<'a> {
 
     /// The name and the seconds of each phase.
     pub fn phases(&self) -> Vec<(&'static str, f64)> {
-        self.phases.lock().expect("nothing panics while holding the lock").clone()
+        self.phases.lock().clone()
     }
 }

@@ -5,10 +5,11 @@
 
 use std::panic::resume_unwind;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
 use zeckon::text::visible;
 use zeckon::{Observer, Options, Solver};
@@ -148,7 +149,7 @@ struct Progress {
 impl Watch {
     /// No Python code may run while this is held.
     fn news(&self) -> MutexGuard<'_, News> {
-        self.news.lock().expect("nothing panics while holding the lock")
+        self.news.lock()
     }
 
     /// Ends the job with `exception`, and gives the error by which the library's callback says so.

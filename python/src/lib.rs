@@ -1,7 +1,7 @@
 //! `zeckon._native`, the compiled part of the Python module. It uses the library's public API alone.
 //!
 //! Each function takes a dictionary of the caller's keywords (`keywords.rs`), makes requests of them (`requests.rs`),
-//! and runs a job that Python can watch and stop (`job.rs`). Its answer is the library's records as JSON (`results.rs`),
+//! and runs a job that Python can watch and stop (`job.rs`). Its answer is the library's records as dicts (`results.rs`),
 //! of which the package in `python/zeckon` makes objects; or else a table or an array.
 
 mod errors;
@@ -9,7 +9,7 @@ mod exit;
 mod job;
 mod keywords;
 mod positions;
-mod questions;
+mod queries;
 mod requests;
 mod results;
 mod strategy;
@@ -22,9 +22,9 @@ mod _native {
     #[pymodule_export]
     use crate::positions::{plane, positions};
     #[pymodule_export]
-    use crate::questions::{analyze, census, devices, estimate, lengths, rules, simulate, solve, terms};
+    use crate::queries::{analyze, census, devices, estimate, lengths, rules, simulate, solve, terms};
     #[pymodule_export]
-    use crate::questions::{theorems, threshold};
+    use crate::queries::{theorems, threshold};
     #[pymodule_export]
     use crate::strategy::{Move, Position, refute};
     #[pymodule_export]

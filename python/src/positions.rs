@@ -5,9 +5,9 @@ use std::str::FromStr;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use zeckon::text::size;
-use zeckon::{Entry, Error, Options, PositionKind, Request, Selection, Solver};
+use zeckon::{Entry, Error, Options, Request, Selection, Solver};
 
-use crate::errors::{Raising, refusal};
+use crate::errors::Raising;
 use crate::job::Job;
 use crate::keywords::{Keywords, required};
 use crate::table::Table;
@@ -141,16 +141,6 @@ fn read_selection(keywords: &Keywords, terms: &[u64]) -> PyResult<Selection> {
     Ok(selection)
 }
 
-fn read_only(keywords: &Keywords) -> PyResult<Option<PositionKind>> {
-    let Some(text) = keywords.text("only")? else { return Ok(None) };
-    match text.trim().to_lowercase().as_str() {
-        "losing" => Ok(Some(PositionKind::Losing)),
-        "winning" => Ok(Some(PositionKind::Winning)),
-        "terminal" => Ok(Some(PositionKind::Terminal)),
-        _ => refusal("only", format!("'{text}' is not one of losing, winning and terminal")),
-    }
-}
-
 /// The counts of each position, and then its `values`.
 #[pyfunction]
 pub fn positions<'py>(table: Option<&Table>, keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Rows<'py>> {
@@ -158,7 +148,7 @@ pub fn positions<'py>(table: Option<&Table>, keywords: Keywords<'py>, display: P
     let terms = source.terms()?;
     let values: Vec<Column> = keywords.parsed_list("values")?;
     let mut selection = read_selection(&keywords, &terms)?;
-    selection.only = read_only(&keywords)?;
+    selection.only = keywords.parsed("only")?;
     selection.grundy = values.contains(&Column::Grundy);
     selection.depth = values.contains(&Column::Depth);
     let columns: Vec<Column> = (0..terms.len()).map(Column::Count).chain(values).collect();

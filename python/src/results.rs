@@ -1,50 +1,56 @@
-//! The results of a call that may have many. Python gets those that were finished, however the call ends.
+//! Results on their way to Python, which gets those that were finished, however the call ends.
 
 use pyo3::prelude::*;
-use pyo3::types::PyList;
-use serde_json::Value;
+use serde_json::json;
+use zeckon::Solver;
 use zeckon::records::Record;
-use zeckon::{Series, Solver};
 
+use crate::exit::unless_exiting;
 use crate::job::Job;
 
-/// A result takes about so many times the bytes of its JSON, once it is that text and then also an object.
+/// A result takes about so many times the bytes of its JSON, while it is kept here and then as an object.
 const BYTES_PER_JSON_BYTE: u64 = 5;
 /// About what a result without a histogram takes.
 const USUAL_BYTES: u64 = 2048;
 
-/// Keeps records as JSON, within the solver's memory.
-pub struct Keeper<'a> {
-    solver: &'a Solver,
-    texts: &'a mut Vec<String>,
+/// A result, as the function that makes its records. Those take several times its memory.
+type Kept<'r> = Box<dyn Fn() -> Vec<Record> + Send + 'r>;
+
+/// Keeps results within the solver's memory, until the job is over.
+#[derive(Default)]
+pub struct Keeper<'r> {
+    results: Vec<Kept<'r>>,
     bytes: u64,
 }
 
-impl Keeper<'_> {
-    /// Fails at once if there is no room for a result of each request of `series`.
-    pub fn expect(&self, series: &Series) -> zeckon::Result<()> {
-        self.solver.set_aside(series.expected_results().unwrap_or(0).saturating_mul(USUAL_BYTES))
+impl<'r> Keeper<'r> {
+    /// Fails at once if there is no room for so many `results`.
+    pub fn expect(&self, solver: &Solver, results: u64) -> zeckon::Result<()> {
+        solver.set_aside(results.saturating_mul(USUAL_BYTES))
     }
 
-    pub fn keep(&mut self, record: Record) -> zeckon::Result<()> {
-        let mut text = Value::Object(record).to_string();
-        text.shrink_to_fit();
-        self.bytes += BYTES_PER_JSON_BYTE * text.len() as u64;
-        self.texts.push(text);
-        self.solver.set_aside(self.bytes)
+    pub fn keep(&mut self, solver: &Solver, records: impl Fn() -> Vec<Record> + Send + 'r) -> zeckon::Result<()> {
+        self.bytes += BYTES_PER_JSON_BYTE * json!(records()).to_string().len() as u64;
+        self.results.push(Box::new(records));
+        solver.set_aside(self.bytes)
     }
 }
 
-/// Does `work`, and adds to `finished` the JSON of each record that it keeps.
-pub fn collect(
+/// A record, or a list of them, as a dict or a list of dicts.
+pub fn to_python<'py>(py: Python<'py>, records: impl Into<serde_json::Value>) -> PyResult<Bound<'py, PyAny>> {
+    Ok(pythonize::pythonize(py, &records.into())?)
+}
+
+/// Does `work`, and then calls `take` with each record that it has kept.
+pub fn collect<'r>(
     job: Job,
-    finished: &Bound<PyList>,
-    work: impl FnOnce(&Solver, &mut Keeper) -> zeckon::Result<()> + Send,
+    take: &Bound<PyAny>,
+    work: impl FnOnce(&Solver, &mut Keeper<'r>) -> zeckon::Result<()> + Send,
 ) -> PyResult<()> {
-    let mut texts = Vec::new();
-    let outcome = job.run(|solver| work(solver, &mut Keeper { solver, texts: &mut texts, bytes: 0 }));
-    for text in texts {
-        finished.append(text)?;
+    let mut keeper = Keeper::default();
+    let outcome = job.run(|solver| work(solver, &mut keeper));
+    for record in keeper.results.into_iter().flat_map(|records| records()) {
+        unless_exiting(|| take.call1((to_python(take.py(), record)?,)))?;
     }
     outcome
 }

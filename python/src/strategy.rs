@@ -162,7 +162,7 @@ fn read_seats(keywords: &Keywords, request: &Request) -> PyResult<Vec<usize>> {
     let sides = request.seating.seats();
     let seats = required("seat", keywords.wholes("seat", 1..=sides.len() as u64)?)?;
     let seats: Vec<usize> = seats.into_vec().into_iter().map(|seat| seat as usize).collect();
-    let mut their_sides: Vec<u8> = seats.iter().map(|seat| sides[seat - 1]).collect();
+    let mut their_sides: Vec<_> = seats.iter().map(|seat| sides[seat - 1]).collect();
     their_sides.dedup();
     if their_sides.len() != 1 {
         return refusal("seat", format!("name one or more seats of one side of {}", request.seating));

@@ -7,7 +7,7 @@ use zeckon::{Request, records};
 use crate::errors::{Raising, refusal};
 use crate::job::Job;
 use crate::keywords::{Keywords, required};
-use crate::questions::json_of_one;
+use crate::results::to_python;
 use crate::strategy::Term;
 
 /// What a `zeckon.Table` holds.
@@ -44,11 +44,11 @@ impl Table {
 
 #[pymethods]
 impl Table {
-    /// The record of its start.
-    fn question(&self) -> String {
+    /// The record of the table's start.
+    fn question<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let mut request = Request::from_position(self.0.game().clone(), self.0.start().clone());
         request.seating = self.0.seating().clone();
-        json_of_one(records::question(&request))
+        to_python(py, records::question(&request))
     }
 
     fn terms(&self) -> Vec<Term> {
@@ -79,10 +79,10 @@ impl Table {
         Ok(PyArray1::from_vec(py, answers.or_blame("position")?))
     }
 
-    fn analyze(&self, keywords: Keywords) -> PyResult<String> {
+    fn analyze<'py>(&self, keywords: Keywords<'py>) -> PyResult<Bound<'py, PyAny>> {
         let request = self.request(&keywords)?;
         let analysis = keywords.py().detach(|| self.0.analyze(&request.start, request.to_move));
-        Ok(json_of_one(records::analysis(&request, &analysis.or_blame("position")?)))
+        to_python(keywords.py(), records::of(&request, &analysis.or_blame("position")?))
     }
 
     fn save(&self, keywords: Keywords, display: Py<PyAny>) -> PyResult<()> {

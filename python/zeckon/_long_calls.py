@@ -5,13 +5,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from zeckon._progress import LOG, Display, watched
 from zeckon._record import Kind, Results, read_one
 
-Search: TypeAlias = Callable[[list[str], dict[str, object], Display], bool]
-"""A function of the compiled part that adds each result to a list, and tells whether only one was asked for."""
+Search: TypeAlias = Callable[[Callable[[dict[str, Any]], None], dict[str, object], Display], bool]
+"""A function of the compiled part that hands over each result, and tells whether only one was asked for."""
 
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
 """Those by which a scheduler or a closing terminal ends a run, or warns of its end."""
@@ -39,17 +39,16 @@ def _exiting_at_signals() -> Iterator[None]:
 
 def _search(kind: type[Kind], call: Search, keywords: dict[str, object]) -> tuple[Results[Kind], bool]:
     """An exception that ends the call gets the finished results, as its attribute `results`."""
-    finished: list[str] = []
+    finished: Results[Kind] = Results()
     try:
         with nullcontext() if keywords.get("checkpoint") is None else _exiting_at_signals():
-            is_one = watched(partial(call, finished), **keywords)
+            is_one = watched(partial(call, lambda fields: finished.append(read_one(kind, fields))), **keywords)
     except BaseException as error:
-        vars(error)["results"] = Results(read_one(kind, text) for text in finished)
+        vars(error)["results"] = finished
         if finished:
             LOG.warning("the exception keeps what was finished as `results`; at a prompt, see sys.last_value.results")
-        finished.clear()
         raise
-    return Results(read_one(kind, text) for text in finished), is_one
+    return finished, is_one
 
 
 def search_list(kind: type[Kind], call: Search, /, **keywords: object) -> Results[Kind]:

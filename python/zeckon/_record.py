@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overload
 
@@ -109,25 +108,17 @@ class Results(list[Kind]):
         return html_of([{name: getattr(record, name, None) for name in ordered} for record in self])
 
 
-def _record_of(kind: type[Kind], fields: dict[str, Any]) -> Kind:
+def read_one(kind: type[Kind], fields: dict[str, Any]) -> Kind:
+    """The result that has these fields."""
     for name, value in fields.items():
         if (name in COUNTS or name == "seed") and value is not None:
             # int() alone refuses a text of thousands of digits.
             fields[name] = int(Decimal(value))
         elif kind._LIST and name == kind._LIST[0]:
-            fields[name] = _results_of(kind._LIST[1], value)
+            fields[name] = read_list(kind._LIST[1], value)
     return kind(**fields)
 
 
-def _results_of(kind: type[Kind], records: Iterable[dict[str, Any]]) -> Results[Kind]:
-    return Results(_record_of(kind, fields) for fields in records)
-
-
-def read_one(kind: type[Kind], text: str) -> Kind:
-    """The result of a JSON object."""
-    return _record_of(kind, json.loads(text))
-
-
-def read_list(kind: type[Kind], text: str) -> Results[Kind]:
-    """The results of a JSON array."""
-    return _results_of(kind, json.loads(text))
+def read_list(kind: type[Kind], records: Iterable[dict[str, Any]]) -> Results[Kind]:
+    """The results that have these fields."""
+    return Results(read_one(kind, fields) for fields in records)

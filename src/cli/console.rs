@@ -1,13 +1,13 @@
 //! The program as the observer of its work: progress and notes on standard error, signals and the time limit.
 
 use std::io::IsTerminal;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use zeckon::Observer;
 
 use super::errors::with_flags;
-use super::lock::locked;
 use super::progress::StageProgress;
 use super::signals::{Signals, survive_file_size_limit};
 use super::stderr::say;
@@ -52,7 +52,7 @@ impl Console {
 
     /// Takes the bar off the screen, before something else is written there.
     pub fn clear(&self) {
-        if let Some(mut stage) = locked(&self.stage).take() {
+        if let Some(mut stage) = self.stage.lock().take() {
             stage.clear();
         }
     }
@@ -63,13 +63,13 @@ impl Observer for Console {
         if !self.shows_bar {
             return;
         }
-        let mut stage = locked(&self.stage);
+        let mut stage = self.stage.lock();
         let stage = stage.get_or_insert_with(|| StageProgress::new(name, done, total));
         stage.advance(name, done, total);
     }
 
     fn share_of_work(&self, share: f64) {
-        if let Some(stage) = &mut *locked(&self.stage) {
+        if let Some(stage) = &mut *self.stage.lock() {
             stage.weigh(share);
         }
     }
@@ -78,7 +78,7 @@ impl Observer for Console {
         if !self.shows_notes {
             return;
         }
-        let previous = std::mem::replace(&mut *locked(&self.last_note), message.to_owned());
+        let previous = std::mem::replace(&mut *self.last_note.lock(), message.to_owned());
         if message != previous {
             self.clear();
             say(&format!("note: {}", with_flags(message)));

@@ -6,7 +6,7 @@
 //! | `commands/` | a file or a folder for each command |
 //! | `args/`, `files`, `input`, `prompt` | the options that commands share, the files that they name, and what is typed |
 //! | `series` | a command over many n, and how it ends |
-//! | `record`, `output/` | results for programs, and their formats |
+//! | `output/` | results for programs, and their formats |
 //! | `text/`, `histogram`, `plane`, `plot/`, `picture_format` | results for people |
 //! | `console`, `progress`, `stderr`, `signals` | what is shown and heard while the work runs |
 
@@ -20,7 +20,6 @@ mod files;
 mod histogram;
 mod input;
 mod launch;
-mod lock;
 mod neighbours;
 mod output;
 mod picture_format;
@@ -29,7 +28,6 @@ mod plot;
 mod program;
 mod progress;
 mod prompt;
-mod record;
 mod series;
 mod signals;
 mod stderr;

@@ -1,52 +1,35 @@
 //! Running a command over many n. The library orders, shards and resumes it; here is how it ends.
 
-use zeckon::{Error, Observer, Request, Result, Series, SeriesRun};
+use zeckon::records::Record;
+use zeckon::{Error, Observer, Query, Request, Result, Series, SeriesRun};
 
 use super::context::Context;
 use super::errors::is_broken_pipe;
-use super::output::options::CheckedOutput;
 use super::output::sink::Sink;
 
-/// Opens the output of a series. It comes after the checkpoint, in whose directory it may lie.
-pub fn open_sink(context: &Context, series: &Series, output: CheckedOutput) -> Result<Sink> {
-    let mut sink = output.open(context)?;
-    if series.is_open() && context.is_alone() {
+/// Writes every answer of `run` in order. `text` words a record for people, and `then` takes each answer once it is
+/// written. The `sink` must be opened after the run is made, since it may lie in the directory of the checkpoint.
+pub fn write_series<Q: Query>(
+    context: &Context,
+    run: &SeriesRun<Q>,
+    sink: &mut Sink,
+    mut text: impl FnMut(&Request, &Q::Answer, &Record) -> String,
+    mut then: impl FnMut(&Request, Q::Answer) -> Result<()>,
+) -> Result<()> {
+    if run.series().is_open() && context.is_alone() {
         sink.end_with_reader();
     }
-    Ok(sink)
-}
-
-/// Shows `emit` every result in order.
-pub fn run_to_the_end<T>(
-    context: &Context,
-    series: &Series,
-    run: &SeriesRun<T>,
-    mut emit: impl FnMut(&Request, T) -> Result<()>,
-) -> Result<()> {
     let mut written = Written::default();
-    let outcome = run.run(|request, result| written.add(request, emit(request, result)));
-    let outcome = judge_the_end(context, series, &written, outcome);
-    if matches!(outcome, Err(Error::Cancelled))
-        && let Some(summary) = run.checkpoint_summary()
-    {
-        context.console.note(summary);
-    }
-    outcome
-}
-
-/// As [`run_to_the_end`], for a series that has no checkpoint and is answered by `answer`.
-pub fn answer_each<T>(
-    context: &Context,
-    series: &Series,
-    answer: impl Fn(&Request) -> Result<T>,
-    mut emit: impl FnMut(&Request, T) -> Result<()>,
-) -> Result<()> {
-    let mut written = Written::default();
-    let outcome = series.requests()?.try_for_each(|request| {
-        let result = answer(&request)?;
-        written.add(&request, emit(&request, result))
+    let outcome = run.run(|request, answer| {
+        written.last_n = Some(request.start.total());
+        for record in run.query().records(request, &answer) {
+            sink.write(&record, || text(request, &answer, &record))?;
+        }
+        then(request, answer)?;
+        written.results += 1;
+        Ok(())
     });
-    judge_the_end(context, series, &written, outcome)
+    judge_the_end(context, run.series(), &written, outcome)
 }
 
 /// How far the output of a series has come.
@@ -55,15 +38,6 @@ struct Written {
     last_n: Option<u64>,
     /// The results that were written without an error.
     results: usize,
-}
-
-impl Written {
-    /// Passes on the `outcome` of writing the result of `request`.
-    fn add(&mut self, request: &Request, outcome: Result<()>) -> Result<()> {
-        self.last_n = Some(request.start.total());
-        self.results += usize::from(outcome.is_ok());
-        outcome
-    }
 }
 
 /// An open range has no last n, so once it has a result, some errors are a good end.

@@ -3,16 +3,16 @@
 //! A signal asks the work to stop, which it does at its next look at the observer. Some work cannot look: a write to a
 //! pipe that nobody reads, a driver that compiles. So a watchdog ends the program if it has not ended by itself.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::exit::status_of_signal;
-use super::lock::locked;
 use super::stderr::say_within;
 
 /// The time between two looks of the watchdog.
@@ -82,7 +82,7 @@ impl Signals {
 
     /// Sets what the watchdog does before it ends the program.
     pub fn on_abrupt_end(&self, tidying: Tidying) {
-        *locked(&self.tidying) = Some(tidying);
+        *self.tidying.lock() = Some(tidying);
     }
 
     /// The watchdog's thread. It comes to its end only if the program does not.
@@ -94,7 +94,7 @@ impl Signals {
             }
         };
         self.give_time_to_stop();
-        let tidying = locked(&self.tidying).take();
+        let tidying = self.tidying.lock().take();
         let last_words = match tidying.and_then(|tidy| tidy()) {
             Some(note) => format!("note: {note}\ninterrupted"),
             None => "interrupted".into(),

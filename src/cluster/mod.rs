@@ -3,6 +3,7 @@
 //! An engine sees them as [`Peers`]: a process that is [`Alone`], the ranks of MPI, or threads in a test.
 
 mod ending;
+mod handle;
 mod peers;
 #[cfg(test)]
 pub mod testing;
@@ -10,6 +11,5 @@ pub mod testing;
 mod world;
 
 pub use ending::end_together;
+pub use handle::Cluster;
 pub use peers::{Alone, Peers};
-#[cfg(feature = "mpi")]
-pub use world::World;

@@ -1,7 +1,9 @@
 //! Ranks as threads. Their sends wait for the receiver, so a schedule that could deadlock under MPI does so here.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+
+use parking_lot::Mutex;
 
 use super::peers::Peers;
 
@@ -27,7 +29,7 @@ impl Peers for ThreadPeers {
     }
 
     fn receive(&self, from: usize, words: &mut [u32]) {
-        words.copy_from_slice(&self.from[from].lock().unwrap().recv().unwrap());
+        words.copy_from_slice(&self.from[from].lock().recv().unwrap());
     }
 
     /// Rank 0 adds up, and tells the others.

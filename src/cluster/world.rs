@@ -1,11 +1,10 @@
 //! The ranks that an MPI launcher started.
 
-use std::sync::Mutex;
-
 use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use parking_lot::Mutex;
 
 use super::peers::Peers;
 use crate::error::{Error, Result};
@@ -60,7 +59,7 @@ impl World {
 
     /// Makes a `call` to MPI when no other thread does.
     fn in_turn(&self, call: impl FnOnce(SimpleCommunicator)) {
-        let _turn = self.turn.lock().expect("nothing panics while holding the lock");
+        let _turn = self.turn.lock();
         call(SimpleCommunicator::world());
     }
 }

@@ -13,6 +13,10 @@ use super::rules::Rules;
 use super::variant::Variant;
 use crate::error::{Result, refuse};
 
+pub const NOT_FOR_THE_ORDERED_GAME: &str = "the ordered game can only be solved, estimated, analysed, played, simulated, \
+    and have its lengths counted; it has no tables, lists of positions, graphs, censuses or tests of a strategy, so leave \
+    out `variant`";
+
 /// The position that play for `n` starts from, unless another is given.
 pub fn usual_start(family: &Family, variant: Variant, n: u64) -> Result<Position> {
     check_total(n)?;
@@ -35,11 +39,7 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
         Variant::Reversed => derivation.reverse(n)?,
         Variant::BlackHole(hole) => derivation.open_black_hole(hole, start)?,
         // Whatever can answer it has asked for its own rules, so this is all else.
-        Variant::Ordered => refuse!(
-            "the ordered game can only be solved, estimated, analysed, played, simulated, and have its lengths \
-             counted; it has no tables, lists of positions, graphs, censuses or tests of a strategy, so leave out \
-             `variant`"
-        ),
+        Variant::Ordered => refuse!("{NOT_FOR_THE_ORDERED_GAME}"),
     }
     let Derivation { terms, moves, weights, mut doubt } = derivation;
     if n == 0 || *start != usual_start(family, variant, n)? {

@@ -1,5 +1,7 @@
 //! The moves of a game at one total, as a list for people.
 
+use serde::{Serialize, Serializer};
+
 use super::counted::gives_change;
 use super::definition::Game;
 use super::move_vector::MoveVector;
@@ -10,16 +12,23 @@ use super::variant::Variant;
 use crate::error::Result;
 
 /// One of [`Game::moves_in_play`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct MoveInPlay {
     /// What it takes and gives.
+    #[serde(rename = "move")]
     pub played: Move,
     /// Whether it is a split and no combine, as [`Counted`](crate::Counted) tells them apart. A black hole can make one
     /// move of two, and so leave that open; and a swap of the ordered game is neither.
+    #[serde(rename = "kind", serialize_with = "as_kind")]
     pub is_split: Option<bool>,
     /// Whether it is a last resort: legal only where no ordinary move is.
+    #[serde(rename = "last_resort")]
     pub is_last_resort: bool,
+}
+
+fn as_kind<S: Serializer>(is_split: &Option<bool>, serializer: S) -> Result<S::Ok, S::Error> {
+    is_split.map(|is_split| if is_split { "split" } else { "combine" }).serialize(serializer)
 }
 
 impl Game {

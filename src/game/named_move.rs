@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use super::phi;
 use super::position::{Heap, Position};
 use crate::error::{Result, refuse};
 
 /// What a player does in one turn. It prints as `1+2->3`, or as `1+2->3 x3` if it is played three times at once.
 /// In the ordered game it prints as `2+1->1+2 at 4`, if the first of its two pieces is the fourth of the list.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Move {
     takes: Position,
     gives: Position,
@@ -90,6 +92,12 @@ impl fmt::Display for Move {
             (None, 1) => f.pad(&once),
             (None, times) => f.pad(&format!("{once} x{times}")),
         }
+    }
+}
+
+impl Serialize for Move {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

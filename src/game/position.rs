@@ -10,6 +10,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use super::phi::{self, GoldenNumber, term_name};
 use crate::error::{Result, refuse};
 
@@ -61,7 +63,7 @@ impl Heap {
 
 /// A multiset of terms, or in the ordered game a list of them. It prints as `1^3 2 5^2`;
 /// [`Game::position`](crate::Game::position) reads it back.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     /// Pairs, since [`Position::pieces`] lends them out. All else reads them as heaps.
     pieces: Vec<(u64, u64)>,
@@ -170,6 +172,12 @@ impl fmt::Display for Position {
         // A lone piece keeps its exponent, since a bare integer means the usual start of that n.
         let form = if self.pieces.len() == 1 { Heap::with_exponent } else { Heap::plain };
         f.pad(&joined(self.heaps().map(form), " ", "{}"))
+    }
+}
+
+impl Serialize for Position {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

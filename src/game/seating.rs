@@ -13,7 +13,7 @@ const SEATS: RangeInclusive<usize> = 2..=26;
 
 /// The side of each seat, in the order of play: `AB` is two players, `AAAABB` two alliances.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Seating(Vec<u8>);
+pub struct Seating(Vec<Side>);
 
 impl Seating {
     /// `count` players, each alone.
@@ -21,7 +21,11 @@ impl Seating {
         if !SEATS.contains(&count) {
             refuse!("a game has 2 to 26 players, not {count}");
         }
-        Ok(Self((1..=count as u8).collect()))
+        Ok(Self::numbered(1..=count as u8))
+    }
+
+    fn numbered(sides: impl IntoIterator<Item = u8>) -> Self {
+        Self(sides.into_iter().map(Side::numbered).collect())
     }
 
     /// Every way to seat so many `teams` on so many `seats`, up to their names, in alphabetical order. A team first
@@ -40,37 +44,37 @@ impl Seating {
         let missing = word.iter().copied().max().unwrap_or(1) + 1..=teams;
         word.resize(seats - missing.len(), 1);
         word.extend(missing);
-        Self(word)
+        Self::numbered(word)
     }
 
     /// Gives the next letter to the last seat that can take one.
     fn next(&self, teams: u8) -> Option<Self> {
-        let can_rise = |&seat: &usize| self.0[seat] < teams && self.0[..seat].contains(&self.0[seat]);
+        let can_rise = |&seat: &usize| self.0[seat].number() < teams && self.0[..seat].contains(&self.0[seat]);
         let seat = (0..self.len()).rfind(can_rise)?;
-        let mut word = self.0[..=seat].to_vec();
+        let mut word = Vec::from_iter(self.0[..=seat].iter().map(|side| side.number()));
         word[seat] += 1;
         Some(Self::first_after(word, self.len(), teams))
     }
 
     /// How many seats each side has, the most first.
     pub fn team_sizes(&self) -> Vec<usize> {
-        let size = |side: Side| self.0.iter().filter(|&&seated| seated == side.number()).count();
+        let size = |side: Side| self.0.iter().filter(|&&seated| seated == side).count();
         let mut sizes: Vec<usize> = self.sides().into_iter().map(size).collect();
         sizes.sort_unstable_by_key(|&size| std::cmp::Reverse(size));
         sizes
     }
 
-    /// The side of each seat, numbered by its letter (A = 1).
-    pub fn seats(&self) -> &[u8] {
+    /// The side of each seat.
+    pub fn seats(&self) -> &[Side] {
         &self.0
     }
 
-    /// `player 2` or `alliance A`, for a side numbered by its letter (A = 1); `nobody` for none of this seating.
-    pub fn side_name(&self, side: Option<u8>) -> String {
+    /// `player 2` or `alliance A`; `nobody` for no side of this seating.
+    pub fn side_name(&self, side: Option<Side>) -> String {
         let own_seats: Vec<usize> = (0..self.len()).filter(|&seat| Some(self.0[seat]) == side).collect();
         match own_seats[..] {
             [] => "nobody".into(),
-            [seat] if usize::from(self.0[seat]) == seat + 1 => format!("player {}", seat + 1),
+            [seat] if usize::from(self.0[seat].number()) == seat + 1 => format!("player {}", seat + 1),
             [seat] => format!("player {} ({})", seat + 1, self.side_of(seat).letter()),
             [seat, ..] => format!("alliance {}", self.side_of(seat).letter()),
         }
@@ -82,7 +86,7 @@ impl Seating {
     }
 
     /// Whether there are just two seats.
-    pub(crate) fn is_two_players(&self) -> bool {
+    pub fn is_two_players(&self) -> bool {
         self.len() == 2
     }
 
@@ -96,7 +100,7 @@ impl Seating {
 
     /// The side of `seat`, counted from 0.
     pub(crate) fn side_of(&self, seat: usize) -> Side {
-        Side::numbered(self.0[seat])
+        self.0[seat]
     }
 
     /// The sides, each once, in the order of their first seats.
@@ -143,7 +147,7 @@ impl Seating {
 
 impl Default for Seating {
     fn default() -> Self {
-        Self(vec![1, 2])
+        Self(vec![Side::A, Side::B])
     }
 }
 
@@ -164,7 +168,7 @@ impl FromStr for Seating {
         if !word.bytes().all(|letter| letter.is_ascii_uppercase()) || !SEATS.contains(&word.len()) {
             refuse!("'{text}' is not a seating; write 2 to 26 letters, one for each seat, such as AAAABB");
         }
-        let seating = Self(word.bytes().map(|letter| letter - b'A' + 1).collect());
+        let seating = Self::numbered(word.bytes().map(|letter| letter - b'A' + 1));
         if seating.sides().len() < 2 {
             refuse!("the seating {word} has only one alliance; give some seat another letter, as in AAB");
         }

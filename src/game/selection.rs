@@ -3,24 +3,35 @@
 use std::fmt;
 use std::str::FromStr;
 
+use strum::{Display, VariantArray, VariantNames};
+
 use super::condition::{Condition, Quantity, Relation, term_named};
 use super::phi;
 use super::rules::Rules;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Result, choice, refuse};
 
 /// Each condition is tested at every step of a walk.
 const MOST_CONDITIONS: usize = 100;
 
 /// A kind of position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum PositionKind {
     /// The side to move cannot force a win.
     Losing,
-    /// It can.
+    /// The side to move can force a win.
     Winning,
     /// No move is left.
     Terminal,
+}
+
+impl FromStr for PositionKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        choice(text, "a kind of position")
+    }
 }
 
 /// The plane of two counts other than s1, written `s2,s3`.

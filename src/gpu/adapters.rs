@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::Serialize;
 use wgpu::DeviceType;
 
 use super::vulkan::VulkanDetails;
@@ -10,12 +11,13 @@ use super::vulkan::VulkanDetails;
 pub(super) const NVIDIA: u32 = 0x10de;
 
 /// What tells one adapter from another. An *adapter* is a GPU as one driver offers it, so a card may have several.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct AdapterInfo {
     /// Its place, from 0, in the list of this machine's adapters: the INDEX of `device = gpu:INDEX`.
     pub index: usize,
     /// The name that its driver gives it, followed by `[software]` if it runs on the CPU.
+    #[serde(rename = "adapter")]
     pub name: String,
     /// The graphics API that reaches it, such as `vulkan`, `metal` or `dx12`.
     pub backend: String,
@@ -24,18 +26,25 @@ pub struct AdapterInfo {
     /// Whether it runs on the CPU.
     pub software: bool,
     /// Whether its buffers take the host's memory, as an integrated GPU's and a software driver's do.
+    #[serde(skip)]
     pub shares_memory: bool,
     /// The bytes in the largest buffer that a shader can use.
+    #[serde(rename = "binding_bytes")]
     pub binding: u64,
     /// The bytes of its own memory, where the API tells.
+    #[serde(rename = "memory_bytes")]
     pub memory: Option<u64>,
     /// The bytes of that memory that were free when it was listed, where the driver tells.
+    #[serde(rename = "free_bytes")]
     pub free_memory: Option<u64>,
     /// Its maker's PCI vendor number, such as 0x10de for NVIDIA.
+    #[serde(skip)]
     pub vendor: u32,
     /// Its place on the PCI bus, such as `0000:01:00.0`, where the API tells.
+    #[serde(skip)]
     pub bus_address: Option<String>,
     /// Its UUID, as 32 hexadecimal digits in lower case, where the API tells.
+    #[serde(skip)]
     pub uuid: Option<String>,
 }
 

@@ -1,8 +1,8 @@
 //! Shaders, each compiled once for a device.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard};
 
+use parking_lot::{Mutex, MutexGuard};
 use wgpu::BufferBindingType;
 
 use crate::error::Result;
@@ -54,7 +54,7 @@ impl PipelineCache {
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<String, Pipeline>> {
-        self.0.lock().expect("nothing panics while holding the lock")
+        self.0.lock()
     }
 }
 

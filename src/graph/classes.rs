@@ -1,10 +1,11 @@
 //! A census of the positions: how many have each value of some quantity, and how many of those are losing.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::str::FromStr;
 
 use rayon::prelude::*;
+use serde::Serialize;
+use strum::{Display, VariantArray};
 
 use super::dag::{CHUNK_LEN, Dag};
 use super::distance::BestPlayFold;
@@ -12,15 +13,17 @@ use super::grundy::{self, too_large};
 use super::outcome::OutcomeFold;
 use super::propagation::Keep;
 use super::reexpansion::Reexpansion;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Result, choice, refuse};
 use crate::game::{Rules, Seating};
 use crate::gpu::Gpu;
 use crate::layers::Stream;
 use crate::run::Run;
-use crate::text::named;
+use crate::text::fields::Text;
 
 /// What a census sorts the positions by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray, Serialize)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CensusBy {
     /// The Grundy value, for two players under normal play.
@@ -34,29 +37,20 @@ pub enum CensusBy {
 }
 
 /// The positions that have one value in a census.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct CensusClass {
     /// What they have in common.
     pub value: u64,
     /// How many they are.
+    #[serde(with = "Text")]
     pub positions: u64,
     /// How many of them the side to move cannot force a win from.
+    #[serde(with = "Text")]
     pub losing_positions: u64,
 }
 
 impl CensusBy {
-    const ALL: [Self; 4] = [Self::Grundy, Self::Depth, Self::Pieces, Self::Layer];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Grundy => "grundy",
-            Self::Depth => "depth",
-            Self::Pieces => "pieces",
-            Self::Layer => "layer",
-        }
-    }
-
     /// Refuses a quantity that the positions of this game lack. The `setting` is the one that asks for it.
     pub(crate) fn check(self, setting: &str, rules: &Rules, seating: &Seating) -> Result<()> {
         if matches!(self, Self::Grundy | Self::Depth) && !seating.is_two_players() {
@@ -74,20 +68,11 @@ impl CensusBy {
     }
 }
 
-impl fmt::Display for CensusBy {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 impl FromStr for CensusBy {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match named(text, Self::ALL) {
-            Some(by) => Ok(by),
-            None => refuse!("a census is by one of {}, not '{text}'", Self::ALL.map(Self::name).join(", ")),
-        }
+        choice(text, "a quantity of a census")
     }
 }
 

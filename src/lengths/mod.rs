@@ -37,7 +37,7 @@ pub use forecast::Forecast;
 pub use job::{LengthsJob, find};
 pub use options::{Measure, Method};
 pub use sizing::{check_bindings, need};
-pub use statistics::{Frequency, Lengths};
+pub use statistics::{Bin, Lengths};
 
 #[cfg(test)]
 mod tests;

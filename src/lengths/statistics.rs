@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 
 use super::mixture::{Digest, Mixture, Summary};
 use super::weight::Weight;
+use crate::text::fields::OptionalText;
 
 /// A distribution of the lengths of complete games.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,21 +24,25 @@ pub struct Lengths {
     /// moves count.
     pub modulo_seats: Vec<f64>,
     /// Every length that occurs, shortest first. Empty if only the moments were asked for.
-    pub histogram: Vec<Frequency>,
+    pub histogram: Vec<Bin>,
     /// The number of games, where they were counted.
     pub games: Option<BigUint>,
     /// For floats, a bound on the relative error of every probability.
     pub relative_error: Option<f64>,
 }
 
-/// How often one length occurs.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Frequency {
-    pub length: u32,
-    /// `None` if it is too small for an `f64`.
+/// One length that occurs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Bin {
+    /// The number of moves.
+    pub length: u64,
+    /// The probability of that length, or `None` if it is too small for an `f64`.
     pub probability: Option<f64>,
+    /// The common logarithm of the probability, however small.
     pub log10_probability: f64,
     /// The number of games of this length, where they were counted.
+    #[serde(default, with = "OptionalText", skip_serializing_if = "Option::is_none")]
     pub count: Option<BigUint>,
 }
 
@@ -46,8 +52,8 @@ impl Lengths {
         let weights = counts.iter().map(|(&length, count)| (length, Weight::of_count(count))).collect();
         let mut lengths = Self::from_weights(&weights, seats);
         lengths.games = Some(counts.values().sum());
-        for (frequency, count) in lengths.histogram.iter_mut().zip(counts.into_values()) {
-            frequency.count = Some(count);
+        for (bin, count) in lengths.histogram.iter_mut().zip(counts.into_values()) {
+            bin.count = Some(count);
         }
         lengths
     }
@@ -74,7 +80,7 @@ impl Lengths {
                 Some(probability) => probability.log10(),
                 None => (weight.log2() - whole.weight.log2()) * 2f64.log10(),
             };
-            lengths.histogram.push(Frequency { length, probability, log10_probability, count: None });
+            lengths.histogram.push(Bin { length: length.into(), probability, log10_probability, count: None });
         }
         lengths
     }

@@ -4,9 +4,8 @@
 //! `Method::Moments`. For the other methods it also tells how much memory their passes take, how many primes they need,
 //! and what their result must add up to.
 
-use std::sync::Mutex;
-
 use fearless_simd::{Level, dispatch};
+use parking_lot::Mutex;
 
 use super::mixture::{Digest, Mixture, Summary};
 use super::nodes::nodes_per_position;
@@ -82,14 +81,14 @@ struct SpareLists<const R: usize> {
 impl<const R: usize> SpareLists<R> {
     /// An empty list with room for `len` digests.
     fn take(&self, len: usize) -> Vec<Digest<R>> {
-        let spare = if len == self.full_len { self.lists.lock().expect("a pop cannot panic").pop() } else { None };
+        let spare = if len == self.full_len { self.lists.lock().pop() } else { None };
         spare.unwrap_or_else(|| Vec::with_capacity(len))
     }
 
     fn put_back(&mut self, mut list: Vec<Digest<R>>) {
         if list.len() == self.full_len {
             list.clear();
-            self.lists.get_mut().expect("a pop cannot panic").push(list);
+            self.lists.get_mut().push(list);
         }
     }
 }

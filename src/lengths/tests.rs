@@ -1,11 +1,10 @@
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use num_bigint::BigUint;
+use parking_lot::Mutex;
 use proptest::prelude::*;
 
-use super::Forecast;
 use super::grain::LengthsGrain;
 use super::job::{LengthsJob, find};
 use super::options::{Measure, Method};
@@ -15,7 +14,7 @@ use super::statistics::Lengths;
 use super::survey::Survey;
 use super::view::WeighedGame;
 use super::weight::Weight;
-use super::{floats, primes, total};
+use super::{Forecast, floats, primes, total};
 use crate::cluster::testing::together;
 use crate::cluster::{Alone, Peers};
 use crate::error::Error;
@@ -288,15 +287,15 @@ struct StageWatcher {
 
 impl Observer for StageWatcher {
     fn progress(&self, stage: &str, _: u64, _: Option<u64>) {
-        *self.stage.lock().unwrap() = stage.into();
+        *self.stage.lock() = stage.into();
     }
 
     fn note(&self, message: &str) {
-        self.notes.lock().unwrap().push(message.into());
+        self.notes.lock().push(message.into());
     }
 
     fn cancelled(&self) -> bool {
-        self.stop_in.is_some_and(|words| self.stage.lock().unwrap().starts_with(words))
+        self.stop_in.is_some_and(|words| self.stage.lock().starts_with(words))
     }
 }
 
@@ -328,7 +327,7 @@ fn rounds_that_were_stopped_resume_with_other_memory() {
 
     let patient = StageWatcher::default();
     let found = find(&job, &Run::new(&patient, 1 << 30)).unwrap();
-    assert_eq!(*patient.notes.lock().unwrap(), ["resuming n = 45 after 2 of 6 primes"]);
+    assert_eq!(*patient.notes.lock(), ["resuming n = 45 after 2 of 6 primes"]);
     assert_eq!(found, Lengths::from_counts(subject.reference_counts(), 2));
 }
 

@@ -11,10 +11,11 @@
 //! below it puts the largest first. So each fixed strategy is a *flip*, and plays the legal move for which order xor
 //! flip is least. The CPU takes that minimum. A GPU keeps the moves of one kind, and plays their first or their last.
 
-use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, refuse};
+use strum::{Display, VariantArray};
+
+use crate::error::{Error, Result, choice, refuse};
 use crate::game::{Game, MoveVector, Rules, Seating, Turn, Variant};
 
 /// The bit of an order that marks a split.
@@ -33,7 +34,8 @@ pub fn order(place: usize, vector: &MoveVector) -> u32 {
 }
 
 /// How a seat picks its move. Among moves of one kind, the larger is the one that makes the larger term.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Strategy {
     /// Any legal move, each as likely.
@@ -50,19 +52,6 @@ pub enum Strategy {
 }
 
 impl Strategy {
-    const ALL: [Self; 5] =
-        [Self::Random, Self::CombineLargest, Self::SplitLargest, Self::CombineSmallest, Self::SplitSmallest];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Random => "random",
-            Self::CombineLargest => "combine-largest",
-            Self::SplitLargest => "split-largest",
-            Self::CombineSmallest => "combine-smallest",
-            Self::SplitSmallest => "split-smallest",
-        }
-    }
-
     fn flip(self) -> u32 {
         match self {
             Self::Random => NO_FLIP,
@@ -99,22 +88,11 @@ fn has_fixed_strategies(game: &Game) -> bool {
     game.variant() == Variant::Standard && game.parameters().is_some()
 }
 
-impl fmt::Display for Strategy {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 impl FromStr for Strategy {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        for strategy in Self::ALL {
-            if strategy.name().eq_ignore_ascii_case(text.trim()) {
-                return Ok(strategy);
-            }
-        }
-        refuse!("'{text}' is not a strategy; write one of {}", Self::ALL.map(Self::name).join(", "))
+        choice(text, "a strategy")
     }
 }
 

@@ -4,8 +4,9 @@
 //! saves is a quarter of the run's age, so that a young run is saved often, up to ten minutes. But it is never less
 //! than 40 times what a save is expected to take, so that saves take under a fortieth of the time.
 
-use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, MutexGuard};
 
 /// The run's age, divided by this, is the wait.
 const AGE_PER_WAIT: u32 = 4;
@@ -51,7 +52,7 @@ impl SavePacing {
     }
 
     fn last_save(&self) -> MutexGuard<'_, LastSave> {
-        self.last_save.lock().expect("nothing panics while holding the lock")
+        self.last_save.lock()
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ impl ResultLog {
     }
 
     fn file(&self) -> MutexGuard<'_, File> {
-        self.file.lock().expect("nothing panics while holding the lock")
+        self.file.lock()
     }
 }
 

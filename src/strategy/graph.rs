@@ -100,7 +100,7 @@ pub fn winning_strategy(
     run: &Run,
     mut visit: impl FnMut(Vertex, Vec<Edge>) -> Result<()>,
 ) -> Result<()> {
-    let Some(winner) = start.winning_side()? else {
+    let Some(winner) = start.winner()? else {
         refuse!("nobody has a winning strategy in this game, so `winning_only` has nothing to show");
     };
     let waiting_bytes = WAITING_BYTES + 2 * size_of_val(&start.spot.state[..]);

@@ -1,6 +1,8 @@
 //! The value of every position that play can reach.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::plain_values::PlainValues;
 use crate::error::Result;
@@ -29,7 +31,7 @@ pub struct Oracle {
 }
 
 fn locked(cursor: &Mutex<Cursor>) -> MutexGuard<'_, Cursor> {
-    cursor.lock().expect("nothing panics while holding the lock")
+    cursor.lock()
 }
 
 impl Oracle {

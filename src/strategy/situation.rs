@@ -52,9 +52,9 @@ impl Situation {
         self.seat + 1
     }
 
-    /// The side that can force a win, numbered by its letter (A = 1), if any. Where no move is left, it has won.
-    pub fn winner(&self) -> Result<Option<u8>> {
-        Ok(self.winning_side()?.map(Side::number))
+    /// The side that can force a win, if any. Where no move is left, it has won.
+    pub fn winner(&self) -> Result<Option<Side>> {
+        self.oracle.winner(&self.spot, self.seat)
     }
 
     /// Whether the side to move can force a win.
@@ -66,12 +66,8 @@ impl Situation {
         self.oracle.seating.side_of(self.seat)
     }
 
-    pub(super) fn winning_side(&self) -> Result<Option<Side>> {
-        self.oracle.winner(&self.spot, self.seat)
-    }
-
     pub(super) fn is_won_by(&self, side: Side) -> Result<bool> {
-        Ok(self.winning_side()? == Some(side))
+        Ok(self.winner()? == Some(side))
     }
 
     fn moves_to_end(&self) -> Option<u32> {
@@ -97,7 +93,7 @@ impl Situation {
     /// A move that wins, or else one after which nobody can force a win, or else any; `None` at the end. Where the
     /// moves to the end are known, a winner hurries and a loser stalls.
     pub fn best(&self) -> Result<Option<(Move, Situation)>> {
-        let winner = self.winning_side()?;
+        let winner = self.winner()?;
         let mut options = self.options();
         if winner == Some(self.mover()) {
             options.sort_by_key(|(_, after)| after.moves_to_end());
@@ -106,7 +102,7 @@ impl Situation {
         }
         // In a table that is right, some move keeps the position's value.
         for (index, (_, after)) in options.iter().enumerate() {
-            if after.winning_side()? == winner {
+            if after.winner()? == winner {
                 return Ok(Some(options.swap_remove(index)));
             }
         }
@@ -128,14 +124,16 @@ impl Situation {
         let mut options = Vec::new();
         for (played, after) in self.options() {
             let winner = after.winner()?;
-            let winning = winner == Some(self.mover().number());
+            let winning = winner == Some(self.mover());
             options.push(Choice { name: played.to_string(), played, position: after.position(), winning, winner });
         }
+        let line = self.line()?;
         Ok(Analysis {
             mover_wins: self.mover_wins()?,
             winner: self.winner()?,
             options,
-            line: self.line()?,
+            best_line: self.moves_to_end().map(|_| line.clone()),
+            line,
             grundy: self.oracle.grundy(&self.spot).map(u64::from),
             moves_to_end: self.moves_to_end().map(u64::from),
             left_out: self.oracle.left_out(&self.spot),

@@ -5,10 +5,14 @@
 //! at the first move that decides. It meets only the positions that the rule allows, and so needs no solved game.
 
 use std::collections::HashMap;
+use std::time::Instant;
+
+use serde::Serialize;
 
 use crate::error::{Result, refuse};
-use crate::game::{Move, Position, Rules, Seating, Side, Turn};
+use crate::game::{Move, Position, Rules, Seating, Side, Turn, Winner};
 use crate::run::Run;
+use crate::text::fields::{OptionalList, Text};
 
 /// The stages that are opened between two looks at the observer and at the memory.
 const REPORT_EVERY: usize = 1024;
@@ -48,17 +52,27 @@ impl Decision<'_> {
 }
 
 /// How a strategy fares against every reply.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Trial {
-    /// The side of the seats that follow the strategy, numbered by its letter (A = 1).
-    pub fixed_side: u8,
+    /// The side of the seats that follow the strategy.
+    #[serde(skip)]
+    pub fixed_side: Side,
     /// The side that can force a win when they do, if any.
-    pub winner: Option<u8>,
-    /// Unless that is the fixed side: a whole game in which it follows the strategy, and loses.
+    #[serde(with = "Winner")]
+    pub winner: Option<Side>,
+    /// The winner in words, such as `player 2`.
+    pub winner_name: String,
+    /// Whether the winner is the fixed side.
+    pub strategy_wins: bool,
+    /// If it is not: a whole game in which the fixed side follows the strategy, and loses.
+    #[serde(with = "OptionalList::<Move>")]
     pub refutation: Option<Vec<Move>>,
     /// The positions that the search met, each once for each seat to move.
+    #[serde(with = "Text")]
     pub searched: u64,
+    /// Wall time.
+    pub seconds: f64,
 }
 
 /// A position with the seat to move, from 0.
@@ -120,6 +134,7 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
 
     /// From the start of the rules, with `first_seat` (from 0) to move.
     pub fn judge(mut self, first_seat: usize) -> Result<Trial> {
+        let began = Instant::now();
         let start = Stage { counts: self.rules.start.clone(), seat: first_seat };
         let fixed = self.seating.side_of(self.fixed_seats[0]);
         let mut winner = Some(fixed);
@@ -129,7 +144,15 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
             winner = self.other_winner(fixed, &start)?;
         }
         let searched = self.notes.len() as u64;
-        Ok(Trial { fixed_side: fixed.number(), winner: winner.map(Side::number), refutation, searched })
+        Ok(Trial {
+            fixed_side: fixed,
+            winner,
+            winner_name: self.seating.side_name(winner),
+            strategy_wins: refutation.is_none(),
+            refutation,
+            searched,
+            seconds: began.elapsed().as_secs_f64(),
+        })
     }
 
     fn other_winner(&mut self, loser: Side, start: &Stage) -> Result<Option<Side>> {

@@ -1,7 +1,9 @@
 //! Keeps what sizing works out for the job that follows, and lets sweeps of neighbouring n share one geometry.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use super::layout::{Board, Geometry, Names, Order};
 use super::schedule::{Load, Schedule};
@@ -49,7 +51,7 @@ impl GeometryCache {
         let suits = |geometry: &&Arc<Geometry>| {
             geometry.serves(rules, order) && (geometry.top == rules.n as usize || is_small(geometry))
         };
-        let mut kept = self.geometries.lock().expect("nothing panics while holding the lock");
+        let mut kept = self.geometries.lock();
         if let Some(geometry) = kept.iter().find(suits) {
             return Ok(geometry.clone());
         }
@@ -62,7 +64,7 @@ impl GeometryCache {
 
     /// The load of each of so many `ranks`.
     pub(super) fn loads(&self, board: &Board, ranks: usize) -> Arc<[Load]> {
-        let lock = || self.loads.lock().expect("nothing panics while holding the lock");
+        let lock = || self.loads.lock();
         // A weak reference keeps its address from being used again, so equal addresses mean one geometry.
         let geometry = Arc::downgrade(&board.geometry);
         let is_same = |known: &&KnownLoads| {

@@ -23,6 +23,7 @@ mod timing;
 
 pub use cache::GeometryCache;
 pub use checkpoint::SweepSlot;
+pub use driver::SweepTotals;
 pub use fit::obstacle;
 pub use job::{SolvedGame, SweepJob};
 pub use kernel::gpu::Bindings;

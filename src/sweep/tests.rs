@@ -1,7 +1,8 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fearless_simd::Level;
+use parking_lot::Mutex;
 use proptest::prelude::*;
 
 use super::driver::{Sweep, SweepTotals};
@@ -9,7 +10,8 @@ use super::kernel::{Grain, KernelKind};
 use super::layout::{Board, Geometry, Group};
 use super::schedule::Schedule;
 use super::*;
-use crate::cluster::{Alone, Peers, testing::together};
+use crate::cluster::testing::together;
+use crate::cluster::{Alone, Peers};
 use crate::error::Result;
 use crate::game::{Contest, Game, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
@@ -17,8 +19,7 @@ use crate::graph::{ContestOutcome, Dag};
 use crate::layers::Stream;
 use crate::reference::Reference;
 use crate::run::Run;
-use crate::testing::size_up_to;
-use crate::testing::{complete_game, complete_request, seating, seeded};
+use crate::testing::{complete_game, complete_request, seating, seeded, size_up_to};
 
 pub const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
 pub const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
@@ -145,10 +146,10 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
         for _ in 0..solved {
             sweep.advance(run, None).unwrap();
         }
-        sweep.show(&sweep.share(), &mut |group, words| keep(&mut saved.lock().unwrap(), group, words)).unwrap();
+        sweep.show(&sweep.share(), &mut |group, words| keep(&mut saved.lock(), group, words)).unwrap();
         sweep.totals(run).unwrap()[0]
     });
-    let saved = saved.into_inner().unwrap();
+    let saved = saved.into_inner();
     let load = |group: Group, words: &mut [u32]| {
         words.copy_from_slice(&saved[&group.cell]);
         Ok(())

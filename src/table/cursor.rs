@@ -1,7 +1,8 @@
 //! Looks positions up in a table, and keeps the blocks that it used last.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use lru::LruCache;
 
 use super::block::{Block, key_order};
 use super::header::ContestPlanes;
@@ -17,17 +18,10 @@ pub struct Cursor {
 /// The blocks used last: as many as fit `capacity`, and at least two.
 struct BlockCache {
     capacity: usize,
-    blocks: HashMap<usize, CachedBlock>,
-    /// Counts the changes of block.
-    clock: u64,
+    blocks: LruCache<usize, Arc<Block>>,
     /// The block in use, and its number. Most look-ups stay in it, and need no hashing.
     current: Arc<Block>,
     current_number: Option<usize>,
-}
-
-struct CachedBlock {
-    block: Arc<Block>,
-    last_used: u64,
 }
 
 /// Where a position's bits are.
@@ -46,28 +40,13 @@ impl BlockCache {
     }
 
     fn change_to(&mut self, table: &TableFile, number: usize) -> Result<()> {
-        let block = match self.blocks.get(&number) {
-            Some(cached) => cached.block.clone(),
-            None => {
-                let block = table.block(number)?;
-                self.make_room_for(&block);
-                Arc::new(block)
-            }
-        };
-        self.clock += 1;
-        self.blocks.insert(number, CachedBlock { block: block.clone(), last_used: self.clock });
-        self.current = block;
+        self.current = self.blocks.try_get_or_insert(number, || table.block(number).map(Arc::new))?.clone();
         self.current_number = Some(number);
+        let others = self.blocks.len() - 1;
+        if others >= 2 && others * self.current.bytes() > self.capacity {
+            self.blocks.pop_lru();
+        }
         Ok(())
-    }
-
-    fn make_room_for(&mut self, block: &Block) {
-        if self.blocks.len() < 2 || self.blocks.len() * block.bytes() <= self.capacity {
-            return;
-        }
-        if let Some((&stalest, _)) = self.blocks.iter().min_by_key(|(_, cached)| cached.last_used) {
-            self.blocks.remove(&stalest);
-        }
     }
 }
 
@@ -91,8 +70,7 @@ impl Cursor {
     pub fn new(table: Arc<TableFile>, cache_bytes: usize) -> Self {
         let cache = BlockCache {
             capacity: cache_bytes,
-            blocks: HashMap::new(),
-            clock: 0,
+            blocks: LruCache::unbounded(),
             current: Arc::default(),
             current_number: None,
         };

@@ -97,11 +97,6 @@ impl Header {
         &self.subject.rules
     }
 
-    /// Version 1 can hold any table of a (c,k) game.
-    pub fn version(&self) -> u32 {
-        if self.subject.game.parameters().is_some() { 1 } else { 2 }
-    }
-
     pub fn planes(&self) -> usize {
         self.contests.iter().map(|planes| planes.contest.period).sum()
     }

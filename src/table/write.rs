@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::block::Block;
-use super::format::{IndexEntry, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, sealed};
+use super::format::{IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, sealed};
 use super::header::Header;
 use crate::error::{AtPath, Result};
 use crate::run::Run;
@@ -40,7 +40,6 @@ impl CompressedBlock {
 /// The parts of a file, in the order in which they are written.
 struct TableWriter<'a> {
     out: BufWriter<&'a File>,
-    version: u32,
     header_bytes: u32,
     offset: u64,
     index: Vec<u8>,
@@ -54,7 +53,7 @@ impl<'a> TableWriter<'a> {
         out.write_all(&UNFINISHED)?;
         out.write_all(&sealed_json)?;
         let offset = (PREFIX_BYTES + sealed_json.len()) as u64;
-        Ok(Self { out, version: header.version(), header_bytes: json.len() as u32, offset, index: Vec::new() })
+        Ok(Self { out, header_bytes: json.len() as u32, offset, index: Vec::new() })
     }
 
     fn push(&mut self, block: &CompressedBlock) -> io::Result<()> {
@@ -70,7 +69,7 @@ impl<'a> TableWriter<'a> {
         let index = sealed(&self.index);
         let prefix = Prefix {
             magic: MAGIC,
-            version: self.version,
+            version: LATEST_VERSION,
             header_bytes: self.header_bytes,
             file_bytes: self.offset + index.len() as u64,
             index_offset: self.offset,

@@ -1,14 +1,13 @@
 //! Text for people, read and written as the library does it: for a front end that wants to speak alike.
 
 mod duration;
-mod name;
+pub(crate) mod fields;
 pub(crate) mod number;
 mod settings;
 mod size;
 mod visible;
 
 pub use duration::parse_duration;
-pub(crate) use name::named;
 pub use number::{rising_range, whole_number};
 pub use settings::reword_settings;
 pub use size::{needed_size, parse_size, size};

@@ -1,9 +1,12 @@
 //! Numbers and times as people type them. The errors are clap's to show, and so plain text.
 
+use std::str::FromStr;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
 use zeckon::text::{parse_duration, parse_size, whole_number};
-use zeckon::{Game, Shard};
+use zeckon::{Error, Game, Shard};
 
 /// Up to here a JSON number is exact.
 const MAX_COUNT: u64 = 1 << 53;
@@ -96,6 +99,11 @@ fn parse_shard(text: &str) -> Option<Shard> {
         return None;
     }
     Shard::new(index, count).ok()
+}
+
+/// Reads one of the library's choices, and lists them all in the help and the completions.
+pub fn choice<T: VariantNames + FromStr<Err = Error> + Clone + Send + Sync + 'static>() -> impl TypedValueParser {
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
-use zeckon::records;
+use serde_json::{Value, json};
+use zeckon::records::{self, Record};
 use zeckon::{Analysis, Choice, Error, Move, Observer, Request, Result, Seating};
 
 use crate::cli::args::game::{GameArgs, seated_request};
@@ -12,8 +12,8 @@ use crate::cli::args::resources::SearchArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::input::InputLines;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
 use crate::cli::text::layout::LabelledLines;
 use crate::cli::text::words::{describe, grundy_label, has_two_sides};
@@ -62,7 +62,7 @@ impl AnalyzeCommand {
         };
         let solver = self.search.solver(context)?;
         let mut analyst = solver.analyst();
-        let mut sink = self.output.check(offering(&seated_request(&game, &seating, game.start(1)?)))?.open(context)?;
+        let mut sink = self.output.check(schema(&seated_request(&game, &seating, game.start(1)?)))?.open(context)?;
 
         let mut analyze = |text: &str| {
             let mut request = seated_request(&game, &seating, game.position(text)?);
@@ -111,27 +111,28 @@ fn only_cell(line: &str) -> &str {
 }
 
 fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> {
-    let mut record = records::analysis(request, analysis);
+    let mut record = records::of(request, analysis);
     if sink.format().is_flat() {
         // Lines differ in length, so they cannot have a column for each move.
-        record["best_line"] = json!(analysis.best_line().map(listed));
+        record["best_line"] = json!(analysis.best_line.as_deref().map(listed));
         record["line"] = json!(listed(&analysis.line));
     }
     if sink.is_flat() && analysis.options.is_empty() {
         // A position with no move still gets its row.
-        record["options"] = json!([{ "move": null, "position": null, "winning_move": null, "winner_after": null }]);
+        record["options"] = json!([Record::from_iter(
+            records::fields(&Choice::default()).keys().map(|name| (name.clone(), Value::Null))
+        )]);
     }
     let gap = sink.gap();
     sink.write(&record, || format!("{gap}{}", in_full(request, analysis)))
 }
 
 /// `request` has the game and the seating.
-fn offering(request: &Request) -> Offering {
+fn schema(request: &Request) -> Schema {
     let outcome = if has_two_sides(&request.seating) { "winning_move" } else { "winner_after" };
-    Offering::about(request)
-        .with(&["mover_wins", "winner", "grundy", "moves_to_end", "best_line", "line", "left_out"])
-        .with_list("options", &["move", "position", "winning_move", "winner_after"])
-        .showing(&["start", "move", "position", outcome])
+    let mut blank = Analysis::default();
+    blank.options.push(Choice::default());
+    Schema::about(request, records::of(request, &blank)).showing(&["start", "move", "position", outcome])
 }
 
 fn in_full(request: &Request, analysis: &Analysis) -> String {
@@ -167,7 +168,7 @@ fn summary_lines(request: &Request, analysis: &Analysis) -> LabelledLines {
     if let Some(moves) = analysis.moves_to_end {
         lines.add("moves to the end", moves);
     }
-    let label = if analysis.best_line().is_some() { "best line" } else { "a line that keeps the outcome" };
+    let label = if analysis.best_line.is_some() { "best line" } else { "a line that keeps the outcome" };
     lines.add(label, if analysis.line.is_empty() { "none: no move is left".into() } else { listed(&analysis.line) });
     if let Some(left_out) = analysis.left_out {
         lines.add("left out", left_out);

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use zeckon::records;
-use zeckon::{CensusBy, CensusClass, Request, Result, Task};
+use zeckon::{CensusBy, CensusClass, CensusQuery, Request, Result};
 
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::TimeLimitArgs;
@@ -12,15 +11,14 @@ use crate::cli::args::resources::SearchArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
-use crate::cli::output::sink::Sink;
+use crate::cli::output::schema::Schema;
 use crate::cli::plot::axes::AxisScale;
 use crate::cli::plot::census;
 use crate::cli::plot::options::{PLOT_EACH_HELP, TitleArgs};
 use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::Picture;
-use crate::cli::series::{answer_each, open_sink};
+use crate::cli::series::write_series;
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, title};
 
@@ -71,20 +69,30 @@ impl CensusCommand {
             None if self.log => return refusal("--log is the scale of a picture; add --plot FILE"),
             None => None,
         };
-        let offering = Offering::about(&series.request)
-            .with(&["by", "value", "positions", "losing_positions"])
-            .showing(&["n", "by", "value", "positions", "losing_positions"]);
-        let output = self.output.check(offering.with_picture())?;
+        let query = CensusQuery::new(self.by);
+        let schema =
+            Schema::of(&query, &series.request).showing(&["n", "by", "value", "positions", "losing_positions"]);
+        let output = self.output.check(schema.with_picture())?;
         let solver = self.search.solver(context)?;
-        solver.admit(&series.largest()?, Task::Census(self.by))?;
+        let run = solver.series(&series, query)?;
         self.limit.begin(context);
-        let mut sink = open_sink(context, &series, output)?;
+        let mut sink = output.open(context)?;
 
-        let take = |request: &Request| solver.census(request, self.by);
-        let outcome = answer_each(context, &series, take, |request, classes| {
-            self.write(&mut sink, request, &classes)?;
-            picture.as_ref().map_or(Ok(()), |picture| self.draw(context, picture, request, &classes))
-        });
+        let mut table = None;
+        let outcome = write_series(
+            context,
+            &run,
+            &mut sink,
+            |request, classes, record| {
+                if record["value"] == classes[0].value {
+                    table = Some(self.table(request, if table.is_some() { "\n" } else { "" }));
+                }
+                table.as_mut().map_or(String::new(), |table| table.row_of(record))
+            },
+            |request, classes| {
+                picture.as_ref().map_or(Ok(()), |picture| self.draw(context, picture, request, &classes))
+            },
+        );
         sink.close(outcome)
     }
 
@@ -98,8 +106,8 @@ impl CensusCommand {
         }
     }
 
-    fn write(&self, sink: &mut Sink, request: &Request, classes: &[CensusClass]) -> Result<()> {
-        let gap = sink.gap();
+    /// The table of one request, after a `gap`.
+    fn table(&self, request: &Request, gap: &str) -> TextTable {
         let mut caption = format!("{gap}{}: positions by {}", title(request), self.quantity());
         if self.by == CensusBy::Layer {
             caption += &format!("\n{LAYER_IN_WORDS}");
@@ -109,12 +117,7 @@ impl CensusCommand {
             TextColumn::wide("positions", 13),
             TextColumn::narrow("losing_positions"),
         ];
-        let mut table = TextTable::new(caption, columns);
-        for class in classes {
-            let record = records::census_class(request, self.by, class);
-            sink.write(&record, || table.row_of(&record))?;
-        }
-        Ok(())
+        TextTable::new(caption, columns)
     }
 
     fn draw(&self, context: &Context, picture: &Picture, request: &Request, classes: &[CensusClass]) -> Result<()> {

@@ -6,8 +6,8 @@ use zeckon::text::size;
 use zeckon::{AdapterInfo, Devices, Observer, Result};
 
 use crate::cli::context::Context;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
 use crate::cli::text::layout::LabelledLines;
 
@@ -21,7 +21,7 @@ pub struct DevicesCommand {
 
 impl DevicesCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut sink = self.output.check(offering())?.open(context)?;
+        let mut sink = self.output.check(schema())?.open(context)?;
         let devices = Devices::find();
         if let Some(advice) = &devices.advice {
             context.console.note(advice);
@@ -40,11 +40,14 @@ fn write_all(adapters: &[AdapterInfo], sink: &mut Sink) -> Result<()> {
     Ok(())
 }
 
-fn offering() -> Offering {
-    Offering::default()
-        .with(&["version", "index", "adapter", "backend", "driver", "software"])
-        .with(&["binding_bytes", "memory_bytes", "free_bytes"])
-        .showing(&["index", "adapter", "backend", "driver", "memory_bytes"])
+fn schema() -> Schema {
+    Schema::new(records::adapter(&AdapterInfo::default())).showing(&[
+        "index",
+        "adapter",
+        "backend",
+        "driver",
+        "memory_bytes",
+    ])
 }
 
 fn in_full(adapter: &AdapterInfo) -> String {

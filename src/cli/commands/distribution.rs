@@ -1,10 +1,10 @@
 //! What `lengths` and `simulate` both show: a distribution's fields, and its histogram drawn in text.
 
 use serde_json::json;
-use zeckon::{Counted, Distribution, Request};
+use zeckon::{Counted, Distribution, Query, Request};
 
 use crate::cli::histogram::{Bar, Bars};
-use crate::cli::output::offering::Offering;
+use crate::cli::output::schema::Schema;
 use crate::cli::text::layout::{LabelledLines, TextColumn};
 use crate::cli::text::numbers::cell;
 use crate::cli::text::words::devices;
@@ -17,35 +17,10 @@ const FLOOR: f64 = 1e-3;
 /// The end of a bar, by its eighths of a character.
 const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
-const FIELDS_OF_MOMENTS: [&str; 5] = ["mean", "variance", "skewness", "excess_kurtosis", "win_probability"];
-
-/// How much of a distribution its record has.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Detail {
-    NoMoments,
-    Moments,
-    Probabilities,
-    Counts,
-}
-
-/// Adds those to what a command offers.
-pub fn offer(mut offering: Offering, request: &Request, detail: Detail) -> Offering {
-    if detail >= Detail::Moments {
-        offering = offering.with(&FIELDS_OF_MOMENTS);
-        if request.counted == Counted::Moves {
-            offering = offering.with_numbers("win_probability", request.seating.seats().len());
-        }
-    }
-    offering = offering.with(&["device", "seconds", "counted", "devices"]).with_picture();
-    if request.counted != Counted::Moves {
-        offering = offering.showing(&["counted"]);
-    }
-    let bin = ["length", "probability", "log10_probability", "count"];
-    match detail {
-        Detail::NoMoments | Detail::Moments => offering,
-        Detail::Probabilities => offering.with(&["kolmogorov"]).with_list("histogram", &bin[..3]),
-        Detail::Counts => offering.with(&["kolmogorov"]).with_list("histogram", &bin),
-    }
+/// The schema of a query that answers with a distribution. A table for a paper shows what is counted, unless that is all.
+pub fn schema(query: &impl Query, request: &Request) -> Schema {
+    let schema = Schema::of(query, request).with_picture();
+    if request.counted == Counted::Moves { schema } else { schema.showing(&["counted"]) }
 }
 
 /// The columns of the moments, in a table of several n.
@@ -64,7 +39,7 @@ pub fn in_full(heading: &str, found: &Distribution, mut lines: LabelledLines) ->
     lines.add("variance", cell(&json!(found.variance)));
     lines.add("skewness", cell(&json!(found.skewness)));
     lines.add("excess kurtosis", cell(&json!(found.excess_kurtosis)));
-    if let Some(distance) = found.kolmogorov() {
+    if let Some(distance) = found.kolmogorov {
         lines.add("Kolmogorov distance", cell(&json!(distance)));
     }
     if !found.win_probability.is_empty() {

@@ -1,9 +1,9 @@
 //! The `estimate` command: the size of a game and of each job on it, without search.
 
 use clap::Args;
-use zeckon::records::{self, Record};
+use zeckon::records::Record;
 use zeckon::text::needed_size;
-use zeckon::{Error, Estimate, Observer, Request, Result, Series, Solver, Variant};
+use zeckon::{Estimate, EstimateQuery, Observer, Request, Result, Variant};
 
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::quantity;
@@ -11,13 +11,12 @@ use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::output::format::Format;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
-use crate::cli::output::sink::Sink;
-use crate::cli::series::answer_each;
+use crate::cli::output::schema::Schema;
+use crate::cli::series::write_series;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{decomposition, describe, title};
+use crate::cli::text::words::{describe, title};
 
 /// Of a size such as `1.23 GiB`, or `1023 MiB`.
 const SIZE_WIDTH: usize = 9;
@@ -64,53 +63,37 @@ impl EstimateCommand {
         let Self { threads, memory, gpu_memory, .. } = *self;
         let resources = ResourceArgs { threads, memory, gpu_memory, ..ResourceArgs::default() };
         let solver = resources.solver(context)?;
-        let mut offering = offering(&series.request);
+        let mut query = EstimateQuery::new(self.ranks.into());
+        query.only_counts = self.output.format()? == Format::Bfile;
+        let mut schema = Schema::of(&query, &series.request).showing(&["n", "positions", "moves"]);
         if series.largest()?.count()?.is_some() {
-            offering = offering.with_b_file_of(&["positions", "moves"]);
+            schema = schema.with_b_file_of(&["positions", "moves"]);
         } else {
             context.console.note(
                 "no formula counts the positions that this game reaches; \
                  solve finds them, and stops if memory runs out",
             );
         }
-        let mut sink = self.output.check(offering)?.open(context)?;
-        let outcome = self.write_all(context, &solver, &series, &mut sink);
-        sink.close(outcome)
-    }
+        let output = self.output.check(schema)?;
+        let run = solver.series(&series, query)?;
+        let mut sink = output.open(context)?;
 
-    fn write_all(&self, context: &Context, solver: &Solver, series: &Series, sink: &mut Sink) -> Result<()> {
         let mut table = self.table(&series.request);
-        let mut wants_obstacle = sink.format() == Format::Table && !series.has_one_start();
-        // A b-file shows no sizes, which take far longer to find than the counts.
-        let wants_sizes = sink.format() != Format::Bfile;
-        let estimate = |request: &Request| {
-            if context.console.cancelled() {
-                return Err(Error::Cancelled);
+        let mut has_told = false;
+        let text = |request: &Request, estimate: &Estimate, record: &Record| {
+            if series.has_one_start() {
+                return self.in_full(request, estimate, record);
             }
-            if wants_sizes {
-                return solver.estimate(request, self.ranks.into());
-            }
-            let mut counted = Estimate::default();
-            counted.count = request.count()?;
-            Ok(counted)
-        };
-        answer_each(context, series, estimate, |request, estimate| {
+            // A row has no room for the obstacle.
             if let Some(obstacle) = &estimate.sweep_obstacle
-                && wants_obstacle
+                && !std::mem::replace(&mut has_told, true)
             {
-                // A row has no room for it.
-                wants_obstacle = false;
                 context.console.note(&format!("at n = {} the sweep cannot answer {obstacle}", request.start.total()));
             }
-            let fields = records::estimate(request, self.ranks.into(), &estimate)?;
-            sink.write(&fields, || {
-                if series.has_one_start() {
-                    self.in_full(request, &estimate, &fields)
-                } else {
-                    table.row(&self.cells(request, &estimate, &fields))
-                }
-            })
-        })
+            table.row(&self.cells(request, estimate, record))
+        };
+        let outcome = write_series(context, &run, &mut sink, text, |_, _| Ok(()));
+        sink.close(outcome)
     }
 
     fn table(&self, request: &Request) -> TextTable {
@@ -140,7 +123,7 @@ impl EstimateCommand {
         };
         let at_least = if estimate.exact_bytes.is_some() { " at least; more makes fewer passes" } else { "" };
         let mut lines = LabelledLines::default();
-        lines.add("decomposition", decomposition(request));
+        lines.add("decomposition", estimate.decomposition.to_sum());
         lines.add("positions", cell(&fields["positions"]));
         lines.add("moves", cell(&fields["moves"]));
         if request.game.variant() == Variant::Ordered {
@@ -176,15 +159,6 @@ fn sizes_in_a_row(request: &Request, estimate: &Estimate) -> Vec<(&'static str, 
         return vec![("ordered", estimate.ordered_bytes), ("reference", estimate.reference_bytes), exact];
     }
     vec![("sweep", estimate.sweep_bytes), ("graph", estimate.graph_bytes), exact, ("moments", estimate.moments_bytes)]
-}
-
-fn offering(request: &Request) -> Offering {
-    Offering::about(request)
-        .with(&["decomposition", "positions", "moves", "ranks"])
-        .with(&["sweep_bytes", "sweep_gpu_bytes", "graph_bytes", "graph_gpu_bytes", "reference_bytes", "exact_bytes"])
-        .with(&["float_bytes", "moments_bytes", "simulate_gpu_bytes", "rank_bytes", "rank_traffic_bytes"])
-        .with(&["sweep_obstacle", "ordered_bytes"])
-        .showing(&["n", "positions", "moves"])
 }
 
 fn size_in_words(bytes: Option<f64>) -> String {

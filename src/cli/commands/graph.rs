@@ -3,24 +3,23 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
-use zeckon::records::Record;
-use zeckon::{Edge, Request, Result, Series, Solver, Table, Vertex};
+use serde::Serialize;
+use zeckon::records::{self, Record};
+use zeckon::{Edge, LayerSize, Move, Position, Request, Result, Series, Solver, Table, Vertex};
 
 use crate::cli::args::solved::{Inquiry, SolvedGameArgs};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::format::Format;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::game_graph::{self, Fork};
 use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::picture::Picture;
-use crate::cli::record::answer;
 use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::{LAYER_IN_WORDS, has_two_seats, title};
+use crate::cli::text::words::{LAYER_IN_WORDS, title};
 
 /// The most positions in a picture that can still be read.
 const MAX_DRAWN: usize = 120;
@@ -89,18 +88,13 @@ impl GraphCommand {
 
     fn list_layers(&self, context: &Context, request: &Request) -> Result<()> {
         let solver = self.solved.source.solver(context)?;
-        let fields = ["layer", "positions", "moves"];
-        let mut sink = self.output.check(Offering::about(request).with(&fields).showing(&fields))?.open(context)?;
+        let schema = Schema::about(request, records::of(request, &LayerSize::default()));
+        let mut sink = self.output.check(schema.showing(&["layer", "positions", "moves"]))?.open(context)?;
         let columns =
             vec![TextColumn::wide("layer", 6), TextColumn::wide("positions", 13), TextColumn::wide("moves", 14)];
         let mut table = TextTable::new(format!("{}\n{LAYER_IN_WORDS}", title(request)), columns);
         let outcome = solver.layers(request, |size| {
-            let fields = json!({
-                "layer": size.layer,
-                "positions": size.positions.to_string(),
-                "moves": size.moves.to_string(),
-            });
-            let record = answer(request, fields);
+            let record = records::of(request, &size);
             sink.write(&record, || table.row_of(&record))
         });
         sink.close(outcome)
@@ -110,7 +104,7 @@ impl GraphCommand {
         let scope = if self.winning_only { GraphScope::Strategy } else { GraphScope::Game };
         check_edges(scope, &inquiry.request, picture.is_some())?;
         let solver = self.solved.source.solver(context)?;
-        let mut sink = self.output.check(offering_of_edges(scope, &inquiry.request))?.open(context)?;
+        let mut sink = self.output.check(schema_of_edges(scope, &inquiry.request))?.open(context)?;
         let table = inquiry.take_table(&solver)?;
         let export = GraphExport { scope, solver, table, request: inquiry.request };
 
@@ -128,7 +122,7 @@ impl GraphCommand {
 
 /// Refuses what is known to fail before the game is solved.
 fn check_edges(scope: GraphScope, request: &Request, is_drawn: bool) -> Result<()> {
-    if scope == GraphScope::Game && !has_two_seats(&request.seating) {
+    if scope == GraphScope::Game && !request.seating.is_two_players() {
         return refusal(
             "with more than two seats a position has no one value; add --winning-only, or leave out the seating",
         );
@@ -227,26 +221,37 @@ impl GraphExport {
     }
 }
 
-fn offering_of_edges(scope: GraphScope, request: &Request) -> Offering {
-    let fields = ["layer", "seat", "from", "move", "to", "mover_wins", "winning_move"];
-    let offering = Offering::about(request).with(&fields).of_edges().with_picture();
+/// The fields of an edge. Only a strategy has a `seat`.
+#[derive(Default, Serialize)]
+struct EdgeFields<'a> {
+    layer: u64,
+    seat: Option<usize>,
+    from: Option<&'a Position>,
+    r#move: Option<&'a Move>,
+    to: Option<&'a Position>,
+    mover_wins: bool,
+    winning_move: bool,
+}
+
+fn schema_of_edges(scope: GraphScope, request: &Request) -> Schema {
+    let schema = Schema::about(request, records::of(request, &EdgeFields::default())).of_edges().with_picture();
     match scope {
-        GraphScope::Game => offering.showing(&["from", "move", "to", "winning_move"]),
-        GraphScope::Strategy => offering.showing(&["seat", "from", "move", "to"]),
+        GraphScope::Game => schema.showing(&["from", "move", "to", "winning_move"]),
+        GraphScope::Strategy => schema.showing(&["seat", "from", "move", "to"]),
     }
 }
 
 fn edge_record(request: &Request, from: &Vertex, edge: &Edge) -> Record {
-    let fields = json!({
-        "layer": from.layer,
-        "seat": from.to_move,
-        "from": from.position.to_string(),
-        "move": edge.played.to_string(),
-        "to": edge.to.position.to_string(),
-        "mover_wins": from.mover_wins,
-        "winning_move": edge.winning,
-    });
-    answer(request, fields)
+    let fields = EdgeFields {
+        layer: from.layer,
+        seat: from.to_move,
+        from: Some(&from.position),
+        r#move: Some(&edge.played),
+        to: Some(&edge.to.position),
+        mover_wins: from.mover_wins,
+        winning_move: edge.winning,
+    };
+    records::of(request, &fields)
 }
 
 /// A node, and the edges from it.

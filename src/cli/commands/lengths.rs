@@ -1,23 +1,24 @@
 //! The `lengths` command: the distribution of the lengths of games, for one n or many.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::json;
-use zeckon::records::{self, Record};
-use zeckon::{Distribution, Measure, Method, Result, Series};
+use zeckon::records::Record;
+use zeckon::{Distribution, LengthsQuery, Measure, Method, Result, Series};
 
-use super::distribution::{self, Detail};
+use super::distribution;
 use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::LongRunArgs;
+use crate::cli::args::quantity;
 use crate::cli::args::resources::SearchArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::{CheckedOutput, OutputArgs};
+use crate::cli::output::schema::Schema;
 use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
-use crate::cli::series::{open_sink, run_to_the_end};
+use crate::cli::series::write_series;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::{decimal_count, upper_bound};
 use crate::cli::text::words::{RANDOM_PLAY, describe, lengths_in, title};
@@ -26,57 +27,6 @@ use crate::cli::text::words::{RANDOM_PLAY, describe, lengths_in, title};
 const DIGITS_IN_COLUMN: usize = 14;
 const DIGITS_IN_LINE: usize = 54;
 const DIGITS_ON_SCREEN: usize = 2000;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum MeasureName {
-    /// Every sequence of moves counts once
-    Games,
-    /// At each position every legal move is equally likely
-    Random,
-}
-
-impl MeasureName {
-    fn measure(self) -> Measure {
-        match self {
-            Self::Games => Measure::Games,
-            Self::Random => Measure::Random,
-        }
-    }
-
-    fn in_words(self) -> &'static str {
-        match self {
-            Self::Games => "every sequence of moves counted once",
-            Self::Random => RANDOM_PLAY,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum MethodName {
-    /// The number of games of each length
-    Exact,
-    /// The probability of each length, with a stated relative error
-    Float,
-    /// Mean, variance, skewness and kurtosis alone, which reaches larger n
-    Moments,
-    /// The number of all games, and the shortest and longest, alone
-    Count,
-}
-
-impl MethodName {
-    fn method(self) -> Method {
-        match self {
-            Self::Exact => Method::Exact,
-            Self::Float => Method::Float,
-            Self::Moments => Method::Moments,
-            Self::Count => Method::Count,
-        }
-    }
-
-    fn counts_games(self) -> bool {
-        matches!(self, Self::Exact | Self::Count)
-    }
-}
 
 /// Find how long games last: the exact histogram, probabilities, or moments
 #[derive(Args)]
@@ -91,13 +41,15 @@ pub struct LengthsCommand {
     #[arg(allow_negative_numbers = true)]
     n: Vec<String>,
 
-    /// How games are weighed
-    #[arg(long, default_value = "games", ignore_case = true)]
-    measure: MeasureName,
+    /// How games are weighed: every sequence of moves counts once, or at each position every legal move is equally likely
+    #[arg(long, default_value_t, ignore_case = true, value_parser = quantity::choice::<Measure>())]
+    measure: Measure,
 
-    /// What is computed [default: exact for games, float for random]
-    #[arg(long, ignore_case = true)]
-    method: Option<MethodName>,
+    /// exact finds the number of games of each length, and float its probability with a stated relative error. For larger
+    /// n, moments finds only the mean, variance, skewness and kurtosis, and count only the number of all games and the
+    /// shortest and longest [default: exact for games, float for random]
+    #[arg(long, ignore_case = true, value_parser = quantity::choice::<Method>())]
+    method: Option<Method>,
 
     #[command(flatten)]
     count: CountArgs,
@@ -117,41 +69,35 @@ pub struct LengthsCommand {
 
 impl LengthsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let method = self.method()?;
+        let query = LengthsQuery::new(self.measure, self.method)?;
+        let method = query.method;
         let series = self.series(context)?;
         let mut gallery = self.gallery(context, &series, method)?;
-        let output = self.check_output(&series, method)?;
+        let output = self.check_output(&series, query)?;
         let solver = self.search.solver(context)?;
-        let run = solver.lengths_series(&series, self.measure.measure(), method.method())?;
+        let run = solver.series(&series, query)?;
         self.long_run.begin(context);
-        let mut sink = open_sink(context, &series, output)?;
+        let mut sink = output.open(context)?;
 
-        let subject = format!("{}, {}", lengths_in(&series.request.counted), self.measure.in_words());
+        let weighing =
+            if self.measure == Measure::Random { RANDOM_PLAY } else { "every sequence of moves counted once" };
+        let subject = format!("{}, {weighing}", lengths_in(&series.request.counted));
         let subtitle = format!("The {subject}");
         let mut table = lengths_table(&series, method, &subject);
-        let outcome = run_to_the_end(context, &series, &run, |request, found| {
-            let record = records::lengths(request, self.measure.measure(), method.method(), &found);
-            sink.write(&record, || {
+        let outcome = write_series(
+            context,
+            &run,
+            &mut sink,
+            |request, found, record| {
                 if series.has_one_start() {
-                    in_full(&format!("{}: {subject}", title(request)), method, &found)
+                    in_full(&format!("{}: {subject}", title(request)), method, found)
                 } else {
-                    table_row(&mut table, &record, &found)
+                    table_row(&mut table, record, found)
                 }
-            })?;
-            gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &subtitle))
-        });
+            },
+            |request, found| gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &subtitle)),
+        );
         sink.close(outcome.and_then(|()| gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))))
-    }
-
-    fn method(&self) -> Result<MethodName> {
-        match (self.method, self.measure) {
-            (Some(MethodName::Exact), MeasureName::Random) => {
-                refusal("the random measure has no exact method; use --method float or moments")
-            }
-            (Some(method), _) => Ok(method),
-            (None, MeasureName::Games) => Ok(MethodName::Exact),
-            (None, MeasureName::Random) => Ok(MethodName::Float),
-        }
     }
 
     fn series(&self, context: &Context) -> Result<Series> {
@@ -162,67 +108,52 @@ impl LengthsCommand {
         Ok(series)
     }
 
-    fn gallery<'a>(
-        &'a self,
-        context: &'a Context,
-        series: &'a Series,
-        method: MethodName,
-    ) -> Result<Option<Gallery<'a>>> {
-        let drawable = match method {
-            MethodName::Exact | MethodName::Float => Drawable::Histogram,
-            MethodName::Count if self.plot.path(&self.output)?.is_some() => {
-                return refusal("--method count finds nothing to plot; leave out the picture, or use --method float");
-            }
-            MethodName::Moments | MethodName::Count => Drawable::Moments,
-        };
+    fn gallery<'a>(&'a self, context: &'a Context, series: &'a Series, method: Method) -> Result<Option<Gallery<'a>>> {
+        if method == Method::Count && self.plot.path(&self.output)?.is_some() {
+            return refusal("--method count finds nothing to plot; leave out the picture, or use --method float");
+        }
+        let drawable = if method.has_histogram() { Drawable::Histogram } else { Drawable::Moments };
         Gallery::open(context, &self.plot, &self.output, series, drawable)
     }
 
-    fn check_output(&self, series: &Series, method: MethodName) -> Result<CheckedOutput<'_>> {
+    fn check_output(&self, series: &Series, query: LengthsQuery) -> Result<CheckedOutput<'_>> {
         let mut integers = vec!["shortest", "longest"];
-        if method.counts_games() {
+        if counts_games(query.method) {
             integers.push("games");
         } else if self.output.names("games") {
             return refusal("only --measure games with --method exact or count finds the number of games; use those");
         }
-        self.output.check(offering(series, self.measure, method).with_b_file_of(&integers))
+        self.output.check(schema(series, query).with_b_file_of(&integers))
     }
 }
 
-fn offering(series: &Series, measure: MeasureName, method: MethodName) -> Offering {
-    let (own_fields, detail): (&[&str], _) = match method {
-        MethodName::Exact => (&["games"], Detail::Counts),
-        MethodName::Float => (&["relative_error"], Detail::Probabilities),
-        MethodName::Moments => (&[], Detail::Moments),
-        MethodName::Count => (&["games"], Detail::NoMoments),
-    };
-    let offering =
-        Offering::about(&series.request).with(&["measure", "method", "shortest", "longest"]).with(own_fields);
-    let offering = if measure == MeasureName::Games { offering } else { offering.showing(&["measure"]) };
-    offering_shown(distribution::offer(offering, &series.request, detail), series, method)
+fn counts_games(method: Method) -> bool {
+    matches!(method, Method::Exact | Method::Count)
 }
 
 /// A table for a paper has the histogram of one start, or a row for each n.
-fn offering_shown(offering: Offering, series: &Series, method: MethodName) -> Offering {
-    match method {
-        MethodName::Exact if series.has_one_start() => offering.showing(&["n", "length", "count", "probability"]),
-        MethodName::Float if series.has_one_start() => {
-            offering.showing(&["n", "length", "probability", "log10_probability"])
-        }
-        MethodName::Count => offering.showing(&["n", "shortest", "longest", "games"]),
-        _ => offering.showing(&["n", "shortest", "longest", "mean", "variance", "skewness", "kolmogorov"]),
+fn schema(series: &Series, query: LengthsQuery) -> Schema {
+    let mut schema = distribution::schema(&query, &series.request);
+    if query.measure != Measure::Games {
+        schema = schema.showing(&["measure"]);
+    }
+    match query.method {
+        Method::Exact if series.has_one_start() => schema.showing(&["n", "length", "count", "probability"]),
+        Method::Float if series.has_one_start() => schema.showing(&["n", "length", "probability", "log10_probability"]),
+        Method::Count => schema.showing(&["n", "shortest", "longest", "games"]),
+        _ => schema.showing(&["n", "shortest", "longest", "mean", "variance", "skewness", "kolmogorov"]),
     }
 }
 
-fn lengths_table(series: &Series, method: MethodName, subject: &str) -> TextTable {
+fn lengths_table(series: &Series, method: Method, subject: &str) -> TextTable {
     let mut columns = vec![TextColumn::wide("n", 6), TextColumn::narrow("shortest"), TextColumn::narrow("longest")];
-    if method.counts_games() {
+    if counts_games(method) {
         columns.push(TextColumn::wide("games", "about 1.234567e1000".len()));
     }
-    if method != MethodName::Count {
+    if method != Method::Count {
         columns.extend(distribution::moment_columns());
     }
-    if matches!(method, MethodName::Exact | MethodName::Float) {
+    if method.has_histogram() {
         columns.push(TextColumn::narrow("kolmogorov"));
     }
     columns.push(TextColumn::wide("seconds", 8));
@@ -232,16 +163,16 @@ fn lengths_table(series: &Series, method: MethodName, subject: &str) -> TextTabl
 fn table_row(table: &mut TextTable, record: &Record, found: &Distribution) -> String {
     let mut shown = record.clone();
     if let Some(games) = &found.games {
-        shown["games"] = json!(decimal_count(games, DIGITS_IN_COLUMN));
+        shown["games"] = json!(decimal_count(&games.to_string(), DIGITS_IN_COLUMN));
     }
     table.row_of(&shown)
 }
 
 /// The text for a single start.
-fn in_full(heading: &str, method: MethodName, found: &Distribution) -> String {
+fn in_full(heading: &str, method: Method, found: &Distribution) -> String {
     let mut lines = LabelledLines::default();
     lines.add("lengths", format!("{} to {}", found.shortest, found.longest));
-    if let Some(games) = &found.games {
+    if let Some(games) = &found.games.as_ref().map(ToString::to_string) {
         lines.add("games", decimal_count(games, DIGITS_IN_LINE));
         if (DIGITS_IN_LINE + 1..=DIGITS_ON_SCREEN).contains(&games.len()) {
             // Unbroken, so that it can be copied however the terminal wraps it.
@@ -251,7 +182,7 @@ fn in_full(heading: &str, method: MethodName, found: &Distribution) -> String {
     if let Some(error) = found.relative_error {
         lines.add("relative error", format!("under {}", upper_bound(error)));
     }
-    if method == MethodName::Count {
+    if method == Method::Count {
         distribution::add_time(&mut lines, found);
         return format!("{heading}\n\n{lines}");
     }

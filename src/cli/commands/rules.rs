@@ -1,20 +1,15 @@
 //! The `rules` command: the terms and the moves of a game at one total.
 
 use clap::Args;
-use zeckon::records::{self, Record};
-use zeckon::{Observer, Position, Request, Result};
+use zeckon::{MoveInPlay, Observer, Position, Result, records};
 
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::quantity;
 use crate::cli::context::Context;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
-use crate::cli::output::sink::Sink;
+use crate::cli::output::schema::Schema;
 use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::numbers::cell;
 use crate::cli::text::words::title;
-
-const MOVE_FIELDS: [&str; 3] = ["move", "kind", "last_resort"];
 
 /// List the terms and every move in play at N
 #[derive(Args)]
@@ -37,27 +32,23 @@ impl RulesCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let game = self.game.game()?;
         let request = seated_request(&game, &self.game.seating()?, game.start(self.n)?);
-        let names: Vec<String> = request.terms()?.into_iter().map(Position::term_name).collect();
-        let terms = names.join(" ");
-        let moves = records::moves_in_play(&request)?;
+        let terms = request.terms()?;
+        let names = Vec::from_iter(terms.iter().map(|&term| Position::term_name(term))).join(" ");
+        let moves = game.moves_in_play(self.n)?;
 
-        let offering = Offering::about(&request).with(&["terms"]).with(&MOVE_FIELDS).showing(&MOVE_FIELDS);
-        let mut sink = self.output.check(offering)?.open(context)?;
+        let schema = Schema::about(&request, records::rule(&request, &terms, &MoveInPlay::default()));
+        let mut sink = self.output.check(schema.showing(&["move", "kind", "last_resort"]))?.open(context)?;
         if moves.is_empty() {
-            context.console.note(&format!("no move is in play at n = {}; the terms are {terms}", self.n));
+            context.console.note(&format!("no move is in play at n = {}; the terms are {names}", self.n));
         }
-        let outcome = write_all(&request, &terms, &moves, &mut sink);
+        let longest = moves.iter().map(|rule| rule.played.to_string().len()).max().unwrap_or(0);
+        let columns =
+            vec![TextColumn::wide("move", longest), TextColumn::wide("kind", 7), TextColumn::narrow("last_resort")];
+        let mut table = TextTable::new(format!("{}; the terms are {names}", title(&request)), columns);
+        let outcome = moves.iter().try_for_each(|rule| {
+            let record = records::rule(&request, &terms, rule);
+            sink.write(&record, || table.row_of(&record))
+        });
         sink.close(outcome)
     }
-}
-
-fn write_all(request: &Request, terms: &str, moves: &[Record], sink: &mut Sink) -> Result<()> {
-    let longest = moves.iter().map(|record| cell(&record["move"]).len()).max().unwrap_or(0);
-    let columns =
-        vec![TextColumn::wide("move", longest), TextColumn::wide("kind", 7), TextColumn::narrow("last_resort")];
-    let mut table = TextTable::new(format!("{}; the terms are {terms}", title(request)), columns);
-    for record in moves {
-        sink.write(record, || table.row_of(record))?;
-    }
-    Ok(())
 }

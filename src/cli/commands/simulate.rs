@@ -1,10 +1,9 @@
 //! The `simulate` command: the lengths of a sample of games.
 
 use clap::Args;
-use zeckon::records;
 use zeckon::{Counted, Request, Result, Series, Simulation, Strategy};
 
-use super::distribution::{self, Detail};
+use super::distribution;
 use crate::cli::args::counted::CountArgs;
 use crate::cli::args::game::GameArgs;
 use crate::cli::args::long_run::TimeLimitArgs;
@@ -12,11 +11,10 @@ use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
 use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::options::PlotArgs;
-use crate::cli::series::{answer_each, open_sink};
+use crate::cli::series::write_series;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::{cell, grouped};
 use crate::cli::text::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
@@ -66,55 +64,47 @@ impl SimulateCommand {
         let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
         series.request.counted = self.count.counted(&series.request.game)?;
         let mut gallery = Gallery::open(context, &self.plot, &self.output, &series, Drawable::Histogram)?;
-        let output = self.output.check(offering(&series.request))?;
+        let mut simulation = Simulation::default();
+        simulation.strategies = self.strategy.clone();
+        simulation.samples = self.samples;
+        simulation.seed = self.seed;
+        let schema = distribution::schema(&simulation, &series.request)
+            .showing(&["strategy", "n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
+            .with_b_file_of(&["sample_min", "sample_max"]);
+        let output = self.output.check(schema)?;
         let solver = self.resources.solver(context)?;
+        let run = solver.series(&series, simulation.clone())?;
         self.limit.begin(context);
-        let mut sink = open_sink(context, &series, output)?;
+        let mut sink = output.open(context)?;
 
-        let subtitle = self.describe_series(&series);
+        // The number of games is named only if every n has the same.
+        let subtitle = if series.has_one_start() || self.samples.is_some() {
+            describe_sample(&simulation, &series.request)
+        } else {
+            format!("simulated games, {}", describe_play(&simulation, &series.request.counted))
+        };
         let mut table = sample_table(&series, &subtitle);
-        let simulate = |request: &Request| solver.simulate(request, &self.simulation(request));
-        let outcome = answer_each(context, &series, simulate, |request, found| {
-            let simulation = self.simulation(request);
-            let sample = describe_sample(&simulation, &request.counted);
-            let record = records::simulation(request, &simulation, &found);
-            sink.write(&record, || {
+        let outcome = write_series(
+            context,
+            &run,
+            &mut sink,
+            |request, found, record| {
                 if !series.has_one_start() {
-                    return table.row_of(&record);
+                    return table.row_of(record);
                 }
                 let mut lines = LabelledLines::default();
-                lines.add("sample", format!("{} to {}, seed {}", found.shortest, found.longest, simulation.seed));
+                lines.add("sample", format!("{} to {}, seed {}", found.shortest, found.longest, self.seed));
                 lines.add("error of the mean", cell(&record["mean_error"]));
-                distribution::in_full(&format!("{}: {sample}", title(request)), &found, lines)
-            })?;
-            gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &sample))
-        });
+                distribution::in_full(&format!("{}: {subtitle}", title(request)), found, lines)
+            },
+            |request, found| {
+                gallery
+                    .as_mut()
+                    .map_or(Ok(()), |gallery| gallery.add(request, found, &describe_sample(&simulation, request)))
+            },
+        );
         sink.close(outcome.and_then(|()| gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))))
     }
-
-    /// It names the number of games only if every n has the same.
-    fn describe_series(&self, series: &Series) -> String {
-        let request = &series.request;
-        let simulation = self.simulation(request);
-        if series.has_one_start() || self.samples.is_some() {
-            return describe_sample(&simulation, &request.counted);
-        }
-        format!("simulated games, {}", describe_play(&simulation, &request.counted))
-    }
-
-    fn simulation(&self, request: &Request) -> Simulation {
-        let mut simulation = Simulation::usual(request.start.total(), self.strategy.clone());
-        simulation.samples = self.samples.unwrap_or(simulation.samples);
-        simulation.seed = self.seed;
-        simulation
-    }
-}
-
-fn offering(request: &Request) -> Offering {
-    let own_fields = ["strategy", "samples", "seed", "sample_min", "sample_max", "mean_error"];
-    distribution::offer(Offering::about(request).with(&own_fields), request, Detail::Counts)
-        .showing(&["strategy", "n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
-        .with_b_file_of(&["sample_min", "sample_max"])
 }
 
 fn sample_table(series: &Series, subtitle: &str) -> TextTable {
@@ -130,16 +120,16 @@ fn sample_table(series: &Series, subtitle: &str) -> TextTable {
     TextTable::new(format!("{}: {subtitle}", describe(&series.request.game, &series.request.seating)), columns)
 }
 
-fn describe_sample(simulation: &Simulation, counted: &Counted) -> String {
-    let samples = simulation.samples;
-    let play = describe_play(simulation, counted);
+fn describe_sample(simulation: &Simulation, request: &Request) -> String {
+    let samples = simulation.samples_at(request.start.total());
+    let play = describe_play(simulation, &request.counted);
     format!("{} simulated game{}, {play}", grouped(&samples.to_string()), plural(samples))
 }
 
 fn describe_play(simulation: &Simulation, counted: &Counted) -> String {
     let manner = match simulation.strategies[..] {
         [Strategy::Random] => RANDOM_PLAY.into(),
-        _ => format!("played by {}", simulation.strategy_names()),
+        _ => format!("played by {}", Vec::from_iter(simulation.strategies.iter().map(Strategy::to_string)).join(",")),
     };
     match counted {
         Counted::Moves => manner,

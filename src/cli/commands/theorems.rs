@@ -1,14 +1,13 @@
 //! The `theorems` command: the published claims, each with what a search makes of it.
 
 use clap::Args;
-use zeckon::records;
 use zeckon::{Claim, Error, Result, Verdict};
 
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
+use crate::cli::output::schema::Schema;
 
 /// Check the published claims by search, and find the n from which each holds as far as the search goes
 #[derive(Args)]
@@ -29,14 +28,14 @@ pub struct TheoremsCommand {
 impl TheoremsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let solver = self.resources.solver(context)?;
-        let mut sink = self.output.check(offering())?.open(context)?;
+        let mut sink = self.output.check(schema()?)?.open(context)?;
         let mut refuted = Vec::new();
         let mut last_heading = String::new();
         let outcome = solver.check_claims(self.up_to, |claim, verdict| {
             if let Some(found) = &verdict.counterexample {
                 refuted.push(format!("{} ({found})", claim.statement));
             }
-            sink.write(&records::verdict(claim, &verdict)?, || {
+            sink.write(&verdict.record(claim)?, || {
                 // One statement may cover several games, which then stand under one heading.
                 let mut text = String::new();
                 if last_heading != claim.statement {
@@ -55,10 +54,9 @@ impl TheoremsCommand {
     }
 }
 
-fn offering() -> Offering {
-    Offering::about_some_game()
-        .with(&["claim", "source", "claimed_from", "checked_up_to", "holds", "holds_from", "counterexample"])
-        .showing(&["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"])
+fn schema() -> Result<Schema> {
+    let main_fields = ["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"];
+    Ok(Schema::new(Verdict::blank_record()?).showing(&main_fields))
 }
 
 fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use clap::Args;
 use serde_json::json;
-use zeckon::records::{self, Record};
+use zeckon::records::Record;
 use zeckon::text::rising_range;
-use zeckon::{Game, Request, Result, Seating, Solver, Task, Threshold, Variant};
+use zeckon::{Game, Request, Result, Seating, SolveQuery, Solver, Threshold, Variant};
 
 use super::threshold_grid::ThresholdGrid;
 use crate::cli::args::game::{GameArgs, seated_request};
@@ -15,8 +15,8 @@ use crate::cli::args::resources::SearchArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::format::Format;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{grouped_by_sizes, team_sizes};
@@ -55,10 +55,10 @@ impl ThresholdCommand {
         if self.has_grid_of_games() && self.output.format()? == Format::Latex && !self.output.picks_columns() {
             grid = Some(ThresholdGrid::new(&requests));
         }
-        let offering = grid.as_ref().map_or_else(|| offering(&requests), ThresholdGrid::offering);
-        let mut sink = self.output.check(offering)?.open(context)?;
+        let schema = grid.as_ref().map_or_else(|| schema(&requests), ThresholdGrid::schema);
+        let mut sink = self.output.check(schema)?.open(context)?;
         for request in &requests {
-            solver.admit(request, Task::Solve)?;
+            solver.admit(request, &SolveQuery)?;
         }
         let outcome = self.write_all(&solver, &requests, grid.as_mut(), &mut sink);
         let kept = grid.map_or(Ok(()), |mut grid| grid.write_rows(&mut sink));
@@ -120,7 +120,7 @@ impl ThresholdCommand {
                 (None, _) => {}
                 (Some(found), Some(grid)) => grid.add(request, &found, sink)?,
                 (Some(found), None) => {
-                    let mut record = records::threshold(request, &found);
+                    let mut record = found.record(request);
                     if may_hide_the_end && !found.settled {
                         add_the_end(&mut record, &found);
                     }
@@ -177,11 +177,13 @@ impl ThresholdTable {
     }
 }
 
-fn offering(requests: &[Request]) -> Offering {
-    Offering::about(&requests[0])
-        .with(&["checked_up_to", "winner", "winner_name", "last_exception", "holds_from", "published_bound", "settled"])
-        .with(&["finding"])
-        .showing(&["game", "seats", "winner_name", "finding"])
+fn schema(requests: &[Request]) -> Schema {
+    Schema::about(&requests[0], Threshold::default().record(&requests[0])).showing(&[
+        "game",
+        "seats",
+        "winner_name",
+        "finding",
+    ])
 }
 
 /// Whatever its columns, a table shows no unsettled change without the end of the search, since it may go into a paper.

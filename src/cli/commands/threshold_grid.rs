@@ -2,13 +2,11 @@
 //! k.
 
 use serde_json::{Value, json};
-use zeckon::records::Record;
+use zeckon::records::{Record, fields};
 use zeckon::{Request, Result, Threshold};
 
-use crate::cli::output::offering::Offering;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
-use crate::cli::record::record;
-use crate::cli::text::words::side_letter;
 
 pub struct ThresholdGrid {
     /// The columns, from `c` on.
@@ -16,7 +14,7 @@ pub struct ThresholdGrid {
     last_k: u64,
     /// How many rows each c has.
     seatings: usize,
-    /// Those of the c that is being searched.
+    /// The rows of the c that is being searched.
     rows: Vec<Record>,
     /// The thresholds in those rows.
     cells: usize,
@@ -43,8 +41,8 @@ impl ThresholdGrid {
         Self { fields, last_k, seatings, rows: Vec::new(), cells: 0, comment: comment(&requests[0]) }
     }
 
-    pub fn offering(&self) -> Offering {
-        Offering::default().with(&self.fields).showing(&self.fields)
+    pub fn schema(&self) -> Schema {
+        Schema::new(self.fields.iter().map(|name| (name.clone(), Value::Null)).collect()).showing(&self.fields)
     }
 
     /// Takes the thresholds in the order of their requests, and writes the rows of each c when they are full.
@@ -53,10 +51,10 @@ impl ThresholdGrid {
         let seating = self.cells % self.seatings;
         self.cells += 1;
         if seating == self.rows.len() {
-            self.rows.push(record(json!({ "c": c, "seats": request.seating.to_string() })));
+            self.rows.push(fields(&json!({ "c": c, "seats": request.seating.to_string() })));
         }
-        let winner = found.winner.map_or("nobody".into(), |side| side_letter(side).to_string());
-        let known = if found.settled { found.holds_from.to_string() } else { found.finding() };
+        let winner = found.winner.map_or("nobody".into(), |side| side.letter().to_string());
+        let known = if found.settled { found.holds_from.to_string() } else { found.finding.clone() };
         self.rows[seating].insert(column_of(k), json!(format!("{known} ({winner})")));
         if k == self.last_k && seating + 1 == self.seatings {
             self.write_rows(sink)?;

@@ -4,18 +4,17 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use serde_json::json;
-use zeckon::records::Record;
+use serde::Serialize;
+use serde_with::{As, DisplayFromStr};
 use zeckon::text::visible;
-use zeckon::{Request, Result, Table};
+use zeckon::{Game, Request, Result, Table, records};
 
 use crate::cli::args::game::seated_request;
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::output::offering::Offering;
 use crate::cli::output::options::OutputArgs;
-use crate::cli::record::answer;
+use crate::cli::output::schema::Schema;
 use crate::cli::text::numbers::grouped;
 use crate::cli::text::words::title;
 
@@ -47,68 +46,43 @@ pub struct VerifyCommand {
 
 impl VerifyCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut sink = self.output.check(offering())?.open(context)?;
-        let passed = self.verify(context)?;
-        let outcome = sink.write(&passed.record(), || {
-            let file = visible(&self.file.to_string_lossy());
-            format!("{file}: {}\nThe table passes every checksum, and {}.\n", title(&passed.request), passed.in_words())
-        });
-        sink.close(outcome)
-    }
+        let blank = records::of(&Request::new(Game::fibonacci(), 1)?, &Verified::default());
+        let schema = Schema::new(blank).showing(&["game", "variant", "seats", "n", "positions", "checked", "proved"]);
+        let mut sink = self.output.check(schema)?.open(context)?;
 
-    fn verify(&self, context: &Context) -> Result<PassedTable> {
         let began = Instant::now();
         let table = Table::open(&self.file)?;
         let resources = ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() };
         let checked = resources.solver(context)?.verify(&table, self.sample)?;
-        Ok(PassedTable {
-            request: seated_request(table.game(), table.seating(), table.start().clone()),
-            positions: table.positions(),
-            checked,
-            seconds: began.elapsed().as_secs_f64(),
-        })
+        let positions = table.positions();
+        let verified =
+            Verified { positions, checked, proved: checked == positions, seconds: began.elapsed().as_secs_f64() };
+
+        let request = seated_request(table.game(), table.seating(), table.start().clone());
+        let outcome = sink.write(&records::of(&request, &verified), || {
+            let file = visible(&self.file.to_string_lossy());
+            format!("{file}: {}\nThe table passes every checksum, and {}.\n", title(&request), verified.in_words())
+        });
+        sink.close(outcome)
     }
 }
 
-fn offering() -> Offering {
-    Offering::about_some_game().with(&["positions", "checked", "proved", "seconds"]).showing(&[
-        "game",
-        "variant",
-        "seats",
-        "n",
-        "positions",
-        "checked",
-        "proved",
-    ])
-}
-
-/// A table in which no fault was found.
-struct PassedTable {
-    request: Request,
+/// What is known of a table in which no fault was found.
+#[derive(Default, Serialize)]
+struct Verified {
+    #[serde(with = "As::<DisplayFromStr>")]
     positions: u64,
     /// The positions whose values were checked against their moves.
+    #[serde(with = "As::<DisplayFromStr>")]
     checked: u64,
+    proved: bool,
     seconds: f64,
 }
 
-impl PassedTable {
-    fn is_proved(&self) -> bool {
-        self.checked == self.positions
-    }
-
-    fn record(&self) -> Record {
-        let fields = json!({
-            "positions": self.positions.to_string(),
-            "checked": self.checked.to_string(),
-            "proved": self.is_proved(),
-            "seconds": self.seconds,
-        });
-        answer(&self.request, fields)
-    }
-
+impl Verified {
     fn in_words(&self) -> String {
         let positions = grouped(&self.positions.to_string());
-        if self.is_proved() {
+        if self.proved {
             return format!("all {positions} values follow from their moves, which proves it");
         }
         format!("{} random values of {positions} follow from their moves", grouped(&self.checked.to_string()))

@@ -1,6 +1,6 @@
 //! Where records go, and in which format.
 //!
-//! A command has its `options` checked against its `offering`, opens a `sink`, and hands that each record together with
+//! A command has its `options` checked against its `schema`, opens a `sink`, and hands that each record together with
 //! its own text for people. The sink has `shaping` make rows of the record and `format` turn those into text, and the
 //! `outlet` delivers that whole or not at all.
 //!
@@ -15,8 +15,8 @@ mod drafts;
 pub mod format;
 mod latex;
 mod latex_text;
-pub mod offering;
 pub mod options;
 mod outlet;
+pub mod schema;
 mod shaping;
 pub mod sink;

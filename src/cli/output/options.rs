@@ -6,8 +6,8 @@ use clap::Args;
 use zeckon::Result;
 
 use super::format::{Format, RecordWriter};
-use super::offering::Offering;
 use super::outlet::Outlet;
+use super::schema::Schema;
 use super::shaping::Shaping;
 use super::sink::Sink;
 use crate::cli::context::Context;
@@ -78,43 +78,43 @@ impl OutputArgs {
         self.format.is_some() || self.picks_columns() || (self.output.is_some() && self.picture().is_none())
     }
 
-    pub fn check(&self, offering: Offering) -> Result<CheckedOutput<'_>> {
-        if self.picture().is_some() && !offering.has_picture {
+    pub fn check(&self, schema: Schema) -> Result<CheckedOutput<'_>> {
+        if self.picture().is_some() && !schema.has_picture {
             return refusal("this request has no picture; give -o the name of records, such as out.csv");
         }
         let format = self.format()?;
-        if format == Format::Dot && !offering.is_of_edges {
+        if format == Format::Dot && !schema.is_of_edges {
             return refusal(
                 "only the edges of the graph command can be written as DOT; use another format, such as csv",
             );
         }
-        let b_file_field = self.b_file_field(format, &offering)?;
-        let columns = self.columns(format, &offering)?;
+        let b_file_field = self.b_file_field(format, &schema)?;
+        let columns = self.columns(format, &schema)?;
         let needs_rows = format.is_flat() || (format == Format::Table && columns.is_some());
         Ok(CheckedOutput {
             format,
-            shaping: Shaping::new(offering, columns, needs_rows),
+            shaping: Shaping::new(schema, columns, needs_rows),
             b_file_field,
             file: self.file(),
         })
     }
 
-    fn columns(&self, format: Format, offering: &Offering) -> Result<Option<Vec<String>>> {
+    fn columns(&self, format: Format, schema: &Schema) -> Result<Option<Vec<String>>> {
         match (&self.columns, format) {
             (Some(_), Format::Bfile) => refusal("a b-file has n and one --field; leave out --columns"),
             (Some(_), Format::Dot) => refusal("DOT has no columns; leave out --columns"),
-            (Some(typed), _) => offering.columns_named(typed).map(Some),
-            (None, Format::Latex) => Ok(Some(offering.main_fields.clone())),
+            (Some(typed), _) => schema.columns_named(typed).map(Some),
+            (None, Format::Latex) => Ok(Some(schema.main_fields.clone())),
             (None, _) => Ok(None),
         }
     }
 
-    fn b_file_field(&self, format: Format, offering: &Offering) -> Result<&str> {
+    fn b_file_field(&self, format: Format, schema: &Schema) -> Result<&str> {
         let field = self.field.as_deref().unwrap_or(USUAL_FIELD);
         if format != Format::Bfile && self.field.is_none() {
             return Ok(field);
         }
-        let Some(integers) = &offering.integers else {
+        let Some(integers) = &schema.integers else {
             return refusal(
                 "a b-file holds one integer for each n, which this request does not give; use csv, with no --field",
             );
@@ -122,7 +122,7 @@ impl OutputArgs {
         if format != Format::Bfile {
             return refusal("--field picks the value of a b-file; add --format bfile");
         }
-        if !integers.contains(&field) {
+        if !integers.iter().any(|name| name == field) {
             let choices = integers.join(", ");
             return refusal(format!("a b-file needs an integer field of this request; give --field one of {choices}"));
         }

@@ -6,8 +6,9 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use zeckon::files::{Partial, append_whole};
 use zeckon::text::harmless;
 use zeckon::{Observer, Result};
@@ -16,7 +17,6 @@ use super::format::Format;
 use crate::cli::console::Console;
 use crate::cli::context::Context;
 use crate::cli::errors::{NamingFile, STANDARD_OUTPUT};
-use crate::cli::lock::locked;
 
 const DISK_WRITE_BYTES: usize = 1 << 16;
 /// `PIPE_BUF`: a pipe takes a write of up to this size whole or not at all.
@@ -170,7 +170,7 @@ impl Outlet {
         let delivery = self.delivery.clone();
         let console = self.console.clone();
         self.console.signals.on_abrupt_end(Box::new(move || {
-            let mut guard = locked(&delivery);
+            let mut guard = delivery.lock();
             let note = guard.abandon(&console);
             // The lock stays held: the command must not go on to take its lost output for written.
             std::mem::forget(guard);
@@ -192,7 +192,7 @@ impl Outlet {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let mut delivery = locked(&self.delivery);
+        let mut delivery = self.delivery.lock();
         let written = delivery.write(&self.pending, &self.console);
         self.pending.clear();
         if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
@@ -211,10 +211,10 @@ impl Outlet {
         let flushed = self.flush();
         outcome?;
         flushed?;
-        let ending = locked(&self.delivery).take_ending();
+        let ending = self.delivery.lock().take_ending();
         self.push(ending)?;
         self.flush()?;
-        if let Recipient::Named(partial) = &mut locked(&self.delivery).recipient {
+        if let Recipient::Named(partial) = &mut self.delivery.lock().recipient {
             partial.commit(&*self.console)?;
         }
         Ok(())
@@ -223,7 +223,7 @@ impl Outlet {
 
 impl Drop for Outlet {
     fn drop(&mut self) {
-        let note = locked(&self.delivery).abandon(&self.console);
+        let note = self.delivery.lock().abandon(&self.console);
         if let Some(note) = note {
             self.console.note(&note);
         }

@@ -2,16 +2,15 @@
 
 use std::borrow::Cow;
 
-use zeckon::records::Record;
+use zeckon::records::{Record, fields};
 
 use super::format::Format;
-use super::offering::Offering;
-use crate::cli::record::record;
+use super::schema::Schema;
 
 pub(super) struct Shaping {
     pub blank: Record,
     /// The list whose objects each get a row.
-    spread_list: Option<&'static str>,
+    spread_list: Option<String>,
     /// None for all.
     columns: Option<Vec<String>>,
     /// Whether every row is to have the same plain cells.
@@ -21,19 +20,19 @@ pub(super) struct Shaping {
 impl Shaping {
     /// A format that `needs_rows` cannot nest. Any other is flattened only if a column is a field of the list's
     /// objects.
-    pub fn new(offering: Offering, mut columns: Option<Vec<String>>, needs_rows: bool) -> Self {
-        let item_fields = offering.item_fields();
+    pub fn new(schema: Schema, mut columns: Option<Vec<String>>, needs_rows: bool) -> Self {
+        let item_fields = schema.item_fields();
         let names_an_item = |columns: &Vec<String>| columns.iter().any(|name| item_fields.contains(name));
         let is_flat = needs_rows || columns.as_ref().is_some_and(names_an_item);
         if is_flat
             && let Some(columns) = &mut columns
-            && let Some(place) = columns.iter().position(|name| Some(name.as_str()) == offering.list)
+            && let Some(place) = columns.iter().position(|name| Some(name) == schema.list.as_ref())
         {
             columns.splice(place..=place, item_fields.clone());
         }
         let spreads = is_flat && columns.as_ref().is_none_or(names_an_item);
-        let spread_list = if spreads { offering.list } else { None };
-        Self { blank: offering.blank, spread_list, columns, is_flat }
+        let spread_list = if spreads { schema.list } else { None };
+        Self { blank: schema.blank, spread_list, columns, is_flat }
     }
 
     /// Whether in this `format` a command's own text is shown, in place of its records.
@@ -42,12 +41,12 @@ impl Shaping {
     }
 
     pub fn rows<'r>(&self, whole: &'r Record) -> Vec<Cow<'r, Record>> {
-        let Some(list) = self.spread_list else { return vec![self.picked(Cow::Borrowed(whole))] };
+        let Some(list) = &self.spread_list else { return vec![self.picked(Cow::Borrowed(whole))] };
         let mut shared = whole.clone();
         let items = shared.shift_remove(list).unwrap_or_default();
         let row_of = |item: &serde_json::Value| {
             let mut row = shared.clone();
-            row.extend(record(item.clone()));
+            row.extend(fields(item));
             self.picked(Cow::Owned(row))
         };
         items.as_array().into_iter().flatten().map(row_of).collect()

@@ -64,11 +64,6 @@ pub fn lengths_in(counted: &Counted) -> String {
     }
 }
 
-/// A for side 1, and so on.
-pub fn side_letter(side: u8) -> char {
-    char::from(b'A' + side - 1)
-}
-
 /// `4 + 2`.
 pub fn team_sizes(seating: &Seating) -> String {
     seating.team_sizes().iter().map(usize::to_string).collect::<Vec<_>>().join(" + ")
@@ -84,26 +79,14 @@ pub fn has_two_sides(seating: &Seating) -> bool {
     seating.team_sizes().len() == 2
 }
 
-pub fn has_two_seats(seating: &Seating) -> bool {
-    seating.seats().len() == 2
-}
-
 /// A Grundy value belongs to the position, and says who wins only between two players.
 pub fn grundy_label(seating: &Seating) -> &'static str {
-    if has_two_seats(seating) { "Grundy value" } else { "Grundy value (two-player game)" }
+    if seating.is_two_players() { "Grundy value" } else { "Grundy value (two-player game)" }
 }
 
 /// The ending of a noun for `count` things.
 pub fn plural(count: u64) -> &'static str {
     if count == 1 { "" } else { "s" }
-}
-
-/// The greedy decomposition of a request's n, as a sum with the largest term first.
-pub fn decomposition(request: &Request) -> String {
-    match request.game.decomposition(request.start.total()) {
-        Ok(position) => position.to_sum(),
-        Err(_) => "0".into(),
-    }
 }
 
 /// The device that `finished` a job, and those of `all` that had another part in it.

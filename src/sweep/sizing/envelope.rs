@@ -21,7 +21,8 @@
 //! All this is an approximation and no bound. The tests hold it to the exact schedule.
 
 use std::f64::consts::TAU;
-use std::ops::{AddAssign, Mul};
+
+use num_complex::Complex64;
 
 use super::outline::{Outline, words_by_r};
 use crate::game::Rules;
@@ -31,35 +32,6 @@ use crate::sweep::layout::{Grade, Shape};
 const HARMONICS: usize = 12;
 /// The levels at which the top of the hump is sought.
 const SAMPLES: usize = 256;
-
-#[derive(Clone, Copy, Default)]
-struct Complex {
-    re: f64,
-    im: f64,
-}
-
-impl Complex {
-    /// exp(2πi × `turns`).
-    fn turned(turns: f64) -> Self {
-        let (im, re) = (TAU * turns).sin_cos();
-        Self { re, im }
-    }
-}
-
-impl AddAssign for Complex {
-    fn add_assign(&mut self, other: Self) {
-        self.re += other.re;
-        self.im += other.im;
-    }
-}
-
-impl Mul for Complex {
-    type Output = Self;
-
-    fn mul(self, other: Self) -> Self {
-        Self { re: self.re * other.re - self.im * other.im, im: self.re * other.im + self.im * other.re }
-    }
-}
 
 /// By value: the words of a block, times the layers for which it stays.
 fn weights(rules: &Rules, planes: usize, outline: &Outline) -> Vec<f64> {
@@ -75,19 +47,19 @@ fn weights(rules: &Rules, planes: usize, outline: &Outline) -> Vec<f64> {
 }
 
 /// W(k), for the `frequency` k / L.
-fn coefficient(high_terms: &[Grade], weights: &[f64], frequency: f64) -> Complex {
-    let mut by_value = vec![Complex::default(); weights.len()];
+fn coefficient(high_terms: &[Grade], weights: &[f64], frequency: f64) -> Complex64 {
+    let mut by_value = vec![Complex64::default(); weights.len()];
     by_value[0].re = 1.0;
     for term in high_terms {
-        let factor = Complex::turned(frequency * term.level as f64);
+        let factor = Complex64::cis(TAU * (frequency * term.level as f64));
         for value in term.value as usize..by_value.len() {
             let with_one_less = by_value[value - term.value as usize];
             by_value[value] += with_one_less * factor;
         }
     }
-    let mut sum = Complex::default();
+    let mut sum = Complex64::default();
     for (&names, &weight) in by_value.iter().zip(weights) {
-        sum += names * Complex { re: weight, im: 0.0 };
+        sum += names * weight;
     }
     sum
 }
@@ -100,7 +72,7 @@ fn top_of_envelope(high_terms: &[Grade], weights: &[f64], layers: usize) -> f64 
         let coefficient = coefficient(high_terms, weights, k as f64 / layers as f64);
         let with_conjugate = if k == 0 { 1.0 } else { 2.0 };
         for (sample, height) in envelope.iter_mut().enumerate() {
-            let wave = Complex::turned(-((k * sample) as f64) / SAMPLES as f64);
+            let wave = Complex64::cis(TAU * (-((k * sample) as f64) / SAMPLES as f64));
             *height += with_conjugate * (coefficient * wave).re / layers as f64;
         }
     }

@@ -85,8 +85,8 @@ impl BenchCommand {
         let seating = self.game.seating()?;
         let test_bed = TestBed::open(context, &self.resources)?;
         let picture = self.title.picture_path(self.plot.as_deref(), &self.output)?.map(Picture::of_all).transpose()?;
-        let offering = report::offering(&seated_request(&game, &seating, game.start(1)?));
-        let output = self.output.check(offering)?;
+        let schema = report::schema(&seated_request(&game, &seating, game.start(1)?));
+        let output = self.output.check(schema)?;
         let agenda = Agenda::new(context, &test_bed, game, seating, &self.job, totals)?;
         let mut sink = output.open(context)?;
         if test_bed.has_software_driver() {

@@ -1,20 +1,20 @@
 //! Times as records, as a table and as a picture.
 
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::json;
-use zeckon::records::Record;
+use zeckon::records::{self, Record};
 use zeckon::text::size;
-use zeckon::{Error, Profile, Request, Result};
+use zeckon::{Device, Error, Profile, Request, Result};
 
 use super::test_bed::{Contender, TestBed};
 use super::timing::{Repetition, Timing};
 use super::workload::Workload;
-use crate::cli::output::offering::Offering;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
 use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
 use crate::cli::plot::rates::{self, DeviceKind, LegendLine, Rate, RatePanel};
-use crate::cli::record::answer;
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::numbers::{cell, rounded};
 
@@ -42,12 +42,39 @@ pub struct BenchReport<'a> {
     disagreements: Vec<String>,
 }
 
+/// One job at one n on one device. `docs/commands.md` explains the fields.
+#[derive(Default, Serialize)]
+struct BenchResult<'a> {
+    job: String,
+    engine: String,
+    device: Device,
+    adapter: &'a str,
+    driver: Option<&'a str>,
+    software: bool,
+    threads: usize,
+    setup_seconds: f64,
+    median_seconds: f64,
+    min_seconds: f64,
+    max_seconds: f64,
+    repeat: u16,
+    warm_up: bool,
+    positions_per_second: f64,
+    speedup: f64,
+    peak_bytes: u64,
+    gpu_peak_bytes: u64,
+    agrees: bool,
+    phases: Record,
+    cpu: &'a str,
+    simd: &'a str,
+    os: &'a str,
+    memory_bytes: Option<u64>,
+    date: String,
+}
+
 /// `request` has the game and the seating.
-pub fn offering(request: &Request) -> Offering {
-    Offering::about(request)
-        .with(&["job", "engine", "device", "adapter", "driver", "software", "threads", "setup_seconds"])
-        .with(&["median_seconds", "min_seconds", "positions_per_second", "speedup", "peak_bytes", "gpu_peak_bytes"])
-        .with(&["agrees", "phases", "max_seconds", "repeat", "warm_up", "cpu", "simd", "os", "memory_bytes", "date"])
+pub fn schema(request: &Request) -> Schema {
+    let blank = BenchResult { phases: phases(&Profile::default()), ..BenchResult::default() };
+    Schema::about(request, records::of(request, &blank))
         .showing(&["job", "n", "adapter", "software", "median_seconds", "speedup"])
         .with_picture()
 }
@@ -72,11 +99,15 @@ impl<'a> BenchReport<'a> {
             self.disagreements.push(format!("{} at n = {n} on {}", case.job, timing.median.device));
         }
         self.add_point(case, contender, timing);
-        let fields = self.record(case, contender, timing);
-        sink.write(&fields, || self.table.row(&cells(&fields)))
+        let result = self.result(case, contender, timing);
+        let row = cells(case.request, &result, &timing.median.profile);
+        sink.write(&records::of(case.request, &result), || self.table.row(&row))
     }
 
-    fn record(&self, case: &BenchCase, contender: &Contender, timing: &Timing) -> Record {
+    fn result<'r>(&self, case: &BenchCase, contender: &'r Contender, timing: &Timing) -> BenchResult<'r>
+    where
+        'a: 'r,
+    {
         let test_bed = self.test_bed;
         let median = &timing.median;
         let adapter = contender.adapter.as_ref();
@@ -85,33 +116,32 @@ impl<'a> BenchReport<'a> {
         if adapter.is_some_and(|adapter| !adapter.shares_memory) {
             peak_bytes += median.profile.gpu_bytes;
         }
-        let fields = json!({
-            "job": case.job.to_string(),
-            "engine": case.job.engine_name(),
-            "device": median.device.to_string(),
-            "adapter": adapter.map_or(&test_bed.cpu_name, |adapter| &adapter.name),
-            "driver": adapter.map(|adapter| &adapter.driver),
-            "software": contender.is_software(),
-            "threads": test_bed.threads,
-            "setup_seconds": contender.setup_seconds,
-            "median_seconds": median.seconds,
-            "min_seconds": timing.min_seconds,
-            "positions_per_second": case.work / median.seconds,
-            "speedup": case.on_cpu.median.seconds / median.seconds,
-            "peak_bytes": peak_bytes,
-            "gpu_peak_bytes": median.profile.gpu_bytes,
-            "agrees": timing.agrees_with(case.on_cpu),
-            "phases": phases(&median.profile),
-            "max_seconds": timing.max_seconds,
-            "repeat": self.runs.repeat,
-            "warm_up": self.runs.warm_up,
-            "cpu": test_bed.cpu_name,
-            "simd": test_bed.simd,
-            "os": test_bed.os,
-            "memory_bytes": test_bed.memory_bytes,
-            "date": format!("{:.0}", Timestamp::now()),
-        });
-        answer(case.request, fields)
+        BenchResult {
+            job: case.job.to_string(),
+            engine: case.job.engine_name(),
+            device: median.device,
+            adapter: adapter.map_or(&test_bed.cpu_name, |adapter| &adapter.name),
+            driver: adapter.map(|adapter| adapter.driver.as_str()),
+            software: contender.is_software(),
+            threads: test_bed.threads,
+            setup_seconds: contender.setup_seconds,
+            median_seconds: median.seconds,
+            min_seconds: timing.min_seconds,
+            positions_per_second: case.work / median.seconds,
+            speedup: case.on_cpu.median.seconds / median.seconds,
+            peak_bytes,
+            gpu_peak_bytes: median.profile.gpu_bytes,
+            agrees: timing.agrees_with(case.on_cpu),
+            phases: phases(&median.profile),
+            max_seconds: timing.max_seconds,
+            repeat: self.runs.repeat,
+            warm_up: self.runs.warm_up,
+            cpu: &test_bed.cpu_name,
+            simd: test_bed.simd,
+            os: &test_bed.os,
+            memory_bytes: test_bed.memory_bytes,
+            date: format!("{:.0}", Timestamp::now()),
+        }
     }
 
     fn add_point(&mut self, case: &BenchCase, contender: &Contender, timing: &Timing) {
@@ -173,16 +203,12 @@ fn describe_runs(runs: Repetition) -> String {
     words
 }
 
-fn phase_field(phase: &str) -> String {
-    phase.replace(' ', "_")
-}
-
 /// The seconds of each phase, or null for one that the job does not have.
 fn phases(profile: &Profile) -> Record {
     let mut fields = Record::new();
     for phase in PHASES {
         let timed = profile.phases.iter().find(|(name, _)| *name == phase);
-        fields.insert(phase_field(phase), json!(timed.map(|(_, seconds)| seconds)));
+        fields.insert(phase.replace(' ', "_"), json!(timed.map(|(_, seconds)| seconds)));
     }
     fields
 }
@@ -203,26 +229,20 @@ fn columns() -> Vec<TextColumn> {
     ]
 }
 
-/// A record's row of the table, in the order of [`columns`].
-fn cells(fields: &Record) -> Vec<String> {
-    let number = |name: &str| fields[name].as_f64().unwrap_or(0.0);
-    let mut phases = Vec::new();
-    for phase in PHASES {
-        if let Some(seconds) = fields["phases"][phase_field(phase)].as_f64() {
-            phases.push(format!("{phase} {seconds:.3}"));
-        }
-    }
+/// A row of the table, in the order of [`columns`].
+fn cells(request: &Request, result: &BenchResult, profile: &Profile) -> Vec<String> {
+    let phases = Vec::from_iter(profile.phases.iter().map(|(phase, seconds)| format!("{phase} {seconds:.3}")));
     vec![
-        cell(&fields["job"]),
-        cell(&fields["n"]),
-        cell(&fields["device"]),
-        format!("{:.3}", number("median_seconds")),
-        format!("{:.3}", number("min_seconds")),
-        format!("{:.3}", number("max_seconds")),
-        rounded(number("positions_per_second")),
-        size(number("peak_bytes")),
-        format!("{:.2}x", number("speedup")),
-        cell(&fields["agrees"]),
+        result.job.clone(),
+        request.start.total().to_string(),
+        result.device.to_string(),
+        format!("{:.3}", result.median_seconds),
+        format!("{:.3}", result.min_seconds),
+        format!("{:.3}", result.max_seconds),
+        rounded(result.positions_per_second),
+        size(result.peak_bytes as f64),
+        format!("{:.2}x", result.speedup),
+        cell(&result.agrees.into()),
         phases.join(", "),
     ]
 }

@@ -1,10 +1,10 @@
 //! The jobs that can be timed, and one run of each.
 
-use std::fmt;
-
 use clap::ValueEnum;
+use strum::Display;
 use zeckon::{
-    Device, Distribution, Engine, Measure, Method, Profile, Request, Result, Simulation, Solution, Solver, Task,
+    Device, Distribution, Engine, LengthsQuery, Measure, Method, Profile, Request, Result, Simulation, Solution,
+    SolveQuery, Solver,
 };
 
 /// A game lasts about n moves, so a simulation plays this many over n games, within the two bounds below.
@@ -12,7 +12,8 @@ const SIMULATED_MOVES: u64 = 1 << 28;
 const FEWEST_GAMES: u64 = 16;
 const MOST_GAMES: u64 = 1 << 17;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Workload {
     /// solve with the graph engine
     Graph,
@@ -78,13 +79,6 @@ impl TimedRun {
     }
 }
 
-impl fmt::Display for Workload {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let value = self.to_possible_value().expect("no job is hidden");
-        f.pad(value.get_name())
-    }
-}
-
 impl Workload {
     pub fn engine(self) -> Engine {
         if self == Self::Sweep { Engine::Sweep } else { Engine::Graph }
@@ -100,32 +94,37 @@ impl Workload {
         if self == Self::Simulate { "moves" } else { "positions" }
     }
 
+    /// What the job asks, if that is lengths.
+    fn lengths(self) -> Result<Option<LengthsQuery>> {
+        let (measure, method) = match self {
+            Self::Exact => (Measure::Games, Method::Exact),
+            Self::Float => (Measure::Random, Method::Float),
+            Self::Moments => (Measure::Games, Method::Moments),
+            Self::Graph | Self::Sweep | Self::Simulate => return Ok(None),
+        };
+        LengthsQuery::new(measure, Some(method)).map(Some)
+    }
+
     /// Fails as a run would before it starts.
     pub fn admit(self, solver: &Solver, request: &Request) -> Result<()> {
-        let task = match self {
-            Self::Graph | Self::Sweep => Task::Solve,
-            Self::Exact => Task::Lengths(Measure::Games, Method::Exact),
-            Self::Float => Task::Lengths(Measure::Random, Method::Float),
-            Self::Moments => Task::Lengths(Measure::Games, Method::Moments),
+        match self.lengths()? {
+            Some(query) => solver.admit(request, &query),
             // A simulation plays as many games at once as there is room for.
-            Self::Simulate => return Ok(()),
-        };
-        solver.admit(request, task)
+            None if self == Self::Simulate => Ok(()),
+            None => solver.admit(request, &SolveQuery),
+        }
     }
 
     pub fn run(self, solver: &Solver, request: &Request) -> Result<TimedRun> {
-        let lengths = |measure, method| Ok(TimedRun::of_distribution(solver.lengths(request, measure, method)?, None));
-        match self {
-            Self::Graph | Self::Sweep => solver.solve(request).map(TimedRun::of_solution),
-            Self::Exact => lengths(Measure::Games, Method::Exact),
-            Self::Float => lengths(Measure::Random, Method::Float),
-            Self::Moments => lengths(Measure::Games, Method::Moments),
-            Self::Simulate => {
+        match self.lengths()? {
+            Some(query) => Ok(TimedRun::of_distribution(solver.answer(request, &query)?, None)),
+            None if self == Self::Simulate => {
                 let games = (SIMULATED_MOVES / request.start.total()).clamp(FEWEST_GAMES, MOST_GAMES);
                 let found = solver.simulate(request, &Simulation::new(games))?;
                 let moves = found.mean * games as f64;
                 Ok(TimedRun::of_distribution(found, Some(moves)))
             }
+            None => solver.solve(request).map(TimedRun::of_solution),
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use zeckon::records::Record;
 use zeckon::{Condition, Entry, Observer, PositionKind, Request, Result, Selection, Series, Slice, Solver, Table};
 
 use super::rows::{PositionFields, PositionRow, PositionValue};
+use crate::cli::args::quantity;
 use crate::cli::args::solved::SourceArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
@@ -19,16 +20,6 @@ use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::Picture;
 use crate::cli::plot::slice;
 use crate::cli::text::words::title;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum KindName {
-    /// The side to move cannot force a win
-    Losing,
-    /// It can
-    Winning,
-    /// No move is left
-    Terminal,
-}
 
 /// List positions as rows of counts with their values, or draw a plane of them, to hunt for patterns
 #[derive(Args)]
@@ -45,9 +36,9 @@ pub struct PositionsCommand {
     #[arg(allow_negative_numbers = true)]
     n: Vec<String>,
 
-    /// Keep one kind of position
-    #[arg(long)]
-    only: Option<KindName>,
+    /// Keep one kind of position: where the side to move cannot force a win, where it can, or where no move is left
+    #[arg(long, value_parser = quantity::choice::<PositionKind>())]
+    only: Option<PositionKind>,
 
     /// Conditions on the counts, layer or pieces, with =, !=, <, <=, > or >=, such as 's1<=3,s2%3=0,s1<s2,layer<10';
     /// s4..=0 is about s4 and all later counts
@@ -106,7 +97,7 @@ impl PositionsCommand {
         selection.check_terms(&terms)?;
         let fields = PositionFields::new(terms.len(), &self.values);
         let view = self.view(context, &series)?;
-        let output = self.output.check(fields.offering(&series.request, !series.has_one_start()))?;
+        let output = self.output.check(fields.schema(&series.request, !series.has_one_start()))?;
         let solver = self.source.solver(context)?;
         if !series.has_one_start() {
             solver.admit_positions(&series.request, &selection)?;
@@ -124,11 +115,7 @@ impl PositionsCommand {
         selection.slice = self.slice;
         selection.grundy = self.values.contains(&PositionValue::Grundy);
         selection.depth = self.values.contains(&PositionValue::Depth);
-        selection.only = self.only.map(|kind| match kind {
-            KindName::Losing => PositionKind::Losing,
-            KindName::Winning => PositionKind::Winning,
-            KindName::Terminal => PositionKind::Terminal,
-        });
+        selection.only = self.only;
         selection
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use zeckon::records::{Record, question};
 use zeckon::{Entry, Position, Request, Result};
 
-use crate::cli::output::offering::Offering;
+use crate::cli::output::schema::Schema;
 use crate::cli::output::sink::Sink;
 use crate::cli::text::layout::{TextColumn, TextTable};
 use crate::cli::text::words::{LAYER_IN_WORDS, title};
@@ -64,13 +64,19 @@ impl PositionFields {
         counts.chain(["layer", "mover_wins"].into_iter().chain(added).map(String::from)).collect()
     }
 
-    pub fn offering(&self, request: &Request, has_several_n: bool) -> Offering {
+    fn blank(&self, request: &Request) -> Record {
+        let mut record = question(request);
+        record.extend(self.names(self.terms).into_iter().map(|name| (name, Value::Null)));
+        record
+    }
+
+    pub fn schema(&self, request: &Request, has_several_n: bool) -> Schema {
         let names = self.names(self.terms);
-        let mut offering = Offering::about(request).with(&names).with_picture();
+        let mut schema = Schema::about(request, self.blank(request)).with_picture();
         if has_several_n {
-            offering = offering.showing(&["n"]);
+            schema = schema.showing(&["n"]);
         }
-        offering.showing(&names)
+        schema.showing(&names)
     }
 }
 
@@ -102,11 +108,13 @@ impl<'a> PositionRow<'a> {
             caption += &format!("; counts of {}", legend.join(", "));
         }
         let table = TextTable::new(format!("{caption}\n{LAYER_IN_WORDS}"), columns);
-
-        let mut record = question(request);
-        let question_fields = record.len();
-        record.extend(fields.names(fields.terms).into_iter().map(|name| (name, Value::Null)));
-        Ok(Self { fields, record, question_fields, table, shows_position })
+        Ok(Self {
+            fields,
+            record: fields.blank(request),
+            question_fields: question(request).len(),
+            table,
+            shows_position,
+        })
     }
 
     pub fn write(&mut self, sink: &mut Sink, entry: &Entry) -> Result<()> {

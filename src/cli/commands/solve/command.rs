@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use zeckon::records;
-use zeckon::{Result, Series};
+use zeckon::{Result, Series, Stats, TrialQuery, records};
 
-use super::fields::{Statistic, offering};
+use super::fields::schema;
 use super::grid::WinnerGrid;
 use super::trial::{self, SeatPlay};
 use super::view::SolveView;
@@ -17,7 +16,7 @@ use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::options::{CheckedOutput, OutputArgs};
-use crate::cli::series::{open_sink, run_to_the_end};
+use crate::cli::series::write_series;
 
 /// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
 const SAVE_HELP: &str = "Write the value of every position to this table; with several n, the name needs {\x1b[0mn}";
@@ -83,26 +82,27 @@ impl SolveCommand {
         solver.set_aside(series.expected_results().unwrap_or(0).saturating_mul(result_bytes))?;
         let run = solver.solve_series(&series)?;
         self.long_run.begin(context);
-        let mut sink = open_sink(context, &series, output)?;
+        let mut sink = output.open(context)?;
 
         let mut kept_bytes = 0;
-        let outcome = run_to_the_end(context, &series, &run, |request, solution| {
+        let text = |request: &_, solution: &_, record: &_| view.text(request, solution, record);
+        let outcome = write_series(context, &run, &mut sink, text, |_, _| {
             kept_bytes += result_bytes;
-            solver.set_aside(kept_bytes)?;
-            let record = records::solution(request, &solution)?;
-            sink.write(&record, || view.text(request, &solution, &record))
+            solver.set_aside(kept_bytes)
         });
         let ended = sink.push_text(&view.closing_text());
         sink.close(outcome.and(ended))
     }
 
     fn test_strategy(&self, context: &Context, series: &Series) -> Result<()> {
-        let output = self.output.check(trial::offering(series))?;
+        let query = TrialQuery::new(&Vec::from_iter(self.strategy.iter().map(|play| play.0)));
+        let output = self.output.check(trial::schema(series, &query))?;
         let solver = self.search.solver(context)?;
-        trial::check(&solver, series, &self.strategy)?;
+        trial::check(&solver, series, &query)?;
+        let run = solver.series(series, query.clone())?;
         self.long_run.begin(context);
-        let mut sink = open_sink(context, series, output)?;
-        let outcome = trial::run(context, &solver, series, &self.strategy, &mut sink);
+        let mut sink = output.open(context)?;
+        let outcome = write_series(context, &run, &mut sink, trial::view(series, query.names()), |_, _| Ok(()));
         sink.close(outcome)
     }
 
@@ -120,11 +120,10 @@ impl SolveCommand {
 
     fn check_output(&self, series: &Series) -> Result<CheckedOutput<'_>> {
         if !self.stats
-            && let Some(field) =
-                Statistic::known_for(&series.request).map(Statistic::name).find(|name| self.output.names(name))
+            && let Some(field) = records::fields(&Stats::default()).keys().find(|name| self.output.names(name))
         {
             return refusal(format!("{field} is found only with --stats; add it"));
         }
-        self.output.check(offering(series))
+        self.output.check(schema(series))
     }
 }

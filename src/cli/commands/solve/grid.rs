@@ -10,9 +10,9 @@
 
 use std::fmt;
 
-use zeckon::{Seating, Series};
+use zeckon::{Seating, Series, Side};
 
-use crate::cli::text::words::{describe, grouped_by_sizes, has_two_sides, side_letter, team_sizes};
+use crate::cli::text::words::{describe, grouped_by_sizes, has_two_sides, team_sizes};
 
 /// Values of n across one panel.
 const PANEL_WIDTH: usize = 60;
@@ -32,7 +32,7 @@ pub struct WinnerGrid {
 struct GridRow {
     /// The seating, after the sizes of its teams if it is the first of them.
     label: String,
-    /// Its place among the seatings of the series.
+    /// The seating's place among the seatings of the series.
     place: usize,
 }
 
@@ -71,8 +71,8 @@ impl WinnerGrid {
     }
 
     /// Takes the winners in the order of the series: each n with each seating.
-    pub fn add(&mut self, n: u64, winner: Option<u8>) {
-        self.unfinished.push(winner.map_or(NOBODY, side_letter));
+    pub fn add(&mut self, n: u64, winner: Option<Side>) {
+        self.unfinished.push(winner.map_or(NOBODY, Side::letter));
         if self.unfinished.len() == self.rows.len() {
             self.columns.push(GridColumn { n, winners: std::mem::take(&mut self.unfinished) });
         }

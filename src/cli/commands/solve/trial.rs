@@ -1,28 +1,25 @@
 //! `solve --strategy`: whether a fixed strategy wins against every reply, and if not, a game that beats it.
 
-use std::fmt;
 use std::str::FromStr;
-use std::time::Instant;
 
 use serde_json::json;
-use zeckon::records::{self, Record};
-use zeckon::{Error, Request, Result, Series, Solver, Strategy};
+use zeckon::records::Record;
+use zeckon::{Error, Move, Request, Result, Series, Solver, Strategy, Trial, TrialQuery};
 
 use super::view::{describe_series, leading_columns};
-use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::offering::Offering;
-use crate::cli::output::sink::Sink;
-use crate::cli::series::answer_each;
+use crate::cli::output::schema::Schema;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
 use crate::cli::text::words::title;
 
-const PERFECT_PLAY: &str = "any";
+const PERFECT_PLAY: &str = TrialQuery::PERFECT_PLAY;
+/// A row shows so many moves of a refutation.
+const MOST_MOVES: usize = 5;
 
 /// How one seat plays: by a fixed strategy, or perfectly.
 #[derive(Clone, Copy)]
-pub struct SeatPlay(Option<Strategy>);
+pub struct SeatPlay(pub Option<Strategy>);
 
 impl FromStr for SeatPlay {
     type Err = Error;
@@ -40,69 +37,36 @@ impl FromStr for SeatPlay {
     }
 }
 
-impl fmt::Display for SeatPlay {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0 {
-            Some(strategy) => strategy.fmt(f),
-            None => f.write_str(PERFECT_PLAY),
-        }
-    }
-}
-
-pub fn offering(series: &Series) -> Offering {
-    let offering = Offering::about(&series.request).with(&[
-        "winner",
-        "winner_name",
-        "strategy",
-        "strategy_wins",
-        "refutation",
-        "searched",
-        "seconds",
-    ]);
+pub fn schema(series: &Series, query: &TrialQuery) -> Schema {
+    let schema = Schema::of(query, &series.request);
     // A b-file has no heading, so in one the winner against a strategy would pass for the game's own.
-    let offering = if series.seatings.len() > 1 {
-        offering.showing(&["seats"])
-    } else {
-        offering.with_b_file_of(&["strategy_wins"])
-    };
-    offering.showing(&["strategy", "n", "winner_name", "strategy_wins"])
-}
-
-fn strategies(plays: &[SeatPlay]) -> Vec<Option<Strategy>> {
-    plays.iter().map(|play| play.0).collect()
+    let schema =
+        if series.seatings.len() > 1 { schema.showing(&["seats"]) } else { schema.with_b_file_of(&["strategy_wins"]) };
+    schema.showing(&["strategy", "n", "winner_name", "strategy_wins"])
 }
 
 /// Refuses strategies that do not suit some seating of `series`, by trying them where play is over at once.
-pub fn check(solver: &Solver, series: &Series, plays: &[SeatPlay]) -> Result<()> {
+pub fn check(solver: &Solver, series: &Series, query: &TrialQuery) -> Result<()> {
     let mut request = series.request.clone();
     request.start = request.game.start(1)?;
     for seating in &series.seatings {
-        if seating.seats().len() != plays.len() {
-            return refusal(format!("--strategy needs a name for each seat of {seating}; any stands for perfect play"));
-        }
         request.seating = seating.clone();
-        solver.test_fixed_strategies(&request, &strategies(plays))?;
+        solver.answer(&request, query)?;
     }
     Ok(())
 }
 
-/// Tests the strategies of `plays`, one for each seat, in each game of `series`.
-pub fn run(context: &Context, solver: &Solver, series: &Series, plays: &[SeatPlay], sink: &mut Sink) -> Result<()> {
-    let strategies = strategies(plays);
-    let names = plays.iter().map(SeatPlay::to_string).collect::<Vec<_>>().join(",");
-    let is_single = series.has_one_start() && series.seatings.len() == 1;
+/// The text for people of each trial of `series`, whose seats play as `names` say.
+pub fn view(series: &Series, names: String) -> impl FnMut(&Request, &Trial, &Record) -> String {
     let mut table = table(series, &names);
-    let test = |request: &Request| {
-        let began = Instant::now();
-        let trial = solver.test_fixed_strategies(request, &strategies)?;
-        Ok(records::trial(request, &names, &trial, began.elapsed().as_secs_f64()))
-    };
-    answer_each(context, series, test, |request, record| {
-        sink.write(
-            &record,
-            || if is_single { in_full(request, &names, &record) } else { table_row(&mut table, &record) },
-        )
-    })
+    move |request, trial, record| {
+        if series.is_single() {
+            return in_full(request, &names, trial, record);
+        }
+        let mut shown = record.clone();
+        shown["refutation"] = json!(trial.refutation.as_ref().map(|moves| in_words(moves, MOST_MOVES)));
+        table.row_of(&shown)
+    }
 }
 
 fn table(series: &Series, names: &str) -> TextTable {
@@ -115,27 +79,22 @@ fn table(series: &Series, names: &str) -> TextTable {
     TextTable::new(format!("{}, played by {names}", describe_series(series)), columns)
 }
 
-/// A long refutation is cut short.
-fn table_row(table: &mut TextTable, record: &Record) -> String {
-    const MOST_MOVES: usize = 5;
-    let mut shown = record.clone();
-    if let Some(line) = record["refutation"].as_str() {
-        let moves: Vec<&str> = line.split(", ").collect();
-        if moves.len() > MOST_MOVES {
-            shown["refutation"] = json!(format!("{}, ... ({} moves)", moves[..MOST_MOVES].join(", "), moves.len()));
-        } else if line.is_empty() {
-            shown["refutation"] = json!("no move is left");
-        }
+/// A refutation, which is cut short after the `most` moves.
+fn in_words(moves: &[Move], most: usize) -> String {
+    let first = Vec::from_iter(moves.iter().take(most).map(Move::to_string)).join(", ");
+    match moves.len() {
+        0 => "no move is left".into(),
+        len if len > most => format!("{first}, ... ({len} moves)"),
+        _ => first,
     }
-    table.row_of(&shown)
 }
 
-fn in_full(request: &Request, names: &str, record: &Record) -> String {
+fn in_full(request: &Request, names: &str, trial: &Trial, record: &Record) -> String {
     let mut lines = LabelledLines::default();
-    lines.add("winner", cell(&record["winner_name"]));
-    let verdict = match record["refutation"].as_str() {
-        Some(line) => {
-            lines.add("refutation", if line.is_empty() { "no move is left" } else { line });
+    lines.add("winner", &trial.winner_name);
+    let verdict = match &trial.refutation {
+        Some(moves) => {
+            lines.add("refutation", in_words(moves, usize::MAX));
             "can be beaten"
         }
         None => "wins against every reply",

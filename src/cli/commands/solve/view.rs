@@ -3,11 +3,11 @@
 use zeckon::records::Record;
 use zeckon::{Request, Seating, Series, Solution};
 
-use super::fields::{Statistic, count_fields, count_fields_of_any};
+use super::fields::{count_fields, count_fields_of_any};
 use super::grid::WinnerGrid;
 use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
 use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{decomposition, describe, devices, grundy_label, has_two_seats, title};
+use crate::cli::text::words::{describe, devices, grundy_label, title};
 
 pub enum SolveView {
     /// One start, with a line for each field.
@@ -72,11 +72,11 @@ fn table(series: &Series) -> TextTable {
     let request = &series.request;
     let mut caption = describe_series(series);
     let counts = count_fields_of_any(series);
-    if counts.contains(&Statistic::Grundy.name()) && !series.seatings.iter().all(has_two_seats) {
+    if counts.iter().any(|name| name == "grundy") && !series.seatings.iter().all(Seating::is_two_players) {
         caption += "; grundy is of the two-player game";
     }
     let mut columns = leading_columns(series);
-    for name in counts {
+    for name in counts.iter().map(String::as_str) {
         columns.push(match name {
             "positions" => TextColumn::wide(name, 17),
             "moves" => TextColumn::wide(name, 18),
@@ -92,8 +92,8 @@ fn table(series: &Series) -> TextTable {
 
 fn in_full(request: &Request, solution: &Solution, record: &Record) -> String {
     let mut lines = LabelledLines::default();
-    lines.add("decomposition", decomposition(request));
-    for name in count_fields(request).into_iter().chain(["checked_by", "unchecked"]) {
+    lines.add("decomposition", solution.decomposition.to_sum());
+    for name in count_fields(request).iter().map(String::as_str).chain(["checked_by", "unchecked"]) {
         if let Some(value) = record.get(name)
             && !value.is_null()
         {
@@ -102,14 +102,13 @@ fn in_full(request: &Request, solution: &Solution, record: &Record) -> String {
     }
     let devices = devices(solution.device, solution.devices.as_deref());
     lines.add("time", format!("{:.3} s, by the {} engine on {devices}", solution.seconds, solution.engine));
-    let winner = request.seating.side_name(solution.winner);
-    format!("{}: {winner} has a winning strategy.\n{lines}", title(request))
+    format!("{}: {} has a winning strategy.\n{lines}", title(request), solution.winner_name)
 }
 
 fn label(field: &str, request: &Request) -> String {
     match field {
         "unchecked" => "not checked".into(),
-        _ if field == Statistic::Grundy.name() => grundy_label(&request.seating).into(),
+        "grundy" => grundy_label(&request.seating).into(),
         _ => field.replace('_', " "),
     }
 }

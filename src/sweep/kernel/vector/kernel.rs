@@ -1,9 +1,9 @@
 //! Solves a layer: finds its links, and shares its tiles among as many threads as it has work for.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::Level;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::lanes::Lanes;
@@ -71,7 +71,7 @@ impl<'a> VectorKernel<'a> {
             Links::new(&self.routine.programs.plan, &self.window, cursor, group)
         };
         if threads == 1 {
-            let mut cursor = self.cursor.lock().expect("no worker panics");
+            let mut cursor = self.cursor.lock();
             return groups.iter().map(|group| link(&mut cursor, group)).collect();
         }
         let shares = groups.par_iter().with_min_len(groups.len().div_ceil(SHARES_PER_THREAD * threads));
@@ -81,7 +81,7 @@ impl<'a> VectorKernel<'a> {
     /// Takes tiles until there are none left.
     fn work(&self, mut next: TileTaker) {
         let plan = &self.routine.programs.plan;
-        let idle = self.idle_workers.lock().expect("no worker panics").pop();
+        let idle = self.idle_workers.lock().pop();
         let mut worker = idle.unwrap_or_else(|| Worker::new(&self.routine));
         let mut tally = vec![KernelTally::default(); plan.board.members.len()];
         let mut lanes = Lanes::new(plan);
@@ -94,8 +94,8 @@ impl<'a> VectorKernel<'a> {
                 tally[lane.member] += KernelTally { positions, set_bits: lane.set_bits };
             }
         }
-        self.idle_workers.lock().expect("no worker panics").push(worker);
-        for (total, own) in self.tally.lock().expect("no worker panics").iter_mut().zip(tally) {
+        self.idle_workers.lock().push(worker);
+        for (total, own) in self.tally.lock().iter_mut().zip(tally) {
             *total += own;
         }
     }
@@ -163,7 +163,7 @@ impl SweepKernel for VectorKernel<'_> {
     }
 
     fn tally(&mut self) -> Result<Vec<KernelTally>> {
-        Ok(self.tally.get_mut().expect("no worker panics").iter_mut().map(std::mem::take).collect())
+        Ok(self.tally.get_mut().iter_mut().map(std::mem::take).collect())
     }
 
     fn read(&mut self, parcel: &mut Parcel) -> Result<()> {

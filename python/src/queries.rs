@@ -1,0 +1,164 @@
+//! The calls that answer with records. Those that search hand each to a function, `take`, and return whether one result
+//! was asked for and not a list.
+
+use pyo3::prelude::*;
+use zeckon::{
+    CensusBy, CensusQuery, Devices, EstimateQuery, Game, LengthsQuery, Query, Request, Series, Simulation, SolveQuery,
+    Solver, records,
+};
+
+use crate::errors::Raising;
+use crate::job::{Job, sizes};
+use crate::keywords::{Keywords, required};
+use crate::requests::{Asked, Seatings};
+use crate::results::{collect, to_python};
+use crate::strategy::Term;
+
+const MAX_SAMPLES: u64 = 1 << 53;
+
+/// Runs `query` for all that is `asked`, on the job's solver or else on an `imagined` one.
+fn run_series<Q: Query + Clone>(
+    job: Job,
+    take: &Bound<PyAny>,
+    asked: &Asked,
+    query: &Q,
+    imagined: Option<Solver>,
+) -> PyResult<bool> {
+    collect(job, take, |solver, keeper| {
+        keeper.expect(solver, asked.series.expected_results().unwrap_or(0))?;
+        imagined.as_ref().unwrap_or(solver).series(&asked.series, query.clone())?.run(|request, answer| {
+            let request = request.clone();
+            keeper.keep(solver, move || query.records(&request, &answer))
+        })
+    })?;
+    Ok(asked.is_one)
+}
+
+#[pyfunction]
+pub fn solve(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let mut asked = keywords.asked(Seatings::Any)?;
+    let request = &mut asked.series.request;
+    keywords.set_engine(request)?;
+    request.stats = keywords.flag("stats")?;
+    request.double_check = keywords.flag("double_check")?;
+    request.save = keywords.output_path("save")?;
+    keywords.set_checkpoint(&mut asked.series)?;
+    run_series(Job::timed(keywords, display)?, take, &asked, &SolveQuery, None)
+}
+
+#[pyfunction]
+pub fn lengths(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let mut asked = keywords.asked(Seatings::One)?;
+    keywords.set_engine(&mut asked.series.request)?;
+    keywords.set_count(&mut asked.series.request)?;
+    keywords.set_checkpoint(&mut asked.series)?;
+    let query =
+        LengthsQuery::new(keywords.parsed("measure")?.unwrap_or_default(), keywords.parsed("method")?).or_raise()?;
+    run_series(Job::timed(keywords, display)?, take, &asked, &query, None)
+}
+
+#[pyfunction]
+pub fn simulate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let mut asked = keywords.asked(Seatings::One)?;
+    keywords.set_count(&mut asked.series.request)?;
+    let mut simulation = Simulation::default();
+    simulation.samples = keywords.whole("samples", 1..=MAX_SAMPLES)?;
+    simulation.seed = keywords.whole("seed", 0..=u64::MAX)?.unwrap_or(0);
+    let strategies = keywords.parsed_list("strategy")?;
+    if !strategies.is_empty() {
+        simulation.strategies = strategies;
+    }
+    run_series(Job::timed(keywords, display)?, take, &asked, &simulation, None)
+}
+
+#[pyfunction]
+pub fn estimate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let asked = keywords.asked(Seatings::One)?;
+    let query = EstimateQuery::new(keywords.whole("ranks", 1..=u16::MAX.into())?.unwrap_or(1) as usize);
+    // These sizes are of the run that is imagined, and do not limit this call.
+    let imagined = Solver::new(sizes(&keywords)?).or_raise()?;
+    let job = Job::on_host(keywords, display)?;
+    let imagined = imagined.with_observer(job.watch.clone());
+    run_series(job, take, &asked, &query, Some(imagined))
+}
+
+#[pyfunction]
+pub fn census(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let mut asked = keywords.asked(Seatings::One)?;
+    keywords.set_engine(&mut asked.series.request)?;
+    let query = CensusQuery::new(keywords.parsed("by")?.unwrap_or(CensusBy::Grundy));
+    run_series(Job::timed(keywords, display)?, take, &asked, &query, None)
+}
+
+#[pyfunction]
+pub fn analyze<'py>(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let py = keywords.py();
+    let request = keywords.request_from("position", &keywords.game()?, &[keywords.seating()?])?;
+    let mut request = required("position", request)?;
+    keywords.set_engine(&mut request)?;
+    let analysis = Job::new(keywords, display)?.run(|solver| solver.situation(&request)?.analyze())?;
+    to_python(py, records::of(&request, &analysis))
+}
+
+#[pyfunction]
+pub fn threshold(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
+    let mut series = Series::new(Request::new(keywords.game()?, up_to).or_blame("up_to")?, None);
+    keywords.set_engine(&mut series.request)?;
+    let seatings = keywords.seatings(Seatings::Any)?;
+    let is_one = seatings.is_one();
+    series.seatings = seatings.into_vec();
+    series.check().or_raise()?;
+    collect(Job::new(keywords, display)?, take, |solver, keeper| {
+        series.requests()?.try_for_each(|request| {
+            let (found, outcome) = solver.threshold_so_far(&request, up_to);
+            keeper.keep(solver, move || Vec::from_iter(found.iter().map(|found| found.record(&request))))?;
+            outcome
+        })
+    })?;
+    Ok(is_one)
+}
+
+#[pyfunction]
+pub fn theorems(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
+    collect(Job::new(keywords, display)?, take, |solver, keeper| {
+        solver.check_claims(up_to, |claim, verdict| {
+            let record = verdict.record(claim)?;
+            keeper.keep(solver, move || vec![record.clone()])
+        })
+    })?;
+    Ok(false)
+}
+
+/// The request of `rules` and `terms`, which have no start but the usual one.
+fn request_of_rules(keywords: Keywords) -> PyResult<Request> {
+    let n = required("n", keywords.whole("n", 1..=Game::MAX_TOTAL)?)?;
+    let mut request = Request::new(keywords.game()?, n).or_blame("n")?;
+    request.seating = keywords.seating()?;
+    keywords.finish()?;
+    Ok(request)
+}
+
+#[pyfunction]
+pub fn rules(keywords: Keywords) -> PyResult<Bound<PyAny>> {
+    let py = keywords.py();
+    let request = request_of_rules(keywords)?;
+    let terms = request.terms().or_raise()?;
+    let moves = request.game.moves_in_play(request.start.total()).or_raise()?;
+    to_python(py, Vec::from_iter(moves.iter().map(|rule| records::rule(&request, &terms, rule))))
+}
+
+#[pyfunction]
+pub fn terms(keywords: Keywords) -> PyResult<Vec<Term>> {
+    Ok(request_of_rules(keywords)?.terms().or_raise()?.into_iter().map(Term::new).collect())
+}
+
+#[pyfunction]
+pub fn devices(py: Python, display: Py<PyAny>) -> PyResult<Bound<PyAny>> {
+    let devices = py.detach(Devices::find);
+    if let Some(advice) = devices.advice {
+        display.call_method1(py, "note", (advice,))?;
+    }
+    to_python(py, Vec::from_iter(devices.adapters.iter().map(records::adapter)))
+}

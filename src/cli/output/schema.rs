@@ -1,0 +1,108 @@
+//! What a command has to write. It is declared before any search, so that a wrong format or column is refused at once,
+//! and so that a CSV without rows still has its header.
+
+use serde_json::Value;
+use zeckon::records::{Record, question};
+use zeckon::{Game, Query, Request, Result};
+
+use crate::cli::errors::refusal;
+
+#[derive(Default)]
+pub struct Schema {
+    /// A record with every field in its place, whatever their values. A list of objects has one.
+    pub(super) blank: Record,
+    /// The field that holds a list of objects, if there is one.
+    pub(super) list: Option<String>,
+    /// The fields of a table for a paper.
+    pub(super) main_fields: Vec<String>,
+    /// If there is a record for each n: the fields that a b-file may show.
+    pub(super) integers: Option<Vec<String>>,
+    pub(super) is_of_edges: bool,
+    pub(super) has_picture: bool,
+}
+
+/// Leaves only the shape of `value`: the fields of an object, and the length of a list that has items.
+fn erase(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(erase),
+        Value::Array(items) if !items.is_empty() => items.iter_mut().for_each(erase),
+        _ => *value = Value::Null,
+    }
+}
+
+impl Schema {
+    /// The schema of records that have the fields of `blank`.
+    pub fn new(mut blank: Record) -> Self {
+        blank.values_mut().for_each(erase);
+        let list = blank.iter().find(|(_, value)| value[0].is_object()).map(|(name, _)| name.clone());
+        Self { blank, list, ..Self::default() }
+    }
+
+    /// The same, for records about `request`. A table for a paper shows the parts of the question that are not the usual.
+    pub fn about(request: &Request, blank: Record) -> Self {
+        let asked = question(request);
+        let usual = question(&Request::from_position(Game::fibonacci(), request.start.clone()));
+        let mut schema = Self::new(blank);
+        schema.main_fields = asked.keys().filter(|&name| asked[name] != usual[name]).cloned().collect();
+        if request.game.start(request.start.total()).ok().as_ref() != Some(&request.start) {
+            schema.main_fields.push("start".into());
+        }
+        schema.blank.extend(asked);
+        schema
+    }
+
+    /// The schema of the answers to `query`.
+    pub fn of(query: &impl Query, request: &Request) -> Self {
+        Self::about(request, query.records(request, &query.blank(request)).remove(0))
+    }
+
+    /// Adds to the fields of a table for a paper those of `names` that it has.
+    pub fn showing(mut self, names: &[impl AsRef<str>]) -> Self {
+        for name in names.iter().map(|name| name.as_ref().to_owned()) {
+            if self.field_names().contains(&name) && !self.main_fields.contains(&name) {
+                self.main_fields.push(name);
+            }
+        }
+        self
+    }
+
+    pub fn with_b_file_of(self, integers: &[impl AsRef<str>]) -> Self {
+        Self { integers: Some(integers.iter().map(|name| name.as_ref().to_owned()).collect()), ..self }
+    }
+
+    /// Says that the records are the edges of a graph, and can be written as DOT.
+    pub fn of_edges(self) -> Self {
+        Self { is_of_edges: true, ..self }
+    }
+
+    pub fn with_picture(self) -> Self {
+        Self { has_picture: true, ..self }
+    }
+
+    /// The fields of the objects in the list.
+    pub(super) fn item_fields(&self) -> Vec<String> {
+        let item = self.list.as_ref().and_then(|list| self.blank[list][0].as_object());
+        item.map_or(Vec::new(), |item| item.keys().cloned().collect())
+    }
+
+    fn field_names(&self) -> Vec<String> {
+        self.blank.keys().cloned().chain(self.item_fields()).collect()
+    }
+
+    /// The fields that `--columns` names.
+    pub(super) fn columns_named(&self, typed: &[String]) -> Result<Vec<String>> {
+        let known = self.field_names();
+        let mut columns = Vec::new();
+        for text in typed {
+            let name = text.trim().to_lowercase().replace([' ', '-'], "_");
+            if !known.contains(&name) {
+                return refusal(format!("this request has no field '{text}'; its fields are {}", known.join(", ")));
+            }
+            if columns.contains(&name) {
+                return refusal(format!("--columns names {name} twice"));
+            }
+            columns.push(name);
+        }
+        Ok(columns)
+    }
+}

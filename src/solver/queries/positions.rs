@@ -1,0 +1,200 @@
+//! Lists of positions.
+//!
+//! A short list is picked out of a sweep as that runs. A long one is read from a temporary table, and one with Grundy
+//! values or depths comes from the graph engine.
+
+use std::sync::Arc;
+
+use super::tables::{TemporaryFile, temporary_table};
+use crate::error::{Error, Result};
+use crate::game::{Rules, Selection, Sieve, Sifted};
+use crate::graph::{CensusBy, Dag};
+use crate::layers::Stream;
+use crate::solver::machine::Solver;
+use crate::solver::memory::{Job, Plan, Route};
+use crate::solver::placement::plan_and_execute;
+use crate::solver::plan::{admit_graph_job, naming_largest};
+use crate::solver::request::{CheckedRequest, Request};
+use crate::solver::routes::{choose, sweep_job, sweep_on_best_device};
+use crate::solver::runner::Runner;
+use crate::sweep::Probe;
+use crate::table::from_graph::{self, FineValues, WantedValues};
+use crate::table::{Entry, TableFile, TableScan};
+
+/// A list is short if the sieve finds at most so many positions, in at most so many steps...
+const SHORT_LIST_POSITIONS: usize = 1 << 19;
+const SHORT_LIST_STEPS: u64 = 1 << 21;
+/// ...and they take no more than this share of the memory.
+const SHORT_LIST_SHARE: u64 = 4;
+/// The positions between two looks at the observer.
+const REPORT_EVERY: u64 = 1024;
+
+/// How a list is made.
+enum ListRoute {
+    /// It has so many positions, which are picked out of a sweep.
+    Probe(usize),
+    Table,
+    FineValues,
+}
+
+fn list_route(runner: Runner, request: &CheckedRequest, selection: &Selection) -> Result<ListRoute> {
+    runner.solver.require_alone("a list of positions")?;
+    if selection.wants_values() {
+        return admit_fine_values(runner, request, selection).map(|_| ListRoute::FineValues);
+    }
+    naming_largest(runner, request, |runner, request| {
+        let rules = request.rules()?;
+        let sieve = Sieve::new(selection, rules)?;
+        if matches!(choose(runner.dry_run(), request)?.route, Route::Sweep { .. })
+            && let Some(len) = short_len(runner, rules, &sieve)
+            && let Route::Sweep { .. } = choose(runner.beside(probe_bytes(rules, len)), request)?.route
+        {
+            return Ok(ListRoute::Probe(len));
+        }
+        choose(runner.dry_run(), &request.for_table()).map(|_| ListRoute::Table)
+    })
+}
+
+impl Solver {
+    /// Solves `request` and shows `visit` the selected positions, with its seat to move at each. They are ordered by
+    /// the count of the largest term, then of the next, and so on.
+    ///
+    /// A selection of few positions, such as a slice, costs little more than [`Solver::solve`].
+    ///
+    /// ```
+    /// use zeckon::{Game, Options, PositionKind, Request, Selection, Solver};
+    ///
+    /// let mut selection = Selection::default();
+    /// selection.conditions = vec!["s1<=6".parse()?, "s3..=0".parse()?];
+    /// selection.only = Some(PositionKind::Losing);
+    /// let mut losing = Vec::new();
+    /// Solver::new(Options::default())?.positions(&Request::new(Game::fibonacci(), 12)?, &selection, |entry| {
+    ///     losing.push(entry.position().to_string());
+    ///     Ok(())
+    /// })?;
+    /// assert_eq!(losing, ["1^6 2^3", "2^6"]);
+    /// # Ok::<(), zeckon::Error>(())
+    /// ```
+    pub fn positions(
+        &self,
+        request: &Request,
+        selection: &Selection,
+        visit: impl FnMut(Entry) -> Result<()>,
+    ) -> Result<()> {
+        let runner = self.runner();
+        let request = &request.check()?;
+        if let Some(remark) = selection.remark(&request.rules()?.terms) {
+            runner.observer.note(&remark);
+        }
+        let (table, values) = match list_route(runner, request, selection)? {
+            ListRoute::Probe(len) => return probe(runner, request, selection, len, visit),
+            ListRoute::Table => (temporary_table(runner, request)?, FineValues::default()),
+            ListRoute::FineValues => table_with_fine_values(runner, request, selection)?,
+        };
+        TableScan { table: &table, seat: request.first_seat, selection, values: &values, run: &runner.run(None) }
+            .visit(visit)
+    }
+
+    /// Fails as [`Solver::positions`] would before it starts.
+    pub fn admit_positions(&self, request: &Request, selection: &Selection) -> Result<()> {
+        list_route(self.runner(), &request.check()?, selection).map(drop)
+    }
+}
+
+fn wanted_by(selection: &Selection) -> WantedValues {
+    WantedValues { grundy: selection.grundy, depth: selection.depth }
+}
+
+fn admit_fine_values<'a>(runner: Runner<'a>, request: &CheckedRequest, selection: &Selection) -> Result<Plan<'a>> {
+    if selection.grundy {
+        // A Grundy value is that of the two-player game, whatever the seating.
+        CensusBy::Grundy.check("values", request.rules()?, &Default::default())?;
+    }
+    if selection.depth {
+        CensusBy::Depth.check("values", request.rules()?, &request.seating)?;
+    }
+    let job = Job::FineValues(wanted_by(selection));
+    naming_largest(runner, request, |runner, request| admit_graph_job(runner, request, job, "`values`"))
+}
+
+fn table_with_fine_values(
+    runner: Runner,
+    request: &CheckedRequest,
+    selection: &Selection,
+) -> Result<(Arc<TableFile>, FineValues)> {
+    let plan = |runner| admit_fine_values(runner, request, selection);
+    plan_and_execute(runner, plan, |plan, run| {
+        let subject = &request.subject(plan.stretch())?;
+        let file = TemporaryFile::new()?;
+        let values = runner.solver.pool.install(|| {
+            let dag = Dag::build(&subject.rules, Stream::new(&subject.rules, plan.gpu)?, run)?;
+            from_graph::build(subject, dag, wanted_by(selection), plan.gpu, file.output(), run)
+        })?;
+        Ok((Arc::new(file.into_table()?), values))
+    })
+}
+
+/// What a short list of `len` positions takes, beside its sweep.
+fn probe_bytes(rules: &Rules, len: usize) -> u64 {
+    (len * (size_of_val(&rules.start[..]) + Probe::POSITION_BYTES)) as u64
+}
+
+/// How many positions `sieve` keeps, if that is a short list.
+fn short_len(runner: Runner, rules: &Rules, sieve: &Sieve) -> Option<usize> {
+    struct TooLong;
+
+    if sieve.keeps_all() {
+        return None;
+    }
+    let mut len = 0;
+    let mut steps = 0u64;
+    let walked = sieve.walk(|sifted| {
+        steps += 1;
+        len += usize::from(matches!(sifted, Sifted::Kept(_)));
+        // Whatever route is then taken stops at its first step.
+        let is_cancelled = steps.is_multiple_of(REPORT_EVERY) && runner.observer.cancelled();
+        if is_cancelled || steps > SHORT_LIST_STEPS || len > SHORT_LIST_POSITIONS { Err(TooLong) } else { Ok(()) }
+    });
+    let fits = probe_bytes(rules, len) <= runner.sizer(None).room() / SHORT_LIST_SHARE;
+    (walked.is_ok() && fits).then_some(len)
+}
+
+/// Lists the `len` selected positions, with their values from a sweep.
+fn probe(
+    runner: Runner,
+    request: &CheckedRequest,
+    selection: &Selection,
+    len: usize,
+    mut visit: impl FnMut(Entry) -> Result<()>,
+) -> Result<()> {
+    let rules = request.rules()?;
+    let mut all_counts = Vec::with_capacity(len * rules.terms.len());
+    let mut steps = 0u64;
+    Sieve::new(selection, rules)?.walk(|sifted| {
+        steps += 1;
+        if let Sifted::Kept(counts) = sifted {
+            all_counts.extend(counts);
+        }
+        if steps.is_multiple_of(REPORT_EVERY) && runner.observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    })?;
+    let positions = || all_counts.chunks_exact(rules.terms.len());
+
+    let verdict = request.seating.verdict_for(request.first_seat);
+    let runner = runner.beside(probe_bytes(rules, len));
+    let plan = |runner| sweep_on_best_device(runner, request);
+    let values = plan_and_execute(runner, plan, |plan, run| {
+        let job = sweep_job(runner, request, plan)?;
+        runner.solver.pool.install(|| job.probe(&verdict.contest, positions(), run))
+    })?;
+    let run = runner.run(None);
+    for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
+        if done.is_multiple_of(REPORT_EVERY) {
+            run.step("listing", done, Some(len as u64))?;
+        }
+        let entry = Entry::new(counts, rules, verdict.mover_wins(value));
+        if entry.has_outcome_of(selection.only) {
+            visit(entry)?;
+        }
+    }
+    Ok(())
+}
