@@ -1,7 +1,8 @@
 //! Output files that are whole or absent, written as the library writes its own.
 
-pub use crate::solver::name_for;
 use crate::store::Checkpoint;
+
+pub use crate::solver::name_for;
 pub use crate::store::{DraftComparison, Partial, append_whole, real_name};
 
 /// Whether a checkpoint would take a file of this name for its own.

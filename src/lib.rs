@@ -53,46 +53,39 @@
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
 compile_error!("zeckon needs a 64-bit little-endian machine");
 
+mod analysis;
 mod cluster;
 mod device;
+mod engines;
 mod error;
 pub mod files;
 mod game;
 mod gpu;
-mod graph;
-mod layers;
-mod lengths;
-mod ordered;
-mod prefetch;
-mod reference;
 mod run;
-mod simulate;
 mod solver;
 mod store;
-mod strategy;
-mod sweep;
 mod table;
 #[cfg(test)]
 mod testing;
 pub mod text;
 
+pub use analysis::{Analysis, Choice, Decision, Edge, Situation, Trial, Vertex};
 pub use cluster::Cluster;
 pub use device::Device;
+pub use engines::graph::{CensusBy, CensusClass};
+pub use engines::lengths::{Bin, Measure, Method};
+pub use engines::simulate::Strategy;
 pub use error::{Error, Result};
 pub use game::{
     Condition, Counted, Game, Move, MoveInPlay, Position, PositionKind, Seating, Selection, Side, Slice, Variant,
 };
 pub use gpu::AdapterInfo;
-pub use graph::{CensusBy, CensusClass};
-pub use lengths::{Bin, Measure, Method};
 pub use num_bigint::BigUint;
 pub use run::Observer;
-pub use simulate::Strategy;
 pub use solver::{
     Analyst, CensusQuery, Claim, Count, Counterexample, Devices, Distribution, Engine, Estimate, EstimateQuery,
     LayerSize, LengthsQuery, Neighbours, Options, Profile, Progression, Query, Request, Series, SeriesRun, Simulation,
     Solution, SolveQuery, Solver, Stats, Table, Threshold, Totals, TrialQuery, VERSION, Verdict, records,
 };
 pub use store::Shard;
-pub use strategy::{Analysis, Choice, Decision, Edge, Situation, Trial, Vertex};
 pub use table::Entry;

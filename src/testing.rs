@@ -7,8 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::Request;
-use crate::game::size::{GameSize, MAX_COUNTED};
-use crate::game::{Counted, CountedMoves, Game, Position, Rules, Seating, Stretch, Variant};
+use crate::game::{Counted, CountedMoves, Game, GameSize, MAX_COUNTED, Position, Rules, Seating, Stretch, Variant};
 
 /// Moves that give back what they take, and that lose value.
 pub const ODD_RULES: &str = r#"

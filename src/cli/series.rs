@@ -5,7 +5,7 @@ use zeckon::{Error, Observer, Query, Request, Result, Series, SeriesRun};
 
 use super::context::Context;
 use super::errors::is_broken_pipe;
-use super::output::sink::Sink;
+use super::output::Sink;
 
 /// Writes every answer of `run` in order. `text` words a record for people, and `then` takes each answer once it is
 /// written. The `sink` must be opened after the run is made, since it may lie in the directory of the checkpoint.

@@ -12,8 +12,7 @@ use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::exit::status_of_signal;
-use super::stderr::say_within;
+use super::errors::{say_within, status_of_signal};
 
 /// The time between two looks of the watchdog.
 const TICK: Duration = Duration::from_millis(50);

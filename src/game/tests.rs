@@ -1,13 +1,14 @@
 use ethnum::U256;
 use proptest::prelude::*;
 
-use super::partitions::{Counting, most_partitions};
-use super::position::MAX_TOTAL;
-use super::rank::Ranking;
-use super::size::{GameSize, MAX_COUNTED, heaviest_layer, heaviest_layer_of, partitions};
+use super::counting::rank::Ranking;
+use super::counting::{
+    Counting, GameSize, MAX_COUNTED, heaviest_layer, heaviest_layer_of, most_partitions, partitions,
+};
+use super::notation::MAX_TOTAL;
 use super::*;
+use crate::engines::reference::Reference;
 use crate::error::Error;
-use crate::reference::Reference;
 use crate::run::Run;
 use crate::testing::{ODD_RULES, any_game, complete_game, seeded};
 

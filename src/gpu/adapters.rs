@@ -1,11 +1,18 @@
-//! The adapters of this machine.
+//! The adapters of this machine: what wgpu and Vulkan tell of each, and which are cards that a job may take unasked.
+//!
+//! # Cards
+//!
+//! Which adapters are cards that a job may take unasked.
+//!
+//! The list of adapters has a card once for each API and driver, integrated GPUs beside discrete ones, and cards that a
+//! scheduler has given to somebody else.
 
 use std::path::Path;
 
+#[cfg(any(target_os = "linux", windows))]
+use ash::vk;
 use serde::Serialize;
 use wgpu::DeviceType;
-
-use super::vulkan::VulkanDetails;
 
 /// NVIDIA's PCI vendor number.
 pub(super) const NVIDIA: u32 = 0x10de;
@@ -115,9 +122,146 @@ fn advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
     )
 }
 
+#[derive(Default)]
+pub struct VulkanDetails {
+    /// Bytes in the largest device-local heap.
+    pub memory: Option<u64>,
+    /// Those that this process can still have.
+    pub free_memory: Option<u64>,
+    /// In hexadecimal digits.
+    pub uuid: Option<String>,
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+impl VulkanDetails {
+    pub fn of(_: &wgpu::Adapter) -> Self {
+        Self::default()
+    }
+}
+
+#[cfg(any(target_os = "linux", windows))]
+impl VulkanDetails {
+    /// Nothing is known of an adapter that another API reaches.
+    pub fn of(adapter: &wgpu::Adapter) -> Self {
+        // SAFETY: the handles are only read, while `adapter` keeps them alive.
+        let Some(raw) = (unsafe { adapter.as_hal::<wgpu::hal::api::Vulkan>() }) else { return Self::default() };
+        let mut details = Self { uuid: uuid(&raw), ..Self::default() };
+        if let Some((index, heap)) = largest_local_heap(&raw) {
+            details.memory = Some(heap.size);
+            details.free_memory = free_bytes(&raw, index);
+        }
+        details
+    }
+}
+
+#[cfg(any(target_os = "linux", windows))]
+fn has_vulkan_1_1(adapter: &wgpu::hal::vulkan::Adapter) -> bool {
+    let of_instance = adapter.shared_instance().instance_api_version();
+    let of_device = adapter.physical_device_capabilities().properties().api_version;
+    of_instance.min(of_device) >= vk::API_VERSION_1_1
+}
+
+#[cfg(any(target_os = "linux", windows))]
+fn uuid(adapter: &wgpu::hal::vulkan::Adapter) -> Option<String> {
+    if !has_vulkan_1_1(adapter) {
+        return None;
+    }
+    let instance = adapter.shared_instance().raw_instance();
+    let mut identity = vk::PhysicalDeviceIDProperties::default();
+    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut identity);
+    // SAFETY: the device is of this instance, and both have Vulkan 1.1, which has this query.
+    unsafe { instance.get_physical_device_properties2(adapter.raw_physical_device(), &mut properties) };
+    Some(format!("{:032x}", u128::from_be_bytes(identity.device_uuid)))
+}
+
+/// The largest heap of the card's own memory, with its index.
+#[cfg(any(target_os = "linux", windows))]
+fn largest_local_heap(adapter: &wgpu::hal::vulkan::Adapter) -> Option<(usize, vk::MemoryHeap)> {
+    let instance = adapter.shared_instance().raw_instance();
+    // SAFETY: the device is of this instance.
+    let memory = unsafe { instance.get_physical_device_memory_properties(adapter.raw_physical_device()) };
+    let heaps = memory.memory_heaps_as_slice().iter().copied().enumerate();
+    let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    local.max_by_key(|(_, heap)| heap.size)
+}
+
+/// What this process can still have of the heap with the index `heap`.
+#[cfg(any(target_os = "linux", windows))]
+fn free_bytes(adapter: &wgpu::hal::vulkan::Adapter, heap: usize) -> Option<u64> {
+    let has_extension = adapter.physical_device_capabilities().supports_extension(ash::ext::memory_budget::NAME);
+    if !has_vulkan_1_1(adapter) || !has_extension {
+        return None;
+    }
+    let instance = adapter.shared_instance().raw_instance();
+    let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+    let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
+    // SAFETY: the device is of this instance, both have Vulkan 1.1, and the device has the extension.
+    unsafe { instance.get_physical_device_memory_properties2(adapter.raw_physical_device(), &mut properties) };
+    // The budget is what other processes leave to this one.
+    Some(budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap]))
+}
+
+/// Schedulers hand out NVIDIA cards by this variable, which Vulkan ignores.
+pub const VISIBLE_CARDS: &str = "CUDA_VISIBLE_DEVICES";
+
+/// The cards that this process may take.
+pub fn visible_cards(adapters: &[Adapter]) -> Vec<&AdapterInfo> {
+    let all: Vec<&AdapterInfo> = adapters.iter().map(|adapter| &adapter.info).collect();
+    cards(&all, std::env::var(VISIBLE_CARDS).ok().as_deref())
+}
+
+/// The cards among `adapters`, given the value of [`VISIBLE_CARDS`].
+fn cards<'a>(adapters: &[&'a AdapterInfo], visible: Option<&str>) -> Vec<&'a AdapterInfo> {
+    let cards = distinct_cards(adapters);
+    let Some(visible) = visible else { return cards };
+    let (nvidia, others): (Vec<_>, Vec<_>) = cards.into_iter().partition(|card| card.vendor == NVIDIA);
+    [named(nvidia, visible), others].concat()
+}
+
+/// One adapter for each card. The best come first in `adapters`, so integrated GPUs count only if there is no other.
+fn distinct_cards<'a>(adapters: &[&'a AdapterInfo]) -> Vec<&'a AdapterInfo> {
+    let hardware: Vec<&AdapterInfo> = adapters.iter().copied().filter(|adapter| !adapter.software).collect();
+    let Some(&best) = hardware.first() else { return Vec::new() };
+    let mut cards: Vec<&AdapterInfo> = Vec::new();
+    for adapter in hardware {
+        let is_like_the_best = adapter.shares_memory == best.shares_memory && adapter.backend == best.backend;
+        let is_listed = cards.iter().any(|card| is_same_card(card, adapter));
+        if is_like_the_best && !is_listed {
+            cards.push(adapter);
+        }
+    }
+    cards
+}
+
+fn is_same_card(one: &AdapterInfo, other: &AdapterInfo) -> bool {
+    match (&one.bus_address, &other.bus_address) {
+        (Some(one), Some(other)) => one == other,
+        // One driver lists each card once.
+        _ => one.vendor == other.vendor && one.driver != other.driver,
+    }
+}
+
+/// The `cards` that a list of numbers or UUIDs names. The list ends at the first entry that names none, such as -1.
+fn named<'a>(mut cards: Vec<&'a AdapterInfo>, list: &str) -> Vec<&'a AdapterInfo> {
+    // The order of nvidia-smi.
+    cards.sort_by_key(|card| &card.bus_address);
+    list.split(',').map_while(|entry| find_card(&cards, entry.trim())).collect()
+}
+
+/// The card that one `entry` names: by its number, or by `GPU-` and the start of its UUID.
+fn find_card<'a>(cards: &[&'a AdapterInfo], entry: &str) -> Option<&'a AdapterInfo> {
+    if let Some(uuid) = entry.strip_prefix("GPU-") {
+        let start = uuid.replace('-', "").to_lowercase();
+        return cards.iter().copied().find(|card| card.uuid.as_ref().is_some_and(|uuid| uuid.starts_with(&start)));
+    }
+    let number: usize = entry.parse().ok()?;
+    cards.get(number).copied()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gpu::testing::mock_card;
 
     #[test]
     fn an_nvidia_card_without_an_adapter_gets_advice() {
@@ -137,5 +281,33 @@ mod tests {
         std::fs::write(device_files.path().join("dxg"), "").unwrap();
         assert!(advice(device_files.path(), &[]).is_some_and(|advice| advice.contains("WSL2")));
         assert_eq!(advice(device_files.path(), &[NVIDIA]), None);
+    }
+
+    fn indices(adapters: &[AdapterInfo], visible: Option<&str>) -> Vec<usize> {
+        cards(&Vec::from_iter(adapters), visible).iter().map(|card| card.index).collect()
+    }
+
+    #[test]
+    fn each_discrete_card_counts_once() {
+        let second_driver = AdapterInfo { index: 2, driver: "other".into(), ..mock_card(0) };
+        let second_api = AdapterInfo { backend: "dx12".into(), ..mock_card(3) };
+        let integrated = AdapterInfo { shares_memory: true, ..mock_card(4) };
+        let software = AdapterInfo { shares_memory: true, software: true, ..mock_card(5) };
+        let all = [mock_card(0), mock_card(1), second_driver, second_api, integrated, software];
+        assert_eq!(indices(&all, None), [0, 1]);
+        assert_eq!(indices(&all.clone().map(|card| AdapterInfo { bus_address: None, ..card }), None), [0, 1]);
+        assert_eq!(indices(&all[4..], None), [4]);
+        assert_eq!(indices(&all[5..], None), [0; 0]);
+    }
+
+    #[test]
+    fn only_the_nvidia_cards_that_the_scheduler_names_are_taken() {
+        let all = [mock_card(2), mock_card(0), mock_card(1)];
+        for (visible, expected) in
+            [("0", &[0][..]), ("2, 1", &[2, 1]), ("GPU-0000-0001", &[1]), ("1,7,0", &[1]), ("-1", &[]), ("", &[])]
+        {
+            assert_eq!(indices(&all, Some(visible)), expected, "{visible}");
+        }
+        assert_eq!(indices(&[AdapterInfo { vendor: 0x1002, ..mock_card(0) }], Some("")), [0]);
     }
 }

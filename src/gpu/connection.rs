@@ -1,16 +1,17 @@
-//! wgpu's handles to one device, and what has gone wrong with it.
+//! wgpu's handles to one device, and what has gone wrong with it. wgpu panics when a device is lost during a wait; that
+//! is an error like any other here.
 //!
 //! wgpu returns few errors. It hands them to a callback instead, at some later call. The first is kept here, and fails
 //! every [`Connection::check`] from then on.
 
+use std::cell::Cell;
 use std::fmt::Display;
-use std::sync::{Arc, OnceLock};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 use super::adapters::Adapter;
-use super::panics;
-use super::pipeline::{Access, Pipeline, PipelineCache};
-use super::wgsl::COMMON;
+use super::pipeline::{Access, COMMON, Pipeline, PipelineCache};
 use crate::error::{Error, Result};
 
 /// A trip should take well under a second. A card that no watchdog resets is given up after this long.
@@ -86,7 +87,7 @@ impl Connection {
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
         #[cfg(test)]
         let encoder = self.saboteur.submitting(self, encoder);
-        let submitted = panics::quietly(|| self.queue.submit([encoder.finish()]));
+        let submitted = quietly(|| self.queue.submit([encoder.finish()]));
         self.check()?;
         submitted.map(drop).ok_or_else(|| self.failed("it was lost"))
     }
@@ -97,7 +98,7 @@ impl Connection {
             return self.check();
         }
         let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(LONGEST_WAIT) };
-        let polled = panics::quietly(|| self.device.poll(wait));
+        let polled = quietly(|| self.device.poll(wait));
         if matches!(polled, Some(Err(wgpu::PollError::Timeout))) {
             self.first_fault.get_or_init(|| DriverFault::Hangs);
             // To drop the last handle would wait for the device again.
@@ -145,4 +146,47 @@ fn watch(device: &wgpu::Device) -> Arc<OnceLock<DriverFault>> {
         on_loss.get_or_init(|| DriverFault::Other(format!("it was lost: {why}")));
     });
     first_fault
+}
+
+thread_local! {
+    static IS_EXPECTED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The result of `work`, or None if it panicked. All other panics still reach the program's own hook.
+pub fn quietly<T>(work: impl FnOnce() -> T) -> Option<T> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_EXPECTED.get() {
+                usual(panic);
+            }
+        }));
+    });
+    IS_EXPECTED.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_EXPECTED.set(false);
+    result.ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    /// The hook belongs to the process, so the test runs itself again to see what is printed.
+    #[test]
+    fn only_the_expected_panic_is_not_printed() {
+        const INNER: &str = "ZECKON_TEST_PANICS";
+        if std::env::var_os(INNER).is_some() {
+            assert_eq!(quietly(|| panic!("expected")), None::<()>);
+            panic!("a fault");
+        }
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["only_the_expected_panic", "--nocapture"]).env(INNER, "1");
+        let output = command.output().unwrap();
+        let printed: Vec<&str> = str::from_utf8(&output.stderr).unwrap().lines().collect();
+        assert!(printed.contains(&"a fault") && !printed.contains(&"expected"), "{printed:?}");
+    }
 }

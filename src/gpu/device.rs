@@ -1,4 +1,10 @@
-//! An open device, and the budget of its memory.
+//! An open device: the budget of its memory, and copies between it and the host.
+//!
+//! # Transfer
+//!
+//! Copies between the host and a device.
+//!
+//! They pass through a *staging* buffer that both can reach, a bounded number of words on each *trip*.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -7,12 +13,9 @@ use wgpu::BufferUsages;
 
 use super::adapters::{Adapter, AdapterInfo};
 use super::batch::Batch;
-use super::buffer::{Buffer, BufferLedger, Span, bytes_of};
-use super::connection::Connection;
-use super::limits::Limits;
-use super::panics;
+use super::buffer::{Buffer, BufferLedger, Limits, Span, bytes_of};
+use super::connection::{self, Connection};
 use super::pipeline::{Access, Pipeline};
-use super::transfer;
 use crate::error::{Error, Result};
 use crate::text::{needed_size, size};
 
@@ -52,7 +55,7 @@ impl Gpu {
     pub fn close(&self) {
         self.connection.pipelines.clear();
         // wgpu panics if another job is still reading from it. That job fails at its next trip all the same.
-        panics::quietly(|| self.connection.device.destroy());
+        connection::quietly(|| self.connection.device.destroy());
         // The wait frees the memory. Its error is the failure that is known already.
         let _ = self.connection.wait();
     }
@@ -133,7 +136,7 @@ impl Gpu {
 
     /// Writes `words` from word `at` on, before any batch that is submitted later runs.
     pub fn write(&self, buffer: &Buffer, at: usize, words: &[u32]) -> Result<()> {
-        transfer::write(&self.connection, self.limits, buffer, at, words)
+        write(&self.connection, self.limits, buffer, at, words)
     }
 
     /// Fills `words` from word `at` on.
@@ -143,7 +146,7 @@ impl Gpu {
 
     /// Fills `words` with the spans in turn, in as few trips to the device as their size allows.
     pub fn read_spans(&self, spans: &[Span], words: &mut [u32]) -> Result<()> {
-        transfer::read(&mut self.batch()?, spans, words)
+        read(&mut self.batch()?, spans, words)
     }
 
     /// Compiles the concatenation of `parts`, whose own buffers are bound from 2 up with the given access.
@@ -160,4 +163,44 @@ impl Gpu {
     pub fn wait(&self) -> Result<()> {
         self.connection.wait()
     }
+}
+
+/// Staging more can exhaust memory inside the driver, which loses the device.
+const TRIP_WORDS: usize = 4 << 20;
+
+/// Writes `words` from word `at` on, before any batch that is submitted later runs.
+pub fn write(connection: &Arc<Connection>, limits: Limits, buffer: &Buffer, at: usize, words: &[u32]) -> Result<()> {
+    for (number, trip) in words.chunks(TRIP_WORDS).enumerate() {
+        let offset = bytes_of(at + number * TRIP_WORDS);
+        connection.queue.write_buffer(&buffer.raw, offset, bytemuck::cast_slice(trip));
+        if words.len() > TRIP_WORDS {
+            // wgpu frees what it has staged only once that is submitted and done.
+            Batch::new(connection, limits)?.finish()?;
+        }
+    }
+    connection.check()
+}
+
+/// Fills `words` with the spans in turn, in as few trips as their size allows.
+pub fn read(batch: &mut Batch, spans: &[Span], words: &mut [u32]) -> Result<()> {
+    let mut spans = spans.iter().copied();
+    // The end of a span for which the trip before had no room.
+    let mut left_over: Option<Span> = None;
+    for trip in words.chunks_mut(TRIP_WORDS) {
+        let mut room = trip.len();
+        while room > 0 {
+            let span = left_over.take().or_else(|| spans.next()).expect("the spans fill the words");
+            let taken = span.words.min(room);
+            room -= taken;
+            batch.load(&[Span { words: taken, ..span }], room)?;
+            if taken < span.words {
+                left_over = Some(Span { at: span.at + taken, words: span.words - taken, ..span });
+            }
+        }
+        batch.send()?;
+        let read_back = batch.receive()?;
+        trip.copy_from_slice(read_back.words());
+        batch.recycle(read_back);
+    }
+    Ok(())
 }

@@ -10,31 +10,21 @@
 mod adapters;
 mod batch;
 mod buffer;
-mod cards;
 mod connection;
 mod device;
-mod limits;
-mod pace;
-mod panics;
 mod pipeline;
 mod samples;
-mod staging;
-mod switch;
+mod shader_structs;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
-mod transfer;
-mod twins;
-mod vulkan;
-mod wgsl;
 
-pub use adapters::{Adapter, AdapterInfo, adapters, missing_driver};
+pub use adapters::{Adapter, AdapterInfo, VISIBLE_CARDS, adapters, missing_driver, visible_cards};
 pub use batch::{Batch, Dispatch, ReadBack};
 pub use buffer::{Buffer, Span};
-pub use cards::{VISIBLE_CARDS, visible_cards};
 pub use device::{Gpu, MIN_BUFFER_BYTES, SCRATCH_ROOM};
-pub use pipeline::{Access, Pipeline};
+pub use pipeline::{
+    Access, Pipeline, SwitchedBuffers, SwitchedFunction, WIDE, WORKGROUP, buffer_switch, constant, constant_array,
+};
 pub use samples::{Sampler, SamplerSize, WordRun, seconds_to_copy_a_word};
-pub use switch::{SwitchedBuffers, SwitchedFunction, buffer_switch};
-pub use wgsl::{WIDE, WORKGROUP, constant, constant_array};

@@ -8,10 +8,10 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::adapters::{AdapterInfo, NVIDIA, adapters};
+use super::buffer::Limits;
 use super::connection::{Connection, DriverFault};
 use super::device::Gpu;
-use super::limits::Limits;
-use super::wgsl::COMMON;
+use super::pipeline::COMMON;
 
 /// The first adapter under wgpu's default limits. Without one, tests fail if `ZECKON_REQUIRE_GPU` or `CI` is set.
 pub fn gpu() -> Option<Gpu> {

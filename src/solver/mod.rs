@@ -18,7 +18,6 @@
 
 mod machine;
 mod memory;
-mod placement;
 mod plan;
 mod queries;
 mod race;

@@ -4,15 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::request::CheckedRequest;
 use super::runner::Runner;
+use crate::engines::layers::Stream;
+use crate::engines::lengths::{self, LengthsJob, Measure, Method};
+use crate::engines::simulate::{Lineup, Sampling, sample_lengths};
+use crate::engines::sweep::Order;
 use crate::error::{Error, Result};
-use crate::game::CountedMoves;
-use crate::game::size::MAX_COUNTED;
+use crate::game::{CountedMoves, MAX_COUNTED};
 use crate::gpu::{Gpu, seconds_to_copy_a_word};
-use crate::layers::Stream;
-use crate::lengths::{self, LengthsJob, Measure, Method};
 use crate::run::{Observer, Run};
-use crate::simulate::{Lineup, Sampling, sample_lengths};
-use crate::sweep::Order;
 
 /// Loading a driver, opening the device and compiling the shaders take some tenths of a second. So no job is raced that
 /// the CPU should finish in this time.
@@ -180,8 +179,8 @@ fn race_sweeps(runner: Runner, gpu: &Gpu, request: &CheckedRequest, order: Optio
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engines::simulate::Strategy;
     use crate::gpu::testing::{self, Fault};
-    use crate::simulate::Strategy;
     use crate::{Game, Options, Request, Solver};
 
     fn fibonacci(n: u64) -> CheckedRequest {

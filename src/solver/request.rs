@@ -9,13 +9,12 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+use crate::engines::sweep;
 use crate::error::{Error, Result, choice, refuse};
-use crate::game::size::{GameSize, MAX_COUNTED};
 use crate::game::{
-    Counted, CountedMoves, Game, NOT_FOR_THE_ORDERED_GAME, OrderedRules, Playable, Position, Rules, Seating, Stretch,
-    Variant,
+    Counted, CountedMoves, Game, GameSize, MAX_COUNTED, NOT_FOR_THE_ORDERED_GAME, OrderedRules, Playable, Position,
+    Rules, Seating, Stretch, Variant,
 };
-use crate::sweep;
 use crate::table::Subject;
 
 /// A forecast takes a step for each level and each level of the longest drop, so none is made where a move drops further

@@ -4,23 +4,21 @@ use std::path::Path;
 
 use super::machine::{Solver, device_of};
 use super::memory::{Job, Plan, Route};
-use super::placement::on_best_device;
-use super::plan::{admit, admit_expansion, admit_reference, check_ordered};
+use super::plan::{admit, admit_expansion, admit_reference, check_ordered, on_best_device};
 use super::race::CardWork;
 use super::request::{CheckedRequest, Engine, GameRules};
 use super::runner::Runner;
 use super::solution::{Solution, Stats};
 use crate::cluster::Peers;
+use crate::engines::graph::{ContestOutcome, Dag, Distances};
+use crate::engines::layers::Stream;
+use crate::engines::ordered::OrderedTable;
+use crate::engines::reference::{Reference, ReferenceTask};
+use crate::engines::sweep::{BlockSize, Order, SweepJob, SweepSlot, SweepTotals, table_cells};
 use crate::error::{Error, Result, refuse};
-use crate::game::size::GameSize;
-use crate::game::{Contest, OrderedRules, Stretch};
-use crate::graph::{ContestOutcome, Dag, Distances};
-use crate::layers::Stream;
-use crate::ordered::OrderedTable;
-use crate::reference::{Reference, ReferenceTask};
+use crate::game::{Contest, GameSize, OrderedRules, Stretch};
 use crate::run::Run;
 use crate::store;
-use crate::sweep::{self, BlockSize, Order, SweepJob, SweepSlot, SweepTotals, table_cells};
 use crate::table::from_graph::WantedValues;
 use crate::table::{self, OpenFile};
 use crate::text::size;
@@ -257,7 +255,7 @@ fn by_sweep(
         Ok(totals)
     })?;
     if let Some(output) = output {
-        table::from_sweeps::build(&request.subject(Stretch::NONE)?, &solved, output, run)?;
+        table::write_swept(&request.subject(Stretch::NONE)?, &solved, output, run)?;
     }
     Ok(solution)
 }

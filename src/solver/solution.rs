@@ -7,9 +7,9 @@ use super::records::{self, VERSION};
 use super::request::{Engine, Request};
 use super::runner::{Cost, Profile, Runner};
 use crate::device::Device;
+use crate::engines::graph::Distances;
 use crate::error::Result;
 use crate::game::{Position, Seating, Side, Winner};
-use crate::graph::Distances;
 use crate::text::fields::{OptionalList, OptionalText, Text};
 
 /// The answer to [`Solver::solve`](crate::Solver::solve).

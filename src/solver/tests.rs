@@ -1,9 +1,6 @@
-mod analysts;
-mod censuses;
 mod faults;
 mod lists;
-mod ranges;
-mod rows;
+mod positions;
 mod trials;
 
 use std::collections::HashSet;
@@ -13,14 +10,14 @@ use std::sync::{Arc, Once};
 
 use proptest::prelude::*;
 
+use crate::engines::reference::Reference;
 use crate::gpu::testing;
-use crate::reference::Reference;
 use crate::run::Run;
 use crate::table::{self, OpenFile};
 use crate::testing::{any_game, complete_request, seating, seeded};
 use crate::{
     Device, Engine, Error, Game, Measure, Method, Move, Observer, Options, Progression, Request, Seating, Series,
-    Situation, Solver, Table, Totals,
+    Situation, Solution, Solver, Table, Totals,
 };
 
 pub fn solver(device: Device) -> Solver {
@@ -314,4 +311,33 @@ fn a_list_is_just_its_pieces_to_a_game_without_an_order() {
     let solver = Solver::new(Options::default()).unwrap();
     let table = solver.table(&Request::from_position(Game::fibonacci(), list)).unwrap();
     assert_eq!(table.start().to_string(), "1^2 2 5");
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_range_has_the_answers_of_the_graph_engine(
+        largest in complete_request(3000),
+        seatings in [seating(), seating()],
+        step in 1..4usize,
+    ) {
+        let top = largest.start.total();
+        let mut requests = Vec::new();
+        for n in (top.saturating_sub(40).max(1)..=top).step_by(step) {
+            for seating in &seatings {
+                let to_move = 1 + n as usize % 2;
+                requests.push(Request { to_move, ..seated(largest.at(n).unwrap(), seating.clone()) });
+            }
+        }
+        let answer = |found: Solution| (found.winner, found.positions, found.moves, found.losing_positions);
+        let solver = solver(Device::Cpu);
+        let mut answers = Vec::new();
+        solver.solve_each(requests.clone(), |_, found| {
+            answers.push(answer(found));
+            Ok(())
+        }).unwrap();
+        let alone = |request| answer(solver.solve(&Request { engine: Engine::Graph, ..request }).unwrap());
+        assert_eq!(answers, Vec::from_iter(requests.into_iter().map(alone)));
+    }
 }

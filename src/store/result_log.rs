@@ -8,10 +8,9 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::append::append_whole;
-use super::disk::{entries, open_or_create, sync};
+use super::disk::{append_whole, entries, open_or_create, sync};
+use super::locks::Shard;
 use super::sealed::{REDO, seal, unseal};
-use super::shard::Shard;
 use crate::error::{AtPath, Error, Result};
 use crate::text::size;
 

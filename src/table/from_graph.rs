@@ -5,14 +5,14 @@
 
 use rayon::prelude::*;
 
-use super::block::{Block, key_order};
+use super::format::{Block, key_order};
 use super::header::{Header, Subject};
 use super::write::{self, OpenFile};
+use crate::engines::graph::{Dag, NodeId, NodeValues, Prospect, Reexpansion, grundy_too_large};
+use crate::engines::layers::Stream;
 use crate::error::Result;
-use crate::game::rank::Ranking;
+use crate::game::Ranking;
 use crate::gpu::Gpu;
-use crate::graph::{Dag, NodeId, NodeValues, Prospect, Reexpansion, grundy_too_large};
-use crate::layers::Stream;
 use crate::run::Run;
 
 /// The positions that the threads rank at once.

@@ -5,8 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, refuse};
-use crate::game::size::GameSize;
-use crate::game::{Contest, Game, Position, Rules, Seating};
+use crate::game::{Contest, Game, GameSize, Position, Rules, Seating};
 
 /// The positions in a block: 128 KiB a plane, or 32 KiB for each term of the keys.
 const RANKED_BLOCK: usize = 1 << 20;

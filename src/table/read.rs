@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::block::{Block, key_order};
-use super::format::{CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, unsealed};
+use super::format::{
+    Block, CHECKSUM_BYTES, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, key_order, unsealed,
+};
 use super::header::Header;
 use super::write::OpenFile;
 use crate::error::{AtPath, Error, Result};
-use crate::game::rank::Ranking;
+use crate::game::Ranking;
 use crate::run::Run;
 use crate::store::{damaged, read_at};
 

@@ -8,20 +8,22 @@
 //! one vector to them all, so the members where it is legal are consecutive, and so are their children.
 
 use std::hash::{BuildHasher, RandomState};
+use std::io::Seek;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::block::low_bits;
 use super::cursor::Cursor;
+use super::format::{UNFINISHED, low_bits};
 use super::header::{ContestPlanes, Header, Subject};
 use super::read::TableFile;
-use crate::error::Result;
-use crate::game::MoveVector;
-use crate::game::rank::Ranking;
-use crate::run::Run;
+use crate::error::{AtPath, Result, refuse};
+use crate::game::{Game, MoveVector, Ranking};
+use crate::run::{Observer, Run};
+use crate::store::{Partial, real_name};
 
 /// A cursor holds two blocks, and a third while it decompresses it.
 const BLOCKS_IN_A_CURSOR: usize = 3;
@@ -257,4 +259,36 @@ pub fn verify(table: &Arc<TableFile>, sample: Option<u64>, run: &Run) -> Result<
         Some(size) if size < header.positions => check_sample(table, size, checkers, run),
         _ => check_every_position(table, checkers, run),
     }
+}
+
+/// Claims `path`, or refuses it if a table cannot be written there.
+pub fn claim_draft(path: &Path, observer: &dyn Observer) -> Result<Partial> {
+    if path.is_file() && Game::from_rule_file(path).is_ok() {
+        refuse!("{} is a rule file, which the table would replace; give the table another name", path.display());
+    }
+    let mut draft = Partial::claim(path)?;
+    if !draft.is_direct() {
+        draft.discard_earlier_with(&UNFINISHED)?;
+        return Ok(draft);
+    }
+    let mut file = draft.begin(observer)?;
+    let found = file.metadata().at(path)?;
+    if found.is_file() && found.len() == 0 {
+        // A descriptor of a file that the shell has just made.
+        return Partial::claim(&real_name(path));
+    }
+    if found.is_file() || file.rewind().is_err() {
+        refuse!("a table is not written in order, so it cannot go to {}; name a file", path.display());
+    }
+    Ok(draft)
+}
+
+/// Reads the table back and proves it. Returns false if it went to a device, which gives nothing back.
+pub fn prove_draft(draft: &mut Partial, run: &Run) -> Result<bool> {
+    if !draft.is_regular() {
+        return Ok(false);
+    }
+    let file = draft.begin(run.observer)?.try_clone().at(&draft.path)?;
+    verify(&Arc::new(TableFile::open(file, &draft.path)?), None, run)?;
+    Ok(true)
 }

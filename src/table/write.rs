@@ -6,10 +6,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::block::Block;
-use super::format::{IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, sealed};
-use super::header::Header;
+use super::format::{Block, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, sealed};
+use super::header::{Header, Subject};
+use crate::engines::sweep::SolvedGame;
 use crate::error::{AtPath, Result};
+use crate::game::Ranking;
 use crate::run::Run;
 
 const ZSTD_LEVEL: i32 = 1;
@@ -112,4 +113,18 @@ pub fn write(
         }
     }
     writer.finish().at(path)
+}
+
+/// `solved` has the values of each contest.
+pub fn write_swept(subject: &Subject, solved: &[SolvedGame], output: OpenFile, run: &Run) -> Result<()> {
+    let ranking = Ranking::new(&subject.rules)?;
+    let header = Header::new(subject, ranking.positions());
+    write(output, &header, run, |number| {
+        let mut block = Block::new(header.block_len(number), header.planes());
+        for (game, planes) in solved.iter().zip(&header.contests) {
+            let set = |seat, at, bits| block.set(planes.first + seat, at, bits);
+            game.values(&ranking, header.positions_of(number), set)?;
+        }
+        Ok(block)
+    })
 }

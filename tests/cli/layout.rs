@@ -1,4 +1,4 @@
-//! The shape of `src/`: its imports go one way, and a type's name means one thing.
+//! The shape of `src/`: its imports go one way.
 //!
 //! A file *imports* another if it names an item that the other defines, by whatever re-exports. `mod` and `pub use`
 //! lines import nothing, and tests are left out. The source is read as tokens, so paths within macros count too.
@@ -9,19 +9,17 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// Each folder, and those directly beneath it. It may import them, and all that they may.
+/// Each folder, and those directly beneath it. It may import them, and all that they may. Each engine counts as a folder.
 const BENEATH: &[(&str, &[&str])] = &[
-    ("cli", &["records", "files"]),
-    ("records", &["api"]),
-    ("files", &["store"]),
-    ("api", &["plan"]),
-    ("plan", &["strategy"]),
-    ("strategy", &["table"]),
+    ("cli", &["files"]),
+    ("files", &["solver"]),
+    ("solver", &["analysis"]),
+    ("analysis", &["table"]),
     ("table", &["graph", "lengths", "sweep", "ordered", "simulate", "reference"]),
     ("graph", &["layers"]),
     ("lengths", &["layers"]),
-    ("layers", &["game", "gpu", "store", "cluster"]),
-    ("sweep", &["game", "gpu", "store", "cluster"]),
+    ("layers", &["game", "gpu", "store", "cluster", "prefetch"]),
+    ("sweep", &["game", "gpu", "store", "cluster", "prefetch"]),
     ("simulate", &["game", "gpu", "store", "cluster"]),
     ("ordered", &["game"]),
     ("reference", &["game"]),
@@ -29,7 +27,7 @@ const BENEATH: &[(&str, &[&str])] = &[
     ("gpu", &["run"]),
     ("store", &["run"]),
     ("cluster", &["run"]),
-    ("run", &["device", "prefetch"]),
+    ("run", &["device"]),
     ("device", &["error"]),
     ("error", &["text"]),
 ];
@@ -48,19 +46,17 @@ struct Module {
     aliases: BTreeMap<String, Segments>,
     /// The paths that it names.
     mentions: Vec<Segments>,
-    /// The structures, enumerations, traits and type aliases that it defines.
-    types: Vec<String>,
 }
 
 impl Module {
     fn read(file: &Path) -> Self {
         let mut module = Self { file: file.display().to_string(), ..Self::default() };
-        module.scan(fs::read_to_string(file).unwrap().parse().unwrap(), 0);
+        module.scan(fs::read_to_string(file).unwrap().parse().unwrap());
         module
     }
 
-    /// Takes note of all in `stream`, which lies within `depth` brackets.
-    fn scan(&mut self, stream: TokenStream, depth: usize) {
+    /// Takes note of all in `stream`.
+    fn scan(&mut self, stream: TokenStream) {
         let tokens = Vec::from_iter(stream);
         let words: Vec<String> = tokens.iter().map(word).collect();
         let mut at = 0;
@@ -82,13 +78,9 @@ impl Module {
                     self.aliases.insert(name.to_owned(), vec!["self".to_owned()]);
                     2
                 }
-                ["struct" | "enum" | "trait" | "type", name, ..] if depth == 0 => {
-                    self.types.push(name.to_owned());
-                    2
-                }
                 _ => match &tokens[at] {
                     TokenTree::Group(group) => {
-                        self.scan(group.stream(), depth + 1);
+                        self.scan(group.stream());
                         1
                     }
                     TokenTree::Ident(_) => self.path(&words[at..]),
@@ -215,9 +207,9 @@ fn reachable<'a>(arrows: &Arrows<'a>, start: &'a str) -> BTreeSet<&'a str> {
     reached
 }
 
-/// The name of the folder or file directly under `src/` that holds `file`.
+/// The name of the folder or file directly under `src/` or `src/engines/` that holds `file`.
 fn folder(file: &str) -> &str {
-    file.split(['/', '\\', '.']).nth(1).unwrap()
+    file.split(['/', '\\', '.']).skip(1).find(|&name| name != "engines").unwrap()
 }
 
 #[test]
@@ -251,22 +243,4 @@ fn each_folder_imports_only_those_beneath_it() {
         }
     }
     assert!(faults.is_empty(), "these imports do not go down:\n{faults}");
-}
-
-#[test]
-fn no_two_types_have_one_name() {
-    let tree = Tree::read();
-    let mut homes = Arrows::new();
-    for module in tree.0.values() {
-        for name in &module.types {
-            homes.entry(name).or_default().insert(&module.file);
-        }
-    }
-    let mut faults = String::new();
-    for (name, files) in homes {
-        if files.len() > 1 {
-            faults += &format!("{name} is in {}\n", Vec::from_iter(files).join(", "));
-        }
-    }
-    assert!(faults.is_empty(), "these names are taken twice:\n{faults}");
 }

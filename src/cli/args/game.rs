@@ -1,12 +1,12 @@
-//! The options that name a game and its seating.
+//! The options that name a game, its seating, and the moves that make up its length.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use zeckon::{Game, Position, Request, Result, Seating, Table, Variant};
+use zeckon::{Counted, Game, Position, Request, Result, Seating, Table, Variant};
 
 use crate::cli::errors::refusal;
-use crate::cli::text::words::describe;
+use crate::cli::words::describe;
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
@@ -116,4 +116,17 @@ pub fn seated_request(game: &Game, seating: &Seating, start: Position) -> Reques
     let mut request = Request::from_position(game.clone(), start);
     request.seating = seating.clone();
     request
+}
+
+#[derive(Args)]
+pub struct CountArgs {
+    /// What makes up the length of a game: moves, splits, combines, or one move such as '2+2->1+3'
+    #[arg(long, value_name = "WHAT", default_value = "moves")]
+    count: String,
+}
+
+impl CountArgs {
+    pub fn counted(&self, game: &Game) -> Result<Counted> {
+        Counted::parse(&self.count, game)
+    }
 }

@@ -2,11 +2,7 @@
 //!
 //! The comments on the fields of these structs are their help.
 
-pub mod counted;
 pub mod game;
-pub mod long_run;
 pub mod quantity;
 pub mod resources;
-pub mod solved;
 pub mod start;
-pub mod totals;

@@ -1,4 +1,4 @@
-//! Numbers and times as people type them. The errors are clap's to show, and so plain text.
+//! Numbers, ranges of n, sizes and times as people type them. The errors that are plain text are clap's to show.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -6,7 +6,9 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 use zeckon::text::{parse_duration, parse_size, whole_number};
-use zeckon::{Error, Game, Shard};
+use zeckon::{Error, Game, Progression, Result, Shard, Totals};
+
+use crate::cli::errors::refusal;
 
 /// Up to here a JSON number is exact.
 const MAX_COUNT: u64 = 1 << 53;
@@ -106,6 +108,55 @@ pub fn choice<T: VariantNames + FromStr<Err = Error> + Clone + Send + Sync + 'st
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
+pub fn parse_totals(arguments: &[String]) -> Result<Totals> {
+    let text = arguments.join(" ");
+    // A space that is not ASCII may be a separator of thousands, so this check does not split there.
+    for word in text.split_ascii_whitespace() {
+        check_commas(word).map_err(Error::Request)?;
+    }
+    let mut progressions = Vec::new();
+    for part in text.split(|character: char| character.is_whitespace() || character == ',') {
+        if !part.is_empty() {
+            progressions.push(progression(part)?);
+        }
+    }
+    if progressions.is_empty() {
+        return refusal("give N, such as 200 or 2..100, or --from POSITION");
+    }
+    Totals::new(progressions)
+}
+
+/// One n, or one range with its step.
+fn progression(text: &str) -> Result<Progression> {
+    let (span, step) = text.split_once(':').unwrap_or((text, "1"));
+    let Some((first, last)) = ends(span) else {
+        return Progression::one(total(text).map_err(Error::Request)?);
+    };
+    let Ok(step) = total(step) else { return refusal(format!("the step of '{text}' must be a whole number from 1")) };
+    if first.is_empty() {
+        return refusal(format!("the range '{text}' has no start; write 1{text}"));
+    }
+    let first = limit(first).map_err(Error::Request)?;
+    if last.is_empty() {
+        return Progression::open(first, step);
+    }
+    let last = limit(last).map_err(Error::Request)?;
+    if last < first {
+        return refusal(format!("the range '{text}' is empty; write the smaller number first"));
+    }
+    Progression::closed(first, last, step)
+}
+
+/// The two ends of `2..=4`, `2..4` or `2-4`. None if `span` is no range.
+fn ends(span: &str) -> Option<(&str, &str)> {
+    if let Some(ends) = span.split_once("..=").or(span.split_once("..")) {
+        return Some(ends);
+    }
+    let (first, last) = span.split_once('-')?;
+    let is_a_sign = first.is_empty() || first.ends_with(['e', 'E']);
+    if is_a_sign { None } else { Some((first, last)) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,6 +168,23 @@ mod tests {
         }
         for text in ["0", "-1", "1e30", "abc", "1.5", "1.000", "1e-1", "", "1e99999999999"] {
             assert!(total(text).is_err(), "{text}");
+        }
+    }
+
+    fn listed(text: &str) -> Result<Vec<u64>> {
+        Ok(parse_totals(&[text.to_owned()])?.iter().collect())
+    }
+
+    #[test]
+    fn lists_and_ranges_read_in_every_spelling() {
+        for text in ["2 3 4", "2,3,4", "2, 3, 4", "2..4", "2..=4", "2-4", "2..3 4"] {
+            assert_eq!(listed(text).unwrap(), [2, 3, 4], "{text}");
+        }
+        for text in ["100..349:100", "100,200,300", "1e2..3e2:1e2"] {
+            assert_eq!(listed(text).unwrap(), [100, 200, 300], "{text}");
+        }
+        for text in ["1,200", "1\u{202f}200", "1,000,000", "2^10", "5..2", "..5", "2.. 9", "2..9:0", ","] {
+            assert!(listed(text).is_err(), "{text}");
         }
     }
 }

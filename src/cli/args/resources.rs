@@ -1,11 +1,16 @@
-//! The options that say what a solver may use.
+//! The options that say what a run may use, and those of a run that may take long: its checkpoint, its shard and its
+//! time limit.
+
+use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
-use zeckon::{Device, Engine, Options, Result, Solver};
+use zeckon::{Device, Engine, Options, Result, Series, Shard, Solver};
 
 use super::quantity;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
+use crate::cli::launch::Sharing;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Resources")]
@@ -65,5 +70,69 @@ impl SearchArgs {
             );
         }
         Ok(())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Long runs")]
+pub struct LongRunArgs {
+    /// Save progress in this directory, and resume from it. It serves any n and seatings of one question
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+
+    /// The time between saves [default: often enough, at under 5% of the run]
+    #[arg(long, value_name = "TIME", requires = "checkpoint", value_parser = quantity::duration)]
+    checkpoint_every: Option<Duration>,
+
+    /// Do only part I (from 0) of K parts of about equal work
+    #[arg(long, value_name = "I/K", value_parser = quantity::shard)]
+    shard: Option<Shard>,
+
+    /// Have the ranks of an MPI launcher share one --shard. Without this, a shard is one process
+    #[arg(long, requires = "shard")]
+    mpi: bool,
+
+    #[command(flatten)]
+    limit: TimeLimitArgs,
+}
+
+#[derive(Args)]
+pub struct TimeLimitArgs {
+    /// Stop after this long, such as 8h, or in a form of Slurm's such as 1-00:00:00
+    #[arg(long, value_name = "TIME", value_parser = quantity::duration, help_heading = "Long runs")]
+    time_limit: Option<Duration>,
+}
+
+impl TimeLimitArgs {
+    pub fn begin(&self, context: &Context) {
+        if let Some(limit) = self.time_limit {
+            context.console.stop_after(limit);
+        }
+    }
+}
+
+impl LongRunArgs {
+    pub fn sharing(&self) -> Sharing {
+        match self.shard {
+            Some(shard) if !self.mpi => Sharing::Apart(shard),
+            _ => Sharing::Work,
+        }
+    }
+
+    /// Gives `series` its shard and its checkpoint, and refuses it if they do not fit the rest.
+    pub fn apply(&self, context: &Context, series: &mut Series) -> Result<()> {
+        series.shard = self.shard;
+        series.checkpoint = self.checkpoint.clone();
+        series.checkpoint_every = self.checkpoint_every;
+        series.outputs = context.files.outputs.clone();
+        series.check()
+    }
+
+    /// Once the series is admitted: starts its time limit, and has a signal wait for its checkpoint.
+    pub fn begin(&self, context: &Context) {
+        self.limit.begin(context);
+        if self.checkpoint.is_some() {
+            context.console.signals.wait_for_checkpoint();
+        }
     }
 }

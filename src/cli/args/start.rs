@@ -1,10 +1,14 @@
-//! The options that say where play starts.
+//! The options that say where play starts, and whether the solved game is read from a table or found by a search.
+
+use std::path::PathBuf;
 
 use clap::Args;
-use zeckon::{Game, Position, Request, Result, Seating, Series};
+use zeckon::{Game, Position, Request, Result, Seating, Series, Solver, Table, Totals};
 
 use super::game::{GameArgs, seated_request};
-use super::totals::parse_totals;
+use super::quantity::{self, parse_totals};
+use super::resources::SearchArgs;
+use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 
 #[derive(Args)]
@@ -52,5 +56,105 @@ impl StartArgs {
         let totals = parse_totals(words)?;
         let request = self.request_at(game, seating, game.start(totals.largest())?);
         Ok(Series::new(request, Some(totals)))
+    }
+}
+
+#[derive(Args)]
+pub struct SolvedGameArgs {
+    /// The total: play starts from N ones, or in reversed play from the decomposition of N
+    #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
+    n: Option<u64>,
+
+    #[command(flatten)]
+    pub source: SourceArgs,
+}
+
+/// All of those options but the n.
+#[derive(Args)]
+pub struct SourceArgs {
+    /// Read this table instead of solving
+    #[arg(long, value_name = "FILE")]
+    table: Option<PathBuf>,
+
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+/// What a command is asked about.
+pub struct Inquiry {
+    pub request: Request,
+    /// The table that was named, if one was.
+    pub table: Option<Table>,
+}
+
+impl SolvedGameArgs {
+    /// The request, which may start anywhere in a table.
+    pub fn inquiry(&self) -> Result<Inquiry> {
+        self.source.inquiry(self.n)
+    }
+
+    /// For a command that lists all of a table, whose start the request must then have.
+    pub fn whole_inquiry(&self) -> Result<Inquiry> {
+        self.source.whole_inquiry(self.n)
+    }
+}
+
+impl SourceArgs {
+    fn inquiry(&self, n: Option<u64>) -> Result<Inquiry> {
+        let mut inquiry = match &self.table {
+            None => Inquiry { request: self.start.request(n, &self.game)?, table: None },
+            Some(path) => {
+                self.search.check_unused()?;
+                let table = self.game.open_table(path)?;
+                let start = self.start.position(n, table.game())?.unwrap_or_else(|| table.start().clone());
+                Inquiry { request: self.start.request_at(table.game(), table.seating(), start), table: Some(table) }
+            }
+        };
+        inquiry.request.engine = self.search.engine;
+        Ok(inquiry)
+    }
+
+    fn whole_inquiry(&self, n: Option<u64>) -> Result<Inquiry> {
+        let inquiry = self.inquiry(n)?;
+        if let (Some(path), Some(table)) = (&self.table, &inquiry.table)
+            && inquiry.request.start != *table.start()
+        {
+            return refusal(format!(
+                "{} is a table of another game: it starts at {}, not {}; leave out N",
+                path.display(),
+                table.start(),
+                inquiry.request.start
+            ));
+        }
+        Ok(inquiry)
+    }
+
+    /// The series over the n that `words` list, whose request is of the largest; and the table, if one was named.
+    pub fn whole_series(&self, words: &[String]) -> Result<(Series, Option<Table>)> {
+        let totals = if words.is_empty() { None } else { Some(parse_totals(words)?) };
+        let Inquiry { request, table } = self.whole_inquiry(totals.as_ref().map(Totals::largest))?;
+        let series = Series::new(request, totals);
+        if table.is_some() && !series.has_one_start() {
+            return refusal("a table holds one n; leave out N");
+        }
+        Ok((series, table))
+    }
+
+    pub fn solver(&self, context: &Context) -> Result<Solver> {
+        self.search.solver(context)
+    }
+}
+
+impl Inquiry {
+    /// Takes the table that was named, or else solves the request into one.
+    pub fn take_table(&mut self, solver: &Solver) -> Result<Table> {
+        match self.table.take() {
+            Some(table) => Ok(table),
+            None => solver.table(&self.request),
+        }
     }
 }

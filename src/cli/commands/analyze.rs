@@ -12,11 +12,10 @@ use crate::cli::args::resources::SearchArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::input::InputLines;
-use crate::cli::output::options::OutputArgs;
 use crate::cli::output::schema::Schema;
-use crate::cli::output::sink::Sink;
-use crate::cli::text::layout::LabelledLines;
-use crate::cli::text::words::{describe, grundy_label, has_two_sides};
+use crate::cli::output::{OutputArgs, Sink};
+use crate::cli::text::LabelledLines;
+use crate::cli::words::{describe, grundy_label, has_two_sides};
 
 /// Show every move from a position with its outcome, and a line of play to the end
 #[derive(Args)]

@@ -6,21 +6,18 @@ use clap::Args;
 use zeckon::{CensusBy, CensusClass, CensusQuery, Request, Result};
 
 use crate::cli::args::game::GameArgs;
-use crate::cli::args::long_run::TimeLimitArgs;
-use crate::cli::args::resources::SearchArgs;
+use crate::cli::args::resources::{SearchArgs, TimeLimitArgs};
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::options::OutputArgs;
+use crate::cli::output::OutputArgs;
 use crate::cli::output::schema::Schema;
-use crate::cli::plot::axes::AxisScale;
 use crate::cli::plot::census;
-use crate::cli::plot::options::{PLOT_EACH_HELP, TitleArgs};
-use crate::cli::plot::page::Titles;
-use crate::cli::plot::picture::Picture;
+use crate::cli::plot::page::{AxisScale, Titles};
+use crate::cli::plot::picture::{PLOT_EACH_HELP, Picture, TitleArgs};
 use crate::cli::series::write_series;
-use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::{LAYER_IN_WORDS, title};
+use crate::cli::text::{TextColumn, TextTable};
+use crate::cli::words::{LAYER_IN_WORDS, title};
 
 /// Count the positions, and the losing ones, by Grundy value, depth, pieces or layer
 #[derive(Args)]

@@ -1,15 +1,13 @@
 //! The `devices` command: the GPU adapters of this machine.
 
 use clap::Args;
-use zeckon::records;
 use zeckon::text::size;
-use zeckon::{AdapterInfo, Devices, Observer, Result};
+use zeckon::{AdapterInfo, Devices, Observer, Result, records};
 
 use crate::cli::context::Context;
-use crate::cli::output::options::OutputArgs;
 use crate::cli::output::schema::Schema;
-use crate::cli::output::sink::Sink;
-use crate::cli::text::layout::LabelledLines;
+use crate::cli::output::{OutputArgs, Sink};
+use crate::cli::text::LabelledLines;
 
 /// List the GPU adapters of this machine
 #[derive(Args)]

@@ -10,13 +10,12 @@ use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
+use crate::cli::output::OutputArgs;
 use crate::cli::output::format::Format;
-use crate::cli::output::options::OutputArgs;
 use crate::cli::output::schema::Schema;
 use crate::cli::series::write_series;
-use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{describe, title};
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
+use crate::cli::words::{describe, title};
 
 /// Of a size such as `1.23 GiB`, or `1023 MiB`.
 const SIZE_WIDTH: usize = 9;

@@ -7,19 +7,17 @@ use serde::Serialize;
 use zeckon::records::{self, Record};
 use zeckon::{Edge, LayerSize, Move, Position, Request, Result, Series, Solver, Table, Vertex};
 
-use crate::cli::args::solved::{Inquiry, SolvedGameArgs};
+use crate::cli::args::start::{Inquiry, SolvedGameArgs};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::format::Format;
-use crate::cli::output::options::OutputArgs;
 use crate::cli::output::schema::Schema;
-use crate::cli::output::sink::Sink;
+use crate::cli::output::{OutputArgs, Sink};
 use crate::cli::plot::game_graph::{self, Fork};
-use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
-use crate::cli::plot::picture::Picture;
-use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::{LAYER_IN_WORDS, title};
+use crate::cli::plot::picture::{Picture, TitleArgs};
+use crate::cli::text::{TextColumn, TextTable};
+use crate::cli::words::{LAYER_IN_WORDS, title};
 
 /// The most positions in a picture that can still be read.
 const MAX_DRAWN: usize = 120;

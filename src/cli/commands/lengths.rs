@@ -5,23 +5,20 @@ use serde_json::json;
 use zeckon::records::Record;
 use zeckon::{Distribution, LengthsQuery, Measure, Method, Result, Series};
 
-use super::distribution;
-use crate::cli::args::counted::CountArgs;
-use crate::cli::args::game::GameArgs;
-use crate::cli::args::long_run::LongRunArgs;
+use crate::cli::args::game::{CountArgs, GameArgs};
 use crate::cli::args::quantity;
-use crate::cli::args::resources::SearchArgs;
+use crate::cli::args::resources::{LongRunArgs, SearchArgs};
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
+use crate::cli::distribution;
 use crate::cli::errors::refusal;
-use crate::cli::output::options::{CheckedOutput, OutputArgs};
 use crate::cli::output::schema::Schema;
+use crate::cli::output::{CheckedOutput, OutputArgs};
 use crate::cli::plot::gallery::{Drawable, Gallery};
-use crate::cli::plot::options::PlotArgs;
+use crate::cli::plot::picture::PlotArgs;
 use crate::cli::series::write_series;
-use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::{decimal_count, upper_bound};
-use crate::cli::text::words::{RANDOM_PLAY, describe, lengths_in, title};
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, decimal_count, upper_bound};
+use crate::cli::words::{RANDOM_PLAY, describe, lengths_in, title};
 
 /// The most digits of a number of games that fit a column, a line with their commas, and a screen.
 const DIGITS_IN_COLUMN: usize = 14;

@@ -4,11 +4,11 @@ use clap::Args;
 use zeckon::text::explained;
 use zeckon::{Error, Move, Request, Result, Situation};
 
-use crate::cli::args::solved::SolvedGameArgs;
+use crate::cli::args::start::SolvedGameArgs;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::prompt::{Prompter, show};
-use crate::cli::text::words::title;
+use crate::cli::input::{Prompter, show};
+use crate::cli::words::title;
 
 const HELP: &str =
     "Type a move's number, or its pieces such as 1+2; or hint, undo, review (for wins that you let go) or quit.\n";

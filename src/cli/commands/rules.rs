@@ -6,10 +6,10 @@ use zeckon::{MoveInPlay, Observer, Position, Result, records};
 use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::quantity;
 use crate::cli::context::Context;
-use crate::cli::output::options::OutputArgs;
+use crate::cli::output::OutputArgs;
 use crate::cli::output::schema::Schema;
-use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::words::title;
+use crate::cli::text::{TextColumn, TextTable};
+use crate::cli::words::title;
 
 /// List the terms and every move in play at N
 #[derive(Args)]

@@ -3,21 +3,18 @@
 use clap::Args;
 use zeckon::{Counted, Request, Result, Series, Simulation, Strategy};
 
-use super::distribution;
-use crate::cli::args::counted::CountArgs;
-use crate::cli::args::game::GameArgs;
-use crate::cli::args::long_run::TimeLimitArgs;
+use crate::cli::args::game::{CountArgs, GameArgs};
 use crate::cli::args::quantity;
-use crate::cli::args::resources::ResourceArgs;
+use crate::cli::args::resources::{ResourceArgs, TimeLimitArgs};
 use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
-use crate::cli::output::options::OutputArgs;
+use crate::cli::distribution;
+use crate::cli::output::OutputArgs;
 use crate::cli::plot::gallery::{Drawable, Gallery};
-use crate::cli::plot::options::PlotArgs;
+use crate::cli::plot::picture::PlotArgs;
 use crate::cli::series::write_series;
-use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::{cell, grouped};
-use crate::cli::text::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell, grouped};
+use crate::cli::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
 
 /// Play games out, at random or by fixed strategies, for n far beyond search
 #[derive(Args)]

@@ -6,7 +6,7 @@ use zeckon::{Claim, Error, Result, Verdict};
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::output::options::OutputArgs;
+use crate::cli::output::OutputArgs;
 use crate::cli::output::schema::Schema;
 
 /// Check the published claims by search, and find the n from which each holds as far as the search goes

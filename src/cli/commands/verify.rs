@@ -13,10 +13,10 @@ use crate::cli::args::game::seated_request;
 use crate::cli::args::quantity;
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::output::options::OutputArgs;
+use crate::cli::output::OutputArgs;
 use crate::cli::output::schema::Schema;
-use crate::cli::text::numbers::grouped;
-use crate::cli::text::words::title;
+use crate::cli::text::grouped;
+use crate::cli::words::title;
 
 /// Check that a saved table is whole, and prove it right: every value must follow from its moves
 #[derive(Args)]

@@ -1,16 +1,18 @@
-//! The formats: their names, their extensions, and how each writes a record.
+//! The formats: their names, their extensions, how each writes a record, and how two drafts of one are compared.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use clap::ValueEnum;
+use serde_json::Value;
 use zeckon::files::DraftComparison;
 use zeckon::records::Record;
 use zeckon::{Observer, Result};
 
-use super::b_file::BFile;
-use super::{csv_rows, drafts, latex};
+use super::latex;
 use crate::cli::errors::refusal;
-use crate::cli::text::layout::TextTable;
+use crate::cli::text::TextTable;
 
 // The comments on the variants are their help.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -72,7 +74,7 @@ impl Format {
     pub(super) fn opening(self, first: &Record) -> String {
         match self {
             Self::Json => "[".into(),
-            Self::Csv => csv_rows::header(first),
+            Self::Csv => header(first),
             Self::Latex => latex::heading(first),
             Self::Table | Self::Jsonl | Self::Bfile | Self::Dot => String::new(),
         }
@@ -80,9 +82,9 @@ impl Format {
 
     pub(super) fn comparison_of_drafts(self) -> DraftComparison {
         match self {
-            Self::Json | Self::Jsonl => drafts::repeats_json,
-            Self::Csv => drafts::repeats_csv,
-            Self::Table | Self::Latex | Self::Bfile | Self::Dot => drafts::repeats_lines,
+            Self::Json | Self::Jsonl => repeats_json,
+            Self::Csv => repeats_csv,
+            Self::Table | Self::Latex | Self::Bfile | Self::Dot => repeats_lines,
         }
     }
 
@@ -126,7 +128,7 @@ impl RecordWriter {
             Format::Json if self.has_written => format!(",\n{}", json_object(record)),
             Format::Json => format!("\n{}", json_object(record)),
             Format::Jsonl => json_object(record) + "\n",
-            Format::Csv => csv_rows::row(record),
+            Format::Csv => row(record),
             Format::Latex => latex::row(record),
             Format::Bfile => self.b_file.line(record, observer)?,
         };
@@ -137,4 +139,151 @@ impl RecordWriter {
 
 fn json_object(record: &Record) -> String {
     serde_json::to_string(record).expect("a record has a JSON form")
+}
+
+pub struct BFile {
+    field: String,
+    last_n: Option<u64>,
+    has_warned: bool,
+}
+
+impl BFile {
+    pub fn new(field: String) -> Self {
+        Self { field, last_n: None, has_warned: false }
+    }
+
+    pub fn line(&mut self, record: &Record, observer: &dyn Observer) -> Result<String> {
+        let n = record["n"].as_u64().expect("a record that has a b-file has its n");
+        let value = &record[&self.field];
+        if value.is_null() {
+            return refusal(format!("{} is not known at n = {n}, and a b-file has no gaps; use csv", self.field));
+        }
+        if let Some(last) = self.last_n
+            && n != last + 1
+            && !self.has_warned
+        {
+            observer.note(&format!(
+                "warning: n = {n} follows n = {last}, and the OEIS takes only a b-file in which n rises by 1"
+            ));
+            self.has_warned = true;
+        }
+        self.last_n = Some(n);
+        let number = value.as_bool().map_or_else(|| plain_cell(value), |flag| u8::from(flag).to_string());
+        Ok(format!("{n} {number}\n"))
+    }
+}
+
+/// Enough for most rows. The writer's own default would be cleared for each.
+const BUFFER_BYTES: usize = 256;
+/// A spreadsheet runs text that starts with one of these as a formula.
+const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+
+pub fn header(record: &Record) -> String {
+    let mut names = Vec::new();
+    for (name, value) in record {
+        match value {
+            Value::Array(items) => names.extend((1..=items.len()).map(|place| format!("{name}_{place}"))),
+            Value::Object(fields) => names.extend(fields.keys().map(|key| format!("{name}_{key}"))),
+            _ => names.push(name.clone()),
+        }
+    }
+    line(&names)
+}
+
+pub fn row(record: &Record) -> String {
+    let mut cells = Vec::with_capacity(record.len());
+    for value in record.values() {
+        match value {
+            Value::Array(items) => cells.extend(items.iter().map(plain_cell)),
+            Value::Object(fields) => cells.extend(fields.values().map(plain_cell)),
+            _ => cells.push(plain_cell(value)),
+        }
+    }
+    line(&cells)
+}
+
+/// A value without the quotes of JSON.
+pub fn plain_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) if text.trim_start().starts_with(FORMULA_SIGNS) => format!("'{text}"),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn line(cells: &[String]) -> String {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(Vec::new());
+    writer.write_record(cells).expect("writing to memory cannot fail");
+    let bytes = writer.into_inner().expect("writing to memory cannot fail");
+    String::from_utf8(bytes).expect("every cell is text")
+}
+
+/// The one field in which two runs of a job differ.
+const TIME: &str = "seconds";
+
+pub fn repeats_json(longer: &File, shorter: &File) -> io::Result<bool> {
+    let untimed = |line: String| match serde_json::from_str::<Record>(line.trim_end_matches(',')) {
+        Ok(mut record) => {
+            record.shift_remove(TIME);
+            serde_json::Value::Object(record).to_string()
+        }
+        Err(_) => line,
+    };
+    let records = |file| lines_but(file, "]").map(move |line| line.map(untimed));
+    starts_with(records(longer), records(shorter))
+}
+
+pub fn repeats_csv(longer: &File, shorter: &File) -> io::Result<bool> {
+    let rows = |file| {
+        let mut time_column = None;
+        csv::ReaderBuilder::new().has_headers(false).from_reader(file).into_records().map(move |row| {
+            let row = row?;
+            let time_column = *time_column.get_or_insert_with(|| row.iter().position(|name| name == TIME));
+            let others = row.iter().enumerate().filter(|&(column, _)| Some(column) != time_column);
+            Ok(Vec::from_iter(others.map(|(_, cell)| cell.to_owned())))
+        })
+    };
+    starts_with(rows(longer), rows(shorter))
+}
+
+/// For any other format. LaTeX is the only one of them that has an ending.
+pub fn repeats_lines(longer: &File, shorter: &File) -> io::Result<bool> {
+    starts_with(lines_but(longer, latex::ENDING), lines_but(shorter, latex::ENDING))
+}
+
+/// The lines of `file` that are not among those of its `ending`.
+fn lines_but(file: &File, ending: &'static str) -> impl Iterator<Item = io::Result<String>> {
+    let is_of_ending = move |line: &String| ending.lines().any(|of_ending| of_ending == line);
+    BufReader::new(file).lines().filter(move |line| !line.as_ref().is_ok_and(is_of_ending))
+}
+
+fn starts_with<T: PartialEq>(
+    mut whole: impl Iterator<Item = io::Result<T>>,
+    start: impl Iterator<Item = io::Result<T>>,
+) -> io::Result<bool> {
+    for expected in start {
+        if whole.next().transpose()? != Some(expected?) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+#[derive(Clone, Copy)]
+pub enum PictureFormat {
+    Svg,
+    Png,
+    Pdf,
+}
+
+impl PictureFormat {
+    pub fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_string_lossy().to_lowercase().as_str() {
+            "svg" => Some(Self::Svg),
+            "png" => Some(Self::Png),
+            "pdf" => Some(Self::Pdf),
+            _ => None,
+        }
+    }
 }

@@ -3,9 +3,11 @@
 use plotters::prelude::*;
 use zeckon::CensusClass;
 
-use super::axes::{AxisScale, Chart, ChartAxis, SWATCH, draw_axes, draw_legend, plain_tick, whole_tick};
-use super::page::{BLUE, DARK, Drawn, PaperSize, Titles, page};
-use crate::cli::text::numbers::rounded;
+use super::page::{
+    AxisScale, BLUE, Chart, ChartAxis, DARK, Drawn, PaperSize, SWATCH, Titles, draw_axes, draw_legend, page,
+    plain_tick, whole_tick,
+};
+use crate::cli::text::rounded;
 
 const SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
 /// More bars than this have no gaps between them.

@@ -7,14 +7,13 @@ use zeckon::{Distribution, Observer, Request, Result, Series};
 
 use super::growth::{self, GrowthPoint};
 use super::histogram;
-use super::options::PlotArgs;
 use super::overlay::{self, StandardCurve};
 use super::page::Titles;
-use super::picture::Picture;
+use super::picture::{Picture, PlotArgs};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::output::options::OutputArgs;
-use crate::cli::text::words::{counted_unit, describe, title};
+use crate::cli::output::OutputArgs;
+use crate::cli::words::{counted_unit, describe, title};
 
 /// More curves than this could not be told apart by their colours.
 const MOST_CURVES: usize = 1000;

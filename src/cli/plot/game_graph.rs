@@ -6,8 +6,7 @@
 use plotters::prelude::*;
 use zeckon::{Edge, Vertex};
 
-use super::curve::{Knot, path_through};
-use super::layered::LayeredLayout;
+use super::layered::{Knot, LayeredLayout, path_through};
 use super::page::{BLUE, Canvas, DARK, Drawn, PaperSize, Titles, centred, page, with_underlay};
 
 const GREY: RGBColor = RGBColor(0x8c, 0x8c, 0x8c);

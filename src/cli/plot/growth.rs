@@ -8,8 +8,9 @@ use std::ops::Range;
 use plotters::prelude::*;
 use zeckon::Distribution;
 
-use super::axes::{AxisScale, ChartAxis, draw_axes, plain_tick, whole_tick};
-use super::page::{BLUE, Canvas, Drawn, PaperSize, Titles, page};
+use super::page::{
+    AxisScale, BLUE, Canvas, ChartAxis, Drawn, PaperSize, Titles, draw_axes, page, plain_tick, whole_tick,
+};
 
 const SIZE: PaperSize = PaperSize { width: 2700, height: 800 };
 /// With more n than this, their dots would run together, and only the line is drawn.

@@ -9,9 +9,11 @@ use std::ops::Range;
 use plotters::prelude::*;
 use zeckon::Distribution;
 
-use super::axes::{AxisScale, Chart, ChartAxis, ROUNDING, SWATCH, draw_axes, draw_legend, plain_tick, whole_tick};
-use super::page::{BLUE, Drawn, PaperSize, RED, Titles, page};
-use crate::cli::histogram::Bars;
+use super::page::{
+    AxisScale, BLUE, Chart, ChartAxis, Drawn, PaperSize, RED, ROUNDING, SWATCH, Titles, draw_axes, draw_legend, page,
+    plain_tick, whole_tick,
+};
+use crate::cli::distribution::Bars;
 
 const SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
 /// On a linear scale, a tail this much rarer than the mode would not show.

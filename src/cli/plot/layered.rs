@@ -3,6 +3,13 @@
 //! This is the barycentre method. Every link joins two neighbouring rows. Passes run down and up by turns, and move
 //! each box towards the mean of those that it is linked to. The first passes may also reorder a row, which undoes
 //! crossings; the rest only space it, which straightens the links.
+//!
+//! # Curve
+//!
+//! A smooth line down a page, through given points.
+//!
+//! Between two knots x is a cubic in y. Its slope at a knot is the harmonic mean of those of the chords on either side,
+//! or 0 where they differ in sign. So the line never swings out beyond its knots, and into what lies beside them.
 
 /// The passes that may reorder a row, and all passes.
 const ORDERING_PASSES: usize = 9;
@@ -125,6 +132,34 @@ impl LayeredLayout {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Knot {
+    pub x: f64,
+    pub y: f64,
+}
+
+/// The data of an SVG path. There must be knots, each lower than the one before.
+pub fn path_through(knots: &[Knot]) -> String {
+    let chords: Vec<f64> = knots.windows(2).map(|pair| (pair[1].x - pair[0].x) / (pair[1].y - pair[0].y)).collect();
+    let mut slopes = vec![0.0];
+    slopes.extend(chords.windows(2).map(|pair| slope_between(pair[0], pair[1])));
+    slopes.push(0.0);
+
+    let written = |knot: Knot| format!("{:.1} {:.1}", knot.x, knot.y);
+    let mut path = format!("M {}", written(knots[0]));
+    for (ends, slopes) in knots.windows(2).zip(slopes.windows(2)) {
+        let third = (ends[1].y - ends[0].y) / 3.0;
+        let leaving = Knot { x: ends[0].x + slopes[0] * third, y: ends[0].y + third };
+        let arriving = Knot { x: ends[1].x - slopes[1] * third, y: ends[1].y - third };
+        path += &format!(" C {} {} {}", written(leaving), written(arriving), written(ends[1]));
+    }
+    path
+}
+
+fn slope_between(above: f64, below: f64) -> f64 {
+    if above * below > 0.0 { 2.0 * above * below / (above + below) } else { 0.0 }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -140,5 +175,11 @@ mod tests {
         let x = |index: usize| layout.boxes[index].x;
         assert!(x(upper[1]) - x(upper[0]) >= 40.0 + CLEARANCE);
         assert_eq!([x(lower[1]), x(lower[0])], upper.map(x));
+    }
+
+    #[test]
+    fn a_line_keeps_its_slope_through_a_knot_that_lies_on_its_way() {
+        let knots = [0.0, 30.0, 60.0].map(|y| Knot { x: 2.0 * y, y });
+        assert_eq!(path_through(&knots), "M 0.0 0.0 C 0.0 10.0 40.0 20.0 60.0 30.0 C 80.0 40.0 120.0 50.0 120.0 60.0");
     }
 }

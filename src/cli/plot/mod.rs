@@ -1,14 +1,11 @@
 //! Pictures. Each is drawn as SVG on a `page`, and a `picture` saves that as SVG, PNG or PDF.
 
-pub mod axes;
 pub mod census;
-mod curve;
 pub mod gallery;
 pub mod game_graph;
 mod growth;
 mod histogram;
 mod layered;
-pub mod options;
 mod overlay;
 pub mod page;
 pub mod picture;

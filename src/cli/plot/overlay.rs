@@ -10,9 +10,10 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use zeckon::Distribution;
 
-use super::axes::{AxisScale, Chart, ChartAxis, SWATCH, draw_axes, draw_legend, plain_tick};
-use super::page::{Drawn, PaperSize, Titles, page};
-use crate::cli::histogram::{Bar, Bars};
+use super::page::{
+    AxisScale, Chart, ChartAxis, Drawn, PaperSize, SWATCH, Titles, draw_axes, draw_legend, page, plain_tick,
+};
+use crate::cli::distribution::{Bar, Bars};
 
 const SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
 /// How many standard deviations are shown on each side. Logarithms show further into the tails.

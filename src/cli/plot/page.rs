@@ -1,6 +1,10 @@
-//! The page that every picture is drawn on, with its font and its colours. All lengths are in pixels.
+//! The page that every picture is drawn on, with its font and its colours, and the axes of a chart. All lengths are in
+//! points.
+
+use std::ops::Range;
 
 use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -78,4 +82,115 @@ pub fn centred(font_size: u32) -> TextStyle<'static> {
 /// The font size at which `text` fills `width`. A character is about half as wide as that size.
 pub fn largest_font(text: &str, width: u32) -> u32 {
     2 * width / text.chars().count().max(1) as u32
+}
+
+pub const TICK_FONT: (&str, u32) = (FONT, 34);
+pub const AXIS_NAME_FONT: (&str, u32) = (FONT, 38);
+pub const TICK_LENGTH: u32 = 10;
+/// The opacity of the grid.
+pub const GRID_INK: f64 = 0.12;
+const MOST_TICKS: usize = 9;
+/// The width of a sample of ink in a legend.
+pub const SWATCH: i32 = 40;
+/// A tick that should be at 0 may miss it by this much.
+pub const ROUNDING: f64 = 1e-9;
+
+const MARGIN: u32 = 20;
+const RIGHT_MARGIN: u32 = 60;
+/// The room for the ticks and the name of each axis.
+const X_LABELS: u32 = 100;
+const Y_LABELS: u32 = 160;
+/// All of a chart that lies outside its axes.
+pub const FRAME_WIDTH: u32 = MARGIN + Y_LABELS + RIGHT_MARGIN;
+pub const FRAME_HEIGHT: u32 = MARGIN + X_LABELS + MARGIN;
+
+pub type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+/// On a logarithmic scale the axis is of the common logarithms themselves, which no `f64` can underflow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AxisScale {
+    Linear,
+    Logarithmic,
+}
+
+impl AxisScale {
+    /// The name of an axis of `quantity`.
+    pub fn name(self, quantity: &str) -> String {
+        match self {
+            Self::Linear => quantity.to_owned(),
+            Self::Logarithmic if quantity.contains('/') => format!("log₁₀ ({quantity})"),
+            Self::Logarithmic => format!("log₁₀ {quantity}"),
+        }
+    }
+
+    /// Where the number with this common logarithm stands on an axis.
+    pub fn of_logarithm(self, logarithm: f64) -> f64 {
+        match self {
+            Self::Linear => 10f64.powf(logarithm),
+            Self::Logarithmic => logarithm,
+        }
+    }
+}
+
+pub struct ChartAxis {
+    pub name: String,
+    pub range: Range<f64>,
+    /// The label of a tick, which may be empty.
+    pub tick: fn(&f64) -> String,
+}
+
+/// A chart that leaves room for the ticks and names of its axes.
+pub fn with_margins<'a, 'b, 'c>(canvas: &'a Canvas<'c>) -> ChartBuilder<'a, 'b, SVGBackend<'c>> {
+    let mut builder = ChartBuilder::on(canvas);
+    builder.margin(MARGIN).margin_right(RIGHT_MARGIN).x_label_area_size(X_LABELS).y_label_area_size(Y_LABELS);
+    builder
+}
+
+pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
+    draw_axes_in(canvas, x, y, GRID_INK)
+}
+
+/// The same without a grid.
+pub fn draw_bare_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
+    draw_axes_in(canvas, x, y, 0.0)
+}
+
+fn draw_axes_in<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis, grid_ink: f64) -> Drawn<Chart<'a, 'b>> {
+    let mut chart = with_margins(canvas).build_cartesian_2d(x.range.clone(), y.range.clone())?;
+    chart
+        .configure_mesh()
+        .x_desc(&x.name)
+        .y_desc(&y.name)
+        .label_style(TICK_FONT)
+        .axis_desc_style(AXIS_NAME_FONT)
+        .x_labels(MOST_TICKS)
+        .y_labels(MOST_TICKS)
+        .x_label_formatter(&x.tick)
+        .y_label_formatter(&y.tick)
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(grid_ink))
+        .axis_style(BLACK.stroke_width(2))
+        .set_all_tick_mark_size(TICK_LENGTH)
+        .draw()?;
+    Ok(chart)
+}
+
+/// Names the series of `chart` that have labels.
+pub fn draw_legend<'a, 'b: 'a>(chart: &mut Chart<'a, 'b>, position: SeriesLabelPosition) -> Drawn<()> {
+    chart.configure_series_labels().position(position).legend_area_size(56).label_font(TICK_FONT).draw()?;
+    Ok(())
+}
+
+/// A tick's number, without the noise of its floating point.
+pub fn plain_tick(value: &f64) -> String {
+    if value.abs() < ROUNDING {
+        return "0".into();
+    }
+    format!("{value:.8}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// For an axis of whole numbers.
+pub fn whole_tick(value: &f64) -> String {
+    let is_whole = (value - value.round()).abs() < 1e-6;
+    if is_whole { plain_tick(value) } else { String::new() }
 }

@@ -7,8 +7,10 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::axes::{AXIS_NAME_FONT, GRID_INK, TICK_FONT, TICK_LENGTH, whole_tick, with_margins};
-use super::page::{BLUE, Canvas, Drawn, FONT, PaperSize, RED, Titles, largest_font, page};
+use super::page::{
+    AXIS_NAME_FONT, BLUE, Canvas, Drawn, FONT, GRID_INK, PaperSize, RED, TICK_FONT, TICK_LENGTH, Titles, largest_font,
+    page, whole_tick, with_margins,
+};
 
 const GREY: RGBColor = RGBColor(0x70, 0x70, 0x70);
 const PANEL_WIDTH: u32 = 900;

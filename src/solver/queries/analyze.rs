@@ -11,18 +11,17 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::tables::{table_cache_bytes, temporary_table};
+use crate::analysis::{Oracle, Situation};
+use crate::engines::graph::SolvedGraph;
+use crate::engines::reference::ReferenceTask;
 use crate::error::{Error, Result};
 use crate::game::{Game, Seating, Stretch};
-use crate::graph::SolvedGraph;
-use crate::reference::ReferenceTask;
 use crate::run::return_freed_memory;
 use crate::solver::machine::Solver;
 use crate::solver::memory::Job;
-use crate::solver::placement::plan_and_execute;
-use crate::solver::plan::{admit_graph_job, admit_reference, naming_largest};
+use crate::solver::plan::{admit_graph_job, admit_reference, naming_largest, plan_and_execute};
 use crate::solver::request::{CheckedRequest, Engine, GameRules, Request};
 use crate::solver::runner::Runner;
-use crate::strategy::{Oracle, Situation};
 
 /// Past a graph of this size, a sweep of all partitions of the same total is the faster way to an answer.
 const LARGEST_GRAPH_BYTES: u64 = 1 << 30;

@@ -2,13 +2,12 @@
 
 use serde::Serialize;
 
-use super::query::Query;
+use super::Query;
+use crate::engines::graph::{CensusBy, CensusClass, CensusJob};
 use crate::error::Result;
-use crate::graph::{CensusBy, CensusClass, CensusJob};
 use crate::solver::machine::Solver;
 use crate::solver::memory::{Job, Plan};
-use crate::solver::placement::execute;
-use crate::solver::plan::admit_graph_job;
+use crate::solver::plan::{admit_graph_job, execute};
 use crate::solver::records::{self, Record};
 use crate::solver::request::{CheckedRequest, Request};
 use crate::solver::runner::Runner;

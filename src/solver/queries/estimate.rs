@@ -3,13 +3,12 @@
 use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
 
-use super::query::Query;
+use super::Query;
+use crate::engines::lengths::Method;
+use crate::engines::reference::ReferenceTask;
+use crate::engines::simulate;
 use crate::error::{Error, Result, refuse};
-use crate::game::Position;
-use crate::game::size::MAX_COUNTED;
-use crate::lengths::Method;
-use crate::reference::ReferenceTask;
-use crate::simulate;
+use crate::game::{MAX_COUNTED, Position};
 use crate::solver::machine::Solver;
 use crate::solver::memory::{Forecasts, Job, Plan, Route, Site, Sizer};
 use crate::solver::request::{CheckedRequest, GameRules, Request};

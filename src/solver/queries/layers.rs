@@ -3,12 +3,11 @@
 use serde::Serialize;
 
 use crate::device::Device;
+use crate::engines::layers::{FedLayer, Stream};
 use crate::error::{Result, refuse};
-use crate::layers::{FedLayer, Stream};
 use crate::solver::machine::Solver;
 use crate::solver::memory::{Job, Plan};
-use crate::solver::placement::on_best_device;
-use crate::solver::plan::{admit, naming_largest};
+use crate::solver::plan::{admit, naming_largest, on_best_device};
 use crate::solver::request::{CheckedRequest, Engine, Request};
 use crate::solver::runner::Runner;
 use crate::text::fields::Text;

@@ -6,12 +6,13 @@
 
 mod analyze;
 mod census;
+mod double_check;
 mod estimate;
 mod layers;
 mod lengths;
 mod positions;
 mod published;
-mod query;
+mod side_by_side;
 mod simulate;
 mod solve;
 mod tables;
@@ -19,16 +20,103 @@ mod theorems;
 mod threshold;
 mod trial;
 
+use serde::Serialize;
+use serde_json::Value;
+
+use super::machine::Solver;
+use super::memory::Plan;
+use super::plan::naming_largest;
+use super::records::{self, Record};
+use super::request::{CheckedRequest, Request};
+use super::runner::Runner;
+use crate::error::Result;
+
 pub use analyze::Analyst;
 pub use census::CensusQuery;
 pub use estimate::{Estimate, EstimateQuery};
 pub use layers::LayerSize;
 pub use lengths::{Distribution, LengthsQuery};
 pub use published::Claim;
-pub use query::{Emit, Query};
 pub use simulate::Simulation;
 pub use solve::SolveQuery;
 pub use tables::Table;
 pub use theorems::{Counterexample, Verdict};
 pub use threshold::Threshold;
 pub use trial::TrialQuery;
+
+/// Takes each answer, in the order of the requests.
+pub type Emit<'a, T> = &'a mut dyn FnMut(&Request, T) -> Result<()>;
+
+/// Reads the answer to a request back from a checkpoint.
+pub type Restore<T> = fn(&Request, Value) -> Option<T>;
+
+/// Something that can be asked of any [`Request`]: by [`Solver::answer`], or of many by [`Solver::series`].
+///
+/// A query's fields are its options. They have the names of the program's flags, and are part of what tells one
+/// checkpoint's job from another's. Only this library can define a query.
+pub trait Query: Serialize + Sync {
+    /// The result for one request.
+    type Answer: Serialize + Send;
+
+    /// The name of the program's command.
+    const NAME: &str;
+
+    /// None if a checkpoint cannot hold the answers.
+    #[doc(hidden)]
+    const RESTORE: Option<Restore<Self::Answer>> = None;
+
+    /// The records that the program writes for an `answer` to `request`. Only a census has more than one.
+    fn records(&self, request: &Request, answer: &Self::Answer) -> Vec<Record> {
+        vec![records::of(request, &(self, answer))]
+    }
+
+    /// An answer with no meaning, whose record has every field that a real answer to `request` would have. From it the
+    /// columns of an output are known before any search.
+    fn blank(&self, request: &Request) -> Self::Answer;
+
+    /// Decides how to answer, or refuses.
+    #[doc(hidden)]
+    fn plan<'a>(&self, runner: Runner<'a>, request: &CheckedRequest) -> Result<Plan<'a>>;
+
+    /// Answers by a `plan` that [`Query::plan`] has made.
+    #[doc(hidden)]
+    fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Self::Answer>;
+
+    /// Answers `requests` in order. The first error ends it.
+    #[doc(hidden)]
+    fn answer_each(
+        &self,
+        runner: Runner,
+        requests: &mut dyn Iterator<Item = Request>,
+        emit: Emit<Self::Answer>,
+    ) -> Result<()> {
+        for request in requests {
+            runner.check_cancelled()?;
+            emit(&request, runner.answer(self, &request.check()?)?)?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Runner<'a> {
+    /// The plan of `query`; or its refusal, which names the largest n that fits.
+    pub fn plan(self, query: &(impl Query + ?Sized), request: &CheckedRequest) -> Result<Plan<'a>> {
+        naming_largest(self, request, |runner, request| query.plan(runner, request))
+    }
+
+    pub fn answer<Q: Query + ?Sized>(self, query: &Q, request: &CheckedRequest) -> Result<Q::Answer> {
+        query.run(self, request, self.starting().plan(query, request)?)
+    }
+}
+
+impl Solver {
+    /// Answers `query` for one request.
+    pub fn answer<Q: Query>(&self, request: &Request, query: &Q) -> Result<Q::Answer> {
+        self.runner().answer(query, &request.check()?)
+    }
+
+    /// Fails as [`Solver::answer`] would before it starts: if the request is wrong, or does not fit in memory.
+    pub fn admit(&self, request: &Request, query: &impl Query) -> Result<()> {
+        self.runner().plan(query, &request.check()?).map(drop)
+    }
+}

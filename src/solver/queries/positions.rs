@@ -6,18 +6,17 @@
 use std::sync::Arc;
 
 use super::tables::{TemporaryFile, temporary_table};
+use crate::engines::graph::{CensusBy, Dag};
+use crate::engines::layers::Stream;
+use crate::engines::sweep::Probe;
 use crate::error::{Error, Result};
 use crate::game::{Rules, Selection, Sieve, Sifted};
-use crate::graph::{CensusBy, Dag};
-use crate::layers::Stream;
 use crate::solver::machine::Solver;
 use crate::solver::memory::{Job, Plan, Route};
-use crate::solver::placement::plan_and_execute;
-use crate::solver::plan::{admit_graph_job, naming_largest};
+use crate::solver::plan::{admit_graph_job, naming_largest, plan_and_execute};
 use crate::solver::request::{CheckedRequest, Request};
 use crate::solver::routes::{choose, sweep_job, sweep_on_best_device};
 use crate::solver::runner::Runner;
-use crate::sweep::Probe;
 use crate::table::from_graph::{self, FineValues, WantedValues};
 use crate::table::{Entry, TableFile, TableScan};
 

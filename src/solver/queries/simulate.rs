@@ -2,15 +2,14 @@
 
 use serde::Serialize;
 
+use super::Query;
 use super::lengths::{Distribution, LengthsQuery};
-use super::query::Query;
+use crate::engines::lengths::{Lengths, Measure, Method};
+use crate::engines::simulate::{Lineup, Sampling, Strategy, sample_lengths, sample_lists};
 use crate::error::Result;
-use crate::lengths::{Lengths, Measure, Method};
-use crate::simulate::{Lineup, Sampling, Strategy, sample_lengths, sample_lists};
 use crate::solver::machine::Solver;
 use crate::solver::memory::Plan;
-use crate::solver::placement::{execute, on_best_device};
-use crate::solver::plan::check_ordered;
+use crate::solver::plan::{check_ordered, execute, on_best_device};
 use crate::solver::race::CardWork;
 use crate::solver::records::{self, Record};
 use crate::solver::request::{CheckedRequest, GameRules, Request};

@@ -4,16 +4,15 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::analysis::{Analysis, Edge, Oracle, Situation, Vertex, graph};
 use crate::error::{AtPath, Result, refuse};
 use crate::game::{Game, Position, Seating, Selection};
 use crate::solver::machine::Solver;
 use crate::solver::memory::{Site, Sizer};
-use crate::solver::placement::plan_and_execute;
-use crate::solver::plan::naming_largest;
+use crate::solver::plan::{naming_largest, plan_and_execute};
 use crate::solver::request::{CheckedRequest, Request};
 use crate::solver::routes::{Attempt, check_disk, choose, follow};
 use crate::solver::runner::Runner;
-use crate::strategy::{Analysis, Edge, Oracle, Situation, Vertex, graph};
 use crate::table::from_graph::FineValues;
 use crate::table::{self, Cursor, Entry, OpenFile, TableFile, TableScan};
 
@@ -94,7 +93,7 @@ impl Solver {
     pub fn save_table(&self, table: &Table, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let run = self.runner().run(None);
-        let mut draft = table::draft::claim(path, run.observer)?;
+        let mut draft = table::claim_draft(path, run.observer)?;
         table.file.check_blocks(&run)?;
         table.file.copy_to(OpenFile { file: draft.begin(run.observer)?, path }, &run)?;
         draft.commit(run.observer)

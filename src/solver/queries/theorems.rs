@@ -5,14 +5,14 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::Query;
 use super::lengths::Distribution;
 use super::published::{Claim, Property, claims};
-use super::query::Query;
 use super::solve::SolveQuery;
 use crate::device::Device;
+use crate::engines::lengths::{Measure, Method};
 use crate::error::{Error, Result};
 use crate::game::{Side, Variant};
-use crate::lengths::{Measure, Method};
 use crate::solver::machine::Solver;
 use crate::solver::records::{self, Record};
 use crate::solver::request::Request;

@@ -2,14 +2,14 @@
 
 use serde::{Serialize, Serializer};
 
-use super::query::Query;
+use super::Query;
+use crate::analysis::{Decision, Trial, TrialSearch};
+use crate::engines::simulate::Strategy;
 use crate::error::{Result, refuse};
-use crate::simulate::Strategy;
 use crate::solver::machine::Solver;
 use crate::solver::memory::Plan;
 use crate::solver::request::{CheckedRequest, Engine, Request};
 use crate::solver::runner::Runner;
-use crate::strategy::{Decision, Trial, TrialSearch};
 
 /// Asks whether fixed strategies win against every reply.
 #[derive(Clone, Debug, Serialize)]

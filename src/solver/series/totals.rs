@@ -5,8 +5,7 @@ use std::collections::{BinaryHeap, HashSet};
 use std::fmt;
 
 use crate::error::{Result, refuse};
-use crate::game::size::{MAX_COUNTED, partitions};
-use crate::game::{Game, Rules, Variant};
+use crate::game::{Game, MAX_COUNTED, Rules, Variant, partitions};
 use crate::store::Shard;
 
 /// The most n that are dealt among shards.

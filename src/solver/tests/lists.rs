@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::rows::{Row, any_request, expected_rows, listed, rules_of};
+use super::positions::{Row, any_request, expected_rows, listed, rules_of};
 use super::solver;
 use crate::game::{Rules, Sieve, Sifted};
 use crate::gpu::testing;

@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::rows::{any_request, rules_of};
+use super::positions::{any_request, rules_of};
 use super::solver;
-use crate::reference::Reference;
+use crate::engines::reference::Reference;
 use crate::run::Run;
 use crate::testing::seeded;
 use crate::{Decision, Device, Game, Request, Seating, Side, Simulation, Strategy as Fixed, Trial};

@@ -7,7 +7,7 @@ use super::test_bed::TestBed;
 use super::workload::Workload;
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
-use crate::cli::text::words::describe;
+use crate::cli::words::describe;
 
 /// The largest n that a search takes.
 const LARGEST_SEARCH: u64 = Count::MAX_N;

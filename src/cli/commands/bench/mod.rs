@@ -4,10 +4,135 @@
 //! device of the `test_bed`, and `report` turns the times into records, a table and a picture.
 
 mod agenda;
-mod command;
 mod report;
 mod test_bed;
-mod timing;
 mod workload;
 
-pub use command::BenchCommand;
+use std::path::PathBuf;
+
+use clap::Args;
+use zeckon::{Error, Observer, Result, Totals};
+
+use self::agenda::Agenda;
+use self::report::{BenchCase, BenchReport};
+use self::test_bed::TestBed;
+use self::workload::{Repetition, Workload};
+use crate::cli::args::game::{GameArgs, seated_request};
+use crate::cli::args::quantity::parse_totals;
+use crate::cli::args::resources::ResourceArgs;
+use crate::cli::context::Context;
+use crate::cli::errors::refusal;
+use crate::cli::output::{OutputArgs, Sink};
+use crate::cli::plot::picture::{Picture, TitleArgs};
+
+/// Time the same jobs on the CPU and on a GPU, and check that their answers agree
+#[derive(Args)]
+#[command(
+    after_help = "With --device auto the GPU is the first card, or else a software driver, which gets smaller jobs.
+
+Examples:
+  zeckon bench
+  zeckon bench --job sweep --n 200 --repeat 5 --format json
+  zeckon bench --job sweep --game tribonacci --n 100..300:100 --plot rates.png"
+)]
+pub struct BenchCommand {
+    /// The jobs to run [default: all that can answer the game]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    job: Vec<Workload>,
+
+    /// The n of every job: one (200), several (10,20,30) or a range (200..1000:200) [default: about a second's work]
+    #[arg(long, num_args = 1.., allow_negative_numbers = true)]
+    n: Vec<String>,
+
+    /// Timed runs of each job, after one to warm up
+    #[arg(long, value_name = "R", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+
+    /// Leave out the run that warms up, so that the first timed run also compiles the GPU's kernels
+    #[arg(long)]
+    no_warm_up: bool,
+
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    resources: ResourceArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Draw each job's rate against n, for each device, to a .svg, .png or .pdf file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    title: TitleArgs,
+}
+
+impl BenchCommand {
+    /// The n that were asked for, if any were.
+    fn totals(&self) -> Result<Option<Totals>> {
+        if self.n.is_empty() {
+            return Ok(None);
+        }
+        let text = self.n.concat();
+        if text.replace(',', "").trim().is_empty() || text.contains('^') {
+            return refusal("give --n a number or a range, such as 200 or 200..1000:200");
+        }
+        let totals = parse_totals(&self.n)?;
+        if totals.is_open() {
+            return refusal("bench needs a range with an end, such as --n 200..1000:200");
+        }
+        Ok(Some(totals))
+    }
+
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let totals = self.totals()?;
+        let game = self.game.game()?;
+        let seating = self.game.seating()?;
+        let test_bed = TestBed::open(context, &self.resources)?;
+        let picture = self.title.picture_path(self.plot.as_deref(), &self.output)?.map(Picture::of_all).transpose()?;
+        let schema = report::schema(&seated_request(&game, &seating, game.start(1)?));
+        let output = self.output.check(schema)?;
+        let agenda = Agenda::new(context, &test_bed, game, seating, &self.job, totals)?;
+        let mut sink = output.open(context)?;
+        if test_bed.has_software_driver() {
+            context.console.note("this adapter is a software driver: its times say nothing about a GPU");
+        }
+
+        let runs = Repetition { repeat: self.repeat, warm_up: !self.no_warm_up };
+        let mut report = BenchReport::new(&test_bed, agenda.describe(), runs);
+        let outcome = time_all(context, &test_bed, &agenda, runs, &mut report, &mut sink);
+        let outcome =
+            outcome.and_then(|()| picture.map_or(Ok(()), |picture| picture.save(context, report.draw(self.title))));
+        let closed = sink.close(outcome);
+        // A disagreement outranks any other error.
+        report.verdict().and(closed)
+    }
+}
+
+/// Times each job at each n on each device, and writes each record as soon as it is known.
+fn time_all(
+    context: &Context,
+    test_bed: &TestBed,
+    agenda: &Agenda,
+    runs: Repetition,
+    report: &mut BenchReport,
+    sink: &mut Sink,
+) -> Result<()> {
+    for &job in &agenda.jobs {
+        for n in agenda.sizes(context, test_bed, job)? {
+            if context.console.cancelled() {
+                return Err(Error::Cancelled);
+            }
+            let request = agenda.request(job, n)?;
+            let on_cpu = runs.time(job, &test_bed.cpu, &request)?;
+            let work = on_cpu.median.work(&test_bed.cpu.solver, &request)?;
+            let case = BenchCase { job, request: &request, work, on_cpu: &on_cpu };
+            report.add(sink, &case, &test_bed.cpu, &on_cpu)?;
+            if let Some(gpu) = &test_bed.gpu {
+                let on_gpu = runs.time(job, gpu, &request)?;
+                report.add(sink, &case, gpu, &on_gpu)?;
+            }
+        }
+    }
+    Ok(())
+}

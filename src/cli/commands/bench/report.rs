@@ -8,15 +8,13 @@ use zeckon::text::size;
 use zeckon::{Device, Error, Profile, Request, Result};
 
 use super::test_bed::{Contender, TestBed};
-use super::timing::{Repetition, Timing};
-use super::workload::Workload;
+use super::workload::{Repetition, Timing, Workload};
+use crate::cli::output::Sink;
 use crate::cli::output::schema::Schema;
-use crate::cli::output::sink::Sink;
-use crate::cli::plot::options::TitleArgs;
 use crate::cli::plot::page::{Drawn, Titles};
+use crate::cli::plot::picture::TitleArgs;
 use crate::cli::plot::rates::{self, DeviceKind, LegendLine, Rate, RatePanel};
-use crate::cli::text::layout::{TextColumn, TextTable};
-use crate::cli::text::numbers::{cell, rounded};
+use crate::cli::text::{TextColumn, TextTable, cell, rounded};
 
 /// Every record has all of these, so that a CSV has one set of columns.
 const PHASES: [&str; 8] = ["expand", "read back", "propagate", "sweep", "moments", "plan", "add", "play"];

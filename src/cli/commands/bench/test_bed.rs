@@ -9,7 +9,7 @@ use zeckon::{AdapterInfo, Device, Devices, Result, Solver};
 
 use crate::cli::args::resources::ResourceArgs;
 use crate::cli::context::Context;
-use crate::cli::text::words::plural;
+use crate::cli::words::plural;
 
 /// A device that is ready to be timed.
 pub struct Contender {

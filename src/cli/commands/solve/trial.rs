@@ -9,9 +9,8 @@ use zeckon::{Error, Move, Request, Result, Series, Solver, Strategy, Trial, Tria
 use super::view::{describe_series, leading_columns};
 use crate::cli::errors::refusal;
 use crate::cli::output::schema::Schema;
-use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::cell;
-use crate::cli::text::words::title;
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
+use crate::cli::words::title;
 
 const PERFECT_PLAY: &str = TrialQuery::PERFECT_PLAY;
 /// A row shows so many moves of a refutation.

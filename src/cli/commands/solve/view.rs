@@ -1,13 +1,66 @@
-//! Solutions as text for people.
+//! Solutions as text for people, and which of their fields say something about a game.
+//!
+//! # The grid of winners
+//!
+//! The winners of many seatings at a glance: a row for each seating and a letter for each n, under the digits of n
+//! written downward. Seatings whose teams have the same sizes stand together.
+//!
+//! ```text
+//!                       1 11
+//!           n  1234567890 12
+//! 2 + 2  AABB  BAAABBABBB AA
+//!        ABAB  BABBBBBBBB BB
+//! ```
 
-use zeckon::records::Record;
-use zeckon::{Request, Seating, Series, Solution};
+use std::fmt;
 
-use super::fields::{count_fields, count_fields_of_any};
-use super::grid::WinnerGrid;
-use crate::cli::text::layout::{LabelledLines, TextColumn, TextTable};
-use crate::cli::text::numbers::cell;
-use crate::cli::text::words::{describe, devices, grundy_label, title};
+use zeckon::records::{self, Record};
+use zeckon::{Request, Seating, Series, Side, Solution, SolveQuery, Stats, Variant};
+
+use crate::cli::output::schema::Schema;
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
+use crate::cli::words::{describe, devices, grouped_by_sizes, grundy_label, has_two_sides, team_sizes, title};
+
+const TERMINAL_POSITIONS: &str = "terminal_positions";
+
+/// The fields that count something, of those that say something about `request`.
+pub fn count_fields(request: &Request) -> Vec<String> {
+    let mut names = Vec::from(["positions", "moves", "losing_positions", TERMINAL_POSITIONS].map(String::from));
+    names.extend(records::fields(&request.stats.then(Stats::default)).into_iter().map(|(name, _)| name));
+    names.retain(|name| match name.as_str() {
+        "losing_positions" | "best_play_length" => request.seating.is_two_players(),
+        // A (c,k) game has one end, unless it has a black hole.
+        TERMINAL_POSITIONS => {
+            request.game.parameters().is_none() || matches!(request.game.variant(), Variant::BlackHole(_))
+        }
+        "grundy" => !request.game.is_misere(),
+        _ => true,
+    });
+    names
+}
+
+/// The [`count_fields`] that some seating of `series` gives a value. Two seats give the most.
+pub fn count_fields_of_any(series: &Series) -> Vec<String> {
+    let mut request = series.request.clone();
+    if let Some(seating) = series.seatings.iter().find(|seating| seating.is_two_players()) {
+        request.seating = seating.clone();
+    }
+    count_fields(&request)
+}
+
+pub fn schema(series: &Series) -> Schema {
+    let schema = Schema::of(&SolveQuery, &series.request);
+    let counts = count_fields_of_any(series);
+    if series.seatings.len() > 1 {
+        let schema = schema.showing(&["seats", "n", "winner_name"]);
+        return if series.request.stats { schema.showing(&counts) } else { schema };
+    }
+    let mut integers = [&["winner".to_owned()], &counts[..]].concat();
+    if !counts.iter().any(|name| name == TERMINAL_POSITIONS) {
+        integers.push(TERMINAL_POSITIONS.into());
+    }
+    schema.showing(&["n", "winner_name"]).showing(&counts).with_b_file_of(&integers)
+}
 
 pub enum SolveView {
     /// One start, with a line for each field.
@@ -111,4 +164,104 @@ fn label(field: &str, request: &Request) -> String {
         "grundy" => grundy_label(&request.seating).into(),
         _ => field.replace('_', " "),
     }
+}
+
+/// Values of n across one panel.
+const PANEL_WIDTH: usize = 60;
+/// Values of n between two spaces.
+const GROUP_WIDTH: usize = 10;
+const NOBODY: char = '-';
+
+pub struct WinnerGrid {
+    caption: String,
+    rows: Vec<GridRow>,
+    /// The n that are solved for all seatings.
+    columns: Vec<GridColumn>,
+    /// The winners so far at the next n.
+    unfinished: Vec<char>,
+}
+
+struct GridRow {
+    /// The seating, after the sizes of its teams if it is the first of them.
+    label: String,
+    /// The seating's place among the seatings of the series.
+    place: usize,
+}
+
+struct GridColumn {
+    n: u64,
+    /// The winner's letter for each seating of the series.
+    winners: Vec<char>,
+}
+
+fn rows_of(seatings: &[Seating]) -> Vec<GridRow> {
+    let seats = seatings.iter().map(|seating| seating.seats().len()).max().unwrap_or(0);
+    let mut rows = Vec::new();
+    let mut sizes_above = String::new();
+    for seating in grouped_by_sizes(seatings.to_vec()) {
+        let sizes = team_sizes(&seating);
+        let label = format!("{}  {:>seats$}", if sizes == sizes_above { "" } else { &sizes }, seating.to_string());
+        let place = seatings.iter().position(|listed| *listed == seating).expect("they are only reordered");
+        rows.push(GridRow { label, place });
+        sizes_above = sizes;
+    }
+    rows
+}
+
+impl WinnerGrid {
+    /// At most what it keeps of one result, and then prints: a letter, and its share of a column of two.
+    pub const RESULT_BYTES: u64 = 64;
+
+    pub fn new(series: &Series) -> Self {
+        let game = describe(&series.request.game, &Seating::default());
+        let caption = if series.seatings.iter().all(has_two_sides) {
+            format!("{game}: the alliance that can force a win")
+        } else {
+            format!("{game}: the side that can force a win, or {NOBODY} where nobody can")
+        };
+        Self { caption, rows: rows_of(&series.seatings), columns: Vec::new(), unfinished: Vec::new() }
+    }
+
+    /// Takes the winners in the order of the series: each n with each seating.
+    pub fn add(&mut self, n: u64, winner: Option<Side>) {
+        self.unfinished.push(winner.map_or(NOBODY, Side::letter));
+        if self.unfinished.len() == self.rows.len() {
+            self.columns.push(GridColumn { n, winners: std::mem::take(&mut self.unfinished) });
+        }
+    }
+
+    fn write_panel(&self, f: &mut fmt::Formatter, panel: &[GridColumn]) -> fmt::Result {
+        let width = self.rows.iter().map(|row| row.label.len()).max().unwrap_or(0);
+        let places = panel.iter().map(|column| column.n.to_string().len()).max().unwrap_or(1);
+        for place in 0..places {
+            let digit = |column: &GridColumn| char::from(format!("{:places$}", column.n).as_bytes()[place]);
+            let label = if place + 1 == places { "n" } else { "" };
+            writeln!(f, "{label:>width$}  {}", across(panel, digit))?;
+        }
+        for row in &self.rows {
+            writeln!(f, "{:>width$}  {}", row.label, across(panel, |column| column.winners[row.place]))?;
+        }
+        Ok(())
+    }
+}
+
+/// Nothing, if nothing was solved.
+impl fmt::Display for WinnerGrid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.columns.is_empty() && self.unfinished.is_empty() {
+            return Ok(());
+        }
+        writeln!(f, "{}", self.caption)?;
+        for panel in self.columns.chunks(PANEL_WIDTH) {
+            writeln!(f)?;
+            self.write_panel(f, panel)?;
+        }
+        Ok(())
+    }
+}
+
+/// A character for each column, in groups.
+fn across(panel: &[GridColumn], character: impl Fn(&GridColumn) -> char) -> String {
+    let groups: Vec<String> = panel.chunks(GROUP_WIDTH).map(|group| group.iter().map(&character).collect()).collect();
+    groups.join(" ")
 }

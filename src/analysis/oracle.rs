@@ -1,0 +1,205 @@
+//! The value of every position that play can reach.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::engines::graph::{NodeId, SolvedGraph};
+use crate::engines::reference::Reference;
+use crate::error::Result;
+use crate::game::{Contest, OrderedRules, Playable, Rules, Seating, Side, line_to};
+use crate::run::Run;
+use crate::table::{Cursor, Subject, TableFile};
+
+/// A position, as every kind of oracle knows it: a graph by its node, and the others by its state.
+#[derive(Clone)]
+pub struct Spot {
+    pub state: Vec<u32>,
+    pub node: NodeId,
+}
+
+enum Knowledge {
+    Table(Rules, Mutex<Cursor>),
+    Graph(Rules, SolvedGraph),
+    Lists(OrderedRules, PlainValues),
+}
+
+pub struct Oracle {
+    pub seating: Seating,
+    contests: Vec<Contest>,
+    knowledge: Knowledge,
+}
+
+fn locked(cursor: &Mutex<Cursor>) -> MutexGuard<'_, Cursor> {
+    cursor.lock()
+}
+
+impl Oracle {
+    /// It keeps about `cache_bytes` of the table in memory.
+    pub fn of_table(table: &Arc<TableFile>, cache_bytes: usize) -> Self {
+        let cursor = Cursor::new(table.clone(), cache_bytes);
+        let Subject { rules, seating, .. } = &table.header.subject;
+        Self::new(seating, Knowledge::Table(rules.clone(), Mutex::new(cursor)))
+    }
+
+    pub fn of_graph(subject: &Subject, graph: SolvedGraph) -> Self {
+        Self::new(&subject.seating, Knowledge::Graph(subject.rules.clone(), graph))
+    }
+
+    /// Solves the ordered game by the reference solver.
+    pub fn of_lists(rules: &OrderedRules, seating: &Seating, run: &Run) -> Result<Self> {
+        Ok(Self::new(seating, Knowledge::Lists(rules.clone(), PlainValues::new(rules, seating, run)?)))
+    }
+
+    fn new(seating: &Seating, knowledge: Knowledge) -> Self {
+        Self { seating: seating.clone(), contests: seating.contests(), knowledge }
+    }
+
+    pub fn rules(&self) -> &dyn Playable {
+        match &self.knowledge {
+            Knowledge::Table(rules, _) | Knowledge::Graph(rules, _) => rules,
+            Knowledge::Lists(rules, _) => rules,
+        }
+    }
+
+    /// The most memory that it keeps.
+    pub fn bytes(&self) -> u64 {
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.bytes(),
+            Knowledge::Table(_, cursor) => locked(cursor).capacity() as u64,
+            Knowledge::Lists(_, values) => values.bytes,
+        }
+    }
+
+    /// The position with this `state`, if it can be looked up. A graph keeps no states, so it needs a line of moves
+    /// from its start. Where few positions can be reached, one may be missed.
+    pub fn find(&self, state: Vec<u32>) -> Result<Option<Spot>> {
+        let follow = |line: Vec<usize>| line.into_iter().fold(NodeId::START, |node, played| self.child(node, played));
+        let node = match &self.knowledge {
+            Knowledge::Table(_, cursor) => locked(cursor).find(&state)?.map(|_| NodeId::START),
+            Knowledge::Graph(rules, _) => line_to(rules, &state).map(follow),
+            Knowledge::Lists(_, values) => values.has(&state).then_some(NodeId::START),
+        };
+        Ok(node.map(|node| Spot { state, node }))
+    }
+
+    /// Where a move that is legal at `node` leads. Only a graph tells nodes apart.
+    pub fn child(&self, node: NodeId, move_index: usize) -> NodeId {
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.child(node, move_index).expect("the move is legal"),
+            Knowledge::Table(..) | Knowledge::Lists(..) => node,
+        }
+    }
+
+    /// The side that can force a win with `seat` (from 0) to move.
+    pub fn winner(&self, spot: &Spot, seat: usize) -> Result<Option<Side>> {
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
+            Knowledge::Table(_, cursor) => {
+                let mut cursor = locked(cursor);
+                let position = cursor.find_reachable(&spot.state)?;
+                self.first_winner(seat, |contest| cursor.value(contest, position))
+            }
+            Knowledge::Lists(_, values) => Ok(values.winner(&spot.state, seat)),
+        }
+    }
+
+    /// `value_in` gives G in the contest of an index.
+    fn first_winner(&self, seat: usize, mut value_in: impl FnMut(usize) -> Result<u32>) -> Result<Option<Side>> {
+        for (index, contest) in self.contests.iter().enumerate() {
+            if let Some(winner) = contest.winner(value_in(index)?, seat) {
+                return Ok(Some(winner));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn grundy(&self, spot: &Spot) -> Option<u32> {
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.grundy(spot.node),
+            Knowledge::Lists(_, values) => values.grundy(&spot.state),
+            Knowledge::Table(..) => None,
+        }
+    }
+
+    pub fn moves_to_end(&self, spot: &Spot) -> Option<u32> {
+        match &self.knowledge {
+            Knowledge::Graph(_, graph) => graph.moves_to_end(spot.node),
+            Knowledge::Lists(_, values) => values.moves_to_end(&spot.state),
+            Knowledge::Table(..) => None,
+        }
+    }
+
+    /// [`Analysis::left_out`](crate::analysis::Analysis::left_out).
+    pub fn left_out(&self, spot: &Spot) -> Option<&'static str> {
+        let lacks_grundy = !self.rules().is_misere() && self.grundy(spot).is_none();
+        if !matches!(self.knowledge, Knowledge::Table(..)) {
+            return lacks_grundy.then_some("grundy, since a value in this game is too large for the graph engine");
+        }
+        match (lacks_grundy, self.seating.is_two_players()) {
+            (true, true) => Some("grundy, moves_to_end and best_line, which only the graph engine finds"),
+            (false, true) => Some("moves_to_end and best_line, which only the graph engine finds"),
+            (true, false) => Some("grundy, which only the graph engine finds"),
+            (false, false) => None,
+        }
+    }
+
+    /// How far below the start a position lies. The ordered game has no layers.
+    pub fn layer(&self, spot: &Spot) -> Option<u64> {
+        match &self.knowledge {
+            Knowledge::Table(rules, _) | Knowledge::Graph(rules, _) => Some(rules.level(&spot.state) as u64),
+            Knowledge::Lists(..) => None,
+        }
+    }
+}
+
+pub struct PlainValues {
+    /// By state. They index all that follows.
+    numbers: HashMap<Vec<u32>, usize>,
+    seats: usize,
+    /// By position and seat to move.
+    winners: Vec<Option<Side>>,
+    grundy: Option<Vec<u32>>,
+    moves_to_end: Option<Vec<u32>>,
+    /// At least what it holds.
+    pub bytes: u64,
+}
+
+impl PlainValues {
+    pub fn new(rules: &dyn Playable, seating: &Seating, run: &Run) -> Result<Self> {
+        let reference = Reference::explore(rules, run)?;
+        let seats = seating.len();
+        let mut winners = vec![None; reference.positions.len() * seats];
+        for side in seating.sides() {
+            run.step("propagating", 0, None)?;
+            for (winner, forces) in winners.iter_mut().zip(reference.forces(seating, side).into_iter().flatten()) {
+                if forces {
+                    *winner = Some(side);
+                }
+            }
+        }
+        let grundy = (!rules.is_misere()).then(|| reference.grundy());
+        let moves_to_end = seating.is_two_players().then(|| reference.best_play());
+        drop(reference.children);
+        let numbers = reference.positions.into_iter().zip(0..).collect();
+        Ok(Self { numbers, seats, winners, grundy, moves_to_end, bytes: run.peak() })
+    }
+
+    pub fn has(&self, state: &[u32]) -> bool {
+        self.numbers.contains_key(state)
+    }
+
+    /// With `seat` (from 0) to move.
+    pub fn winner(&self, state: &[u32], seat: usize) -> Option<Side> {
+        self.winners[self.numbers[state] * self.seats + seat]
+    }
+
+    pub fn grundy(&self, state: &[u32]) -> Option<u32> {
+        Some(self.grundy.as_ref()?[self.numbers[state]])
+    }
+
+    pub fn moves_to_end(&self, state: &[u32]) -> Option<u32> {
+        Some(self.moves_to_end.as_ref()?[self.numbers[state]])
+    }
+}

@@ -1,0 +1,210 @@
+//! Runs a sweep to its end: from a checkpoint if there is one, to a checkpoint when one is due, and into a table or a
+//! probe of a few positions if one is wanted.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::cache::GeometryCache;
+use super::checkpoint::{SweepSlot, key};
+use super::driver::{GroupKeeper, Sweep, SweepTotals};
+use super::kernel::{Grain, KernelKind};
+use super::layout::{BitSpot, Board, Group, Order, unpack};
+use super::schedule::Schedule;
+use crate::cluster::Peers;
+use crate::error::{Error, Result};
+use crate::game::{Contest, Ranking, Rules};
+use crate::gpu::Gpu;
+use crate::run::Run;
+use crate::store::{ScratchReader, ScratchWriter};
+
+/// A sweep that took this long is saved when it ends: another contest or route may follow, and be interrupted.
+const WORTH_SAVING: Duration = Duration::from_secs(1);
+
+/// The sweeps of one game, one for each contest.
+pub struct SweepJob<'a> {
+    pub rules: &'a Rules,
+    /// How many positions the counting formula gives.
+    pub positions: u64,
+    /// The order, unless a checkpoint has begun in another.
+    pub order: Order,
+    pub geometries: &'a GeometryCache,
+    /// The largest n that should be able to share the geometry.
+    pub top: u64,
+    pub gpu: Option<&'a Gpu>,
+    pub peers: &'a dyn Peers,
+    /// The table that the values are kept for, if any. Their scratch file goes beside it.
+    pub table_path: Option<&'a Path>,
+}
+
+/// All values of one contest, in a scratch file.
+pub struct SolvedGame {
+    board: Board,
+    groups: ScratchReader,
+}
+
+impl SweepJob<'_> {
+    /// Also returns all values, if there is a `table_path`.
+    pub fn solve(
+        &self,
+        contest: &Contest,
+        slot: Option<SweepSlot>,
+        run: &Run,
+    ) -> Result<(SweepTotals, Option<SolvedGame>)> {
+        let order = slot.as_ref().and_then(SweepSlot::order).unwrap_or(self.order);
+        let board = self.board(contest, order)?;
+        let Some(path) = self.table_path else { return Ok((self.sweep(&board, slot, None, run)?, None)) };
+        let mut scratch = ScratchWriter::beside(path)?;
+        let mut keep = |group, words: &[u32]| scratch.push(key(group), words.chunks(board.stored_block_words(group)));
+        let totals = self.sweep(&board, slot, Some(&mut keep), run)?;
+        Ok((totals, Some(SolvedGame { board, groups: scratch.finish()? })))
+    }
+
+    /// Solves the game at several n in one sweep, for a single rank on its CPU. The `members` come by rising n, up to
+    /// the job's own, each with the positions that the counting formula gives.
+    pub fn solve_together(&self, members: &[(&Rules, u64)], contest: &Contest, run: &Run) -> Result<Vec<SweepTotals>> {
+        let largest_first = Vec::from_iter(members.iter().rev().map(|&(rules, _)| rules));
+        let board = &Board::of_several(self.geometries.get(self.rules, self.order, self.top)?, &largest_first, contest);
+        let loads = Schedule::new(board, 1).loads();
+        let sweep = Sweep::new(board, &loads, KernelKind::on(None), Grain::DEFAULT, self.peers, run)?;
+        let totals = self.finish(sweep, None, None, run)?.into_iter().rev();
+        totals.zip(members).map(|(totals, &(_, positions))| counted(totals, positions)).collect()
+    }
+
+    /// G of each of `positions`, which are given by their counts. It is for a single rank.
+    pub fn probe<'c>(
+        &self,
+        contest: &Contest,
+        positions: impl ExactSizeIterator<Item = &'c [u32]>,
+        run: &Run,
+    ) -> Result<Vec<u32>> {
+        let board = self.board(contest, self.order)?;
+        let mut probe = Probe::new(&board, positions);
+        self.sweep(&board, None, Some(&mut probe), run)?;
+        Ok(probe.values)
+    }
+
+    fn board(&self, contest: &Contest, order: Order) -> Result<Board> {
+        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, contest))
+    }
+
+    fn sweep(
+        &self,
+        board: &Board,
+        slot: Option<SweepSlot>,
+        keeper: Option<&mut dyn GroupKeeper>,
+        run: &Run,
+    ) -> Result<SweepTotals> {
+        let loads = self.geometries.loads(board, self.peers.ranks());
+        let sweep = Sweep::new(board, &loads, KernelKind::on(self.gpu), Grain::DEFAULT, self.peers, run)?;
+        counted(self.finish(sweep, slot, keeper, run)?[0], self.positions)
+    }
+
+    fn finish(
+        &self,
+        mut sweep: Sweep,
+        mut slot: Option<SweepSlot>,
+        mut keeper: Option<&mut dyn GroupKeeper>,
+        run: &Run,
+    ) -> Result<Vec<SweepTotals>> {
+        let began = Instant::now();
+        if let Some(slot) = &slot {
+            slot.resume(&mut sweep, run)?;
+        }
+        while !sweep.finished() {
+            self.between_layers(&mut sweep, slot.as_mut(), run)?;
+            sweep.advance(run, keeper.as_deref_mut())?;
+        }
+        if let Some(slot) = &mut slot
+            && self.peers.any(slot.order().is_some() || began.elapsed() >= WORTH_SAVING)
+        {
+            slot.save(&mut sweep, run)?;
+        }
+        run.timed("sweep", || sweep.totals(run))
+    }
+
+    /// Reports progress. If any rank is due to save, is told to stop or has failed, all do the same.
+    fn between_layers(&self, sweep: &mut Sweep, slot: Option<&mut SweepSlot>, run: &Run) -> Result<()> {
+        let is_cancelled = run.step("sweeping", sweep.progress, Some(self.positions)).is_err();
+        run.observer.share_of_work(sweep.share_of_work());
+        let is_due = slot.as_ref().is_some_and(|slot| slot.is_due(sweep));
+        let mut votes = [is_cancelled.into(), is_due.into(), sweep.has_failed().into()];
+        self.peers.sum(&mut votes);
+        let [must_stop, must_save, has_failed] = votes.map(|ranks| ranks > 0);
+        if has_failed {
+            sweep.totals(run)?;
+        }
+        if let Some(slot) = slot
+            && (must_stop || must_save)
+        {
+            slot.save(sweep, run)?;
+        }
+        if must_stop { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// The `totals` of a sweep, if it has solved as many `positions` as the formula gives.
+fn counted(totals: SweepTotals, positions: u64) -> Result<SweepTotals> {
+    if totals.positions != positions {
+        return Err(Error::Mismatch(format!(
+            "internal check failed: the sweep solved {} positions, and the formula gives {positions}",
+            totals.positions
+        )));
+    }
+    Ok(totals)
+}
+
+impl SolvedGame {
+    /// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset
+    /// counts from the first of them.
+    pub fn values(&self, ranking: &Ranking, ranks: Range<u64>, emit: impl FnMut(usize, usize, u64)) -> Result<()> {
+        let read = |group, block, words: &mut Vec<u32>| self.groups.read(key(group), block, words);
+        unpack(&self.board, ranking, ranks, read, emit)
+    }
+}
+
+/// A position whose value is wanted.
+struct ProbedSpot {
+    spot: BitSpot,
+    /// Its place among those that were asked for.
+    place: usize,
+}
+
+pub struct Probe<'a> {
+    board: &'a Board,
+    /// In the order of their groups' cells.
+    spots: Vec<ProbedSpot>,
+    /// G of each position, in the order in which they were asked for.
+    pub values: Vec<u32>,
+}
+
+impl<'a> Probe<'a> {
+    /// What it holds for each position.
+    pub const POSITION_BYTES: usize = size_of::<ProbedSpot>() + size_of::<u32>();
+
+    pub fn new<'c>(board: &'a Board, positions: impl ExactSizeIterator<Item = &'c [u32]>) -> Self {
+        let values = vec![0; positions.len()];
+        let mut spots: Vec<_> =
+            positions.enumerate().map(|(place, counts)| ProbedSpot { spot: board.locate(counts), place }).collect();
+        spots.sort_unstable_by_key(|probed| probed.spot.group.cell);
+        Self { board, spots, values }
+    }
+}
+
+fn spots_in(spots: &[ProbedSpot], group: Group) -> impl Iterator<Item = &ProbedSpot> {
+    let first = spots.partition_point(|probed| probed.spot.group.cell < group.cell);
+    spots[first..].iter().take_while(move |probed| probed.spot.group.cell == group.cell)
+}
+
+impl GroupKeeper for Probe<'_> {
+    fn wants(&self, group: Group) -> bool {
+        spots_in(&self.spots, group).next().is_some()
+    }
+
+    fn keep(&mut self, group: Group, stored: &[u32]) -> Result<()> {
+        for probed in spots_in(&self.spots, group) {
+            self.values[probed.place] = self.board.value(probed.spot, stored);
+        }
+        Ok(())
+    }
+}

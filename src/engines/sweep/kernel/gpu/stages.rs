@@ -1,0 +1,181 @@
+//! The three shaders, specialised for one game, and the tables that they read.
+
+use super::shader_structs::{BlockShift, WordsBefore};
+use crate::engines::sweep::kernel::carry::running_parity;
+use crate::engines::sweep::layout::{BlockSize, Board, WORD_BYTES};
+use crate::error::{Error, Result};
+use crate::gpu::Access::{Read, Write};
+use crate::gpu::{Buffer, Gpu, Pipeline, SwitchedBuffers, SwitchedFunction, buffer_switch, constant, constant_array};
+use crate::text::size;
+
+const JOBS: &str = include_str!("../../../../../shaders/sweep/jobs.wgsl");
+const ROWS: &str = include_str!("../../../../../shaders/sweep/rows.wgsl");
+const LINK: &str = include_str!("../../../../../shaders/sweep/link.wgsl");
+const GATHER: &str = include_str!("../../../../../shaders/sweep/gather.wgsl");
+const SETTLE: &str = include_str!("../../../../../shaders/sweep/settle.wgsl");
+
+/// The rows of a strip, as in `gather.wgsl`.
+pub const STRIP_ROWS: usize = 8;
+/// The words that `settle.wgsl` takes at once.
+pub const SETTLED_WORDS: usize = 4;
+/// The buffers that gathering binds besides pages.
+pub const GATHER_TABLES: usize = 4;
+
+pub struct ShaderTexts {
+    pub link: String,
+    pub gather: String,
+    pub settle: String,
+}
+
+impl ShaderTexts {
+    /// Gathering binds `slots` pages.
+    pub fn new(board: &Board, slots: usize) -> Self {
+        let rows = row_constants(board);
+        let first_parity = constant("FIRST_PARITY", running_parity(board.camp_changes[0][0]));
+        Self {
+            link: [&name_constants(board), JOBS, LINK].concat(),
+            gather: [&rows, &page_loader(slots), JOBS, ROWS, GATHER].concat(),
+            settle: [&rows, &first_parity, &inner_children(board), JOBS, ROWS, SETTLE].concat(),
+        }
+    }
+}
+
+fn name_constants(board: &Board) -> String {
+    let terms = &board.geometry.names.terms;
+    let grades = terms.iter().map(|term| format!("vec2({}, {})", term.value, term.level));
+    constant("TERMS", terms.len()) + &constant_array("high_terms", "vec2<i32>", grades)
+}
+
+fn row_constants(board: &Board) -> String {
+    // A term that is out of play stands as a number that depends on n. One number for all n spares compiling again.
+    const OUT_OF_PLAY: usize = 1 << 24;
+    let shape = &board.geometry.shape;
+    let term = |value: usize| if value > board.geometry.top { OUT_OF_PLAY } else { value };
+    let constants = [("S2", term(shape.s2)), ("S3", term(shape.s3)), ("S4", term(shape.s4)), ("PLANES", board.planes)];
+    let is_pyramid = board.geometry.order.block == BlockSize::Pyramid;
+    let flags = format!("const REVERSED = {};\nconst PYRAMIDS = {is_pyramid};\n", shape.reversed);
+    constants.map(|(name, value)| constant(name, value)).concat() + &flags
+}
+
+/// `load`, which reads eight words of the page in one slot. The page being written has slot 0.
+fn page_loader(slots: usize) -> String {
+    // Bindings 0 and 1 are every shader's. The tables and the page being written follow.
+    const FIRST_BINDING: usize = 2 + GATHER_TABLES + 1;
+    let pages = SwitchedBuffers {
+        name: "page",
+        element: "u32",
+        access: Read,
+        bindings: FIRST_BINDING..FIRST_BINDING + slots - 1,
+        own: Some("own_page"),
+    };
+    let four = |at: &str| format!("vec4(BUFFER[{at}.x], BUFFER[{at}.y], BUFFER[{at}.z], BUFFER[{at}.w])");
+    let load = SwitchedFunction {
+        signature: "fn load(slot: u32, upper: vec4<u32>, lower: vec4<u32>) -> Eight",
+        body: &format!("return Eight({}, {});", four("upper"), four("lower")),
+    };
+    constant("SLOTS", slots) + &buffer_switch(&pages, &[load])
+}
+
+/// One expression for all steps within a block, so that their loads go out together and equal ones only once.
+fn inner_children(board: &Board) -> String {
+    let mut any = "vec4(0u)".to_owned();
+    for step in board.geometry.steps.iter().filter(|step| !step.leaves_block()) {
+        let BlockShift { column, row, s2, turn } = BlockShift::of(board, step);
+        any += &format!(" | inner_child(job, row, words, BlockShift({column}, {row}, {s2}, {turn}u))");
+    }
+    format!("fn inner_children(job: GroupJob, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
+}
+
+/// By value. The top row of a strip's children may lie beyond n, though its others do not.
+fn starts(board: &Board) -> Vec<WordsBefore> {
+    let shape = &board.geometry.shape;
+    let greatest_rise = board.geometry.steps.iter().map(|step| step.row_change).max().unwrap_or(0).max(0) as usize;
+    let mut starts: Vec<WordsBefore> = Vec::new();
+    for value in 0..=board.n + greatest_rise {
+        let row = value.checked_sub(shape.s3).map_or(0, |before| starts[before].row + shape.row_words(before) as u32);
+        starts.push(WordsBefore { row, column: shape.column_span(value.min(board.n)).start as u32 });
+    }
+    starts
+}
+
+pub struct Stages {
+    pub link: Pipeline,
+    pub gather: Pipeline,
+    pub settle: Pipeline,
+    /// The pages that one pass of gathering reads, with the one that it writes.
+    pub slots: usize,
+    pub ranges: Buffer,
+    pub ways: Buffer,
+    pub name_changes: Buffer,
+    pub starts: Buffer,
+    pub parities: Buffer,
+}
+
+impl Stages {
+    pub fn new(board: &Board, gpu: &Gpu, slots: usize) -> Result<Self> {
+        let geometry = &*board.geometry;
+        let sources = ShaderTexts::new(board, slots);
+        let gather_access = [vec![Read, Read, Write, Read, Read], vec![Read; slots - 1]].concat();
+
+        let name_changes = geometry.steps.iter().flat_map(|step| &step.name_change);
+        let name_changes: Vec<i32> = name_changes.map(|&change| change as i32).collect();
+        let mut parities = Vec::new();
+        for word in 0..board.planes {
+            let changes = |plane: &Vec<u32>| plane.get(word).copied().unwrap_or(0);
+            parities.extend(board.camp_changes.iter().map(changes).map(running_parity));
+        }
+        Ok(Self {
+            link: gpu.pipeline("sweep link", &[&sources.link], &[Read, Read, Write, Read, Read, Read])?,
+            gather: gpu.pipeline("sweep gather", &[&sources.gather], &gather_access)?,
+            settle: gpu.pipeline("sweep settle", &[&sources.settle], &[Read, Read, Write, Read])?,
+            slots,
+            ranges: gpu.upload(bytemuck::cast_slice(&geometry.names.ranges))?,
+            ways: gpu.upload(&geometry.names.ways)?,
+            name_changes: gpu.upload(bytemuck::cast_slice(&name_changes))?,
+            starts: gpu.upload(bytemuck::cast_slice(&starts(board)))?,
+            parities: gpu.upload(&parities)?,
+        })
+    }
+}
+
+/// Gathering binds its tables, the page that it writes, and at least one other page.
+const LEAST_BUFFERS: usize = GATHER_TABLES + 2;
+
+/// What one dispatch can bind.
+#[derive(Clone, Copy, Debug)]
+pub struct Bindings {
+    /// The most words in one buffer.
+    pub words: usize,
+    /// The most buffers.
+    pub buffers: usize,
+}
+
+impl Bindings {
+    /// Those of the best cards, for sizing a sweep when none is open.
+    pub const WIDEST: Self = Self { words: i32::MAX as usize / WORD_BYTES, buffers: usize::MAX };
+
+    /// Those of an open device.
+    pub fn of(gpu: &Gpu) -> Self {
+        Self { words: gpu.binding_words(), buffers: gpu.limits.buffers }
+    }
+
+    /// Fails unless the shaders can run with a buffer of `largest_bytes`.
+    pub(in crate::engines::sweep) fn check(self, largest_bytes: f64) -> Result<()> {
+        if self.buffers < LEAST_BUFFERS {
+            return Err(Error::Device(format!(
+                "a sweep binds {LEAST_BUFFERS} buffers at once, and this GPU only {}; use `device = cpu`",
+                self.buffers
+            )));
+        }
+        let limit = (WORD_BYTES * self.words) as f64;
+        if largest_bytes > limit {
+            return Err(Error::TooBig(format!(
+                "a sweep of this game needs one buffer of {}, and this GPU binds at most {}; \
+                 use `device = cpu`",
+                size(largest_bytes),
+                size(limit)
+            )));
+        }
+        Ok(())
+    }
+}

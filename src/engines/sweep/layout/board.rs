@@ -1,0 +1,329 @@
+//! One sweep's positions: a geometry at some n, for one contest.
+//!
+//! A position has a bit G(t) for each seat t in the period of the [`Contest`], and G(t) depends on the children's
+//! G(t + 1). The bits are kept in as many *planes*. Let σ = ±1 be the change that the move inside a row makes to j,
+//! the count of S2. Plane u holds G(u + σj), so that this move stays in its plane, and any other turns by a constant
+//! number of planes.
+//!
+//! A small game has too few blocks in a layer to fill a CPU's vectors. But its games of neighbouring n have the same
+//! names, and differ only in the r that a name leaves. So a board may have several n, its *members*. Its groups are
+//! those of the largest, and each holds the blocks of every member in turn. Only the CPU's kernel solves such a board.
+//!
+//! # Unpack
+//!
+//! From the sweep's layout to the order of partition rank, in which tables are stored.
+//!
+//! In that order a block is one stretch of positions, with its columns and their rows by falling value, and each row
+//! by rising count of S2.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::geometry::{Geometry, SweepStep, WORD_BITS};
+use super::names::Grade;
+use crate::error::Result;
+use crate::game::{Contest, Ranking, Rules};
+
+/// The blocks of one grade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub grade: Grade,
+    pub cell: usize,
+    pub blocks: usize,
+    /// The value left for the low terms.
+    pub r: usize,
+}
+
+/// Where a position is.
+#[derive(Clone, Copy)]
+pub struct BitSpot {
+    pub group: Group,
+    /// The rank of its block.
+    pub block: usize,
+    /// Its word within a stored plane.
+    pub word: usize,
+    /// Its count of S2.
+    pub j: usize,
+}
+
+/// One n of a board.
+pub struct BoardMember {
+    pub n: usize,
+    pub start: BitSpot,
+    /// The position with no move.
+    pub end: BitSpot,
+    /// By plane: what to take for the children of the end, in its word, so that it gets the value that the rules say.
+    pub end_bits: Vec<u32>,
+}
+
+/// The blocks of one member in a group.
+#[derive(Clone, Copy)]
+pub struct GroupPart {
+    pub member: usize,
+    /// With the member's own r. It serves for the sizes of blocks, and is not to be split into parts again.
+    pub group: Group,
+    /// The words of the parts before it.
+    pub offset: usize,
+}
+
+pub struct Board {
+    pub geometry: Arc<Geometry>,
+    /// The n of the first member, which is the largest.
+    pub n: usize,
+    pub planes: usize,
+    pub layers: usize,
+    /// By falling n.
+    pub members: Vec<BoardMember>,
+    /// By plane and word of a row: the bits at which the camp changes.
+    pub camp_changes: Vec<Vec<u32>>,
+}
+
+impl Board {
+    pub fn new(geometry: Arc<Geometry>, rules: &Rules, contest: &Contest) -> Self {
+        Self::of_several(geometry, &[rules], contest)
+    }
+
+    /// The `members` are one game at falling n, with the same terms.
+    pub fn of_several(geometry: Arc<Geometry>, members: &[&Rules], contest: &Contest) -> Self {
+        let rules = members[0];
+        let n = rules.n as usize;
+        let planes = contest.period;
+        let shape = &geometry.shape;
+
+        // Of `by_seat`, the bit that `plane` holds at count `j`, at its place in the word.
+        let placed = |by_seat: u32, plane: usize, j: usize| {
+            let seat = if rules.reversed { plane + planes - j % planes } else { plane + j } % planes;
+            (by_seat >> seat & 1) << shape.bit(j)
+        };
+        let end_children = contest.end(rules.misere) ^ contest.changes;
+        let changes_in = |plane: usize, word: usize| {
+            (word * WORD_BITS..(word + 1) * WORD_BITS).map(|j| placed(contest.changes, plane, j)).sum()
+        };
+        let changes_along = |plane| (0..shape.row_words(n)).map(|word| changes_in(plane, word)).collect();
+        let member = |rules: &&Rules| {
+            let n = rules.n as usize;
+            let end = locate(&geometry, n, &if rules.reversed { rules.ones() } else { rules.decomposition() });
+            let end_bits = (0..planes).map(|plane| placed(end_children, plane, end.j)).collect();
+            BoardMember { n, start: locate(&geometry, n, &rules.start), end, end_bits }
+        };
+        Self {
+            n,
+            planes,
+            // Every move raises the level or keeps it, and all play ends at the greedy decomposition.
+            layers: locate(&geometry, n, &rules.decomposition()).group.grade.level as usize + 1,
+            members: members.iter().map(member).collect(),
+            camp_changes: (0..planes).map(changes_along).collect(),
+            geometry,
+        }
+    }
+
+    /// The member of a board that has only one.
+    pub fn sole(&self) -> &BoardMember {
+        assert_eq!(self.members.len(), 1, "only the CPU solves several n at once");
+        &self.members[0]
+    }
+
+    /// The parts of a group, for as many members as can afford its names.
+    #[inline]
+    pub fn parts(&self, group: Group) -> impl Iterator<Item = GroupPart> {
+        let mut words = 0;
+        self.members.iter().enumerate().map_while(move |(member, BoardMember { n, .. })| {
+            let group = Group { r: group.r.checked_sub(self.n - n)?, ..group };
+            let offset = words;
+            words += group.blocks * self.stored_block_words(group);
+            Some(GroupPart { member, group, offset })
+        })
+    }
+
+    pub fn locate(&self, counts: &[u32]) -> BitSpot {
+        locate(&self.geometry, self.n, counts)
+    }
+
+    /// Layers are solved from 0 up, children first.
+    pub fn layer_of(&self, group: Group) -> usize {
+        self.mirrored(group.grade.level as usize)
+    }
+
+    /// The layer of a level, which is also the level of a layer.
+    fn mirrored(&self, level: usize) -> usize {
+        if self.geometry.shape.reversed { level } else { self.layers - 1 - level }
+    }
+
+    /// The groups of a layer, largest blocks first. There may be none.
+    pub fn groups(&self, layer: usize) -> Vec<Group> {
+        let level = self.mirrored(layer);
+        let grades = self.geometry.names.values_at(level).map(|value| Grade { value, level: level as i64 });
+        grades.filter_map(|grade| find(&self.geometry, self.n, grade)).collect()
+    }
+
+    /// The group that `step` leads to from `group`, if some name there can afford it.
+    #[inline]
+    pub fn child(&self, group: Group, step: &SweepStep) -> Option<Group> {
+        if !self.geometry.names.has_names(group.grade - step.taken) {
+            return None;
+        }
+        find(&self.geometry, self.n, group.grade + step.grade_change)
+    }
+
+    /// The group that has `group` as its child by `step`.
+    #[inline]
+    pub fn parent(&self, group: Group, step: &SweepStep) -> Option<Group> {
+        let grade = group.grade - step.grade_change;
+        if !self.geometry.names.has_names(grade - step.taken) {
+            return None;
+        }
+        find(&self.geometry, self.n, grade)
+    }
+
+    /// How many planes further on a plane finds its children by `step`.
+    pub fn turn(&self, step: &SweepStep) -> usize {
+        let along = if self.geometry.shape.reversed { -step.s2_change } else { step.s2_change };
+        (1 - along).rem_euclid(self.planes as isize) as usize
+    }
+
+    pub fn plane_words(&self, group: Group) -> usize {
+        self.geometry.shape.plane_words[group.r]
+    }
+
+    pub fn stored_plane_words(&self, group: Group) -> usize {
+        self.geometry.shape.stored_plane_words(group.r)
+    }
+
+    /// The words of one block of a group as it is stored and sent: its planes in turn.
+    pub fn stored_block_words(&self, group: Group) -> usize {
+        self.planes * self.stored_plane_words(group)
+    }
+
+    /// The words of a group as it is stored and sent: the blocks of its parts in turn.
+    #[inline]
+    pub fn words(&self, group: Group) -> usize {
+        self.parts(group).map(|part| part.group.blocks * self.stored_block_words(part.group)).sum()
+    }
+
+    /// The positions of a group's first part.
+    pub fn positions(&self, group: Group) -> u64 {
+        group.blocks as u64 * self.geometry.shape.positions[group.r]
+    }
+
+    /// The plane that holds G(`seat`) at count `j`.
+    pub fn plane(&self, seat: usize, j: usize) -> usize {
+        let along = j % self.planes;
+        (seat + if self.geometry.shape.reversed { along } else { self.planes - along }) % self.planes
+    }
+
+    /// G at `spot`, a bit for each seat, from the stored words of its part of a group.
+    pub fn value(&self, spot: BitSpot, stored: &[u32]) -> u32 {
+        let bit_of = |seat: usize| {
+            let plane = spot.block * self.planes + self.plane(seat, spot.j);
+            let word = stored[plane * self.stored_plane_words(spot.group) + spot.word];
+            word >> self.geometry.shape.bit(spot.j) & 1
+        };
+        (0..self.planes).map(|seat| bit_of(seat) << seat).sum()
+    }
+}
+
+#[inline]
+fn find(geometry: &Geometry, n: usize, grade: Grade) -> Option<Group> {
+    let cell = geometry.names.cell(grade)?;
+    let r = n.checked_sub(grade.value as usize)?;
+    let blocks = geometry.names.count_in(cell);
+    (blocks > 0).then_some(Group { grade, cell, blocks, r })
+}
+
+fn locate(geometry: &Geometry, n: usize, counts: &[u32]) -> BitSpot {
+    let shape = &geometry.shape;
+    let name: Vec<i64> = counts.iter().skip(geometry.order.block.low_terms()).map(|&count| count.into()).collect();
+    let count = |term: usize| counts.get(term).map_or(0, |&count| count as usize);
+    let j = count(1);
+    let row = count(0) + shape.s2 * j;
+    let column = row + shape.s3 * count(2);
+    BitSpot {
+        group: find(geometry, n, geometry.names.grade(&name)).expect("every position has a group"),
+        block: geometry.names.rank(|term| name[term]),
+        word: shape.row_start(column, row) + j / WORD_BITS,
+        j,
+    }
+}
+
+/// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset
+/// counts from the first of them. `read(group, block, words)` supplies the stored words of one block of a group.
+pub fn unpack(
+    board: &Board,
+    ranking: &Ranking,
+    ranks: Range<u64>,
+    mut read: impl FnMut(Group, usize, &mut Vec<u32>) -> Result<()>,
+    mut emit: impl FnMut(usize, usize, u64),
+) -> Result<()> {
+    let low_terms = board.geometry.order.block.low_terms();
+    let mut counts = ranking.unrank(ranks.start);
+    // Back to the first position of the block, where the low pieces are all ones.
+    let r = board.locate(&counts).group.r;
+    let low_in_play = low_terms.min(counts.len());
+    counts[..low_in_play].fill(0);
+    counts[0] = r as u32;
+
+    let mut block_rank = ranking.rank(&counts);
+    let mut block = StoredBlock::new(board);
+    loop {
+        let spot = board.locate(&counts);
+        block.r = spot.group.r;
+        block.words.resize(board.stored_block_words(spot.group), 0);
+        read(spot.group, spot.block, &mut block.words)?;
+        block.unpack(block_rank, &ranks, &mut emit);
+        block_rank += board.geometry.shape.positions[block.r];
+        if block_rank >= ranks.end || !ranking.advance(&mut counts, low_terms) {
+            return Ok(());
+        }
+    }
+}
+
+struct StoredBlock<'a> {
+    board: &'a Board,
+    r: usize,
+    words: Vec<u32>,
+    /// For each remainder modulo the planes, the counts j within a word that leave it, lowest bit first.
+    phases: Vec<u32>,
+}
+
+impl<'a> StoredBlock<'a> {
+    fn new(board: &'a Board) -> Self {
+        let counts_of = |phase| (phase..WORD_BITS).step_by(board.planes).map(|j| 1 << j).sum();
+        Self { board, r: 0, words: Vec::new(), phases: (0..board.planes).map(counts_of).collect() }
+    }
+
+    /// Emits the `wanted` ranks of the block, whose first position has `block_rank`.
+    fn unpack(&self, block_rank: u64, wanted: &Range<u64>, emit: &mut impl FnMut(usize, usize, u64)) {
+        let shape = &self.board.geometry.shape;
+        let mut row_rank = block_rank;
+        for column in (0..=self.r).rev().step_by(shape.s4) {
+            for row in (0..=column).rev().step_by(shape.s3) {
+                let row_start = shape.row_start(column, row);
+                let positions = shape.row_positions(row) as u64;
+                let end = positions.min(wanted.end.saturating_sub(row_rank)) as usize;
+                let mut j = wanted.start.saturating_sub(row_rank) as usize;
+                while j < end {
+                    let len = (WORD_BITS - j % WORD_BITS).min(end - j);
+                    let offset = (row_rank + j as u64 - wanted.start) as usize;
+                    for seat in 0..self.board.planes {
+                        let bits = u64::from(self.word_of_seat(seat, row_start, j / WORD_BITS)) >> (j % WORD_BITS);
+                        emit(seat, offset, bits & ((1 << len) - 1));
+                    }
+                    j += len;
+                }
+                row_rank += positions;
+            }
+        }
+    }
+
+    /// G(`seat`) for one word of a row, lowest count first. It is spread over the planes, a phase in each.
+    fn word_of_seat(&self, seat: usize, row_start: usize, word: usize) -> u32 {
+        let plane_words = self.board.geometry.shape.stored_plane_words(self.r);
+        let mut bits = 0;
+        for (phase, counts) in self.phases.iter().enumerate() {
+            let plane = self.board.plane(seat, word * WORD_BITS + phase);
+            let stored = self.words[plane * plane_words + row_start + word];
+            bits |= counts & if self.board.geometry.shape.reversed { stored } else { stored.reverse_bits() };
+        }
+        bits
+    }
+}

@@ -1,0 +1,234 @@
+//! What a pass over the values up to n tells of a sweep in one order.
+//!
+//! A block's shape depends only on r, and the names of value n - r are the partitions of that into high terms. So the
+//! blocks and the words are counted exactly. How they spread over the layers is not: here the level is taken to be
+//! Gaussian, and the window to be the heaviest layer times the number of layers for which a word stays.
+//!
+//! # The envelope
+//!
+//! The window of a large sweep, without visiting its groups.
+//!
+//! Weigh each word by the number of layers for which it stays, and let w(l) be the weight of level l. A word stays for
+//! far fewer layers than it takes w to change much, so the window at level l is close to the *envelope* of w: what is
+//! left of it without its ripple from one level to the next.
+//!
+//! Tabulating w takes a cell for each value and level. But its Fourier coefficients need the values alone. With L
+//! layers and z = exp(2πik / L), the k-th is
+//!
+//! W(k) = the sum over names of z^level × weight(value).
+//!
+//! The level of a name is a sum over its pieces, so the sums of z^level by value are counted like partitions, with a
+//! factor z^T(i).level for each piece of term i. The envelope is the series cut short after a few harmonics:
+//!
+//! w(l) ≈ (W(0) + 2 × the sum over k of Re(W(k) exp(-2πikl / L))) / L.
+//!
+//! A stretched order has one ripple that matters. Its levels crowd round the multiples of p, the level of the first
+//! high term, and a window that ends in such a crowd holds all of it: up to p layers' worth more. |W(L / p)| / W(0) is
+//! 1 if all levels are multiples of p and 0 if they are spread evenly, so that share of the p layers is added.
+//!
+//! All this is an approximation and no bound. The tests hold it to the exact schedule.
+
+use std::f64::consts::TAU;
+
+use num_complex::Complex64;
+
+use crate::engines::sweep::kernel::Grain;
+use crate::engines::sweep::kernel::vector::Scratch;
+use crate::engines::sweep::layout::{BlockSize, Geometry, Grade, Names, Order, Shape, WORD_BYTES};
+use crate::engines::sweep::schedule::{FOLLOW_SECONDS, LINK_SECONDS, WORD_SECONDS, WRITE_SECONDS};
+use crate::game::{MAX_COUNTED, Rules, heaviest_layer, partitions};
+
+/// What the rough window adds, for a layer that is heavier than the Gaussian says.
+const ROUGH_MARGIN: f64 = 1.08;
+
+/// A sweep in one order, over all ranks. Counts are floats where a game that is refused may pass 2^64.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub order: Order,
+    pub n: usize,
+    pub high_terms: usize,
+    /// A bound on the cells of its names.
+    pub cells: usize,
+    pub layers: usize,
+    pub blocks: f64,
+    /// The classes of blocks, of which only one can be in a tile.
+    classes: usize,
+    planes: usize,
+    pub cpu_scratch: Scratch,
+    /// The words of the largest block, and of all groups.
+    pub block_words: usize,
+    pub words: f64,
+    /// About the words of the heaviest layer, and of the window at its largest.
+    pub layer_words: f64,
+    pub rough_window_words: f64,
+}
+
+/// The entries of the tables that a sweep fills before it solves anything, however few positions the game has.
+/// Each takes some tens of nanoseconds and of bytes. Counting them takes no pass over the values.
+pub fn table_cells(rules: &Rules) -> f64 {
+    let n = rules.n as f64;
+    if rules.n > MAX_COUNTED {
+        return n;
+    }
+    let order = Order { block: BlockSize::Pyramid, stretch: 0 };
+    n + Names::count_cells(&order.high_terms(rules), rules.n as usize) as f64
+}
+
+/// By r: the stored words of a block.
+pub fn words_by_r(shape: &Shape, n: usize, planes: usize) -> Vec<f64> {
+    (0..=n).map(|r| (shape.stored_plane_words(r) * planes) as f64).collect()
+}
+
+/// By value up to n: the number of names.
+fn names_by_value(high_terms: &[Grade], n: usize) -> Vec<f64> {
+    // The first term of `partitions` is the one that the table already has, which here is none.
+    let mut terms = vec![1];
+    terms.extend(high_terms.iter().map(|term| term.value as u64));
+    let mut empty_name = vec![0.0; n + 1];
+    empty_name[0] = 1.0;
+    partitions(&terms, empty_name)
+}
+
+/// The level of the greedy decomposition, which is the highest.
+fn top_level(rules: &Rules, order: Order, high_terms: &[Grade]) -> usize {
+    let greedy = rules.decomposition();
+    let high_counts = greedy.iter().skip(order.block.low_terms());
+    high_terms.iter().zip(high_counts).map(|(term, &count)| term.level as usize * count as usize).sum()
+}
+
+impl Outline {
+    /// It holds at most 32 bytes for each value at once, besides which a cached [`Shape`] has 24.
+    pub fn new(rules: &Rules, planes: usize, order: Order) -> Self {
+        let n = rules.n as usize;
+        let high_terms = order.high_terms(rules);
+
+        let shape = Shape::new(rules, order.block, n);
+        let classes = shape.class_modulus(order.block);
+        let cpu_scratch = Scratch::new(&rules.moves, &shape, order.block, n, planes, Grain::DEFAULT);
+        let block_words = shape.plane_words[n] * planes;
+        let words_by_r = words_by_r(&shape, n, planes);
+        drop(shape);
+
+        let names = names_by_value(&high_terms, n);
+        let blocks = names.iter().sum();
+        // The words of all blocks whose names are worth `least` or more.
+        let words_from = |least: usize| (least..=n).map(|value| names[value] * words_by_r[n - value]).sum::<f64>();
+        let words = words_from(0);
+        let tenures = order.tenures(rules);
+        let stay: f64 = tenures.iter().map(|tenure| tenure.layers * words_from(tenure.least_value) / words).sum();
+        drop(names);
+
+        let values: Vec<u64> = high_terms.iter().map(|term| term.value as u64).collect();
+        let levels: Vec<i64> = high_terms.iter().map(|term| term.level).collect();
+        let layer_words = words * heaviest_layer(&values, &levels, words_by_r);
+        Self {
+            order,
+            n,
+            high_terms: high_terms.len(),
+            cells: Names::count_cells(&high_terms, n),
+            layers: top_level(rules, order, &high_terms) + 1,
+            blocks,
+            classes,
+            planes,
+            cpu_scratch,
+            block_words,
+            words,
+            layer_words,
+            rough_window_words: (ROUGH_MARGIN * stay * layer_words).min(words),
+        }
+    }
+
+    /// Whether the sweep is beyond every machine, whatever its order: the bytes of its groups pass 2^61.
+    pub fn is_hopeless(&self) -> bool {
+        WORD_BYTES as f64 * self.words > (u64::MAX / 8) as f64
+    }
+
+    /// The most bytes of the tables of its geometry.
+    pub fn table_bytes(&self) -> usize {
+        Geometry::bytes_for(self.n, self.high_terms, self.cells)
+    }
+
+    /// The words of each layer's largest block, summed. Its r falls evenly from n to 0, and its words with the square
+    /// or the cube of that.
+    fn serial_words(&self) -> f64 {
+        self.layers as f64 * self.block_words as f64 / self.order.block.low_terms() as f64
+    }
+
+    /// How long one thread of a CPU would take.
+    pub fn thread_seconds(&self) -> f64 {
+        let scratch = self.cpu_scratch;
+        // The largest blocks of a layer are few, so in each class they have a tile nearly to themselves.
+        let lone_words = (self.classes as f64 * self.serial_words()).min(self.words);
+        // Only the instructions of one plane are written from the start.
+        let written = scratch.rewritten_share(self.rough_window_words as usize) / self.planes as f64;
+        WORD_SECONDS * self.words
+            + (FOLLOW_SECONDS + WRITE_SECONDS * written) * scratch.shifted_steps as f64 * lone_words
+            + LINK_SECONDS * scratch.moves as f64 * self.blocks
+    }
+}
+
+/// The weight is a single hump, about a third as wide as all levels, and so few harmonics draw it.
+const HARMONICS: usize = 12;
+/// The levels at which the top of the hump is sought.
+const SAMPLES: usize = 256;
+
+/// By value: the words of a block, times the layers for which it stays.
+fn weights(rules: &Rules, planes: usize, outline: &Outline) -> Vec<f64> {
+    let n = outline.n;
+    let mut weights = words_by_r(&Shape::new(rules, outline.order.block, n), n, planes);
+    weights.reverse();
+    let tenures = outline.order.tenures(rules);
+    for (value, weight) in weights.iter_mut().enumerate() {
+        let applying = tenures.iter().filter(|tenure| tenure.least_value <= value);
+        *weight *= applying.map(|tenure| tenure.layers).sum::<f64>();
+    }
+    weights
+}
+
+/// W(k), for the `frequency` k / L.
+fn coefficient(high_terms: &[Grade], weights: &[f64], frequency: f64) -> Complex64 {
+    let mut by_value = vec![Complex64::default(); weights.len()];
+    by_value[0].re = 1.0;
+    for term in high_terms {
+        let factor = Complex64::cis(TAU * (frequency * term.level as f64));
+        for value in term.value as usize..by_value.len() {
+            let with_one_less = by_value[value - term.value as usize];
+            by_value[value] += with_one_less * factor;
+        }
+    }
+    let mut sum = Complex64::default();
+    for (&names, &weight) in by_value.iter().zip(weights) {
+        sum += names * weight;
+    }
+    sum
+}
+
+/// The greatest w(l), in words.
+fn top_of_envelope(high_terms: &[Grade], weights: &[f64], layers: usize) -> f64 {
+    let mut envelope = [0.0; SAMPLES];
+    // Harmonics beyond L / 2 repeat those below.
+    for k in 0..=HARMONICS.min(layers / 2) {
+        let coefficient = coefficient(high_terms, weights, k as f64 / layers as f64);
+        let with_conjugate = if k == 0 { 1.0 } else { 2.0 };
+        for (sample, height) in envelope.iter_mut().enumerate() {
+            let wave = Complex64::cis(TAU * (-((k * sample) as f64) / SAMPLES as f64));
+            *height += with_conjugate * (coefficient * wave).re / layers as f64;
+        }
+    }
+    envelope.into_iter().fold(0.0, f64::max)
+}
+
+/// About the words of the window at its largest.
+pub fn window_words(rules: &Rules, planes: usize, outline: &Outline) -> f64 {
+    let high_terms = outline.order.high_terms(rules);
+    let Some(first_term) = high_terms.first() else { return outline.words };
+    let weights = weights(rules, planes, outline);
+
+    let whole_weight = coefficient(&high_terms, &weights, 0.0).re;
+    let ripple = coefficient(&high_terms, &weights, 1.0 / first_term.level as f64);
+    let crowding = ripple.re.hypot(ripple.im) / whole_weight;
+    // The weights already allow for the layers that are wholly empty.
+    let crowded_layers = crowding * (first_term.level - outline.order.layer_spacing(rules)) as f64;
+    let mean_stay = whole_weight / outline.words;
+    top_of_envelope(&high_terms, &weights, outline.layers) * (1.0 + crowded_layers / mean_stay)
+}

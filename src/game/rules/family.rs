@@ -1,0 +1,146 @@
+//! Where a game's terms and moves come from, before any variant.
+
+use std::sync::{Arc, LazyLock};
+
+use super::completeness::{Doubt, doubt_about};
+use super::move_vector::MoveVector;
+use super::recurrence::{Nacci, Recurrence};
+use super::rule_file::RuleFile;
+use super::{MAX_MOVES, bergman, monovariant};
+use crate::error::{Result, refuse};
+use crate::game::counting::MAX_COUNTED;
+use crate::game::notation::{MAX_TOTAL, Position, check_total, greedy, phi};
+
+pub static QUILT: LazyLock<RuleFile> = LazyLock::new(|| built_in(include_str!("named/quilt.toml")));
+pub static NONCONSTANT: LazyLock<RuleFile> = LazyLock::new(|| built_in(include_str!("named/nonconstant.toml")));
+
+fn built_in(text: &str) -> RuleFile {
+    RuleFile::parse(text).expect("the tests read every rule file that is built in")
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Family {
+    Nacci(Nacci),
+    Recurrence(Recurrence),
+    /// A user's.
+    File(Arc<RuleFile>),
+    /// A rule file that is built in, and known by its name.
+    Named(&'static RuleFile),
+    Bergman,
+}
+
+/// The moves of a family at one total.
+pub struct FamilyMoves {
+    /// In the order of the largest term that each takes or gives.
+    pub moves: Vec<MoveVector>,
+    /// By term. Every move lowers their total.
+    pub weights: Vec<i64>,
+    /// `None` if the game is complete from n ones.
+    pub doubt: Option<Doubt>,
+}
+
+impl Family {
+    /// The terms up to `n`. The empty board still has a count of ones.
+    pub fn terms(&self, n: u64) -> Result<Vec<u64>> {
+        let n = n.max(1);
+        check_total(n)?;
+        match self {
+            Self::Nacci(nacci) => Ok(nacci.terms(n)),
+            Self::Recurrence(recurrence) => Ok(recurrence.terms(n)),
+            Self::File(file) => file.terms(n),
+            Self::Named(file) => file.terms(n),
+            Self::Bergman => bergman::terms(n),
+        }
+    }
+
+    /// The first terms, as far as any position can reach.
+    pub fn known_terms(&self) -> Vec<u64> {
+        match self {
+            Self::Nacci(nacci) => nacci.terms(MAX_TOTAL),
+            Self::Recurrence(recurrence) => recurrence.terms(MAX_TOTAL),
+            Self::File(file) => file.known_terms(),
+            Self::Named(file) => file.known_terms(),
+            Self::Bergman => bergman::terms(phi::LARGEST_N).expect("that n is allowed"),
+        }
+    }
+
+    /// `n` pieces that are each worth 1.
+    pub fn ones(&self, n: u64) -> Result<Position> {
+        check_total(n)?;
+        if *self == Self::Bergman { bergman::start(n) } else { Ok(Position::new(&[1], &[n as u32])) }
+    }
+
+    pub fn decomposition(&self, n: u64) -> Result<Position> {
+        if *self == Self::Bergman {
+            return bergman::decomposition(n);
+        }
+        let terms = self.terms(n)?;
+        Ok(Position::new(&terms, &greedy(&terms, n)))
+    }
+
+    /// The (c,k) game that it is up to `n`, where its terms are `terms`. A rule file may spell one out.
+    pub fn as_nacci(&self, terms: &[u64], n: u64) -> Option<Nacci> {
+        match self {
+            Self::Nacci(nacci) => Some(*nacci),
+            Self::File(file) => Nacci::recognise(terms, &file.moves(terms, n), n),
+            Self::Recurrence(_) | Self::Named(_) | Self::Bergman => None,
+        }
+    }
+
+    /// The moves among `terms`, which are those up to `n`.
+    pub fn moves(&self, terms: &[u64], n: u64) -> Result<FamilyMoves> {
+        let of_nacci = |nacci: Nacci| {
+            let moves = nacci.moves(terms.len());
+            FamilyMoves { weights: monovariant::of_carries(&moves, terms.len()), moves, doubt: None }
+        };
+        match self {
+            Self::Nacci(nacci) => Ok(of_nacci(*nacci)),
+            Self::Recurrence(recurrence) => examine(distinct(recurrence.moves(terms, n)), terms, n),
+            Self::Named(file) => examine(file.moves(terms, n), terms, n),
+            Self::File(file) => {
+                if let Some(nacci) = self.as_nacci(terms, n) {
+                    return Ok(of_nacci(nacci));
+                }
+                let mut found = examine(file.moves(terms, n), terms, n)?;
+                // A complete game is refused if it is too large to count, but one with sparse terms can be searched.
+                if n > MAX_COUNTED {
+                    found.doubt.get_or_insert(Doubt::BeyondFormulas);
+                }
+                Ok(found)
+            }
+            Self::Bergman => Ok(FamilyMoves {
+                moves: bergman::moves(terms.len()),
+                weights: bergman::weights(terms.len()),
+                doubt: Some(Doubt::PowersOfPhi),
+            }),
+        }
+    }
+}
+
+/// Each of `moves` once, in the order of their largest terms. It stops as soon as they are too many.
+fn distinct(moves: impl Iterator<Item = MoveVector>) -> Vec<MoveVector> {
+    let mut kept = Vec::new();
+    for played in moves {
+        if kept.len() > MAX_MOVES {
+            break;
+        }
+        if !kept.contains(&played) {
+            kept.push(played);
+        }
+    }
+    kept.sort_by_key(MoveVector::top_term);
+    kept
+}
+
+/// Finds the weights of any `moves`, and whether they make a complete game.
+fn examine(moves: Vec<MoveVector>, terms: &[u64], n: u64) -> Result<FamilyMoves> {
+    if moves.len() > MAX_MOVES {
+        refuse!("these rules have more than {MAX_MOVES} moves at n = {n}, which is the limit; ask for a smaller n");
+    }
+    let doubt = doubt_about(&moves, terms, n);
+    let weights = match doubt {
+        None => monovariant::of_complete_game(&moves, terms.len())?,
+        Some(_) => monovariant::search(&moves, terms.len())?,
+    };
+    Ok(FamilyMoves { moves, weights, doubt })
+}
