@@ -55,7 +55,7 @@ pub struct Run<'a> {
     pub memory: u64,
     /// Whether a failure on one rank is to reach all others, which will then go on together without their GPUs.
     pub shares_failures: bool,
-    /// Those that have had a part in the job, unless a checkpoint does not tell.
+    /// The devices that have had a part in the job, unless a checkpoint does not tell.
     devices: Mutex<Option<BTreeSet<Device>>>,
     peak: AtomicU64,
     phases: Mutex<Vec<(&'static str, f64)>>,

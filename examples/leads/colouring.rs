@@ -37,7 +37,7 @@ pub fn weights(game: &LosingPositions) -> Vec<u64> {
     weights
 }
 
-/// Those that restore the colour, and the others.
+/// The replies that restore the colour, and the others.
 pub fn count_replies(game: &LosingPositions, weights: &[u64]) -> [Replies; 2] {
     let mut replies = [Replies::default(); 2];
     for first in &game.moves {

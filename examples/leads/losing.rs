@@ -69,7 +69,7 @@ impl LosingPositions {
     }
 }
 
-/// Those among `terms`. All are legal where there is plenty of each.
+/// The moves among `terms`. All are legal where there is plenty of each.
 fn all_moves(game: &Game, terms: &[u64]) -> Result<Vec<PackedMove>> {
     let plenty: Vec<String> = terms.iter().map(|term| format!("{term}^{LARGEST_N}")).collect();
     let moves = game.moves(&game.position(&plenty.join(" "))?)?.into_iter().map(|(played, _)| played);

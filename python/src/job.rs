@@ -20,7 +20,7 @@ use crate::keywords::Keywords;
 
 /// Between two looks at the work.
 const TICK: Duration = Duration::from_millis(100);
-/// That of a program's main thread, on which the library is tested.
+/// The stack size of a program's main thread, on which the library is tested.
 const STACK_BYTES: usize = 8 << 20;
 const MAX_THREADS: u64 = 4096;
 
@@ -142,7 +142,7 @@ struct News {
 struct Progress {
     stage: String,
     done: u64,
-    /// Of the stage's work, from 0 to 1, if that is known.
+    /// The finished share of the stage's work, from 0 to 1, if that is known.
     share: Option<f64>,
 }
 

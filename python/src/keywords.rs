@@ -25,7 +25,7 @@ const MOST_SHOWN: usize = 60;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// Those that are still unread.
+/// The keywords of a call that are still unread.
 pub struct Keywords<'py>(Bound<'py, PyDict>);
 
 /// One value, or a list of them that may have only one.
@@ -72,7 +72,7 @@ impl<'py> Keywords<'py> {
         Ok(if value.is_none() { None } else { Some(value) })
     }
 
-    /// Its value, as `read` understands that.
+    /// The value of `keyword`, as `read` understands that.
     fn read<T>(&self, keyword: &str, read: impl FnOnce(Object<'py>) -> PyResult<T>) -> PyResult<Option<T>> {
         self.object(keyword)?.map(read).transpose()
     }

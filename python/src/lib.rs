@@ -1,8 +1,8 @@
 //! `zeckon._native`, the compiled part of the Python module. It uses the library's public API alone.
 //!
 //! Each function takes a dictionary of the caller's keywords (`keywords.rs`), makes requests of them (`requests.rs`),
-//! and runs a job that Python can watch and stop (`job.rs`). Its answer is the library's records as dicts (`results.rs`),
-//! of which the package in `python/zeckon` makes objects; or else a table or an array.
+//! and runs a job that Python can watch and stop (`job.rs`). Its answer is the library's records as dicts
+//! (`results.rs`), of which the package in `python/zeckon` makes objects; or else a table or an array.
 
 mod errors;
 mod exit;

@@ -17,7 +17,7 @@ type Rows<'py> = Bound<'py, PyArray2<i64>>;
 /// What a column of the array holds.
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
-    /// Of the term with this index.
+    /// The count of the term with this index.
     Count(usize),
     Layer,
     MoverWins,

@@ -10,7 +10,7 @@ use crate::strategy::Position;
 
 /// What a call asks about: a request for each n and each seating.
 pub struct Asked {
-    /// Its request is that of the largest n.
+    /// The request of this series is that of the largest n.
     pub series: Series,
     /// Whether the answer is one result, and not a list.
     pub is_one: bool,

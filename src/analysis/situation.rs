@@ -38,7 +38,7 @@ impl Situation {
         )
     }
 
-    /// That of this `state` with `seat` (from 0) to move, if the oracle knows it.
+    /// The situation of this `state` with `seat` (from 0) to move, if the oracle knows it.
     pub(crate) fn find(oracle: &Arc<Oracle>, state: Vec<u32>, seat: usize) -> Result<Option<Self>> {
         Ok(oracle.find(state)?.map(|spot| Self { oracle: oracle.clone(), spot, seat }))
     }

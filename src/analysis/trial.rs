@@ -96,7 +96,7 @@ struct OpenStage {
     stage: Stage,
     /// The turns that are still to be tried, the next one last.
     untried: Vec<Turn>,
-    /// Of the path up to and with it.
+    /// The bytes of the path, up to and with this stage.
     path_bytes: usize,
 }
 
@@ -109,7 +109,7 @@ pub struct TrialSearch<'a, S> {
     notes: HashMap<Stage, StageNotes>,
     /// How often the turns of a stage have been listed.
     opened: usize,
-    /// Of the refutation, once that is begun.
+    /// The bytes of the refutation, once that is begun.
     line_bytes: usize,
     run: &'a Run<'a>,
 }

@@ -116,7 +116,7 @@ pub struct StageProgress {
 struct Milestone {
     time: Instant,
     done: u64,
-    /// Of the work, from 0 to 1.
+    /// The finished share of the work, from 0 to 1.
     share: f64,
 }
 

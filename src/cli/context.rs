@@ -33,7 +33,7 @@ impl Context {
     }
 }
 
-/// Of the files that a series writes for each n, the names of so many are tried before the run.
+/// A series may write a file for each n. The names of so many are tried before the run.
 const CHECKED_NAMES: usize = 256;
 
 #[derive(Default)]

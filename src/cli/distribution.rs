@@ -80,7 +80,8 @@ const FLOOR: f64 = 1e-3;
 /// The end of a bar, by its eighths of a character.
 const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
-/// The schema of a query that answers with a distribution. A table for a paper shows what is counted, unless that is all.
+/// The schema of a query that answers with a distribution. A table for a paper shows what is counted, unless that is
+/// all.
 pub fn schema(query: &impl Query, request: &Request) -> Schema {
     let schema = Schema::of(query, request).with_picture();
     if request.counted == Counted::Moves { schema } else { schema.showing(&["counted"]) }

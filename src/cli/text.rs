@@ -108,7 +108,7 @@ impl TextTable {
     }
 }
 
-/// Of a count in a field.
+/// The most digits of a count that a cell shows in full.
 const MOST_DIGITS: usize = 30;
 /// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
 const ROUNDING_ROOM: f64 = 1.05;

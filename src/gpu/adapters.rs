@@ -21,7 +21,7 @@ pub(super) const NVIDIA: u32 = 0x10de;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct AdapterInfo {
-    /// Its place, from 0, in the list of this machine's adapters: the INDEX of `device = gpu:INDEX`.
+    /// The adapter's place, from 0, in the list of this machine's adapters: the INDEX of `device = gpu:INDEX`.
     pub index: usize,
     /// The name that its driver gives it, followed by `[software]` if it runs on the CPU.
     #[serde(rename = "adapter")]
@@ -44,13 +44,13 @@ pub struct AdapterInfo {
     /// The bytes of that memory that were free when it was listed, where the driver tells.
     #[serde(rename = "free_bytes")]
     pub free_memory: Option<u64>,
-    /// Its maker's PCI vendor number, such as 0x10de for NVIDIA.
+    /// The maker's PCI vendor number, such as 0x10de for NVIDIA.
     #[serde(skip)]
     pub vendor: u32,
-    /// Its place on the PCI bus, such as `0000:01:00.0`, where the API tells.
+    /// The adapter's place on the PCI bus, such as `0000:01:00.0`, where the API tells.
     #[serde(skip)]
     pub bus_address: Option<String>,
-    /// Its UUID, as 32 hexadecimal digits in lower case, where the API tells.
+    /// The adapter's UUID, as 32 hexadecimal digits in lower case, where the API tells.
     #[serde(skip)]
     pub uuid: Option<String>,
 }
@@ -126,7 +126,7 @@ fn advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
 pub struct VulkanDetails {
     /// Bytes in the largest device-local heap.
     pub memory: Option<u64>,
-    /// Those that this process can still have.
+    /// The bytes that this process can still have.
     pub free_memory: Option<u64>,
     /// In hexadecimal digits.
     pub uuid: Option<String>,

@@ -73,7 +73,7 @@ pub struct ReadBack {
 }
 
 impl ReadBack {
-    /// Those that were loaded, in that order.
+    /// The words that were loaded, in that order.
     pub fn words(&self) -> &[u32] {
         let words = self.landed.words();
         &words[..words.len() - TALLY_WORDS]
@@ -100,7 +100,7 @@ pub struct Batch {
     /// All that were asked for.
     invocations: u64,
     nonces: u32,
-    /// Those since the last trip.
+    /// The number of submissions since the last trip.
     submissions: usize,
     /// The reported sums in the tally when it was last read.
     last_sums: [u64; 2],
@@ -253,7 +253,7 @@ impl Batch {
         Ok(())
     }
 
-    /// That of the next trip; if it has none yet, one with room for `words`.
+    /// The staging buffer of the next trip; if it has none yet, one with room for `words`.
     fn take_cargo(&mut self, words: usize) -> Result<Cargo> {
         if let Some(cargo) = self.cargo.take() {
             return Ok(cargo);

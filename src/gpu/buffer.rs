@@ -53,7 +53,7 @@ impl Buffer {
         Self { raw, ledger }
     }
 
-    /// Its length, which may be a little more than was asked for.
+    /// The buffer's length, which may be a little more than was asked for.
     pub fn words(&self) -> usize {
         self.raw.size() as usize / size_of::<u32>()
     }
@@ -106,7 +106,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Those of a device that has `granted` these, with `memory` bytes to spend.
+    /// The limits of a device that has `granted` these, with `memory` bytes to spend.
     pub(super) fn new(granted: &wgpu::Limits, memory: u64) -> Self {
         let binding = granted.max_storage_buffer_binding_size.min(granted.max_buffer_size).min(MAX_BINDING);
         let buffers_with_tally = granted.max_storage_buffers_per_shader_stage.clamp(1, MAX_STORAGE_BUFFERS);
@@ -198,7 +198,7 @@ impl Landed {
         &bytemuck::cast_slice(&self.view)[..self.cargo.words]
     }
 
-    /// Its buffer, for another cargo.
+    /// Gives the buffer back, for another trip.
     pub fn unload(self) -> wgpu::Buffer {
         drop(self.view);
         self.cargo.buffer.unmap();

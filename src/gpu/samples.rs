@@ -26,7 +26,7 @@ const WORK_PER_WORD: u64 = 8;
 /// Evenly spaced words of a buffer.
 #[derive(Clone, Copy)]
 pub struct WordRun {
-    /// Its index among those that [`Sampler::copy`] is given.
+    /// The buffer's index among those that [`Sampler::copy`] is given.
     pub buffer: usize,
     pub at: usize,
     pub stride: usize,
@@ -55,7 +55,7 @@ struct PickArgs {
 /// A piece of work that is to be checked.
 struct Sample<T> {
     task: T,
-    /// Its entries among the `places` of the sampler.
+    /// The sample's entries among the `places` of the sampler.
     runs: Range<usize>,
 }
 

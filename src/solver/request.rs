@@ -17,8 +17,8 @@ use crate::game::{
 };
 use crate::table::Subject;
 
-/// A forecast takes a step for each level and each level of the longest drop, so none is made where a move drops further
-/// than this in the thinnest layers.
+/// A forecast takes a step for each level and each level of the longest drop, so none is made where a move drops
+/// further than this in the thinnest layers.
 const LONGEST_FORETOLD_DROP: u64 = 512;
 
 /// A game, a start and a seating. Make one with [`Request::new`] or [`Request::from_position`], then set fields.

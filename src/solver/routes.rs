@@ -148,8 +148,8 @@ fn saved_order(runner: Runner, request: &CheckedRequest) -> Result<Option<Order>
     Ok(None)
 }
 
-/// Has the engine of `plan` solve `request`, and write its table to `output` if there is one. The solution has only what
-/// the engine has found.
+/// Has the engine of `plan` solve `request`, and write its table to `output` if there is one. The solution has only
+/// what the engine has found.
 pub fn follow(
     runner: Runner,
     request: &CheckedRequest,

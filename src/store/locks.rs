@@ -89,7 +89,8 @@ fn first_difference(stored: &Value, wanted: &Value) -> Option<String> {
     Some(format!("{field} is {}, not {value}", stored[field]))
 }
 
-/// Replaces a job file of an earlier version, since what is added from now on may not be true of the job as that has it.
+/// Replaces a job file of an earlier version, since what is added from now on may not be true of the job as that has
+/// it.
 pub fn renew_job(directory: &Path, job: &Value) -> Result<()> {
     let path = directory.join(JOB);
     if !is_current(&fs::read(&path).at(&path)?) {
@@ -184,7 +185,7 @@ impl Shard {
         Ok(Self { index, count })
     }
 
-    /// Its number, from 0.
+    /// The shard's number, from 0.
     pub fn index(self) -> usize {
         self.index
     }

@@ -30,7 +30,7 @@ pub type RecordKey = (u32, u32);
 struct RecordHead {
     key: [u32; 2],
     words: u64,
-    /// Of the fields above, and then the words.
+    /// The checksum of the fields above, and then the words.
     checksum: u32,
 }
 

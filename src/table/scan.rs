@@ -16,7 +16,7 @@ pub struct TableScan<'a> {
     /// The seat that is to move at every position, from 0.
     pub seat: usize,
     pub selection: &'a Selection,
-    /// Those that the selection asks for.
+    /// The values that the selection asks for.
     pub values: &'a FineValues,
     pub run: &'a Run<'a>,
 }
@@ -26,7 +26,7 @@ struct KeptPosition<'a> {
     counts: &'a [u32],
     number: u64,
     block: &'a Block,
-    /// Its place in the block.
+    /// The position's place in the block.
     at: usize,
 }
 
@@ -137,7 +137,7 @@ impl<'a> Entry<'a> {
         self.mover_wins
     }
 
-    /// Its Grundy value in the two-player game, if [`Selection::grundy`](crate::Selection::grundy) was set.
+    /// The position's Grundy value in the two-player game, if [`Selection::grundy`](crate::Selection::grundy) was set.
     pub fn grundy(&self) -> Option<u64> {
         self.grundy.map(u64::from)
     }

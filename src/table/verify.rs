@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Those of `members` that, after the moves so far, have the pieces that `played` takes.
+    /// The `members` that, after the moves so far, have the pieces that `played` takes.
     fn able_to_play(&self, played: &MoveVector, members: Range<i64>) -> Range<i64> {
         let spare = |term: usize| self.moved.get(term).map_or(0, |count| count - i64::from(played.take[term]));
         if (2..self.moved.len()).any(|term| spare(term) < 0) {

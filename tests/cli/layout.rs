@@ -9,7 +9,8 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// Each folder, and those directly beneath it. It may import them, and all that they may. Each engine counts as a folder.
+/// Each folder, and those directly beneath it. It may import them, and all that they may. Each engine counts as a
+/// folder.
 const BENEATH: &[(&str, &[&str])] = &[
     ("cli", &["files"]),
     ("files", &["solver"]),

@@ -17,7 +17,7 @@ use crate::cli::series::write_series;
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
 use crate::cli::words::{describe, title};
 
-/// Of a size such as `1.23 GiB`, or `1023 MiB`.
+/// The width of a size such as `1.23 GiB`, or `1023 MiB`.
 const SIZE_WIDTH: usize = 9;
 
 /// Count positions and moves, and size each job's memory, from formulas and without search

@@ -38,13 +38,14 @@ pub struct LengthsCommand {
     #[arg(allow_negative_numbers = true)]
     n: Vec<String>,
 
-    /// How games are weighed: every sequence of moves counts once, or at each position every legal move is equally likely
+    /// How games are weighed: every sequence of moves counts once, or at each position every legal move is equally
+    /// likely
     #[arg(long, default_value_t, ignore_case = true, value_parser = quantity::choice::<Measure>())]
     measure: Measure,
 
-    /// exact finds the number of games of each length, and float its probability with a stated relative error. For larger
-    /// n, moments finds only the mean, variance, skewness and kurtosis, and count only the number of all games and the
-    /// shortest and longest [default: exact for games, float for random]
+    /// exact finds the number of games of each length, and float its probability with a stated relative error. For
+    /// larger n, moments finds only the mean, variance, skewness and kurtosis, and count only the number of all games
+    /// and the shortest and longest [default: exact for games, float for random]
     #[arg(long, ignore_case = true, value_parser = quantity::choice::<Method>())]
     method: Option<Method>,
 

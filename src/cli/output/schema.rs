@@ -41,7 +41,8 @@ impl Schema {
         Self { blank, list, ..Self::default() }
     }
 
-    /// The same, for records about `request`. A table for a paper shows the parts of the question that are not the usual.
+    /// The same, for records about `request`. A table for a paper shows the parts of the question that are not the
+    /// usual.
     pub fn about(request: &Request, blank: Record) -> Self {
         let asked = question(request);
         let usual = question(&Request::from_position(Game::fibonacci(), request.start.clone()));

@@ -14,7 +14,7 @@ const ROW_HEIGHT: i32 = 62;
 const LETTER_WIDTH: f64 = 15.0;
 /// Between a position's text and its frame, on each side.
 const PADDING: f64 = 14.0;
-/// Of both sides of the page together.
+/// The margins on both sides of the page together.
 const MARGINS: f64 = 80.0;
 /// A page is never narrower, so that the legend fits.
 const LEAST_WIDTH: f64 = 1000.0;

@@ -21,7 +21,7 @@ const CLEARANCE: f64 = 26.0;
 pub struct LayoutBox {
     pub row: usize,
     pub half_width: f64,
-    /// Of its centre.
+    /// The place of the box's centre, from the left.
     pub x: f64,
     /// The boxes that it is linked to, in the rows above and below.
     linked: Vec<usize>,

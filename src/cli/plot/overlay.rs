@@ -21,7 +21,7 @@ const LINEAR_REACH: f64 = 4.0;
 const LOGARITHMIC_REACH: f64 = 8.0;
 /// More would show nothing but the noise of a sample.
 const POINTS_PER_DEVIATION: f64 = 10.0;
-/// Of more curves, the legend names only some, evenly spread.
+/// The legend names at most so many curves, evenly spread.
 const MOST_LABELS: usize = 12;
 /// From the least n to the greatest. They darken steadily, so that their order survives printing in grey.
 const INKS: [RGBColor; 4] =

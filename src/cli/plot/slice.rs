@@ -139,7 +139,7 @@ const USUAL_HEIGHT: u32 = 1000;
 const LEAST_WIDTH: u32 = 1000;
 const LEAST_HEIGHT: u32 = 400;
 const LARGEST_SQUARE: u32 = 100;
-/// Of the corner at the top right that the legend takes.
+/// The width of the corner at the top right that the legend takes.
 const LEGEND_WIDTH: u32 = 240;
 const LEGEND_HEIGHT: u32 = 110;
 const PALE: RGBColor = RGBColor(0xdc, 0xe7, 0xf2);

@@ -25,7 +25,7 @@ pub struct Dag {
     pub positions: u64,
     skeleton: Skeleton,
     chunk_len: usize,
-    /// Of the values of all positions that it has handed out. The caller is taken to hold them still.
+    /// The bytes of the values of all positions that the DAG has handed out. The caller is taken to hold them still.
     kept_bytes: AtomicU64,
 }
 
@@ -81,7 +81,7 @@ impl Dag {
         self.keep_all(&OutcomeFold::<u32>::new(contest, misere), run)
     }
 
-    /// Those of the start.
+    /// The distances of the start.
     pub fn distances(&self, misere: bool, run: &Run) -> Result<Distances> {
         let fold = DistanceFold { best_play: BestPlayFold { misere } };
         Ok(self.propagation(run).fold(&fold, Keep::Start)?.start.distances())
@@ -144,7 +144,7 @@ impl Dag {
 }
 
 pub struct Reexpansion<'a> {
-    /// Of the rules that the DAG was built from.
+    /// A stream of the rules that the DAG was built from.
     pub stream: Stream<'a>,
     pub positions: u64,
     /// What the job holds beside the stream.
@@ -166,7 +166,8 @@ impl Reexpansion<'_> {
     }
 }
 
-/// Its positions are reached from [`NodeId::START`] by [`SolvedGraph::child`].
+/// A game with the values of all its positions in memory, for perfect play. Its positions are reached from
+/// [`NodeId::START`] by [`SolvedGraph::child`].
 pub struct SolvedGraph {
     dag: Dag,
     /// In the order of [`Seating::contests`].

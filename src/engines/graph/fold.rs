@@ -51,7 +51,7 @@ const CHUNKS_TO_SHARE_RAYS: usize = 4;
 /// A move that is legal somewhere in the layer.
 pub struct LayerExit<'a, V> {
     pub played: usize,
-    /// Of the layer that it leads to.
+    /// The arrivals of the layer that the move leads to.
     pub arrivals: &'a Planes,
     /// For each position of that layer, what a move to there adds to the join of the children.
     pub beyond: &'a [V],

@@ -51,7 +51,7 @@ impl BandValues<'_> {
         self.words.len() / self.set_words
     }
 
-    /// That of the position at `index`, unless it is in another band.
+    /// The Grundy value of the position at `index`, unless it is in another band.
     #[inline]
     pub fn value(&self, index: usize) -> Option<u32> {
         let set = &self.words[index * self.set_words..][..self.set_words];

@@ -1,7 +1,7 @@
 //! The graph engine: the layers of a game kept as a DAG, and folds that run backward over it.
 //!
-//! The planes of all [layers](crate::engines::layers) describe every edge of a game in two bits for each position and move. No
-//! key is kept, so a position is known only as a [`NodeId`], and is reached by following moves from the start.
+//! The planes of all [layers](crate::engines::layers) describe every edge of a game in two bits for each position and
+//! move. No key is kept, so a position is known only as a [`NodeId`], and is reached by following moves from the start.
 //!
 //! Whatever is asked of a position (who wins, in how many moves, its Grundy value) follows from the same of its
 //! children, and these lie in later layers. So each answer is one *fold* from the last layer to the first.

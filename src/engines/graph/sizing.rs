@@ -27,8 +27,8 @@ const WINDOW_ROOM: f64 = 1.3;
 pub enum Purpose<'a> {
     /// It looks at each in a [`Stream`](crate::engines::layers::Stream), and declares that stream's bytes.
     Layers,
-    /// It builds the [`Dag`](crate::engines::graph::dag::Dag), and asks for its turns and to decide the contests. With `stats` it also
-    /// asks for the distances and, unless play is misère, the Grundy value.
+    /// It builds the [`Dag`](crate::engines::graph::dag::Dag), and asks for its turns and to decide the contests. With
+    /// `stats` it also asks for the distances and, unless play is misère, the Grundy value.
     Solve { contests: &'a [Contest], stats: bool },
     /// It makes a [`SolvedGraph`](crate::engines::graph::dag::SolvedGraph).
     Play { seating: &'a Seating },
@@ -86,13 +86,13 @@ struct Rehearsal<'a> {
     rules: &'a Rules,
     sizes: &'a LayerSizes,
     memory: StreamMemory,
-    /// Of the values of all positions that earlier folds have kept.
+    /// The bytes of the values of all positions that earlier folds have kept.
     kept_bytes: f64,
     /// The scratch space of a stream that has ended, which the allocator keeps for the threads that used it.
     retained_bytes: f64,
-    /// Of each memory on its own.
+    /// The peak of the host's memory and that of the kernel's, each on its own.
     peak: Need,
-    /// Of both together.
+    /// The peak of both memories together.
     peak_sum: f64,
 }
 
@@ -179,7 +179,8 @@ impl Rehearsal<'_> {
         }
     }
 
-    /// A fold over the DAG, as [`propagation`](crate::engines::graph::propagation) runs it, while `bytes_beside` are held too.
+    /// A fold over the DAG, as [`propagation`](crate::engines::graph::propagation) runs it, while `bytes_beside` are
+    /// held too.
     fn fold(&mut self, value_bytes: usize, keep: Keep, bytes_beside: f64) {
         let sizes = self.sizes;
         let accelerated = self.rules.accelerated;

@@ -17,7 +17,7 @@ pub struct Skeleton {
     /// By move, the levels that it goes down.
     pub drops: Vec<u64>,
     pub accelerated: bool,
-    /// Of the layers.
+    /// The bytes of the layers.
     pub bytes: u64,
 }
 

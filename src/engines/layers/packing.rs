@@ -65,7 +65,7 @@ pub struct PackedMove {
 /// The keys of one game.
 #[derive(Clone)]
 pub struct Packing {
-    /// Of a key.
+    /// The 32-bit lanes of a key.
     pub lanes: usize,
     /// The 32-bit words of a set of moves.
     pub set_words: usize,

@@ -1,16 +1,16 @@
 //! The layers of a complete game as they will come, known without a search.
 //!
-//! Their sizes are counted exactly (see [`counting`](crate::engines::layers::counting)). Only a game beyond any machine, or with
-//! millions of levels, gets a guess: the level is taken to be Gaussian, and a plateau of layers of the largest size
-//! stands in for all of them.
+//! Their sizes are counted exactly (see [`counting`](crate::engines::layers::counting)). Only a game beyond any
+//! machine, or with millions of levels, gets a guess: the level is taken to be Gaussian, and a plateau of layers of the
+//! largest size stands in for all of them.
 //!
 //! # The memory of a stream
 //!
 //! The bytes that a stream takes, as a function of what is in its window.
 //!
 //! A running stream declares its memory by these formulas, from the layers that it has made. Sizing uses the same
-//! ones, on the layers that [`LayerSizes`](crate::engines::layers::sizes::LayerSizes) foretells. They are in floats, since a game that
-//! is refused may pass 2^64 bytes.
+//! ones, on the layers that [`LayerSizes`](crate::engines::layers::sizes::LayerSizes) foretells. They are in floats,
+//! since a game that is refused may pass 2^64 bytes.
 
 use std::ops::Range;
 
@@ -49,11 +49,11 @@ impl MoveLevels {
 pub struct LayerSizes {
     /// Whether the sizes are exact, and no plateau.
     pub is_counted: bool,
-    /// Of the whole game.
+    /// The positions of the whole game.
     pub positions: f64,
-    /// Of the whole game.
+    /// The number of layers of the whole game.
     pub layers: f64,
-    /// Of all [`Layer`](crate::engines::layers::layer::Layer)s of the game.
+    /// The bytes of all [`Layer`](crate::engines::layers::layer::Layer)s of the game.
     pub layer_bytes: f64,
     /// The positions at each level, or at those of the plateau.
     pub by_level: Vec<f64>,
@@ -163,7 +163,8 @@ fn levels_with(rules: &Rules, pieces: &[u32]) -> Range<usize> {
     one_end.min(other_end)..one_end.max(other_end).saturating_add(1)
 }
 
-/// On the CPU, [`Stream::bytes`](crate::engines::layers::stream::Stream::bytes) never passes `kernel_bytes + host_bytes`.
+/// On the CPU, [`Stream::bytes`](crate::engines::layers::stream::Stream::bytes) never passes `kernel_bytes +
+/// host_bytes`.
 #[derive(Clone, Copy)]
 pub struct Extent {
     /// Positions in the largest layer.
@@ -272,7 +273,7 @@ pub struct StreamMemory {
     on_gpu: bool,
     moves: f64,
     key_bytes: f64,
-    /// Of a set of moves.
+    /// The bytes of a set of moves.
     set_bytes: f64,
 }
 

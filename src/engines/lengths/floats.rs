@@ -117,7 +117,8 @@ pub fn aligned_lanes<S: Simd>(cells: u64x8<S>, largest: u64x8<S>) -> u64x8<S> {
     (mantissas << GUARD_BITS) >> shifts
 }
 
-/// Those of a number from 2^12 on. AVX2 cannot count them in a vector, but it can read off the exponent of an `f64`.
+/// The leading zeros of a number from 2^12 on. AVX2 cannot count them in a vector, but it can read off the exponent of
+/// an `f64`.
 #[inline(always)]
 fn leading_zeros(number: u64) -> u64 {
     /// From here to its double, an `f64` steps by 1. So its fraction is simply what it has beyond this.

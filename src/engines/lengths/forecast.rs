@@ -1,7 +1,7 @@
 //! Bounds on the [`Peaks`] of a complete game, before it is surveyed.
 //!
-//! The cells of a layer are at most the sum of [`slack`](crate::engines::lengths::forecast) + 1 over its nodes. Slack is linear in the
-//! counts of the pieces, so the layers' own counter can sum it.
+//! The cells of a layer are at most the sum of [`slack`](crate::engines::lengths::forecast) + 1 over its nodes. Slack
+//! is linear in the counts of the pieces, so the layers' own counter can sum it.
 //!
 //! # Slack
 //!

@@ -69,7 +69,8 @@ impl Weight {
         (self.log2() - surveyed.log2()).abs() < LOG2_TOLERANCE
     }
 
-    /// Its ratio to a `whole` that is not much smaller; 0 or subnormal if that is too small for an `f64`.
+    /// The ratio of this weight to a `whole` that is not much smaller; 0 or subnormal if that is too small for an
+    /// `f64`.
     pub fn share_of(self, whole: Self) -> f64 {
         self.mantissa / whole.mantissa * two_to(self.exponent - whole.exponent)
     }
@@ -163,14 +164,14 @@ pub struct Mixture<const R: usize> {
     /// Σ w_i, by remainder.
     weights: [f64; R],
     origin: f64,
-    /// That of the origin's weight. Weights count in units of 2 to this power.
+    /// The exponent of the origin's weight. Weights count in units of 2 to this power.
     exponent: i64,
     shortest: u32,
     longest: u32,
 }
 
 impl<const R: usize> Mixture<R> {
-    /// Its exponent is so low that the first part outweighs it.
+    /// The mixture of nothing. Its exponent is so low that the first part outweighs it.
     pub const EMPTY: Self = Self {
         moments: [0.0; 4],
         weights: [0.0; R],
@@ -214,7 +215,7 @@ impl<const R: usize> Mixture<R> {
         self.longest = self.longest.max(part.longest + gain);
     }
 
-    /// That of a mixture that is not empty, with its weight divided by `divisor`.
+    /// The digest of a mixture that is not empty, with its weight divided by `divisor`.
     #[inline(always)]
     pub fn digest(&self, divisor: u32) -> Digest<R> {
         let whole = total(&self.weights);

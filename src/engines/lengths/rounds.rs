@@ -34,7 +34,7 @@ struct SavedRounds {
     primes: Vec<u32>,
     /// By prime and length.
     residues: Vec<Vec<u64>>,
-    /// Those that found them. Versions 1 and 2 have none.
+    /// The devices that found the residues. Versions 1 and 2 have none.
     #[serde(default)]
     devices: Option<Vec<Device>>,
 }

@@ -23,7 +23,7 @@ const PARENTS_AHEAD: usize = 12;
 
 #[derive(Default)]
 pub struct Survey {
-    /// Of all complete games.
+    /// The summary of all complete games.
     pub summary: Summary,
     /// At r, the probability that the number of turns is r modulo the number of seats.
     pub modulo_seats: Vec<f64>,

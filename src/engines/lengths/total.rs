@@ -38,7 +38,7 @@ pub fn count_games(game: WeighedGame, stream: Stream, run: &Run) -> Result<BigUi
 
 /// The ways into each node of a chunk.
 struct ChunkWays {
-    /// Of each number.
+    /// The groups of limbs in each number.
     groups: usize,
     limbs: Vec<LimbGroup>,
 }
@@ -106,10 +106,10 @@ fn count_chunk(view: &LayerView<ChunkWays>, chunk: usize, groups: usize) -> Coun
 }
 
 struct GameCounter {
-    /// Of each number of the next layer.
+    /// The groups of limbs in each number of the next layer.
     groups: usize,
     window_bytes: usize,
-    /// Those that have ended.
+    /// The number of games that have ended.
     games: BigUint,
 }
 

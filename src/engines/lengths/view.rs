@@ -152,7 +152,7 @@ impl<'a, T: Sync> LayerView<'a, T> {
         (0..chunks).into_par_iter().with_min_len(least_share(chunks)).map(work).collect()
     }
 
-    /// Those of a chunk of any `layer`.
+    /// The positions of a chunk of any `layer`.
     #[inline(always)]
     fn positions(&self, layer: &Layer, chunk: usize) -> Range<usize> {
         let size = self.game.grain.chunk_positions();
@@ -223,8 +223,9 @@ impl<'a, T: Sync> LayerView<'a, T> {
         }
     }
 
-    /// Shows `visit` the further edges that those of `list` bring in accelerated play, as [`nodes`](crate::engines::lengths::view) draws
-    /// them. The list leads from the chunk of the positions `sources` to that of `positions`.
+    /// Shows `visit` the further edges that those of `list` bring in accelerated play, as
+    /// [`nodes`](crate::engines::lengths::view) draws them. The list leads from the chunk of the positions `sources` to
+    /// that of `positions`.
     #[inline(never)]
     fn ray_edges(
         &self,

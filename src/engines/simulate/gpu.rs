@@ -17,7 +17,7 @@ use crate::gpu::{Access, Batch, Buffer, Dispatch, Gpu, Pipeline, WIDE, constant,
 pub const MAX_HEAT: u64 = 1 << 20;
 /// Fewer games than this take no less time, since they do not fill a GPU.
 const MIN_BUSY_GAMES: usize = 4096;
-/// Of a heat, the CPU replays one game in so many, and besides those, games of about so many moves in all.
+/// The CPU replays one in so many games of a batch, and besides those, games of about so many moves in all.
 const GAMES_PER_REPLAY: usize = 512;
 const REPLAYED_MOVES: u64 = 1 << 20;
 /// A game lasts about n moves. One that has had so many times as many draws may be one that the GPU cannot end.
@@ -40,7 +40,8 @@ pub struct GpuPlayer<'a> {
 }
 
 impl<'a> GpuPlayer<'a> {
-    /// Its heats have no more games than all `samples`, and than fit one buffer and half of the device's budget.
+    /// A player whose batches have no more games than all `samples`, and than fit one buffer and half of the device's
+    /// budget.
     pub fn new(gpu: &Gpu, playout: &'a Playout, samples: u64) -> Result<Self> {
         let game_words = game_words(playout.rules);
         let budget_words = gpu.limits.memory as usize / size_of::<u32>();

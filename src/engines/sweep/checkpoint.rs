@@ -26,7 +26,7 @@ struct SavedSweep {
     positions: u64,
     set: u64,
     start: u32,
-    /// Those that have had a part in it. Versions 1 and 2 have none.
+    /// The devices that have had a part in the sweep. Versions 1 and 2 have none.
     #[serde(default)]
     devices: Option<Vec<Device>>,
 }

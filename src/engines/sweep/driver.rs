@@ -221,7 +221,8 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    /// By member: the totals of all ranks, which must all call this together. All work so far has then passed its checks.
+    /// By member: the totals of all ranks, which must all call this together. All work so far has then passed its
+    /// checks.
     pub fn totals(&mut self, run: &Run) -> Result<Vec<SweepTotals>> {
         let tally = end_together(self.peers, run, self.kernel.tally())?;
         for (own, tally) in self.own.iter_mut().zip(tally) {

@@ -166,7 +166,7 @@ impl SolvedGame {
 /// A position whose value is wanted.
 struct ProbedSpot {
     spot: BitSpot,
-    /// Its place among those that were asked for.
+    /// The position's place among those that were asked for.
     place: usize,
 }
 

@@ -1,4 +1,5 @@
-//! The Bergman game (arXiv:2109.00117): the Fibonacci game on all [powers of φ](crate::game::notation::phi), with no smallest term.
+//! The Bergman game (arXiv:2109.00117): the Fibonacci game on all [powers of φ](crate::game::notation::phi), with no
+//! smallest term.
 //!
 //! Play starts from n chips on p0, and has two moves at each exponent i:
 //!

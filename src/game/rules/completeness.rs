@@ -30,7 +30,8 @@ pub enum Doubt {
     BeyondFormulas,
 }
 
-/// Of the `moves` that a total of `n` can pay for, on its `terms`.
+/// Why a game is not known to be complete, if it is not. `moves` are those that a total of `n` can pay for, on its
+/// `terms`.
 pub fn doubt_about(moves: &[MoveVector], terms: &[u64], n: u64) -> Option<Doubt> {
     if moves.iter().any(|played| played.is_last_resort) {
         return Some(Doubt::LastResort);

@@ -29,7 +29,7 @@ pub enum Counted {
     /// All of them.
     #[default]
     Moves,
-    /// Those that give more than one piece. Value that a move loses counts as a piece.
+    /// The moves that give more than one piece. Value that a move loses counts as a piece.
     Splits,
     /// All others.
     Combines,

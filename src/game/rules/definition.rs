@@ -153,8 +153,8 @@ impl Game {
     }
 
     /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
-    /// the usual [start](Game::start) of that n, and `{}` is the empty board. In the Bergman game it reads such as `p-2 p0^3 p1`. In the ordered
-    /// game the pieces stand as they are written.
+    /// the usual [start](Game::start) of that n, and `{}` is the empty board. In the Bergman game it reads such as `p-2
+    /// p0^3 p1`. In the ordered game the pieces stand as they are written.
     pub fn position(&self, text: &str) -> Result<Position> {
         match parsing::bare_total(text) {
             Some(n @ 1..=MAX_TOTAL) => return self.start(n),

@@ -154,7 +154,7 @@ impl MovePattern {
         self.subscripts().map(|subscript| subscript.at(*self.range.start()))
     }
 
-    /// Its instances that stay within the first `term_count` terms, as the first must.
+    /// The moves of this pattern that stay within the first `term_count` terms, as the first must.
     pub fn instances(&self, term_count: usize) -> Result<Vec<MoveVector>, String> {
         let is_beyond = |index: i64| index > term_count as i64;
         if let Some(index) = self.first_indices().find(|&index| is_beyond(index)) {

@@ -112,8 +112,8 @@ impl OrderedRules {
         Move::new(self.position(&[left, right]), self.position(given), 1)
     }
 
-    /// That of the game from n ones. A list is a shorter one and a last piece, and its moves are those of the shorter
-    /// one, and perhaps one on its last two pieces.
+    /// The size of the game from n ones. A list is a shorter one and a last piece, and its moves are those of the
+    /// shorter one, and perhaps one on its last two pieces.
     pub fn size(&self) -> OrderedSize {
         let pair_values: Vec<u64> = self.pairs().iter().map(|pair| self.value(pair)).collect();
         let mut lists = vec![BigUint::from(1u8)];

@@ -25,7 +25,8 @@
 //! The game of a recurrence with coefficients c1 to cL.
 //!
 //! S1 = 1, and S(i+1) = c1 Si + c2 S(i-1) + ..., plus 1 while fewer than L terms precede it. The moves are the
-//! [carries](crate::game::rules::carries) of those terms, and the *defining sums*: the right side of the recurrence, for S(i+1).
+//! [carries](crate::game::rules::carries) of those terms, and the *defining sums*: the right side of the recurrence,
+//! for S(i+1).
 
 use std::fmt;
 

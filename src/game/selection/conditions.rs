@@ -70,7 +70,7 @@ impl Slice {
         self.across
     }
 
-    /// That of the second.
+    /// The index of the term whose count runs up the picture.
     pub fn up(self) -> usize {
         self.up
     }
@@ -131,7 +131,7 @@ impl Selection {
         Ok(conditions)
     }
 
-    /// Its conditions, with those that keep the other counts of a slice at 0.
+    /// The conditions of the selection, with those that keep the other counts of a slice at 0.
     fn written_out(&self, terms: &[u64]) -> Result<Vec<Condition>> {
         if self.conditions.len() > MOST_CONDITIONS {
             refuse!("`where` may have at most {MOST_CONDITIONS} conditions, not {}", self.conditions.len());

@@ -144,7 +144,7 @@ impl Ceiling {
         Self { form, slopes }
     }
 
-    /// Those of the `range` of counts of `term` that it leaves open. Up to that term, `counts` has only ones.
+    /// The part of a `range` of counts of `term` that the ceiling leaves open. Up to that term, `counts` has only ones.
     fn narrow(&self, range: RangeInclusive<i128>, term: usize, size: u64, counts: &[u32]) -> RangeInclusive<i128> {
         let Slope { rise, run } = self.slopes[term];
         // The bound on f, times `run`, is `at_none + per_piece · c`.

@@ -47,12 +47,12 @@ struct CacheKey {
 /// What is kept for one total.
 struct CacheEntry {
     key: CacheKey,
-    /// Of the whole game, or else of the last position that was solved from itself.
+    /// The graph of the whole game, or else of the last position that was solved from itself.
     graph: Option<Arc<Oracle>>,
     is_whole: bool,
     table: Option<Arc<Oracle>>,
     spent: u64,
-    /// That of the last attempt at the whole game.
+    /// The budget of the last attempt at the whole game.
     last_budget: u64,
 }
 

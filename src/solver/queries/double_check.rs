@@ -124,8 +124,8 @@ pub fn double_check<'a>(
     Ok(())
 }
 
-/// Fails unless two searches, each given by its name and what its engine found, agree in every field. Returns the fields
-/// that only the first has found.
+/// Fails unless two searches, each given by its name and what its engine found, agree in every field. Returns the
+/// fields that only the first has found.
 fn compare(
     n: u64,
     (first_route, first): (&str, &Solution),

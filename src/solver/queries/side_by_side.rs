@@ -1,5 +1,5 @@
-//! Many requests in order. Small ones run side by side, a thread each, since one alone cannot keep all cores busy. Those
-//! that differ only in n form a *family*, which one sweep answers together.
+//! Many requests in order. Small ones run side by side, a thread each, since one alone cannot keep all cores busy.
+//! Those that differ only in n form a *family*, which one sweep answers together.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -192,8 +192,8 @@ fn follows(request: &CheckedRequest, earlier: &CheckedRequest) -> bool {
         && request.game == earlier.game
 }
 
-/// Solves one of the [`families`], whose members share the time by their positions. It gives no solutions if the members
-/// must go alone: where there is just one, or where memory would force a slow order.
+/// Solves one of the [`families`], whose members share the time by their positions. It gives no solutions if the
+/// members must go alone: where there is just one, or where memory would force a slow order.
 fn solve_family(runner: Runner, family: &[&CheckedRequest]) -> Result<Vec<Solution>> {
     let &[_, .., largest] = family else { return Ok(Vec::new()) };
     let plan = admit(runner, largest, Job::Sweep, None)?;

@@ -1,4 +1,5 @@
-//! One query over many n and seatings, in shards and with a checkpoint. The program and Python both run their ranges here.
+//! One query over many n and seatings, in shards and with a checkpoint. The program and Python both run their ranges
+//! here.
 //!
 //! # Which checkpoint a series may use
 //!
@@ -136,7 +137,8 @@ fn restore<Q: Query>(checkpoint: &Checkpoint, request: &Request, record: Value) 
     })
 }
 
-/// Admits the largest request of `series` that its checkpoint has no result for. A larger machine may have found others.
+/// Admits the largest request of `series` that its checkpoint has no result for. A larger machine may have found
+/// others.
 fn admit_unfinished(runner: Runner, series: &Series, directory: &Path, query: &impl Query) -> Result<()> {
     let admit = |runner: Runner, request: &Request| runner.plan(query, &request.check()?).map(drop);
     let largest = series.largest()?;

@@ -74,7 +74,7 @@ fn lengths(solver: &Solver, measure: Measure, method: Method) -> Result<(String,
     Ok((format!("{:?}", found.histogram), found.device))
 }
 
-/// Its large layers are only sampled.
+/// A sweep so large that its layers are only sampled.
 const SWEEP: Job = |solver| solved(solver, &fibonacci(200, "AB"));
 const GRAPH: Job = |solver| solved(solver, &Request { engine: Engine::Graph, ..fibonacci(40, "AB") });
 const EXACT: Job = |solver| lengths(solver, Measure::Games, Method::Exact);

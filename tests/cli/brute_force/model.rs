@@ -180,7 +180,7 @@ pub type Values<T> = BTreeMap<Pieces, T>;
 pub struct Game {
     pub terms: Vec<usize>,
     moves: BTreeSet<Move>,
-    /// Those of the moves that give more than one piece in standard play, counting lost value as one.
+    /// The moves that give more than one piece in standard play, counting lost value as one.
     pub splits: BTreeSet<Move>,
     variant: Variant,
 }
@@ -330,7 +330,7 @@ pub struct BestPlay {
 #[derive(Default)]
 pub struct Bin {
     pub games: u128,
-    /// That random play is one of them.
+    /// The chance that random play is one of them.
     pub chance: f64,
 }
 

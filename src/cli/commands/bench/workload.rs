@@ -141,7 +141,8 @@ pub struct Repetition {
 }
 
 pub struct Timing {
-    /// Of an even number of runs, the faster of the middle two: its phases belong to a run that happened.
+    /// The median run. Of an even number it is the faster of the middle two, so that its phases belong to a run that
+    /// happened.
     pub median: TimedRun,
     pub min_seconds: f64,
     pub max_seconds: f64,

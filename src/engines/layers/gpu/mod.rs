@@ -14,7 +14,8 @@
 //! 4. `link`: each key tests every move, the sets of moves are transposed into planes, and the keys' order is checked.
 //!
 //! The [`workshop`] records all four with no wait between them, and the [`expander`] decides what comes next. A layer
-//! whose slots do not fit one binding is made in [pieces](crate::engines::layers::pieces), and kept as their *segments*.
+//! whose slots do not fit one binding is made in [pieces](crate::engines::layers::pieces), and kept as their
+//! *segments*.
 //!
 //! # The host's side
 //!
@@ -51,7 +52,7 @@ use crate::run::Run;
 /// The layer that the device is at.
 struct OpenLayer {
     level: u64,
-    /// Those that are not yet made, of which the first is under way. The start's one piece has no slots.
+    /// The pieces that are not yet made, of which the first is under way. The start's one piece has no slots.
     pieces: VecDeque<SlotLayout>,
     /// The positions so far, and by move those from the first where it is legal to the last.
     len: usize,

@@ -76,13 +76,13 @@ impl LinkArgs {
         self.first_arrival as usize
     }
 
-    /// Of the buffer of planes.
+    /// The length in words of the buffer of planes.
     pub fn words(&self) -> usize {
         self.first_departure as usize + table_words(self.room as usize, self.moves as usize)
     }
 }
 
-/// Of the arrivals, or of the departures, at `len` positions.
+/// The words of the arrivals, or of the departures, at `len` positions.
 pub fn table_words(len: usize, moves: usize) -> usize {
     len.next_multiple_of(TILE) * moves / 32
 }

@@ -118,7 +118,7 @@ pub struct Workshop {
     move_table: Buffer,
     ranges: Buffer,
     scratch: ScratchBuffers,
-    /// Those of the last `link`.
+    /// The arguments of the last `link`.
     link_args: LinkArgs,
     /// Whether that has been recorded since the last trip.
     has_new_outline: bool,
@@ -249,7 +249,7 @@ impl PieceReadBack {
         self.read_back.reported[0] as usize
     }
 
-    /// Those that are above the one before, the first included.
+    /// The number of keys that are above the one before, the first included.
     pub fn ascending(&self) -> usize {
         self.read_back.reported[1] as usize
     }
@@ -260,7 +260,7 @@ impl PieceReadBack {
         bytemuck::cast_slice(&words[words.len() - LegalSpan::WORDS * self.moves..])
     }
 
-    /// Those of the piece before, which has `len` positions.
+    /// The planes of the piece before, which has `len` positions.
     pub fn planes(&self, len: usize) -> EdgeEnds {
         let words = table_words(len, self.moves);
         let table = |at: usize| Planes::copied(len, self.moves, &self.read_back.words()[at..][..words]);

@@ -100,7 +100,7 @@ struct Bundle {
 }
 
 impl Bundle {
-    /// Of floats, or of 1, 2 or 4 primes.
+    /// A bundle of floats, or of 1, 2 or 4 primes.
     fn new(gpu: &Gpu, kind: CellKind, start_cell: u64, paging: Paging) -> Result<Self> {
         let mut args: BandArgs = bytemuck::Zeroable::zeroed();
         let start_words;
@@ -169,7 +169,7 @@ pub struct GpuBands {
     gpu: Gpu,
     /// The most words of lists in one submission, unless a single node has more.
     list_words: usize,
-    /// Those that the buffers hold.
+    /// The number of pages that the buffers hold.
     pages: usize,
     batch: Batch,
     bundles: Vec<Bundle>,
@@ -296,7 +296,7 @@ impl BandKernel for GpuBands {
     }
 }
 
-/// Of the words that a layer reads, one in so many is read again, and so many more.
+/// One in so many of the words that a layer reads is read again, and so many more.
 const WORDS_PER_CHECKED: usize = 1 << 11;
 const LEAST_CHECKED_WORDS: usize = 1 << 12;
 /// The most cells of one band in a sample.

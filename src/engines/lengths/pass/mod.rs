@@ -13,7 +13,8 @@
 //! A pass has one or more *channels*: one for each prime, or one of floats. Where a band lies and which bands it sums
 //! do not depend on the channel. So the [`planner`] gives the bands places in [`pages`], and writes all sums down as a
 //! [`script`], some layers at a time. A [`kernel`] performs that in every channel, on the [`cpu`] or on a [`gpu`],
-//! while the planner goes on, and the CPU makes a [`check`] of what a GPU adds. Where memory allows, the [`driver`] keeps the script, and later passes need no planning.
+//! while the planner goes on, and the CPU makes a [`check`] of what a GPU adds. Where memory allows, the [`driver`]
+//! keeps the script, and later passes need no planning.
 
 mod cpu;
 mod gpu;
@@ -43,7 +44,7 @@ pub struct Passes<'a> {
     pub part_bytes: usize,
     /// Where the bands are added.
     pub gpu: Option<&'a Gpu>,
-    /// Those of the whole game, by which progress is told.
+    /// The edges of the whole game, by which progress is told.
     pub edges: u64,
     /// If the script is to be kept: all its parts, or none before the first pass.
     pub script: Option<Vec<ScriptPart>>,

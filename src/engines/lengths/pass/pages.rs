@@ -22,7 +22,7 @@ const ROOM_FOR_SPEED: f64 = 1.04;
 /// The cells of one node.
 #[derive(Clone, Copy, Default)]
 pub struct Band {
-    /// Of its first cell.
+    /// The address of the band's first cell.
     pub address: u64,
     /// The length that its first cell counts.
     pub shortest: u32,
@@ -72,7 +72,7 @@ impl Paging {
         1 << self.page_bits
     }
 
-    /// Of all pages, with their margins.
+    /// The cells of all pages, with their margins.
     fn cells(self) -> f64 {
         self.pages * (self.page_cells() + 2 * MARGIN) as f64
     }

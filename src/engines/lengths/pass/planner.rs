@@ -66,7 +66,7 @@ struct PlannedChunk {
 struct ScriptShare<'a> {
     nodes: &'a mut [ListedNode],
     parents: &'a mut [ListedBand],
-    /// Those of the chunks before.
+    /// The number of parents of the chunks before.
     earlier_parents: u32,
 }
 
@@ -166,7 +166,7 @@ fn lists(chunks: &[PlannedChunk]) -> Result<(Vec<ListedNode>, Vec<ListedBand>)> 
 
 struct ScriptWriter {
     pool: PagePool,
-    /// Those of the part that is being written, and their size.
+    /// The layers of the part that is being written, and their size.
     layers: Vec<LayerScript>,
     bytes: usize,
 }

@@ -21,7 +21,7 @@ pub fn script_bytes(layers: f64, nodes: f64, edges: f64) -> f64 {
 /// No node of a layer is the parent of another, and no page of it holds a parent.
 #[derive(Default)]
 pub struct LayerScript {
-    /// Those that are in use, in the order of their places. The start is not computed, and so not listed.
+    /// The nodes that are in use, in the order of their places. The start is not computed, and so not listed.
     pub nodes: Vec<ListedNode>,
     pub parents: Vec<ListedBand>,
     pub pages: Vec<PageWork>,
@@ -54,7 +54,7 @@ pub enum CellKind<'a> {
 
 #[derive(Clone, Copy)]
 pub struct CellSize {
-    /// Of 32 bits.
+    /// The 32-bit words of a cell.
     pub words: usize,
 }
 

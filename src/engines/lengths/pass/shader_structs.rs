@@ -17,7 +17,7 @@ pub const MAX_PRIMES_PER_CELL: usize = 4;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct BandArgs {
-    /// Those of a cell, and then zeros.
+    /// The primes of a cell, and then zeros.
     pub primes: [u32; MAX_PRIMES_PER_CELL],
     /// The parents of the layer that come before those that are bound.
     pub parents_before: u32,
@@ -30,7 +30,7 @@ pub struct BandArgs {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ListedNode {
-    /// Its offset is the number of parents.
+    /// The node's band. In place of an offset it has the number of parents.
     pub band: ListedBand,
     /// Where those start in the layer's list.
     pub first_parent: u32,
@@ -51,7 +51,7 @@ impl ListedNode {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ListedBand {
-    /// Of its first cell.
+    /// The low bits of the address of the band's first cell.
     pub low_address: u32,
     /// From the top: the rest of that address, the offset, and the width.
     pub packed: u32,

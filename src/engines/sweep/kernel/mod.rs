@@ -42,7 +42,7 @@ pub enum KernelKind<'a> {
 }
 
 impl<'a> KernelKind<'a> {
-    /// That of `gpu`, or else the one for the widest vectors of this CPU.
+    /// The kernel of `gpu`, or else the one for the widest vectors of this CPU.
     pub fn on(gpu: Option<&'a Gpu>) -> Self {
         gpu.map_or_else(|| Self::Cpu(fearless_simd::Level::new()), Self::Gpu)
     }

@@ -40,9 +40,9 @@ pub struct BitSpot {
     pub group: Group,
     /// The rank of its block.
     pub block: usize,
-    /// Its word within a stored plane.
+    /// The position's word within a stored plane.
     pub word: usize,
-    /// Its count of S2.
+    /// The position's count of S2.
     pub j: usize,
 }
 

@@ -13,9 +13,10 @@
 //!
 //! Goes through the names of a group, and ranks their children, at a few lookups for each.
 //!
-//! One name and the next mostly differ in their lowest terms only. In the sum that gives a rank ([`crate::engines::sweep::layout::names`]),
-//! the part of term i depends only on the grade and on the counts from term i up. So the parts of the terms above the
-//! highest that changed stay as they were: for the name itself, and for its child by each step.
+//! One name and the next mostly differ in their lowest terms only. In the sum that gives a rank
+//! ([`crate::engines::sweep::layout::names`]), the part of term i depends only on the grade and on the counts from term
+//! i up. So the parts of the terms above the highest that changed stay as they were: for the name itself, and for its
+//! child by each step.
 
 use std::ops::Range;
 

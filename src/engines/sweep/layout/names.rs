@@ -253,9 +253,9 @@ fn admit_term(ways: &mut [u32], ranges: &[ValueRange], term: Grade) -> Option<()
 /// Which counts vary within a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockSize {
-    /// Those of S1 to S3. There are many blocks, which suits a GPU, and the window is smallest.
+    /// A block has all counts of S1 to S3. There are many blocks, which suits a GPU, and the window is smallest.
     Column,
-    /// Those of S1 to S4. A CPU spends less on finding the children of so few blocks.
+    /// A block has all counts of S1 to S4. A CPU spends less on finding the children of so few blocks.
     Pyramid,
 }
 

@@ -54,10 +54,10 @@ const DISK_PER_STORED_BYTE: f64 = 1.6;
 #[derive(Clone, Copy)]
 pub struct SweepSizing<'a> {
     pub rules: &'a Rules,
-    /// Of several contests, the one with the longest period needs most.
+    /// The contest to size. Where a seating has several, the one with the longest period needs most.
     pub contest: &'a Contest,
     pub ranks: usize,
-    /// Those of one rank.
+    /// The threads of one rank.
     pub threads: usize,
     /// What sizing works out is kept here for the job.
     pub geometries: &'a GeometryCache,
@@ -72,7 +72,7 @@ pub struct SweepSizing<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct ChosenOrder {
     pub order: Order,
-    /// That of one rank.
+    /// The need of one rank.
     pub need: Need,
     pub fits: bool,
     /// Whether there was no room even to size the sweep, which needs more than `need`.

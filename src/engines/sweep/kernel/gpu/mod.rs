@@ -303,7 +303,7 @@ impl SweepKernel for GpuKernel<'_> {
     }
 }
 
-/// Of a layer's words, one in so many is solved again, and so many more. About ten times as many are read back.
+/// One in so many of a layer's words is solved again, and so many more. About ten times as many are read back.
 const WORDS_PER_CHECKED: usize = 1 << 14;
 const LEAST_CHECKED_WORDS: usize = 1 << 10;
 

@@ -11,7 +11,7 @@ pub const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct RoundArgs {
-    /// Its jobs in the buffer of jobs.
+    /// Where the round's jobs lie in the buffer of jobs.
     pub first_job: u32,
     pub jobs: u32,
     /// The level of their layer.
@@ -39,7 +39,7 @@ pub struct RoundArgs {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GroupJob {
-    /// Its first thread where each block has one, and where each strip has.
+    /// The group's first thread where each block has one, and where each strip has.
     pub first_block: u32,
     pub first_strip: u32,
     /// The value of its names, and what they leave.
@@ -49,10 +49,10 @@ pub struct GroupJob {
     pub at: u32,
     pub blocks: u32,
     pub plane_words: u32,
-    /// Its links: a list for each child group, with an entry for each block.
+    /// The group's links: a list for each child group, with an entry for each block.
     pub first_link: u32,
-    /// Its child groups in the buffer of children. The aligned ones come first, and among them the *whole* ones, which
-    /// have all of its own places.
+    /// The group's child groups in the buffer of children. The aligned ones come first, and among them the *whole*
+    /// ones, which have all of its own places.
     pub first_child: u32,
     pub whole_children: u32,
     pub aligned_children: u32,
@@ -86,7 +86,7 @@ impl BlockShift {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Child {
-    /// Its page, among those that the jobs of the dispatch read; the page being written is 0.
+    /// The child group's page, among those that the jobs of the dispatch read; the page being written is 0.
     pub page: u32,
     pub at: u32,
     pub blocks: u32,

@@ -151,10 +151,10 @@ pub struct Bindings {
 }
 
 impl Bindings {
-    /// Those of the best cards, for sizing a sweep when none is open.
+    /// The bindings of the best cards, for sizing a sweep when none is open.
     pub const WIDEST: Self = Self { words: i32::MAX as usize / WORD_BYTES, buffers: usize::MAX };
 
-    /// Those of an open device.
+    /// The bindings of an open device.
     pub fn of(gpu: &Gpu) -> Self {
         Self { words: gpu.binding_words(), buffers: gpu.limits.buffers }
     }

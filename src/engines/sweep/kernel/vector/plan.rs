@@ -23,7 +23,7 @@ pub struct ShiftedStep<'a> {
     pub sheet: usize,
     /// How many planes further on they are.
     pub turn: usize,
-    /// Its change in the count of S2: whole words, rounded down, and further bits.
+    /// The step's change in the count of S2: whole words, rounded down, and further bits.
     pub words: isize,
     pub bits: u32,
 }

@@ -40,8 +40,8 @@ pub struct RingSizes<'a> {
 }
 
 impl<'a> RingSizes<'a> {
-    /// A chunk has about `chunk_words` of a single plane. With more planes it is shorter, though not in proportion, since
-    /// each plane of it has a fixed cost.
+    /// A chunk has about `chunk_words` of a single plane. With more planes it is shorter, though not in proportion,
+    /// since each plane of it has a fixed cost.
     pub fn new(
         moves: &[MoveVector],
         shape: &'a Shape,
@@ -95,7 +95,8 @@ impl<'a> RingSizes<'a> {
         (for_a_row + self.chunk_words).div_ceil(LINE_WORDS) + 2
     }
 
-    /// By line of a block, how many lines into a ring its square lies. A lap ends once it is long enough for all lines of the next.
+    /// By line of a block, how many lines into a ring its square lies. A lap ends once it is long enough for all lines
+    /// of the next.
     fn offsets(&self, reach: Reach) -> Vec<u32> {
         let modulus = self.shape.class_modulus(self.block);
         // The largest r whose last column, or in a single column whose last row, begins at or before this line.
@@ -163,7 +164,7 @@ pub struct PlaneDistance(u32);
 /// Where the words of one plane of a sheet are.
 #[derive(Clone, Copy)]
 pub struct Ring<'a> {
-    /// Its first line.
+    /// The ring's first line.
     start: u32,
     offsets: &'a [u32],
 }
@@ -194,7 +195,7 @@ pub struct PlaceRuns {
     begins: [i32; RUNS],
     wraps: [i32; RUNS],
     ends: [i32; RUNS],
-    /// Its line less the row, before and after the wrap.
+    /// Each run's line less the row, before and after the wrap.
     before: [i32; RUNS],
     after: [i32; RUNS],
 }

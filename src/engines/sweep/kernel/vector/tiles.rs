@@ -178,7 +178,7 @@ pub struct Lane<'w> {
     pub plane_lines: usize,
     /// Whether it has the position with no move.
     pub has_end: bool,
-    /// Its children by aligned steps, in [`Lanes::aligned`].
+    /// The block's children by aligned steps, in [`Lanes::aligned`].
     pub aligned: Range<usize>,
     /// The bits set in the lines that have been stored so far.
     pub set_bits: u64,
