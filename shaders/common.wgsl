@@ -1,6 +1,6 @@
 // Shared by every shader. Each declares its own `Args`, binds its buffers from 2 up, starts with
 // `begin_invocation` and ends with `report`.
-// The structures that the host shares are documented in `src/gpu/twins.rs`.
+// The structures that the host shares are documented in `src/gpu/shader_structs.rs`.
 //
 // `report` counts the invocations that ran to their end, and adds up two numbers from each. A workgroup first adds up
 // its own, so that only one of its invocations contends for the tally of the whole batch.

@@ -1,5 +1,5 @@
-// Plays one game in each thread for a bounded number of draws, as `src/simulate/cpu.rs` does, and counts the games that
-// are over. `src/simulate/shader.rs` declares the constants and the counts, and `turn_code.rs` there writes `turn`.
+// Plays one game in each thread for a bounded number of draws, as `src/engines/simulate/cpu.rs` does, and counts the games that
+// are over. `src/engines/simulate/gpu.rs` declares the constants and the counts, and `turn_code.rs` there writes `turn`.
 
 struct SimulateArgs {
     draws: u32,
@@ -64,7 +64,7 @@ fn draw() -> u32 {
     return word;
 }
 
-// A uniform pick below `total`, or NO_PICK if this draw would be biased. `src/simulate/generator.rs` has the proof.
+// A uniform pick below `total`, or NO_PICK if this draw would be biased. `src/engines/simulate/playout.rs` has the proof.
 fn pick(random: u32, total: u32) -> u32 {
     let product = wide_product(random, total);
     let low = product.x;
@@ -76,7 +76,7 @@ fn pick(random: u32, total: u32) -> u32 {
     return high;
 }
 
-// Whether the seat to move has a fixed strategy, and what that prefers. `src/simulate/strategy.rs` explains flips.
+// Whether the seat to move has a fixed strategy, and what that prefers. `src/engines/simulate/strategy.rs` explains flips.
 fn flip() -> u32 {
     return flips[turns % FLIPS];
 }

@@ -10,7 +10,7 @@ use zeckon::{
 use crate::errors::Raising;
 use crate::job::{Job, sizes};
 use crate::keywords::{Keywords, required};
-use crate::requests::{Asked, Seatings};
+use crate::requests::{AskedSeries, Seatings};
 use crate::results::{collect, to_python};
 use crate::strategy::Term;
 
@@ -20,7 +20,7 @@ const MAX_SAMPLES: u64 = 1 << 53;
 fn run_series<Q: Query + Clone>(
     job: Job,
     take: &Bound<PyAny>,
-    asked: &Asked,
+    asked: &AskedSeries,
     query: &Q,
     imagined: Option<Solver>,
 ) -> PyResult<bool> {

@@ -9,7 +9,7 @@ use crate::keywords::{Given, Keywords, labelled_texts, text, texts_in_order, wro
 use crate::strategy::Position;
 
 /// What a call asks about: a request for each n and each seating.
-pub struct Asked {
+pub struct AskedSeries {
     /// The request of this series is that of the largest n.
     pub series: Series,
     /// Whether the answer is one result, and not a list.
@@ -105,7 +105,7 @@ impl Keywords<'_> {
     }
 
     /// Reads the game, the seatings, `n` or `start`, and `to_move`.
-    pub fn asked(&self, taken: Seatings) -> PyResult<Asked> {
+    pub fn asked(&self, taken: Seatings) -> PyResult<AskedSeries> {
         let game = self.game()?;
         let seatings = self.seatings(taken)?;
         let mut is_one = seatings.is_one();
@@ -124,12 +124,12 @@ impl Keywords<'_> {
             _ => return refusal("n", "give either `n`, such as 100, or `start`, such as '1^3 2 5^2'"),
         };
         series.seatings = seatings;
-        Ok(Asked { series, is_one })
+        Ok(AskedSeries { series, is_one })
     }
 
     /// The same, for a call that takes one n.
     pub fn request(&self) -> PyResult<Request> {
-        let Asked { series, is_one } = self.asked(Seatings::One)?;
+        let AskedSeries { series, is_one } = self.asked(Seatings::One)?;
         if !is_one {
             return refusal("n", "this call takes one, and no list");
         }

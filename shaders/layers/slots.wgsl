@@ -1,5 +1,5 @@
 // The slots of one piece of a layer, and searches among them, for `claim` and `place`. `layers/gpu/mod.rs` tells how
-// the stages fit together, and `twins.rs` there documents the structures.
+// the stages fit together, and `shader_structs.rs` there documents the structures.
 
 struct SlotArgs {
     ranges: u32,

@@ -1,4 +1,4 @@
-// The numbers of `src/lengths/floats.rs`, bit for bit and under the same names. Each is a (low, high) pair of words.
+// The numbers of `src/engines/lengths/floats.rs`, bit for bit and under the same names. Each is a (low, high) pair of words.
 
 const GUARD_BITS = 6u;
 // Of the 48 bits of fraction, those in the high word.

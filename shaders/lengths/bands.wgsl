@@ -1,8 +1,8 @@
-// Computes the bands of a layer, as `src/lengths/pass/` describes. A team of neighbouring threads takes the
+// Computes the bands of a layer, as `src/engines/lengths/pass/` describes. A team of neighbouring threads takes the
 // neighbouring cells of one band, so that its loads and stores fall side by side.
 //
 // The host declares TEAM, WIDTH_BITS, the type `Cell`, and `load` and `store` over the buffers of cells. The file that
-// follows this one declares `cell_of`. The structures are documented in `src/lengths/pass/twins.rs`.
+// follows this one declares `cell_of`. The structures are documented in `src/engines/lengths/pass/shader_structs.rs`.
 
 struct BandArgs {
     primes: vec4<u32>,

@@ -1,4 +1,4 @@
-// What the host tells the sweep's three stages. `src/sweep/kernel/gpu/twins.rs` explains each field.
+// What the host tells the sweep's three stages. `src/engines/sweep/kernel/gpu/shader_structs.rs` explains each field.
 
 // `common.wgsl` knows the parameters of a dispatch by this name.
 alias Args = RoundArgs;

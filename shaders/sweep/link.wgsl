@@ -1,5 +1,5 @@
 // Stage 1, a thread for each block: finds its name, and from that its child by each step.
-// `src/sweep/layout/names.rs` derives the ranks. The host declares TERMS and `high_terms`.
+// `src/engines/sweep/layout/names.rs` derives the ranks. The host declares TERMS and `high_terms`.
 
 // A value and a level, which add as a vector.
 alias Grade = vec2<i32>;

@@ -1,4 +1,4 @@
-// Where the rows of a block are, as in `src/sweep/layout/shape.rs`. Rows and columns are known by their values.
+// Where the rows of a block are, as in `src/engines/sweep/layout/geometry.rs`. Rows and columns are known by their values.
 // The host declares S2, S3, S4, PLANES, REVERSED and PYRAMIDS.
 //
 // No load here or in the stages is under a branch of its own, since a compiler would then wait for each before it

@@ -16,7 +16,7 @@ alias Counts = vec2<u32>;
 // By word of a row, modulo PLANES, and plane: the running parity of the changes of camp.
 @group(0) @binding(5) var<storage, read> parities: array<u32>;
 
-// G of a word, by the carries of one addition. `src/sweep/kernel/carry.rs` derives it, in the same names.
+// G of a word, by the carries of one addition. `src/engines/sweep/kernel/carry.rs` derives it, in the same names.
 fn settle(any: u32, parity: u32, unused: u32) -> u32 {
     let stops = any | unused;
     let known = (~(parity << 1u) & ~unused) | (parity & unused);

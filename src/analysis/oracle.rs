@@ -10,7 +10,7 @@ use crate::engines::reference::Reference;
 use crate::error::Result;
 use crate::game::{Contest, OrderedRules, Playable, Rules, Seating, Side, line_to};
 use crate::run::Run;
-use crate::table::{Cursor, Subject, TableFile};
+use crate::table::{Cursor, GameSetup, TableFile};
 
 /// A position, as every kind of oracle knows it: a graph by its node, and the others by its state.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub struct Spot {
     pub node: NodeId,
 }
 
-enum Knowledge {
+enum ValueSource {
     Table(Rules, Mutex<Cursor>),
     Graph(Rules, SolvedGraph),
     Lists(OrderedRules, PlainValues),
@@ -28,7 +28,7 @@ enum Knowledge {
 pub struct Oracle {
     pub seating: Seating,
     contests: Vec<Contest>,
-    knowledge: Knowledge,
+    source: ValueSource,
 }
 
 fn locked(cursor: &Mutex<Cursor>) -> MutexGuard<'_, Cursor> {
@@ -39,36 +39,36 @@ impl Oracle {
     /// It keeps about `cache_bytes` of the table in memory.
     pub fn of_table(table: &Arc<TableFile>, cache_bytes: usize) -> Self {
         let cursor = Cursor::new(table.clone(), cache_bytes);
-        let Subject { rules, seating, .. } = &table.header.subject;
-        Self::new(seating, Knowledge::Table(rules.clone(), Mutex::new(cursor)))
+        let GameSetup { rules, seating, .. } = &table.header.setup;
+        Self::new(seating, ValueSource::Table(rules.clone(), Mutex::new(cursor)))
     }
 
-    pub fn of_graph(subject: &Subject, graph: SolvedGraph) -> Self {
-        Self::new(&subject.seating, Knowledge::Graph(subject.rules.clone(), graph))
+    pub fn of_graph(setup: &GameSetup, graph: SolvedGraph) -> Self {
+        Self::new(&setup.seating, ValueSource::Graph(setup.rules.clone(), graph))
     }
 
     /// Solves the ordered game by the reference solver.
     pub fn of_lists(rules: &OrderedRules, seating: &Seating, run: &Run) -> Result<Self> {
-        Ok(Self::new(seating, Knowledge::Lists(rules.clone(), PlainValues::new(rules, seating, run)?)))
+        Ok(Self::new(seating, ValueSource::Lists(rules.clone(), PlainValues::new(rules, seating, run)?)))
     }
 
-    fn new(seating: &Seating, knowledge: Knowledge) -> Self {
-        Self { seating: seating.clone(), contests: seating.contests(), knowledge }
+    fn new(seating: &Seating, source: ValueSource) -> Self {
+        Self { seating: seating.clone(), contests: seating.contests(), source }
     }
 
     pub fn rules(&self) -> &dyn Playable {
-        match &self.knowledge {
-            Knowledge::Table(rules, _) | Knowledge::Graph(rules, _) => rules,
-            Knowledge::Lists(rules, _) => rules,
+        match &self.source {
+            ValueSource::Table(rules, _) | ValueSource::Graph(rules, _) => rules,
+            ValueSource::Lists(rules, _) => rules,
         }
     }
 
     /// The most memory that it keeps.
     pub fn bytes(&self) -> u64 {
-        match &self.knowledge {
-            Knowledge::Graph(_, graph) => graph.bytes(),
-            Knowledge::Table(_, cursor) => locked(cursor).capacity() as u64,
-            Knowledge::Lists(_, values) => values.bytes,
+        match &self.source {
+            ValueSource::Graph(_, graph) => graph.bytes(),
+            ValueSource::Table(_, cursor) => locked(cursor).capacity() as u64,
+            ValueSource::Lists(_, values) => values.bytes,
         }
     }
 
@@ -76,32 +76,32 @@ impl Oracle {
     /// from its start. Where few positions can be reached, one may be missed.
     pub fn find(&self, state: Vec<u32>) -> Result<Option<Spot>> {
         let follow = |line: Vec<usize>| line.into_iter().fold(NodeId::START, |node, played| self.child(node, played));
-        let node = match &self.knowledge {
-            Knowledge::Table(_, cursor) => locked(cursor).find(&state)?.map(|_| NodeId::START),
-            Knowledge::Graph(rules, _) => line_to(rules, &state).map(follow),
-            Knowledge::Lists(_, values) => values.has(&state).then_some(NodeId::START),
+        let node = match &self.source {
+            ValueSource::Table(_, cursor) => locked(cursor).find(&state)?.map(|_| NodeId::START),
+            ValueSource::Graph(rules, _) => line_to(rules, &state).map(follow),
+            ValueSource::Lists(_, values) => values.has(&state).then_some(NodeId::START),
         };
         Ok(node.map(|node| Spot { state, node }))
     }
 
     /// Where a move that is legal at `node` leads. Only a graph tells nodes apart.
     pub fn child(&self, node: NodeId, move_index: usize) -> NodeId {
-        match &self.knowledge {
-            Knowledge::Graph(_, graph) => graph.child(node, move_index).expect("the move is legal"),
-            Knowledge::Table(..) | Knowledge::Lists(..) => node,
+        match &self.source {
+            ValueSource::Graph(_, graph) => graph.child(node, move_index).expect("the move is legal"),
+            ValueSource::Table(..) | ValueSource::Lists(..) => node,
         }
     }
 
     /// The side that can force a win with `seat` (from 0) to move.
     pub fn winner(&self, spot: &Spot, seat: usize) -> Result<Option<Side>> {
-        match &self.knowledge {
-            Knowledge::Graph(_, graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
-            Knowledge::Table(_, cursor) => {
+        match &self.source {
+            ValueSource::Graph(_, graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
+            ValueSource::Table(_, cursor) => {
                 let mut cursor = locked(cursor);
                 let position = cursor.find_reachable(&spot.state)?;
                 self.first_winner(seat, |contest| cursor.value(contest, position))
             }
-            Knowledge::Lists(_, values) => Ok(values.winner(&spot.state, seat)),
+            ValueSource::Lists(_, values) => Ok(values.winner(&spot.state, seat)),
         }
     }
 
@@ -116,25 +116,25 @@ impl Oracle {
     }
 
     pub fn grundy(&self, spot: &Spot) -> Option<u32> {
-        match &self.knowledge {
-            Knowledge::Graph(_, graph) => graph.grundy(spot.node),
-            Knowledge::Lists(_, values) => values.grundy(&spot.state),
-            Knowledge::Table(..) => None,
+        match &self.source {
+            ValueSource::Graph(_, graph) => graph.grundy(spot.node),
+            ValueSource::Lists(_, values) => values.grundy(&spot.state),
+            ValueSource::Table(..) => None,
         }
     }
 
     pub fn moves_to_end(&self, spot: &Spot) -> Option<u32> {
-        match &self.knowledge {
-            Knowledge::Graph(_, graph) => graph.moves_to_end(spot.node),
-            Knowledge::Lists(_, values) => values.moves_to_end(&spot.state),
-            Knowledge::Table(..) => None,
+        match &self.source {
+            ValueSource::Graph(_, graph) => graph.moves_to_end(spot.node),
+            ValueSource::Lists(_, values) => values.moves_to_end(&spot.state),
+            ValueSource::Table(..) => None,
         }
     }
 
     /// [`Analysis::left_out`](crate::analysis::Analysis::left_out).
     pub fn left_out(&self, spot: &Spot) -> Option<&'static str> {
         let lacks_grundy = !self.rules().is_misere() && self.grundy(spot).is_none();
-        if !matches!(self.knowledge, Knowledge::Table(..)) {
+        if !matches!(self.source, ValueSource::Table(..)) {
             return lacks_grundy.then_some("grundy, since a value in this game is too large for the graph engine");
         }
         match (lacks_grundy, self.seating.is_two_players()) {
@@ -147,13 +147,14 @@ impl Oracle {
 
     /// How far below the start a position lies. The ordered game has no layers.
     pub fn layer(&self, spot: &Spot) -> Option<u64> {
-        match &self.knowledge {
-            Knowledge::Table(rules, _) | Knowledge::Graph(rules, _) => Some(rules.level(&spot.state) as u64),
-            Knowledge::Lists(..) => None,
+        match &self.source {
+            ValueSource::Table(rules, _) | ValueSource::Graph(rules, _) => Some(rules.level(&spot.state) as u64),
+            ValueSource::Lists(..) => None,
         }
     }
 }
 
+/// The values of all positions as the reference solver finds them, for a game that no other engine can hold.
 pub struct PlainValues {
     /// By state. They index all that follows.
     numbers: HashMap<Vec<u32>, usize>,

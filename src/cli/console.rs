@@ -1,4 +1,4 @@
-//! The program as the observer of its work: progress and notes on standard error, signals and the time limit.
+//! The program as the observer of its work: the progress bar and notes on standard error, signals and the time limit.
 
 use std::io::IsTerminal;
 use std::sync::{Arc, OnceLock};

@@ -1,4 +1,5 @@
-//! A histogram of lengths, cut and merged into as many bars as there is room to show.
+//! What `lengths` and `simulate` both show: the fields of a distribution, and its histogram in as many bars as there is
+//! room for.
 //!
 //! The tails of a histogram are too small for an `f64`, so every probability is held as its common logarithm.
 

@@ -1,4 +1,4 @@
-//! Running alone, or as one rank of an MPI job.
+//! Running alone, as one rank of an MPI job, or as a shard beside others.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -149,7 +149,7 @@ fn abort_on_panic(cluster: Cluster) {
 /// Shards that a loop or a launcher starts together have all begun within this time.
 pub const GATHERING: Duration = Duration::from_millis(100);
 
-/// What the list of processes says of the other shards.
+/// The other shards on this machine. They were started apart, so only the list of processes tells of them.
 #[derive(Default)]
 pub struct OtherShards {
     pub neighbours: Neighbours,

@@ -2,13 +2,13 @@
 //!
 //! | Where | Its job |
 //! |---|---|
-//! | `program`, `launch`, `neighbours`, `exit` | from the arguments to the exit status: alone, as a shard or as a rank |
+//! | this file, `launch`, `errors` | from the arguments to the exit status: alone, as a shard or as a rank |
 //! | `commands/` | a file or a folder for each command |
-//! | `args/`, `files`, `input`, `prompt` | the options that commands share, the files that they name, and what is typed |
-//! | `series` | a command over many n, and how it ends |
+//! | `args/`, `context`, `input` | the options that commands share, the files that they name, and what is typed |
+//! | `series` | writing the answers for many n, and how that ends |
 //! | `output/` | results for programs, and their formats |
-//! | `text/`, `histogram`, `plane`, `plot/`, `picture_format` | results for people |
-//! | `console`, `progress`, `stderr`, `signals` | what is shown and heard while the work runs |
+//! | `text`, `words`, `distribution`, `plot/` | results for people |
+//! | `console`, `signals` | what is shown and heard while the work runs |
 
 mod args;
 mod commands;

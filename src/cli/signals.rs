@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_millis(700);
 const PATIENCE: Duration = Duration::from_millis(100);
 
 /// Puts a file in order, and returns what to tell of it.
-type Tidying = Box<dyn FnOnce() -> Option<String> + Send>;
+type Cleanup = Box<dyn FnOnce() -> Option<String> + Send>;
 
 #[derive(Default)]
 pub struct Signals {
@@ -35,7 +35,7 @@ pub struct Signals {
     /// Counts the starts and ends of waits for another program, so it is odd during one.
     waits: AtomicU64,
     has_checkpoint: AtomicBool,
-    tidying: Mutex<Option<Tidying>>,
+    cleanup: Mutex<Option<Cleanup>>,
 }
 
 impl Signals {
@@ -80,8 +80,8 @@ impl Signals {
     }
 
     /// Sets what the watchdog does before it ends the program.
-    pub fn on_abrupt_end(&self, tidying: Tidying) {
-        *self.tidying.lock() = Some(tidying);
+    pub fn on_abrupt_end(&self, cleanup: Cleanup) {
+        *self.cleanup.lock() = Some(cleanup);
     }
 
     /// The watchdog's thread. It comes to its end only if the program does not.
@@ -93,8 +93,8 @@ impl Signals {
             }
         };
         self.give_time_to_stop();
-        let tidying = self.tidying.lock().take();
-        let last_words = match tidying.and_then(|tidy| tidy()) {
+        let cleanup = self.cleanup.lock().take();
+        let last_words = match cleanup.and_then(|tidy| tidy()) {
             Some(note) => format!("note: {note}\ninterrupted"),
             None => "interrupted".into(),
         };

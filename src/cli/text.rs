@@ -1,4 +1,5 @@
-//! Text in columns: a list of labelled values for one result, and a table for many.
+//! Text for people: numbers that can be read at a glance, a list of labelled values for one result, and a table for
+//! many.
 //!
 //! A row of a table is shown when its n is solved, which may be hours before the next. So no column can wait to learn
 //! its widest cell, and each has a width that is fixed in advance.

@@ -1,4 +1,4 @@
-//! One side against all other seats together, and the bits G that say who wins.
+//! Sides, the contest of one side against all other seats together, and the bits G that say who wins.
 //!
 //! The seats fall into two *camps*: those of the side, and the rest. Play is finite and has no draws, so from each
 //! position, with each seat to move, exactly one camp can force a win. Let G(t) mean that, with seat t to move, it is

@@ -2,8 +2,6 @@
 //!
 //! # Cards
 //!
-//! Which adapters are cards that a job may take unasked.
-//!
 //! The list of adapters has a card once for each API and driver, integrated GPUs beside discrete ones, and cards that a
 //! scheduler has given to somebody else.
 

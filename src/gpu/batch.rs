@@ -6,8 +6,6 @@
 //!
 //! # The pace of submissions
 //!
-//! How much work goes into one submission.
-//!
 //! An operating system ends a submission that runs for some tenths of a second, and cards differ a hundredfold in
 //! speed. So the first submissions are small, and the later ones are sized by how long the earlier ones took. *Work*
 //! is counted in rough loads from memory.
@@ -19,7 +17,7 @@ use std::time::{Duration, Instant};
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::buffer::{Buffer, Cargo, Landed, Limits, Span, Voyage, bytes_of};
+use super::buffer::{Buffer, Limits, MappedBuffer, PendingRead, Span, StagingBuffer, bytes_of};
 use super::connection::Connection;
 use super::pipeline::{Pipeline, WORKGROUP};
 use super::shader_structs::{BatchTally, Launch, TallySum};
@@ -69,13 +67,13 @@ pub struct Dispatch<'a, Args> {
 pub struct ReadBack {
     /// The sums, since the trip before, of the two numbers that the invocations passed to `report`.
     pub reported: [u64; 2],
-    landed: Landed,
+    mapped: MappedBuffer,
 }
 
 impl ReadBack {
     /// The words that were loaded, in that order.
     pub fn words(&self) -> &[u32] {
-        let words = self.landed.words();
+        let words = self.mapped.words();
         &words[..words.len() - TALLY_WORDS]
     }
 }
@@ -105,11 +103,11 @@ pub struct Batch {
     /// The reported sums in the tally when it was last read.
     last_sums: [u64; 2],
     /// What is loaded for the next trip, and the trip that is under way.
-    cargo: Option<Cargo>,
-    voyage: Option<Voyage>,
+    staging: Option<StagingBuffer>,
+    pending_read: Option<PendingRead>,
     /// A staging buffer that is free again, and the size of the largest.
     spare: Option<wgpu::Buffer>,
-    largest_cargo_bytes: u64,
+    largest_staging_bytes: u64,
 }
 
 impl Batch {
@@ -131,10 +129,10 @@ impl Batch {
             nonces: 0,
             submissions: 0,
             last_sums: [0; 2],
-            cargo: None,
-            voyage: None,
+            staging: None,
+            pending_read: None,
             spare: None,
-            largest_cargo_bytes: 0,
+            largest_staging_bytes: 0,
         })
     }
 
@@ -245,38 +243,38 @@ impl Batch {
     /// `later_words` the others will load.
     pub fn load(&mut self, spans: &[Span], later_words: usize) -> Result<()> {
         let words: usize = spans.iter().map(|span| span.words).sum();
-        let mut cargo = self.take_cargo(words + later_words)?;
+        let mut staging = self.take_staging(words + later_words)?;
         for span in spans {
-            cargo.add(&mut self.encoder, &span.buffer.raw, span.at, span.words);
+            staging.add(&mut self.encoder, &span.buffer.raw, span.at, span.words);
         }
-        self.cargo = Some(cargo);
+        self.staging = Some(staging);
         Ok(())
     }
 
     /// The staging buffer of the next trip; if it has none yet, one with room for `words`.
-    fn take_cargo(&mut self, words: usize) -> Result<Cargo> {
-        if let Some(cargo) = self.cargo.take() {
-            return Ok(cargo);
+    fn take_staging(&mut self, words: usize) -> Result<StagingBuffer> {
+        if let Some(staging) = self.staging.take() {
+            return Ok(staging);
         }
-        let cargo = Cargo::new(&self.connection, self.spare.take(), words + TALLY_WORDS)?;
-        self.largest_cargo_bytes = self.largest_cargo_bytes.max(cargo.bytes());
-        Ok(cargo)
+        let staging = StagingBuffer::new(&self.connection, self.spare.take(), words + TALLY_WORDS)?;
+        self.largest_staging_bytes = self.largest_staging_bytes.max(staging.bytes());
+        Ok(staging)
     }
 
     /// Starts a trip, and does not wait. The one before must have been received.
     pub fn send(&mut self) -> Result<()> {
-        let mut cargo = self.take_cargo(0)?;
+        let mut staging = self.take_staging(0)?;
         self.record_stamp();
-        cargo.add(&mut self.encoder, &self.tally, 0, TALLY_WORDS);
+        staging.add(&mut self.encoder, &self.tally, 0, TALLY_WORDS);
         self.hand_over()?;
-        self.voyage = Some(cargo.set_out());
+        self.pending_read = Some(staging.start_reading());
         Ok(())
     }
 
     /// Waits for the trip that was sent, and checks that every submission ran, and every invocation to its end.
     pub fn receive(&mut self) -> Result<ReadBack> {
-        let landed = self.voyage.take().expect("a trip was sent").land(&self.connection)?;
-        let words = landed.words();
+        let mapped = self.pending_read.take().expect("a trip was sent").wait(&self.connection)?;
+        let words = mapped.words();
         let tally: BatchTally = bytemuck::cast_slice(&words[words.len() - TALLY_WORDS..])[0];
         if tally.nonces != self.nonces {
             return Err(self.connection.failed("it reported work as done that it had not run"));
@@ -291,17 +289,17 @@ impl Batch {
         let sums = tally.reported.map(TallySum::value);
         let reported = std::array::from_fn(|which| sums[which].wrapping_sub(self.last_sums[which]));
         self.last_sums = sums;
-        Ok(ReadBack { reported, landed })
+        Ok(ReadBack { reported, mapped })
     }
 
     /// Keeps the staging buffer of `read_back` for a later trip.
     pub fn recycle(&mut self, read_back: ReadBack) {
-        self.spare = Some(read_back.landed.unload());
+        self.spare = Some(read_back.mapped.into_buffer());
     }
 
     /// The host memory of its staging buffers, of which two are in use at once.
     pub fn staging_bytes(&self) -> u64 {
-        2 * self.largest_cargo_bytes
+        2 * self.largest_staging_bytes
     }
 
     /// Makes a whole trip, and returns what was [`reported`](ReadBack::reported).

@@ -125,12 +125,12 @@ impl Limits {
 const LEAST_WORDS: usize = 1 << 10;
 
 /// A staging buffer that is being filled.
-pub struct Cargo {
+pub struct StagingBuffer {
     buffer: wgpu::Buffer,
     words: usize,
 }
 
-impl Cargo {
+impl StagingBuffer {
     /// With room for `words`, in the `spare` buffer if that has it. One that is outgrown may be so again, so the buffer
     /// that replaces it has a quarter more.
     pub fn new(connection: &Connection, spare: Option<wgpu::Buffer>, words: usize) -> Result<Self> {
@@ -160,48 +160,48 @@ impl Cargo {
     }
 
     /// Call it once all that fills it is submitted.
-    pub fn set_out(self) -> Voyage {
+    pub fn start_reading(self) -> PendingRead {
         let (sender, mapped) = mpsc::channel();
         self.buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
             // Nobody listens if the wait has failed.
             let _ = sender.send(outcome);
         });
-        Voyage { cargo: self, mapped }
+        PendingRead { staging: self, mapped }
     }
 }
 
-/// A [`Cargo`] on its way to the host.
-pub struct Voyage {
-    cargo: Cargo,
+/// A [`StagingBuffer`] on its way to the host.
+pub struct PendingRead {
+    staging: StagingBuffer,
     mapped: mpsc::Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
 }
 
-impl Voyage {
+impl PendingRead {
     /// Waits for the device.
-    pub fn land(self, connection: &Connection) -> Result<Landed> {
+    pub fn wait(self, connection: &Connection) -> Result<MappedBuffer> {
         connection.wait()?;
         let mapped = self.mapped.recv().map_err(|error| connection.failed(error))?;
         mapped.map_err(|error| connection.failed(error))?;
-        let view = self.cargo.buffer.get_mapped_range(..).map_err(|error| connection.failed(error))?;
-        Ok(Landed { view, cargo: self.cargo })
+        let view = self.staging.buffer.get_mapped_range(..).map_err(|error| connection.failed(error))?;
+        Ok(MappedBuffer { view, staging: self.staging })
     }
 }
 
-/// A [`Cargo`] that the host can read.
-pub struct Landed {
+/// A [`StagingBuffer`] that the host can read.
+pub struct MappedBuffer {
     view: wgpu::BufferView,
-    cargo: Cargo,
+    staging: StagingBuffer,
 }
 
-impl Landed {
+impl MappedBuffer {
     pub fn words(&self) -> &[u32] {
-        &bytemuck::cast_slice(&self.view)[..self.cargo.words]
+        &bytemuck::cast_slice(&self.view)[..self.staging.words]
     }
 
     /// Gives the buffer back, for another trip.
-    pub fn unload(self) -> wgpu::Buffer {
+    pub fn into_buffer(self) -> wgpu::Buffer {
         drop(self.view);
-        self.cargo.buffer.unmap();
-        self.cargo.buffer
+        self.staging.buffer.unmap();
+        self.staging.buffer
     }
 }

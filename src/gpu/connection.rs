@@ -32,7 +32,7 @@ pub struct Connection {
     /// The adapter and its driver, for messages.
     name: String,
     #[cfg(test)]
-    pub saboteur: super::testing::Saboteur,
+    pub injector: super::testing::FaultInjector,
 }
 
 impl Connection {
@@ -49,7 +49,7 @@ impl Connection {
             pipelines: PipelineCache::default(),
             name,
             #[cfg(test)]
-            saboteur: Default::default(),
+            injector: Default::default(),
         })
     }
 
@@ -79,14 +79,14 @@ impl Connection {
     pub fn pipeline(&self, name: &str, parts: &[&str], buffers: &[Access]) -> Result<Pipeline> {
         let source = [&[COMMON], parts].concat().join("\n");
         #[cfg(test)]
-        let source = self.saboteur.compiling(self, source);
+        let source = self.injector.compiling(self, source);
         self.pipelines.get_or_compile(&self.device, name, source, buffers, || self.check())
     }
 
     /// Hands commands to the device, with all uploads so far.
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
         #[cfg(test)]
-        let encoder = self.saboteur.submitting(self, encoder);
+        let encoder = self.injector.submitting(self, encoder);
         let submitted = quietly(|| self.queue.submit([encoder.finish()]));
         self.check()?;
         submitted.map(drop).ok_or_else(|| self.failed("it was lost"))
@@ -117,7 +117,7 @@ impl Connection {
     pub fn raw_buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let descriptor = wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
         #[cfg(test)]
-        self.saboteur.allocating(self, bytes);
+        self.injector.allocating(self, bytes);
         let buffer = self.device.create_buffer(&descriptor);
         self.check()?;
         Ok(buffer)

@@ -2,8 +2,6 @@
 //!
 //! # Transfer
 //!
-//! Copies between the host and a device.
-//!
 //! They pass through a *staging* buffer that both can reach, a bounded number of words on each *trip*.
 
 use std::fmt::Display;

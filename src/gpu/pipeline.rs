@@ -2,8 +2,6 @@
 //!
 //! # Picking a buffer at run time
 //!
-//! WGSL that picks one of several bound buffers at run time.
-//!
 //! A table may be larger than one binding, and portable WGSL has no arrays of buffers. So each buffer is declared by
 //! itself and has a number, its *slot*, and a function that needs one has a copy of its body for each, under a switch.
 

@@ -57,13 +57,13 @@ pub enum Fault {
 
 /// Makes a device show a [`Fault`].
 #[derive(Default)]
-pub struct Saboteur {
+pub struct FaultInjector {
     fault: OnceLock<Fault>,
     submissions: AtomicU64,
     bytes: AtomicU64,
 }
 
-impl Saboteur {
+impl FaultInjector {
     pub(super) fn compiling(&self, connection: &Connection, source: String) -> String {
         match self.fault.get() {
             Some(Fault::Miscompiles(right, wrong)) => return source.replace(right, wrong),
@@ -100,14 +100,14 @@ pub fn fresh(fault: Option<Fault>) -> Option<Gpu> {
     gpu()?;
     let gpu = open_first_adapter()?;
     if let Some(fault) = fault {
-        gpu.connection.saboteur.fault.set(fault).unwrap();
+        gpu.connection.injector.fault.set(fault).unwrap();
     }
     Some(gpu)
 }
 
 /// How many submissions `gpu` has had.
 pub fn submissions(gpu: &Gpu) -> u64 {
-    gpu.connection.saboteur.submissions.load(Relaxed)
+    gpu.connection.injector.submissions.load(Relaxed)
 }
 
 /// The description of one of several like cards.

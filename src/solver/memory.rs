@@ -3,6 +3,8 @@
 //! Each engine says what a job needs by the formulas with which it later declares what it holds. The [`Sizer`] is the
 //! one way to those: an estimate, a refusal and the largest n that fits all come from it. These models are frozen. A
 //! new job is sized by one that exists, or else is stopped when it outgrows its limit.
+//!
+//! Where a job makes layers, it takes the thickest that fit, unless thinner ones are faster.
 
 use std::cell::OnceCell;
 use std::sync::atomic::Ordering::Relaxed;
@@ -264,10 +266,9 @@ impl<'a> Sizer<'a> {
                 depth: wanted.depth,
                 table_bytes: self.table_bytes(request, wanted)?,
             }),
-            Job::TableProof => Ok(Need {
-                host: table::proof_bytes(&request.subject(Stretch::NONE)?, positions(request)?),
-                kernel: 0.0,
-            }),
+            Job::TableProof => {
+                Ok(Need { host: table::proof_bytes(&request.setup(Stretch::NONE)?, positions(request)?), kernel: 0.0 })
+            }
             Job::Lengths(method) => lengths::need(forecasts.at(stretch)?, seating.len(), method, on_gpu),
         }
     }
@@ -281,7 +282,7 @@ impl<'a> Sizer<'a> {
     }
 
     fn table_bytes(self, request: &CheckedRequest, wanted: WantedValues) -> Result<f64> {
-        Ok(table::from_graph::bytes(&request.subject(Stretch::NONE)?, positions(request)?, wanted, self.threads))
+        Ok(table::from_graph::bytes(&request.setup(Stretch::NONE)?, positions(request)?, wanted, self.threads))
     }
 
     /// The sweep's own sizing, for one contest.

@@ -1,9 +1,9 @@
 //! From a request to its result: check, plan, run.
 //!
 //! 1. *Check* (`request.rs`). A [`Request`] becomes a `CheckedRequest`, which has the rules of its game.
-//! 2. *Plan* (`plan.rs`). A [`Query`] says which jobs it takes. `memory/` sizes a job and gives a `Plan`: an engine, an
+//! 2. *Plan* (`plan.rs`). A [`Query`] says which jobs it takes. `memory.rs` sizes a job and gives a `Plan`: an engine, an
 //!    order, a device and the bytes needed. An estimate shows that plan, and a run is refused if it does not fit.
-//! 3. *Run* (`placement.rs`). The query has an engine follow the plan, and moves to the CPU if a GPU fails.
+//! 3. *Run*. The query has an engine follow the plan, and moves to the CPU if a GPU fails.
 //!
 //! The result is one struct, of which `records.rs` makes the fields for the program and for Python.
 //!

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::machine::device_of;
 use super::memory::{Forecasts, Job, Plan};
-use super::race::CardWork;
+use super::race::GpuWork;
 use super::request::{CheckedRequest, Engine};
 use super::runner::{Cost, Runner};
 use crate::device::Device;
@@ -72,7 +72,7 @@ pub fn admit_reference<'a>(runner: Runner<'a>, request: &CheckedRequest, task: R
 /// As [`admit`], on the best device for a job that expands the whole game.
 pub fn admit_expansion<'a>(runner: Runner<'a>, request: &CheckedRequest, job: Job) -> Result<Plan<'a>> {
     runner.solver.require_alone("the graph engine")?;
-    on_best_device(runner, Some(CardWork::Expansion(request)), |runner, gpu| admit(runner, request, job, gpu))
+    on_best_device(runner, Some(GpuWork::Expansion(request)), |runner, gpu| admit(runner, request, job, gpu))
 }
 
 /// As [`admit_expansion`], for a job that only the graph engine can do. `findings` says in words what it is for.
@@ -130,13 +130,13 @@ fn largest_below(mut fails: u64, passes: impl Fn(u64) -> Result<bool>) -> Result
 /// Under [`Device::Auto`] a job takes a GPU if it fits only there, or if its `work` proves faster there.
 pub fn on_best_device<'a>(
     runner: Runner<'a>,
-    work: Option<CardWork>,
+    work: Option<GpuWork>,
     admit_on: impl Fn(Runner<'a>, Option<&'a Gpu>) -> Result<Plan<'a>>,
 ) -> Result<Plan<'a>> {
     let solver = runner.solver;
     match runner.device {
         #[cfg(test)]
-        Device::Auto if solver.card.is_imposed && runner.may_look_for_gpu() => {
+        Device::Auto if solver.chosen_gpu.is_imposed && runner.may_look_for_gpu() => {
             return admit_on(runner, Some(solver.gpu()?));
         }
         Device::Auto if runner.may_look_for_gpu() => {}
@@ -144,7 +144,7 @@ pub fn on_best_device<'a>(
         Device::Gpu | Device::Adapter(_) | Device::Software => return admit_on(runner, Some(solver.gpu()?)),
     }
     let on_cpu = match admit_on(runner, None) {
-        Err(Error::TooBig(reason)) if solver.card.is_found(runner.observer) => {
+        Err(Error::TooBig(reason)) if solver.chosen_gpu.is_found(runner.observer) => {
             let on_gpu = solver.gpu().and_then(|gpu| admit_on(runner, Some(gpu)));
             return on_gpu.map_err(|_| Error::TooBig(reason));
         }
@@ -153,7 +153,7 @@ pub fn on_best_device<'a>(
     let Some(work) = work.filter(|work| runner.is_starting && work.is_worth_a_race(runner)) else { return Ok(on_cpu) };
     // A driver that is loaded stays, and takes its memory even if the CPU wins.
     let Ok(beside_driver) = admit_on(runner.beside_driver(), None) else { return Ok(on_cpu) };
-    if !solver.card.is_found(runner.observer) {
+    if !solver.chosen_gpu.is_found(runner.observer) {
         return Ok(beside_driver);
     }
     let (gpu, on_gpu) = match solver.gpu().and_then(|gpu| Ok((gpu, admit_on(runner, Some(gpu))?))) {
@@ -191,7 +191,7 @@ fn give_up(runner: Runner, gpu: Option<&Gpu>, failure: Error) {
     let is_sound = matches!(failure, Error::TooBig(_)) && gpu.is_some_and(|gpu| gpu.check().is_ok());
     runner.observer.note(&format!("using the CPU: {}", blaming(gpu, failure)));
     if !is_sound {
-        runner.solver.card.give_up(gpu);
+        runner.solver.chosen_gpu.give_up(gpu);
     }
 }
 

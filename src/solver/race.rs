@@ -6,7 +6,7 @@ use super::request::CheckedRequest;
 use super::runner::Runner;
 use crate::engines::layers::Stream;
 use crate::engines::lengths::{self, LengthsJob, Measure, Method};
-use crate::engines::simulate::{Lineup, Sampling, sample_lengths};
+use crate::engines::simulate::{Sampling, SeatStrategies, sample_lengths};
 use crate::engines::sweep::Order;
 use crate::error::{Error, Result};
 use crate::game::{CountedMoves, MAX_COUNTED};
@@ -38,13 +38,13 @@ const GAMES_IN_STAND_IN: u64 = 1 << 16;
 
 /// The part of a job that a GPU could do.
 #[derive(Clone, Copy)]
-pub enum CardWork<'q> {
+pub enum GpuWork<'q> {
     /// In the order of a checkpoint, or else in the one that suits each device.
     Sweep(&'q CheckedRequest, Option<Order>),
     /// Making the layers, for the graph engine or for moments.
     Expansion(&'q CheckedRequest),
     Histogram(&'q CheckedRequest, Method),
-    Simulation(&'q CheckedRequest, &'q Lineup, Sampling),
+    Simulation(&'q CheckedRequest, &'q SeatStrategies, Sampling),
 }
 
 /// Stops a job at a set time, and hides its progress.
@@ -59,7 +59,7 @@ impl Observer for Deadline<'_> {
     }
 }
 
-impl CardWork<'_> {
+impl GpuWork<'_> {
     /// About how long the CPU would take. A game of unknown size counts as no work.
     fn rough_seconds(self, runner: Runner) -> f64 {
         let positions = |request: &CheckedRequest| request.positions.unwrap_or(0.0);
@@ -110,7 +110,7 @@ impl CardWork<'_> {
                 let job = LengthsJob::alone(smaller.rules()?, counted, Measure::Games, method);
                 race(runner, gpu, 0.0, |gpu, run| lengths::find(&LengthsJob { gpu, ..job }, run).map(drop))
             }
-            Self::Simulation(request, lineup, sampling) => {
+            Self::Simulation(request, seat_strategies, sampling) => {
                 let games = sampling.samples().min(GAMES_IN_STAND_IN);
                 let n = request.n() as f64;
                 let shorter_n = (share * n * sampling.samples() as f64 / games as f64).clamp(1.0, n);
@@ -118,7 +118,7 @@ impl CardWork<'_> {
                 let counted = &CountedMoves::all(shorter.rules()?);
                 let sampling = Sampling::new(games, 0)?;
                 race(runner, gpu, 0.0, |gpu, run| {
-                    sample_lengths(shorter.rules()?, counted, lineup, sampling, gpu, run).map(drop)
+                    sample_lengths(shorter.rules()?, counted, seat_strategies, sampling, gpu, run).map(drop)
                 })
             }
         })
@@ -208,7 +208,7 @@ mod tests {
     #[test]
     fn only_a_long_job_is_raced_and_against_a_small_one() {
         let solver = Solver::new(Options { threads: Some(1), ..Options::default() }).unwrap();
-        let is_raced = |n| CardWork::Sweep(&fibonacci(n), None).is_worth_a_race(solver.runner());
+        let is_raced = |n| GpuWork::Sweep(&fibonacci(n), None).is_worth_a_race(solver.runner());
         assert_eq!([300, 700].map(is_raced), [false, true]);
         // n = 100 has 97,075 positions, and n = 150 has 910,775.
         assert_eq!(smaller_game(&fibonacci(150), 97_100.0 / 910_775.0).unwrap().n(), 100);
@@ -218,12 +218,13 @@ mod tests {
     fn every_kind_of_work_can_be_raced_and_a_trial_is_checked_like_a_job() {
         let solver = Solver::new(Options::default()).unwrap();
         let request = &fibonacci(100);
-        let lineup = &Lineup::new(&Game::fibonacci(), &request.seating, 1, &[Strategy::Random]).unwrap();
+        let seat_strategies =
+            &SeatStrategies::new(&Game::fibonacci(), &request.seating, 1, &[Strategy::Random]).unwrap();
         for work in [
-            CardWork::Sweep(request, None),
-            CardWork::Expansion(request),
-            CardWork::Histogram(request, Method::Exact),
-            CardWork::Simulation(request, lineup, Sampling::new(1000, 0).unwrap()),
+            GpuWork::Sweep(request, None),
+            GpuWork::Expansion(request),
+            GpuWork::Histogram(request, Method::Exact),
+            GpuWork::Simulation(request, seat_strategies, Sampling::new(1000, 0).unwrap()),
         ] {
             let Some(sound) = testing::gpu() else { return };
             work.is_faster_on(solver.runner(), &sound).unwrap();

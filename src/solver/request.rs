@@ -15,7 +15,7 @@ use crate::game::{
     Counted, CountedMoves, Game, GameSize, MAX_COUNTED, NOT_FOR_THE_ORDERED_GAME, OrderedRules, Playable, Position,
     Rules, Seating, Stretch, Variant,
 };
-use crate::table::Subject;
+use crate::table::GameSetup;
 
 /// A forecast takes a step for each level and each level of the longest drop, so none is made where a move drops
 /// further than this in the thinnest layers.
@@ -261,9 +261,9 @@ impl CheckedRequest {
     }
 
     /// The game as a table names it, with its layers in the order of `stretch`.
-    pub fn subject(&self, stretch: Stretch) -> Result<Subject> {
+    pub fn setup(&self, stretch: Stretch) -> Result<GameSetup> {
         let Request { game, start, seating, .. } = self.request.clone();
-        Ok(Subject { game, start, seating, rules: stretch.apply(self.rules()?) })
+        Ok(GameSetup { game, start, seating, rules: stretch.apply(self.rules()?) })
     }
 
     pub fn counted_moves(&self) -> Result<CountedMoves> {

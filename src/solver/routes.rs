@@ -5,7 +5,7 @@ use std::path::Path;
 use super::machine::{Solver, device_of};
 use super::memory::{Job, Plan, Route};
 use super::plan::{admit, admit_expansion, admit_reference, check_ordered, on_best_device};
-use super::race::CardWork;
+use super::race::GpuWork;
 use super::request::{CheckedRequest, Engine, GameRules};
 use super::runner::Runner;
 use super::solution::{Solution, Stats};
@@ -107,7 +107,7 @@ pub fn sweep_on_best_device<'a>(runner: Runner<'a>, request: &CheckedRequest) ->
     // A saved sweep must go on in its own order.
     let saved = saved_order(runner, request)?;
     let admit_on = |runner, gpu| admit(runner, request, saved.map_or(Job::Sweep, Job::SweepIn), gpu);
-    let mut plan = on_best_device(runner, Some(CardWork::Sweep(request, saved)), admit_on)?;
+    let mut plan = on_best_device(runner, Some(GpuWork::Sweep(request, saved)), admit_on)?;
     if let Route::Sweep { order, .. } = &mut plan.route
         && !runner.is_dry_run
     {
@@ -255,14 +255,14 @@ fn by_sweep(
         Ok(totals)
     })?;
     if let Some(output) = output {
-        table::write_swept(&request.subject(Stretch::NONE)?, &solved, output, run)?;
+        table::write_swept(&request.setup(Stretch::NONE)?, &solved, output, run)?;
     }
     Ok(solution)
 }
 
 fn by_graph(request: &CheckedRequest, plan: Plan, output: Option<OpenFile>, run: &Run) -> Result<Solution> {
-    let subject = &request.subject(plan.stretch())?;
-    let rules = &subject.rules;
+    let setup = &request.setup(plan.stretch())?;
+    let rules = &setup.rules;
     let dag = Dag::build(rules, Stream::new(rules, plan.gpu)?, run)?;
     let mut solution = play_contests(request, false, |contest| dag.decide(contest, rules.misere, run))?;
     solution.positions = dag.positions;
@@ -277,7 +277,7 @@ fn by_graph(request: &CheckedRequest, plan: Plan, output: Option<OpenFile>, run:
         solution.stats = Some(Stats::new(&request.seating, distances, grundy));
     }
     if let Some(output) = output {
-        table::from_graph::build(subject, dag, WantedValues::default(), plan.gpu, output, run)?;
+        table::from_graph::build(setup, dag, WantedValues::default(), plan.gpu, output, run)?;
     }
     Ok(solution)
 }

@@ -108,13 +108,13 @@ impl<'a> Runner<'a> {
 
     /// Whether there may be a GPU, and memory enough to load the drivers that would tell.
     pub fn may_look_for_gpu(self) -> bool {
-        self.solver.card.may_serve() && Sizer::new(self.solver, Site::AnyGpu, 0).room() > 0
+        self.solver.chosen_gpu.may_serve() && Sizer::new(self.solver, Site::AnyGpu, 0).room() > 0
     }
 
     /// Sizes jobs that run on `gpu`, or without one.
     pub fn sizer(self, gpu: Option<&'a Gpu>) -> Sizer<'a> {
         let sizer = Sizer::new(self.solver, gpu.map_or(Site::Cpu, Site::Gpu), self.largest_n).beside(self.held_bytes);
-        if self.expects_driver || self.solver.card.has_loaded_drivers() { sizer.beside_driver() } else { sizer }
+        if self.expects_driver || self.solver.chosen_gpu.has_loaded_drivers() { sizer.beside_driver() } else { sizer }
     }
 
     /// The context of one job. Its data may take what the program and a GPU's driver leave.

@@ -5,8 +5,6 @@
 //!
 //! # When to save
 //!
-//! When to save the state of unfinished work.
-//!
 //! A crash loses the work since the last save, and each save takes time. Unless an interval is set, the wait between
 //! saves is a quarter of the run's age, so that a young run is saved often, up to ten minutes. But it is never less
 //! than 40 times what a save is expected to take, so that saves take under a fortieth of the time.

@@ -1,4 +1,4 @@
-//! Whose a checkpoint directory is: the job that it names, and the runs that hold its locks.
+//! Whose a checkpoint directory is: the job that it names, and the runs or shards that hold its locks.
 //!
 //! Each lock is on an empty file of its own. Under Windows and SMB a lock also bars every other handle from reading.
 

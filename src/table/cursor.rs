@@ -176,6 +176,8 @@ impl Progress<'_> {
     }
 }
 
+/// Many look-ups at once. They are made in the order of the table, so that each block is read once for all of them.
+///
 /// Whether the mover wins at each row of `counts`, by `verdict`.
 pub fn mover_wins_each(
     mut cursor: Cursor,

@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 
 use super::format::{Block, key_order};
-use super::header::{Header, Subject};
+use super::header::{GameSetup, Header};
 use super::write::{self, OpenFile};
-use crate::engines::graph::{Dag, NodeId, NodeValues, Prospect, Reexpansion, grundy_too_large};
+use crate::engines::graph::{BestPlayValue, Dag, NodeId, NodeValues, Reexpansion, grundy_too_large};
 use crate::engines::layers::Stream;
 use crate::error::Result;
 use crate::game::Ranking;
@@ -34,14 +34,14 @@ pub struct FineValues {
 }
 
 /// The most that [`build`] holds for a game of so many `positions`, beside the graph engine's own.
-pub fn bytes(subject: &Subject, positions: u64, wanted: WantedValues, threads: usize) -> f64 {
-    let header = Header::new(subject, positions);
+pub fn bytes(setup: &GameSetup, positions: u64, wanted: WantedValues, threads: usize) -> f64 {
+    let header = Header::new(setup, positions);
     let bits = positions as f64 * header.planes() as f64 / 8.0;
     let ordering = if header.is_keyed {
         // Each key stands once in the order of the layers, and once in its block.
         positions as f64 * (2 * size_of::<u32>() * header.key_words() + size_of::<KeyedNode>()) as f64
     } else {
-        Ranking::bytes_for(&subject.rules) + (size_of::<u64>() * RANKED_AT_ONCE.min(positions as usize)) as f64
+        Ranking::bytes_for(&setup.rules) + (size_of::<u64>() * RANKED_AT_ONCE.min(positions as usize)) as f64
     };
     let fine_value_bytes = usize::from(wanted.grundy) * size_of::<u16>() + usize::from(wanted.depth) * size_of::<u32>();
     bits + ordering + positions as f64 * fine_value_bytes as f64 + write::bytes(&header, threads)
@@ -59,7 +59,7 @@ struct Filling<'a> {
     /// G of every node, for each contest.
     outcomes: Vec<NodeValues<u32>>,
     grundy: Option<NodeValues<u16>>,
-    prospects: Option<NodeValues<Prospect>>,
+    prospects: Option<NodeValues<BestPlayValue>>,
     blocks: Vec<Block>,
     fine_values: FineValues,
 }
@@ -117,17 +117,17 @@ impl Filling<'_> {
     }
 }
 
-/// `dag` is the graph of `subject`. The second expansion runs on `gpu`, or without one.
+/// `dag` is the graph of `setup`. The second expansion runs on `gpu`, or without one.
 pub fn build(
-    subject: &Subject,
+    setup: &GameSetup,
     dag: Dag,
     wanted: WantedValues,
     gpu: Option<&Gpu>,
     output: OpenFile,
     run: &Run,
 ) -> Result<FineValues> {
-    let header = &Header::new(subject, dag.positions);
-    let misere = subject.rules.misere;
+    let header = &Header::new(setup, dag.positions);
+    let misere = setup.rules.misere;
     let grundy = if wanted.grundy { Some(dag.all_grundy_values(run)?.ok_or_else(grundy_too_large)?) } else { None };
     let prospects = if wanted.depth { Some(dag.all_prospects(misere, run)?) } else { None };
     let mut outcomes = Vec::new();
@@ -137,14 +137,13 @@ pub fn build(
     let value_bytes = dag.held_bytes() - dag.bytes();
     drop(dag);
 
-    let other_bytes = value_bytes + bytes(subject, header.positions, wanted, rayon::current_num_threads()) as u64;
+    let other_bytes = value_bytes + bytes(setup, header.positions, wanted, rayon::current_num_threads()) as u64;
     run.hold(other_bytes)?;
     let blocks = (0..header.blocks()).map(|number| Block::new(header.block_len(number), header.planes())).collect();
     let len_if = |is_wanted| if is_wanted { header.positions as usize } else { 0 };
     let fine_values = FineValues { grundy: vec![0; len_if(wanted.grundy)], depths: vec![0; len_if(wanted.depth)] };
     let mut filling = Filling { header, outcomes, grundy, prospects, blocks, fine_values };
-    let layers =
-        Reexpansion { stream: Stream::new(&subject.rules, gpu)?, positions: header.positions, other_bytes, run };
+    let layers = Reexpansion { stream: Stream::new(&setup.rules, gpu)?, positions: header.positions, other_bytes, run };
     if header.is_keyed {
         filling.by_sorting(layers)?;
     } else {

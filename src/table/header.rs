@@ -15,7 +15,7 @@ const SMALLEST_BLOCK: usize = 64;
 
 /// A game, a start and a seating, with the rules that follow from them.
 #[derive(Clone)]
-pub struct Subject {
+pub struct GameSetup {
     pub game: Game,
     pub start: Position,
     pub seating: Seating,
@@ -29,7 +29,7 @@ pub struct ContestPlanes {
 }
 
 pub struct Header {
-    pub subject: Subject,
+    pub setup: GameSetup,
     pub contests: Vec<ContestPlanes>,
     /// Whether blocks hold the counts of their positions.
     pub is_keyed: bool,
@@ -62,7 +62,7 @@ struct StoredHeader {
 }
 
 impl StoredHeader {
-    fn subject(&self) -> Result<Subject> {
+    fn setup(&self) -> Result<GameSetup> {
         let game = match &self.rules {
             Some(text) => Game::from_rules(text)?,
             None => self.game.parse()?,
@@ -71,7 +71,7 @@ impl StoredHeader {
         let start = game.position(&self.start)?;
         let seating = self.seats.parse()?;
         let rules = Rules::new(&game, &start)?;
-        Ok(Subject { game, start, seating, rules })
+        Ok(GameSetup { game, start, seating, rules })
     }
 }
 
@@ -80,20 +80,20 @@ fn largest_block(is_keyed: bool) -> usize {
 }
 
 impl Header {
-    pub fn new(subject: &Subject, positions: u64) -> Self {
+    pub fn new(setup: &GameSetup, positions: u64) -> Self {
         let mut contests = Vec::new();
         let mut first = 0;
-        for contest in subject.seating.contests() {
+        for contest in setup.seating.contests() {
             let period = contest.period;
             contests.push(ContestPlanes { contest, first });
             first += period;
         }
-        let is_keyed = !subject.rules.is_complete();
-        Self { subject: subject.clone(), contests, is_keyed, positions, block_positions: largest_block(is_keyed) }
+        let is_keyed = !setup.rules.is_complete();
+        Self { setup: setup.clone(), contests, is_keyed, positions, block_positions: largest_block(is_keyed) }
     }
 
     pub fn rules(&self) -> &Rules {
-        &self.subject.rules
+        &self.setup.rules
     }
 
     pub fn planes(&self) -> usize {
@@ -127,7 +127,7 @@ impl Header {
     }
 
     fn stored(&self) -> StoredHeader {
-        let Subject { game, start, seating, rules } = &self.subject;
+        let GameSetup { game, start, seating, rules } = &self.setup;
         let side_and_period = |planes: &ContestPlanes| [planes.contest.side.number().into(), planes.contest.period];
         StoredHeader {
             game: game.name(),
@@ -154,7 +154,7 @@ impl Header {
     /// Reads a header, believing none of its sizes.
     pub fn decode(json: &[u8]) -> Result<Self> {
         let stored: StoredHeader = serde_json::from_slice(json).map_err(|error| Error::Request(error.to_string()))?;
-        let mut header = Self::new(&stored.subject()?, stored.positions);
+        let mut header = Self::new(&stored.setup()?, stored.positions);
         header.is_keyed = stored.keyed;
         header.block_positions = stored.block_positions;
         if header.stored() != stored {

@@ -4,7 +4,7 @@
 //! order of [`Ranking`](crate::game::Ranking). A complete game needs no more than that; any other is *keyed*: it
 //! also stores the counts of each position. A block holds one *plane* of bits for each bit of G of each contest.
 //!
-//! A table is built [`from_sweeps`] or [`from_graph`], with the same bytes either way. It is read through a [`Cursor`],
+//! A table is built from sweeps or [`from_graph`], with the same bytes either way. It is read through a [`Cursor`],
 //! listed by [`scan()`] and proved by [`verify()`].
 
 mod cursor;
@@ -17,7 +17,7 @@ mod verify;
 mod write;
 
 pub use cursor::{Cursor, mover_wins_each};
-pub use header::Subject;
+pub use header::GameSetup;
 pub use read::TableFile;
 pub use scan::{Entry, TableScan, scan};
 pub use verify::{claim_draft, proof_bytes, prove_draft, verify};

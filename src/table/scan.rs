@@ -34,7 +34,7 @@ impl TableScan<'_> {
     pub fn visit(&self, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
         let header = &self.table.header;
         let sieve = Sieve::new(self.selection, header.rules())?;
-        let verdict = header.subject.seating.verdict_for(self.seat);
+        let verdict = header.setup.seating.verdict_for(self.seat);
         let plane = header.contests[verdict.index].first + verdict.bit;
         let show = |KeptPosition { counts, number, block, at }: KeptPosition| {
             let is_set = block.get(plane, at, 1) == 1;

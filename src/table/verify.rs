@@ -1,4 +1,5 @@
-//! Proves a table: if every value follows from its children's, then by induction from the ends all are right.
+//! Proves a table, and keeps its file as a draft until that is whole. The proof: if every value follows from its
+//! children's, then by induction from the ends all are right.
 //!
 //! Nothing here comes from an engine. Moves are played on plain counts, by a second statement of what is legal, and
 //! children are found by the table's own order.
@@ -18,7 +19,7 @@ use rayon::prelude::*;
 
 use super::cursor::Cursor;
 use super::format::{UNFINISHED, low_bits};
-use super::header::{ContestPlanes, Header, Subject};
+use super::header::{ContestPlanes, GameSetup, Header};
 use super::read::TableFile;
 use crate::error::{AtPath, Result, refuse};
 use crate::game::{Game, MoveVector, Ranking};
@@ -243,8 +244,8 @@ fn checker_bytes(header: &Header) -> u64 {
 }
 
 /// The least that [`verify`] needs for a complete game of so many `positions`. With more it uses more threads.
-pub fn proof_bytes(subject: &Subject, positions: u64) -> f64 {
-    Ranking::bytes_for(&subject.rules) + checker_bytes(&Header::new(subject, positions)) as f64
+pub fn proof_bytes(setup: &GameSetup, positions: u64) -> f64 {
+    Ranking::bytes_for(&setup.rules) + checker_bytes(&Header::new(setup, positions)) as f64
 }
 
 /// Checks every checksum, and then every position or a random `sample` of them. Returns how many were checked.

@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::format::{Block, IndexEntry, LATEST_VERSION, MAGIC, PREFIX_BYTES, Prefix, UNFINISHED, sealed};
-use super::header::{Header, Subject};
+use super::header::{GameSetup, Header};
 use crate::engines::sweep::SolvedGame;
 use crate::error::{AtPath, Result};
 use crate::game::Ranking;
@@ -116,9 +116,9 @@ pub fn write(
 }
 
 /// `solved` has the values of each contest.
-pub fn write_swept(subject: &Subject, solved: &[SolvedGame], output: OpenFile, run: &Run) -> Result<()> {
-    let ranking = Ranking::new(&subject.rules)?;
-    let header = Header::new(subject, ranking.positions());
+pub fn write_swept(setup: &GameSetup, solved: &[SolvedGame], output: OpenFile, run: &Run) -> Result<()> {
+    let ranking = Ranking::new(&setup.rules)?;
+    let header = Header::new(setup, ranking.positions());
     write(output, &header, run, |number| {
         let mut block = Block::new(header.block_len(number), header.planes());
         for (game, planes) in solved.iter().zip(&header.contests) {

@@ -15,7 +15,7 @@ ZECKON_INSTRUMENT=1 RUSTC_WORKSPACE_WRAPPER="$PWD/tests/fuzz/run.sh" cargo rustc
 runtime=$(find /usr/lib/llvm-* -name "libclang_rt.fuzzer-$(uname -m).a" -print -quit)
 mkdir -p target/fuzz/corpus
 c++ "$runtime" target/debug/examples/libfuzz.a -Wl,--gc-sections -lpthread -ldl -o target/fuzz/fuzz
-cp examples/*.toml src/game/named/*.toml tests/fixtures/*.zkt target/fuzz/corpus
+cp examples/*.toml src/game/rules/named/*.toml tests/fixtures/*.zkt target/fuzz/corpus
 seeds=('{1^3 ∧ 2 + 5^2}' 'counts:3,1,0,2' 'p-2 p0^3 p1' '1,0,1' 's2%3=0' 's4..<layer' 's2,s3' 'all:3..4:2,AAB' '1.5GiB' '2+2->1+3 x2')
 for index in "${!seeds[@]}"; do
   echo "${seeds[index]}" >"target/fuzz/corpus/text-$index"

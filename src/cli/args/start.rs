@@ -85,7 +85,7 @@ pub struct SourceArgs {
 }
 
 /// What a command is asked about.
-pub struct Inquiry {
+pub struct RequestAndTable {
     pub request: Request,
     /// The table that was named, if one was.
     pub table: Option<Table>,
@@ -93,50 +93,53 @@ pub struct Inquiry {
 
 impl SolvedGameArgs {
     /// The request, which may start anywhere in a table.
-    pub fn inquiry(&self) -> Result<Inquiry> {
-        self.source.inquiry(self.n)
+    pub fn request(&self) -> Result<RequestAndTable> {
+        self.source.request(self.n)
     }
 
     /// For a command that lists all of a table, whose start the request must then have.
-    pub fn whole_inquiry(&self) -> Result<Inquiry> {
-        self.source.whole_inquiry(self.n)
+    pub fn whole_request(&self) -> Result<RequestAndTable> {
+        self.source.whole_request(self.n)
     }
 }
 
 impl SourceArgs {
-    fn inquiry(&self, n: Option<u64>) -> Result<Inquiry> {
-        let mut inquiry = match &self.table {
-            None => Inquiry { request: self.start.request(n, &self.game)?, table: None },
+    fn request(&self, n: Option<u64>) -> Result<RequestAndTable> {
+        let mut asked = match &self.table {
+            None => RequestAndTable { request: self.start.request(n, &self.game)?, table: None },
             Some(path) => {
                 self.search.check_unused()?;
                 let table = self.game.open_table(path)?;
                 let start = self.start.position(n, table.game())?.unwrap_or_else(|| table.start().clone());
-                Inquiry { request: self.start.request_at(table.game(), table.seating(), start), table: Some(table) }
+                RequestAndTable {
+                    request: self.start.request_at(table.game(), table.seating(), start),
+                    table: Some(table),
+                }
             }
         };
-        inquiry.request.engine = self.search.engine;
-        Ok(inquiry)
+        asked.request.engine = self.search.engine;
+        Ok(asked)
     }
 
-    fn whole_inquiry(&self, n: Option<u64>) -> Result<Inquiry> {
-        let inquiry = self.inquiry(n)?;
-        if let (Some(path), Some(table)) = (&self.table, &inquiry.table)
-            && inquiry.request.start != *table.start()
+    fn whole_request(&self, n: Option<u64>) -> Result<RequestAndTable> {
+        let asked = self.request(n)?;
+        if let (Some(path), Some(table)) = (&self.table, &asked.table)
+            && asked.request.start != *table.start()
         {
             return refusal(format!(
                 "{} is a table of another game: it starts at {}, not {}; leave out N",
                 path.display(),
                 table.start(),
-                inquiry.request.start
+                asked.request.start
             ));
         }
-        Ok(inquiry)
+        Ok(asked)
     }
 
     /// The series over the n that `words` list, whose request is of the largest; and the table, if one was named.
     pub fn whole_series(&self, words: &[String]) -> Result<(Series, Option<Table>)> {
         let totals = if words.is_empty() { None } else { Some(parse_totals(words)?) };
-        let Inquiry { request, table } = self.whole_inquiry(totals.as_ref().map(Totals::largest))?;
+        let RequestAndTable { request, table } = self.whole_request(totals.as_ref().map(Totals::largest))?;
         let series = Series::new(request, totals);
         if table.is_some() && !series.has_one_start() {
             return refusal("a table holds one n; leave out N");
@@ -149,7 +152,7 @@ impl SourceArgs {
     }
 }
 
-impl Inquiry {
+impl RequestAndTable {
     /// Takes the table that was named, or else solves the request into one.
     pub fn take_table(&mut self, solver: &Solver) -> Result<Table> {
         match self.table.take() {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use zeckon::records::{self, Record};
 use zeckon::{Edge, LayerSize, Move, Position, Request, Result, Series, Solver, Table, Vertex};
 
-use crate::cli::args::start::{Inquiry, SolvedGameArgs};
+use crate::cli::args::start::{RequestAndTable, SolvedGameArgs};
 use crate::cli::context::Context;
 use crate::cli::errors::refusal;
 use crate::cli::output::format::Format;
@@ -67,20 +67,20 @@ pub struct GraphCommand {
 
 impl GraphCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let inquiry = self.solved.whole_inquiry()?;
+        let asked = self.solved.whole_request()?;
         let picture = match self.title.picture_path(self.plot.as_deref(), &self.output)? {
-            Some(path) => Some(Picture::for_each_start(context, &Series::new(inquiry.request.clone(), None), path)?),
+            Some(path) => Some(Picture::for_each_start(context, &Series::new(asked.request.clone(), None), path)?),
             None => None,
         };
         match self.what {
-            GraphPart::Edges => self.export_edges(context, inquiry, picture),
+            GraphPart::Edges => self.export_edges(context, asked, picture),
             GraphPart::Layers if self.winning_only || picture.is_some() => {
                 refusal("--what layers lists the whole game's layers; leave out --winning-only and --plot")
             }
-            GraphPart::Layers if inquiry.table.is_some() => {
+            GraphPart::Layers if asked.table.is_some() => {
                 refusal("--what layers counts by a search, and reads no table; leave out --table, and give N")
             }
-            GraphPart::Layers => self.list_layers(context, &inquiry.request),
+            GraphPart::Layers => self.list_layers(context, &asked.request),
         }
     }
 
@@ -98,13 +98,13 @@ impl GraphCommand {
         sink.close(outcome)
     }
 
-    fn export_edges(&self, context: &Context, mut inquiry: Inquiry, picture: Option<Picture>) -> Result<()> {
+    fn export_edges(&self, context: &Context, mut asked: RequestAndTable, picture: Option<Picture>) -> Result<()> {
         let scope = if self.winning_only { GraphScope::Strategy } else { GraphScope::Game };
-        check_edges(scope, &inquiry.request, picture.is_some())?;
+        check_edges(scope, &asked.request, picture.is_some())?;
         let solver = self.solved.source.solver(context)?;
-        let mut sink = self.output.check(schema_of_edges(scope, &inquiry.request))?.open(context)?;
-        let table = inquiry.take_table(&solver)?;
-        let export = GraphExport { scope, solver, table, request: inquiry.request };
+        let mut sink = self.output.check(schema_of_edges(scope, &asked.request))?.open(context)?;
+        let table = asked.take_table(&solver)?;
+        let export = GraphExport { scope, solver, table, request: asked.request };
 
         if let Some(picture) = picture {
             picture.of_total(export.request.start.total()).save(context, export.draw(self.title)?)?;

@@ -14,8 +14,8 @@ use crate::cli::distribution;
 use crate::cli::errors::refusal;
 use crate::cli::output::schema::Schema;
 use crate::cli::output::{CheckedOutput, OutputArgs};
-use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::picture::PlotArgs;
+use crate::cli::plot::plot_series::{Drawable, PlotSeries};
 use crate::cli::series::write_series;
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, decimal_count, upper_bound};
 use crate::cli::words::{RANDOM_PLAY, describe, lengths_in, title};
@@ -70,7 +70,7 @@ impl LengthsCommand {
         let query = LengthsQuery::new(self.measure, self.method)?;
         let method = query.method;
         let series = self.series(context)?;
-        let mut gallery = self.gallery(context, &series, method)?;
+        let mut plot_series = self.plot_series(context, &series, method)?;
         let output = self.check_output(&series, query)?;
         let solver = self.search.solver(context)?;
         let run = solver.series(&series, query)?;
@@ -93,9 +93,11 @@ impl LengthsCommand {
                     table_row(&mut table, record, found)
                 }
             },
-            |request, found| gallery.as_mut().map_or(Ok(()), |gallery| gallery.add(request, found, &subtitle)),
+            |request, found| {
+                plot_series.as_mut().map_or(Ok(()), |plot_series| plot_series.add(request, found, &subtitle))
+            },
         );
-        sink.close(outcome.and_then(|()| gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))))
+        sink.close(outcome.and_then(|()| plot_series.map_or(Ok(()), |plot_series| plot_series.finish(&subtitle))))
     }
 
     fn series(&self, context: &Context) -> Result<Series> {
@@ -106,12 +108,17 @@ impl LengthsCommand {
         Ok(series)
     }
 
-    fn gallery<'a>(&'a self, context: &'a Context, series: &'a Series, method: Method) -> Result<Option<Gallery<'a>>> {
+    fn plot_series<'a>(
+        &'a self,
+        context: &'a Context,
+        series: &'a Series,
+        method: Method,
+    ) -> Result<Option<PlotSeries<'a>>> {
         if method == Method::Count && self.plot.path(&self.output)?.is_some() {
             return refusal("--method count finds nothing to plot; leave out the picture, or use --method float");
         }
         let drawable = if method.has_histogram() { Drawable::Histogram } else { Drawable::Moments };
-        Gallery::open(context, &self.plot, &self.output, series, drawable)
+        PlotSeries::open(context, &self.plot, &self.output, series, drawable)
     }
 
     fn check_output(&self, series: &Series, query: LengthsQuery) -> Result<CheckedOutput<'_>> {

@@ -1,4 +1,4 @@
-//! The commands. `command_line` lists them, and each has a file or a folder of its own.
+//! The commands. They are listed here, and each has a file or a folder of its own.
 //!
 //! A command is a struct of options, whose comments are its help. Its `run` turns them into a request, has the output
 //! checked and opened, and hands each result to the sink as a record, together with its text for people.

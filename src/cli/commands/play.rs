@@ -30,10 +30,10 @@ pub struct PlayCommand {
 
 impl PlayCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let inquiry = self.solved.inquiry()?;
-        let request = &inquiry.request;
+        let asked = self.solved.request()?;
+        let request = &asked.request;
         let humans = self.human_seats(request.seating.seats().len())?;
-        let situation = match &inquiry.table {
+        let situation = match &asked.table {
             Some(table) => table.situation(&request.start, request.to_move)?,
             None => self.solved.source.solver(context)?.situation(request)?,
         };

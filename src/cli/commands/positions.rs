@@ -1,4 +1,4 @@
-//! The `positions` command: the selected positions of a solved game, as `rows` of counts or as the picture of a plane.
+//! The `positions` command: the selected positions of a solved game, as rows of counts or as the picture of a plane.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ use crate::cli::output::schema::Schema;
 use crate::cli::output::{OutputArgs, Sink};
 use crate::cli::plot::page::Titles;
 use crate::cli::plot::picture::{PLOT_EACH_HELP, Picture, TitleArgs};
-use crate::cli::plot::slice::{self, PlaneMap};
+use crate::cli::plot::slice::{self, SliceMap};
 use crate::cli::text::{TextColumn, TextTable};
 use crate::cli::words::{LAYER_IN_WORDS, title};
 
@@ -158,7 +158,7 @@ impl PositionsRun<'_> {
         let is_listed = matches!(self.view, PositionsView::Rows | PositionsView::PictureAndRows(_));
         let mut plane = match self.view {
             PositionsView::Rows => None,
-            _ => self.selection.slice.map(PlaneMap::new),
+            _ => self.selection.slice.map(SliceMap::new),
         };
         let mut row = PositionRow::new(request, &self.fields, sink.gap())?;
         self.visit(request, |entry| {
@@ -173,7 +173,7 @@ impl PositionsRun<'_> {
         plane.map_or(Ok(()), |plane| self.draw(request, &plane, sink))
     }
 
-    fn draw(&self, request: &Request, plane: &PlaneMap, sink: &mut Sink) -> Result<()> {
+    fn draw(&self, request: &Request, plane: &SliceMap, sink: &mut Sink) -> Result<()> {
         let titles = Titles { title: title(request), subtitle: plane.describe(&self.selection.conditions) };
         let (PositionsView::Picture(picture) | PositionsView::PictureAndRows(picture)) = &self.view else {
             let gap = sink.gap();

@@ -10,8 +10,8 @@ use crate::cli::args::start::StartArgs;
 use crate::cli::context::Context;
 use crate::cli::distribution;
 use crate::cli::output::OutputArgs;
-use crate::cli::plot::gallery::{Drawable, Gallery};
 use crate::cli::plot::picture::PlotArgs;
+use crate::cli::plot::plot_series::{Drawable, PlotSeries};
 use crate::cli::series::write_series;
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell, grouped};
 use crate::cli::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
@@ -60,7 +60,7 @@ impl SimulateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
         series.request.counted = self.count.counted(&series.request.game)?;
-        let mut gallery = Gallery::open(context, &self.plot, &self.output, &series, Drawable::Histogram)?;
+        let mut plot_series = PlotSeries::open(context, &self.plot, &self.output, &series, Drawable::Histogram)?;
         let mut simulation = Simulation::default();
         simulation.strategies = self.strategy.clone();
         simulation.samples = self.samples;
@@ -95,12 +95,12 @@ impl SimulateCommand {
                 distribution::in_full(&format!("{}: {subtitle}", title(request)), found, lines)
             },
             |request, found| {
-                gallery
-                    .as_mut()
-                    .map_or(Ok(()), |gallery| gallery.add(request, found, &describe_sample(&simulation, request)))
+                plot_series.as_mut().map_or(Ok(()), |plot_series| {
+                    plot_series.add(request, found, &describe_sample(&simulation, request))
+                })
             },
         );
-        sink.close(outcome.and_then(|()| gallery.map_or(Ok(()), |gallery| gallery.finish(&subtitle))))
+        sink.close(outcome.and_then(|()| plot_series.map_or(Ok(()), |plot_series| plot_series.finish(&subtitle))))
     }
 }
 

@@ -219,6 +219,8 @@ impl GameGrid {
     }
 }
 
+/// The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each
+/// k.
 pub struct ThresholdGrid {
     /// The columns, from `c` on.
     fields: Vec<String>,

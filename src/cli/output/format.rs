@@ -106,7 +106,7 @@ fn is_named_as_in_the_oeis(path: &Path) -> bool {
 }
 
 /// Turns the records of one output into text.
-pub(super) struct RecordWriter {
+pub(super) struct Formatter {
     pub format: Format,
     has_written: bool,
     b_file: BFile,
@@ -114,7 +114,7 @@ pub(super) struct RecordWriter {
     table: Option<TextTable>,
 }
 
-impl RecordWriter {
+impl Formatter {
     pub fn new(format: Format, b_file_field: String) -> Self {
         Self { format, has_written: false, b_file: BFile::new(b_file_field), table: None }
     }

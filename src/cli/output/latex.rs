@@ -124,6 +124,7 @@ const SYMBOLS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζz
 const MISSING_LETTERS: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";
 const PUNCTUATION: &str = "–—‘’“”…";
 
+/// Any text as LaTeX that prints it, and that compiles under pdfLaTeX with no package.
 pub fn escaped(text: &str) -> String {
     let mut safe = String::new();
     for character in harmless(text).chars() {

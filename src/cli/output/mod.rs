@@ -1,19 +1,11 @@
 //! Where records go, and in which format.
 //!
-//! A command has its `options` checked against its `schema`, opens a `sink`, and hands that each record together with
-//! its own text for people. The sink has `shaping` make rows of the record and `format` turn those into text, and the
-//! `outlet` delivers that whole or not at all.
+//! A command has its [`OutputArgs`] checked against its `schema`, and opens a [`Sink`]. It hands the sink each record,
+//! together with a closure that makes its own text for people, which is called only if that is shown. The sink makes
+//! rows of the record, `format` turns those into text, and the `writer` delivers that whole or not at all.
 //!
-//! **To add a format, edit `format.rs`.** It has the `Format` enum, each format's extensions, and the writer; the
-//! compiler names every `match` that lacks the addition. A writer of more than a few lines goes in a file beside it, as
-//! `csv_rows`, `latex` and `b_file` do. No command needs to change. List the format in `docs/commands.md`, and test it
-//! in `tests/cli/output.rs`.
-//!
-//! # The sink
-//!
-//! What a command writes its results to, whatever their format and wherever they go.
-//!
-//! Each record comes with a closure that makes the command's own text for it, which is called only if it is shown.
+//! **To add a format, edit `format.rs`.** The compiler names every `match` that lacks the addition, and no command
+//! needs to change. List the format in `docs/commands.md`, and test it in `tests/cli/output.rs`.
 
 pub mod format;
 mod latex;
@@ -27,9 +19,9 @@ use clap::Args;
 use zeckon::Result;
 use zeckon::records::Record;
 
-use self::format::{Format, PictureFormat, RecordWriter};
-use self::schema::{Schema, Shaping};
-use self::writer::Outlet;
+use self::format::{Format, Formatter, PictureFormat};
+use self::schema::{Projection, Schema};
+use self::writer::Writer;
 use super::console::Console;
 use super::context::Context;
 use super::errors::refusal;
@@ -59,7 +51,7 @@ pub struct OutputArgs {
 /// Options that fit their command. Nothing is touched until they are opened.
 pub struct CheckedOutput<'a> {
     format: Format,
-    shaping: Shaping,
+    projection: Projection,
     b_file_field: &'a str,
     /// None for standard output.
     file: Option<&'a Path>,
@@ -113,7 +105,7 @@ impl OutputArgs {
         let needs_rows = format.is_flat() || (format == Format::Table && columns.is_some());
         Ok(CheckedOutput {
             format,
-            shaping: Shaping::new(schema, columns, needs_rows),
+            projection: Projection::new(schema, columns, needs_rows),
             b_file_field,
             file: self.file(),
         })
@@ -152,41 +144,41 @@ impl OutputArgs {
 
 impl CheckedOutput<'_> {
     pub fn shows_own_text(&self) -> bool {
-        self.shaping.shows_own_text(self.format)
+        self.projection.shows_own_text(self.format)
     }
 
     pub fn open(self, context: &Context) -> Result<Sink> {
-        let outlet = Outlet::open(context, self.file, self.format)?;
-        let writer = RecordWriter::new(self.format, self.b_file_field.to_owned());
-        Ok(Sink::new(writer, self.shaping, outlet, context.console.clone()))
+        let writer = Writer::open(context, self.file, self.format)?;
+        let formatter = Formatter::new(self.format, self.b_file_field.to_owned());
+        Ok(Sink::new(formatter, self.projection, writer, context.console.clone()))
     }
 }
 
 pub struct Sink {
-    writer: RecordWriter,
-    shaping: Shaping,
-    outlet: Outlet,
+    formatter: Formatter,
+    projection: Projection,
+    writer: Writer,
     console: Arc<Console>,
     has_records: bool,
 }
 
 impl Sink {
-    pub(super) fn new(writer: RecordWriter, shaping: Shaping, outlet: Outlet, console: Arc<Console>) -> Self {
-        Self { writer, shaping, outlet, console, has_records: false }
+    fn new(formatter: Formatter, projection: Projection, writer: Writer, console: Arc<Console>) -> Self {
+        Self { formatter, projection, writer, console, has_records: false }
     }
 
     pub fn format(&self) -> Format {
-        self.writer.format
+        self.formatter.format
     }
 
     /// Whether the command's own text is shown, in place of its records.
     pub fn shows_own_text(&self) -> bool {
-        self.shaping.shows_own_text(self.format())
+        self.projection.shows_own_text(self.format())
     }
 
     /// Whether all records must have the same plain cells.
     pub fn is_flat(&self) -> bool {
-        self.shaping.is_flat
+        self.projection.is_flat
     }
 
     /// What sets a text for people off from the one before, if there is one.
@@ -196,12 +188,12 @@ impl Sink {
 
     /// Makes it an error that the reader has gone, even if files are still to be written.
     pub fn end_with_reader(&mut self) {
-        self.outlet.outlives_reader = false;
+        self.writer.outlives_reader = false;
     }
 
     /// Adds text of the command's own that belongs to no record.
     pub fn push_text(&mut self, text: &str) -> Result<()> {
-        self.outlet.push(text)
+        self.writer.push(text)
     }
 
     /// Adds one of many records, which may wait in a buffer for more. If it takes several rows, all arrive or none.
@@ -210,31 +202,31 @@ impl Sink {
         if self.shows_own_text() {
             text = own_text();
         } else {
-            let is_as_offered = || record.keys().eq(self.shaping.blank.keys());
+            let is_as_offered = || record.keys().eq(self.projection.blank.keys());
             debug_assert!(self.format() == Format::Bfile || is_as_offered(), "{record:?} was not offered");
-            for row in self.shaping.rows(record) {
-                text += &self.writer.text_of(&row, &*self.console)?;
+            for row in self.projection.rows(record) {
+                text += &self.formatter.text_of(&row, &*self.console)?;
             }
         }
         self.has_records = true;
-        self.outlet.push(&text)
+        self.writer.push(&text)
     }
 
     /// Writes a finished result at once.
     pub fn write(&mut self, record: &Record, own_text: impl FnOnce() -> String) -> Result<()> {
         self.push(record, own_text)?;
-        self.outlet.flush()
+        self.writer.flush()
     }
 
     /// Ends the output after work that ended in `outcome`. A file takes its name only if the work is whole.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
         if self.has_records {
-            return self.outlet.close(outcome);
+            return self.writer.close(outcome);
         }
         // After an error, a heading alone is not worth keeping.
         outcome?;
-        let opening = self.format().opening(&self.shaping.rows(&self.shaping.blank)[0]);
-        self.outlet.push(&opening)?;
-        self.outlet.close(Ok(()))
+        let opening = self.format().opening(&self.projection.rows(&self.projection.blank)[0]);
+        self.writer.push(&opening)?;
+        self.writer.close(Ok(()))
     }
 }

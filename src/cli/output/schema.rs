@@ -1,5 +1,8 @@
 //! What a command has to write. It is declared before any search, so that a wrong format or column is refused at once,
 //! and so that a CSV without rows still has its header.
+//!
+//! A [`Projection`] then makes the rows that are written: one for each object of a record's list, with only the chosen
+//! fields.
 
 use std::borrow::Cow;
 
@@ -111,7 +114,7 @@ impl Schema {
     }
 }
 
-pub(super) struct Shaping {
+pub(super) struct Projection {
     pub blank: Record,
     /// The list whose objects each get a row.
     spread_list: Option<String>,
@@ -121,7 +124,7 @@ pub(super) struct Shaping {
     pub is_flat: bool,
 }
 
-impl Shaping {
+impl Projection {
     /// A format that `needs_rows` cannot nest. Any other is flattened only if a column is a field of the list's
     /// objects.
     pub fn new(schema: Schema, mut columns: Option<Vec<String>>, needs_rows: bool) -> Self {

@@ -77,7 +77,7 @@ impl Recipient {
 }
 
 /// What the watchdog of signals shares with the command.
-struct Delivery {
+struct WriterState {
     recipient: Recipient,
     is_on_disk: bool,
     /// The text that must still follow the last record.
@@ -85,7 +85,7 @@ struct Delivery {
     has_records: bool,
 }
 
-impl Delivery {
+impl WriterState {
     fn write(&mut self, bytes: &[u8], console: &Console) -> io::Result<()> {
         if self.recipient.may_share_the_screen() {
             console.clear();
@@ -129,8 +129,8 @@ impl Delivery {
     }
 }
 
-pub struct Outlet {
-    delivery: Arc<Mutex<Delivery>>,
+pub struct Writer {
+    state: Arc<Mutex<WriterState>>,
     /// Whole records that are not yet written.
     pending: Vec<u8>,
     write_bytes: usize,
@@ -143,15 +143,15 @@ pub struct Outlet {
     console: Arc<Console>,
 }
 
-impl Outlet {
+impl Writer {
     /// Opens `path`, or standard output. The ending of `format` is written after the last record, if there is one.
     pub fn open(context: &Context, path: Option<&Path>, format: Format) -> Result<Self> {
         let recipient = Recipient::open(context, path, format)?;
         let ending = format.ending();
         let is_on_disk = recipient.is_on_disk();
         let is_terminal = recipient.is_terminal();
-        let outlet = Self {
-            delivery: Arc::new(Mutex::new(Delivery { recipient, is_on_disk, ending, has_records: false })),
+        let writer = Self {
+            state: Arc::new(Mutex::new(WriterState { recipient, is_on_disk, ending, has_records: false })),
             pending: Vec::new(),
             write_bytes: if is_on_disk { DISK_WRITE_BYTES } else { PIPE_WRITE_BYTES },
             is_terminal,
@@ -161,16 +161,16 @@ impl Outlet {
         };
         // A write to a pipe may hold the lock for ever, so the watchdog must not wait for that.
         if is_on_disk {
-            outlet.abandon_on_abrupt_end();
+            writer.abandon_on_abrupt_end();
         }
-        Ok(outlet)
+        Ok(writer)
     }
 
     fn abandon_on_abrupt_end(&self) {
-        let delivery = self.delivery.clone();
+        let state = self.state.clone();
         let console = self.console.clone();
         self.console.signals.on_abrupt_end(Box::new(move || {
-            let mut guard = delivery.lock();
+            let mut guard = state.lock();
             let note = guard.abandon(&console);
             // The lock stays held: the command must not go on to take its lost output for written.
             std::mem::forget(guard);
@@ -192,11 +192,11 @@ impl Outlet {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let mut delivery = self.delivery.lock();
-        let written = delivery.write(&self.pending, &self.console);
+        let mut state = self.state.lock();
+        let written = state.write(&self.pending, &self.console);
         self.pending.clear();
         if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-            delivery.recipient = Recipient::Nobody;
+            state.recipient = Recipient::Nobody;
             if self.outlives_reader {
                 self.console.note("the reader of the output has gone; the run goes on, to write its files");
                 return Ok(());
@@ -211,19 +211,19 @@ impl Outlet {
         let flushed = self.flush();
         outcome?;
         flushed?;
-        let ending = self.delivery.lock().take_ending();
+        let ending = self.state.lock().take_ending();
         self.push(ending)?;
         self.flush()?;
-        if let Recipient::Named(partial) = &mut self.delivery.lock().recipient {
+        if let Recipient::Named(partial) = &mut self.state.lock().recipient {
             partial.commit(&*self.console)?;
         }
         Ok(())
     }
 }
 
-impl Drop for Outlet {
+impl Drop for Writer {
     fn drop(&mut self) {
-        let note = self.delivery.lock().abandon(&self.console);
+        let note = self.state.lock().abandon(&self.console);
         if let Some(note) = note {
             self.console.note(&note);
         }

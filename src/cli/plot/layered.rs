@@ -41,7 +41,7 @@ enum Pull {
 }
 
 /// Where a box would lie if its row had no others.
-struct Wish {
+struct PreferredPlace {
     index: usize,
     x: f64,
 }
@@ -89,8 +89,8 @@ impl LayeredLayout {
         *row = wishes.iter().map(|wish| wish.index).collect();
     }
 
-    fn wishes(&self, row: &[usize], pull: Pull) -> Vec<Wish> {
-        row.iter().map(|&index| Wish { index, x: self.barycentre(&self.boxes[index], pull) }).collect()
+    fn wishes(&self, row: &[usize], pull: Pull) -> Vec<PreferredPlace> {
+        row.iter().map(|&index| PreferredPlace { index, x: self.barycentre(&self.boxes[index], pull) }).collect()
     }
 
     /// The mean of the boxes that pull on `pulled`. If there are none, it stays.
@@ -114,8 +114,8 @@ impl LayeredLayout {
 
     /// Places a row in the order of `wishes`. Pushing boxes to the right until they clear each other gives one valid
     /// placing, and pushing to the left another. The mean of the two keeps the clearances, and favours no side.
-    fn space(&mut self, wishes: &[Wish]) {
-        let half_width = |wish: &Wish| self.boxes[wish.index].half_width;
+    fn space(&mut self, wishes: &[PreferredPlace]) {
+        let half_width = |wish: &PreferredPlace| self.boxes[wish.index].half_width;
         let distances: Vec<f64> =
             wishes.windows(2).map(|pair| half_width(&pair[0]) + half_width(&pair[1]) + CLEARANCE).collect();
         let mut pushed_right: Vec<f64> = wishes.iter().map(|wish| wish.x).collect();

@@ -18,22 +18,22 @@ const MOST_ALONG_A_SIDE: u64 = 4000;
 const TICK_SPACING: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum PlaneCell {
+pub enum SliceCell {
     Losing,
     Winning,
     /// No position, or none that was selected.
     Vacant,
 }
 
-struct PlanePoint {
+struct SlicePoint {
     across: u32,
     up: u32,
-    cell: PlaneCell,
+    cell: SliceCell,
 }
 
-pub struct PlaneMap {
+pub struct SliceMap {
     pub slice: Slice,
-    points: Vec<PlanePoint>,
+    points: Vec<SlicePoint>,
     /// The counts that its points span; 0 alone if there are none.
     pub across: RangeInclusive<u32>,
     pub up: RangeInclusive<u32>,
@@ -47,7 +47,7 @@ pub fn span_len(span: &RangeInclusive<u32>) -> u32 {
     span.end() - span.start() + 1
 }
 
-impl PlaneCell {
+impl SliceCell {
     fn character(self) -> char {
         match self {
             Self::Losing => '█',
@@ -57,7 +57,7 @@ impl PlaneCell {
     }
 }
 
-impl PlaneMap {
+impl SliceMap {
     pub fn new(slice: Slice) -> Self {
         Self { slice, points: Vec::new(), across: 0..=0, up: 0..=0 }
     }
@@ -80,8 +80,8 @@ impl PlaneMap {
                 "the plane is too large to draw; take a part, as by --where '{across}<999,{up}<999'"
             ));
         }
-        let cell = if entry.mover_wins() { PlaneCell::Winning } else { PlaneCell::Losing };
-        self.points.push(PlanePoint { across, up, cell });
+        let cell = if entry.mover_wins() { SliceCell::Winning } else { SliceCell::Losing };
+        self.points.push(SlicePoint { across, up, cell });
         Ok(())
     }
 
@@ -103,10 +103,10 @@ impl PlaneMap {
     }
 
     /// From the top down.
-    pub fn rows(&self) -> Vec<Vec<PlaneCell>> {
-        let vacant_row = vec![PlaneCell::Vacant; span_len(&self.across) as usize];
+    pub fn rows(&self) -> Vec<Vec<SliceCell>> {
+        let vacant_row = vec![SliceCell::Vacant; span_len(&self.across) as usize];
         let mut rows = vec![vacant_row; span_len(&self.up) as usize];
-        for PlanePoint { across, up, cell } in &self.points {
+        for SlicePoint { across, up, cell } in &self.points {
             rows[(self.up.end() - up) as usize][(across - self.across.start()) as usize] = *cell;
         }
         rows
@@ -121,13 +121,13 @@ impl PlaneMap {
         let margin = up.len().max(self.up.end().to_string().len());
         let mut lines = vec![format!("{up:>margin$}")];
         for (count, row) in self.up.clone().rev().zip(self.rows()) {
-            let cells: String = row.into_iter().map(PlaneCell::character).collect();
+            let cells: String = row.into_iter().map(SliceCell::character).collect();
             lines.push(format!("{count:>margin$} {cells}"));
         }
         let ticks: String =
             self.across.clone().step_by(TICK_SPACING).map(|count| format!("{count:<TICK_SPACING$}")).collect();
         lines.push(format!("{:margin$} {}  {across}", "", ticks.trim_end()));
-        lines.push(format!("\n{} losing, {} winning", PlaneCell::Losing.character(), PlaneCell::Winning.character()));
+        lines.push(format!("\n{} losing, {} winning", SliceCell::Losing.character(), SliceCell::Winning.character()));
         lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
     }
 }
@@ -151,7 +151,7 @@ fn axis(name: &str, term: Option<&u64>, span: &RangeInclusive<u32>, squares: u32
     ChartAxis { name, range: start..start + f64::from(squares), tick: whole_tick }
 }
 
-pub fn draw(plane: &PlaneMap, terms: &[u64], titles: Option<&Titles>) -> Drawn {
+pub fn draw(plane: &SliceMap, terms: &[u64], titles: Option<&Titles>) -> Drawn {
     let width = span_len(&plane.across);
     let height = span_len(&plane.up);
     let square = (USUAL_WIDTH / width).min(USUAL_HEIGHT / height).clamp(1, LARGEST_SQUARE);
@@ -181,23 +181,23 @@ pub fn draw(plane: &PlaneMap, terms: &[u64], titles: Option<&Titles>) -> Drawn {
 }
 
 /// Whether any position would lie under the legend, in a chart of so many `columns`.
-fn reaches_the_legend(rows: &[Vec<PlaneCell>], columns: u32, square: u32) -> bool {
+fn reaches_the_legend(rows: &[Vec<SliceCell>], columns: u32, square: u32) -> bool {
     let top_rows = rows.iter().take(LEGEND_HEIGHT.div_ceil(square) as usize);
     let first_column = (columns - LEGEND_WIDTH.div_ceil(square)) as usize;
-    top_rows.flat_map(|row| row.iter().skip(first_column)).any(|&cell| cell != PlaneCell::Vacant)
+    top_rows.flat_map(|row| row.iter().skip(first_column)).any(|&cell| cell != SliceCell::Vacant)
 }
 
 /// Neighbours of one kind are drawn as one rectangle.
-fn draw_row(area: &Canvas, cells: &[PlaneCell], row: u32, square: u32) -> Drawn<()> {
+fn draw_row(area: &Canvas, cells: &[SliceCell], row: u32, square: u32) -> Drawn<()> {
     let top = (row * square) as i32;
     let mut left = 0;
     for run in cells.chunk_by(|one, next| one == next) {
         let right = left + (run.len() as u32 * square) as i32;
         let corners = [(left, top), (right, top + square as i32)];
         match run[0] {
-            PlaneCell::Losing => area.draw(&Rectangle::new(corners, DARK.filled()))?,
-            PlaneCell::Winning => area.draw(&Rectangle::new(corners, PALE.filled()))?,
-            PlaneCell::Vacant => {}
+            SliceCell::Losing => area.draw(&Rectangle::new(corners, DARK.filled()))?,
+            SliceCell::Winning => area.draw(&Rectangle::new(corners, PALE.filled()))?,
+            SliceCell::Vacant => {}
         }
         left = right;
     }

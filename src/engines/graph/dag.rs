@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::fold::Fold;
 use super::folds::{
-    BestPlayFold, ContestOutcome, DistanceFold, Distances, OutcomeFold, Prospect, TurnFold, fits_a_byte,
+    BestPlayFold, BestPlayValue, ContestOutcome, DistanceFold, Distances, OutcomeFold, TurnFold, fits_a_byte,
 };
 use super::grundy;
 use super::propagation::{Keep, Propagation};
@@ -123,7 +123,7 @@ impl Dag {
     }
 
     /// How best play ends from every position. Later calls count these values as held.
-    pub fn all_prospects(&self, misere: bool, run: &Run) -> Result<NodeValues<Prospect>> {
+    pub fn all_prospects(&self, misere: bool, run: &Run) -> Result<NodeValues<BestPlayValue>> {
         self.keep_all(&BestPlayFold { misere }, run)
     }
 
@@ -143,6 +143,7 @@ impl Dag {
     }
 }
 
+/// The counts of every node. A DAG keeps no keys, so they come from expanding the game a second time.
 pub struct Reexpansion<'a> {
     /// A stream of the rules that the DAG was built from.
     pub stream: Stream<'a>,
@@ -172,7 +173,7 @@ pub struct SolvedGraph {
     dag: Dag,
     /// In the order of [`Seating::contests`].
     outcomes: Vec<NodeValues<u32>>,
-    prospects: Option<NodeValues<Prospect>>,
+    prospects: Option<NodeValues<BestPlayValue>>,
     grundy: Option<NodeValues<u16>>,
 }
 

@@ -109,9 +109,9 @@ pub struct Distances {
 ///
 /// So the best child is the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Prospect(u32);
+pub struct BestPlayValue(u32);
 
-impl Prospect {
+impl BestPlayValue {
     const fn win_in(turns: u32) -> Self {
         Self(turns)
     }
@@ -134,34 +134,34 @@ pub struct BestPlayFold {
 }
 
 impl Fold for BestPlayFold {
-    type Value = Prospect;
-    const NONE: Prospect = Prospect::win_in(0);
+    type Value = BestPlayValue;
+    const NONE: BestPlayValue = BestPlayValue::win_in(0);
 
     #[inline(always)]
-    fn join(a: Prospect, b: Prospect) -> Prospect {
-        Prospect(a.0.max(b.0))
+    fn join(a: BestPlayValue, b: BestPlayValue) -> BestPlayValue {
+        BestPlayValue(a.0.max(b.0))
     }
 
     #[inline(always)]
-    fn settle(&self, best_child: Prospect) -> Prospect {
+    fn settle(&self, best_child: BestPlayValue) -> BestPlayValue {
         let turns = best_child.turns() + 1;
-        if best_child.is_loss() { Prospect::win_in(turns) } else { Prospect::loss_in(turns) }
+        if best_child.is_loss() { BestPlayValue::win_in(turns) } else { BestPlayValue::loss_in(turns) }
     }
 
-    fn end(&self) -> Prospect {
-        if self.misere { Prospect::win_in(0) } else { Prospect::loss_in(0) }
+    fn end(&self) -> BestPlayValue {
+        if self.misere { BestPlayValue::win_in(0) } else { BestPlayValue::loss_in(0) }
     }
 }
 
 /// [`Distances`] as they are folded.
 #[derive(Clone, Copy)]
-pub struct Outlook {
+pub struct DistanceValue {
     shortest: u32,
     longest: u32,
-    prospect: Prospect,
+    prospect: BestPlayValue,
 }
 
-impl Outlook {
+impl DistanceValue {
     pub fn distances(self) -> Distances {
         Distances { shortest: self.shortest, longest: self.longest, best_play: self.prospect.turns() }
     }
@@ -173,12 +173,12 @@ pub struct DistanceFold {
 }
 
 impl Fold for DistanceFold {
-    type Value = Outlook;
-    const NONE: Outlook = Outlook { shortest: u32::MAX, longest: 0, prospect: BestPlayFold::NONE };
+    type Value = DistanceValue;
+    const NONE: DistanceValue = DistanceValue { shortest: u32::MAX, longest: 0, prospect: BestPlayFold::NONE };
 
     #[inline(always)]
-    fn join(a: Outlook, b: Outlook) -> Outlook {
-        Outlook {
+    fn join(a: DistanceValue, b: DistanceValue) -> DistanceValue {
+        DistanceValue {
             shortest: a.shortest.min(b.shortest),
             longest: a.longest.max(b.longest),
             prospect: BestPlayFold::join(a.prospect, b.prospect),
@@ -186,15 +186,15 @@ impl Fold for DistanceFold {
     }
 
     #[inline(always)]
-    fn settle(&self, children: Outlook) -> Outlook {
-        Outlook {
+    fn settle(&self, children: DistanceValue) -> DistanceValue {
+        DistanceValue {
             shortest: children.shortest + 1,
             longest: children.longest + 1,
             prospect: self.best_play.settle(children.prospect),
         }
     }
 
-    fn end(&self) -> Outlook {
-        Outlook { shortest: 0, longest: 0, prospect: self.best_play.end() }
+    fn end(&self) -> DistanceValue {
+        DistanceValue { shortest: 0, longest: 0, prospect: self.best_play.end() }
     }
 }

@@ -9,12 +9,11 @@
 //! | File | Its job |
 //! |---|---|
 //! | [`skeleton`] | The layers, and where a move leads from one position. |
-//! | [`fold`] | What a fold must say of its values. [`outcome`], [`distance`], [`turns`] and [`grundy`] do. |
-//! | [`propagation`], [`layer_fold`] | A fold over the whole game, and over one layer, whose edges it walks in runs. |
-//! | [`dag`] | The questions that a caller asks, each answered by a fold. |
-//! | [`solved`] | Every value of every position, for perfect play. |
+//! | [`fold`] | What a fold must say of its values, and a fold over one layer, whose edges it walks in runs. |
+//! | [`folds`], [`grundy`] | The folds themselves: who wins, distances, turns and Grundy values. |
+//! | [`propagation`] | A fold over the whole game. |
+//! | [`dag`] | The questions that a caller asks, each answered by a fold; and every value at once, for perfect play. |
 //! | [`classes`] | A census of the positions by one value. |
-//! | [`reexpansion`] | The counts of every node. |
 //! | [`sizing`] | The memory of a job, before it starts. |
 
 mod classes;
@@ -30,7 +29,7 @@ mod tests;
 
 pub use classes::{CensusBy, CensusClass, CensusJob};
 pub use dag::{Dag, Reexpansion, SolvedGraph};
-pub use folds::{ContestOutcome, Distances, Prospect};
+pub use folds::{BestPlayValue, ContestOutcome, Distances};
 pub use grundy::too_large as grundy_too_large;
 pub use sizing::{Purpose, need};
 pub use skeleton::{NodeId, NodeValues};

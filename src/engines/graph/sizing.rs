@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::classes::CensusBy;
 use super::fold::Fold;
-use super::folds::{Outlook, Prospect, TurnFold, fits_a_byte};
+use super::folds::{BestPlayValue, DistanceValue, TurnFold, fits_a_byte};
 use super::grundy;
 use super::propagation::Keep;
 use super::skeleton::lists_bytes;
@@ -46,7 +46,7 @@ pub enum Purpose<'a> {
 /// On the CPU, `host + kernel` is the peak of the job. Most of the kernel's share is free again when the folds begin,
 /// so only what they take beyond it counts for the host.
 pub fn need(rules: &Rules, sizes: &LayerSizes, purpose: Purpose, on_gpu: bool) -> Result<Need> {
-    let mut rehearsal = Rehearsal {
+    let mut model = MemoryModel {
         rules,
         sizes,
         memory: StreamMemory::new(rules, on_gpu)?,
@@ -55,34 +55,34 @@ pub fn need(rules: &Rules, sizes: &LayerSizes, purpose: Purpose, on_gpu: bool) -
         peak: Need::default(),
         peak_sum: 0.0,
     };
-    rehearsal.hold(Need { host: GameSize::bytes_for(rules), kernel: 0.0 });
+    model.hold(Need { host: GameSize::bytes_for(rules), kernel: 0.0 });
     match purpose {
-        Purpose::Layers => rehearsal.stream(|_, load| load.layer_bytes),
-        Purpose::Solve { contests, stats } => rehearsal.solve(contests, stats),
-        Purpose::Play { seating } => rehearsal.play(seating),
+        Purpose::Layers => model.stream(|_, load| load.layer_bytes),
+        Purpose::Solve { contests, stats } => model.solve(contests, stats),
+        Purpose::Play { seating } => model.play(seating),
         Purpose::Save { contests, stats, table_bytes } => {
-            rehearsal.solve(contests, stats);
-            rehearsal.save(contests.len(), table_bytes);
+            model.solve(contests, stats);
+            model.save(contests.len(), table_bytes);
         }
         Purpose::Value { contests, grundy, depth, table_bytes } => {
-            rehearsal.build();
+            model.build();
             if grundy {
-                rehearsal.keep_grundy();
+                model.keep_grundy();
             }
             if depth {
-                rehearsal.fold(size_of::<Prospect>(), Keep::All, 0.0);
+                model.fold(size_of::<BestPlayValue>(), Keep::All, 0.0);
             }
             // The gaps that the DAG leaves in the heap are too small for lists of all positions.
-            rehearsal.save(contests.len(), table_bytes + sizes.layer_bytes);
+            model.save(contests.len(), table_bytes + sizes.layer_bytes);
         }
-        Purpose::Census(by) => rehearsal.census(by),
+        Purpose::Census(by) => model.census(by),
     }
-    let Rehearsal { peak, peak_sum, .. } = rehearsal;
+    let MemoryModel { peak, peak_sum, .. } = model;
     Ok(if on_gpu { peak } else { Need { host: peak_sum - peak.kernel, kernel: peak.kernel } })
 }
 
 /// A job played through on the sizes of its layers.
-struct Rehearsal<'a> {
+struct MemoryModel<'a> {
     rules: &'a Rules,
     sizes: &'a LayerSizes,
     memory: StreamMemory,
@@ -96,7 +96,7 @@ struct Rehearsal<'a> {
     peak_sum: f64,
 }
 
-impl Rehearsal<'_> {
+impl MemoryModel<'_> {
     fn solve(&mut self, contests: &[Contest], stats: bool) {
         self.build();
         let all_fit_a_byte = contests.iter().all(fits_a_byte);
@@ -105,7 +105,7 @@ impl Rehearsal<'_> {
             self.fold(size_of::<<TurnFold as Fold>::Value>(), Keep::Start, 0.0);
         }
         if stats {
-            self.fold(size_of::<Outlook>(), Keep::Start, 0.0);
+            self.fold(size_of::<DistanceValue>(), Keep::Start, 0.0);
             self.grundy();
         }
     }
@@ -117,7 +117,7 @@ impl Rehearsal<'_> {
             self.fold(size_of::<u32>(), Keep::All, 0.0);
         }
         if seating.is_two_players() {
-            self.fold(size_of::<Prospect>(), Keep::All, 0.0);
+            self.fold(size_of::<BestPlayValue>(), Keep::All, 0.0);
         }
     }
 
@@ -125,7 +125,7 @@ impl Rehearsal<'_> {
         self.build();
         match by {
             CensusBy::Grundy => self.grundy(),
-            CensusBy::Depth => self.fold(size_of::<Prospect>(), Keep::Start, 0.0),
+            CensusBy::Depth => self.fold(size_of::<BestPlayValue>(), Keep::Start, 0.0),
             CensusBy::Layer => self.fold(size_of::<u32>(), Keep::Start, 0.0),
             CensusBy::Pieces => self.save(1, 0.0),
         }

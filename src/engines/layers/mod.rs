@@ -38,12 +38,10 @@
 //! | File | Its job |
 //! |---|---|
 //! | [`stream`] | The driver: which layer is next, what leaves the window, and the checks. |
-//! | [`expander`] | What it asks of a device. [`cpu`] and [`gpu`] answer with identical bits. |
-//! | [`scouts`] | Checks the layers of a GPU against the rules. |
+//! | [`layer`] | A layer, and what the driver asks of a device. [`cpu`] and [`gpu`] answer with identical bits. |
 //! | [`pieces`] | Cuts a large layer by ranges of keys, into tasks for the CPU or bindings for the GPU. |
 //! | [`union`] | The CPU's union of sorted lists. |
-//! | [`counting`], [`sizes`] | The size of every layer of a complete game, before it is searched. |
-//! | [`memory`], [`extent`] | The bytes that a window takes, and their peak over a whole game. |
+//! | [`counting`], [`sizes`] | The size of every layer of a complete game and the bytes of a window, before the search. |
 
 mod counting;
 mod cpu;

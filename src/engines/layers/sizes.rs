@@ -9,7 +9,7 @@
 //! The bytes that a stream takes, as a function of what is in its window.
 //!
 //! A running stream declares its memory by these formulas, from the layers that it has made. Sizing uses the same
-//! ones, on the layers that [`LayerSizes`](crate::engines::layers::sizes::LayerSizes) foretells. They are in floats,
+//! ones, on the layers that [`LayerSizes`] foretells. They are in floats,
 //! since a game that is refused may pass 2^64 bytes.
 
 use std::ops::Range;
@@ -163,6 +163,8 @@ fn levels_with(rules: &Rules, pieces: &[u32]) -> Range<usize> {
     one_end.min(other_end)..one_end.max(other_end).saturating_add(1)
 }
 
+/// The peaks of a complete game's stream, known without a search.
+///
 /// On the CPU, [`Stream::bytes`](crate::engines::layers::stream::Stream::bytes) never passes `kernel_bytes +
 /// host_bytes`.
 #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@
 //!
 //! Checks the layers that a GPU makes, by following a few games through them.
 //!
-//! A *scout* is a position whose counts the host has worked out from the rules, and whose index it has found by the
-//! edges that the device gave. Wrong edges lead it to another position's index. There the legal moves will soon differ
-//! from its own, or it will be out of order among the other scouts. No key has to come back for that.
+//! A *sample game* is a position whose counts the host has worked out from the rules, and whose index it has found by
+//! the edges that the device gave. Wrong edges lead it to another position's index. There the legal moves will soon
+//! differ from its own, or it will be out of order among the other sample games. No key has to come back for that.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -43,7 +43,7 @@ pub struct Stream<'a> {
     expander: Box<dyn Expander>,
     gpu: Option<Gpu>,
     /// They go out only on a GPU.
-    scouts: Scouts,
+    samples: SampleGames,
     /// By level, the layers still to come, each with its feeders so far.
     pending: BTreeMap<u64, Vec<Feeder>>,
     /// The layers whose keys are held, each with its number of positions.
@@ -80,7 +80,7 @@ impl<'a> Stream<'a> {
             packing,
             expander,
             gpu: gpu.cloned(),
-            scouts: Scouts::default(),
+            samples: SampleGames::default(),
             pending: BTreeMap::from([(0, Vec::new())]),
             window: BTreeMap::new(),
             load: WindowLoad::empty(rules.moves.len()),
@@ -108,7 +108,7 @@ impl<'a> Stream<'a> {
         let reach = self.reach(level, &departures)?;
         let layer = Arc::new(Layer { level, reach, arrivals, departures });
         if let Some(gpu) = &self.gpu
-            && !self.scouts.enter(self.rules, &layer, &feeders)
+            && !self.samples.enter(self.rules, &layer, &feeders)
         {
             return Err(gpu.failed(format!("the moves of its layer {level} are not those of the rules")));
         }
@@ -123,7 +123,7 @@ impl<'a> Stream<'a> {
     pub fn keys(&mut self, layer: &Layer) -> Result<Keys> {
         let keys = Keys::new(self.packing.clone(), self.expander.keys(layer.level)?);
         match &self.gpu {
-            Some(gpu) if !self.scouts.agree_with(layer.level, &keys) => {
+            Some(gpu) if !self.samples.agree_with(layer.level, &keys) => {
                 Err(gpu.failed(format!("the positions of its layer {} are not those of the rules", layer.level)))
             }
             _ => Ok(keys),
@@ -147,7 +147,7 @@ impl<'a> Stream<'a> {
         {
             let (expiry, len) = first.remove_entry();
             self.expander.release(expiry.level);
-            self.scouts.release(expiry.level);
+            self.samples.release(expiry.level);
             self.load.remove(len as f64);
         }
     }
@@ -193,67 +193,68 @@ fn check_arrivals(level: u64, feeders: &[Feeder], arrivals: &Planes) -> Result<(
     Ok(())
 }
 
-/// The most scouts in a layer, and the most moves by which they come. Each move costs a pass over two planes.
-const SCOUTS: usize = 32;
+/// The most sample games in a layer, and the most moves by which they come. Each move costs a pass over two planes.
+const SAMPLES: usize = 32;
 const MOVES: usize = 4;
 
-struct Scout {
+struct SampleGame {
     index: usize,
     counts: Vec<u32>,
 }
 
 #[derive(Default)]
-pub struct Scouts {
+pub struct SampleGames {
     /// By level, and there by rising index.
-    by_level: HashMap<u64, Vec<Scout>>,
+    by_level: HashMap<u64, Vec<SampleGame>>,
 }
 
-impl Scouts {
-    /// Moves scouts into a new layer, and says whether all is as they expect. Each move must arrive as often as it
-    /// departed.
+impl SampleGames {
+    /// Moves sample games into a new layer, and says whether all is as they expect. Each move must arrive as often as
+    /// it departed.
     pub fn enter(&mut self, rules: &Rules, layer: &Layer, feeders: &[Feeder]) -> bool {
         let mut random = fastrand::Rng::with_seed(layer.level);
         let mut feeders = Vec::from_iter(feeders);
-        let mut scouts = Vec::from_iter(feeders.is_empty().then(|| Scout { index: 0, counts: rules.start.clone() }));
+        let mut samples =
+            Vec::from_iter(feeders.is_empty().then(|| SampleGame { index: 0, counts: rules.start.clone() }));
         random.shuffle(&mut feeders);
         let arrivals = feeders.iter().map(|feeder| self.follow(rules, feeder, layer));
-        scouts.extend(arrivals.filter(|scouts| !scouts.is_empty()).take(MOVES).flatten());
-        scouts.sort_by_key(|scout| scout.index);
+        samples.extend(arrivals.filter(|samples| !samples.is_empty()).take(MOVES).flatten());
+        samples.sort_by_key(|sample| sample.index);
 
         // Keys are in the order of their counts, from the largest term down.
-        let is_in_order = |[one, next]: &[Scout; 2]| {
+        let is_in_order = |[one, next]: &[SampleGame; 2]| {
             one.index.cmp(&next.index) == one.counts.iter().rev().cmp(next.counts.iter().rev())
         };
-        let has_its_moves = |Scout { index, counts }: &Scout| {
+        let has_its_moves = |SampleGame { index, counts }: &SampleGame| {
             let agrees = |played| layer.departures.get(played, *index) == rules.is_legal(played, counts);
             *index < layer.len() && (0..rules.moves.len()).all(agrees)
         };
-        let is_right = scouts.array_windows().all(is_in_order) && scouts.iter().all(has_its_moves);
+        let is_right = samples.array_windows().all(is_in_order) && samples.iter().all(has_its_moves);
 
-        scouts.dedup_by_key(|scout| scout.index);
-        while scouts.len() > SCOUTS {
-            scouts.remove(random.usize(..scouts.len()));
+        samples.dedup_by_key(|sample| sample.index);
+        while samples.len() > SAMPLES {
+            samples.remove(random.usize(..samples.len()));
         }
-        self.by_level.insert(layer.level, scouts);
+        self.by_level.insert(layer.level, samples);
         is_right
     }
 
-    /// The scouts that a feeder's move brings into `layer`.
-    fn follow(&self, rules: &Rules, feeder: &Feeder, layer: &Layer) -> Vec<Scout> {
+    /// The sample games that a feeder's move brings into `layer`.
+    fn follow(&self, rules: &Rules, feeder: &Feeder, layer: &Layer) -> Vec<SampleGame> {
         let Feeder { played, layer: from } = feeder;
-        let scouts = self.by_level[&from.level].iter();
-        let leaving: Vec<&Scout> = scouts.filter(|scout| from.departures.get(*played, scout.index)).collect();
-        let indices = from.departures.partners(&layer.arrivals, *played, leaving.iter().map(|scout| scout.index));
-        let arrived = |(scout, index): (&&Scout, usize)| {
-            let counts = rules.moves[*played].play(&scout.counts).expect("its departures were checked");
-            Scout { index, counts }
+        let samples = self.by_level[&from.level].iter();
+        let leaving: Vec<&SampleGame> = samples.filter(|sample| from.departures.get(*played, sample.index)).collect();
+        let indices = from.departures.partners(&layer.arrivals, *played, leaving.iter().map(|sample| sample.index));
+        let arrived = |(sample, index): (&&SampleGame, usize)| {
+            let counts = rules.moves[*played].play(&sample.counts).expect("its departures were checked");
+            SampleGame { index, counts }
         };
         leaving.iter().zip(indices).map(arrived).collect()
     }
 
-    /// Whether the `keys` of a layer are those of its scouts.
+    /// Whether the `keys` of a layer are those of its sample games.
     pub fn agree_with(&self, level: u64, keys: &Keys) -> bool {
-        self.by_level[&level].iter().all(|scout| keys.counts(scout.index) == scout.counts)
+        self.by_level[&level].iter().all(|sample| keys.counts(sample.index) == sample.counts)
     }
 
     pub fn release(&mut self, level: u64) {

@@ -7,7 +7,7 @@
 //!
 //! A bound on the width of the band of any position of a complete game, from its counts alone.
 //!
-//! Give the pieces *high* [prices](crate::game::weights), at which every move raises the total by at least what it adds
+//! Give the pieces *high* [prices](crate::game::prices), at which every move raises the total by at least what it adds
 //! to the length, and *low* ones, at which it raises it by at most that. (A turn of accelerated play is any number of
 //! moves, so there the low prices are 0.) Then the length of any way from the ones to a position p lies between the low
 //! and the high price of p. The band of p is thus no wider than
@@ -148,6 +148,8 @@ fn price_of_decomposition(rules: &Rules, prices: &[i64]) -> f64 {
     rules.decomposition().into_iter().zip(prices).map(|(count, &price)| f64::from(count) * price as f64).sum()
 }
 
+/// The numbers that decide how much memory a walk takes.
+///
 /// The most of each thing at any one time. A survey measures them, and a forecast bounds them from formulas. They are
 /// floats, since a job that is refused may pass 2^64.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

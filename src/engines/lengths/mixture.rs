@@ -1,8 +1,8 @@
-//! A positive number whose size may be far outside the range of an `f64`.
+//! Distributions of lengths in brief, and mixtures of them.
+//!
+//! A *weight* is a positive number whose size may be far outside the range of an `f64`.
 //!
 //! # Mixtures
-//!
-//! A distribution of lengths in brief, and mixtures of such.
 //!
 //! Let part i have the weight w_i, the mean μ_i and the central moments m2, m3 and m4. Take any *origin* o, and put
 //! d = μ_i - o. A length X of the part is o + d + (X - μ_i), and X - μ_i averages 0, so the binomial theorem gives the

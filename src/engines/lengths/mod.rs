@@ -5,13 +5,13 @@
 //! Where every game counts once, a position hands its whole weight to each child. Under random play it shares the
 //! weight among them.
 //!
-//! Every [`job`] starts with a [`survey`], which pushes a few moments ([`mixture`]). For a histogram it goes on to a
-//! [`pass`] over [`floats`], or to [`rounds`] of passes modulo [`primes`]; for the number of games alone, to their
-//! [`total`]. All of them [`walk`] over the same [`nodes`], see a layer through the same [`view`], and end as
+//! Every [`LengthsJob`] starts with a [`survey`], which pushes a few moments ([`mixture`]). For a histogram it goes on
+//! to a [`pass`] over [`floats`], or to [`rounds`] of passes modulo primes; for the number of games alone, to their
+//! [`total`]. All of them [`walk`] over the same nodes, see a layer through the same [`view`], and end as
 //! [`statistics`].
 //!
-//! Memory follows from a few [`peaks`], by the formulas of [`sizing`]. The survey measures them, and before that a
-//! [`forecast`] bounds them from the [`slack`] of the positions.
+//! Memory follows from a few peaks, by the formulas of [`sizing`]. The survey measures them, and before that a
+//! [`forecast`] bounds them.
 
 mod floats;
 mod forecast;
@@ -36,7 +36,7 @@ use self::pass::{CellKind, CellSize, Passes};
 use self::rounds::PrimeRounds;
 use self::sizing::PassSize;
 use self::survey::Survey;
-use self::view::{LengthsGrain, WeighedGame};
+use self::view::{ChunkSizes, WeighedGame};
 use super::layers::Stream;
 use crate::cluster::{Alone, Peers, end_together};
 use crate::error::{Error, Result};
@@ -79,7 +79,7 @@ pub fn find(job: &LengthsJob, run: &Run) -> Result<Lengths> {
     let LengthsJob { rules, counted, seats, measure, method, gpu, peers, .. } = *job;
     let counts_games = matches!(method, Method::Exact | Method::Count);
     assert!(!counts_games || measure == Measure::Games, "only games can be counted");
-    let game = WeighedGame { rules, counted, measure, grain: LengthsGrain::DEFAULT };
+    let game = WeighedGame { rules, counted, measure, chunk_sizes: ChunkSizes::DEFAULT };
     // Where there are passes, they have the GPU.
     let stream = Stream::new(rules, if method.has_histogram() { None } else { gpu })?;
     let survey = end_together(peers, run, Survey::of(game, stream, seats, run))?;
@@ -112,7 +112,7 @@ impl<'a> LengthsJob<'a> {
     }
 
     fn count_exactly(&self, game: WeighedGame<'a>, survey: &Survey, run: &Run) -> Result<Lengths> {
-        let size = PassSize::new(&survey.peaks, self.seats, CellSize::RESIDUE, game.grain);
+        let size = PassSize::new(&survey.peaks, self.seats, CellSize::RESIDUE, game.chunk_sizes);
         let primes = rounds::primes_for(&survey.summary);
         let lengths = survey.summary.longest as usize + 1;
         let result_bytes = RESIDUE_COPIES * size_of::<u64>() * primes.len() * lengths;
@@ -142,7 +142,7 @@ impl<'a> LengthsJob<'a> {
 
     fn add_floats(&self, game: WeighedGame<'a>, survey: &Survey, run: &Run) -> Result<Lengths> {
         let relative_error = floats::relative_error(survey, self.rules.moves.len())?;
-        let size = PassSize::new(&survey.peaks, self.seats, CellSize::FLOAT, game.grain);
+        let size = PassSize::new(&survey.peaks, self.seats, CellSize::FLOAT, game.chunk_sizes);
         size.reserve_one_channel(self.gpu, run)?;
         let cells = self.passes(game, survey, &size).histograms(CellKind::Floats, "adding", run)?.swap_remove(0);
 

@@ -9,7 +9,7 @@ use super::pass::{CellSize, Paging, kept_bytes, list_bytes, script_bytes, slots}
 use super::statistics::Method;
 use super::survey::Survey;
 use super::total;
-use super::view::{LengthsGrain, nodes_per_position};
+use super::view::{ChunkSizes, nodes_per_position};
 use crate::error::Result;
 use crate::game::Rules;
 use crate::gpu::Gpu;
@@ -33,7 +33,7 @@ const PART_SHARE: f64 = 1.0 / 16.0;
 pub fn need(forecast: &Forecast, seats: usize, method: Method, on_gpu: bool) -> Result<Need> {
     let rules = &forecast.rules;
     if let Some(cell) = cell_size(method) {
-        return Ok(PassSize::new(&forecast.close()?, seats, cell, LengthsGrain::DEFAULT).with_one_channel(on_gpu));
+        return Ok(PassSize::new(&forecast.close()?, seats, cell, ChunkSizes::DEFAULT).with_one_channel(on_gpu));
     }
     let extent = forecast.extent(on_gpu)?;
     let peaks = forecast.coarse(&extent);
@@ -49,7 +49,7 @@ pub fn need(forecast: &Forecast, seats: usize, method: Method, on_gpu: bool) -> 
 /// Refuses a complete game whose window takes more buffers than `gpu` binds at once.
 pub fn check_bindings(gpu: &Gpu, forecast: &Forecast, method: Method) -> Result<()> {
     if let Some(cell) = cell_size(method) {
-        slots(gpu, Paging::new(&forecast.close()?, LengthsGrain::DEFAULT), cell)?;
+        slots(gpu, Paging::new(&forecast.close()?, ChunkSizes::DEFAULT), cell)?;
     }
     Ok(())
 }
@@ -77,7 +77,7 @@ fn survey_bytes(nodes: f64, seats: usize) -> f64 {
 
 /// The last chunk of a layer is short, and so cannot reuse the list of a full one.
 fn nodes_in_gaps(rules: &Rules, peaks: &Peaks) -> f64 {
-    let chunk_nodes = LengthsGrain::DEFAULT.chunk_positions() * nodes_per_position(rules);
+    let chunk_nodes = ChunkSizes::DEFAULT.chunk_positions() * nodes_per_position(rules);
     peaks.window_layers * peaks.layer_nodes.min(chunk_nodes as f64)
 }
 
@@ -102,18 +102,18 @@ pub struct PassSize {
 }
 
 impl PassSize {
-    pub fn new(peaks: &Peaks, seats: usize, cell: CellSize, grain: LengthsGrain) -> Self {
-        let part_bytes = (PART_SHARE * peaks.window_cells * cell.bytes() as f64).min(grain.part_bytes as f64);
+    pub fn new(peaks: &Peaks, seats: usize, cell: CellSize, chunk_sizes: ChunkSizes) -> Self {
+        let part_bytes = (PART_SHARE * peaks.window_cells * cell.bytes() as f64).min(chunk_sizes.part_bytes as f64);
         let layer_bytes = script_bytes(1.0, peaks.layer_nodes, peaks.layer_edges);
         // One part is performed while the next is written, and a layer is first planned chunk by chunk.
         let plan_bytes = kept_bytes(peaks.window_nodes) + 2.0 * (part_bytes + layer_bytes) + layer_bytes;
         Self {
-            paging: Paging::new(peaks, grain),
+            paging: Paging::new(peaks, chunk_sizes),
             part_bytes: part_bytes as usize,
             // The allocator may not have given back what the survey held.
             fixed_bytes: peaks.stream_bytes + plan_bytes + survey_bytes(peaks.window_nodes, seats),
-            gpu_lists: list_bytes(part_bytes + layer_bytes, layer_bytes, grain),
-            channel_bytes: HOST_ROOM * Paging::most_cells(peaks, grain) * cell.bytes() as f64,
+            gpu_lists: list_bytes(part_bytes + layer_bytes, layer_bytes, chunk_sizes),
+            channel_bytes: HOST_ROOM * Paging::most_cells(peaks, chunk_sizes) * cell.bytes() as f64,
         }
     }
 

@@ -155,7 +155,7 @@ struct Surveyor<const R: usize> {
 
 impl<const R: usize> Surveyor<R> {
     fn survey(game: WeighedGame, stream: Stream, seats: usize, run: &Run) -> Result<Survey> {
-        let full_len = game.grain.chunk_positions() * nodes_per_position(game.rules);
+        let full_len = game.chunk_sizes.chunk_positions() * nodes_per_position(game.rules);
         let surveyor = Self {
             survey: Survey::default(),
             complete_games: Mixture::EMPTY,

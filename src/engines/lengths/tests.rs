@@ -10,7 +10,7 @@ use super::pass::{CellKind, CellSize, Paging, Passes};
 use super::sizing::need;
 use super::statistics::{Lengths, Measure, Method};
 use super::survey::Survey;
-use super::view::{LengthsGrain, WeighedGame};
+use super::view::{ChunkSizes, WeighedGame};
 use super::{Forecast, LengthsJob, find, floats, rounds, total};
 use crate::cluster::testing::together;
 use crate::cluster::{Alone, Peers};
@@ -23,11 +23,11 @@ use crate::run::{Observer, Run};
 use crate::store::{Checkpoint, CheckpointUse};
 use crate::testing::{CountedPick, any_counted, any_game, any_stretch, complete_request, seeded, size_up_to};
 
-fn any_grain() -> impl Strategy<Value = LengthsGrain> {
-    let shipped = LengthsGrain::DEFAULT;
+fn any_chunk_sizes() -> impl Strategy<Value = ChunkSizes> {
+    let shipped = ChunkSizes::DEFAULT;
     let list_words = prop_oneof![500..5000usize, size_up_to(shipped.list_words).prop_map(|words| words.max(500))];
     let varied = (6..=shipped.chunk_bits, 2..=shipped.page_bits, size_up_to(shipped.part_bytes), list_words);
-    let varied = varied.prop_map(|(chunk_bits, page_bits, part_bytes, list_words)| LengthsGrain {
+    let varied = varied.prop_map(|(chunk_bits, page_bits, part_bytes, list_words)| ChunkSizes {
         chunk_bits,
         page_bits,
         part_bytes,
@@ -57,8 +57,8 @@ impl CountedGame {
         Self { counted: CountedMoves::all(&rules), rules }
     }
 
-    fn weighed(&self, measure: Measure, grain: LengthsGrain) -> WeighedGame<'_> {
-        WeighedGame { rules: &self.rules, counted: &self.counted, measure, grain }
+    fn weighed(&self, measure: Measure, chunk_sizes: ChunkSizes) -> WeighedGame<'_> {
+        WeighedGame { rules: &self.rules, counted: &self.counted, measure, chunk_sizes }
     }
 
     fn job(&self, measure: Measure, method: Method) -> LengthsJob<'_> {
@@ -118,10 +118,11 @@ fn surveyed(game: WeighedGame, seats: usize) -> Survey {
 
 /// A pass for each of `kinds` on the CPU. They must equal those on a GPU whose window is cut into several buffers.
 fn passes_on_both_devices(game: WeighedGame, kinds: &[CellKind], survey: &Survey, keeps_script: bool) -> Vec<Vec<u64>> {
-    let paging = Paging::new(&survey.peaks, game.grain);
+    let paging = Paging::new(&survey.peaks, game.chunk_sizes);
     let on = |gpu: Option<&Gpu>| {
         let script = keeps_script.then(Vec::new);
-        let mut passes = Passes { game, paging, part_bytes: game.grain.part_bytes, gpu, edges: survey.edges, script };
+        let mut passes =
+            Passes { game, paging, part_bytes: game.chunk_sizes.part_bytes, gpu, edges: survey.edges, script };
         let pass = |&kind: &CellKind| passes.histograms(kind, "", &Run::unlimited()).unwrap();
         kinds.iter().flat_map(pass).collect::<Vec<_>>()
     };
@@ -179,11 +180,11 @@ proptest! {
     #[test]
     fn exact_counts_equal_the_reference_on_both_devices(
         subject in any_counted_game(1500),
-        grain in any_grain(),
+        chunk_sizes in any_chunk_sizes(),
         per_pass in 1..8usize,
         keeps_script: bool,
     ) {
-        let game = subject.weighed(Measure::Games, grain);
+        let game = subject.weighed(Measure::Games, chunk_sizes);
         let survey = surveyed(game, 2);
         let primes = rounds::primes_for(&survey.summary);
         let kinds: Vec<_> = primes.chunks(per_pass).map(CellKind::Residues).collect();
@@ -197,8 +198,8 @@ proptest! {
     }
 
     #[test]
-    fn the_number_of_games_equals_the_reference_on_both_devices(subject in any_counted_game(3000), grain in any_grain()) {
-        let game = subject.weighed(Measure::Games, grain);
+    fn the_number_of_games_equals_the_reference_on_both_devices(subject in any_counted_game(3000), chunk_sizes in any_chunk_sizes()) {
+        let game = subject.weighed(Measure::Games, chunk_sizes);
         let expected: BigUint = subject.reference_counts().values().sum();
         for gpu in [None, testing::gpu()] {
             let stream = Stream::new(game.rules, gpu.as_ref()).unwrap();
@@ -210,10 +211,10 @@ proptest! {
     fn floats_and_moments_equal_the_reference(
         subject in any_counted_game(1500),
         measure in any_measure(),
-        grain in any_grain(),
+        chunk_sizes in any_chunk_sizes(),
         seats in 2..6usize,
     ) {
-        let game = subject.weighed(measure, grain);
+        let game = subject.weighed(measure, chunk_sizes);
         let expected = subject.reference_probabilities(measure);
         let survey = surveyed(game, seats);
         assert_floats_are_within_their_bound(game, &survey, &expected);
@@ -224,7 +225,7 @@ proptest! {
 
     #[test]
     fn a_forecast_bounds_the_survey(subject in any_complete_game(3000)) {
-        let measured = surveyed(subject.weighed(Measure::Games, LengthsGrain::DEFAULT), 2).peaks;
+        let measured = surveyed(subject.weighed(Measure::Games, ChunkSizes::DEFAULT), 2).peaks;
         let forecast = subject.forecast();
         let extent = forecast.extent(false).unwrap();
         let close = forecast.close().unwrap();
@@ -257,7 +258,7 @@ proptest! {
 fn the_forecast_of_the_fibonacci_window_is_exact() {
     for n in [30, 50, 70] {
         let subject = CountedGame::of_all_moves(&Game::fibonacci(), n);
-        let measured = surveyed(subject.weighed(Measure::Games, LengthsGrain::DEFAULT), 2).peaks;
+        let measured = surveyed(subject.weighed(Measure::Games, ChunkSizes::DEFAULT), 2).peaks;
         let close = subject.forecast().close().unwrap();
         assert_eq!(close.window_layers, measured.window_layers);
         assert_eq!(close.window_nodes, measured.window_nodes);
@@ -268,7 +269,7 @@ fn the_forecast_of_the_fibonacci_window_is_exact() {
 fn the_forecast_of_the_cells_is_close() {
     for (variant, most) in [(Variant::Standard, 1.05), (Variant::Accelerated, 1.15)] {
         let subject = CountedGame::of_all_moves(&Game::fibonacci().with_variant(variant), 70);
-        let survey = surveyed(subject.weighed(Measure::Games, LengthsGrain::DEFAULT), 2);
+        let survey = surveyed(subject.weighed(Measure::Games, ChunkSizes::DEFAULT), 2);
         let forecast = subject.forecast().close().unwrap();
         assert!(forecast.window_cells < most * survey.peaks.window_cells, "{forecast:?} for {:?}", survey.peaks);
     }

@@ -2,8 +2,6 @@
 //!
 //! # Nodes
 //!
-//! The nodes through which games are counted.
-//!
 //! In ordinary play a *node* is a position, and its *parents* are the positions one move before it.
 //!
 //! In accelerated play a turn repeats one move m any number of times, so a position p can be entered from every
@@ -41,7 +39,7 @@ pub struct WeighedGame<'a> {
     pub rules: &'a Rules,
     pub counted: &'a CountedMoves,
     pub measure: Measure,
-    pub grain: LengthsGrain,
+    pub chunk_sizes: ChunkSizes,
 }
 
 impl WeighedGame<'_> {
@@ -125,7 +123,7 @@ impl<'a, T: Sync> LayerView<'a, T> {
         kept: Vec<&'a [T]>,
         keys: Option<Keys>,
     ) -> Self {
-        let chunk_starts = (0..layer.len()).step_by(game.grain.chunk_positions());
+        let chunk_starts = (0..layer.len()).step_by(game.chunk_sizes.chunk_positions());
         let inflow = |(feeder, kept): (&'a Feeder, &'a [T])| {
             let departures = &feeder.layer.departures;
             let partners =
@@ -148,14 +146,14 @@ impl<'a, T: Sync> LayerView<'a, T> {
 
     /// The result of `work` on each chunk.
     pub fn map_chunks<R: Send>(&self, work: impl Fn(usize) -> R + Send + Sync) -> Vec<R> {
-        let chunks = self.layer.len().div_ceil(self.game.grain.chunk_positions());
+        let chunks = self.layer.len().div_ceil(self.game.chunk_sizes.chunk_positions());
         (0..chunks).into_par_iter().with_min_len(least_share(chunks)).map(work).collect()
     }
 
     /// The positions of a chunk of any `layer`.
     #[inline(always)]
     fn positions(&self, layer: &Layer, chunk: usize) -> Range<usize> {
-        let size = self.game.grain.chunk_positions();
+        let size = self.game.chunk_sizes.chunk_positions();
         chunk * size..layer.len().min((chunk + 1) * size)
     }
 
@@ -200,7 +198,7 @@ impl<'a, T: Sync> LayerView<'a, T> {
             let until = inflow.partners.get(chunk + 1).copied().unwrap_or(source.len());
             // The k-th arrival is the partner of the k-th departure, and those lie in a few consecutive chunks.
             while !unpaired.is_empty() {
-                let source_chunk = from >> self.game.grain.chunk_bits;
+                let source_chunk = from >> self.game.chunk_sizes.chunk_bits;
                 let sources = self.positions(source, source_chunk);
                 let parents = departures.list(&source.departures, *played, from..until.min(sources.end), sources.start);
                 let nodes = unpaired.split_off(..parents.len()).expect("as many moves arrive as departed");
@@ -319,7 +317,7 @@ impl ChunkNodes {
 
 /// The sizes by which work is cut up. They change no result, and the tests vary them from tiny up to these defaults.
 #[derive(Clone, Copy, Debug)]
-pub struct LengthsGrain {
+pub struct ChunkSizes {
     /// A chunk of a layer has 2 to this power of positions. It is from 6 to 9, so that a chunk is whole words of a
     /// plane, and within one tile.
     pub chunk_bits: u32,
@@ -331,7 +329,7 @@ pub struct LengthsGrain {
     pub list_words: usize,
 }
 
-impl LengthsGrain {
+impl ChunkSizes {
     /// The mixtures of a chunk take 36 KiB, about a first-level cache. A page of residues takes 128 KiB, and stays in
     /// the second level while it is written. A part has enough layers for a thread to profit by what it has cached.
     /// 16 MiB of lists keep a submission short for watchdogs.

@@ -68,7 +68,7 @@ impl<'a, V: LayerVisitor> LayerWalk<'a, V> {
         let visit = || visitor.visit(&LayerView::new(*game, &layer, &feeders, kept, keys), stream_bytes, run);
         let mut make_next = || advance(*game, stream, run);
 
-        let tasks = 1 + layer.len() / game.grain.chunk_positions();
+        let tasks = 1 + layer.len() / game.chunk_sizes.chunk_positions();
         let (next, chunks) =
             if is_worth_sharing(tasks) { rayon::join(make_next, visit) } else { (make_next(), visit()) };
         self.window.insert(layer.level, KeptLayer { reach: layer.reach, chunks: chunks? });

@@ -1,7 +1,7 @@
 //! The numbering of the lists of each value, and their bits: in a long run, or in one word where the lists that share
 //! an ending are few.
 //!
-//! # Stub
+//! # Small games
 //!
 //! The lists that share an ending, where they are so few that they fit a word.
 //!
@@ -149,7 +149,7 @@ impl BitRun {
 }
 
 /// The game on one small value.
-pub struct Stub {
+pub struct SmallGame {
     /// A bit for each list.
     pub all: u64,
     /// Summed over the lists.
@@ -158,7 +158,7 @@ pub struct Stub {
     undecided_by: [u64; WORD_BITS],
 }
 
-impl Stub {
+impl SmallGame {
     /// The lists of `value` must fit a word.
     pub fn new(rules: &OrderedRules, ranks: &ListRanks, value: usize) -> Self {
         let lists = ranks.all(value);

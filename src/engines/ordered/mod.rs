@@ -18,19 +18,14 @@
 //! solved from its end. A move on the first two pieces of an ending changes nothing else, and so maps the whole range
 //! of that ending onto another, in order. That is one OR of two runs of [`bits`].
 //!
-//! The [`search`] therefore goes down the tree of endings. On its way it ORs into each range the children by the move
+//! The search therefore goes down the tree of endings. On its way it ORs into each range the children by the move
 //! that has just been fixed. Once the beginnings are so few that they fit a word, what remains are the moves among
-//! them, which are those of a small game: a [`stub`].
-//!
-//! # The search
-//!
-//! The walk down the tree of endings.
-//!
-//! Until a list is solved, its bit says whether a lost child has been found. From then on it says whether it is lost.
+//! them, which are those of a small game. Until a list is solved, its bit says whether a lost child has been found.
+//! From then on it says whether it is lost.
 
 mod bits;
 
-use self::bits::{BitRun, ListRanks, Stub, WORD_BITS, lowest};
+use self::bits::{BitRun, ListRanks, SmallGame, WORD_BITS, lowest};
 use crate::error::{Error, Result};
 use crate::game::OrderedRules;
 use crate::run::Run;
@@ -71,11 +66,11 @@ struct EndingTree {
     /// The extensions of each, last in rank first. The empty ending comes last.
     endings: Vec<Vec<Extension>>,
     /// By value, as far as there are any.
-    stubs: Vec<Stub>,
+    small_games: Vec<SmallGame>,
 }
 
 impl EndingTree {
-    fn new(rules: &OrderedRules, ranks: &ListRanks, stub_lists: usize) -> Self {
+    fn new(rules: &OrderedRules, ranks: &ListRanks, small_game_lists: usize) -> Self {
         let n = rules.n as usize;
         let term_count = rules.terms.len();
         let extension = |value: usize, piece: usize, next: Option<usize>| {
@@ -97,23 +92,23 @@ impl EndingTree {
             }
         }
         endings.push(ending(n, None));
-        let small_values = (0..=n).take_while(|&value| ranks.lists(value) <= stub_lists);
-        Self { endings, stubs: small_values.map(|value| Stub::new(rules, ranks, value)).collect() }
+        let small_values = (0..=n).take_while(|&value| ranks.lists(value) <= small_game_lists);
+        Self { endings, small_games: small_values.map(|value| SmallGame::new(rules, ranks, value)).collect() }
     }
 }
 
 impl OrderedTable {
     /// The caller has seen to it that the table fits.
     pub fn solve(rules: &OrderedRules, run: &Run) -> Result<Self> {
-        Self::with_stubs_of(WORD_BITS, rules, run)
+        Self::with_small_games_of(WORD_BITS, rules, run)
     }
 
-    /// As [`OrderedTable::solve`], with stubs of at most so many lists, from 1 to 64.
-    pub fn with_stubs_of(stub_lists: usize, rules: &OrderedRules, run: &Run) -> Result<Self> {
+    /// As [`OrderedTable::solve`], with small games of at most so many lists, from 1 to 64.
+    pub fn with_small_games_of(small_game_lists: usize, rules: &OrderedRules, run: &Run) -> Result<Self> {
         let ranks = ListRanks::new(&rules.terms, rules.n as usize);
         let lists = ranks.lists(rules.n as usize);
         run.hold(table_bytes(lists as f64) as u64)?;
-        let tree = EndingTree::new(rules, &ranks, stub_lists);
+        let tree = EndingTree::new(rules, &ranks, small_game_lists);
         let mut table = Self { bits: BitRun::zeros(lists), positions: 0, moves: 0, losing_positions: 0 };
         if rules.misere {
             // The last list is the only one without a move.
@@ -142,9 +137,9 @@ impl OrderedTable {
             if extension.first_child.is_some() {
                 self.moves += extension.lists as u64;
             }
-            if let Some(stub) = tree.stubs.get(extension.left) {
+            if let Some(small_game) = tree.small_games.get(extension.left) {
                 let lost_children = extension.first_child.map_or(0, |child| self.bits.word_at(at + child));
-                self.solve_stub(stub, &tree.endings[extension.ending], first, lost_children);
+                self.solve_small_game(small_game, &tree.endings[extension.ending], first, lost_children);
                 continue;
             }
             if let Some(child) = extension.first_child {
@@ -161,8 +156,8 @@ impl OrderedTable {
     /// Solves the lists that have an `ending` and fit a word. The `lost_children` are by the move on its first two
     /// pieces.
     #[inline(always)]
-    fn solve_stub(&mut self, stub: &Stub, ending: &[Extension], at: usize, lost_children: u64) {
-        let found = self.bits.word_at(at) & stub.all;
+    fn solve_small_game(&mut self, small_game: &SmallGame, ending: &[Extension], at: usize, lost_children: u64) {
+        let found = self.bits.word_at(at) & small_game.all;
         let mut won = found | lost_children;
         for extension in ending {
             if let Some(child) = extension.first_child {
@@ -170,10 +165,10 @@ impl OrderedTable {
                 self.moves += extension.lists as u64;
             }
         }
-        let lost = stub.lost(won);
+        let lost = small_game.lost(won);
         self.bits.flip(at, found ^ lost);
-        self.positions += u64::from(stub.all.count_ones());
-        self.moves += stub.moves;
+        self.positions += u64::from(small_game.all.count_ones());
+        self.moves += small_game.moves;
         self.losing_positions += u64::from(lost.count_ones());
     }
 
@@ -192,7 +187,7 @@ mod tests {
     use crate::run::Run;
 
     #[test]
-    fn whole_tables_equal_the_reference_with_stubs_of_every_size() {
+    fn whole_tables_equal_the_reference_with_small_games_of_every_size() {
         let run = &Run::unlimited();
         for (n, misere) in (1..=17).flat_map(|n| [(n, false), (n, true)]) {
             let game = Game::fibonacci().with_variant(Variant::Ordered).with_misere(misere);
@@ -200,8 +195,8 @@ mod tests {
             let reference = Reference::explore(&rules, run).unwrap();
             let losing = reference.losing();
             let ranks = ListRanks::new(&rules.terms, n as usize);
-            for stub_lists in [1, 2, 4, 7, 14, 26, 64] {
-                let table = OrderedTable::with_stubs_of(stub_lists, &rules, run).unwrap();
+            for small_game_lists in [1, 2, 4, 7, 14, 26, 64] {
+                let table = OrderedTable::with_small_games_of(small_game_lists, &rules, run).unwrap();
                 assert_eq!((table.positions, table.moves), (losing.len() as u64, reference.moves()));
                 assert_eq!(table.losing_positions, losing.iter().filter(|&&is_lost| is_lost).count() as u64);
                 for (list, &is_lost) in reference.positions.iter().zip(&losing) {

@@ -18,7 +18,7 @@ pub const LANES: usize = 16;
 
 // A game has about n turns, so work is counted in games times n.
 
-/// About a tenth of a second's work: a thread's share of one heat, so that progress shows.
+/// About a tenth of a second's work: a thread's share of one batch, so that progress shows.
 const WORK_PER_THREAD: u64 = 1 << 25;
 const MAX_GAMES_PER_THREAD: u64 = 1 << 16;
 /// The least work that is worth waking a thread for.
@@ -28,8 +28,8 @@ const SETUP_WORK: u64 = 32;
 
 const DRAWS_PER_HEARTBEAT: u64 = 1 << 18;
 
-/// The games in one heat on so many `threads`.
-pub fn heat_size(n: u64, threads: usize) -> u64 {
+/// The games in one batch on so many `threads`.
+pub fn games_per_batch(n: u64, threads: usize) -> u64 {
     let per_thread = (WORK_PER_THREAD / n.max(1)).clamp(1, MAX_GAMES_PER_THREAD);
     per_thread.next_multiple_of(LANES as u64) * threads as u64
 }

@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::game::Rules;
 use crate::gpu::{Access, Batch, Buffer, Dispatch, Gpu, Pipeline, WIDE, constant, constant_array};
 
-/// The most games in one heat.
-pub const MAX_HEAT: u64 = 1 << 20;
+/// The most games in one batch.
+pub const MAX_GAMES_PER_BATCH: u64 = 1 << 20;
 /// Fewer games than this take no less time, since they do not fill a GPU.
 const MIN_BUSY_GAMES: usize = 4096;
 /// The CPU replays one in so many games of a batch, and besides those, games of about so many moves in all.
@@ -28,14 +28,14 @@ pub fn game_words(rules: &Rules) -> usize {
     FIRST_COUNT_ROW + rules.terms.len()
 }
 
-/// A GPU that is ready to play heats.
+/// A GPU that is ready to play batches.
 pub struct GpuPlayer<'a> {
     playout: &'a Playout<'a>,
     gpu: Gpu,
     batch: Batch,
     pipeline: Pipeline,
-    heat_size: u64,
-    /// The matrix of the games of one heat, row by row.
+    games_per_batch: u64,
+    /// The matrix of the games of one batch, row by row.
     states: Buffer,
 }
 
@@ -46,23 +46,23 @@ impl<'a> GpuPlayer<'a> {
         let game_words = game_words(playout.rules);
         let budget_words = gpu.limits.memory as usize / size_of::<u32>();
         let fitting_games = gpu.binding_words().min(budget_words / 2) / game_words;
-        let heat_size = (fitting_games as u64).clamp(1, MAX_HEAT).min(samples);
+        let games_per_batch = (fitting_games as u64).clamp(1, MAX_GAMES_PER_BATCH).min(samples);
         Ok(Self {
             playout,
             gpu: gpu.clone(),
             batch: gpu.batch()?,
             pipeline: gpu.pipeline("simulate", &[&source(playout)], &[Access::Write])?,
-            heat_size,
-            states: gpu.buffer(heat_size as usize * game_words)?,
+            games_per_batch,
+            states: gpu.buffer(games_per_batch as usize * game_words)?,
         })
     }
 
     /// The games that are played at once.
-    pub fn heat_size(&self) -> u64 {
-        self.heat_size
+    pub fn games_per_batch(&self) -> u64 {
+        self.games_per_batch
     }
 
-    /// The lengths of the games with these `numbers`, which are at most one heat.
+    /// The lengths of the games with these `numbers`, which are at most one batch.
     pub fn play(&mut self, numbers: Range<u64>, heartbeat: &Heartbeat) -> Result<Vec<u32>> {
         let games = (numbers.end - numbers.start) as usize;
         self.set_up(numbers.clone())?;

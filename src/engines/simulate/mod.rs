@@ -6,7 +6,7 @@
 //! 1. Count each move's options. If there are none at all, the game is over.
 //! 2. Strike out those of last resorts, if an ordinary move has any. If the seat has a fixed strategy, strike out all
 //!    but those of the move that it prefers (`strategy.rs`).
-//! 3. *Draw* a random word, and from it *pick* one of the options that remain (`generator.rs`). A draw that would be
+//! 3. *Draw* a random word, and from it *pick* one of the options that remain (`playout.rs`). A draw that would be
 //!    biased picks nothing, and the turn starts again.
 //! 4. Go through the moves, subtracting their options from the pick. The move at which it would fall below 0 is
 //!    played, one time more than what is left of the pick.
@@ -15,7 +15,8 @@
 //! Every game has a generator of its own, seeded from the seed and the game's number, and both kernels draw from it in
 //! the same way. So the result does not depend on device or threads.
 //!
-//! The ordered game has no counts, and is played plainly, on the CPU alone (`lists.rs`).
+//! A sample is played in *batches*, of as many games at once as suit the kernel. The ordered game has no counts, and is
+//! played plainly, on the CPU alone .
 
 mod cpu;
 mod gpu;
@@ -36,12 +37,12 @@ use crate::game::{CountedMoves, OrderedRules, Rules};
 use crate::gpu::Gpu;
 use crate::run::{Need, Run};
 
-pub use strategy::{Lineup, Strategy};
+pub use strategy::{SeatStrategies, Strategy};
 
 /// Up to here an `f64` holds every count exactly.
 const MAX_SAMPLES: u64 = 1 << 53;
 
-/// On the host, a game of the heat has at most its length, its generator, and one word on its way to a GPU.
+/// On the host, a game of the batch has at most its length, its generator, and one word on its way to a GPU.
 const BYTES_PER_GAME: u64 = 24;
 /// An entry of the histogram, in a tree whose nodes are about half full.
 const BYTES_PER_LENGTH: u64 = 32;
@@ -70,25 +71,25 @@ impl Sampling {
 pub fn sample_lengths(
     rules: &Rules,
     counted: &CountedMoves,
-    lineup: &Lineup,
+    seat_strategies: &SeatStrategies,
     sampling: Sampling,
     gpu: Option<&Gpu>,
     run: &Run,
 ) -> Result<BTreeMap<u32, u64>> {
     let Sampling { samples, seed } = sampling;
-    let playout = Playout::new(rules, counted, lineup, seed)?;
+    let playout = Playout::new(rules, counted, seat_strategies, seed)?;
     let mut gpu_player = match gpu {
         Some(gpu) => Some(GpuPlayer::new(gpu, &playout, samples)?),
         None => None,
     };
-    let heat_size = match &gpu_player {
-        Some(player) => player.heat_size(),
-        None => cpu::heat_size(rules.n, rayon::current_num_threads()),
+    let games_per_batch = match &gpu_player {
+        Some(player) => player.games_per_batch(),
+        None => cpu::games_per_batch(rules.n, rayon::current_num_threads()),
     };
 
     let mut histogram = BTreeMap::new();
-    for first in (0..samples).step_by(heat_size as usize) {
-        let games = first..samples.min(first + heat_size);
+    for first in (0..samples).step_by(games_per_batch as usize) {
+        let games = first..samples.min(first + games_per_batch);
         let heartbeat = || run.step("playing", first, Some(samples));
         let lengths = run.timed("play", || match &mut gpu_player {
             Some(player) => player.play(games, &heartbeat),
@@ -105,17 +106,17 @@ pub fn sample_lengths(
 
 /// What [`sample_lengths`] takes, on a GPU or else on so many `threads`.
 ///
-/// The kernel's part is the most that a GPU is asked for. One with less than twice that plays smaller heats.
+/// The kernel's part is the most that a GPU is asked for. One with less than twice that plays smaller batches.
 pub fn need(rules: &Rules, samples: u64, on_gpu: bool, threads: usize) -> Need {
-    let heat_size = if on_gpu { gpu::MAX_HEAT } else { cpu::heat_size(rules.n, threads) };
-    let games = heat_size.min(samples);
+    let games_per_batch = if on_gpu { gpu::MAX_GAMES_PER_BATCH } else { cpu::games_per_batch(rules.n, threads) };
+    let games = games_per_batch.min(samples);
     let host = host_bytes(games, likely_distinct_lengths(rules.n).min(samples));
     let kernel_words = if on_gpu { games as usize * gpu::game_words(rules) } else { 0 };
     Need { host: host as f64, kernel: (kernel_words * size_of::<u32>()) as f64 }
 }
 
-fn host_bytes(games_in_heat: u64, distinct_lengths: u64) -> u64 {
-    BYTES_PER_GAME * games_in_heat + BYTES_PER_LENGTH * distinct_lengths
+fn host_bytes(games_in_batch: u64, distinct_lengths: u64) -> u64 {
+    BYTES_PER_GAME * games_in_batch + BYTES_PER_LENGTH * distinct_lengths
 }
 
 /// An estimate, and no bound. The variance of the length is of the order of n, and a sample spans some 16 standard
@@ -124,7 +125,7 @@ fn likely_distinct_lengths(n: u64) -> u64 {
     16 * (n.isqrt() + 1)
 }
 
-/// A game has under n² turns, each of which reads the list. So many reads are a heat's share for one thread.
+/// A game has under n² turns, each of which reads the list. So many reads are a batch's share for one thread.
 const WORK_PER_THREAD: u64 = 1 << 29;
 const MAX_GAMES_PER_THREAD: u64 = 1 << 14;
 
@@ -132,11 +133,11 @@ const MAX_GAMES_PER_THREAD: u64 = 1 << 14;
 pub fn sample_lists(rules: &OrderedRules, sampling: Sampling, run: &Run) -> Result<BTreeMap<u32, u64>> {
     let Sampling { samples, seed } = sampling;
     let per_thread = (WORK_PER_THREAD / rules.n.pow(3)).clamp(1, MAX_GAMES_PER_THREAD);
-    let heat_size = per_thread * rayon::current_num_threads() as u64;
+    let games_per_batch = per_thread * rayon::current_num_threads() as u64;
     let mut histogram = BTreeMap::new();
-    for first in (0..samples).step_by(heat_size as usize) {
+    for first in (0..samples).step_by(games_per_batch as usize) {
         run.step("playing", first, Some(samples))?;
-        let games = (first..samples.min(first + heat_size)).into_par_iter();
+        let games = (first..samples.min(first + games_per_batch)).into_par_iter();
         let lengths: Vec<u32> = run.timed("play", || games.map(|game| play(rules, seed, game)).collect());
         for length in lengths {
             *histogram.entry(length).or_default() += 1;

@@ -2,8 +2,6 @@
 //!
 //! # Randomness
 //!
-//! The randomness of a game.
-//!
 //! Its words come from xoshiro128++, by Blackman and Vigna, whose state is seeded by SplitMix64 as they advise. Each
 //! kernel has the generator's step in its own language.
 //!
@@ -12,7 +10,7 @@
 //! of T, namely T floor(2^32 / T), and x T takes every Tth value in it. So each pick comes from floor(2^32 / T) words,
 //! and all are equally likely. Since 2^32 mod T < T, the division is needed only in the rare case that l < T.
 
-use super::strategy::{self, Lineup};
+use super::strategy::{self, SeatStrategies};
 use crate::error::{Error, Result, refuse};
 use crate::game::{CountedMoves, MoveVector, Rules};
 
@@ -93,7 +91,7 @@ pub struct Playout<'a> {
 
 impl<'a> Playout<'a> {
     /// Fails if the options of one position might not fit 32 bits.
-    pub fn new(rules: &'a Rules, counted: &CountedMoves, lineup: &Lineup, seed: u64) -> Result<Self> {
+    pub fn new(rules: &'a Rules, counted: &CountedMoves, seat_strategies: &SeatStrategies, seed: u64) -> Result<Self> {
         let places = rules.moves.iter().enumerate();
         let moves: Vec<SparseMove> = places.map(|(place, vector)| SparseMove::new(place, vector, counted)).collect();
         if rules.accelerated {
@@ -103,7 +101,7 @@ impl<'a> Playout<'a> {
             }
         }
         let has_last_resort = moves.iter().any(|sparse| sparse.is_last_resort);
-        Ok(Self { rules, moves, has_last_resort, flips: lineup.flips(), seed })
+        Ok(Self { rules, moves, has_last_resort, flips: seat_strategies.flips(), seed })
     }
 }
 

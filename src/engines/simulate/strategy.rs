@@ -98,12 +98,12 @@ impl FromStr for Strategy {
 
 /// The strategies of all seats, checked against their game.
 #[derive(Clone, Debug)]
-pub struct Lineup {
+pub struct SeatStrategies {
     /// Turn t, from 0, is played by entry t modulo their number.
     in_turn: Vec<Strategy>,
 }
 
-impl Lineup {
+impl SeatStrategies {
     /// From one strategy for all seats, or one for each in order. The seat numbered `to_move`, from 1, moves first.
     pub fn new(game: &Game, seating: &Seating, to_move: usize, strategies: &[Strategy]) -> Result<Self> {
         let seats = seating.seats().len();

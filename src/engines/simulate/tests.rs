@@ -5,7 +5,7 @@ use proptest::proptest;
 use super::Strategy::{CombineLargest, CombineSmallest, Random, SplitLargest, SplitSmallest};
 use super::gpu::{self, SimulateArgs};
 use super::playout::Playout;
-use super::{Lineup, Sampling, Strategy, need, sample_lengths};
+use super::{Sampling, SeatStrategies, Strategy, need, sample_lengths};
 use crate::engines::reference::Reference;
 use crate::game::{CountedMoves, Game, Rules, Seating, Variant};
 use crate::gpu::Gpu;
@@ -14,25 +14,30 @@ use crate::run::Run;
 use crate::testing::{any_counted, any_game, seeded};
 
 /// Seats that play `strategies`, from the first on.
-fn lineup(strategies: &[Strategy]) -> Lineup {
+fn seat_strategies(strategies: &[Strategy]) -> SeatStrategies {
     let seating = Seating::players(strategies.len().max(2)).unwrap();
-    Lineup::new(&Game::fibonacci(), &seating, 1, strategies).unwrap()
+    SeatStrategies::new(&Game::fibonacci(), &seating, 1, strategies).unwrap()
 }
 
 fn accelerated() -> Game {
     Game::fibonacci().with_variant(Variant::Accelerated)
 }
 
-fn moves_played(rules: &Rules, lineup: &Lineup, sampling: Sampling, gpu: Option<&Gpu>) -> BTreeMap<u32, u64> {
-    sample_lengths(rules, &CountedMoves::all(rules), lineup, sampling, gpu, &Run::unlimited()).unwrap()
+fn moves_played(
+    rules: &Rules,
+    seat_strategies: &SeatStrategies,
+    sampling: Sampling,
+    gpu: Option<&Gpu>,
+) -> BTreeMap<u32, u64> {
+    sample_lengths(rules, &CountedMoves::all(rules), seat_strategies, sampling, gpu, &Run::unlimited()).unwrap()
 }
 
 /// The histogram of a sample from n ones, which must be the same on both devices.
-fn on_both_devices(game: &Game, n: u64, lineup: &Lineup, sampling: Sampling) -> BTreeMap<u32, u64> {
+fn on_both_devices(game: &Game, n: u64, seat_strategies: &SeatStrategies, sampling: Sampling) -> BTreeMap<u32, u64> {
     let rules = Rules::at(game, n).unwrap();
-    let histogram = moves_played(&rules, lineup, sampling, None);
+    let histogram = moves_played(&rules, seat_strategies, sampling, None);
     if let Some(gpu) = testing::gpu() {
-        assert_eq!(moves_played(&rules, lineup, sampling, Some(&gpu)), histogram);
+        assert_eq!(moves_played(&rules, seat_strategies, sampling, Some(&gpu)), histogram);
     }
     histogram
 }
@@ -49,10 +54,10 @@ proptest! {
         const SAMPLES: u64 = 4001;
         let rules = Rules::new(&game, &start).unwrap();
         let counted = &pick.moves_of(&game, &rules);
-        let lineup = lineup(&[Random]);
+        let seat_strategies = seat_strategies(&[Random]);
         let sampling = Sampling::new(SAMPLES, seed).unwrap();
         let run = &Run::unlimited();
-        let histogram = sample_lengths(&rules, counted, &lineup, sampling, None, run).unwrap();
+        let histogram = sample_lengths(&rules, counted, &seat_strategies, sampling, None, run).unwrap();
 
         let expected = Reference::explore(&rules, run).unwrap().random_lengths(&rules, counted);
         assert!(histogram.keys().all(|length| expected.contains_key(length)));
@@ -67,7 +72,7 @@ proptest! {
 
         if let Some(mut gpu) = testing::cramped(64 << 10) {
             gpu.limits.iterations = 7;
-            assert_eq!(sample_lengths(&rules, counted, &lineup, sampling, Some(&gpu), run).unwrap(), histogram);
+            assert_eq!(sample_lengths(&rules, counted, &seat_strategies, sampling, Some(&gpu), run).unwrap(), histogram);
         }
     }
 }
@@ -76,7 +81,8 @@ proptest! {
 #[test]
 fn the_fixed_strategies_have_their_published_lengths() {
     let lengths = |n, strategies: &[Strategy], samples| {
-        let histogram = on_both_devices(&Game::fibonacci(), n, &lineup(strategies), Sampling::new(samples, 0).unwrap());
+        let histogram =
+            on_both_devices(&Game::fibonacci(), n, &seat_strategies(strategies), Sampling::new(samples, 0).unwrap());
         Vec::from_iter(histogram.into_keys())
     };
     assert_eq!(lengths(10_000, &[CombineLargest], 1), [9994]);
@@ -97,7 +103,7 @@ fn games_of_many_moves_are_played_alike_on_both_devices() {
         assert!(rules.moves.len() > 64);
         let Some(gpu) = testing::gpu() else { return };
         for strategies in [&[Random][..], &[SplitLargest, Random, CombineLargest, CombineSmallest, SplitSmallest]] {
-            let on = |gpu| moves_played(&rules, &lineup(strategies), Sampling::new(300, 1).unwrap(), gpu);
+            let on = |gpu| moves_played(&rules, &seat_strategies(strategies), Sampling::new(300, 1).unwrap(), gpu);
             assert_eq!(on(Some(&gpu)), on(None));
         }
     }
@@ -106,20 +112,21 @@ fn games_of_many_moves_are_played_alike_on_both_devices() {
 /// With some 10^9 options, a good part of the first draws is rejected.
 #[test]
 fn draws_that_would_be_biased_are_rejected_alike_on_both_devices() {
-    let histogram = on_both_devices(&accelerated(), 1_000_000_000, &lineup(&[Random]), Sampling::new(100, 5).unwrap());
+    let histogram =
+        on_both_devices(&accelerated(), 1_000_000_000, &seat_strategies(&[Random]), Sampling::new(100, 5).unwrap());
     assert_eq!(histogram.values().sum::<u64>(), 100);
 }
 
 /// A seed that is printed in a paper must give the same games in every release.
 #[test]
 fn a_seed_always_gives_the_same_games() {
-    let sample = |game: &Game, n, lineup: &Lineup, samples, seed| {
+    let sample = |game: &Game, n, seat_strategies: &SeatStrategies, samples, seed| {
         let rules = Rules::at(game, n).unwrap();
         let sampling = Sampling::new(samples, seed).unwrap();
-        Vec::from_iter(moves_played(&rules, lineup, sampling, None))
+        Vec::from_iter(moves_played(&rules, seat_strategies, sampling, None))
     };
     let fibonacci = Game::fibonacci();
-    let random = lineup(&[Random]);
+    let random = seat_strategies(&[Random]);
     assert_eq!(
         sample(&fibonacci, 20, &random, 40, 7),
         [(17, 2), (18, 3), (19, 10), (20, 6), (21, 9), (22, 2), (23, 4), (24, 2), (25, 2)]
@@ -127,14 +134,14 @@ fn a_seed_always_gives_the_same_games() {
     assert_eq!(sample(&accelerated(), 1_000_000_000, &random, 3, 5), [(1631, 1), (1640, 1), (1671, 1)]);
 
     let three = Seating::players(3).unwrap();
-    let from_second = Lineup::new(&fibonacci, &three, 2, &[SplitSmallest, Random, CombineLargest]).unwrap();
+    let from_second = SeatStrategies::new(&fibonacci, &three, 2, &[SplitSmallest, Random, CombineLargest]).unwrap();
     assert_eq!(sample(&fibonacci, 20, &from_second, 40, 7), [(17, 1), (18, 5), (19, 7), (20, 10), (21, 16), (22, 1)]);
 }
 
 #[test]
 fn strategies_and_samples_that_make_no_sense_are_refused() {
     let three = Seating::players(3).unwrap();
-    let refusal = |game: &Game, strategies: &[Strategy]| Lineup::new(game, &three, 1, strategies).unwrap_err();
+    let refusal = |game: &Game, strategies: &[Strategy]| SeatStrategies::new(game, &three, 1, strategies).unwrap_err();
     assert!(refusal(&Game::fibonacci(), &[]).to_string().contains("0 strategies were given for 3 seats"));
     assert!(refusal(&Game::fibonacci(), &[Random; 2]).to_string().contains("2 strategies were given for 3 seats"));
     assert!(refusal(&accelerated(), &[SplitLargest]).to_string().contains("split-largest is defined only"));
@@ -146,12 +153,14 @@ fn strategies_and_samples_that_make_no_sense_are_refused() {
 fn the_need_covers_what_a_run_holds() {
     let rules = Rules::at(&Game::fibonacci(), 10).unwrap();
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    // Less than one heat, and more.
+    // Less than one batch, and more.
     for samples in [100, 70_000] {
         let run = Run::unlimited();
         let sampling = Sampling::new(samples, 0).unwrap();
         let counted = &CountedMoves::all(&rules);
-        one_thread.install(|| sample_lengths(&rules, counted, &lineup(&[Random]), sampling, None, &run)).unwrap();
+        one_thread
+            .install(|| sample_lengths(&rules, counted, &seat_strategies(&[Random]), sampling, None, &run))
+            .unwrap();
         let held = run.peak() as f64;
         assert!((held..2.0 * held).contains(&need(&rules, samples, false, 1).host), "{samples} games held {held}");
     }
@@ -162,6 +171,6 @@ fn the_need_covers_what_a_run_holds() {
 #[test]
 fn every_field_is_where_the_shader_has_it() {
     let rules = Rules::at(&Game::fibonacci(), 10).unwrap();
-    let playout = Playout::new(&rules, &CountedMoves::all(&rules), &lineup(&[Random]), 0).unwrap();
+    let playout = Playout::new(&rules, &CountedMoves::all(&rules), &seat_strategies(&[Random]), 0).unwrap();
     assert_twin!(&gpu::source(&playout), SimulateArgs { draws, zero });
 }

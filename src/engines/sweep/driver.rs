@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::kernel::{Grain, KernelKind, Parcel, PatientKernel, SweepKernel, portions};
+use super::kernel::{ChunkSizes, KernelKind, PatientKernel, SweepKernel, TransferBuffer, portions};
 use super::layout::{Board, BoardMember, Group, WORD_BYTES};
-use super::schedule::{Load, Schedule, Stay, group_seconds};
+use super::schedule::{Load, Residency, Schedule, group_seconds};
 use crate::cluster::{Peers, end_together};
 use crate::error::Result;
 use crate::run::Run;
@@ -49,7 +49,7 @@ struct Handover {
 /// A group of the window, with the ranks that hold it now.
 struct Held {
     group: Group,
-    stays: Vec<Stay>,
+    stays: Vec<Residency>,
     holders: Vec<usize>,
 }
 
@@ -67,9 +67,9 @@ pub struct Sweep<'a> {
     work: f64,
     schedule: Schedule<'a>,
     kernel: Box<dyn SweepKernel + 'a>,
-    parcel_words: usize,
-    outgoing: Parcel,
-    incoming: Parcel,
+    transfer_words: usize,
+    outgoing: TransferBuffer,
+    incoming: TransferBuffer,
     /// By member: this rank's part of the totals.
     own: Vec<SweepTotals>,
     /// By layer: the handovers that this rank has a part in, in the same order on every rank.
@@ -84,12 +84,12 @@ impl<'a> Sweep<'a> {
         board: &'a Board,
         loads: &[Load],
         kind: KernelKind<'a>,
-        grain: Grain,
+        chunk_sizes: ChunkSizes,
         peers: &'a dyn Peers,
         run: &Run,
     ) -> Result<Self> {
         let load = loads[peers.rank()];
-        let kernel = kind.kernel(board, &load, grain);
+        let kernel = kind.kernel(board, &load, chunk_sizes);
         Ok(Self {
             board,
             peers,
@@ -100,9 +100,9 @@ impl<'a> Sweep<'a> {
             work: loads.iter().map(|load| load.thread_seconds).sum(),
             schedule: Schedule::new(board, peers.ranks()),
             kernel: if run.shares_failures { Box::new(PatientKernel(kernel)) } else { kernel? },
-            parcel_words: grain.parcel_words,
-            outgoing: Parcel::default(),
-            incoming: Parcel::default(),
+            transfer_words: chunk_sizes.transfer_words,
+            outgoing: TransferBuffer::default(),
+            incoming: TransferBuffer::default(),
             own: vec![SweepTotals::default(); board.members.len()],
             handovers: BTreeMap::new(),
             releases: BTreeMap::new(),
@@ -156,15 +156,18 @@ impl<'a> Sweep<'a> {
     }
 
     /// Notes what this rank must do about `group` from the next layer on.
-    fn enter(&mut self, group: Group, stays: &[Stay]) {
+    fn enter(&mut self, group: Group, stays: &[Residency]) {
         let rank = self.peers.rank();
-        for stay in stays {
-            if stay.from >= self.solved && stay.is_handed_over() && (stay.rank == rank || stay.sender == rank) {
-                let handover = Handover { group, sender: stay.sender, receiver: stay.rank };
-                self.handovers.entry(stay.from).or_default().push(handover);
+        for residency in stays {
+            if residency.from >= self.solved
+                && residency.is_handed_over()
+                && (residency.rank == rank || residency.sender == rank)
+            {
+                let handover = Handover { group, sender: residency.sender, receiver: residency.rank };
+                self.handovers.entry(residency.from).or_default().push(handover);
             }
-            if stay.until >= self.solved && stay.rank == rank {
-                self.releases.entry(stay.until).or_default().push(group);
+            if residency.until >= self.solved && residency.rank == rank {
+                self.releases.entry(residency.until).or_default().push(group);
             }
         }
     }
@@ -191,7 +194,7 @@ impl<'a> Sweep<'a> {
 
     /// Shows `visit` some groups that this rank holds.
     pub fn show(&mut self, groups: &[Group], visit: GroupVisitor) -> Result<()> {
-        for portion in portions(groups, self.parcel_words, |&group| self.board.words(group)) {
+        for portion in portions(groups, self.transfer_words, |&group| self.board.words(group)) {
             self.outgoing.reset(self.board, portion.iter().copied());
             self.kernel.read(&mut self.outgoing)?;
             for (group, stored) in self.outgoing.groups() {
@@ -205,7 +208,7 @@ impl<'a> Sweep<'a> {
     fn hand_over(&mut self, run: &Run) -> Result<()> {
         let rank = self.peers.rank();
         let due = self.handovers.remove(&self.solved).unwrap_or_default();
-        for portion in portions(&due, self.parcel_words, |handover| self.board.words(handover.group)) {
+        for portion in portions(&due, self.transfer_words, |handover| self.board.words(handover.group)) {
             let sent = portion.iter().filter(|handover| handover.sender == rank);
             let received = portion.iter().filter(|handover| handover.receiver == rank);
             self.outgoing.reset(self.board, sent.map(|handover| handover.group));
@@ -242,8 +245,9 @@ impl<'a> Sweep<'a> {
             for group in self.board.groups(layer) {
                 let mut stays = Vec::new();
                 self.schedule.route(group, &mut stays);
-                let current = stays.iter().filter(|stay| stay.from < self.solved && stay.until >= self.solved);
-                let holders: Vec<usize> = current.map(|stay| stay.rank).collect();
+                let current =
+                    stays.iter().filter(|residency| residency.from < self.solved && residency.until >= self.solved);
+                let holders: Vec<usize> = current.map(|residency| residency.rank).collect();
                 if !holders.is_empty() {
                     window.push(Held { group, stays, holders });
                 }
@@ -281,7 +285,7 @@ impl<'a> Sweep<'a> {
                 groups.push(held.group);
             }
         }
-        for portion in portions(&groups, self.parcel_words, |&group| self.board.words(group)) {
+        for portion in portions(&groups, self.transfer_words, |&group| self.board.words(group)) {
             self.incoming.reset(self.board, portion.iter().copied());
             for (group, stored) in self.incoming.groups_mut() {
                 load(group, stored)?;
@@ -292,8 +296,8 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// Carries out `handovers`, whose groups the two parcels hold in the same order.
-fn exchange(peers: &dyn Peers, handovers: &[Handover], outgoing: &Parcel, incoming: &mut Parcel) {
+/// Carries out `handovers`, whose groups the two transfer buffers hold in the same order.
+fn exchange(peers: &dyn Peers, handovers: &[Handover], outgoing: &TransferBuffer, incoming: &mut TransferBuffer) {
     let mut outgoing = outgoing.groups();
     let mut incoming = incoming.groups_mut();
     for handover in handovers {

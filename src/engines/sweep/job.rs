@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::cache::GeometryCache;
 use super::checkpoint::{SweepSlot, key};
 use super::driver::{GroupKeeper, Sweep, SweepTotals};
-use super::kernel::{Grain, KernelKind};
+use super::kernel::{ChunkSizes, KernelKind};
 use super::layout::{BitSpot, Board, Group, Order, unpack};
 use super::schedule::Schedule;
 use crate::cluster::Peers;
@@ -66,7 +66,7 @@ impl SweepJob<'_> {
         let largest_first = Vec::from_iter(members.iter().rev().map(|&(rules, _)| rules));
         let board = &Board::of_several(self.geometries.get(self.rules, self.order, self.top)?, &largest_first, contest);
         let loads = Schedule::new(board, 1).loads();
-        let sweep = Sweep::new(board, &loads, KernelKind::on(None), Grain::DEFAULT, self.peers, run)?;
+        let sweep = Sweep::new(board, &loads, KernelKind::on(None), ChunkSizes::DEFAULT, self.peers, run)?;
         let totals = self.finish(sweep, None, None, run)?.into_iter().rev();
         totals.zip(members).map(|(totals, &(_, positions))| counted(totals, positions)).collect()
     }
@@ -96,7 +96,7 @@ impl SweepJob<'_> {
         run: &Run,
     ) -> Result<SweepTotals> {
         let loads = self.geometries.loads(board, self.peers.ranks());
-        let sweep = Sweep::new(board, &loads, KernelKind::on(self.gpu), Grain::DEFAULT, self.peers, run)?;
+        let sweep = Sweep::new(board, &loads, KernelKind::on(self.gpu), ChunkSizes::DEFAULT, self.peers, run)?;
         counted(self.finish(sweep, slot, keeper, run)?[0], self.positions)
     }
 

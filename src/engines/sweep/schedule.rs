@@ -3,6 +3,9 @@
 //! A single process holds a group until its last parent is solved. Several *ranks* cut each layer into ranges of r
 //! of equal work. Work drifts across r, so the cuts move, and a group is handed on just before another rank needs
 //! it, or sooner if its holders are done with it. Every rank works out the same schedule, so none has to ask.
+//!
+//! The time that a CPU's thread takes is only modelled. That ranks orders and paces the progress bar, and changes no
+//! result.
 
 use std::cmp::Reverse;
 
@@ -10,7 +13,7 @@ use super::layout::{Board, Group, SweepStep};
 
 /// A rank has a group from the end of layer `from` to the end of layer `until`.
 #[derive(Clone, Copy)]
-pub struct Stay {
+pub struct Residency {
     pub rank: usize,
     /// The rank that hands it over; the same rank where it solves it.
     pub sender: usize,
@@ -18,7 +21,7 @@ pub struct Stay {
     pub until: usize,
 }
 
-impl Stay {
+impl Residency {
     pub fn is_handed_over(&self) -> bool {
         self.sender != self.rank
     }
@@ -83,14 +86,14 @@ impl<'a> Schedule<'a> {
     }
 
     /// The rank that solves `group`, for the layer in which it does.
-    fn solving(&self, group: Group) -> Stay {
+    fn solving(&self, group: Group) -> Residency {
         let layer = self.board.layer_of(group);
         let rank = self.cuts.get(layer).map_or(0, |cuts| cuts.partition_point(|&cut| cut <= group.grade.value));
-        Stay { rank, sender: rank, from: layer, until: layer }
+        Residency { rank, sender: rank, from: layer, until: layer }
     }
 
     /// Replaces `stays` by those of `group`, in the order in which they begin; the first is the solver's.
-    pub fn route(&self, group: Group, stays: &mut Vec<Stay>) {
+    pub fn route(&self, group: Group, stays: &mut Vec<Residency>) {
         stays.clear();
         stays.push(self.solving(group));
         let mut parents = self.leaving.iter().filter_map(|step| self.board.parent(group, step));
@@ -102,21 +105,22 @@ impl<'a> Schedule<'a> {
         }
         for parent in parents {
             let need = self.solving(parent);
-            match stays.iter_mut().find(|stay| stay.rank == need.rank) {
-                Some(stay) => {
-                    stay.from = stay.from.min(need.from);
-                    stay.until = stay.until.max(need.until);
+            match stays.iter_mut().find(|residency| residency.rank == need.rank) {
+                Some(residency) => {
+                    residency.from = residency.from.min(need.from);
+                    residency.until = residency.until.max(need.until);
                 }
                 None => stays.push(need),
             }
         }
-        stays.sort_by_key(|stay| stay.from);
+        stays.sort_by_key(|residency| residency.from);
         for next in 1..stays.len() {
-            let last_held = stays[..next].iter().map(|stay| stay.until).max().expect("the solver holds it");
+            let last_held = stays[..next].iter().map(|residency| residency.until).max().expect("the solver holds it");
             let from = last_held.min(stays[next].from - 1);
             // The earliest holder, since a later one may itself receive the group only now.
-            let sender = stays.iter().find(|stay| stay.until >= from).expect("someone holds it until then").rank;
-            stays[next] = Stay { sender, from, ..stays[next] };
+            let sender =
+                stays.iter().find(|residency| residency.until >= from).expect("someone holds it until then").rank;
+            stays[next] = Residency { sender, from, ..stays[next] };
         }
     }
 
@@ -135,10 +139,10 @@ impl<'a> Schedule<'a> {
                 flows[solver][layer].solved_words += words;
                 flows[solver][layer].solved_blocks += group.blocks;
                 loads[solver].thread_seconds += group_seconds(board, group);
-                for stay in &stays {
-                    flows[stay.rank][stay.from].coming_words += words;
-                    flows[stay.rank][stay.until].going_words += words;
-                    loads[stay.rank].include(board, group, stay);
+                for residency in &stays {
+                    flows[residency.rank][residency.from].coming_words += words;
+                    flows[residency.rank][residency.until].going_words += words;
+                    loads[residency.rank].include(board, group, residency);
                 }
             }
         }
@@ -171,10 +175,10 @@ impl Load {
         }
     }
 
-    fn include(&mut self, board: &Board, group: Group, stay: &Stay) {
+    fn include(&mut self, board: &Board, group: Group, residency: &Residency) {
         self.largest_group = self.largest_group.max(board.words(group));
         self.most_blocks_in_group = self.most_blocks_in_group.max(group.blocks);
-        if stay.is_handed_over() {
+        if residency.is_handed_over() {
             self.received_words += board.words(group);
         }
     }

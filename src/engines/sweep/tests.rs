@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use proptest::prelude::*;
 
 use super::driver::{Sweep, SweepTotals};
-use super::kernel::{Grain, KernelKind};
+use super::kernel::{ChunkSizes, KernelKind};
 use super::layout::{Board, Geometry, Group};
 use super::schedule::Schedule;
 use super::*;
@@ -34,9 +34,9 @@ pub fn order() -> impl Strategy<Value = Order> {
 }
 
 /// Each size from 1 up to the shipped one, evenly in its logarithm.
-fn grain() -> impl Strategy<Value = Grain> {
-    let shipped = Grain::DEFAULT;
-    let for_any = [shipped.parcel_words, shipped.round_words].map(size_up_to);
+fn chunk_sizes() -> impl Strategy<Value = ChunkSizes> {
+    let shipped = ChunkSizes::DEFAULT;
+    let for_any = [shipped.transfer_words, shipped.round_words].map(size_up_to);
     let for_a_cpu = [
         shipped.thread_words,
         shipped.span_lines,
@@ -44,9 +44,17 @@ fn grain() -> impl Strategy<Value = Grain> {
         shipped.kept_instructions,
         shipped.cached_words,
     ];
-    (for_any, for_a_cpu.map(size_up_to)).prop_map(|([parcel_words, round_words], for_a_cpu)| {
+    (for_any, for_a_cpu.map(size_up_to)).prop_map(|([transfer_words, round_words], for_a_cpu)| {
         let [thread_words, span_lines, chunk_words, kept_instructions, cached_words] = for_a_cpu;
-        Grain { parcel_words, thread_words, span_lines, chunk_words, kept_instructions, cached_words, round_words }
+        ChunkSizes {
+            transfer_words,
+            thread_words,
+            span_lines,
+            chunk_words,
+            kept_instructions,
+            cached_words,
+            round_words,
+        }
     })
 }
 
@@ -83,22 +91,23 @@ fn all_cpus<'a>() -> Vec<KernelKind<'a>> {
 
 struct SweepCase {
     board: Board,
-    grain: Grain,
+    chunk_sizes: ChunkSizes,
 }
 
 impl SweepCase {
-    fn new(rules: &Rules, contest: &Contest, order: Order, grain: Grain) -> Self {
+    fn new(rules: &Rules, contest: &Contest, order: Order, chunk_sizes: ChunkSizes) -> Self {
         let geometry = Geometry::new(rules, order, rules.n).unwrap();
-        Self { board: Board::new(Arc::new(geometry), rules, contest), grain }
+        Self { board: Board::new(Arc::new(geometry), rules, contest), chunk_sizes }
     }
 
     fn solve(&self, kind: KernelKind) -> (GroupWords, SweepTotals) {
-        finish(begin(&self.board, kind, self.grain, &Alone))
+        finish(begin(&self.board, kind, self.chunk_sizes, &Alone))
     }
 }
 
-fn begin<'a>(board: &'a Board, kind: KernelKind<'a>, grain: Grain, peers: &'a dyn Peers) -> Sweep<'a> {
-    Sweep::new(board, &Schedule::new(board, peers.ranks()).loads(), kind, grain, peers, &Run::unlimited()).unwrap()
+fn begin<'a>(board: &'a Board, kind: KernelKind<'a>, chunk_sizes: ChunkSizes, peers: &'a dyn Peers) -> Sweep<'a> {
+    Sweep::new(board, &Schedule::new(board, peers.ranks()).loads(), kind, chunk_sizes, peers, &Run::unlimited())
+        .unwrap()
 }
 
 fn keep(table: &mut GroupWords, group: Group, words: &[u32]) -> Result<()> {
@@ -115,12 +124,12 @@ fn finish(mut sweep: Sweep) -> (GroupWords, SweepTotals) {
 }
 
 /// The scalar kernel equals the reference and the graph engine, and the other kernels equal the scalar one.
-fn check(rules: &Rules, seating: &Seating, order: Order, grain: Grain, gpu: Option<Gpu>) {
+fn check(rules: &Rules, seating: &Seating, order: Order, chunk_sizes: ChunkSizes, gpu: Option<Gpu>) {
     let run = &Run::unlimited();
     let reference = Reference::explore(rules, run).unwrap();
     let dag = Dag::build(rules, Stream::new(rules, None).unwrap(), run).unwrap();
     for contest in seating.contests() {
-        let case = SweepCase::new(rules, &contest, order, grain);
+        let case = SweepCase::new(rules, &contest, order, chunk_sizes);
         let (table, totals) = case.solve(KernelKind::Scalar);
         for (counts, forces) in reference.positions.iter().zip(reference.forces(seating, contest.side)) {
             let spot = case.board.locate(counts);
@@ -142,7 +151,7 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
     let solved = case.board.layers * percent / 100;
     let saved = Mutex::new(GroupWords::new());
     let totals = together(ranks[0], |peers| {
-        let mut sweep = begin(&case.board, kinds[0], case.grain, peers);
+        let mut sweep = begin(&case.board, kinds[0], case.chunk_sizes, peers);
         for _ in 0..solved {
             sweep.advance(run, None).unwrap();
         }
@@ -155,7 +164,7 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
         Ok(())
     };
     let parts = together(ranks[1], |peers| {
-        let mut sweep = begin(&case.board, kinds[1], case.grain, peers);
+        let mut sweep = begin(&case.board, kinds[1], case.chunk_sizes, peers);
         sweep.resume(solved, totals[0], run, load).unwrap();
         finish(sweep)
     });
@@ -173,9 +182,9 @@ proptest! {
         rules in complete_game(12_000),
         seating in seating(),
         order in order(),
-        grain in grain(),
+        chunk_sizes in chunk_sizes(),
     ) {
-        check(&rules, &seating, order, grain, None);
+        check(&rules, &seating, order, chunk_sizes, None);
     }
 }
 
@@ -187,9 +196,9 @@ proptest! {
         rules in complete_game(5000),
         seating in seating(),
         order in order(),
-        grain in grain(),
+        chunk_sizes in chunk_sizes(),
     ) {
-        check(&rules, &seating, order, grain, testing::cramped(256));
+        check(&rules, &seating, order, chunk_sizes, testing::cramped(256));
     }
 
     /// Only in games this large are tiles full, and columns longer than a line.
@@ -198,9 +207,9 @@ proptest! {
         rules in complete_game(20_000_000),
         seating in "AB|AAB|ABBAB",
         order in order(),
-        grain in grain(),
+        chunk_sizes in chunk_sizes(),
     ) {
-        let case = SweepCase::new(&rules, &seating.parse::<Seating>().unwrap().contests()[0], order, grain);
+        let case = SweepCase::new(&rules, &seating.parse::<Seating>().unwrap().contests()[0], order, chunk_sizes);
         let expected = case.solve(KernelKind::Scalar);
         for kind in all_cpus() {
             assert!(case.solve(kind) == expected);
@@ -213,7 +222,7 @@ proptest! {
         gaps in proptest::collection::vec(prop_oneof![4 => 1..4u64, 1 => 1..40u64], 1..24),
         seating in seating(),
         order in order(),
-        grain in grain(),
+        chunk_sizes in chunk_sizes(),
     ) {
         let totals = [0].iter().chain(&gaps).scan(request.start.total(), |n, gap| {
             *n = n.checked_sub(*gap).filter(|&n| n > 0)?;
@@ -225,7 +234,7 @@ proptest! {
         let contest = &seating.contests()[0];
         let geometry = Arc::new(Geometry::new(&members[0], order, members[0].n).unwrap());
         let board = Board::of_several(geometry.clone(), &Vec::from_iter(&members), contest);
-        let mut sweep = begin(&board, cpu(), grain, &Alone);
+        let mut sweep = begin(&board, cpu(), chunk_sizes, &Alone);
         let mut tables = vec![GroupWords::new(); members.len()];
         let mut keep_parts = |group, words: &[u32]| {
             board.parts(group).try_for_each(|part| {
@@ -238,9 +247,9 @@ proptest! {
         }
         let totals = sweep.totals(&Run::unlimited()).unwrap();
         for ((rules, table), totals) in members.iter().zip(tables).zip(totals) {
-            let alone = SweepCase { board: Board::new(geometry.clone(), rules, contest), grain };
+            let alone = SweepCase { board: Board::new(geometry.clone(), rules, contest), chunk_sizes };
             assert!(alone.solve(KernelKind::Scalar) == (table, totals), "n = {}", rules.n);
-            assert_eq!(SweepCase::new(rules, contest, order, grain).solve(cpu()).1, totals);
+            assert_eq!(SweepCase::new(rules, contest, order, chunk_sizes).solve(cpu()).1, totals);
         }
     }
 
@@ -249,11 +258,11 @@ proptest! {
         rules in complete_game(400_000),
         seating in seating(),
         order in order(),
-        grain in grain(),
+        chunk_sizes in chunk_sizes(),
         ranks in [1..6usize, 1..6usize],
         percent in 0..=100usize,
     ) {
-        let case = SweepCase::new(&rules, &seating.contests()[0], order, grain);
+        let case = SweepCase::new(&rules, &seating.contests()[0], order, chunk_sizes);
         check_resuming(&case, ranks, [cpu(); 2], percent);
     }
 }
@@ -262,9 +271,9 @@ proptest! {
 fn ranks_on_either_device_resume_what_the_other_began() {
     let Some(gpu) = testing::cramped(1 << 14) else { return };
     let rules = Rules::at(&Game::fibonacci(), 100).unwrap();
-    let grain = Grain { parcel_words: 1 << 10, ..Grain::DEFAULT };
+    let chunk_sizes = ChunkSizes { transfer_words: 1 << 10, ..ChunkSizes::DEFAULT };
     for order in [COLUMNS, Order { stretch: 4, ..PYRAMIDS }] {
-        let case = SweepCase::new(&rules, &two_players(), order, grain);
+        let case = SweepCase::new(&rules, &two_players(), order, chunk_sizes);
         check_resuming(&case, [3, 2], [cpu(), KernelKind::Gpu(&gpu)], 40);
         check_resuming(&case, [2, 1], [KernelKind::Gpu(&gpu), cpu()], 60);
     }
@@ -279,7 +288,7 @@ fn rows_that_end_at_and_around_word_boundaries_are_right() {
         for (variant, seats) in [(Variant::Standard, "AAB"), (Variant::Reversed, "AB"), (Variant::Reversed, "ABBAB")] {
             let rules = Rules::at(&Game::nacci(c, 1).unwrap().with_variant(variant), n).unwrap();
             let order = if n % 2 == 0 { COLUMNS } else { PYRAMIDS };
-            check(&rules, &seats.parse().unwrap(), order, Grain::DEFAULT, testing::gpu());
+            check(&rules, &seats.parse().unwrap(), order, ChunkSizes::DEFAULT, testing::gpu());
         }
     }
 }
@@ -289,7 +298,7 @@ fn long_rows_and_columns_are_right_on_every_kernel() {
     for (game, n) in [(Game::fibonacci(), 290), (Game::nacci(2, 2).unwrap(), 1100)] {
         for (variant, order) in [(Variant::Standard, COLUMNS), (Variant::Reversed, PYRAMIDS)] {
             let rules = Rules::at(&game.clone().with_variant(variant), n).unwrap();
-            let case = SweepCase::new(&rules, &two_players(), order, Grain::DEFAULT);
+            let case = SweepCase::new(&rules, &two_players(), order, ChunkSizes::DEFAULT);
             let expected = case.solve(KernelKind::Scalar);
             let gpu = testing::gpu();
             for kind in all_cpus().into_iter().chain(gpu.as_ref().map(KernelKind::Gpu)) {
@@ -307,7 +316,7 @@ fn a_game_with_more_steps_than_the_cpu_has_slots_is_right() {
     {
         let rules = Rules::at(&Game::from_rules(text).unwrap().with_variant(variant), 170).unwrap();
         assert_eq!(obstacle(&rules), None);
-        check(&rules, &"AAB".parse().unwrap(), order, Grain::DEFAULT, testing::gpu());
+        check(&rules, &"AAB".parse().unwrap(), order, ChunkSizes::DEFAULT, testing::gpu());
     }
 }
 
@@ -315,7 +324,7 @@ fn a_game_with_more_steps_than_the_cpu_has_slots_is_right() {
 fn a_window_in_more_buffers_than_a_dispatch_binds_is_right() {
     let Some(gpu) = testing::cramped(1024) else { return };
     let rules = Rules::at(&Game::fibonacci(), 130).unwrap();
-    let case = SweepCase::new(&rules, &two_players(), COLUMNS, Grain::DEFAULT);
+    let case = SweepCase::new(&rules, &two_players(), COLUMNS, ChunkSizes::DEFAULT);
     let peak_words = Schedule::new(&case.board, 1).loads()[0].peak_words;
     assert!(peak_words > 2 * gpu.limits.buffers * gpu.binding_words());
     assert!(case.solve(KernelKind::Gpu(&gpu)) == case.solve(KernelKind::Scalar));
@@ -330,10 +339,10 @@ fn one_geometry_serves_every_n_with_its_terms() {
             assert!(shared.serves(&rules, order));
             let board = Board::new(shared.clone(), &rules, &two_players());
             let kind = KernelKind::Cpu(Level::new());
-            let (_, totals) = finish(begin(&board, kind, Grain::DEFAULT, &Alone));
+            let (_, totals) = finish(begin(&board, kind, ChunkSizes::DEFAULT, &Alone));
             assert_eq!(
                 totals,
-                SweepCase::new(&rules, &two_players(), order, Grain::DEFAULT).solve(KernelKind::Scalar).1
+                SweepCase::new(&rules, &two_players(), order, ChunkSizes::DEFAULT).solve(KernelKind::Scalar).1
             );
         }
         assert!(!shared.serves(&rules(88), order));

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::kernel::{Grain, KernelKind};
+use super::kernel::{ChunkSizes, KernelKind};
 use super::layout::{Board, Group, WORD_BYTES};
 use super::schedule::Load;
 use crate::error::Result;
@@ -58,7 +58,7 @@ impl TrialWork {
 
     /// The seconds that solving takes, once the memory has been touched and the shaders have run.
     fn seconds(&self, board: &Board, kind: KernelKind, run: &Run) -> Result<f64> {
-        let mut kernel = kind.kernel(board, &self.load, Grain::DEFAULT)?;
+        let mut kernel = kind.kernel(board, &self.load, ChunkSizes::DEFAULT)?;
         for &child in &self.children {
             kernel.invent(child, run)?;
         }

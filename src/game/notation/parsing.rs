@@ -3,6 +3,8 @@
 //! A position is a list of pieces (`1^3 2`, `1+1+1+2`, `F_1^3 F_2`), a list of counts after `counts:`, or a bare
 //! number, which stands for the usual start of that n. A misread position gives a wrong answer that looks right. So
 //! text that people mean in two ways, such as `[1,2]` or `5*2`, is refused with the way to write each.
+//!
+//! A position as papers set it, in LaTeX or Unicode, is first made into plain words such as `F_1^3`, `5^2` and `8`.
 
 use super::{Heap, MAX_TOTAL, Position, SUPERSCRIPT_DIGITS, listed};
 use crate::error::{Error, Result, refuse};

@@ -161,7 +161,7 @@ pub struct MoveInPlay {
     /// What it takes and gives.
     #[serde(rename = "move")]
     pub played: Move,
-    /// Whether it is a split and no combine, as [`Counted`](crate::Counted) tells them apart. A black hole can make one
+    /// Whether it is a split and no combine, as [`Counted`] tells them apart. A black hole can make one
     /// move of two, and so leave that open; and a swap of the ordered game is neither.
     #[serde(rename = "kind", serialize_with = "as_kind")]
     pub is_split: Option<bool>,

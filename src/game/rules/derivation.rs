@@ -2,7 +2,7 @@
 //!
 //! # What each variant does
 //!
-//! From a family, a variant and a start to [`Rules`]. What each variant means is said here.
+//! From a family, a variant and a start to [`Rules`].
 //!
 //! The standard game comes first: the terms up to the start's total n, the moves among them, and weights that every
 //! move lowers. A variant then edits those three lists. Last, the drop of every move is computed afresh from the edited

@@ -3,6 +3,18 @@
 //! Here a position is its `counts`, one for each of the terms. Its *level* is how far its total weight lies below the
 //! start's, and each move raises that by its drop.
 //!
+//! | Files | Their job |
+//! |---|---|
+//! | `definition` | What people ask for: a family, a variant, and normal or misère play |
+//! | `family`, `recurrence`, `carries` | Terms and moves, from (c,k) or from any recurrence |
+//! | `rule_file`, `move_pattern`, `named/` | The same from a rule file, a user's or one that is built in |
+//! | `bergman` | The same on the powers of the golden ratio |
+//! | `completeness` | Whether play reaches every partition |
+//! | `monovariant`, `weights` | Why play ends, and other weights for bounds and for thinner layers |
+//! | `derivation` | From all that, a variant and a start to [`Rules`] |
+//! | `move_vector`, `counted` | What a move needs and where it leads, and its kind |
+//! | `ordered` | The game on a list, which has rules of its own |
+//!
 //! # The way to a position
 //!
 //! A way from the start of a game to a given position, found by taking moves back.
@@ -215,6 +227,8 @@ pub struct Turn {
     pub after: Vec<u32>,
 }
 
+/// The little that the reference solver and perfect play need to know of a game.
+///
 /// A game from one start. Its *state* is a position as numbers: the count of each term, or in the ordered game a list.
 /// No state is longer than the start's.
 pub trait Playable: Send + Sync {

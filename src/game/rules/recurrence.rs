@@ -1,4 +1,6 @@
-//! The (c,k)-nacci games, all from one definition.
+//! The games of recurrences.
+//!
+//! # The (c,k)-nacci games
 //!
 //! S1 = 1, and S(i+1) is c times the sum of the k + 1 terms before it, plus 1 while there are not yet that many.
 //! Two moves make S(i+1). The *combine* takes the right side of that recurrence. The *carry* takes c + 1 of Si, and

@@ -1,6 +1,6 @@
 //! What a solver has to work with: its threads, its memory and its GPU.
 
-mod card;
+mod chosen_gpu;
 mod host;
 
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use self::card::{Card, budget};
+use self::chosen_gpu::{ChosenGpu, budget};
 use crate::cluster::{Cluster, Peers};
 use crate::device::Device;
 use crate::engines::sweep::GeometryCache;
@@ -16,7 +16,7 @@ use crate::error::{Error, Result, refuse};
 use crate::gpu::{AdapterInfo, Gpu};
 use crate::run::Observer;
 
-pub use card::{Devices, device_of};
+pub use chosen_gpu::{Devices, device_of};
 pub use host::MemoryLimit;
 
 const MAX_THREADS: usize = 4096;
@@ -25,7 +25,7 @@ const THREADS_PER_CORE: usize = 4;
 /// The memory assumed, of the host or a GPU, where the system does not tell.
 const UNKNOWN_MEMORY: u64 = 4 << 30;
 
-/// The resources of a [`Solver`](crate::Solver). Start from `Options::default()` and set fields.
+/// The resources of a [`Solver`]. Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -68,7 +68,7 @@ pub struct Solver {
     /// The threads that the options name. An estimate for a larger machine counts them all.
     pub(crate) asked_threads: usize,
     pub(crate) peers: Arc<dyn Peers>,
-    pub(crate) card: Card,
+    pub(crate) chosen_gpu: ChosenGpu,
     pub(crate) geometries: GeometryCache,
     /// The bytes of a GPU that the options allow, if they say.
     pub(crate) gpu_memory: Option<u64>,
@@ -108,7 +108,7 @@ impl Solver {
         }
         let threads = asked_threads.min(THREADS_PER_CORE * host::cores());
         let Neighbours { resident_bytes, own_shard, shards_on_cards } = options.neighbours;
-        let card = Card::new(options.device, own_shard, shards_on_cards, &*peers);
+        let chosen_gpu = ChosenGpu::new(options.device, own_shard, shards_on_cards, &*peers);
         let shards = if options.memory.is_none() { &resident_bytes[..] } else { &[] };
         let free = host::free_memory(threads, peers.local_ranks() + shards.len(), shards.iter().sum());
         let mut memory = memory_limit(options.memory, free);
@@ -126,7 +126,7 @@ impl Solver {
             pool,
             asked_threads,
             peers,
-            card,
+            chosen_gpu,
             geometries: GeometryCache::default(),
             gpu_memory: options.gpu_memory,
         })
@@ -157,12 +157,12 @@ impl Solver {
     }
 
     pub(crate) fn gpu(&self) -> Result<&Gpu> {
-        self.card.open(|info| self.gpu_memory.or(self.share_of(info)).unwrap_or(UNKNOWN_MEMORY))
+        self.chosen_gpu.open(|info| self.gpu_memory.or(self.share_of(info)).unwrap_or(UNKNOWN_MEMORY))
     }
 
     /// The bytes of an adapter that this rank may take by default, if the adapter tells.
     fn share_of(&self, info: &AdapterInfo) -> Option<u64> {
-        if info.software { Some(self.memory.bytes) } else { Some(budget(info)? / self.card.sharers()) }
+        if info.software { Some(self.memory.bytes) } else { Some(budget(info)? / self.chosen_gpu.sharers()) }
     }
 
     pub(crate) fn gpu_limit(&self, gpu: &Gpu) -> MemoryLimit {

@@ -231,5 +231,5 @@ fn by_graph(runner: Runner, request: &CheckedRequest, most_bytes: u64) -> Result
             runner.solver.pool.install(|| SolvedGraph::new(rules, &request.seating, plan.gpu, run))
         },
     )?;
-    Ok(Oracle::of_graph(&request.subject(Stretch::NONE)?, solved))
+    Ok(Oracle::of_graph(&request.setup(Stretch::NONE)?, solved))
 }

@@ -166,7 +166,7 @@ mod tests {
         // This has room for a driver, and none for the graph engine.
         let mut solver =
             Solver::new(Options { memory: Some(250 << 20), threads: Some(2), ..Options::default() }).unwrap();
-        solver.card.impose(Some(gpu));
+        solver.chosen_gpu.impose(Some(gpu));
         let runner = solver.runner();
         let request = &Request::new(Game::fibonacci(), 300).unwrap().check().unwrap();
         let first = admit(runner, request, Job::Sweep, None).unwrap();

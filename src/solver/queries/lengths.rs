@@ -14,7 +14,7 @@ use crate::run::{Run, return_freed_memory};
 use crate::solver::machine::Solver;
 use crate::solver::memory::{Job, Plan, Route};
 use crate::solver::plan::{admit, admit_reference, execute, on_best_device};
-use crate::solver::race::CardWork;
+use crate::solver::race::GpuWork;
 use crate::solver::records::{self, Record, VERSION};
 use crate::solver::request::{CheckedRequest, Engine, GameRules, Request};
 use crate::solver::runner::{Cost, Profile, Runner};
@@ -219,7 +219,7 @@ impl Query for LengthsQuery {
             (_, Method::Float | Method::Moments | Method::Count) => runner.solver.require_alone("this method")?,
         }
         let work =
-            if method.has_histogram() { CardWork::Histogram(request, method) } else { CardWork::Expansion(request) };
+            if method.has_histogram() { GpuWork::Histogram(request, method) } else { GpuWork::Expansion(request) };
         on_best_device(runner, Some(work), |runner, gpu| {
             let plan = admit(runner, request, Job::Lengths(method), gpu)?;
             if let Some(gpu) = gpu

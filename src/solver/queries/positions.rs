@@ -123,11 +123,11 @@ fn table_with_fine_values(
 ) -> Result<(Arc<TableFile>, FineValues)> {
     let plan = |runner| admit_fine_values(runner, request, selection);
     plan_and_execute(runner, plan, |plan, run| {
-        let subject = &request.subject(plan.stretch())?;
+        let setup = &request.setup(plan.stretch())?;
         let file = TemporaryFile::new()?;
         let values = runner.solver.pool.install(|| {
-            let dag = Dag::build(&subject.rules, Stream::new(&subject.rules, plan.gpu)?, run)?;
-            from_graph::build(subject, dag, wanted_by(selection), plan.gpu, file.output(), run)
+            let dag = Dag::build(&setup.rules, Stream::new(&setup.rules, plan.gpu)?, run)?;
+            from_graph::build(setup, dag, wanted_by(selection), plan.gpu, file.output(), run)
         })?;
         Ok((Arc::new(file.into_table()?), values))
     })

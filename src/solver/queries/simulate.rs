@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::Query;
 use super::lengths::{Distribution, LengthsQuery};
 use crate::engines::lengths::{Lengths, Measure, Method};
-use crate::engines::simulate::{Lineup, Sampling, Strategy, sample_lengths, sample_lists};
+use crate::engines::simulate::{Sampling, SeatStrategies, Strategy, sample_lengths, sample_lists};
 use crate::error::Result;
 use crate::solver::machine::Solver;
 use crate::solver::memory::Plan;
 use crate::solver::plan::{check_ordered, execute, on_best_device};
-use crate::solver::race::CardWork;
+use crate::solver::race::GpuWork;
 use crate::solver::records::{self, Record};
 use crate::solver::request::{CheckedRequest, GameRules, Request};
 use crate::solver::runner::Runner;
@@ -70,9 +70,9 @@ impl Simulation {
         self.samples.unwrap_or(if is_random { (USUAL_MOVES / n.max(1)).clamp(16, 100_000) } else { 1 })
     }
 
-    fn players(&self, request: &CheckedRequest) -> Result<(Lineup, Sampling)> {
+    fn players(&self, request: &CheckedRequest) -> Result<(SeatStrategies, Sampling)> {
         let sampling = Sampling::new(self.samples_at(request.n()), self.seed)?;
-        Ok((Lineup::new(&request.game, &request.seating, request.to_move, &self.strategies)?, sampling))
+        Ok((SeatStrategies::new(&request.game, &request.seating, request.to_move, &self.strategies)?, sampling))
     }
 }
 
@@ -98,17 +98,17 @@ impl Query for Simulation {
     fn plan<'a>(&self, runner: Runner<'a>, request: &CheckedRequest) -> Result<Plan<'a>> {
         check_ordered(runner, request)?;
         runner.solver.require_alone("simulation")?;
-        let (lineup, sampling) = self.players(request)?;
+        let (seat_strategies, sampling) = self.players(request)?;
         if request.is_ordered() {
             return Ok(Plan::unsized_on(None));
         }
-        on_best_device(runner, Some(CardWork::Simulation(request, &lineup, sampling)), |_, gpu| {
+        on_best_device(runner, Some(GpuWork::Simulation(request, &seat_strategies, sampling)), |_, gpu| {
             Ok(Plan::unsized_on(gpu))
         })
     }
 
     fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Distribution> {
-        let (lineup, sampling) = self.players(request)?;
+        let (seat_strategies, sampling) = self.players(request)?;
         let done = execute(
             runner,
             plan,
@@ -116,7 +116,7 @@ impl Query for Simulation {
             |plan, run| {
                 runner.solver.pool.install(|| match &request.game_rules {
                     GameRules::Counts(rules) => {
-                        sample_lengths(rules, &request.counted_moves()?, &lineup, sampling, plan.gpu, run)
+                        sample_lengths(rules, &request.counted_moves()?, &seat_strategies, sampling, plan.gpu, run)
                     }
                     GameRules::Ordered(rules) => sample_lists(rules, sampling, run),
                 })

@@ -42,17 +42,17 @@ impl Table {
 
     /// The game that was solved.
     pub fn game(&self) -> &Game {
-        &self.file.header.subject.game
+        &self.file.header.setup.game
     }
 
     /// The seating that it was solved for.
     pub fn seating(&self) -> &Seating {
-        &self.file.header.subject.seating
+        &self.file.header.setup.seating
     }
 
     /// The position that it was solved from.
     pub fn start(&self) -> &Position {
-        &self.file.header.subject.start
+        &self.file.header.setup.start
     }
 
     /// The terms in play, from 1 up. Counts of pieces come in this order.

@@ -80,8 +80,8 @@ impl<Q: Query> SeriesRun<'_, Q> {
 
     /// Hands every result to `emit`, in order: those that the checkpoint holds, and the others as they are found.
     ///
-    /// The first error ends it. An open series has no other end: [`Error::TooBig`](crate::Error::TooBig) at the first n
-    /// that does not fit, or [`Error::Cancelled`](crate::Error::Cancelled).
+    /// The first error ends it. An open series has no other end: [`Error::TooBig`] at the first n
+    /// that does not fit, or [`Error::Cancelled`].
     pub fn run(&self, mut emit: impl FnMut(&Request, Q::Answer) -> Result<()>) -> Result<()> {
         let runner = self.solver.runner();
         if let Some((request, plan)) = &self.only {

@@ -51,7 +51,7 @@ impl Rig {
         let mut cluster = Cluster::alone();
         cluster.peers = peers;
         let mut solver = Solver::in_cluster(Options { device, ..Options::default() }, &cluster).unwrap();
-        solver.card.impose(gpu.cloned());
+        solver.chosen_gpu.impose(gpu.cloned());
         let listener = Arc::new(Listener { notes: Mutex::default(), steps: AtomicU64::new(u64::MAX) });
         Self { solver: solver.with_observer(listener.clone()), listener }
     }
@@ -209,8 +209,8 @@ const LOSING_AT_200: Option<u64> = Some(1_257_119);
 fn a_checkpoint_holds_only_checked_work_and_names_its_devices() {
     let Some(gpu) = testing::fresh(Some(WRONG_LATER)) else { return };
     let directory = tempfile::tempdir().unwrap();
-    let card = Rig::new(Device::Gpu, Some(&gpu));
-    assert!(matches!(solve_saving(&card.solver, &directory), Err(Error::Device(_))));
+    let chosen_gpu = Rig::new(Device::Gpu, Some(&gpu));
+    assert!(matches!(solve_saving(&chosen_gpu.solver, &directory), Err(Error::Device(_))));
     let cpu = Rig::new(Device::Cpu, None);
     let resumed = solve_saving(&cpu.solver, &directory).unwrap();
     assert!(cpu.notes().contains("resuming n = 200 after layer"));
@@ -228,11 +228,11 @@ fn a_checkpoint_holds_only_checked_work_and_names_its_devices() {
 fn a_run_that_is_stopped_saves_nothing_that_fails_its_check() {
     let Some(gpu) = testing::fresh(Some(WRONG_GATHERING)) else { return };
     let directory = tempfile::tempdir().unwrap();
-    let card = Rig::new(Device::Gpu, Some(&gpu));
-    card.listener.steps.store(40, Relaxed);
+    let chosen_gpu = Rig::new(Device::Gpu, Some(&gpu));
+    chosen_gpu.listener.steps.store(40, Relaxed);
     let mut series = Series::new(fibonacci(200, "AB"), None);
     series.checkpoint = Some(directory.path().into());
-    assert!(matches!(card.solver.solve_series(&series).unwrap().run(|_, _| Ok(())), Err(Error::Device(_))));
+    assert!(matches!(chosen_gpu.solver.solve_series(&series).unwrap().run(|_, _| Ok(())), Err(Error::Device(_))));
     let resumed = solve_saving(&Rig::new(Device::Cpu, None).solver, &directory).unwrap();
     assert_eq!((resumed.losing_positions, resumed.devices), (LOSING_AT_200, Some(vec![Device::Cpu])));
 }

@@ -1,9 +1,9 @@
 //! The `bench` command: the same jobs, timed on the CPU and on a GPU.
 //!
-//! The `agenda` decides which jobs run at which n, and refuses what cannot run. `timing` runs a `workload` on each
-//! device of the `test_bed`, and `report` turns the times into records, a table and a picture.
+//! `job_list` decides which jobs run at which n, and refuses what cannot run. Each `workload` is timed on each device
+//! of the `test_bed`, and `report` turns the times into records, a table and a picture.
 
-mod agenda;
+mod job_list;
 mod report;
 mod test_bed;
 mod workload;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use clap::Args;
 use zeckon::{Error, Observer, Result, Totals};
 
-use self::agenda::Agenda;
+use self::job_list::JobList;
 use self::report::{BenchCase, BenchReport};
 use self::test_bed::TestBed;
 use self::workload::{Repetition, Workload};
@@ -92,15 +92,15 @@ impl BenchCommand {
         let picture = self.title.picture_path(self.plot.as_deref(), &self.output)?.map(Picture::of_all).transpose()?;
         let schema = report::schema(&seated_request(&game, &seating, game.start(1)?));
         let output = self.output.check(schema)?;
-        let agenda = Agenda::new(context, &test_bed, game, seating, &self.job, totals)?;
+        let job_list = JobList::new(context, &test_bed, game, seating, &self.job, totals)?;
         let mut sink = output.open(context)?;
         if test_bed.has_software_driver() {
             context.console.note("this adapter is a software driver: its times say nothing about a GPU");
         }
 
         let runs = Repetition { repeat: self.repeat, warm_up: !self.no_warm_up };
-        let mut report = BenchReport::new(&test_bed, agenda.describe(), runs);
-        let outcome = time_all(context, &test_bed, &agenda, runs, &mut report, &mut sink);
+        let mut report = BenchReport::new(&test_bed, job_list.describe(), runs);
+        let outcome = time_all(context, &test_bed, &job_list, runs, &mut report, &mut sink);
         let outcome =
             outcome.and_then(|()| picture.map_or(Ok(()), |picture| picture.save(context, report.draw(self.title))));
         let closed = sink.close(outcome);
@@ -113,17 +113,17 @@ impl BenchCommand {
 fn time_all(
     context: &Context,
     test_bed: &TestBed,
-    agenda: &Agenda,
+    job_list: &JobList,
     runs: Repetition,
     report: &mut BenchReport,
     sink: &mut Sink,
 ) -> Result<()> {
-    for &job in &agenda.jobs {
-        for n in agenda.sizes(context, test_bed, job)? {
+    for &job in &job_list.jobs {
+        for n in job_list.sizes(context, test_bed, job)? {
             if context.console.cancelled() {
                 return Err(Error::Cancelled);
             }
-            let request = agenda.request(job, n)?;
+            let request = job_list.request(job, n)?;
             let on_cpu = runs.time(job, &test_bed.cpu, &request)?;
             let work = on_cpu.median.work(&test_bed.cpu.solver, &request)?;
             let case = BenchCase { job, request: &request, work, on_cpu: &on_cpu };

@@ -7,7 +7,7 @@ use zeckon::records::{self, Record};
 use zeckon::text::size;
 use zeckon::{Device, Error, Profile, Request, Result};
 
-use super::test_bed::{Contender, TestBed};
+use super::test_bed::{TestBed, TimedDevice};
 use super::workload::{Repetition, Timing, Workload};
 use crate::cli::output::Sink;
 use crate::cli::output::schema::Schema;
@@ -91,24 +91,30 @@ impl<'a> BenchReport<'a> {
     }
 
     /// Writes the record of one device, and keeps what the picture and the verdict need.
-    pub fn add(&mut self, sink: &mut Sink, case: &BenchCase, contender: &Contender, timing: &Timing) -> Result<()> {
+    pub fn add(
+        &mut self,
+        sink: &mut Sink,
+        case: &BenchCase,
+        timed_device: &TimedDevice,
+        timing: &Timing,
+    ) -> Result<()> {
         if !timing.agrees_with(case.on_cpu) {
             let n = case.request.start.total();
             self.disagreements.push(format!("{} at n = {n} on {}", case.job, timing.median.device));
         }
-        self.add_point(case, contender, timing);
-        let result = self.result(case, contender, timing);
+        self.add_point(case, timed_device, timing);
+        let result = self.result(case, timed_device, timing);
         let row = cells(case.request, &result, &timing.median.profile);
         sink.write(&records::of(case.request, &result), || self.table.row(&row))
     }
 
-    fn result<'r>(&self, case: &BenchCase, contender: &'r Contender, timing: &Timing) -> BenchResult<'r>
+    fn result<'r>(&self, case: &BenchCase, timed_device: &'r TimedDevice, timing: &Timing) -> BenchResult<'r>
     where
         'a: 'r,
     {
         let test_bed = self.test_bed;
         let median = &timing.median;
-        let adapter = contender.adapter.as_ref();
+        let adapter = timed_device.adapter.as_ref();
         let mut peak_bytes = median.profile.host_bytes;
         // Buffers in shared memory are counted in the host's bytes already.
         if adapter.is_some_and(|adapter| !adapter.shares_memory) {
@@ -120,9 +126,9 @@ impl<'a> BenchReport<'a> {
             device: median.device,
             adapter: adapter.map_or(&test_bed.cpu_name, |adapter| &adapter.name),
             driver: adapter.map(|adapter| adapter.driver.as_str()),
-            software: contender.is_software(),
+            software: timed_device.is_software(),
             threads: test_bed.threads,
-            setup_seconds: contender.setup_seconds,
+            setup_seconds: timed_device.setup_seconds,
             median_seconds: median.seconds,
             min_seconds: timing.min_seconds,
             positions_per_second: case.work / median.seconds,
@@ -142,9 +148,9 @@ impl<'a> BenchReport<'a> {
         }
     }
 
-    fn add_point(&mut self, case: &BenchCase, contender: &Contender, timing: &Timing) {
+    fn add_point(&mut self, case: &BenchCase, timed_device: &TimedDevice, timing: &Timing) {
         let rate = Rate {
-            kind: kind_of(contender),
+            kind: kind_of(timed_device),
             n: case.request.start.total(),
             median: case.work / timing.median.seconds,
             lowest: case.work / timing.max_seconds,
@@ -182,8 +188,8 @@ impl<'a> BenchReport<'a> {
     }
 }
 
-fn kind_of(contender: &Contender) -> DeviceKind {
-    match &contender.adapter {
+fn kind_of(timed_device: &TimedDevice) -> DeviceKind {
+    match &timed_device.adapter {
         None => DeviceKind::Cpu,
         Some(adapter) if adapter.software => DeviceKind::SoftwareDriver,
         Some(_) => DeviceKind::Gpu,

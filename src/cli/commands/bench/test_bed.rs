@@ -12,14 +12,14 @@ use crate::cli::context::Context;
 use crate::cli::words::plural;
 
 /// A device that is ready to be timed.
-pub struct Contender {
+pub struct TimedDevice {
     pub solver: Solver,
     /// None for the CPU.
     pub adapter: Option<AdapterInfo>,
     pub setup_seconds: f64,
 }
 
-impl Contender {
+impl TimedDevice {
     fn start(context: &Context, resources: &ResourceArgs, device: Device) -> Result<Self> {
         let began = Instant::now();
         let mut own = ResourceArgs { device, ..resources.clone() };
@@ -37,8 +37,8 @@ impl Contender {
 }
 
 pub struct TestBed {
-    pub cpu: Contender,
-    pub gpu: Option<Contender>,
+    pub cpu: TimedDevice,
+    pub gpu: Option<TimedDevice>,
     pub cpu_name: String,
     pub threads: usize,
     pub simd: &'static str,
@@ -49,9 +49,9 @@ pub struct TestBed {
 
 impl TestBed {
     pub fn open(context: &Context, resources: &ResourceArgs) -> Result<Self> {
-        let cpu = Contender::start(context, resources, Device::Cpu)?;
+        let cpu = TimedDevice::start(context, resources, Device::Cpu)?;
         let gpu = match gpu_to_time(resources.device) {
-            Some(device) => Some(Contender::start(context, resources, device)?),
+            Some(device) => Some(TimedDevice::start(context, resources, device)?),
             None => None,
         };
         Ok(Self {
@@ -66,12 +66,12 @@ impl TestBed {
     }
 
     /// The CPU, and then the GPU if there is one.
-    pub fn contenders(&self) -> impl Iterator<Item = &Contender> {
+    pub fn timed_devices(&self) -> impl Iterator<Item = &TimedDevice> {
         [&self.cpu].into_iter().chain(&self.gpu)
     }
 
     pub fn has_software_driver(&self) -> bool {
-        self.gpu.as_ref().is_some_and(Contender::is_software)
+        self.gpu.as_ref().is_some_and(TimedDevice::is_software)
     }
 
     pub fn describe_cpu(&self) -> String {

@@ -7,7 +7,7 @@ use zeckon::{
     SolveQuery, Solver,
 };
 
-use super::test_bed::Contender;
+use super::test_bed::TimedDevice;
 
 /// A game lasts about n moves, so a simulation plays this many over n games, within the two bounds below.
 const SIMULATED_MOVES: u64 = 1 << 28;
@@ -151,10 +151,10 @@ pub struct Timing {
 }
 
 impl Repetition {
-    pub fn time(self, job: Workload, contender: &Contender, request: &Request) -> Result<Timing> {
+    pub fn time(self, job: Workload, timed_device: &TimedDevice, request: &Request) -> Result<Timing> {
         let mut runs = Vec::new();
         for _ in 0..usize::from(self.warm_up) + usize::from(self.repeat) {
-            runs.push(job.run(&contender.solver, request)?);
+            runs.push(job.run(&timed_device.solver, request)?);
         }
         let repeatable = runs.iter().all(|run| run.answer == runs[0].answer);
         if self.warm_up {

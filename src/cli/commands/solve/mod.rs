@@ -1,7 +1,6 @@
 //! The `solve` command: who wins, for each n and each seating.
 //!
-//! `command` turns the options into a series and runs it. `fields` picks what to show of a solution, and `view` makes
-//! its text for people, which for many seatings at once is a `grid`. With `--strategy` it hands over to `trial`.
+//! The options become a series, which is run here. `view` makes the text for people, and `trial` that of `--strategy`.
 
 mod trial;
 mod view;

@@ -13,13 +13,13 @@
 //!    every range, adds up the claims before these places, and writes the key and its set at that rank.
 //! 4. `link`: each key tests every move, the sets of moves are transposed into planes, and the keys' order is checked.
 //!
-//! The [`workshop`] records all four with no wait between them, and the [`expander`] decides what comes next. A layer
-//! whose slots do not fit one binding is made in [pieces](crate::engines::layers::pieces), and kept as their
+//! [`stages`] records all four with no wait between them, and the [`GpuExpander`] decides what comes next. A
+//! layer whose slots do not fit one binding is made in [pieces](crate::engines::layers::pieces), and kept as their
 //! *segments*.
 //!
 //! # The host's side
 //!
-//! The host's side: it keeps the window in buffers, and keeps the device one piece ahead.
+//! The host keeps the window in buffers, and keeps the device one piece ahead.
 //!
 //! To set out a layer, the host needs only to know how long its feeders are, and where in them each move is first and
 //! last legal. That is a piece's *outline*, a few words. So each trip to the device makes one piece, and brings back
@@ -39,7 +39,7 @@ use std::ops::Range;
 
 use self::shader_structs::LegalSpan;
 use self::slots::{KeyRange, SlotLayout};
-use self::stages::{KeySegment, KeyWindow, Workshop};
+use self::stages::{KeySegment, KeyWindow, PieceRecorder};
 use super::layer::{EdgeEnds, Expander, Feeder};
 use super::packing::Packing;
 use super::pieces::{LayerPiece, PieceCutter};
@@ -61,7 +61,7 @@ struct OpenLayer {
 
 /// A piece that is made, and whose planes are on their way.
 #[derive(Clone, Copy)]
-struct Shipment {
+struct PieceInTransit {
     level: u64,
     len: usize,
     ends_its_layer: bool,
@@ -72,7 +72,7 @@ pub struct GpuExpander {
     packing: Packing,
     /// By move.
     drops: Vec<u64>,
-    workshop: Workshop,
+    recorder: PieceRecorder,
     window: KeyWindow,
     /// By level, the host's copies of keys. They are made only to cut a layer into pieces.
     host_keys: HashMap<u64, Vec<u32>>,
@@ -82,7 +82,7 @@ pub struct GpuExpander {
     /// The most keys that a piece has had, and the room that the one under way has.
     widest: usize,
     room: usize,
-    shipment: Option<Shipment>,
+    in_transit: Option<PieceInTransit>,
 }
 
 impl GpuExpander {
@@ -91,31 +91,32 @@ impl GpuExpander {
             gpu: gpu.clone(),
             packing: packing.clone(),
             drops: drops.to_vec(),
-            workshop: Workshop::new(gpu, packing)?,
+            recorder: PieceRecorder::new(gpu, packing)?,
             window: KeyWindow::new(),
             host_keys: HashMap::new(),
             pending: BTreeMap::from([(0, Vec::new())]),
             open: None,
             widest: 0,
             room: 0,
-            shipment: None,
+            in_transit: None,
         };
         expander.send_next_piece()?;
         Ok(expander)
     }
 
     /// Waits for the trip that is under way, and starts the next. Returns the planes that it has brought, if any.
-    fn make_trip(&mut self, run: &Run) -> Result<Option<(Shipment, EdgeEnds)>> {
-        let read_back = run.timed("expand", || self.workshop.receive())?;
-        let arrived = self.shipment.take();
+    fn make_trip(&mut self, run: &Run) -> Result<Option<(PieceInTransit, EdgeEnds)>> {
+        let read_back = run.timed("expand", || self.recorder.receive())?;
+        let arrived = self.in_transit.take();
         run.timed("expand", || {
             if self.open.is_some() {
                 self.close_piece(read_back.claimed(), read_back.ascending(), read_back.outline())?;
             }
             self.send_next_piece()
         })?;
-        let planes = arrived.map(|shipment| (shipment, run.timed("read back", || read_back.planes(shipment.len))));
-        self.workshop.recycle(read_back);
+        let planes =
+            arrived.map(|in_transit| (in_transit, run.timed("read back", || read_back.planes(in_transit.len))));
+        self.recorder.recycle(read_back);
         Ok(planes)
     }
 
@@ -129,7 +130,7 @@ impl GpuExpander {
             return Err(self.gpu.failed("the keys of a layer came out in the wrong order"));
         }
         let layer = self.open.as_mut().expect("a piece was under way");
-        self.window.entry(layer.level).or_default().push(self.workshop.ship(len)?);
+        self.window.entry(layer.level).or_default().push(self.recorder.ship(len)?);
         for (legal, span) in layer.legal.iter_mut().zip(outline) {
             if let Some(own) = span.positions() {
                 let start = legal.as_ref().map_or(layer.len + own.start, |earlier| earlier.start);
@@ -138,7 +139,7 @@ impl GpuExpander {
         }
         layer.len += len;
         layer.pieces.pop_front();
-        self.shipment = Some(Shipment { level: layer.level, len, ends_its_layer: layer.pieces.is_empty() });
+        self.in_transit = Some(PieceInTransit { level: layer.level, len, ends_its_layer: layer.pieces.is_empty() });
 
         if let Some(OpenLayer { level, legal, .. }) = self.open.take_if(|layer| layer.pieces.is_empty()) {
             for (played, positions) in legal.into_iter().enumerate() {
@@ -162,10 +163,10 @@ impl GpuExpander {
             let layout = &layer.pieces[0];
             // How many keys it has is known only once it is made. It has no more than it has slots.
             self.room = (key_room(self.widest as f64) as usize).min(layout.slots_in_use().max(1));
-            self.workshop.make(layout, &self.window, self.room)?;
+            self.recorder.make(layout, &self.window, self.room)?;
         }
-        if self.open.is_some() || self.shipment.is_some() {
-            self.workshop.send()?;
+        if self.open.is_some() || self.in_transit.is_some() {
+            self.recorder.send()?;
         }
         Ok(())
     }
@@ -179,7 +180,7 @@ impl GpuExpander {
             return Ok(vec![whole]);
         }
         // The keys of the last piece are not yet in their own buffer.
-        self.workshop.submit()?;
+        self.recorder.submit()?;
         for feeder in feeders {
             if !self.host_keys.contains_key(&feeder.level) {
                 let keys = self.keys(feeder.level)?;
@@ -209,13 +210,13 @@ impl Expander for GpuExpander {
     /// The device has found the same level and feeders for itself, by the outlines. The stream checks the arrivals.
     fn expand(&mut self, level: u64, _feeders: &[Feeder], run: &Run) -> Result<EdgeEnds> {
         let mut parts = Vec::new();
-        while self.open.is_some() || self.shipment.is_some() {
-            let Some((shipment, planes)) = self.make_trip(run)? else { continue };
-            if shipment.level != level {
+        while self.open.is_some() || self.in_transit.is_some() {
+            let Some((in_transit, planes)) = self.make_trip(run)? else { continue };
+            if in_transit.level != level {
                 break;
             }
             parts.push(planes);
-            if shipment.ends_its_layer {
+            if in_transit.ends_its_layer {
                 return Ok(run.timed("read back", || joined(parts)));
             }
         }
@@ -239,6 +240,6 @@ impl Expander for GpuExpander {
 
     fn host_bytes(&self, _load: &WindowLoad) -> u64 {
         let copied: usize = self.host_keys.values().map(|lanes| size_of_val(&lanes[..])).sum();
-        self.gpu.host_bytes() + self.workshop.staging_bytes() + copied as u64
+        self.gpu.host_bytes() + self.recorder.staging_bytes() + copied as u64
     }
 }

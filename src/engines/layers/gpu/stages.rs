@@ -110,7 +110,7 @@ struct ScratchBuffers {
     planes: Option<Buffer>,
 }
 
-pub struct Workshop {
+pub struct PieceRecorder {
     gpu: Gpu,
     packing: Packing,
     batch: Batch,
@@ -124,7 +124,7 @@ pub struct Workshop {
     has_new_outline: bool,
 }
 
-impl Workshop {
+impl PieceRecorder {
     pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
         Ok(Self {
             batch: gpu.batch()?,

@@ -3,6 +3,8 @@
 //! Up to four channels of residues form a *bundle*, whose cells are vectors. A thread then finds each parent once for
 //! four primes. A bundle may exceed one binding, so its pages lie in several buffers, which the shader knows by their
 //! *slots*.
+//!
+//! The CPU checks the work: it adds a sample of the bands again, a cell at a time, from the parents that the GPU read.
 
 use std::ops::Range;
 
@@ -10,7 +12,7 @@ use super::pages::{Band, Paging};
 use super::script::{BandKernel, CellKind, CellSize, EndedGames, LayerScript, ScriptPart};
 use super::shader_structs::{BandArgs, ListedBand, ListedNode, MAX_PRIMES_PER_CELL, WIDTH_BITS};
 use crate::engines::lengths::floats::{self, Reciprocal};
-use crate::engines::lengths::view::LengthsGrain;
+use crate::engines::lengths::view::ChunkSizes;
 use crate::error::{Error, Result};
 use crate::game::MAX_MOVES;
 use crate::gpu::{
@@ -32,8 +34,8 @@ const FIRST_CELL_BINDING: usize = 2 + LIST_BUFFERS;
 const WORD_BYTES: usize = size_of::<u32>();
 
 /// The memory of the lists and the samples, for a script whose parts and layers have at most so many bytes.
-pub fn list_bytes(part_bytes: f64, layer_bytes: f64, grain: LengthsGrain) -> Need {
-    let submission = layer_bytes.min((grain.list_words * WORD_BYTES) as f64);
+pub fn list_bytes(part_bytes: f64, layer_bytes: f64, chunk_sizes: ChunkSizes) -> Need {
+    let submission = layer_bytes.min((chunk_sizes.list_words * WORD_BYTES) as f64);
     let samples = sampler_size();
     // The driver stages a whole part. Either buffer may have to hold nearly all of a submission.
     Need {
@@ -180,14 +182,14 @@ pub struct GpuBands {
 }
 
 impl GpuBands {
-    pub fn new(gpu: &Gpu, kind: CellKind, start_cell: u64, paging: Paging, grain: LengthsGrain) -> Result<Self> {
+    pub fn new(gpu: &Gpu, kind: CellKind, start_cell: u64, paging: Paging, chunk_sizes: ChunkSizes) -> Result<Self> {
         let kinds = match kind {
             CellKind::Residues(primes) => bundles(gpu, primes, paging),
             CellKind::Floats => vec![kind],
         };
         Ok(Self {
             gpu: gpu.clone(),
-            list_words: grain.list_words.min(gpu.binding_words()),
+            list_words: chunk_sizes.list_words.min(gpu.binding_words()),
             pages: paging.pages as usize,
             batch: gpu.batch()?,
             bundles: kinds.into_iter().map(|kind| Bundle::new(gpu, kind, start_cell, paging)).collect::<Result<_>>()?,

@@ -12,9 +12,8 @@
 //!
 //! A pass has one or more *channels*: one for each prime, or one of floats. Where a band lies and which bands it sums
 //! do not depend on the channel. So the [`planner`] gives the bands places in [`pages`], and writes all sums down as a
-//! [`script`], some layers at a time. A [`kernel`] performs that in every channel, on the [`cpu`] or on a [`gpu`],
-//! while the planner goes on, and the CPU makes a [`check`] of what a GPU adds. Where memory allows, the [`driver`]
-//! keeps the script, and later passes need no planning.
+//! [`script`], some layers at a time. A kernel performs that in every channel, on the [`cpu`] or on a [`gpu`], while
+//! the planner goes on. Where memory allows, [`Passes`] keeps the script, and later passes need no planning.
 
 mod cpu;
 mod gpu;
@@ -75,7 +74,7 @@ impl Passes<'_> {
             CellKind::Floats => floats::one_over(self.game.start_divisor()),
         };
         Ok(match self.gpu {
-            Some(gpu) => Box::new(GpuBands::new(gpu, kind, start_cell, self.paging, self.game.grain)?),
+            Some(gpu) => Box::new(GpuBands::new(gpu, kind, start_cell, self.paging, self.game.chunk_sizes)?),
             None => cpu::kernel(kind, start_cell, self.paging),
         })
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::shader_structs::{ADDRESS_BITS, MAX_WIDTH};
 use crate::engines::lengths::forecast::Peaks;
-use crate::engines::lengths::view::LengthsGrain;
+use crate::engines::lengths::view::ChunkSizes;
 use crate::error::{Error, Result, refuse};
 
 /// Spare cells before and after those of a page on the CPU, whose vectors overhang a band by no more.
@@ -47,21 +47,21 @@ pub struct Paging {
 
 impl Paging {
     /// The largest pages that stay within [`Paging::most_cells`].
-    pub fn new(peaks: &Peaks, grain: LengthsGrain) -> Self {
-        let most_cells = Self::most_cells(peaks, grain);
-        Self::choices(peaks, grain).rfind(|paging| paging.cells() <= most_cells).expect("the most frugal does")
+    pub fn new(peaks: &Peaks, chunk_sizes: ChunkSizes) -> Self {
+        let most_cells = Self::most_cells(peaks, chunk_sizes);
+        Self::choices(peaks, chunk_sizes).rfind(|paging| paging.cells() <= most_cells).expect("the most frugal does")
     }
 
     /// A bound on the cells of all pages, which rises with every peak.
-    pub fn most_cells(peaks: &Peaks, grain: LengthsGrain) -> f64 {
-        ROOM_FOR_SPEED * Self::choices(peaks, grain).map(Self::cells).fold(f64::INFINITY, f64::min)
+    pub fn most_cells(peaks: &Peaks, chunk_sizes: ChunkSizes) -> f64 {
+        ROOM_FOR_SPEED * Self::choices(peaks, chunk_sizes).map(Self::cells).fold(f64::INFINITY, f64::min)
     }
 
-    fn choices(peaks: &Peaks, grain: LengthsGrain) -> impl DoubleEndedIterator<Item = Self> {
+    fn choices(peaks: &Peaks, chunk_sizes: ChunkSizes) -> impl DoubleEndedIterator<Item = Self> {
         // A pass ends at any band that is wider.
         let band = peaks.band.min(MAX_WIDTH.into());
         let least_bits = (BANDS_PER_PAGE * band as usize).next_power_of_two().ilog2();
-        (least_bits..=least_bits.max(grain.page_bits)).map(move |page_bits| {
+        (least_bits..=least_bits.max(chunk_sizes.page_bits)).map(move |page_bits| {
             let full_pages = peaks.window_cells / (f64::from(1 << page_bits) - band);
             Self { page_bits, pages: full_pages + peaks.window_layers }
         })

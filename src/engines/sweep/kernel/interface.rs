@@ -26,10 +26,10 @@ pub trait SweepKernel: Send {
     fn solve(&mut self, groups: &[Group], run: &Run) -> Result<()>;
     /// By member of the board: what was solved since the last call, all of which has then passed its checks.
     fn tally(&mut self) -> Result<Vec<KernelTally>>;
-    /// Fills the parcel with the words of its groups, once they have passed their checks.
-    fn read(&mut self, parcel: &mut Parcel) -> Result<()>;
+    /// Fills the transfer buffer with the words of its groups, once they have passed their checks.
+    fn read(&mut self, transfer: &mut TransferBuffer) -> Result<()>;
     /// Takes in groups that were solved elsewhere.
-    fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()>;
+    fn write(&mut self, transfer: &TransferBuffer, run: &Run) -> Result<()>;
     /// Takes in a group with any words, for a trial of speed.
     fn invent(&mut self, group: Group, run: &Run) -> Result<()>;
     /// Gives up a group that no parent needs any more.
@@ -42,21 +42,21 @@ pub trait SweepKernel: Send {
 }
 
 #[derive(Clone, Copy)]
-struct Enclosed {
+struct TransferredGroup {
     group: Group,
     words: usize,
 }
 
 #[derive(Default)]
-pub struct Parcel {
-    contents: Vec<Enclosed>,
+pub struct TransferBuffer {
+    contents: Vec<TransferredGroup>,
     words: Vec<u32>,
 }
 
-impl Parcel {
-    /// Makes this a parcel of `groups`, with all words 0.
+impl TransferBuffer {
+    /// Makes this a transfer buffer of `groups`, with all words 0.
     pub fn reset(&mut self, board: &Board, groups: impl IntoIterator<Item = Group>) {
-        self.contents = groups.into_iter().map(|group| Enclosed { group, words: board.words(group) }).collect();
+        self.contents = groups.into_iter().map(|group| TransferredGroup { group, words: board.words(group) }).collect();
         let words = self.contents.iter().map(|enclosed| enclosed.words).sum();
         self.words.clear();
         self.words.reserve_exact(words);
@@ -71,14 +71,14 @@ impl Parcel {
         let mut rest = &self.words[..];
         self.contents
             .iter()
-            .map(move |&Enclosed { group, words }| (group, rest.split_off(..words).expect("the words add up")))
+            .map(move |&TransferredGroup { group, words }| (group, rest.split_off(..words).expect("the words add up")))
     }
 
     pub fn groups_mut(&mut self) -> impl Iterator<Item = (Group, &mut [u32])> {
         let mut rest = &mut self.words[..];
-        self.contents
-            .iter()
-            .map(move |&Enclosed { group, words }| (group, rest.split_off_mut(..words).expect("the words add up")))
+        self.contents.iter().map(move |&TransferredGroup { group, words }| {
+            (group, rest.split_off_mut(..words).expect("the words add up"))
+        })
     }
 }
 
@@ -103,9 +103,9 @@ pub fn portions<T>(items: &[T], limit: usize, size: impl Fn(&T) -> usize) -> Vec
 
 /// The sizes by which work is cut up. They change no result, and the tests vary them from tiny up to these defaults.
 #[derive(Clone, Copy, Debug)]
-pub struct Grain {
+pub struct ChunkSizes {
     /// Words that go into or out of a kernel at once.
-    pub parcel_words: usize,
+    pub transfer_words: usize,
     /// Words of a layer that make it worth waking another thread.
     pub thread_words: usize,
     /// Lines of a block that a CPU gathers at once, while it fetches as many more.
@@ -120,9 +120,9 @@ pub struct Grain {
     pub round_words: usize,
 }
 
-impl Grain {
+impl ChunkSizes {
     pub const DEFAULT: Self = Self {
-        parcel_words: 1 << 19,
+        transfer_words: 1 << 19,
         thread_words: 1 << 14,
         span_lines: 32,
         chunk_words: 512,

@@ -6,7 +6,7 @@
 //!
 //! # Failures among ranks
 //!
-//! A kernel that keeps its failure for later.
+//! A [`PatientKernel`] keeps its failure for later.
 //!
 //! Ranks wait for each other's groups, so one that fails cannot just stop if the others are to go on without their
 //! GPUs. It does no more work, passes on zeros, and reports the failure when all ranks next take their totals. Nothing
@@ -30,7 +30,7 @@ use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::run::Run;
 
-pub use interface::{Grain, Parcel, SweepKernel, portions};
+pub use interface::{ChunkSizes, SweepKernel, TransferBuffer, portions};
 
 /// Which kernel runs, and on what.
 #[derive(Clone, Copy)]
@@ -47,12 +47,12 @@ impl<'a> KernelKind<'a> {
         gpu.map_or_else(|| Self::Cpu(fearless_simd::Level::new()), Self::Gpu)
     }
 
-    pub fn kernel(self, board: &'a Board, load: &Load, grain: Grain) -> Result<Box<dyn SweepKernel + 'a>> {
+    pub fn kernel(self, board: &'a Board, load: &Load, chunk_sizes: ChunkSizes) -> Result<Box<dyn SweepKernel + 'a>> {
         Ok(match self {
             #[cfg(test)]
             Self::Scalar => Box::new(ScalarKernel::new(board)),
-            Self::Cpu(level) => Box::new(VectorKernel::new(board, load, level, grain)?),
-            Self::Gpu(gpu) => Box::new(GpuKernel::new(board, load, gpu, grain)?),
+            Self::Cpu(level) => Box::new(VectorKernel::new(board, load, level, chunk_sizes)?),
+            Self::Gpu(gpu) => Box::new(GpuKernel::new(board, load, gpu, chunk_sizes)?),
         })
     }
 }
@@ -82,12 +82,12 @@ impl SweepKernel for PatientKernel<'_> {
         }
     }
 
-    fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
-        self.attempt(|kernel| kernel.read(parcel))
+    fn read(&mut self, transfer: &mut TransferBuffer) -> Result<()> {
+        self.attempt(|kernel| kernel.read(transfer))
     }
 
-    fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()> {
-        self.attempt(|kernel| kernel.write(parcel, run))
+    fn write(&mut self, transfer: &TransferBuffer, run: &Run) -> Result<()> {
+        self.attempt(|kernel| kernel.write(transfer, run))
     }
 
     fn invent(&mut self, group: Group, run: &Run) -> Result<()> {

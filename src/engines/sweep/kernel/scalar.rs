@@ -136,7 +136,7 @@ mod whole {
     use std::collections::HashMap;
 
     use super::*;
-    use crate::engines::sweep::kernel::interface::Parcel;
+    use crate::engines::sweep::kernel::interface::TransferBuffer;
     use crate::engines::sweep::kernel::interface::{KernelTally, SweepKernel};
     use crate::error::Result;
     use crate::run::Run;
@@ -181,15 +181,15 @@ mod whole {
             Ok(vec![std::mem::take(&mut self.tally)])
         }
 
-        fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
-            for (group, stored) in parcel.groups_mut() {
+        fn read(&mut self, transfer: &mut TransferBuffer) -> Result<()> {
+            for (group, stored) in transfer.groups_mut() {
                 stored.copy_from_slice(&self.window[&group.cell]);
             }
             Ok(())
         }
 
-        fn write(&mut self, parcel: &Parcel, _: &Run) -> Result<()> {
-            self.window.extend(parcel.groups().map(|(group, stored)| (group.cell, stored.to_vec())));
+        fn write(&mut self, transfer: &TransferBuffer, _: &Run) -> Result<()> {
+            self.window.extend(transfer.groups().map(|(group, stored)| (group.cell, stored.to_vec())));
             Ok(())
         }
 

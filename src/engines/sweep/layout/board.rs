@@ -9,7 +9,7 @@
 //! names, and differ only in the r that a name leaves. So a board may have several n, its *members*. Its groups are
 //! those of the largest, and each holds the blocks of every member in turn. Only the CPU's kernel solves such a board.
 //!
-//! # Unpack
+//! # Unpacking
 //!
 //! From the sweep's layout to the order of partition rank, in which tables are stored.
 //!

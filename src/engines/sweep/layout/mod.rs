@@ -1,6 +1,6 @@
 //! Where the bit of each position lies, and what each move does to that place.
 //!
-//! The counts of the *low* terms place a position within a block ([`shape`]), and those of the *high* terms name the
+//! The counts of the *low* terms place a position within a block ([`geometry`]), and those of the *high* terms name the
 //! block ([`names`]). An [`Order`] says which terms are low, and grades the names so that every move between blocks
 //! leads to an earlier layer. A [`Geometry`] holds all this for a game, and a [`Board`] adds the n and one contest.
 

@@ -291,7 +291,7 @@ pub struct Order {
 }
 
 /// Blocks whose names are worth `least_value` or more stay in the window for so many more `layers`, at most.
-pub struct Tenure {
+pub struct Lifetime {
     pub least_value: usize,
     pub layers: f64,
 }
@@ -328,16 +328,16 @@ impl Order {
 
     /// A block stays for its own layer, which stands for the empty ones up to the next, and then for the longest rise
     /// of a move that could have made one of its pieces. Those are no larger than its value allows.
-    pub fn tenures(self, rules: &Rules) -> Vec<Tenure> {
-        let mut tenures = vec![Tenure { least_value: 0, layers: self.layer_spacing(rules) as f64 }];
+    pub fn lifetimes(self, rules: &Rules) -> Vec<Lifetime> {
+        let mut lifetimes = vec![Lifetime { least_value: 0, layers: self.layer_spacing(rules) as f64 }];
         let mut longest_rise = 0;
         for (index, (term, rise)) in self.high_terms(rules).iter().zip(self.rises(rules)).enumerate() {
             // In reversed play, even the block of the empty name waits for the first high term to be taken apart.
             let least_value = if index == 0 { 0 } else { term.value as usize };
-            tenures.push(Tenure { least_value, layers: (rise - longest_rise).max(0) as f64 });
+            lifetimes.push(Lifetime { least_value, layers: (rise - longest_rise).max(0) as f64 });
             longest_rise = longest_rise.max(rise);
         }
-        tenures
+        lifetimes
     }
 
     /// By high term: the most levels that a move which makes it rises.

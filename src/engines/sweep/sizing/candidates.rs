@@ -1,20 +1,18 @@
 //! The orders worth trying for a sweep, and all the memory that one takes: from the load of each rank, which is that of
 //! its schedule or one made up from formulas.
 //!
-//! # Ladder
-//!
-//! The orders worth trying for a sweep.
+//! # The orders
 //!
 //! More stretch gives a thinner window, but more and smaller layers. On a CPU their tiles are less full, and on a GPU
 //! each is a few dispatches that wait for each other. Single columns give a thinner window too, and fill the tiles of
 //! a game with few pyramids; but every block must find its children.
 //!
-//! So each device has a *usual* order, which it takes where there is room, and below it *rungs* that need less memory
-//! and more time.
+//! So each device has a *usual* order, which it takes where there is room, and below it *fallbacks* that need less
+//! memory and more time.
 
-use super::size_estimate::Outline;
+use super::size_estimate::SizeEstimate;
 use crate::engines::sweep::cache::SHARED_BYTES;
-use crate::engines::sweep::kernel::{Grain, arena, gpu};
+use crate::engines::sweep::kernel::{ChunkSizes, arena, gpu};
 use crate::engines::sweep::layout::{BlockSize, Names, Order, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::game::Rules;
@@ -41,8 +39,8 @@ pub struct Footprint {
     pub reserve: f64,
     /// The tables of shapes, names and places.
     pub tables: f64,
-    /// One parcel of groups, on its way into or out of the kernel.
-    pub parcel: f64,
+    /// One transfer buffer of groups, on its way into or out of the kernel.
+    pub transfer: f64,
     /// What each kernel needs besides, on its own device.
     pub cpu_scratch: f64,
     pub gpu_scratch: f64,
@@ -56,18 +54,18 @@ pub struct Footprint {
 
 impl Footprint {
     /// For a game with so many `steps`, from the load of each rank.
-    pub fn of_loads(outline: &Outline, steps: usize, threads: usize, loads: &[Load]) -> Self {
+    pub fn of_loads(estimate: &SizeEstimate, steps: usize, threads: usize, loads: &[Load]) -> Self {
         let most = |of: &dyn Fn(&Load) -> usize| loads.iter().map(of).max().unwrap_or(0) as f64;
-        let entries = outline.high_terms * outline.cells;
-        let sampler = |load: &Load| gpu::sampler_size(steps, outline.block_words, load);
+        let entries = estimate.high_terms * estimate.cells;
+        let sampler = |load: &Load| gpu::sampler_size(steps, estimate.block_words, load);
         Self {
             window: most(&|load| WORD_BYTES * arena::planned_words(load)),
             reserve: most(&|load| WORD_BYTES * (arena::words_with_reserve(load) - arena::planned_words(load))),
             // The geometry may be that of a larger n, if it is small.
-            tables: outline.table_bytes().max(SHARED_BYTES) as f64,
-            parcel: most(&parcel_bytes),
-            cpu_scratch: most(&|load| outline.cpu_scratch.bytes(load, 1, threads)),
-            gpu_scratch: most(&|load| gpu::scratch_bytes(steps, outline.n, load) + sampler(load).device_bytes()),
+            tables: estimate.table_bytes().max(SHARED_BYTES) as f64,
+            transfer: most(&transfer_bytes),
+            cpu_scratch: most(&|load| estimate.cpu_scratch.bytes(load, 1, threads)),
+            gpu_scratch: most(&|load| gpu::scratch_bytes(steps, estimate.n, load) + sampler(load).device_bytes()),
             samples: most(&|load| sampler(load).host_bytes()),
             largest_buffer: most(&|load| {
                 WORD_BYTES * gpu::largest_buffer_words(steps, entries, load).max(sampler(load).words)
@@ -77,18 +75,18 @@ impl Footprint {
     }
 
     /// The same from the words of the window over all `ranks`.
-    pub fn of_window(outline: &Outline, steps: usize, threads: usize, ranks: usize, window_words: f64) -> Self {
-        let mut load = supposed_load(outline, ranks, window_words);
+    pub fn of_window(estimate: &SizeEstimate, steps: usize, threads: usize, ranks: usize, window_words: f64) -> Self {
+        let mut load = supposed_load(estimate, ranks, window_words);
         // Where blocks are few, a layer may have far more than its share, and give every thread one.
-        load.most_blocks_in_layer = load.most_blocks_in_layer.max(threads.min(outline.blocks as usize));
-        let window = window_bytes(outline, ranks, window_words);
-        Self { window, traffic: None, ..Self::of_loads(outline, steps, threads, &[load]) }
+        load.most_blocks_in_layer = load.most_blocks_in_layer.max(threads.min(estimate.blocks as usize));
+        let window = window_bytes(estimate, ranks, window_words);
+        Self { window, traffic: None, ..Self::of_loads(estimate, steps, threads, &[load]) }
     }
 }
 
 /// About the bytes by which the orders of a game differ.
-pub fn rough_bytes(outline: &Outline, ranks: usize) -> f64 {
-    window_bytes(outline, ranks, outline.rough_window_words) + outline.table_bytes() as f64
+pub fn rough_bytes(estimate: &SizeEstimate, ranks: usize) -> f64 {
+    window_bytes(estimate, ranks, estimate.rough_window_words) + estimate.table_bytes() as f64
 }
 
 fn share_of_a_rank(ranks: usize) -> f64 {
@@ -99,29 +97,29 @@ fn share_of_a_rank(ranks: usize) -> f64 {
     (RANK_MARGIN * even_share).max(even_share + BORDERS_SHARE)
 }
 
-fn window_bytes(outline: &Outline, ranks: usize, window_words: f64) -> f64 {
-    let load = supposed_load(outline, ranks, window_words);
+fn window_bytes(estimate: &SizeEstimate, ranks: usize, window_words: f64) -> f64 {
+    let load = supposed_load(estimate, ranks, window_words);
     let spare_words = arena::planned_words(&load) - load.peak_words;
     WORD_BYTES as f64 * (share_of_a_rank(ranks) * window_words + spare_words as f64)
 }
 
-fn supposed_load(outline: &Outline, ranks: usize, window_words: f64) -> Load {
+fn supposed_load(estimate: &SizeEstimate, ranks: usize, window_words: f64) -> Load {
     let count = |amount: f64| amount.min(COUNTABLE_WORDS).ceil() as usize;
-    let blocks_in = |words: f64| count(BLOCKS_MARGIN * outline.blocks * (words / outline.words));
-    let largest_group = (outline.layer_words / GROUPS_IN_LAYER).max(outline.block_words as f64);
+    let blocks_in = |words: f64| count(BLOCKS_MARGIN * estimate.blocks * (words / estimate.words));
+    let largest_group = (estimate.layer_words / GROUPS_IN_LAYER).max(estimate.block_words as f64);
     Load {
         peak_words: count(share_of_a_rank(ranks) * window_words),
         largest_group: count(largest_group),
         // A stretched order's layers differ much from their neighbours, so only this is sure.
         most_words_in_layer: count(window_words),
         most_blocks_in_group: blocks_in(largest_group),
-        most_blocks_in_layer: blocks_in(outline.layer_words),
+        most_blocks_in_layer: blocks_in(estimate.layer_words),
         ..Load::default()
     }
 }
 
-fn parcel_bytes(load: &Load) -> usize {
-    WORD_BYTES * Grain::DEFAULT.parcel_words.min(load.peak_words).max(load.largest_group)
+fn transfer_bytes(load: &Load) -> usize {
+    WORD_BYTES * ChunkSizes::DEFAULT.transfer_words.min(load.peak_words).max(load.largest_group)
 }
 
 const STRETCHES: [u16; 8] = [2, 4, 8, 12, 16, 24, 32, 64];
@@ -135,7 +133,7 @@ const AFFORDABLE: f64 = 1.15;
 /// An order that takes so many times as long as the fastest is slow enough to tell the user.
 const SLOW: f64 = 2.0;
 
-pub struct Ladder<'a> {
+pub struct OrderCandidates<'a> {
     pub rules: &'a Rules,
     pub planes: usize,
     pub ranks: usize,
@@ -143,23 +141,23 @@ pub struct Ladder<'a> {
 
 /// An order to fall back on.
 #[derive(Clone, Copy)]
-pub struct Rung {
-    pub outline: Outline,
+pub struct Candidate {
+    pub estimate: SizeEstimate,
     /// Whether a CPU takes over [`SLOW`] times as long in it as in the fastest.
     pub is_slow: bool,
 }
 
-impl Ladder<'_> {
-    fn unstretched(&self, block: BlockSize) -> Outline {
-        Outline::new(self.rules, self.planes, Order { block, stretch: 0 })
+impl OrderCandidates<'_> {
+    fn unstretched(&self, block: BlockSize) -> SizeEstimate {
+        SizeEstimate::new(self.rules, self.planes, Order { block, stretch: 0 })
     }
 
-    fn bytes(&self, outline: &Outline) -> f64 {
-        rough_bytes(outline, self.ranks)
+    fn bytes(&self, estimate: &SizeEstimate) -> f64 {
+        rough_bytes(estimate, self.ranks)
     }
 
     /// The next stretch after that of `last`, if it is worth trying.
-    fn thinner(&self, last: &Outline) -> Option<Outline> {
+    fn thinner(&self, last: &SizeEstimate) -> Option<SizeEstimate> {
         let stretch = STRETCHES.into_iter().find(|&stretch| stretch > last.order.stretch)?;
         let order = Order { stretch, ..last.order };
         let cells = Names::count_cells(&order.high_terms(self.rules), last.n);
@@ -167,16 +165,16 @@ impl Ladder<'_> {
         if last.high_terms < 2 || last.is_hopeless() || !Names::can_number(last.high_terms, cells) {
             return None;
         }
-        let next = Outline::new(self.rules, self.planes, order);
+        let next = SizeEstimate::new(self.rules, self.planes, order);
         (self.bytes(&next) <= WORTHWHILE * self.bytes(last)).then_some(next)
     }
 
     /// `first`, and then its stretches for as long as the memory falls.
-    fn stretches(&self, first: Outline) -> impl Iterator<Item = Outline> {
+    fn stretches(&self, first: SizeEstimate) -> impl Iterator<Item = SizeEstimate> {
         std::iter::successors(Some(first), |last| self.thinner(last))
     }
 
-    pub fn usual_on_cpu(&self) -> Outline {
+    pub fn usual_on_cpu(&self) -> SizeEstimate {
         let columns = self.unstretched(BlockSize::Column);
         if columns.is_hopeless() {
             return columns;
@@ -194,24 +192,27 @@ impl Ladder<'_> {
     }
 
     /// The orders that are smaller than `usual`, fastest first.
-    pub fn smaller_on_cpu(&self, usual: &Outline) -> Vec<Rung> {
+    pub fn smaller_on_cpu(&self, usual: &SizeEstimate) -> Vec<Candidate> {
         let mut outlines = Vec::new();
         for block in [BlockSize::Pyramid, BlockSize::Column] {
             outlines.extend(self.stretches(self.unstretched(block)));
         }
         outlines.sort_by(|one, other| one.thread_seconds().total_cmp(&other.thread_seconds()));
         let slow_seconds = SLOW * outlines[0].thread_seconds();
-        outlines.retain(|outline| self.bytes(outline) < self.bytes(usual));
-        outlines.into_iter().map(|outline| Rung { outline, is_slow: outline.thread_seconds() > slow_seconds }).collect()
+        outlines.retain(|estimate| self.bytes(estimate) < self.bytes(usual));
+        outlines
+            .into_iter()
+            .map(|estimate| Candidate { estimate, is_slow: estimate.thread_seconds() > slow_seconds })
+            .collect()
     }
 
     /// A GPU wants many threads and few layers.
-    pub fn usual_on_gpu(&self) -> Outline {
+    pub fn usual_on_gpu(&self) -> SizeEstimate {
         self.unstretched(BlockSize::Column)
     }
 
     /// The orders that are smaller than `usual`, fastest first.
-    pub fn smaller_on_gpu(&self, usual: &Outline) -> Vec<Rung> {
-        self.stretches(*usual).skip(1).map(|outline| Rung { outline, is_slow: false }).collect()
+    pub fn smaller_on_gpu(&self, usual: &SizeEstimate) -> Vec<Candidate> {
+        self.stretches(*usual).skip(1).map(|estimate| Candidate { estimate, is_slow: false }).collect()
     }
 }

@@ -2,22 +2,22 @@
 //!
 //! Nearly all of that memory is the window, and three ways to size it follow each other:
 //!
-//! | File | Gives | For |
+//! | Where | Gives | For |
 //! |---|---|---|
-//! | [`outline`] | a rough figure, in a pass over the values up to n | ranking the orders ([`ladder`]) |
-//! | [`envelope`] | a close figure, in a dozen such passes | the need of a large sweep |
-//! | [`crate::engines::sweep::schedule`] | the exact figure, in a pass over all groups | the need of any other |
+//! | [`size_estimate`] | a rough figure, in a pass over the values up to n | ranking the orders |
+//! | its envelope | a close figure, in a dozen such passes | the need of a large sweep |
+//! | [`schedule`](super::schedule) | the exact figure, in a pass over all groups | the need of any other |
 //!
-//! Which of the last two applies depends on the sweep alone, so one order of one game has one need. [`footprint`] adds
-//! the tables and the scratch memory, and [`choice`] walks down the ladder until an order fits.
+//! Which of the last two applies depends on the sweep alone, so one order of one game has one need. [`candidates`]
+//! lists the orders, and adds the tables and the scratch memory to each. [`SweepSizing`] tries them until one fits.
 
 pub(super) mod candidates;
 pub(super) mod size_estimate;
 #[cfg(test)]
 mod tests;
 
-use self::candidates::{Footprint, Ladder, Rung, rough_bytes};
-use self::size_estimate::Outline;
+use self::candidates::{Candidate, Footprint, OrderCandidates, rough_bytes};
+use self::size_estimate::SizeEstimate;
 use super::cache::{GeometryCache, SHARED_BYTES};
 use super::kernel::gpu::Bindings;
 use super::kernel::{KernelKind, arena};
@@ -94,24 +94,24 @@ impl SweepSizing<'_> {
             return Ok(ChosenOrder { order, need, fits: false, is_lower_bound: true, need_for_speed: None });
         }
 
-        let ladder = self.ladder();
-        let usual = if self.gpu.is_some() { ladder.usual_on_gpu() } else { ladder.usual_on_cpu() };
+        let candidates = self.candidates();
+        let usual = if self.gpu.is_some() { candidates.usual_on_gpu() } else { candidates.usual_on_cpu() };
         let mut obstacle = None;
         if let Some(chosen) = self.attempt(&usual, fits, &mut obstacle)? {
             return Ok(chosen);
         }
-        let mut rungs = vec![Rung { outline: usual, is_slow: false }];
+        let mut fallbacks = vec![Candidate { estimate: usual, is_slow: false }];
         if !usual.is_hopeless() {
-            rungs.extend(if self.gpu.is_some() {
-                ladder.smaller_on_gpu(&usual)
+            fallbacks.extend(if self.gpu.is_some() {
+                candidates.smaller_on_gpu(&usual)
             } else {
-                ladder.smaller_on_cpu(&usual)
+                candidates.smaller_on_cpu(&usual)
             });
         }
-        for rung in &rungs[1..] {
-            let Some(mut chosen) = self.attempt(&rung.outline, fits, &mut obstacle)? else { continue };
-            if rung.is_slow {
-                let fast = self.smallest(rungs.iter().filter(|rung| !rung.is_slow));
+        for fallback in &fallbacks[1..] {
+            let Some(mut chosen) = self.attempt(&fallback.estimate, fits, &mut obstacle)? else { continue };
+            if fallback.is_slow {
+                let fast = self.smallest(fallbacks.iter().filter(|fallback| !fallback.is_slow));
                 chosen.need_for_speed = Some(self.need_of(fast, self.footprint_within(fast, fits)?));
             }
             return Ok(chosen);
@@ -119,7 +119,7 @@ impl SweepSizing<'_> {
         if let Some(obstacle) = obstacle {
             return Err(obstacle);
         }
-        let smallest = self.smallest(rungs.iter());
+        let smallest = self.smallest(fallbacks.iter());
         let need = self.need_of(smallest, self.footprint_within(smallest, fits)?);
         Ok(ChosenOrder { order: smallest.order, need, fits: fits(need), is_lower_bound: false, need_for_speed: None })
     }
@@ -127,39 +127,39 @@ impl SweepSizing<'_> {
     /// The need of one order, such as that of a checkpoint. Fails if the GPU cannot bind what it needs.
     pub fn need(&self, order: Order) -> Result<Need> {
         self.check_countable()?;
-        let outline = self.outline(order);
-        let footprint = self.footprint(&outline)?;
+        let estimate = self.estimate(order);
+        let footprint = self.footprint(&estimate)?;
         self.check_bindings(footprint)?;
-        Ok(self.need_of(&outline, footprint))
+        Ok(self.need_of(&estimate, footprint))
     }
 
     /// The most bytes that one rank receives over the whole sweep, unless that would take too long to work out.
     pub fn traffic(&self, order: Order) -> Result<Option<f64>> {
         self.check_countable()?;
-        Ok(self.footprint(&self.outline(order))?.traffic)
+        Ok(self.footprint(&self.estimate(order))?.traffic)
     }
 
     /// What this contest takes on disk while a table is saved: its part of the table and of the scratch file.
     pub fn disk_bytes(&self, order: Order) -> f64 {
-        DISK_PER_STORED_BYTE * WORD_BYTES as f64 * self.outline(order).words
+        DISK_PER_STORED_BYTE * WORD_BYTES as f64 * self.estimate(order).words
     }
 
     /// How long one thread of a CPU would take, in the given order or else in its usual one.
     pub fn thread_seconds(&self, order: Option<Order>) -> Result<f64> {
         self.check_countable()?;
-        Ok(order.map_or_else(|| self.ladder().usual_on_cpu(), |order| self.outline(order)).thread_seconds())
+        Ok(order.map_or_else(|| self.candidates().usual_on_cpu(), |order| self.estimate(order)).thread_seconds())
     }
 
     /// The words of all its groups.
     pub fn words(&self) -> f64 {
-        self.outline(Order { block: BlockSize::Pyramid, stretch: 0 }).words
+        self.estimate(Order { block: BlockSize::Pyramid, stretch: 0 }).words
     }
 
     /// How long one rank alone would take on `gpu`, or without one, by a trial in the given order. Without an order it
     /// takes the device's usual blocks and no stretch, whose tables are quick to make.
     pub fn measured_seconds(&self, order: Option<Order>, gpu: Option<&Gpu>, run: &Run) -> Result<f64> {
-        let ladder = self.ladder();
-        let usual = || if gpu.is_some() { ladder.usual_on_gpu() } else { ladder.usual_on_cpu() };
+        let candidates = self.candidates();
+        let usual = || if gpu.is_some() { candidates.usual_on_gpu() } else { candidates.usual_on_cpu() };
         let order = order.unwrap_or_else(|| Order { stretch: 0, ..usual().order });
         let board = Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, self.contest);
         let room = match gpu {
@@ -182,32 +182,32 @@ impl SweepSizing<'_> {
         self.gpu.map_or(Ok(()), |bindings| bindings.check(footprint.largest_buffer))
     }
 
-    fn ladder(&self) -> Ladder<'_> {
-        Ladder { rules: self.rules, planes: self.contest.period, ranks: self.ranks }
+    fn candidates(&self) -> OrderCandidates<'_> {
+        OrderCandidates { rules: self.rules, planes: self.contest.period, ranks: self.ranks }
     }
 
-    fn outline(&self, order: Order) -> Outline {
-        Outline::new(self.rules, self.contest.period, order)
+    fn estimate(&self, order: Order) -> SizeEstimate {
+        SizeEstimate::new(self.rules, self.contest.period, order)
     }
 
-    fn smallest<'r>(&self, rungs: impl Iterator<Item = &'r Rung>) -> &'r Outline {
-        let bytes = |outline: &Outline| rough_bytes(outline, self.ranks);
-        let outlines = rungs.map(|rung| &rung.outline);
+    fn smallest<'r>(&self, fallbacks: impl Iterator<Item = &'r Candidate>) -> &'r SizeEstimate {
+        let bytes = |estimate: &SizeEstimate| rough_bytes(estimate, self.ranks);
+        let outlines = fallbacks.map(|fallback| &fallback.estimate);
         outlines.min_by(|one, other| bytes(one).total_cmp(&bytes(other))).expect("the usual order is among them")
     }
 
     /// The choice of this order, if it fits. If only the GPU's bindings stand in its way, `obstacle` says so.
     fn attempt(
         &self,
-        outline: &Outline,
+        estimate: &SizeEstimate,
         fits: &dyn Fn(Need) -> bool,
         obstacle: &mut Option<Error>,
     ) -> Result<Option<ChosenOrder>> {
-        if !fits(self.need_at_best(outline)) {
+        if !fits(self.need_at_best(estimate)) {
             return Ok(None);
         }
-        let footprint = self.footprint(outline)?;
-        let need = self.need_of(outline, footprint);
+        let footprint = self.footprint(estimate)?;
+        let need = self.need_of(estimate, footprint);
         if !fits(need) {
             return Ok(None);
         }
@@ -215,41 +215,41 @@ impl SweepSizing<'_> {
             *obstacle = Some(error);
             return Ok(None);
         }
-        Ok(Some(ChosenOrder { order: outline.order, need, fits: true, is_lower_bound: false, need_for_speed: None }))
+        Ok(Some(ChosenOrder { order: estimate.order, need, fits: true, is_lower_bound: false, need_for_speed: None }))
     }
 
-    /// Less than an order needs, from its outline alone. It includes the tables that closer sizing would make.
-    fn need_at_best(&self, outline: &Outline) -> Need {
-        let window = LEAST_SHARE_OF_ROUGH * WORD_BYTES as f64 * outline.rough_window_words / self.ranks as f64;
-        let scratch = if self.gpu.is_some() { 0 } else { outline.cpu_scratch.worker_bytes };
-        Need { host: outline.table_bytes() as f64, kernel: window + scratch as f64 }
+    /// Less than an order needs, from its estimate alone. It includes the tables that closer sizing would make.
+    fn need_at_best(&self, estimate: &SizeEstimate) -> Need {
+        let window = LEAST_SHARE_OF_ROUGH * WORD_BYTES as f64 * estimate.rough_window_words / self.ranks as f64;
+        let scratch = if self.gpu.is_some() { 0 } else { estimate.cpu_scratch.worker_bytes };
+        Need { host: estimate.table_bytes() as f64, kernel: window + scratch as f64 }
     }
 
     /// Like [`Self::footprint`], but from formulas if the tables that a schedule reads do not fit.
-    fn footprint_within(&self, outline: &Outline, fits: &dyn Fn(Need) -> bool) -> Result<Footprint> {
-        if fits(Need { host: outline.table_bytes() as f64, kernel: 0.0 }) {
-            self.footprint(outline)
+    fn footprint_within(&self, estimate: &SizeEstimate, fits: &dyn Fn(Need) -> bool) -> Result<Footprint> {
+        if fits(Need { host: estimate.table_bytes() as f64, kernel: 0.0 }) {
+            self.footprint(estimate)
         } else {
-            Ok(self.by_formula(outline))
+            Ok(self.by_formula(estimate))
         }
     }
 
-    pub(in crate::engines::sweep) fn footprint(&self, outline: &Outline) -> Result<Footprint> {
-        if self.is_quick_to_schedule(outline) { self.by_schedule(outline) } else { Ok(self.by_formula(outline)) }
+    pub(in crate::engines::sweep) fn footprint(&self, estimate: &SizeEstimate) -> Result<Footprint> {
+        if self.is_quick_to_schedule(estimate) { self.by_schedule(estimate) } else { Ok(self.by_formula(estimate)) }
     }
 
-    fn is_quick_to_schedule(&self, outline: &Outline) -> bool {
-        let cells = outline.cells as f64;
-        let groups = outline.blocks.min(cells);
-        let nanoseconds = ENTRY_NANOSECONDS * cells * (outline.high_terms + 1) as f64 + GROUP_NANOSECONDS * groups;
+    fn is_quick_to_schedule(&self, estimate: &SizeEstimate) -> bool {
+        let cells = estimate.cells as f64;
+        let groups = estimate.blocks.min(cells);
+        let nanoseconds = ENTRY_NANOSECONDS * cells * (estimate.high_terms + 1) as f64 + GROUP_NANOSECONDS * groups;
         nanoseconds <= SCHEDULE_NANOSECONDS * if self.ranks > 1 { PATIENCE_OF_RANKS } else { 1.0 }
     }
 
-    pub(super) fn by_schedule(&self, outline: &Outline) -> Result<Footprint> {
-        let geometry = self.geometries.get(self.rules, outline.order, self.top)?;
+    pub(super) fn by_schedule(&self, estimate: &SizeEstimate) -> Result<Footprint> {
+        let geometry = self.geometries.get(self.rules, estimate.order, self.top)?;
         let board = Board::new(geometry, self.rules, self.contest);
         let loads = self.geometries.loads(&board, self.ranks);
-        let mut footprint = Footprint::of_loads(outline, board.geometry.steps.len(), self.threads, &loads);
+        let mut footprint = Footprint::of_loads(estimate, board.geometry.steps.len(), self.threads, &loads);
         if let Some(bindings) = self.gpu {
             footprint.window = match self.ranks {
                 1 => (WORD_BYTES * arena::rehearse(&board, &loads[0], bindings.words)) as f64,
@@ -259,33 +259,33 @@ impl SweepSizing<'_> {
         Ok(footprint)
     }
 
-    pub(super) fn by_formula(&self, outline: &Outline) -> Footprint {
-        let window_words = if outline.is_hopeless() {
-            outline.rough_window_words
+    pub(super) fn by_formula(&self, estimate: &SizeEstimate) -> Footprint {
+        let window_words = if estimate.is_hopeless() {
+            estimate.rough_window_words
         } else {
-            let smooth = size_estimate::window_words(self.rules, self.contest.period, outline);
-            (smooth + SPARE_BLOCKS * outline.block_words as f64).min(outline.words)
+            let smooth = size_estimate::window_words(self.rules, self.contest.period, estimate);
+            (smooth + SPARE_BLOCKS * estimate.block_words as f64).min(estimate.words)
         };
         let mut footprint =
-            Footprint::of_window(outline, self.rules.moves.len(), self.threads, self.ranks, window_words);
+            Footprint::of_window(estimate, self.rules.moves.len(), self.threads, self.ranks, window_words);
         if self.gpu.is_some() {
             footprint.window *= HOLES_MARGIN;
         }
         footprint
     }
 
-    fn need_of(&self, outline: &Outline, footprint: Footprint) -> Need {
-        // Among ranks, one parcel goes out while one comes in.
-        let mut parcels = if self.ranks > 1 { 2.0 } else { 1.0 };
+    fn need_of(&self, estimate: &SizeEstimate, footprint: Footprint) -> Need {
+        // Among ranks, one transfer buffer goes out while one comes in.
+        let mut transfers = if self.ranks > 1 { 2.0 } else { 1.0 };
         let mut kernel = footprint.window;
         if self.gpu.is_some() {
-            // A parcel is copied twice more, to turn it round and to stage it.
-            parcels += 2.0;
+            // A transfer buffer is copied twice more, to turn it round and to stage it.
+            transfers += 2.0;
             kernel += footprint.tables + footprint.gpu_scratch;
         } else {
             kernel += footprint.reserve + footprint.cpu_scratch;
         }
-        let mut host = footprint.tables + parcels * footprint.parcel;
+        let mut host = footprint.tables + transfers * footprint.transfer;
         if self.gpu.is_some() {
             host += footprint.samples;
         }
@@ -293,17 +293,17 @@ impl SweepSizing<'_> {
             // The table is written after the sweep, in the memory that a CPU's kernel has given back.
             let given_back = if self.gpu.is_some() { 0.0 } else { kernel };
             // The index of the scratch file is about as large as the tables.
-            host += footprint.tables + (self.writing_bytes(outline) - given_back).max(0.0);
+            host += footprint.tables + (self.writing_bytes(estimate) - given_back).max(0.0);
         }
         Need { host, kernel }
     }
 
     /// What writing a table takes: the ranking of positions, and for each thread a batch and one block of the sweep.
-    fn writing_bytes(&self, outline: &Outline) -> f64 {
-        let ranking = (size_of::<u64>() * self.rules.terms.len() * (outline.n + 1)) as f64;
-        let for_a_thread = TABLE_BATCH_BYTES + (WORD_BYTES * outline.block_words) as f64;
+    fn writing_bytes(&self, estimate: &SizeEstimate) -> f64 {
+        let ranking = (size_of::<u64>() * self.rules.terms.len() * (estimate.n + 1)) as f64;
+        let for_a_thread = TABLE_BATCH_BYTES + (WORD_BYTES * estimate.block_words) as f64;
         // Nothing is held more than four times: stored, plain, laid end to end, and compressed.
-        let whole_game = 4.0 * WORD_BYTES as f64 * outline.words;
+        let whole_game = 4.0 * WORD_BYTES as f64 * estimate.words;
         ranking + (self.threads as f64 * for_a_thread).min(whole_game)
     }
 }

@@ -32,7 +32,7 @@ use std::f64::consts::TAU;
 
 use num_complex::Complex64;
 
-use crate::engines::sweep::kernel::Grain;
+use crate::engines::sweep::kernel::ChunkSizes;
 use crate::engines::sweep::kernel::vector::Scratch;
 use crate::engines::sweep::layout::{BlockSize, Geometry, Grade, Names, Order, Shape, WORD_BYTES};
 use crate::engines::sweep::schedule::{FOLLOW_SECONDS, LINK_SECONDS, WORD_SECONDS, WRITE_SECONDS};
@@ -43,7 +43,7 @@ const ROUGH_MARGIN: f64 = 1.08;
 
 /// A sweep in one order, over all ranks. Counts are floats where a game that is refused may pass 2^64.
 #[derive(Clone, Copy)]
-pub struct Outline {
+pub struct SizeEstimate {
     pub order: Order,
     pub n: usize,
     pub high_terms: usize,
@@ -96,7 +96,7 @@ fn top_level(rules: &Rules, order: Order, high_terms: &[Grade]) -> usize {
     high_terms.iter().zip(high_counts).map(|(term, &count)| term.level as usize * count as usize).sum()
 }
 
-impl Outline {
+impl SizeEstimate {
     /// It holds at most 32 bytes for each value at once, besides which a cached [`Shape`] has 24.
     pub fn new(rules: &Rules, planes: usize, order: Order) -> Self {
         let n = rules.n as usize;
@@ -104,7 +104,7 @@ impl Outline {
 
         let shape = Shape::new(rules, order.block, n);
         let classes = shape.class_modulus(order.block);
-        let cpu_scratch = Scratch::new(&rules.moves, &shape, order.block, n, planes, Grain::DEFAULT);
+        let cpu_scratch = Scratch::new(&rules.moves, &shape, order.block, n, planes, ChunkSizes::DEFAULT);
         let block_words = shape.plane_words[n] * planes;
         let words_by_r = words_by_r(&shape, n, planes);
         drop(shape);
@@ -114,8 +114,9 @@ impl Outline {
         // The words of all blocks whose names are worth `least` or more.
         let words_from = |least: usize| (least..=n).map(|value| names[value] * words_by_r[n - value]).sum::<f64>();
         let words = words_from(0);
-        let tenures = order.tenures(rules);
-        let stay: f64 = tenures.iter().map(|tenure| tenure.layers * words_from(tenure.least_value) / words).sum();
+        let lifetimes = order.lifetimes(rules);
+        let residency: f64 =
+            lifetimes.iter().map(|lifetime| lifetime.layers * words_from(lifetime.least_value) / words).sum();
         drop(names);
 
         let values: Vec<u64> = high_terms.iter().map(|term| term.value as u64).collect();
@@ -134,7 +135,7 @@ impl Outline {
             block_words,
             words,
             layer_words,
-            rough_window_words: (ROUGH_MARGIN * stay * layer_words).min(words),
+            rough_window_words: (ROUGH_MARGIN * residency * layer_words).min(words),
         }
     }
 
@@ -173,14 +174,14 @@ const HARMONICS: usize = 12;
 const SAMPLES: usize = 256;
 
 /// By value: the words of a block, times the layers for which it stays.
-fn weights(rules: &Rules, planes: usize, outline: &Outline) -> Vec<f64> {
-    let n = outline.n;
-    let mut weights = words_by_r(&Shape::new(rules, outline.order.block, n), n, planes);
+fn weights(rules: &Rules, planes: usize, estimate: &SizeEstimate) -> Vec<f64> {
+    let n = estimate.n;
+    let mut weights = words_by_r(&Shape::new(rules, estimate.order.block, n), n, planes);
     weights.reverse();
-    let tenures = outline.order.tenures(rules);
+    let lifetimes = estimate.order.lifetimes(rules);
     for (value, weight) in weights.iter_mut().enumerate() {
-        let applying = tenures.iter().filter(|tenure| tenure.least_value <= value);
-        *weight *= applying.map(|tenure| tenure.layers).sum::<f64>();
+        let applying = lifetimes.iter().filter(|lifetime| lifetime.least_value <= value);
+        *weight *= applying.map(|lifetime| lifetime.layers).sum::<f64>();
     }
     weights
 }
@@ -219,16 +220,16 @@ fn top_of_envelope(high_terms: &[Grade], weights: &[f64], layers: usize) -> f64 
 }
 
 /// About the words of the window at its largest.
-pub fn window_words(rules: &Rules, planes: usize, outline: &Outline) -> f64 {
-    let high_terms = outline.order.high_terms(rules);
-    let Some(first_term) = high_terms.first() else { return outline.words };
-    let weights = weights(rules, planes, outline);
+pub fn window_words(rules: &Rules, planes: usize, estimate: &SizeEstimate) -> f64 {
+    let high_terms = estimate.order.high_terms(rules);
+    let Some(first_term) = high_terms.first() else { return estimate.words };
+    let weights = weights(rules, planes, estimate);
 
     let whole_weight = coefficient(&high_terms, &weights, 0.0).re;
     let ripple = coefficient(&high_terms, &weights, 1.0 / first_term.level as f64);
     let crowding = ripple.re.hypot(ripple.im) / whole_weight;
     // The weights already allow for the layers that are wholly empty.
-    let crowded_layers = crowding * (first_term.level - outline.order.layer_spacing(rules)) as f64;
-    let mean_stay = whole_weight / outline.words;
-    top_of_envelope(&high_terms, &weights, outline.layers) * (1.0 + crowded_layers / mean_stay)
+    let crowded_layers = crowding * (first_term.level - estimate.order.layer_spacing(rules)) as f64;
+    let mean_residency = whole_weight / estimate.words;
+    top_of_envelope(&high_terms, &weights, estimate.layers) * (1.0 + crowded_layers / mean_residency)
 }

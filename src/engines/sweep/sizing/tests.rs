@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::SweepSizing;
-use super::size_estimate::{Outline, table_cells};
+use super::size_estimate::{SizeEstimate, table_cells};
 use crate::cluster::testing::together;
 use crate::cluster::{Alone, Peers};
 use crate::engines::sweep::cache::GeometryCache;
@@ -48,7 +48,7 @@ impl SizedGame {
     fn least_bytes(&self, order: Order) -> u64 {
         let board = Board::new(self.geometries.get(&self.rules, order, 0).unwrap(), &self.rules, &self.contest);
         let load = self.geometries.loads(&board, 1)[0];
-        let scratch = Outline::new(&self.rules, board.planes, order).cpu_scratch;
+        let scratch = SizeEstimate::new(&self.rules, board.planes, order).cpu_scratch;
         let scratch_bytes = scratch.bytes(&load, 1, rayon::current_num_threads());
         (WORD_BYTES * load.peak_words + board.geometry.bytes() + scratch_bytes) as u64
     }
@@ -119,11 +119,11 @@ fn the_formula_for_the_window_is_a_little_above_the_schedule() {
         for variant in [Variant::Standard, Variant::Reversed] {
             let game = SizedGame::new(Rules::at(&Game::nacci(c, k).unwrap().with_variant(variant), n).unwrap());
             for order in [COLUMNS, Order { stretch: 8, ..COLUMNS }, Order { stretch: 16, ..PYRAMIDS }] {
-                let outline = Outline::new(&game.rules, 1, order);
+                let estimate = SizeEstimate::new(&game.rules, 1, order);
                 let ratio =
-                    game.sizing().by_formula(&outline).window / game.sizing().by_schedule(&outline).unwrap().window;
+                    game.sizing().by_formula(&estimate).window / game.sizing().by_schedule(&estimate).unwrap().window;
                 assert!((1.0..1.5).contains(&ratio), "({c},{k}) {variant:?} {order:?}: {ratio}");
-                assert!(outline.table_bytes() >= game.geometries.get(&game.rules, order, 0).unwrap().bytes());
+                assert!(estimate.table_bytes() >= game.geometries.get(&game.rules, order, 0).unwrap().bytes());
             }
         }
     }

@@ -4,11 +4,11 @@
 //! words. Three shaders solve it: `link` finds each block's children, `gather` ORs those in, a few rows to a thread,
 //! and `settle` plays the moves within the block. The host only places groups and lists their child groups. If those
 //! lie in more buffers than one dispatch binds, gathering takes several passes. Layers queue up without waiting, and
-//! only two counts come back, with the samples for the CPU to [`check`].
+//! only two counts come back, with the samples for the CPU to check.
 //!
 //! # The check
 //!
-//! Checks a GPU's sweep: of every layer, the CPU solves a few blocks again, from the children that the GPU holds.
+//! Of every layer, the CPU solves a few blocks again, from the children that the GPU holds.
 //!
 //! If the children are right and the block follows from them, the block is right. So a fault shows in the layer where
 //! it strikes, and only there. The CPU finds the children for itself, which checks the links too.
@@ -19,11 +19,11 @@ mod stages;
 
 use fastrand::Rng;
 
-use self::round::{CHILD_WORDS, JOB_WORDS, ListEnds, ListSizes, Round, Stint, strips};
+use self::round::{CHILD_WORDS, DispatchSlice, JOB_WORDS, ListEnds, ListSizes, Round, strips};
 use self::shader_structs::RoundArgs;
 use self::stages::{GATHER_TABLES, Stages};
 use super::arena::{Arena, planned_words};
-use super::interface::{Grain, KernelTally, Parcel, SweepKernel, portions};
+use super::interface::{ChunkSizes, KernelTally, SweepKernel, TransferBuffer, portions};
 use super::scalar::{self, RankedBlock};
 use crate::engines::sweep::layout::{Board, Group, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
@@ -45,6 +45,7 @@ const LINK_WORK: usize = 16;
 const GATHER_WORK: usize = 16;
 const SETTLE_WORK: usize = 8;
 
+/// Places the groups of a layer, cuts them into rounds, and queues the three stages of each.
 pub struct GpuKernel<'a> {
     board: &'a Board,
     gpu: &'a Gpu,
@@ -65,7 +66,7 @@ pub struct GpuKernel<'a> {
 }
 
 impl<'a> GpuKernel<'a> {
-    pub fn new(board: &'a Board, load: &Load, gpu: &'a Gpu, grain: Grain) -> Result<Self> {
+    pub fn new(board: &'a Board, load: &Load, gpu: &'a Gpu, chunk_sizes: ChunkSizes) -> Result<Self> {
         // A group gets a page of its own if need be, which the device may still refuse.
         let bindings = Bindings { words: Bindings::WIDEST.words, ..Bindings::of(gpu) };
         bindings.check((WORD_BYTES * load.largest_group) as f64)?;
@@ -89,7 +90,7 @@ impl<'a> GpuKernel<'a> {
             links: gpu.buffer(lists.links)?,
             lists,
             queued: ListEnds::default(),
-            round_words: grain.round_words,
+            round_words: chunk_sizes.round_words,
             sampler: Sampler::new(gpu, sampler_size(steps, block_words, load))?,
             unchecked: None,
             tally: KernelTally::default(),
@@ -211,9 +212,9 @@ impl<'a> GpuKernel<'a> {
     fn settle(&mut self, round: &Round) -> Result<()> {
         let Stages { settle, starts, parities, .. } = &self.stages;
         let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], parities];
-        let stints = round.stints((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS));
-        let work = (SETTLE_WORK * round.words / stints.len()) as u64;
-        for Stint { threads, args } in stints {
+        let slices = round.slices((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS));
+        let work = (SETTLE_WORK * round.words / slices.len()) as u64;
+        for DispatchSlice { threads, args } in slices {
             self.batch.dispatch(Dispatch { pipeline: settle, threads, work, args: &args, buffers: &buffers })?;
         }
         Ok(())
@@ -261,28 +262,28 @@ impl SweepKernel for GpuKernel<'_> {
         Ok(vec![std::mem::take(&mut self.tally)])
     }
 
-    fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
+    fn read(&mut self, transfer: &mut TransferBuffer) -> Result<()> {
         if self.unchecked.is_some() {
             self.check()?;
         }
-        let spans: Vec<Span> = parcel.groups().map(|(group, _)| self.span(group)).collect();
+        let spans: Vec<Span> = transfer.groups().map(|(group, _)| self.span(group)).collect();
         let mut words = vec![0; spans.iter().map(|span| span.words).sum()];
         self.gpu.read_spans(&spans, &mut words)?;
         let mut held = &words[..];
-        for (group, stored) in parcel.groups_mut() {
+        for (group, stored) in transfer.groups_mut() {
             for_each_word(self.board, group, |to, from| stored[to] = held[from]);
             held = &held[self.span(group).words..];
         }
         Ok(())
     }
 
-    fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()> {
+    fn write(&mut self, transfer: &TransferBuffer, run: &Run) -> Result<()> {
         // Writes overtake what is queued, which may still have to read what was in these places.
         if self.unchecked.is_some() {
             self.submit()?;
         }
         let mut held = Vec::new();
-        for (group, stored) in parcel.groups() {
+        for (group, stored) in transfer.groups() {
             self.allocate(group, run)?;
             let span = self.span(group);
             held.resize(span.words, 0);

@@ -30,7 +30,7 @@ pub struct ListEnds {
 }
 
 /// Some rows of every block, few enough for one thread.
-pub struct Stint {
+pub struct DispatchSlice {
     pub threads: usize,
     pub args: RoundArgs,
 }
@@ -137,7 +137,7 @@ impl<'a> Round<'a> {
 
     /// Cuts the settling up so that no thread loops more than about `iterations` times: into whole columns if they
     /// fit, and else into parts of one.
-    pub fn stints(&self, iterations: usize) -> Vec<Stint> {
+    pub fn slices(&self, iterations: usize) -> Vec<DispatchSlice> {
         let shape = &self.board.geometry.shape;
         let largest_r = self.groups[0].r;
         let columns = largest_r / shape.s4 + 1;
@@ -147,11 +147,11 @@ impl<'a> Round<'a> {
         let rows_at_once = (iterations / for_a_row).max(1);
         let columns_at_once = (rows_at_once / (rows + 1)).max(1);
 
-        let mut stints = Vec::new();
+        let mut slices = Vec::new();
         for first_column in (0..columns).step_by(columns_at_once) {
             for first_row in (0..rows).step_by(rows_at_once) {
                 let is_busy = |group: &&Group| group.r / shape.s4 >= first_column && group.r / shape.s3 >= first_row;
-                stints.push(Stint {
+                slices.push(DispatchSlice {
                     threads: self.groups.iter().take_while(is_busy).map(|group| group.blocks).sum(),
                     args: RoundArgs {
                         first_column: first_column as u32,
@@ -163,7 +163,7 @@ impl<'a> Round<'a> {
                 });
             }
         }
-        stints
+        slices
     }
 }
 
@@ -193,7 +193,7 @@ const MAX_LINKS: usize = 1 << 27;
 pub const JOB_WORDS: usize = size_of::<GroupJob>() / WORD_BYTES;
 pub const CHILD_WORDS: usize = size_of::<Child>() / WORD_BYTES;
 
-/// How many entries the lists have.
+/// The sizes of the lists on the device: of jobs, of their child groups, and of each block's links to its children.
 pub struct ListSizes {
     pub jobs: usize,
     pub children: usize,

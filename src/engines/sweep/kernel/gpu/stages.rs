@@ -141,7 +141,7 @@ impl Stages {
 /// Gathering binds its tables, the page that it writes, and at least one other page.
 const LEAST_BUFFERS: usize = GATHER_TABLES + 2;
 
-/// What one dispatch can bind.
+/// What a GPU must be able to bind for a sweep, however much memory it has.
 #[derive(Clone, Copy, Debug)]
 pub struct Bindings {
     /// The most words in one buffer.

@@ -1,16 +1,16 @@
 //! The CPU's kernel: 16 blocks at once, a block to a lane, with the widest vectors that this CPU has.
 //!
 //! Rows are short and each needs the one before, so vectors along a row or a column would idle. But the blocks of a
-//! layer do not depend on each other, and many have their rows in the same places ([`tiling`]). A [`worker`] takes such
+//! layer do not depend on each other, and many have their rows in the same places ([`tiles`]). A [`worker`] takes such
 //! a tile through four [`stages`], a few hundred words at a time:
 //!
 //! 1. *Gather*: OR together the children by aligned steps, as they lie in the window.
-//! 2. *Load*: [`transpose`] the result into the [`sheets`], and with it the few children whose rows are shifted.
+//! 2. *Load*: transpose the result into the [`sheets`], and with it the few children whose rows are shifted.
 //! 3. *Follow* the tile's [`program`], which has one instruction for each word.
 //! 4. *Store*: transpose the solved words back.
 //!
-//! Meanwhile a [`lookahead`] fetches the next children from memory.
-//! The [`kernel`] finds the [`links`] of a layer, and shares its tiles among threads.
+//! Meanwhile the next children are fetched from memory. The [`VectorKernel`] finds the children of a layer, and shares
+//! its tiles among as many threads as it has work for.
 
 mod plan;
 mod program;
@@ -32,7 +32,7 @@ use self::sheets::{RingSizes, SheetLayout};
 use self::tiles::{Lanes, LayerPart, Links, Lookahead, Tile, Tiling};
 use self::window::{CacheLine, HostWindow};
 use self::worker::{NextTile, Routine, Spans, Worker};
-use super::interface::{Grain, KernelTally, Parcel, SweepKernel};
+use super::interface::{ChunkSizes, KernelTally, SweepKernel, TransferBuffer};
 use crate::engines::sweep::layout::{BlockSize, Board, Geometry, Group, NameCursor, Shape, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::error::{Error, Result};
@@ -43,7 +43,7 @@ pub struct VectorKernel<'a> {
     routine: Routine<'a>,
     window: HostWindow<'a>,
     workers: usize,
-    grain: Grain,
+    chunk_sizes: ChunkSizes,
     idle_workers: Mutex<Vec<Worker>>,
     /// It links the layers that are too small to be worth a new cursor.
     cursor: Mutex<NameCursor<'a>>,
@@ -52,18 +52,18 @@ pub struct VectorKernel<'a> {
 }
 
 impl<'a> VectorKernel<'a> {
-    pub fn new(board: &'a Board, load: &Load, level: Level, grain: Grain) -> Result<Self> {
+    pub fn new(board: &'a Board, load: &Load, level: Level, chunk_sizes: ChunkSizes) -> Result<Self> {
         let Board { geometry, n, planes, .. } = board;
         let Geometry { moves, shape, order, .. } = &**geometry;
-        let sizes = RingSizes::new(moves, shape, order.block, *n, *planes, grain.chunk_words);
+        let sizes = RingSizes::new(moves, shape, order.block, *n, *planes, chunk_sizes.chunk_words);
         let layout = SheetLayout::new(&sizes)
             .ok_or_else(|| Error::TooBig(format!("at n = {n} one block of this game is too large to solve")))?;
-        let scratch = Scratch::new(moves, shape, order.block, *n, *planes, grain);
+        let scratch = Scratch::new(moves, shape, order.block, *n, *planes, chunk_sizes);
         let plan = StepPlan::new(board, &sizes.sheet_of_step);
         let routine = Routine {
             programs: Programs::new(plan, layout, level, sizes.chunk_words, scratch.kept_instructions(load.peak_words)),
-            spans: Spans::new(shape, *n, *planes, grain),
-            is_window_large: load.peak_words > grain.cached_words,
+            spans: Spans::new(shape, *n, *planes, chunk_sizes),
+            is_window_large: load.peak_words > chunk_sizes.cached_words,
         };
         let threads = rayon::current_num_threads();
         let other_bytes = geometry.bytes() + scratch.bytes(load, board.members.len(), threads);
@@ -71,7 +71,7 @@ impl<'a> VectorKernel<'a> {
             routine,
             window: HostWindow::new(board, load, other_bytes),
             workers: scratch.workers(load, threads),
-            grain,
+            chunk_sizes,
             idle_workers: Mutex::default(),
             cursor: Mutex::new(NameCursor::new(&board.geometry)),
             tally: Mutex::new(vec![KernelTally::default(); board.members.len()]),
@@ -153,7 +153,7 @@ impl SweepKernel for VectorKernel<'_> {
         }
         let tiling = Tiling::new(board, groups);
         let layer_words: usize = groups.iter().map(|&group| board.words(group)).sum();
-        let threads = (layer_words / self.grain.thread_words).min(tiling.tiles.len()).clamp(1, self.workers);
+        let threads = (layer_words / self.chunk_sizes.thread_words).min(tiling.tiles.len()).clamp(1, self.workers);
 
         // SAFETY: the driver releases no group before its last parent, and only this layer is written.
         let links = unsafe { self.link(groups, threads) };
@@ -182,15 +182,15 @@ impl SweepKernel for VectorKernel<'_> {
         Ok(self.tally.get_mut().iter_mut().map(std::mem::take).collect())
     }
 
-    fn read(&mut self, parcel: &mut Parcel) -> Result<()> {
-        for (group, stored) in parcel.groups_mut() {
+    fn read(&mut self, transfer: &mut TransferBuffer) -> Result<()> {
+        for (group, stored) in transfer.groups_mut() {
             stored.copy_from_slice(self.window.words_mut(group));
         }
         Ok(())
     }
 
-    fn write(&mut self, parcel: &Parcel, run: &Run) -> Result<()> {
-        for (group, stored) in parcel.groups() {
+    fn write(&mut self, transfer: &TransferBuffer, run: &Run) -> Result<()> {
+        for (group, stored) in transfer.groups() {
             self.window.allocate(group, run)?;
             self.window.words_mut(group).copy_from_slice(stored);
         }
@@ -216,6 +216,8 @@ const WINDOW_WORDS_PER_INSTRUCTION: usize = 128;
 /// A game with long columns has a small window, and reuses its instructions most. It may keep so many times as many.
 const KEPT_FOR_COLUMNS: usize = 8;
 
+/// How many threads take tiles, and the memory that the kernel needs besides the window and the geometry.
+///
 /// What the scratch memory depends on, in one order of one game.
 #[derive(Clone, Copy)]
 pub struct Scratch {
@@ -231,12 +233,19 @@ pub struct Scratch {
     pub moves: usize,
     pub shifted_steps: usize,
     n: usize,
-    grain: Grain,
+    chunk_sizes: ChunkSizes,
 }
 
 impl Scratch {
-    pub fn new(moves: &[MoveVector], shape: &Shape, block: BlockSize, n: usize, planes: usize, grain: Grain) -> Self {
-        let sizes = RingSizes::new(moves, shape, block, n, planes, grain.chunk_words);
+    pub fn new(
+        moves: &[MoveVector],
+        shape: &Shape,
+        block: BlockSize,
+        n: usize,
+        planes: usize,
+        chunk_sizes: ChunkSizes,
+    ) -> Self {
+        let sizes = RingSizes::new(moves, shape, block, n, planes, chunk_sizes.chunk_words);
         let shifted_steps = sizes.sheet_of_step.iter().flatten().count();
         // Whichever slots the others take, this is enough for the further steps, and for the lists of each chunk.
         let instruction_bytes =
@@ -244,10 +253,10 @@ impl Scratch {
         // A list may have room for twice what it holds.
         let chunk_bytes =
             2 * instruction_bytes * planes * (sizes.chunk_words + shape.row_words(n)).min(shape.plane_words[n]);
-        let span_lines = Spans::new(shape, n, planes, grain).all_lines();
+        let span_lines = Spans::new(shape, n, planes, chunk_sizes).all_lines();
         let span_bytes = span_lines * size_of::<CacheLine>() + Lookahead::bytes(moves.len() * span_lines);
         let classes = shape.class_modulus(block).min(n + 1);
-        let least_kept = grain.kept_instructions * if block == BlockSize::Column { KEPT_FOR_COLUMNS } else { 1 };
+        let least_kept = chunk_sizes.kept_instructions * if block == BlockSize::Column { KEPT_FOR_COLUMNS } else { 1 };
         Self {
             worker_bytes: sizes.sheet_bytes() + chunk_bytes + span_bytes,
             table_bytes: sizes.layout_bytes() + classes.min(least_kept) * 2 * size_of::<Chunk>(),
@@ -257,14 +266,14 @@ impl Scratch {
             moves: moves.len(),
             shifted_steps,
             n,
-            grain,
+            chunk_sizes,
         }
     }
 
     /// How many of the `threads` ever take tiles: no more than some layer has work for.
     pub fn workers(self, load: &Load, threads: usize) -> usize {
         let affordable = ALWAYS_AFFORDABLE_BYTES.max(WORD_BYTES * load.peak_words) / self.worker_bytes;
-        let busy = (load.most_words_in_layer / self.grain.thread_words).min(load.most_blocks_in_layer);
+        let busy = (load.most_words_in_layer / self.chunk_sizes.thread_words).min(load.most_blocks_in_layer);
         threads.min(affordable).min(busy).max(1)
     }
 

@@ -71,7 +71,7 @@ pub struct Chunk {
 
 /// Some instructions of a [`Chunk`], with what they need besides.
 #[derive(Clone, Copy)]
-pub struct Passage<'a> {
+pub struct InstructionRun<'a> {
     pub instructions: &'a [Instruction],
     pub further: &'a [WordPair],
     pub shifts: &'a [[u32; 2]],

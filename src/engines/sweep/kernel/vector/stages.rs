@@ -16,7 +16,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u32x4, u32x8, u32x16};
 
 use super::plan::SPLIT_SLOTS;
-use super::program::Passage;
+use super::program::InstructionRun;
 use super::sheets::{Ring, Sheets};
 use super::tiles::{Lane, Lookahead, SolvedBlocks};
 use super::window::{CacheLine, LANES, LINE_WORDS, end_streaming};
@@ -161,14 +161,15 @@ fn count_ones<S: Simd>(simd: S, square: &[CacheLine; LINE_WORDS], half: usize) -
     (pairs & 0xffff) + (pairs >> 16)
 }
 
-/// Follows a passage in the first `V::LEN` lanes, each of which has only the words below its entry of `limits`.
+/// Follows a run of instructions in the first `V::LEN` lanes, each of which has only the words below its entry of
+/// `limits`.
 ///
 /// # Safety
-/// The passage and the sheets must be of one layout.
+/// The run of instructions and the sheets must be of one layout.
 #[inline(always)]
 pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
     simd: S,
-    Passage { instructions, further, shifts }: Passage,
+    InstructionRun { instructions, further, shifts }: InstructionRun,
     limits: &[u32; LANES],
     sheets: &mut Sheets,
     ahead: &mut Lookahead,

@@ -5,12 +5,12 @@ use std::ops::Range;
 use fearless_simd::{dispatch, u32x8, u32x16};
 
 use super::plan::RowName;
-use super::program::{Chunk, Passage, Programs};
+use super::program::{Chunk, InstructionRun, Programs};
 use super::sheets::Sheets;
 use super::stages::{self, SIDE, Target};
 use super::tiles::{Lane, Lanes, Lookahead};
 use super::window::{CacheLine, LANES, LINE_WORDS};
-use crate::engines::sweep::kernel::interface::Grain;
+use crate::engines::sweep::kernel::interface::ChunkSizes;
 use crate::engines::sweep::layout::{BoardMember, Shape};
 
 /// The sizes of *spans*: the lines of a plane that are gathered at once.
@@ -23,8 +23,8 @@ pub struct Spans {
 }
 
 impl Spans {
-    pub fn new(shape: &Shape, n: usize, planes: usize, grain: Grain) -> Self {
-        let lines = grain.span_lines.div_ceil(planes.isqrt()).min(shape.stored_plane_words(n) / LINE_WORDS);
+    pub fn new(shape: &Shape, n: usize, planes: usize, chunk_sizes: ChunkSizes) -> Self {
+        let lines = chunk_sizes.span_lines.div_ceil(planes.isqrt()).min(shape.stored_plane_words(n) / LINE_WORDS);
         Self { lines, stride: lines | 1, planes }
     }
 
@@ -284,14 +284,15 @@ impl OpenTile<'_, '_> {
     fn follow(&mut self, chunk: &Chunk, range: Range<usize>, width: usize) {
         let programs = &self.routine.programs;
         let further = &chunk.further[range.start * programs.plan.further_steps()..];
-        let passage = Passage { instructions: &chunk.instructions[range], further, shifts: &programs.shifts };
+        let instructions =
+            InstructionRun { instructions: &chunk.instructions[range], further, shifts: &programs.shifts };
         let Self { limits, sheets, ahead, .. } = self;
         // SAFETY: the chunk and the sheets are both of the layout of these programs.
         unsafe {
             if width > SIDE {
-                dispatch!(programs.level, simd => stages::follow::<_, u32x16<_>>(simd, passage, limits, sheets, ahead))
+                dispatch!(programs.level, simd => stages::follow::<_, u32x16<_>>(simd, instructions, limits, sheets, ahead))
             } else {
-                dispatch!(programs.level, simd => stages::follow::<_, u32x8<_>>(simd, passage, limits, sheets, ahead))
+                dispatch!(programs.level, simd => stages::follow::<_, u32x8<_>>(simd, instructions, limits, sheets, ahead))
             }
         };
     }

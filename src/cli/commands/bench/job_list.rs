@@ -23,7 +23,7 @@ const SLOW_START: u64 = 20;
 const LEAST_GROWTH: f64 = 1.1;
 const MOST_GROWTH: f64 = 2.0;
 
-pub struct Agenda {
+pub struct JobList {
     game: Game,
     seating: Seating,
     pub jobs: Vec<Workload>,
@@ -31,8 +31,8 @@ pub struct Agenda {
     totals: Option<Totals>,
 }
 
-impl Agenda {
-    /// The agenda of the `named` jobs or, if there are none, for all that can answer the game.
+impl JobList {
+    /// The list of the `named` jobs or, if there are none, for all that can answer the game.
     pub fn new(
         context: &Context,
         test_bed: &TestBed,
@@ -44,18 +44,18 @@ impl Agenda {
         if game.variant() == Variant::Ordered {
             return refusal("the ordered game has no GPU kernel to compare; solve tells how long it takes");
         }
-        let mut agenda = Self { game, seating, jobs: Vec::new(), totals };
+        let mut job_list = Self { game, seating, jobs: Vec::new(), totals };
         let wanted = if named.is_empty() { Workload::value_variants() } else { named };
         for &job in wanted {
-            let n = agenda.largest_known(test_bed, job).unwrap_or(FIRST_TRIAL);
-            let admitted = agenda.admit(test_bed, job, n);
+            let n = job_list.largest_known(test_bed, job).unwrap_or(FIRST_TRIAL);
+            let admitted = job_list.admit(test_bed, job, n);
             if let Err(error @ Error::TooBig(_)) = admitted {
                 return Err(error);
             }
-            match agenda.obstacle(test_bed, job)? {
+            match job_list.obstacle(test_bed, job)? {
                 None => {
                     admitted?;
-                    agenda.jobs.push(job);
+                    job_list.jobs.push(job);
                 }
                 Some(obstacle) if named.is_empty() => {
                     context.console.note(&format!("the job {job} is left out: {obstacle}"));
@@ -65,7 +65,7 @@ impl Agenda {
                 }
             }
         }
-        Ok(agenda)
+        Ok(job_list)
     }
 
     pub fn describe(&self) -> String {
@@ -130,8 +130,8 @@ impl Agenda {
     /// Refuses an n that some device cannot run `job` at.
     fn admit(&self, test_bed: &TestBed, job: Workload, n: u64) -> Result<()> {
         let request = self.request(job, n)?;
-        for contender in test_bed.contenders() {
-            match job.admit(&contender.solver, &request) {
+        for timed_device in test_bed.timed_devices() {
+            match job.admit(&timed_device.solver, &request) {
                 Err(Error::TooBig(cause)) => return Err(Error::TooBig(format!("the job {job}: {cause}"))),
                 outcome => outcome?,
             }
@@ -165,11 +165,11 @@ impl Agenda {
     fn trial(&self, test_bed: &TestBed, job: Workload, n: u64) -> Result<f64> {
         let request = self.request(job, n)?;
         let mut slowest: f64 = 0.0;
-        for contender in test_bed.contenders() {
-            let mut seconds = job.run(&contender.solver, &request)?.seconds;
-            if contender.adapter.is_some() && seconds >= LONG_ENOUGH_SECONDS {
+        for timed_device in test_bed.timed_devices() {
+            let mut seconds = job.run(&timed_device.solver, &request)?.seconds;
+            if timed_device.adapter.is_some() && seconds >= LONG_ENOUGH_SECONDS {
                 // That run may have compiled kernels.
-                seconds = job.run(&contender.solver, &request)?.seconds;
+                seconds = job.run(&timed_device.solver, &request)?.seconds;
             }
             slowest = slowest.max(seconds);
         }

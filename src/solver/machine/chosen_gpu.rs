@@ -16,7 +16,7 @@ use crate::run::Observer;
 pub struct Devices {
     /// Every adapter that runs compute shaders: discrete cards first, software drivers last.
     pub adapters: Vec<AdapterInfo>,
-    /// The indices of those that [`Device::Gpu`](crate::Device::Gpu) may take.
+    /// The indices of those that [`Device::Gpu`] may take.
     pub cards: Vec<usize>,
     /// What to install, if the machine has a card that no driver offers.
     pub advice: Option<String>,
@@ -34,7 +34,7 @@ impl Devices {
     }
 }
 
-pub struct Card {
+pub struct ChosenGpu {
     device: Device,
     /// This rank's number on its machine, or this shard's. They take the cards that they see in turn.
     turn: usize,
@@ -56,10 +56,10 @@ struct Opened {
     successor: OnceLock<Box<Opened>>,
 }
 
-impl Card {
+impl ChosenGpu {
     /// All `peers` must call this together. A process on its own loads no driver yet.
     pub fn new(device: Device, own_shard: usize, other_turns: Vec<usize>, peers: &dyn Peers) -> Self {
-        let mut card = Self {
+        let mut chosen_gpu = Self {
             device,
             turn: peers.local_rank() + own_shard,
             other_turns,
@@ -72,10 +72,10 @@ impl Card {
         };
         if peers.ranks() > 1 {
             let is_wanted = device != Device::Cpu && (device != Device::Auto || host::may_have_gpu());
-            let adapter = if is_wanted { card.adapter().ok() } else { None };
-            card.ranks_on_card = ranks_on(adapter.map(|adapter| &adapter.info), peers);
+            let adapter = if is_wanted { chosen_gpu.adapter().ok() } else { None };
+            chosen_gpu.ranks_on_card = ranks_on(adapter.map(|adapter| &adapter.info), peers);
         }
-        card
+        chosen_gpu
     }
 
     /// Makes `gpu` the card, which `Auto` then takes for any job; or leaves the machine without one.
@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn shards_on_one_card_share_it() {
-        assert_eq!(Card::new(Device::Adapter(0), 1, vec![0, 2], &crate::cluster::Alone).sharers(), 3);
+        assert_eq!(ChosenGpu::new(Device::Adapter(0), 1, vec![0, 2], &crate::cluster::Alone).sharers(), 3);
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub enum Drawable {
     Moments,
 }
 
-enum Exhibit {
+enum PlotKind {
     /// The histogram of the only start. It waits until the records are written.
     Single(Option<Box<Distribution>>),
     /// A histogram for each n, drawn as soon as it is found.
@@ -34,15 +34,15 @@ enum Exhibit {
     Growth(Vec<GrowthPoint>),
 }
 
-pub struct Gallery<'a> {
+pub struct PlotSeries<'a> {
     context: &'a Context,
     args: &'a PlotArgs,
     series: &'a Series,
     picture: Picture,
-    exhibit: Exhibit,
+    kind: PlotKind,
 }
 
-impl<'a> Gallery<'a> {
+impl<'a> PlotSeries<'a> {
     /// What this rank is to draw, if anything. Pictures that would be empty, or could not be written, are refused.
     pub fn open(
         context: &'a Context,
@@ -52,9 +52,9 @@ impl<'a> Gallery<'a> {
         drawable: Drawable,
     ) -> Result<Option<Self>> {
         let Some(path) = args.path(output)? else { return Ok(None) };
-        let exhibit = Exhibit::asked_for(args, path, series)?;
+        let kind = PlotKind::asked_for(args, path, series)?;
         if drawable == Drawable::Moments {
-            exhibit.check_without_histograms(series)?;
+            kind.check_without_histograms(series)?;
         }
         let picture = Picture::named(path)?;
         if !context.leads() {
@@ -63,22 +63,22 @@ impl<'a> Gallery<'a> {
         if series.requests()?.next().is_none() {
             return refusal("this shard has no n, so there is nothing to plot; use fewer shards");
         }
-        if matches!(exhibit, Exhibit::EachN) {
+        if matches!(kind, PlotKind::EachN) {
             context.files.check_outputs_of(series, path)?;
         }
-        Ok(Some(Self { context, args, series, picture, exhibit }))
+        Ok(Some(Self { context, args, series, picture, kind }))
     }
 
     pub fn add(&mut self, request: &Request, found: Distribution, subtitle: &str) -> Result<()> {
         let n = request.start.total();
-        match &mut self.exhibit {
-            Exhibit::Single(only) => *only = Some(Box::new(found)),
-            Exhibit::EachN => self.save_histogram(request, &found, subtitle)?,
-            Exhibit::Overlay(curves) => match StandardCurve::of(n, &found, self.args.scale()) {
+        match &mut self.kind {
+            PlotKind::Single(only) => *only = Some(Box::new(found)),
+            PlotKind::EachN => self.save_histogram(request, &found, subtitle)?,
+            PlotKind::Overlay(curves) => match StandardCurve::of(n, &found, self.args.scale()) {
                 Some(curve) => curves.push(curve),
                 None => self.context.console.note(&format!("the overlay leaves out n = {n}, which has one length")),
             },
-            Exhibit::Growth(points) => points.push(GrowthPoint::of(n, &found)),
+            PlotKind::Growth(points) => points.push(GrowthPoint::of(n, &found)),
         }
         Ok(())
     }
@@ -89,14 +89,14 @@ impl<'a> Gallery<'a> {
         let titles = Titles { title: describe(&request.game, &request.seating), subtitle: subtitle.into() };
         let titles = self.args.title.shown(&titles);
         let unit = &counted_unit(&request.counted);
-        let drawn = match &self.exhibit {
-            Exhibit::Single(Some(only)) => return self.save_histogram(request, only, subtitle),
-            Exhibit::Single(None) | Exhibit::EachN => return Ok(()),
-            Exhibit::Overlay(curves) if curves.is_empty() => {
+        let drawn = match &self.kind {
+            PlotKind::Single(Some(only)) => return self.save_histogram(request, only, subtitle),
+            PlotKind::Single(None) | PlotKind::EachN => return Ok(()),
+            PlotKind::Overlay(curves) if curves.is_empty() => {
                 return refusal("at each n all games have one length, so there is nothing to overlay");
             }
-            Exhibit::Overlay(curves) => overlay::draw(curves, unit, titles, self.args.scale()),
-            Exhibit::Growth(points) => growth::draw(points, unit, titles, self.args.scale()),
+            PlotKind::Overlay(curves) => overlay::draw(curves, unit, titles, self.args.scale()),
+            PlotKind::Growth(points) => growth::draw(points, unit, titles, self.args.scale()),
         };
         self.picture.save(self.context, drawn)
     }
@@ -109,7 +109,7 @@ impl<'a> Gallery<'a> {
     }
 }
 
-impl Exhibit {
+impl PlotKind {
     fn asked_for(args: &PlotArgs, path: &Path, series: &Series) -> Result<Self> {
         let is_named_by_n = name_for(path, 1) != path;
         match (args.overlay, is_named_by_n) {
