@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs every test, of the shaders and the Python module too. With --features mpi, also those that need MPI.
+# Runs the tests, of the shaders and the Python module too. With --features mpi, also those that need MPI.
+# tests/slow.sh has the few that take long.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=${CARGO_TARGET_DIR:-$PWD/target}

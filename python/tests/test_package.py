@@ -1,14 +1,24 @@
-"""The stubs, the version and the notebook."""
+"""The stubs, the keywords, the version and the notebook."""
 
+import inspect
 import re
 import subprocess
 import sys
 
 import nbformat
-from conftest import ROOT
+import pytest
+from conftest import PROGRAM, ROOT
 from nbclient import NotebookClient
 
 import zeckon
+from zeckon import _options
+
+ONLY_OF_THE_PROGRAM = {"format", "columns", "field", "output", "plot", "log", "overlay", "no_title", "shard", "mpi", "help"}
+"""The flags that have no keyword, since Python gives objects and is one process."""
+
+
+def help_of(*command: str) -> str:
+    return subprocess.run([PROGRAM, *command, "--help"], capture_output=True, text=True, check=True).stdout
 
 
 def test_the_stubs_are_those_of_the_compiled_module() -> None:
@@ -17,11 +27,33 @@ def test_the_stubs_are_those_of_the_compiled_module() -> None:
     assert checked.returncode == 0, checked.stdout
 
 
-def test_the_wheel_has_the_version_of_the_library() -> None:
-    manifest = (ROOT / "python/Cargo.toml").read_text()
-    assert re.findall(r'^version = "(.*)"', manifest, flags=re.MULTILINE) == [zeckon.__version__]
+def test_each_command_with_records_of_a_game_is_a_function() -> None:
+    commands = set(re.findall(r"^  (\w+)  ", help_of().split("Commands:")[1].split("Options:")[0], flags=re.MULTILINE))
+    assert commands - set(zeckon.__all__) == {"play", "graph", "verify", "bench", "completions", "help"}
 
 
+@pytest.mark.parametrize("command", ["solve", "lengths", "simulate", "census", "estimate"])
+def test_each_flag_is_a_keyword_that_is_declared_and_read(command: str) -> None:
+    flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", help_of(command), flags=re.MULTILINE)
+    keywords = {"start" if flag == "from" else flag.replace("-", "_") for flag in flags} - ONLY_OF_THE_PROGRAM
+    if command == "solve":
+        keywords.remove("strategy")  # That is `refute`.
+    call = getattr(zeckon, command)
+    parameters = inspect.signature(call).parameters
+    shared = getattr(_options, parameters["options"].annotation.removeprefix("Unpack[").removesuffix("]"))
+    assert keywords <= set(parameters) | set(shared.__annotations__)
+    for keyword in keywords:
+        with pytest.raises(zeckon.RequestError) as refused:
+            call(5, **{keyword: object()})
+        assert "no such keyword" not in str(refused.value), keyword
+
+
+def test_the_citation_has_the_version_of_the_library() -> None:
+    citation = (ROOT / "CITATION.cff").read_text()
+    assert re.findall(r"^version: (.*)", citation, flags=re.MULTILINE) == [zeckon.__version__]
+
+
+@pytest.mark.slow
 def test_the_tour_runs_and_shows_what_it_says() -> None:
     notebook = nbformat.read(ROOT / "examples/tour.ipynb", as_version=4)
     NotebookClient(notebook, timeout=600).execute()

@@ -89,3 +89,24 @@ fn a_missing_device_or_an_unwritable_path_exits_1() {
         desk.refuses(&format!("solve 500 {option}"), 1, option.split(' ').nth(1).unwrap());
     }
 }
+
+/// The brute force compares the values of the combinations that work.
+#[test]
+fn an_engine_that_cannot_answer_a_command_says_why() {
+    let desk = Desk::new();
+    let with_tables = ["analyze 12", "positions 12", "graph 12", "play 12 --human none"];
+    for command in with_tables {
+        desk.refuses(&format!("{command} --engine reference"), 2, "the reference engine makes no tables");
+    }
+    for command in with_tables.into_iter().chain(["solve 12", "threshold --up-to 6"]) {
+        for (options, cause) in [
+            ("--engine sweep --variant accelerated", "the sweep engine cannot answer accelerated play"),
+            ("--engine sweep --variant black-hole:S3", "may not reach every partition of n"),
+            ("--rules examples/black-hole.toml --variant reversed", "rules that lose value cannot be reversed"),
+        ] {
+            desk.refuses(&format!("{command} {options}"), 2, cause);
+        }
+    }
+    desk.refuses("lengths 12 --engine sweep", 2, "the sweep engine finds only winners");
+    desk.refuses("graph 12 --players 3", 2, "add --winning-only");
+}

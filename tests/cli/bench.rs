@@ -132,8 +132,9 @@ fn the_plot_names_the_machine_and_marks_a_software_driver() {
     assert_eq!(svg.contains("NOT A GPU"), records.iter().any(|record| record["software"] == true));
 
     // One n, and no move to time.
-    desk.text("bench --job simulate --n 1 --device cpu --plot rates.png");
-    assert!(desk.read("rates.png").starts_with(b"\x89PNG"));
+    desk.text("bench --job simulate --n 1 --device cpu --plot rates.svg");
+    let svg = desk.read_text("rates.svg");
+    assert!(svg.contains("moves a second") && svg.matches("<circle").count() == 1, "only the legend has a dot");
 }
 
 #[test]
@@ -173,6 +174,7 @@ mod card {
     }
 
     #[test]
+    #[ignore = "tests/slow.sh runs it"]
     fn the_small_mode_checks_and_times_every_kernel() {
         let desk = Desk::new();
         if desk.devices().len() == 1 {
@@ -191,11 +193,12 @@ mod card {
         let timings = report["timings"].as_array().unwrap();
         assert_eq!(column(timings, "name"), ["sweep", "graph", "exact", "float", "moments", "simulate"]);
         for plot in column(timings, "plot") {
-            assert!(desk.read(&format!("the card/{plot}")).starts_with(b"\x89PNG"));
+            resvg::tiny_skia::Pixmap::decode_png(&desk.read(&format!("the card/{plot}"))).unwrap();
         }
     }
 
     #[test]
+    #[ignore = "tests/slow.sh runs it"]
     fn only_a_step_in_which_the_card_agreed_has_passed() {
         let agreed = r#"echo '{"device":"gpu:0","gpu_peak_bytes":1001,"agrees":true}'"#;
         let differed = agreed.replace("true", "false");
@@ -218,6 +221,7 @@ mod card {
     }
 
     #[test]
+    #[ignore = "tests/slow.sh runs it"]
     fn the_budget_cuts_off_one_step_and_starts_no_more() {
         let desk = Desk::new();
         write_stand_in(&desk, "exec sleep 60");

@@ -8,7 +8,6 @@ mod checkpoints;
 mod claims;
 #[cfg(feature = "mpi")]
 mod cluster;
-mod combinations;
 #[cfg(target_os = "linux")]
 mod files;
 #[cfg(unix)]
@@ -21,9 +20,11 @@ mod lengths;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;
+mod options;
 mod ordered;
 mod other_games;
 mod output;
+mod pictures;
 mod rule_files;
 #[cfg(target_os = "linux")]
 mod signals;

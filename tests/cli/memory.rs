@@ -94,6 +94,7 @@ fn peak_data_bytes(process: u32) -> Option<u64> {
 }
 
 #[test]
+#[ignore = "tests/slow.sh runs it"]
 fn each_estimate_is_within_a_fifth_of_the_peak() {
     let desk = Desk::new();
     for (job, game, field) in [
@@ -117,6 +118,7 @@ fn each_estimate_is_within_a_fifth_of_the_peak() {
 }
 
 #[test]
+#[ignore = "tests/slow.sh runs it"]
 fn the_largest_n_of_every_other_route_runs_within_its_memory() {
     let desk = Desk::new();
     for command in [
@@ -142,6 +144,7 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
 }
 
 #[test]
+#[ignore = "tests/slow.sh runs it"]
 fn the_largest_n_for_a_gpu_runs_to_its_end() {
     let desk = Desk::new();
     for device in &desk.devices()[1..] {
@@ -156,6 +159,11 @@ fn the_largest_n_for_a_gpu_runs_to_its_end() {
             desk.text(&at(largest_named(&desk, &at(600))));
         }
     }
+}
+
+#[test]
+fn the_largest_sweep_that_fits_runs_within_its_memory() {
+    Job::new("solve N").within(16).run_largest(&Desk::new());
 }
 
 #[test]

@@ -92,31 +92,6 @@ fn a_closed_pipe_ends_the_run_quietly() {
 }
 
 #[test]
-fn pictures_are_written_in_three_formats() {
-    let desk = Desk::new();
-    for command in [
-        "lengths 30",
-        "lengths 1",
-        "lengths 30 --log",
-        "lengths 5..20 --method moments",
-        "lengths 1..3 --log",
-        "lengths 1 9 30 --overlay --log",
-        "lengths 9 --overlay",
-        "simulate 900 --samples 99",
-        "graph 8",
-        "graph 1",
-    ] {
-        for (extension, start) in [("svg", &b"<svg"[..]), ("png", b"\x89PNG"), ("pdf", b"%PDF")] {
-            desk.text(&format!("{command} --plot picture.{extension}"));
-            assert!(desk.read(&format!("picture.{extension}")).starts_with(start), "{command}");
-        }
-    }
-    desk.text("lengths 30 --measure random --plot picture.svg");
-    let svg = desk.read_text("picture.svg");
-    assert!(["n = 30", "random play", "Gaussian", "probability"].iter().all(|words| svg.contains(words)));
-}
-
-#[test]
 fn all_seatings_make_a_grid() {
     let desk = Desk::new();
     assert_eq!(desk.records("solve 5..6 --teams all:4").len(), 14);

@@ -81,6 +81,11 @@ impl Trial<'_> {
         words.push(match case.source {
             Source::Nacci { c, k } => format!("--game {c},{k}"),
             Source::File(_) => format!("--rules {RULE_FILE}"),
+            Source::Recurrence(list) => {
+                format!("--recurrence {}", Vec::from_iter(list.iter().map(usize::to_string)).join(","))
+            }
+            Source::NonConstant => "--game nonconstant".into(),
+            Source::Quilt => "--game quilt".into(),
         });
         words.push(format!("--variant {}", case.variant));
         words.push(format!("--teams {}", String::from_iter(&case.seating.sides)));

@@ -9,7 +9,7 @@ use super::model::{ENOUGH_TERMS, Game, Move, Pieces, Rules, Seat, Seating, Side,
 pub struct Dice(pub u64);
 
 impl Dice {
-    fn roll(&mut self, range: RangeInclusive<usize>) -> usize {
+    pub fn roll(&mut self, range: RangeInclusive<usize>) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut bits = self.0;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -104,12 +104,17 @@ impl Question {
 pub enum Family {
     Nacci,
     RuleFile,
+    /// The game of a recurrence, the non-constant game or the Quilt game.
+    Other,
 }
 
 /// How the program is told the rules.
 pub enum Source {
     Nacci { c: usize, k: usize },
     File(String),
+    Recurrence(&'static [usize]),
+    NonConstant,
+    Quilt,
 }
 
 /// A position, and the seat to move in it.
@@ -139,6 +144,7 @@ impl Case {
         let drawn = match family {
             Family::Nacci => draw_nacci(dice),
             Family::RuleFile => draw_rule_file(dice, variant),
+            Family::Other => draw_other(dice, variant),
         };
         let game = Game::new(&drawn.rules, variant);
         let seating = draw_seating(dice, question);
@@ -176,9 +182,9 @@ impl Case {
 
     /// Whether play is sure to reach every partition of n, as the sweep and the counting formulas need.
     pub fn reaches_every_partition(&self) -> bool {
-        let is_nacci = matches!(self.source, Source::Nacci { .. });
+        let has_carries = matches!(self.source, Source::Nacci { .. } | Source::Recurrence(_) | Source::NonConstant);
         let has_hole = matches!(self.variant, Variant::BlackHole(_));
-        is_nacci && !has_hole && !self.from
+        has_carries && !has_hole && !self.from
     }
 
     pub fn can_be_swept(&self) -> bool {
@@ -192,7 +198,7 @@ pub fn draw_variants(dice: &mut Dice) -> [Variant; 4] {
     [Variant::Standard, Variant::Reversed, Variant::Accelerated, Variant::BlackHole(hole)]
 }
 
-fn draw_seating(dice: &mut Dice, question: Question) -> Seating {
+pub fn draw_seating(dice: &mut Dice, question: Question) -> Seating {
     // With more seats, `graph` lists only a strategy.
     let two_players = question == Question::Edges || dice.one_in(3);
     let side_count = if two_players { 2 } else { dice.pick(&[2, 2, 3, 4]) };
@@ -251,6 +257,20 @@ fn draw_nacci(dice: &mut Dice) -> DrawnRules {
     DrawnRules { source: Source::Nacci { c, k }, rules: Rules::nacci(c, k), largest_n: 28 * c }
 }
 
+fn draw_other(dice: &mut Dice, variant: Variant) -> DrawnRules {
+    let largest_n = 24;
+    let (source, rules) = match dice.roll(0..=3) {
+        0 => (Source::NonConstant, Rules::carries(vec![1, 2, 5, 17, 73], largest_n)),
+        // Its last resort has a meaning only in standard play.
+        1 | 2 if variant == Variant::Standard => (Source::Quilt, Rules::quilt()),
+        _ => {
+            let coefficients = dice.pick::<&[usize]>(&[&[2], &[2, 1], &[3, 1], &[1, 0, 1], &[2, 0, 1], &[1, 2]]);
+            (Source::Recurrence(coefficients), Rules::recurrence(coefficients, largest_n))
+        }
+    };
+    DrawnRules { source, rules, largest_n }
+}
+
 /// Every list of terms is this long, so that a black hole or a range has a term to lie on.
 const FEWEST_TERMS: usize = 4;
 
@@ -287,7 +307,7 @@ struct Pile {
 
 impl RuleFile {
     fn new(keys: String, terms: Vec<usize>) -> Self {
-        Self { keys, lines: Vec::new(), rules: Rules { terms, moves: BTreeSet::new() } }
+        Self { keys, lines: Vec::new(), rules: Rules { terms, moves: BTreeSet::new(), last_resort: None } }
     }
 
     fn with_listed_terms(dice: &mut Dice) -> Self {

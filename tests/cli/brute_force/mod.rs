@@ -5,6 +5,7 @@
 
 mod compare;
 mod draw;
+mod lists_and_chips;
 mod model;
 
 use compare::compare;
@@ -16,14 +17,14 @@ use crate::Desk;
 const SEED: u64 = 1;
 
 /// A round puts each question to each family of games in each variant, and leaves the rest to the dice.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 4;
 
 fn cases() -> Vec<Case> {
     let mut dice = Dice(SEED);
     let mut cases = Vec::new();
     for _ in 0..ROUNDS {
         for question in Question::ALL {
-            for family in [Family::Nacci, Family::RuleFile] {
+            for family in [Family::Nacci, Family::RuleFile, Family::Other] {
                 for variant in draw_variants(&mut dice) {
                     cases.push(Case::draw(&mut dice, question, family, variant));
                 }
@@ -76,7 +77,10 @@ const VARIANTS: [Feature; 4] = [
     ("a black hole", |case| matches!(case.variant, Variant::BlackHole(_))),
 ];
 
-const OTHER_FEATURES: [Feature; 22] = [
+const OTHER_FEATURES: [Feature; 25] = [
+    ("the game of a recurrence", |case| matches!(case.source, Source::Recurrence(_))),
+    ("the non-constant game", |case| matches!(case.source, Source::NonConstant)),
+    ("the Quilt game", |case| matches!(case.source, Source::Quilt)),
     ("c and k above 1", |case| matches!(case.source, Source::Nacci { c: 2.., k: 2.. })),
     ("a recurrence", |case| file_has(case, "recurrence")),
     ("listed terms and an open range", |case| !file_has(case, "recurrence") && file_has(case, "for i >=")),

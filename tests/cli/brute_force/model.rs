@@ -112,6 +112,8 @@ pub struct Rules {
     pub terms: Vec<usize>,
     /// A set, since a move that is described twice counts once.
     pub moves: BTreeSet<Move>,
+    /// A move that is legal only where none of the others is.
+    pub last_resort: Option<Move>,
 }
 
 pub const ENOUGH_TERMS: usize = 10;
@@ -141,7 +143,53 @@ impl Rules {
             }
             moves.insert(Move::new(vec![s(i); c + 1], gives));
         }
-        Self { terms, moves }
+        Self { terms, moves, last_resort: None }
+    }
+
+    /// The carries of `terms` that a total of `most` can pay for, as "Any recurrence" in `docs/rules.md` defines them.
+    pub fn carries(terms: Vec<usize>, most: usize) -> Self {
+        let greedy = |values: &[usize]| Pieces::greedy(&terms, values.iter().sum());
+        let is_greedy = |values: &[usize]| Pieces::new(values.to_vec()) == greedy(values);
+        let mut moves = BTreeSet::new();
+        // A carry is some greedy pieces and one more.
+        for total in 1..most {
+            for &term in terms.iter().filter(|&term| total + term <= most) {
+                let takes = [Pieces::greedy(&terms, total).values(), &[term]].concat();
+                let without = |left_out: usize| [&takes[..left_out], &takes[left_out + 1..]].concat();
+                if !is_greedy(&takes) && (0..takes.len()).all(|left_out| is_greedy(&without(left_out))) {
+                    moves.insert(Move { gives: greedy(&takes), takes: Pieces::new(takes) });
+                }
+            }
+        }
+        Self { terms, moves, last_resort: None }
+    }
+
+    /// The game of `--recurrence`, up to a total of `most`: the carries, and each sum for its term.
+    pub fn recurrence(coefficients: &[usize], most: usize) -> Self {
+        let mut terms = vec![1];
+        let mut sums = Vec::new();
+        while terms.len() < ENOUGH_TERMS {
+            let mut pieces = if terms.len() < coefficients.len() { vec![1] } else { Vec::new() };
+            for (&term, &coefficient) in terms.iter().rev().zip(coefficients) {
+                pieces.extend(vec![term; coefficient]);
+            }
+            terms.push(pieces.iter().sum());
+            sums.push(Move::new(pieces, vec![terms[terms.len() - 1]]));
+        }
+        let mut rules = Self::carries(terms, most);
+        rules.moves.extend(sums);
+        rules
+    }
+
+    /// The moves of `quilt.toml` that a total of up to 24 can pay for, written out by their values.
+    pub fn quilt() -> Self {
+        let names = "1 2>3, 2 3>5, 3 4>7, 4 5>9, 5 7>12, 7 9>16, 9 12>21, 1 3>4, 2 7>9, 3 9>12, 4 12>16, 5 16>21, \
+            1 1>2, 2 2>4, 3 3>2 4, 4 4>1 7, 4 4>3 5, 5 5>1 9, 7 7>2 12, 7 7>5 9, 9 9>2 16, 12 12>3 21, \
+            1 4>5, 2 5>7, 3 7>1 9, 4 9>1 12, 5 12>1 16, 7 16>2 21";
+        let values = |side: &str| side.split(' ').map(|value| value.parse().unwrap()).collect();
+        let named = |name: &str| name.split_once('>').map(|(takes, gives)| Move::new(values(takes), values(gives)));
+        let moves = names.split(", ").filter_map(named).collect();
+        Self { terms: vec![1, 2, 3, 4, 5, 7, 9, 12, 16, 21, 28], moves, last_resort: named("1 5>2 4") }
     }
 }
 
@@ -182,6 +230,7 @@ pub struct Game {
     moves: BTreeSet<Move>,
     /// The moves that give more than one piece in standard play, counting lost value as one.
     pub splits: BTreeSet<Move>,
+    last_resort: Option<Move>,
     variant: Variant,
 }
 
@@ -202,7 +251,8 @@ impl Game {
             }
             moves.insert(varied);
         }
-        Self { terms: rules.terms.clone(), moves, splits, variant }
+        splits.extend(rules.last_resort.clone());
+        Self { terms: rules.terms.clone(), moves, splits, last_resort: rules.last_resort.clone(), variant }
     }
 
     pub fn usual_start(&self, n: usize) -> Pieces {
@@ -211,13 +261,19 @@ impl Game {
 
     /// How many moves can be played, each counted once however often it can be repeated.
     pub fn single_moves(&self, from: &Pieces) -> usize {
-        self.moves.iter().filter_map(|played| from.after(played)).count()
+        self.legal_moves(from).len()
+    }
+
+    fn legal_moves(&self, from: &Pieces) -> Vec<&Move> {
+        let is_legal = |played: &&Move| from.after(played).is_some();
+        let ordinary = Vec::from_iter(self.moves.iter().filter(is_legal));
+        if ordinary.is_empty() { self.last_resort.iter().filter(is_legal).collect() } else { ordinary }
     }
 
     pub fn turns(&self, from: &Pieces) -> Vec<Turn> {
         let most_times = if self.variant == Variant::Accelerated { usize::MAX } else { 1 };
         let mut turns = Vec::new();
-        for played in &self.moves {
+        for played in self.legal_moves(from) {
             let mut position = from.clone();
             for times in 1..=most_times {
                 let Some(next) = position.after(played) else { break };
