@@ -12,15 +12,11 @@ use super::errors::{say, with_flags};
 use super::signals::{Signals, survive_file_size_limit};
 use super::text::rounded;
 
-/// What a process shows while it works.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Verbosity {
-    /// For every rank but the first, which speaks for all.
-    Silent,
-    Notes,
-    /// The bar shows only on a terminal.
-    NotesAndProgress,
-}
+/// Work that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+/// The start of a stage pays for fresh memory, so the time left is told only after this share of the work.
+const TELLING_SHARE: f64 = 0.03;
+const BAR_STEPS: u64 = 1000;
 
 pub struct Console {
     pub signals: Arc<Signals>,
@@ -33,12 +29,13 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(verbosity: Verbosity) -> Self {
+    /// Only the rank that `leads` shows anything, since it speaks for all. The bar shows only on a terminal.
+    pub fn new(leads: bool, quiet: bool) -> Self {
         survive_file_size_limit();
         Self {
             signals: Arc::default(),
-            shows_bar: verbosity == Verbosity::NotesAndProgress && std::io::stderr().is_terminal(),
-            shows_notes: verbosity != Verbosity::Silent,
+            shows_bar: leads && !quiet && std::io::stderr().is_terminal(),
+            shows_notes: leads,
             stage: Mutex::default(),
             last_note: Mutex::default(),
             deadline: OnceLock::new(),
@@ -91,14 +88,8 @@ impl Observer for Console {
     }
 }
 
-/// Work that ends sooner than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(300);
-/// The start of a stage pays for fresh memory, so the time left is told only after this share of the work.
-const TELLING_SHARE: f64 = 0.03;
-const BAR_STEPS: u64 = 1000;
-
 /// The stage that is running.
-pub struct StageProgress {
+struct StageProgress {
     name: String,
     total: Option<u64>,
     /// When there began to be something to show.
@@ -139,7 +130,7 @@ impl Milestone {
 }
 
 impl StageProgress {
-    pub fn new(name: &str, done: u64, total: Option<u64>) -> Self {
+    fn new(name: &str, done: u64, total: Option<u64>) -> Self {
         let first = Milestone::now(done, total);
         Self {
             name: name.to_owned(),
@@ -153,7 +144,7 @@ impl StageProgress {
     }
 
     /// Takes a report, which may be the first of another stage.
-    pub fn advance(&mut self, name: &str, done: u64, total: Option<u64>) {
+    fn advance(&mut self, name: &str, done: u64, total: Option<u64>) {
         // Threads report out of order, so only a long way back is a new pass.
         let has_restarted = self.latest.done > done + total.unwrap_or(0) / 2;
         if name != self.name || total != self.total || has_restarted {
@@ -171,7 +162,7 @@ impl StageProgress {
     }
 
     /// Takes the share of the stage's work that is done.
-    pub fn weigh(&mut self, share: f64) {
+    fn weigh(&mut self, share: f64) {
         if !self.is_weighed {
             self.first.share = share;
             self.is_weighed = true;
@@ -204,7 +195,7 @@ impl StageProgress {
         figures
     }
 
-    pub fn clear(&mut self) {
+    fn clear(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
         }

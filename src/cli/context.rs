@@ -12,7 +12,10 @@ use zeckon::{Cluster, Neighbours, Result, Series};
 
 use super::console::Console;
 use super::errors::refusal;
-use super::output::format::PictureFormat;
+use super::output::PictureFormat;
+
+/// A series may write a file for each n. The names of so many are tried before the run.
+const CHECKED_NAMES: usize = 256;
 
 pub struct Context {
     pub console: Arc<Console>,
@@ -32,9 +35,6 @@ impl Context {
         self.cluster.ranks() == 1
     }
 }
-
-/// A series may write a file for each n. The names of so many are tried before the run.
-const CHECKED_NAMES: usize = 256;
 
 #[derive(Default)]
 pub struct Files {
@@ -84,7 +84,7 @@ impl Files {
             "output" | "plot" => {
                 self.has_more_than_records = true;
                 self.outputs.push(path.to_owned());
-                if name_for(path, 1) != path {
+                if is_named_by_n(path) {
                     self.picture_pattern = Some(path.to_owned());
                 }
             }
@@ -135,6 +135,11 @@ impl Files {
         }
         Ok(())
     }
+}
+
+/// Whether `path` has a place for n, and so names a file for each.
+pub fn is_named_by_n(path: &Path) -> bool {
+    name_for(path, 1) != path
 }
 
 /// Whether `input` is a file on a disk to which the shell has sent the standard output.

@@ -6,9 +6,17 @@
 use serde_json::json;
 use zeckon::{Bin, Counted, Distribution, Query, Request};
 
-use super::output::schema::Schema;
+use super::output::Schema;
 use super::text::{LabelledLines, TextColumn, cell};
 use super::words::devices;
+
+/// The characters of the longest bar.
+const BAR_LENGTH: usize = 48;
+const MOST_ROWS: u64 = 40;
+/// A length this much rarer than the mode would show as a sliver at most.
+const FLOOR: f64 = 1e-3;
+/// The end of a bar, by its eighths of a character.
+const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
 /// The lengths from `first_length` up to the next bar's.
 #[derive(Clone, Copy)]
@@ -72,14 +80,6 @@ fn log10_of_sum(bars: &[Bar]) -> f64 {
     let scaled_sum: f64 = bars.iter().map(|bar| 10f64.powf(bar.log10_probability - top)).sum();
     top + scaled_sum.log10()
 }
-
-/// The characters of the longest bar.
-const BAR_LENGTH: usize = 48;
-const MOST_ROWS: u64 = 40;
-/// A length this much rarer than the mode would show as a sliver at most.
-const FLOOR: f64 = 1e-3;
-/// The end of a bar, by its eighths of a character.
-const PART_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
 /// The schema of a query that answers with a distribution. A table for a paper shows what is counted, unless that is
 /// all.

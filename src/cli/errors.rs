@@ -12,6 +12,14 @@ use zeckon::{Error, Result};
 /// What errors call standard output, in place of a file's name.
 pub const STANDARD_OUTPUT: &str = "standard output";
 
+pub const DONE: u8 = 0;
+pub const FAILED: u8 = 1;
+const WRONG_REQUEST: u8 = 2;
+const TOO_BIG: u8 = 3;
+const DISAGREED: u8 = 4;
+/// As in a shell, a signal's status is this plus its number.
+const SIGNALLED: u8 = 128;
+
 /// The outcome of a request that is wrong.
 pub fn refusal<T>(message: impl Into<String>) -> Result<T> {
     Err(Error::Request(message.into()))
@@ -61,14 +69,6 @@ pub fn say_within(patience: Duration, text: String) {
     let _ = said.recv_timeout(patience);
 }
 
-pub const DONE: u8 = 0;
-pub const FAILED: u8 = 1;
-const WRONG_REQUEST: u8 = 2;
-const TOO_BIG: u8 = 3;
-const DISAGREED: u8 = 4;
-/// As in a shell, a signal's status is this plus its number.
-const SIGNALLED: u8 = 128;
-
 pub fn status_of_signal(signal: u8) -> u8 {
     SIGNALLED + signal
 }
@@ -94,7 +94,13 @@ impl ProgramError {
     pub fn status(&self) -> u8 {
         match self {
             Self::Usage(error) => error.exit_code() as u8,
-            Self::Run { error, signal } => status_of_run(error, *signal),
+            // Ctrl-C reaches the reader too.
+            Self::Run { error, signal } if is_broken_pipe(error) => signal.map_or(DONE, status_of_signal),
+            Self::Run { error: Error::Cancelled, signal } => signal.map_or(FAILED, status_of_signal),
+            Self::Run { error: Error::Request(_), .. } => WRONG_REQUEST,
+            Self::Run { error: Error::TooBig(_), .. } => TOO_BIG,
+            Self::Run { error: Error::Mismatch(_), .. } => DISAGREED,
+            Self::Run { .. } => FAILED,
         }
     }
 
@@ -109,20 +115,6 @@ impl ProgramError {
             Self::Run { error, .. } => say(&format!("error: {}", with_flags(&error.to_string()))),
         }
         status
-    }
-}
-
-fn status_of_run(error: &Error, signal: Option<u8>) -> u8 {
-    if is_broken_pipe(error) {
-        // Ctrl-C reaches the reader too.
-        return signal.map_or(DONE, status_of_signal);
-    }
-    match error {
-        Error::Cancelled => signal.map_or(FAILED, status_of_signal),
-        Error::Request(_) => WRONG_REQUEST,
-        Error::TooBig(_) => TOO_BIG,
-        Error::Mismatch(_) => DISAGREED,
-        _ => FAILED,
     }
 }
 

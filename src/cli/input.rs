@@ -10,6 +10,7 @@ use super::errors::{NamingFile, STANDARD_OUTPUT, refusal, say};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: char = '\u{feff}';
+const TERMINAL: &str = "the terminal";
 
 /// Reads UTF-8 or UTF-16, with the line ends of any system.
 pub struct InputLines {
@@ -72,18 +73,16 @@ fn trimmed(line: &str) -> String {
     line.trim_start_matches(BYTE_ORDER_MARK).trim().to_owned()
 }
 
-const TERMINAL: &str = "the terminal";
+pub fn show(text: &str) -> Result<()> {
+    let mut out = io::stdout();
+    out.write_all(text.as_bytes()).at(STANDARD_OUTPUT)?;
+    out.flush().at(STANDARD_OUTPUT)
+}
 
 pub enum Prompter {
     /// At a terminal, with line editing and a history.
     Editor(Box<DefaultEditor>),
     Piped(InputLines),
-}
-
-pub fn show(text: &str) -> Result<()> {
-    let mut out = io::stdout();
-    out.write_all(text.as_bytes()).at(STANDARD_OUTPUT)?;
-    out.flush().at(STANDARD_OUTPUT)
 }
 
 impl Prompter {

@@ -11,6 +11,9 @@ use zeckon::{Cluster, Error, Neighbours, Shard};
 use super::args::quantity;
 use super::errors::{DONE, ProgramError, say};
 
+/// Shards that a loop or a launcher starts together have all begun within this time.
+const GATHERING: Duration = Duration::from_millis(100);
+
 /// What it means for a command that a launcher has started several of it.
 #[derive(Clone, Copy)]
 pub enum Sharing {
@@ -119,7 +122,7 @@ fn run_as_rank(announced: &Announcement, work: impl RankWork) -> u8 {
 #[cfg(feature = "mpi")]
 fn run_together(cluster: &Cluster, work: impl RankWork) -> u8 {
     /// Most errors strike every rank. The others wait this long, so that the first is the one to tell.
-    const PAUSE: std::time::Duration = std::time::Duration::from_secs(2);
+    const PAUSE: Duration = Duration::from_secs(2);
 
     abort_on_panic(cluster.clone());
     let Err(error) = work(cluster.clone(), Neighbours::default()) else { return DONE };
@@ -146,21 +149,18 @@ fn abort_on_panic(cluster: Cluster) {
     }));
 }
 
-/// Shards that a loop or a launcher starts together have all begun within this time.
-pub const GATHERING: Duration = Duration::from_millis(100);
-
 /// The other shards on this machine. They were started apart, so only the list of processes tells of them.
 #[derive(Default)]
-pub struct OtherShards {
-    pub neighbours: Neighbours,
-    pub are_any: bool,
+struct OtherShards {
+    neighbours: Neighbours,
+    are_any: bool,
     /// Whether one has the very same arguments.
-    pub has_twin: bool,
+    has_twin: bool,
 }
 
 impl OtherShards {
     /// There are none where the system does not tell.
-    pub fn beside(own: Shard) -> Self {
+    fn beside(own: Shard) -> Self {
         std::thread::sleep(GATHERING);
         let mut found = Self::in_list_of_processes().unwrap_or_default();
         found.neighbours.own_shard = own.index();

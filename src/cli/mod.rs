@@ -18,12 +18,12 @@ mod distribution;
 mod errors;
 mod input;
 mod launch;
-pub mod output;
+mod output;
 mod plot;
 mod series;
 mod signals;
-pub mod text;
-pub mod words;
+mod text;
+mod words;
 
 use std::sync::Arc;
 
@@ -32,10 +32,13 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use zeckon::{Cluster, Neighbours};
 
 use self::commands::CommandLine;
-use self::console::{Console, Verbosity};
-use self::context::{Context, Files};
+use self::console::Console;
+pub use self::context::Context;
+use self::context::Files;
+pub use self::errors::refusal;
 use self::errors::{ProgramError, has_odd_argument};
 use self::launch::launch;
+pub use self::series::write_series;
 
 /// Runs the program, and returns its exit status.
 pub fn main() -> u8 {
@@ -65,14 +68,8 @@ fn run(
     neighbours: Neighbours,
 ) -> Result<(), ProgramError> {
     let files = Files::check(matches, &cluster)?;
-    let verbosity = if cluster.rank() > 0 {
-        Verbosity::Silent
-    } else if command_line.quiet {
-        Verbosity::Notes
-    } else {
-        Verbosity::NotesAndProgress
-    };
-    let context = Context { console: Arc::new(Console::new(verbosity)), cluster, neighbours, files };
+    let console = Arc::new(Console::new(cluster.rank() == 0, command_line.quiet));
+    let context = Context { console, cluster, neighbours, files };
     let outcome = command_line.run(&context);
     context.console.clear();
     outcome.map_err(|error| ProgramError::Run { error, signal: context.console.signals.received() })

@@ -19,36 +19,26 @@ pub fn write_series<Q: Query>(
     if run.series().is_open() && context.is_alone() {
         sink.end_with_reader();
     }
-    let mut written = Written::default();
+    let mut last_n = None;
+    let mut written = 0;
     let outcome = run.run(|request, answer| {
-        written.last_n = Some(request.start.total());
+        last_n = Some(request.start.total());
         for record in run.query().records(request, &answer) {
             sink.write(&record, || text(request, &answer, &record))?;
         }
         then(request, answer)?;
-        written.results += 1;
+        written += 1;
         Ok(())
     });
-    judge_the_end(context, run.series(), &written, outcome)
-}
 
-/// How far the output of a series has come.
-#[derive(Default)]
-struct Written {
-    last_n: Option<u64>,
-    /// The results that were written without an error.
-    results: usize,
-}
-
-/// An open range has no last n, so once it has a result, some errors are a good end.
-fn judge_the_end(context: &Context, series: &Series, written: &Written, outcome: Result<()>) -> Result<()> {
     let Err(error) = outcome else { return Ok(()) };
     if matches!(error, Error::Cancelled) {
         share_the_signal(context);
     }
-    if let Some(n) = written.last_n
-        && series.is_open()
-        && is_good_end(context, series, written, &error)
+    // An open range has no last n, so once it has a result, some errors are a good end.
+    if let Some(n) = last_n
+        && run.series().is_open()
+        && is_good_end(context, run.series(), written, &error)
     {
         note_the_end(context, n, &error);
         return Ok(());
@@ -65,11 +55,12 @@ fn share_the_signal(context: &Context) {
 }
 
 /// Whether an open range has run out of time, of memory or of readers, or has passed the largest n of its game.
-fn is_good_end(context: &Context, series: &Series, written: &Written, error: &Error) -> bool {
+/// `written` counts the results that were written without an error.
+fn is_good_end(context: &Context, series: &Series, written: usize, error: &Error) -> bool {
     if context.console.signals.received().is_some() {
         return false;
     }
-    let next = || series.requests().ok()?.nth(written.results);
+    let next = || series.requests().ok()?.nth(written);
     let is_past_limit = matches!(error, Error::Request(_)) && next().is_some_and(|next| next.count().is_err());
     // What strikes one rank alone must stay an error, or the others would be left waiting.
     let may_strike_one_rank = is_past_limit || matches!(error, Error::TooBig(_)) || is_broken_pipe(error);

@@ -10,25 +10,30 @@ use serde_json::Value;
 use zeckon::records::Record;
 use zeckon::text::harmless;
 
+/// The most digits of a count that a cell shows in full.
+const MOST_DIGITS: usize = 30;
+/// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
+const ROUNDING_ROOM: f64 = 1.05;
+/// By the power of 1000.
+const METRIC_PREFIXES: [&str; 6] = ["", " k", " M", " G", " T", " P"];
+
+/// The fields whose digits are no quantity, and so are shown as they are.
+pub const FIELDS_OF_NAMES: [&str; 3] = ["game", "adapter", "seed"];
+
 /// Indented lines of a label and a value, with the values under each other.
 #[derive(Default)]
-pub struct LabelledLines(Vec<LabelledLine>);
-
-struct LabelledLine {
-    label: String,
-    value: String,
-}
+pub struct LabelledLines(Vec<(String, String)>);
 
 impl LabelledLines {
     pub fn add(&mut self, label: impl ToString, value: impl ToString) {
-        self.0.push(LabelledLine { label: label.to_string(), value: value.to_string() });
+        self.0.push((label.to_string(), value.to_string()));
     }
 }
 
 impl fmt::Display for LabelledLines {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let width = self.0.iter().map(|line| line.label.chars().count()).max().unwrap_or(0);
-        for LabelledLine { label, value } in &self.0 {
+        let width = self.0.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+        for (label, value) in &self.0 {
             writeln!(f, "  {label:width$}  {value}")?;
         }
         Ok(())
@@ -101,23 +106,15 @@ impl TextTable {
     }
 
     fn line(&self, cells: &[String]) -> String {
-        let mut padded = Vec::with_capacity(cells.len());
-        for (cell, column) in cells.iter().zip(&self.columns) {
-            padded.push(format!("{cell:>width$}", width = column.width));
-        }
-        padded.join("  ") + "\n"
+        let padded = cells.iter().zip(&self.columns).map(|(cell, TextColumn { width, .. })| format!("{cell:>width$}"));
+        padded.collect::<Vec<_>>().join("  ") + "\n"
     }
 }
 
-/// The most digits of a count that a cell shows in full.
-const MOST_DIGITS: usize = 30;
-/// A bound that is shown to two figures is first raised by this factor, so that rounding cannot lower it.
-const ROUNDING_ROOM: f64 = 1.05;
-/// By the power of 1000.
-const METRIC_PREFIXES: [&str; 6] = ["", " k", " M", " G", " T", " P"];
-
-/// The fields whose digits are no quantity, and so are shown as they are.
-pub const FIELDS_OF_NAMES: [&str; 3] = ["game", "adapter", "seed"];
+/// The `items` as they print, with `separator` between them.
+pub fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
 
 /// `5192004` as `5,192,004`.
 pub fn grouped(digits: &str) -> String {
@@ -153,7 +150,7 @@ pub fn cell(value: &Value) -> String {
             Some(real) if number.is_f64() => six_decimals(real),
             _ => number.to_string(),
         },
-        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join("  "),
+        Value::Array(items) => joined(items.iter().map(cell), "  "),
         Value::Object(_) => value.to_string(),
     }
 }
@@ -165,7 +162,7 @@ fn six_decimals(real: f64) -> String {
 }
 
 /// One that six decimals would hide has an exponent.
-pub fn probability(real: f64) -> String {
+fn probability(real: f64) -> String {
     if real > 0.0 && real < 1e-6 { format!("{real:.2e}") } else { six_decimals(real) }
 }
 

@@ -3,6 +3,8 @@
 use zeckon::text::harmless;
 use zeckon::{Counted, Device, Game, Request, Seating, Variant};
 
+use super::text::joined;
+
 /// How `lengths --measure random` and `simulate` weigh games.
 pub const RANDOM_PLAY: &str = "random play, each legal move equally likely";
 
@@ -66,7 +68,7 @@ pub fn lengths_in(counted: &Counted) -> String {
 
 /// `4 + 2`.
 pub fn team_sizes(seating: &Seating) -> String {
-    seating.team_sizes().iter().map(usize::to_string).collect::<Vec<_>>().join(" + ")
+    joined(seating.team_sizes(), " + ")
 }
 
 /// The same seatings, with those together whose teams have the same sizes: fewer seats first, and then larger teams.

@@ -5,6 +5,6 @@ pub(crate) mod quantities;
 mod settings;
 mod visible;
 
-pub use quantities::{needed_size, parse_duration, parse_size, rising_range, size, whole_number};
+pub use quantities::{needed_size, parse_duration, parse_size, range_ends, rising_range, size, whole_number};
 pub use settings::reword_settings;
 pub use visible::{explained, harmless, is_deceptive, shortened, visible};

@@ -6,6 +6,19 @@ use std::time::Duration;
 use fundu::TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
 use fundu::{CustomDurationParser, CustomTimeUnit};
 
+/// Sizes and times stay below these, so that no sum with them overflows.
+const BYTES_BOUND: u64 = 1_000_000_000_000_000_000;
+const TIME_BOUND: Duration = Duration::from_secs(1_000_000_000);
+
+const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+const TIME_UNITS: [CustomTimeUnit; 5] = [
+    CustomTimeUnit::with_default(MilliSecond, &["ms"]),
+    CustomTimeUnit::with_default(Second, &["s"]),
+    CustomTimeUnit::with_default(Minute, &["m", "min"]),
+    CustomTimeUnit::with_default(Hour, &["h"]),
+    CustomTimeUnit::with_default(Day, &["d"]),
+];
+
 /// The value of `200`, `1_000` or `1.5e3`. One that is too large gives `u64::MAX`.
 pub fn whole_number(text: &str) -> Option<u64> {
     let plain = text.replace('_', "").to_ascii_lowercase();
@@ -26,10 +39,14 @@ pub fn whole_number(text: &str) -> Option<u64> {
     Some(significand.saturating_mul(10u64.saturating_pow(zeros)))
 }
 
+/// The two ends of `1..8` or `1..=8`, as they are typed. Either may be empty. None if `text` is no such range.
+pub fn range_ends(text: &str) -> Option<(&str, &str)> {
+    text.split_once("..=").or(text.split_once(".."))
+}
+
 /// The numbers of `1..8` or `1..=8`, which both include 8, or one number alone. Each is a [`whole_number`].
 pub fn rising_range(text: &str) -> Option<RangeInclusive<u64>> {
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let last = last.strip_prefix('=').unwrap_or(last);
+    let (first, last) = range_ends(text).unwrap_or((text, text));
     let first = whole_number(first.trim())?;
     let last = whole_number(last.trim())?;
     if first <= last { Some(first..=last) } else { None }
@@ -45,11 +62,6 @@ pub fn has_numbers_side_by_side(text: &str) -> bool {
 pub fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
-
-/// Sizes stay below this, so that no sum with them overflows.
-const BYTES_BOUND: u64 = 1_000_000_000_000_000_000;
-
-const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
 /// A number of bytes, such as `512 B`, `1.5 GiB` or `162 MiB`. Past the last unit it has an exponent: `3.0e40 B`.
 pub fn size(bytes: f64) -> String {
@@ -80,17 +92,6 @@ pub fn parse_size(text: &str) -> Option<u64> {
     let system = if plain.ends_with(['b', 'B']) { system.with_decimal() } else { system.with_binary() };
     system.parse_size(plain).ok().filter(|bytes| (1..BYTES_BOUND).contains(bytes))
 }
-
-/// Times stay below this, so that no sum with them overflows.
-const TIME_BOUND: Duration = Duration::from_secs(1_000_000_000);
-
-const TIME_UNITS: [CustomTimeUnit; 5] = [
-    CustomTimeUnit::with_default(MilliSecond, &["ms"]),
-    CustomTimeUnit::with_default(Second, &["s"]),
-    CustomTimeUnit::with_default(Minute, &["m", "min"]),
-    CustomTimeUnit::with_default(Hour, &["h"]),
-    CustomTimeUnit::with_default(Day, &["d"]),
-];
 
 /// A time such as `90s`, `15m`, `8h` or `2d`, or in a form of Slurm's such as `1-00:00:00`, if it is under 10^9
 /// seconds. A bare number is of seconds.

@@ -47,7 +47,7 @@ pub fn reword_settings(message: &str, word: impl Fn(&str, Option<&str>) -> Strin
     while let Some((before, after_tick)) = rest.split_once('`') {
         reworded += before;
         match leading_setting(after_tick) {
-            Some(Mention { name, value, after }) => {
+            Some((name, value, after)) => {
                 reworded += &word(name, value);
                 rest = after;
             }
@@ -61,19 +61,12 @@ pub fn reword_settings(message: &str, word: impl Fn(&str, Option<&str>) -> Strin
     reworded + rest
 }
 
-/// A setting in a message, and the text after it.
-struct Mention<'a> {
-    name: &'a str,
-    value: Option<&'a str>,
-    after: &'a str,
-}
-
-/// `text` follows a backtick.
-fn leading_setting(text: &str) -> Option<Mention<'_>> {
+/// The name and the value of the setting that `text` starts with, and the text after it. `text` follows a backtick.
+fn leading_setting(text: &str) -> Option<(&str, Option<&str>, &str)> {
     let (inside, after) = text.split_once('`')?;
     let (name, value) = match inside.split_once(" = ") {
         Some((name, value)) => (name, Some(value)),
         None => (inside, None),
     };
-    SETTINGS.contains(&name).then_some(Mention { name, value, after })
+    SETTINGS.contains(&name).then_some((name, value, after))
 }

@@ -23,16 +23,11 @@ const INVISIBLE: [(char, &str); 12] = [
     (char::REPLACEMENT_CHARACTER, "not UTF-8"),
 ];
 
-/// Signs that a word processor puts in place of a plain one.
-struct LookAlike {
-    signs: &'static str,
-    remark: &'static str,
-}
-
-const LOOK_ALIKES: [LookAlike; 3] = [
-    LookAlike { signs: "‘’“”„", remark: "is a curly quote, not a straight one" },
-    LookAlike { signs: "–—−", remark: "is a long dash, not a hyphen" },
-    LookAlike { signs: "…", remark: "is an ellipsis, not full stops" },
+/// Signs that a word processor puts in place of a plain one, with a remark on them.
+const LOOK_ALIKES: [(&str, &str); 3] = [
+    ("‘’“”„", "is a curly quote, not a straight one"),
+    ("–—−", "is a long dash, not a hyphen"),
+    ("…", "is an ellipsis, not full stops"),
 ];
 
 fn name(character: char) -> Option<&'static str> {
@@ -49,7 +44,7 @@ fn is_invisible(character: char) -> bool {
 
 /// Whether [`explained`] has something to say about `character`.
 pub fn is_deceptive(character: char) -> bool {
-    is_invisible(character) || LOOK_ALIKES.iter().any(|look_alike| look_alike.signs.contains(character))
+    is_invisible(character) || LOOK_ALIKES.iter().any(|(signs, _)| signs.contains(character))
 }
 
 /// Whether `character` acts on a terminal, breaks a line other than as a line feed, or turns the direction of writing.
@@ -128,7 +123,7 @@ pub fn explained(message: &str) -> String {
     }
     // What comes before the first quotation, such as a file's name, is not at fault.
     let quoted = message.find(['\'', '"']).map_or("", |start| &message[start..]);
-    for LookAlike { signs, remark } in LOOK_ALIKES {
+    for (signs, remark) in LOOK_ALIKES {
         // A message that is built on another may have the remark already.
         if let Some(sign) = quoted.chars().find(|&sign| signs.contains(sign))
             && !message.contains(remark)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use zeckon::{Counted, Game, Position, Request, Result, Seating, Table, Variant};
 
-use crate::cli::errors::refusal;
+use crate::cli::refusal;
 use crate::cli::words::describe;
 
 #[derive(Args)]
@@ -90,7 +90,7 @@ impl GameArgs {
     }
 
     /// Opens a table, which must be of the game as far as these options name one.
-    pub fn open_table(&self, path: &Path) -> Result<Table> {
+    pub(super) fn open_table(&self, path: &Path) -> Result<Table> {
         let table = Table::open(path)?;
         let stored = table.game();
         let game = self

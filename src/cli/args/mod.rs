@@ -2,7 +2,11 @@
 //!
 //! The comments on the fields of these structs are their help.
 
-pub mod game;
+mod game;
 pub mod quantity;
-pub mod resources;
-pub mod start;
+mod resources;
+mod start;
+
+pub use game::{CountArgs, GameArgs, seated_request};
+pub use resources::{LongRunArgs, ResourceArgs, SearchArgs, TimeLimitArgs};
+pub use start::{SolvedGameArgs, SourceArgs, StartArgs};

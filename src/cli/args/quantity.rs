@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
-use zeckon::text::{parse_duration, parse_size, whole_number};
+use zeckon::text::{parse_duration, parse_size, range_ends, whole_number};
 use zeckon::{Error, Game, Progression, Result, Shard, Totals};
 
-use crate::cli::errors::refusal;
+use crate::cli::refusal;
 
 /// Up to here a JSON number is exact.
 const MAX_COUNT: u64 = 1 << 53;
@@ -129,7 +129,7 @@ pub fn parse_totals(arguments: &[String]) -> Result<Totals> {
 /// One n, or one range with its step.
 fn progression(text: &str) -> Result<Progression> {
     let (span, step) = text.split_once(':').unwrap_or((text, "1"));
-    let Some((first, last)) = ends(span) else {
+    let Some((first, last)) = range_ends(span).or(hyphenated_ends(span)) else {
         return Progression::one(total(text).map_err(Error::Request)?);
     };
     let Ok(step) = total(step) else { return refusal(format!("the step of '{text}' must be a whole number from 1")) };
@@ -147,11 +147,8 @@ fn progression(text: &str) -> Result<Progression> {
     Progression::closed(first, last, step)
 }
 
-/// The two ends of `2..=4`, `2..4` or `2-4`. None if `span` is no range.
-fn ends(span: &str) -> Option<(&str, &str)> {
-    if let Some(ends) = span.split_once("..=").or(span.split_once("..")) {
-        return Some(ends);
-    }
+/// The two ends of `2-4`, a spelling that only a range of n has.
+fn hyphenated_ends(span: &str) -> Option<(&str, &str)> {
     let (first, last) = span.split_once('-')?;
     let is_a_sign = first.is_empty() || first.ends_with(['e', 'E']);
     if is_a_sign { None } else { Some((first, last)) }

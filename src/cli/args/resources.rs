@@ -1,16 +1,16 @@
 //! The options that say what a run may use, and those of a run that may take long: its checkpoint, its shard and its
 //! time limit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use zeckon::{Device, Engine, Options, Result, Series, Shard, Solver};
+use zeckon::{Device, Engine, Options, Result, Series, Shard, Solver, Table};
 
+use super::game::GameArgs;
 use super::quantity;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
 use crate::cli::launch::Sharing;
+use crate::cli::{Context, refusal};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Resources")]
@@ -53,23 +53,19 @@ pub struct SearchArgs {
     pub engine: Engine,
 
     #[command(flatten)]
-    resources: ResourceArgs,
+    pub resources: ResourceArgs,
 }
 
 impl SearchArgs {
-    pub fn solver(&self, context: &Context) -> Result<Solver> {
-        self.resources.solver(context)
-    }
-
-    /// For a command that reads its answers from a table: no option is passed over in silence.
-    pub fn check_unused(&self) -> Result<()> {
+    /// Opens a table of `game` to read the answers from. No option of a search is passed over in silence.
+    pub fn open_table(&self, path: &Path, game: &GameArgs) -> Result<Table> {
         let ResourceArgs { device, gpu_memory, .. } = self.resources;
         if self.engine != Engine::Auto || !matches!(device, Device::Auto | Device::Cpu) || gpu_memory.is_some() {
             return refusal(
                 "a table is read by no engine or GPU; leave out --table, or --engine, --device and --gpu-memory",
             );
         }
-        Ok(())
+        game.open_table(path)
     }
 }
 

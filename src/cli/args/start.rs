@@ -8,8 +8,7 @@ use zeckon::{Game, Position, Request, Result, Seating, Series, Solver, Table, To
 use super::game::{GameArgs, seated_request};
 use super::quantity::{self, parse_totals};
 use super::resources::SearchArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
+use crate::cli::{Context, refusal};
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
@@ -25,7 +24,7 @@ pub struct StartArgs {
 
 impl StartArgs {
     /// The position of `--from`, or the usual start of `n`, if either is given.
-    pub fn position(&self, n: Option<u64>, game: &Game) -> Result<Option<Position>> {
+    fn position(&self, n: Option<u64>, game: &Game) -> Result<Option<Position>> {
         Ok(match (&self.from, n) {
             (Some(text), _) => Some(game.position(text)?),
             (None, Some(n)) => Some(game.start(n)?),
@@ -34,17 +33,10 @@ impl StartArgs {
     }
 
     /// The request about `start`, with the seat of these options to move.
-    pub fn request_at(&self, game: &Game, seating: &Seating, start: Position) -> Request {
+    fn request_at(&self, game: &Game, seating: &Seating, start: Position) -> Request {
         let mut request = seated_request(game, seating, start);
         request.to_move = self.to_move;
         request
-    }
-
-    /// The request for one `n`, or for `--from`.
-    pub fn request(&self, n: Option<u64>, game_args: &GameArgs) -> Result<Request> {
-        let game = game_args.game()?;
-        let Some(start) = self.position(n, &game)? else { return refusal("give N, such as 100, or --from POSITION") };
-        Ok(self.request_at(&game, &game_args.seating()?, start))
     }
 
     /// The series over the n that `words` list, or of the one position of `--from`. Its request is of the largest n.
@@ -63,13 +55,13 @@ impl StartArgs {
 pub struct SolvedGameArgs {
     /// The total: play starts from N ones, or in reversed play from the decomposition of N
     #[arg(allow_negative_numbers = true, value_parser = quantity::total)]
-    n: Option<u64>,
+    pub n: Option<u64>,
 
     #[command(flatten)]
     pub source: SourceArgs,
 }
 
-/// All of those options but the n.
+/// The options of a command that reads a solved game, without its n.
 #[derive(Args)]
 pub struct SourceArgs {
     /// Read this table instead of solving
@@ -84,62 +76,44 @@ pub struct SourceArgs {
     search: SearchArgs,
 }
 
-/// What a command is asked about.
-pub struct RequestAndTable {
-    pub request: Request,
-    /// The table that was named, if one was.
-    pub table: Option<Table>,
-}
-
-impl SolvedGameArgs {
-    /// The request, which may start anywhere in a table.
-    pub fn request(&self) -> Result<RequestAndTable> {
-        self.source.request(self.n)
+impl SourceArgs {
+    /// The request for one `n` or for `--from`, and the table if one was named. It may start anywhere in that table.
+    pub fn request(&self, n: Option<u64>) -> Result<(Request, Option<Table>)> {
+        let table = self.table.as_deref().map(|path| self.search.open_table(path, &self.game)).transpose()?;
+        let mut request = if let Some(table) = &table {
+            let start = self.start.position(n, table.game())?.unwrap_or_else(|| table.start().clone());
+            self.start.request_at(table.game(), table.seating(), start)
+        } else {
+            let game = self.game.game()?;
+            let Some(start) = self.start.position(n, &game)? else {
+                return refusal("give N, such as 100, or --from POSITION");
+            };
+            self.start.request_at(&game, &self.game.seating()?, start)
+        };
+        request.engine = self.search.engine;
+        Ok((request, table))
     }
 
     /// For a command that lists all of a table, whose start the request must then have.
-    pub fn whole_request(&self) -> Result<RequestAndTable> {
-        self.source.whole_request(self.n)
-    }
-}
-
-impl SourceArgs {
-    fn request(&self, n: Option<u64>) -> Result<RequestAndTable> {
-        let mut asked = match &self.table {
-            None => RequestAndTable { request: self.start.request(n, &self.game)?, table: None },
-            Some(path) => {
-                self.search.check_unused()?;
-                let table = self.game.open_table(path)?;
-                let start = self.start.position(n, table.game())?.unwrap_or_else(|| table.start().clone());
-                RequestAndTable {
-                    request: self.start.request_at(table.game(), table.seating(), start),
-                    table: Some(table),
-                }
-            }
-        };
-        asked.request.engine = self.search.engine;
-        Ok(asked)
-    }
-
-    fn whole_request(&self, n: Option<u64>) -> Result<RequestAndTable> {
-        let asked = self.request(n)?;
-        if let (Some(path), Some(table)) = (&self.table, &asked.table)
-            && asked.request.start != *table.start()
+    pub fn whole_request(&self, n: Option<u64>) -> Result<(Request, Option<Table>)> {
+        let (request, table) = self.request(n)?;
+        if let (Some(path), Some(table)) = (&self.table, &table)
+            && request.start != *table.start()
         {
             return refusal(format!(
                 "{} is a table of another game: it starts at {}, not {}; leave out N",
                 path.display(),
                 table.start(),
-                asked.request.start
+                request.start
             ));
         }
-        Ok(asked)
+        Ok((request, table))
     }
 
     /// The series over the n that `words` list, whose request is of the largest; and the table, if one was named.
     pub fn whole_series(&self, words: &[String]) -> Result<(Series, Option<Table>)> {
         let totals = if words.is_empty() { None } else { Some(parse_totals(words)?) };
-        let RequestAndTable { request, table } = self.whole_request(totals.as_ref().map(Totals::largest))?;
+        let (request, table) = self.whole_request(totals.as_ref().map(Totals::largest))?;
         let series = Series::new(request, totals);
         if table.is_some() && !series.has_one_start() {
             return refusal("a table holds one n; leave out N");
@@ -148,16 +122,6 @@ impl SourceArgs {
     }
 
     pub fn solver(&self, context: &Context) -> Result<Solver> {
-        self.search.solver(context)
-    }
-}
-
-impl RequestAndTable {
-    /// Takes the table that was named, or else solves the request into one.
-    pub fn take_table(&mut self, solver: &Solver) -> Result<Table> {
-        match self.table.take() {
-            Some(table) => Ok(table),
-            None => solver.table(&self.request),
-        }
+        self.search.resources.solver(context)
     }
 }

@@ -4,18 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use zeckon::records::{self, Record};
-use zeckon::{Analysis, Choice, Error, Move, Observer, Request, Result, Seating};
+use zeckon::{Analysis, Choice, Error, Move, Observer, Request, Result, Seating, records};
 
-use crate::cli::args::game::{GameArgs, seated_request};
-use crate::cli::args::resources::SearchArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
+use crate::cli::args::{GameArgs, SearchArgs, seated_request};
 use crate::cli::input::InputLines;
-use crate::cli::output::schema::Schema;
-use crate::cli::output::{OutputArgs, Sink};
-use crate::cli::text::LabelledLines;
+use crate::cli::output::{OutputArgs, Schema, Sink};
+use crate::cli::text::{LabelledLines, joined};
 use crate::cli::words::{describe, grundy_label, has_two_sides};
+use crate::cli::{Context, refusal};
 
 /// Show every move from a position with its outcome, and a line of play to the end
 #[derive(Args)]
@@ -48,18 +44,12 @@ pub struct AnalyzeCommand {
 
 impl AnalyzeCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let table = match &self.table {
-            Some(path) => {
-                self.search.check_unused()?;
-                Some(self.game.open_table(path)?)
-            }
-            None => None,
-        };
+        let table = self.table.as_deref().map(|path| self.search.open_table(path, &self.game)).transpose()?;
         let (game, seating) = match &table {
             Some(table) => (table.game().clone(), table.seating().clone()),
             None => (self.game.game()?, self.game.seating()?),
         };
-        let solver = self.search.solver(context)?;
+        let solver = self.search.resources.solver(context)?;
         let mut analyst = solver.analyst();
         let mut sink = self.output.check(schema(&seated_request(&game, &seating, game.start(1)?)))?.open(context)?;
 
@@ -118,9 +108,9 @@ fn write(sink: &mut Sink, request: &Request, analysis: &Analysis) -> Result<()> 
     }
     if sink.is_flat() && analysis.options.is_empty() {
         // A position with no move still gets its row.
-        record["options"] = json!([Record::from_iter(
-            records::fields(&Choice::default()).keys().map(|name| (name.clone(), Value::Null))
-        )]);
+        let mut blank = records::fields(&Choice::default());
+        blank.values_mut().for_each(|value| *value = Value::Null);
+        record["options"] = json!([blank]);
     }
     let gap = sink.gap();
     sink.write(&record, || format!("{gap}{}", in_full(request, analysis)))
@@ -176,5 +166,5 @@ fn summary_lines(request: &Request, analysis: &Analysis) -> LabelledLines {
 }
 
 fn listed(moves: &[Move]) -> String {
-    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(", ")
+    joined(moves, ", ")
 }

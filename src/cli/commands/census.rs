@@ -3,21 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use zeckon::records::Record;
 use zeckon::{CensusBy, CensusClass, CensusQuery, Request, Result};
 
-use crate::cli::args::game::GameArgs;
-use crate::cli::args::resources::{SearchArgs, TimeLimitArgs};
-use crate::cli::args::start::StartArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
-use crate::cli::output::OutputArgs;
-use crate::cli::output::schema::Schema;
-use crate::cli::plot::census;
-use crate::cli::plot::page::{AxisScale, Titles};
-use crate::cli::plot::picture::{PLOT_EACH_HELP, Picture, TitleArgs};
-use crate::cli::series::write_series;
+use crate::cli::args::{GameArgs, SearchArgs, StartArgs, TimeLimitArgs};
+use crate::cli::output::{OutputArgs, Schema};
+use crate::cli::plot::{AxisScale, Drawn, PLOT_EACH_HELP, Picture, TitleArgs, Titles, census};
 use crate::cli::text::{TextColumn, TextTable};
 use crate::cli::words::{LAYER_IN_WORDS, title};
+use crate::cli::{Context, refusal, write_series};
 
 /// Count the positions, and the losing ones, by Grundy value, depth, pieces or layer
 #[derive(Args)]
@@ -70,26 +64,21 @@ impl CensusCommand {
         let schema =
             Schema::of(&query, &series.request).showing(&["n", "by", "value", "positions", "losing_positions"]);
         let output = self.output.check(schema.with_picture())?;
-        let solver = self.search.solver(context)?;
+        let solver = self.search.resources.solver(context)?;
         let run = solver.series(&series, query)?;
         self.limit.begin(context);
         let mut sink = output.open(context)?;
 
         let mut table = None;
-        let outcome = write_series(
-            context,
-            &run,
-            &mut sink,
-            |request, classes, record| {
-                if record["value"] == classes[0].value {
-                    table = Some(self.table(request, if table.is_some() { "\n" } else { "" }));
-                }
-                table.as_mut().map_or(String::new(), |table| table.row_of(record))
-            },
-            |request, classes| {
-                picture.as_ref().map_or(Ok(()), |picture| self.draw(context, picture, request, &classes))
-            },
-        );
+        let text = |request: &Request, classes: &Vec<CensusClass>, record: &Record| {
+            if record["value"] == classes[0].value {
+                table = Some(self.table(request, if table.is_some() { "\n" } else { "" }));
+            }
+            table.as_mut().map_or(String::new(), |table| table.row_of(record))
+        };
+        let outcome = write_series(context, &run, &mut sink, text, |request, classes| {
+            picture.as_ref().map_or(Ok(()), |picture| picture.save_for(context, request, self.draw(request, &classes)))
+        });
         sink.close(outcome)
     }
 
@@ -117,10 +106,9 @@ impl CensusCommand {
         TextTable::new(caption, columns)
     }
 
-    fn draw(&self, context: &Context, picture: &Picture, request: &Request, classes: &[CensusClass]) -> Result<()> {
+    fn draw(&self, request: &Request, classes: &[CensusClass]) -> Drawn {
         let titles = Titles { title: title(request), subtitle: format!("Positions by {}", self.quantity()) };
         let scale = if self.log { AxisScale::Logarithmic } else { AxisScale::Linear };
-        let drawn = census::draw(classes, self.quantity(), self.title.shown(&titles), scale);
-        picture.of_total(request.start.total()).save(context, drawn)
+        census::draw(classes, self.quantity(), self.title.shown(&titles), scale)
     }
 }

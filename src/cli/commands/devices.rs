@@ -4,9 +4,8 @@ use clap::Args;
 use zeckon::text::size;
 use zeckon::{AdapterInfo, Devices, Observer, Result, records};
 
-use crate::cli::context::Context;
-use crate::cli::output::schema::Schema;
-use crate::cli::output::{OutputArgs, Sink};
+use crate::cli::Context;
+use crate::cli::output::{OutputArgs, Schema};
 use crate::cli::text::LabelledLines;
 
 /// List the GPU adapters of this machine
@@ -19,33 +18,19 @@ pub struct DevicesCommand {
 
 impl DevicesCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut sink = self.output.check(schema())?.open(context)?;
+        let schema = Schema::new(records::adapter(&AdapterInfo::default()));
+        let main_fields = ["index", "adapter", "backend", "driver", "memory_bytes"];
+        let mut sink = self.output.check(schema.showing(&main_fields))?.open(context)?;
         let devices = Devices::find();
         if let Some(advice) = &devices.advice {
             context.console.note(advice);
         } else if devices.adapters.is_empty() {
             context.console.note("no GPU adapter was found; everything runs on the CPU");
         }
-        let outcome = write_all(&devices.adapters, &mut sink);
+        let outcome =
+            devices.adapters.iter().try_for_each(|adapter| sink.write(&records::adapter(adapter), || in_full(adapter)));
         sink.close(outcome)
     }
-}
-
-fn write_all(adapters: &[AdapterInfo], sink: &mut Sink) -> Result<()> {
-    for adapter in adapters {
-        sink.write(&records::adapter(adapter), || in_full(adapter))?;
-    }
-    Ok(())
-}
-
-fn schema() -> Schema {
-    Schema::new(records::adapter(&AdapterInfo::default())).showing(&[
-        "index",
-        "adapter",
-        "backend",
-        "driver",
-        "memory_bytes",
-    ])
 }
 
 fn in_full(adapter: &AdapterInfo) -> String {

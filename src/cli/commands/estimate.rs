@@ -5,17 +5,11 @@ use zeckon::records::Record;
 use zeckon::text::needed_size;
 use zeckon::{Estimate, EstimateQuery, Observer, Request, Result, Variant};
 
-use crate::cli::args::game::GameArgs;
-use crate::cli::args::quantity;
-use crate::cli::args::resources::ResourceArgs;
-use crate::cli::args::start::StartArgs;
-use crate::cli::context::Context;
-use crate::cli::output::OutputArgs;
-use crate::cli::output::format::Format;
-use crate::cli::output::schema::Schema;
-use crate::cli::series::write_series;
+use crate::cli::args::{GameArgs, ResourceArgs, StartArgs, quantity};
+use crate::cli::output::{Format, OutputArgs, Schema};
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
 use crate::cli::words::{describe, title};
+use crate::cli::{Context, write_series};
 
 /// The width of a size such as `1.23 GiB`, or `1023 MiB`.
 const SIZE_WIDTH: usize = 9;
@@ -161,8 +155,5 @@ fn sizes_in_a_row(request: &Request, estimate: &Estimate) -> Vec<(&'static str, 
 }
 
 fn size_in_words(bytes: Option<f64>) -> String {
-    match bytes {
-        Some(bytes) => needed_size(bytes),
-        None => "-".into(),
-    }
+    bytes.map_or("-".into(), needed_size)
 }

@@ -7,17 +7,13 @@ use serde::Serialize;
 use zeckon::records::{self, Record};
 use zeckon::{Edge, LayerSize, Move, Position, Request, Result, Series, Solver, Table, Vertex};
 
-use crate::cli::args::start::{RequestAndTable, SolvedGameArgs};
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
-use crate::cli::output::format::Format;
-use crate::cli::output::schema::Schema;
-use crate::cli::output::{OutputArgs, Sink};
+use crate::cli::args::SolvedGameArgs;
+use crate::cli::output::{Format, OutputArgs, Schema, Sink};
 use crate::cli::plot::game_graph::{self, Fork};
-use crate::cli::plot::page::{Drawn, Titles};
-use crate::cli::plot::picture::{Picture, TitleArgs};
+use crate::cli::plot::{Drawn, Picture, TitleArgs, Titles};
 use crate::cli::text::{TextColumn, TextTable};
 use crate::cli::words::{LAYER_IN_WORDS, title};
+use crate::cli::{Context, refusal};
 
 /// The most positions in a picture that can still be read.
 const MAX_DRAWN: usize = 120;
@@ -67,20 +63,20 @@ pub struct GraphCommand {
 
 impl GraphCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let asked = self.solved.whole_request()?;
+        let (request, table) = self.solved.source.whole_request(self.solved.n)?;
         let picture = match self.title.picture_path(self.plot.as_deref(), &self.output)? {
-            Some(path) => Some(Picture::for_each_start(context, &Series::new(asked.request.clone(), None), path)?),
+            Some(path) => Some(Picture::for_each_start(context, &Series::new(request.clone(), None), path)?),
             None => None,
         };
         match self.what {
-            GraphPart::Edges => self.export_edges(context, asked, picture),
+            GraphPart::Edges => self.export_edges(context, request, table, picture),
             GraphPart::Layers if self.winning_only || picture.is_some() => {
                 refusal("--what layers lists the whole game's layers; leave out --winning-only and --plot")
             }
-            GraphPart::Layers if asked.table.is_some() => {
+            GraphPart::Layers if table.is_some() => {
                 refusal("--what layers counts by a search, and reads no table; leave out --table, and give N")
             }
-            GraphPart::Layers => self.list_layers(context, &asked.request),
+            GraphPart::Layers => self.list_layers(context, &request),
         }
     }
 
@@ -98,16 +94,21 @@ impl GraphCommand {
         sink.close(outcome)
     }
 
-    fn export_edges(&self, context: &Context, mut asked: RequestAndTable, picture: Option<Picture>) -> Result<()> {
-        let scope = if self.winning_only { GraphScope::Strategy } else { GraphScope::Game };
-        check_edges(scope, &asked.request, picture.is_some())?;
+    fn export_edges(
+        &self,
+        context: &Context,
+        request: Request,
+        table: Option<Table>,
+        picture: Option<Picture>,
+    ) -> Result<()> {
+        self.check_edges(&request, picture.is_some())?;
         let solver = self.solved.source.solver(context)?;
-        let mut sink = self.output.check(schema_of_edges(scope, &asked.request))?.open(context)?;
-        let table = asked.take_table(&solver)?;
-        let export = GraphExport { scope, solver, table, request: asked.request };
+        let mut sink = self.output.check(self.schema_of_edges(&request))?.open(context)?;
+        let table = table.map_or_else(|| solver.table(&request), Ok)?;
+        let export = GraphExport { command: self, solver, table, request };
 
         if let Some(picture) = picture {
-            picture.of_total(export.request.start.total()).save(context, export.draw(self.title)?)?;
+            picture.save_for(context, &export.request, export.draw()?)?;
             if !self.output.asks_for_records() {
                 return Ok(());
             }
@@ -116,72 +117,69 @@ impl GraphCommand {
             if sink.format() == Format::Dot { export.write_dot(&mut sink) } else { export.write_records(&mut sink) };
         sink.close(outcome)
     }
-}
 
-/// Refuses what is known to fail before the game is solved.
-fn check_edges(scope: GraphScope, request: &Request, is_drawn: bool) -> Result<()> {
-    if scope == GraphScope::Game && !request.seating.is_two_players() {
-        return refusal(
-            "with more than two seats a position has no one value; add --winning-only, or leave out the seating",
-        );
+    /// Refuses what is known to fail before the game is solved.
+    fn check_edges(&self, request: &Request, is_drawn: bool) -> Result<()> {
+        if !self.winning_only && !request.seating.is_two_players() {
+            return refusal(
+                "with more than two seats a position has no one value; add --winning-only, or leave out the seating",
+            );
+        }
+        let most_positions = if self.winning_only { MAX_GAME_OF_DRAWN_STRATEGY } else { MAX_DRAWN as f64 };
+        if is_drawn && request.approximate_positions()?.is_some_and(|positions| positions > most_positions) {
+            return self.too_large_to_draw();
+        }
+        Ok(())
     }
-    let most_positions = match scope {
-        GraphScope::Game => MAX_DRAWN as f64,
-        GraphScope::Strategy => MAX_GAME_OF_DRAWN_STRATEGY,
-    };
-    if is_drawn && request.approximate_positions()?.is_some_and(|positions| positions > most_positions) {
-        return too_large_to_draw(scope);
+
+    fn too_large_to_draw(&self) -> Result<()> {
+        let smaller = if self.winning_only { "a smaller n" } else { "--winning-only, a smaller n" };
+        refusal(format!(
+            "a picture of more than {MAX_DRAWN} positions could not be read; try {smaller}, or -o FILE.dot for Graphviz"
+        ))
     }
-    Ok(())
+
+    fn schema_of_edges(&self, request: &Request) -> Schema {
+        let main_fields =
+            if self.winning_only { ["seat", "from", "move", "to"] } else { ["from", "move", "to", "winning_move"] };
+        let schema = Schema::about(request, records::of(request, &EdgeFields::default()));
+        schema.of_edges().with_picture().showing(&main_fields)
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum GraphScope {
-    Game,
-    Strategy,
-}
-
-fn too_large_to_draw(scope: GraphScope) -> Result<()> {
-    let smaller = match scope {
-        GraphScope::Game => "--winning-only, a smaller n",
-        GraphScope::Strategy => "a smaller n",
-    };
-    refusal(format!(
-        "a picture of more than {MAX_DRAWN} positions could not be read; try {smaller}, or -o FILE.dot for Graphviz"
-    ))
-}
-
-/// A solved game, and the part of its graph that is asked for.
-struct GraphExport {
-    scope: GraphScope,
+/// A solved game, whose edges the command asks for.
+struct GraphExport<'a> {
+    command: &'a GraphCommand,
     solver: Solver,
     table: Table,
     request: Request,
 }
 
-impl GraphExport {
+impl GraphExport<'_> {
     fn visit(&self, visit: impl FnMut(Vertex, Vec<Edge>) -> Result<()>) -> Result<()> {
-        match self.scope {
-            GraphScope::Game => self.solver.game_graph(&self.table, self.request.to_move, visit),
-            GraphScope::Strategy => self.solver.strategy_graph(&self.table, self.request.to_move, visit),
+        if self.command.winning_only {
+            self.solver.strategy_graph(&self.table, self.request.to_move, visit)
+        } else {
+            self.solver.game_graph(&self.table, self.request.to_move, visit)
         }
     }
 
-    fn draw(&self, title_args: TitleArgs) -> Result<Drawn> {
+    fn draw(&self) -> Result<Drawn> {
         let mut graph = Vec::new();
         self.visit(|vertex, edges| {
             if graph.len() == MAX_DRAWN {
-                return too_large_to_draw(self.scope);
+                return self.command.too_large_to_draw();
             }
             graph.push(Fork { vertex, edges });
             Ok(())
         })?;
-        let subtitle = match self.scope {
-            GraphScope::Game => "The game graph, by layers",
-            GraphScope::Strategy => "A winning strategy: one move for the winner, and every reply",
+        let subtitle = if self.command.winning_only {
+            "A winning strategy: one move for the winner, and every reply"
+        } else {
+            "The game graph, by layers"
         };
         let titles = Titles { title: title(&self.request), subtitle: subtitle.into() };
-        Ok(game_graph::draw(&graph, title_args.shown(&titles)))
+        Ok(game_graph::draw(&graph, self.command.title.shown(&titles)))
     }
 
     fn write_dot(&self, sink: &mut Sink) -> Result<()> {
@@ -206,7 +204,7 @@ impl GraphExport {
         // A position has more terms, and longer ones, with each digit of n.
         let position_width = 10 + 6 * self.request.start.total().max(1).ilog10() as usize;
         let mut columns = vec![TextColumn::narrow("layer")];
-        if self.scope == GraphScope::Strategy {
+        if self.command.winning_only {
             columns.push(TextColumn::narrow("seat"));
         }
         columns.extend([
@@ -229,14 +227,6 @@ struct EdgeFields<'a> {
     to: Option<&'a Position>,
     mover_wins: bool,
     winning_move: bool,
-}
-
-fn schema_of_edges(scope: GraphScope, request: &Request) -> Schema {
-    let schema = Schema::about(request, records::of(request, &EdgeFields::default())).of_edges().with_picture();
-    match scope {
-        GraphScope::Game => schema.showing(&["from", "move", "to", "winning_move"]),
-        GraphScope::Strategy => schema.showing(&["seat", "from", "move", "to"]),
-    }
 }
 
 fn edge_record(request: &Request, from: &Vertex, edge: &Edge) -> Record {

@@ -3,22 +3,14 @@
 use clap::Args;
 use serde_json::json;
 use zeckon::records::Record;
-use zeckon::{Distribution, LengthsQuery, Measure, Method, Result, Series};
+use zeckon::{Distribution, LengthsQuery, Measure, Method, Request, Result, Series};
 
-use crate::cli::args::game::{CountArgs, GameArgs};
-use crate::cli::args::quantity;
-use crate::cli::args::resources::{LongRunArgs, SearchArgs};
-use crate::cli::args::start::StartArgs;
-use crate::cli::context::Context;
-use crate::cli::distribution;
-use crate::cli::errors::refusal;
-use crate::cli::output::schema::Schema;
-use crate::cli::output::{CheckedOutput, OutputArgs};
-use crate::cli::plot::picture::PlotArgs;
-use crate::cli::plot::plot_series::{Drawable, PlotSeries};
-use crate::cli::series::write_series;
+use crate::cli::args::{CountArgs, GameArgs, LongRunArgs, SearchArgs, StartArgs, quantity};
+use crate::cli::output::{CheckedOutput, OutputArgs, Schema};
+use crate::cli::plot::{PlotArgs, PlotSeries};
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, decimal_count, upper_bound};
 use crate::cli::words::{RANDOM_PLAY, describe, lengths_in, title};
+use crate::cli::{Context, distribution, refusal, write_series};
 
 /// The most digits of a number of games that fit a column, a line with their commas, and a screen.
 const DIGITS_IN_COLUMN: usize = 14;
@@ -69,10 +61,16 @@ impl LengthsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let query = LengthsQuery::new(self.measure, self.method)?;
         let method = query.method;
-        let series = self.series(context)?;
-        let mut plot_series = self.plot_series(context, &series, method)?;
+        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        series.request.engine = self.search.engine;
+        series.request.counted = self.count.counted(&series.request.game)?;
+        self.long_run.apply(context, &mut series)?;
+        if method == Method::Count && self.plot.path(&self.output)?.is_some() {
+            return refusal("--method count finds nothing to plot; leave out the picture, or use --method float");
+        }
+        let mut plots = PlotSeries::open(context, &self.plot, &self.output, &series, method.has_histogram())?;
         let output = self.check_output(&series, query)?;
-        let solver = self.search.solver(context)?;
+        let solver = self.search.resources.solver(context)?;
         let run = solver.series(&series, query)?;
         self.long_run.begin(context);
         let mut sink = output.open(context)?;
@@ -82,43 +80,17 @@ impl LengthsCommand {
         let subject = format!("{}, {weighing}", lengths_in(&series.request.counted));
         let subtitle = format!("The {subject}");
         let mut table = lengths_table(&series, method, &subject);
-        let outcome = write_series(
-            context,
-            &run,
-            &mut sink,
-            |request, found, record| {
-                if series.has_one_start() {
-                    in_full(&format!("{}: {subject}", title(request)), method, found)
-                } else {
-                    table_row(&mut table, record, found)
-                }
-            },
-            |request, found| {
-                plot_series.as_mut().map_or(Ok(()), |plot_series| plot_series.add(request, found, &subtitle))
-            },
-        );
-        sink.close(outcome.and_then(|()| plot_series.map_or(Ok(()), |plot_series| plot_series.finish(&subtitle))))
-    }
-
-    fn series(&self, context: &Context) -> Result<Series> {
-        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
-        series.request.engine = self.search.engine;
-        series.request.counted = self.count.counted(&series.request.game)?;
-        self.long_run.apply(context, &mut series)?;
-        Ok(series)
-    }
-
-    fn plot_series<'a>(
-        &'a self,
-        context: &'a Context,
-        series: &'a Series,
-        method: Method,
-    ) -> Result<Option<PlotSeries<'a>>> {
-        if method == Method::Count && self.plot.path(&self.output)?.is_some() {
-            return refusal("--method count finds nothing to plot; leave out the picture, or use --method float");
-        }
-        let drawable = if method.has_histogram() { Drawable::Histogram } else { Drawable::Moments };
-        PlotSeries::open(context, &self.plot, &self.output, series, drawable)
+        let text = |request: &Request, found: &Distribution, record: &Record| {
+            if series.has_one_start() {
+                in_full(&format!("{}: {subject}", title(request)), method, found)
+            } else {
+                table_row(&mut table, record, found)
+            }
+        };
+        let outcome = write_series(context, &run, &mut sink, text, |request, found| {
+            plots.as_mut().map_or(Ok(()), |plots| plots.add(request, found, &subtitle))
+        });
+        sink.close(outcome.and_then(|()| plots.map_or(Ok(()), |plots| plots.finish(&subtitle))))
     }
 
     fn check_output(&self, series: &Series, query: LengthsQuery) -> Result<CheckedOutput<'_>> {

@@ -25,21 +25,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use zeckon::Result;
 
-use self::analyze::AnalyzeCommand;
-use self::bench::BenchCommand;
-use self::census::CensusCommand;
-use self::devices::DevicesCommand;
-use self::estimate::EstimateCommand;
-use self::graph::GraphCommand;
-use self::lengths::LengthsCommand;
-use self::play::PlayCommand;
-use self::positions::PositionsCommand;
-use self::rules::RulesCommand;
-use self::simulate::SimulateCommand;
-use self::solve::SolveCommand;
-use self::theorems::TheoremsCommand;
-use self::threshold::ThresholdCommand;
-use self::verify::VerifyCommand;
 use super::context::Context;
 use super::errors::{NamingFile, STANDARD_OUTPUT};
 use super::launch::Sharing;
@@ -72,21 +57,21 @@ pub struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
-    Solve(SolveCommand),
-    Estimate(EstimateCommand),
-    Rules(RulesCommand),
-    Lengths(LengthsCommand),
-    Simulate(SimulateCommand),
-    Analyze(AnalyzeCommand),
-    Census(CensusCommand),
-    Positions(PositionsCommand),
-    Play(PlayCommand),
-    Graph(GraphCommand),
-    Verify(VerifyCommand),
-    Theorems(TheoremsCommand),
-    Threshold(ThresholdCommand),
-    Bench(BenchCommand),
-    Devices(DevicesCommand),
+    Solve(solve::SolveCommand),
+    Estimate(estimate::EstimateCommand),
+    Rules(rules::RulesCommand),
+    Lengths(lengths::LengthsCommand),
+    Simulate(simulate::SimulateCommand),
+    Analyze(analyze::AnalyzeCommand),
+    Census(census::CensusCommand),
+    Positions(positions::PositionsCommand),
+    Play(play::PlayCommand),
+    Graph(graph::GraphCommand),
+    Verify(verify::VerifyCommand),
+    Theorems(theorems::TheoremsCommand),
+    Threshold(threshold::ThresholdCommand),
+    Bench(bench::BenchCommand),
+    Devices(devices::DevicesCommand),
     /// Print a script that completes these commands in a shell
     #[command(after_help = "Examples:\n  zeckon completions bash\n  zeckon completions zsh")]
     Completions {

@@ -4,11 +4,10 @@ use clap::Args;
 use zeckon::text::explained;
 use zeckon::{Error, Move, Request, Result, Situation};
 
-use crate::cli::args::start::SolvedGameArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
+use crate::cli::args::SolvedGameArgs;
 use crate::cli::input::{Prompter, show};
 use crate::cli::words::title;
+use crate::cli::{Context, refusal};
 
 const HELP: &str =
     "Type a move's number, or its pieces such as 1+2; or hint, undo, review (for wins that you let go) or quit.\n";
@@ -30,10 +29,9 @@ pub struct PlayCommand {
 
 impl PlayCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let asked = self.solved.request()?;
-        let request = &asked.request;
+        let (request, table) = &self.solved.source.request(self.solved.n)?;
         let humans = self.human_seats(request.seating.seats().len())?;
-        let situation = match &asked.table {
+        let situation = match table {
             Some(table) => table.situation(&request.start, request.to_move)?,
             None => self.solved.source.solver(context)?.situation(request)?,
         };

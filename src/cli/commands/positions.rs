@@ -9,18 +9,15 @@ use zeckon::{
     Condition, Entry, Observer, Position, PositionKind, Request, Result, Selection, Series, Slice, Solver, Table,
 };
 
-use crate::cli::args::quantity;
-use crate::cli::args::start::SourceArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
-use crate::cli::output::format::Format;
-use crate::cli::output::schema::Schema;
-use crate::cli::output::{OutputArgs, Sink};
-use crate::cli::plot::page::Titles;
-use crate::cli::plot::picture::{PLOT_EACH_HELP, Picture, TitleArgs};
+use crate::cli::args::{SourceArgs, quantity};
+use crate::cli::output::{Format, OutputArgs, Schema, Sink};
 use crate::cli::plot::slice::{self, SliceMap};
+use crate::cli::plot::{PLOT_EACH_HELP, Picture, TitleArgs, Titles};
 use crate::cli::text::{TextColumn, TextTable};
 use crate::cli::words::{LAYER_IN_WORDS, title};
+use crate::cli::{Context, refusal};
+
+const POSITION_WIDTH: usize = 40;
 
 /// List positions as rows of counts with their values, or draw a plane of them, to hunt for patterns
 #[derive(Args)]
@@ -93,7 +90,12 @@ impl PositionsCommand {
             return refusal("positions needs a range with an end, such as 10..20");
         }
         let terms = series.request.terms()?;
-        let mut selection = self.selection();
+        let mut selection = Selection::default();
+        selection.conditions = self.conditions.clone();
+        selection.slice = self.slice;
+        selection.grundy = self.values.contains(&PositionValue::Grundy);
+        selection.depth = self.values.contains(&PositionValue::Depth);
+        selection.only = self.only;
         selection.listed_counts = terms.len();
         selection.check_terms(&terms)?;
         let fields = PositionFields::new(terms.len(), &self.values);
@@ -108,16 +110,6 @@ impl PositionsCommand {
         let run = PositionsRun { command: self, context, solver, table, selection, fields, view };
         let outcome = series.requests()?.try_for_each(|request| run.show(&request, &mut sink));
         sink.close(outcome)
-    }
-
-    fn selection(&self) -> Selection {
-        let mut selection = Selection::default();
-        selection.conditions = self.conditions.clone();
-        selection.slice = self.slice;
-        selection.grundy = self.values.contains(&PositionValue::Grundy);
-        selection.depth = self.values.contains(&PositionValue::Depth);
-        selection.only = self.only;
-        selection
     }
 
     fn view(&self, context: &Context, series: &Series) -> Result<PositionsView> {
@@ -184,14 +176,12 @@ impl PositionsRun<'_> {
             self.context.console.note(&format!("no position lies in this plane at n = {}", request.start.total()));
         }
         let drawn = slice::draw(plane, &request.terms()?, self.command.title.shown(&titles));
-        picture.of_total(request.start.total()).save(self.context, drawn)
+        picture.save_for(self.context, request, drawn)
     }
 }
 
-const POSITION_WIDTH: usize = 40;
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum PositionValue {
+enum PositionValue {
     /// The Grundy value in the two-player game
     Grundy,
     /// moves_to_end: when the winner hurries and the loser stalls
@@ -225,13 +215,13 @@ impl PositionValue {
 
 /// The fields after the question. They are the same for every n, so a smaller one has zeros for the terms that it
 /// lacks.
-pub struct PositionFields {
+struct PositionFields {
     terms: usize,
     added: Vec<PositionValue>,
 }
 
 impl PositionFields {
-    pub fn new(terms: usize, asked: &[PositionValue]) -> Self {
+    fn new(terms: usize, asked: &[PositionValue]) -> Self {
         let all = PositionValue::value_variants().iter().copied();
         Self { terms, added: all.filter(|value| asked.contains(value) && value.field().is_some()).collect() }
     }
@@ -248,7 +238,7 @@ impl PositionFields {
         record
     }
 
-    pub fn schema(&self, request: &Request, has_several_n: bool) -> Schema {
+    fn schema(&self, request: &Request, has_several_n: bool) -> Schema {
         let names = self.names(self.terms);
         let mut schema = Schema::about(request, self.blank(request)).with_picture();
         if has_several_n {
@@ -259,7 +249,7 @@ impl PositionFields {
 }
 
 /// One record that is filled anew for each position, since there may be billions.
-pub struct PositionRow<'a> {
+struct PositionRow<'a> {
     fields: &'a PositionFields,
     record: Record,
     /// The first fields, which stay the same.
@@ -271,7 +261,7 @@ pub struct PositionRow<'a> {
 
 impl<'a> PositionRow<'a> {
     /// `gap` comes before the caption.
-    pub fn new(request: &Request, fields: &'a PositionFields, gap: &str) -> Result<Self> {
+    fn new(request: &Request, fields: &'a PositionFields, gap: &str) -> Result<Self> {
         let terms = request.terms()?;
         // Nearly all of the Bergman game's many counts are 0.
         let shows_position = Position::exponent_of(terms[0]).is_some();
@@ -286,16 +276,11 @@ impl<'a> PositionRow<'a> {
             caption += &format!("; counts of {}", legend.join(", "));
         }
         let table = TextTable::new(format!("{caption}\n{LAYER_IN_WORDS}"), columns);
-        Ok(Self {
-            fields,
-            record: fields.blank(request),
-            question_fields: question(request).len(),
-            table,
-            shows_position,
-        })
+        let question_fields = question(request).len();
+        Ok(Self { fields, record: fields.blank(request), question_fields, table, shows_position })
     }
 
-    pub fn write(&mut self, sink: &mut Sink, entry: &Entry) -> Result<()> {
+    fn write(&mut self, sink: &mut Sink, entry: &Entry) -> Result<()> {
         self.fill(entry);
         let Self { record, table, shows_position, .. } = self;
         sink.push(record, || {

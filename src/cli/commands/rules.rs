@@ -3,12 +3,10 @@
 use clap::Args;
 use zeckon::{MoveInPlay, Observer, Position, Result, records};
 
-use crate::cli::args::game::{GameArgs, seated_request};
-use crate::cli::args::quantity;
-use crate::cli::context::Context;
-use crate::cli::output::OutputArgs;
-use crate::cli::output::schema::Schema;
-use crate::cli::text::{TextColumn, TextTable};
+use crate::cli::Context;
+use crate::cli::args::{GameArgs, quantity, seated_request};
+use crate::cli::output::{OutputArgs, Schema};
+use crate::cli::text::{TextColumn, TextTable, joined};
 use crate::cli::words::title;
 
 /// List the terms and every move in play at N
@@ -33,7 +31,7 @@ impl RulesCommand {
         let game = self.game.game()?;
         let request = seated_request(&game, &self.game.seating()?, game.start(self.n)?);
         let terms = request.terms()?;
-        let names = Vec::from_iter(terms.iter().map(|&term| Position::term_name(term))).join(" ");
+        let names = joined(terms.iter().map(|&term| Position::term_name(term)), " ");
         let moves = game.moves_in_play(self.n)?;
 
         let schema = Schema::about(&request, records::rule(&request, &terms, &MoveInPlay::default()));

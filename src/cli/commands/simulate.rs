@@ -1,20 +1,15 @@
 //! The `simulate` command: the lengths of a sample of games.
 
 use clap::Args;
-use zeckon::{Counted, Request, Result, Series, Simulation, Strategy};
+use zeckon::records::Record;
+use zeckon::{Counted, Distribution, Request, Result, Series, Simulation, Strategy};
 
-use crate::cli::args::game::{CountArgs, GameArgs};
-use crate::cli::args::quantity;
-use crate::cli::args::resources::{ResourceArgs, TimeLimitArgs};
-use crate::cli::args::start::StartArgs;
-use crate::cli::context::Context;
-use crate::cli::distribution;
+use crate::cli::args::{CountArgs, GameArgs, ResourceArgs, StartArgs, TimeLimitArgs, quantity};
 use crate::cli::output::OutputArgs;
-use crate::cli::plot::picture::PlotArgs;
-use crate::cli::plot::plot_series::{Drawable, PlotSeries};
-use crate::cli::series::write_series;
-use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell, grouped};
+use crate::cli::plot::{PlotArgs, PlotSeries};
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell, grouped, joined};
 use crate::cli::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
+use crate::cli::{Context, distribution, write_series};
 
 /// Play games out, at random or by fixed strategies, for n far beyond search
 #[derive(Args)]
@@ -60,7 +55,8 @@ impl SimulateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
         series.request.counted = self.count.counted(&series.request.game)?;
-        let mut plot_series = PlotSeries::open(context, &self.plot, &self.output, &series, Drawable::Histogram)?;
+        let has_histograms = true;
+        let mut plots = PlotSeries::open(context, &self.plot, &self.output, &series, has_histograms)?;
         let mut simulation = Simulation::default();
         simulation.strategies = self.strategy.clone();
         simulation.samples = self.samples;
@@ -81,26 +77,19 @@ impl SimulateCommand {
             format!("simulated games, {}", describe_play(&simulation, &series.request.counted))
         };
         let mut table = sample_table(&series, &subtitle);
-        let outcome = write_series(
-            context,
-            &run,
-            &mut sink,
-            |request, found, record| {
-                if !series.has_one_start() {
-                    return table.row_of(record);
-                }
-                let mut lines = LabelledLines::default();
-                lines.add("sample", format!("{} to {}, seed {}", found.shortest, found.longest, self.seed));
-                lines.add("error of the mean", cell(&record["mean_error"]));
-                distribution::in_full(&format!("{}: {subtitle}", title(request)), found, lines)
-            },
-            |request, found| {
-                plot_series.as_mut().map_or(Ok(()), |plot_series| {
-                    plot_series.add(request, found, &describe_sample(&simulation, request))
-                })
-            },
-        );
-        sink.close(outcome.and_then(|()| plot_series.map_or(Ok(()), |plot_series| plot_series.finish(&subtitle))))
+        let text = |request: &Request, found: &Distribution, record: &Record| {
+            if !series.has_one_start() {
+                return table.row_of(record);
+            }
+            let mut lines = LabelledLines::default();
+            lines.add("sample", format!("{} to {}, seed {}", found.shortest, found.longest, self.seed));
+            lines.add("error of the mean", cell(&record["mean_error"]));
+            distribution::in_full(&format!("{}: {subtitle}", title(request)), found, lines)
+        };
+        let outcome = write_series(context, &run, &mut sink, text, |request, found| {
+            plots.as_mut().map_or(Ok(()), |plots| plots.add(request, found, &describe_sample(&simulation, request)))
+        });
+        sink.close(outcome.and_then(|()| plots.map_or(Ok(()), |plots| plots.finish(&subtitle))))
     }
 }
 
@@ -126,7 +115,7 @@ fn describe_sample(simulation: &Simulation, request: &Request) -> String {
 fn describe_play(simulation: &Simulation, counted: &Counted) -> String {
     let manner = match simulation.strategies[..] {
         [Strategy::Random] => RANDOM_PLAY.into(),
-        _ => format!("played by {}", Vec::from_iter(simulation.strategies.iter().map(Strategy::to_string)).join(",")),
+        _ => format!("played by {}", joined(&simulation.strategies, ",")),
     };
     match counted {
         Counted::Moves => manner,

@@ -3,11 +3,9 @@
 use clap::Args;
 use zeckon::{Claim, Error, Result, Verdict};
 
-use crate::cli::args::quantity;
-use crate::cli::args::resources::ResourceArgs;
-use crate::cli::context::Context;
-use crate::cli::output::OutputArgs;
-use crate::cli::output::schema::Schema;
+use crate::cli::Context;
+use crate::cli::args::{ResourceArgs, quantity};
+use crate::cli::output::{OutputArgs, Schema};
 
 /// Check the published claims by search, and find the n from which each holds as far as the search goes
 #[derive(Args)]
@@ -28,7 +26,8 @@ pub struct TheoremsCommand {
 impl TheoremsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let solver = self.resources.solver(context)?;
-        let mut sink = self.output.check(schema()?)?.open(context)?;
+        let main_fields = ["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"];
+        let mut sink = self.output.check(Schema::new(Verdict::blank_record()?).showing(&main_fields))?.open(context)?;
         let mut refuted = Vec::new();
         let mut last_heading = String::new();
         let outcome = solver.check_claims(self.up_to, |claim, verdict| {
@@ -52,11 +51,6 @@ impl TheoremsCommand {
         }
         closed
     }
-}
-
-fn schema() -> Result<Schema> {
-    let main_fields = ["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"];
-    Ok(Schema::new(Verdict::blank_record()?).showing(&main_fields))
 }
 
 fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {

@@ -1,23 +1,16 @@
 //! The `threshold` command: the last n at which the outcome changes, for one game or a grid of (c,k) games.
 
-use std::ops::RangeInclusive;
-
 use clap::Args;
 use serde_json::{Value, json};
 use zeckon::records::{Record, fields};
 use zeckon::text::rising_range;
 use zeckon::{Game, Request, Result, Seating, SolveQuery, Solver, Threshold, Variant};
 
-use crate::cli::args::game::{GameArgs, seated_request};
-use crate::cli::args::quantity;
-use crate::cli::args::resources::SearchArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
-use crate::cli::output::format::Format;
-use crate::cli::output::schema::Schema;
-use crate::cli::output::{OutputArgs, Sink};
+use crate::cli::args::{GameArgs, SearchArgs, quantity, seated_request};
+use crate::cli::output::{Format, OutputArgs, Schema, Sink};
 use crate::cli::text::{TextColumn, TextTable};
 use crate::cli::words::{grouped_by_sizes, team_sizes};
+use crate::cli::{Context, refusal};
 
 const MAX_GAMES: usize = 10_000;
 
@@ -48,9 +41,9 @@ pub struct ThresholdCommand {
 impl ThresholdCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let requests = self.requests()?;
-        let solver = self.search.solver(context)?;
+        let solver = self.search.resources.solver(context)?;
         let mut grid = None;
-        if self.has_grid_of_games() && self.output.format()? == Format::Latex && !self.output.picks_columns() {
+        if self.grid_of_games().is_some() && self.output.format()? == Format::Latex && !self.output.picks_columns() {
             grid = Some(ThresholdGrid::new(&requests));
         }
         let schema = grid.as_ref().map_or_else(|| schema(&requests), ThresholdGrid::schema);
@@ -79,16 +72,14 @@ impl ThresholdCommand {
         Ok(requests)
     }
 
-    fn has_grid_of_games(&self) -> bool {
-        self.game.game.as_ref().is_some_and(|text| text.contains(".."))
+    /// The text of `--game`, if it has ranges.
+    fn grid_of_games(&self) -> Option<&str> {
+        self.game.game.as_deref().filter(|text| text.contains(".."))
     }
 
     fn games(&self) -> Result<Vec<Game>> {
-        let grid = match &self.game.game {
-            Some(text) if self.has_grid_of_games() => GameGrid::parse(text)?,
-            _ => return Ok(vec![self.game.game()?]),
-        };
-        Ok(grid.games()?.into_iter().map(|game| self.game.with_manner_of_play(game)).collect())
+        let Some(grid) = self.grid_of_games() else { return Ok(vec![self.game.game()?]) };
+        Ok(parse_grid(grid)?.into_iter().map(|game| self.game.with_manner_of_play(game)).collect())
     }
 
     /// The number of players may depend on the game, as `c+2`.
@@ -176,12 +167,8 @@ impl ThresholdTable {
 }
 
 fn schema(requests: &[Request]) -> Schema {
-    Schema::about(&requests[0], Threshold::default().record(&requests[0])).showing(&[
-        "game",
-        "seats",
-        "winner_name",
-        "finding",
-    ])
+    let blank = Threshold::default().record(&requests[0]);
+    Schema::about(&requests[0], blank).showing(&["game", "seats", "winner_name", "finding"])
 }
 
 /// Whatever its columns, a table shows no unsettled change without the end of the search, since it may go into a paper.
@@ -193,35 +180,22 @@ fn add_the_end(record: &mut Record, found: &Threshold) {
 }
 
 /// The (c,k) games of `1..8,1..4`.
-struct GameGrid {
-    c: RangeInclusive<u64>,
-    k: RangeInclusive<u64>,
-}
-
-impl GameGrid {
-    fn parse(text: &str) -> Result<Self> {
-        let plain = text.replace(['(', ')'], "");
-        if let Some((c, k)) = plain.split_once(',')
-            && let Some(c) = rising_range(c)
-            && let Some(k) = rising_range(k)
-        {
-            return Ok(Self { c, k });
-        }
-        refusal(format!("'{text}' is not a grid of games; write rising ranges such as 1..8,1..4"))
+fn parse_grid(text: &str) -> Result<Vec<Game>> {
+    let plain = text.replace(['(', ')'], "");
+    let ranges = plain.split_once(',').and_then(|(c, k)| rising_range(c).zip(rising_range(k)));
+    let Some((all_c, all_k)) = ranges else {
+        return refusal(format!("'{text}' is not a grid of games; write rising ranges such as 1..8,1..4"));
+    };
+    let parameters = all_c.flat_map(|c| all_k.clone().map(move |k| (c, k)));
+    if parameters.clone().nth(MAX_GAMES).is_some() {
+        return refusal(format!("a grid may have at most {MAX_GAMES} games"));
     }
-
-    fn games(&self) -> Result<Vec<Game>> {
-        let parameters = self.c.clone().flat_map(|c| self.k.clone().map(move |k| (c, k)));
-        if parameters.clone().nth(MAX_GAMES).is_some() {
-            return refusal(format!("a grid may have at most {MAX_GAMES} games"));
-        }
-        parameters.map(|(c, k)| Game::nacci(c, k)).collect()
-    }
+    parameters.map(|(c, k)| Game::nacci(c, k)).collect()
 }
 
 /// The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each
 /// k.
-pub struct ThresholdGrid {
+struct ThresholdGrid {
     /// The columns, from `c` on.
     fields: Vec<String>,
     last_k: u64,
@@ -245,7 +219,7 @@ fn column_of(k: u64) -> String {
 
 impl ThresholdGrid {
     /// `requests` are in the order of c, then of k, and then of the seatings.
-    pub fn new(requests: &[Request]) -> Self {
+    fn new(requests: &[Request]) -> Self {
         let (_, first_k) = parameters(&requests[0]);
         let (_, last_k) = parameters(&requests[requests.len() - 1]);
         let mut fields = vec!["c".into(), "seats".into()];
@@ -254,12 +228,12 @@ impl ThresholdGrid {
         Self { fields, last_k, seatings, rows: Vec::new(), cells: 0, comment: comment(&requests[0]) }
     }
 
-    pub fn schema(&self) -> Schema {
+    fn schema(&self) -> Schema {
         Schema::new(self.fields.iter().map(|name| (name.clone(), Value::Null)).collect()).showing(&self.fields)
     }
 
     /// Takes the thresholds in the order of their requests, and writes the rows of each c when they are full.
-    pub fn add(&mut self, request: &Request, found: &Threshold, sink: &mut Sink) -> Result<()> {
+    fn add(&mut self, request: &Request, found: &Threshold, sink: &mut Sink) -> Result<()> {
         let (c, k) = parameters(request);
         let seating = self.cells % self.seatings;
         self.cells += 1;
@@ -276,7 +250,7 @@ impl ThresholdGrid {
     }
 
     /// Writes the rows that have been begun. If the run has ended early, their last cells are empty.
-    pub fn write_rows(&mut self, sink: &mut Sink) -> Result<()> {
+    fn write_rows(&mut self, sink: &mut Sink) -> Result<()> {
         self.cells = 0;
         for mut row in std::mem::take(&mut self.rows) {
             for field in &self.fields {

@@ -9,12 +9,9 @@ use serde_with::{As, DisplayFromStr};
 use zeckon::text::visible;
 use zeckon::{Game, Request, Result, Table, records};
 
-use crate::cli::args::game::seated_request;
-use crate::cli::args::quantity;
-use crate::cli::args::resources::ResourceArgs;
-use crate::cli::context::Context;
-use crate::cli::output::OutputArgs;
-use crate::cli::output::schema::Schema;
+use crate::cli::Context;
+use crate::cli::args::{ResourceArgs, quantity, seated_request};
+use crate::cli::output::{OutputArgs, Schema};
 use crate::cli::text::grouped;
 use crate::cli::words::title;
 

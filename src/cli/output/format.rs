@@ -6,13 +6,21 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use serde_json::Value;
+use strum::EnumString;
 use zeckon::files::DraftComparison;
 use zeckon::records::Record;
 use zeckon::{Observer, Result};
 
 use super::latex;
 use crate::cli::errors::refusal;
-use crate::cli::text::TextTable;
+use crate::cli::text::{TextTable, joined};
+
+/// Enough for most rows of CSV. The writer's own default would be cleared for each.
+const CSV_BUFFER_BYTES: usize = 256;
+/// A spreadsheet runs text that starts with one of these as a formula.
+const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+/// The one field in which two runs of a job differ.
+const TIME: &str = "seconds";
 
 // The comments on the variants are their help.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -58,7 +66,7 @@ impl Format {
             }
         }
         let usual = Self::value_variants().iter().filter_map(|format| format.extensions().first());
-        let known = usual.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");
+        let known = joined(usual.map(|extension| format!(".{extension}")), ", ");
         refusal(format!("the extension of -o does not tell the format; use one of {known}, or add --format"))
     }
 
@@ -74,7 +82,7 @@ impl Format {
     pub(super) fn opening(self, first: &Record) -> String {
         match self {
             Self::Json => "[".into(),
-            Self::Csv => header(first),
+            Self::Csv => csv_header(first),
             Self::Latex => latex::heading(first),
             Self::Table | Self::Jsonl | Self::Bfile | Self::Dot => String::new(),
         }
@@ -109,14 +117,18 @@ fn is_named_as_in_the_oeis(path: &Path) -> bool {
 pub(super) struct Formatter {
     pub format: Format,
     has_written: bool,
-    b_file: BFile,
+    b_file_field: String,
+    /// The n of the last line of a b-file.
+    last_n: Option<u64>,
+    has_warned_of_gap: bool,
     /// For people who pick their own columns.
     table: Option<TextTable>,
 }
 
 impl Formatter {
-    pub fn new(format: Format, b_file_field: String) -> Self {
-        Self { format, has_written: false, b_file: BFile::new(b_file_field), table: None }
+    pub fn new(format: Format, b_file_field: &str) -> Self {
+        let b_file_field = b_file_field.to_owned();
+        Self { format, has_written: false, b_file_field, last_n: None, has_warned_of_gap: false, table: None }
     }
 
     /// The text of the next record.
@@ -128,44 +140,29 @@ impl Formatter {
             Format::Json if self.has_written => format!(",\n{}", json_object(record)),
             Format::Json => format!("\n{}", json_object(record)),
             Format::Jsonl => json_object(record) + "\n",
-            Format::Csv => row(record),
+            Format::Csv => csv_row(record),
             Format::Latex => latex::row(record),
-            Format::Bfile => self.b_file.line(record, observer)?,
+            Format::Bfile => self.b_file_line(record, observer)?,
         };
         let is_first = !std::mem::replace(&mut self.has_written, true);
         Ok(if is_first { self.format.opening(record) + &text } else { text })
     }
-}
 
-fn json_object(record: &Record) -> String {
-    serde_json::to_string(record).expect("a record has a JSON form")
-}
-
-pub struct BFile {
-    field: String,
-    last_n: Option<u64>,
-    has_warned: bool,
-}
-
-impl BFile {
-    pub fn new(field: String) -> Self {
-        Self { field, last_n: None, has_warned: false }
-    }
-
-    pub fn line(&mut self, record: &Record, observer: &dyn Observer) -> Result<String> {
+    fn b_file_line(&mut self, record: &Record, observer: &dyn Observer) -> Result<String> {
         let n = record["n"].as_u64().expect("a record that has a b-file has its n");
-        let value = &record[&self.field];
+        let field = &self.b_file_field;
+        let value = &record[field];
         if value.is_null() {
-            return refusal(format!("{} is not known at n = {n}, and a b-file has no gaps; use csv", self.field));
+            return refusal(format!("{field} is not known at n = {n}, and a b-file has no gaps; use csv"));
         }
         if let Some(last) = self.last_n
             && n != last + 1
-            && !self.has_warned
+            && !self.has_warned_of_gap
         {
             observer.note(&format!(
                 "warning: n = {n} follows n = {last}, and the OEIS takes only a b-file in which n rises by 1"
             ));
-            self.has_warned = true;
+            self.has_warned_of_gap = true;
         }
         self.last_n = Some(n);
         let number = value.as_bool().map_or_else(|| plain_cell(value), |flag| u8::from(flag).to_string());
@@ -173,12 +170,11 @@ impl BFile {
     }
 }
 
-/// Enough for most rows. The writer's own default would be cleared for each.
-const BUFFER_BYTES: usize = 256;
-/// A spreadsheet runs text that starts with one of these as a formula.
-const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+fn json_object(record: &Record) -> String {
+    serde_json::to_string(record).expect("a record has a JSON form")
+}
 
-pub fn header(record: &Record) -> String {
+fn csv_header(record: &Record) -> String {
     let mut names = Vec::new();
     for (name, value) in record {
         match value {
@@ -187,10 +183,10 @@ pub fn header(record: &Record) -> String {
             _ => names.push(name.clone()),
         }
     }
-    line(&names)
+    csv_line(&names)
 }
 
-pub fn row(record: &Record) -> String {
+fn csv_row(record: &Record) -> String {
     let mut cells = Vec::with_capacity(record.len());
     for value in record.values() {
         match value {
@@ -199,11 +195,11 @@ pub fn row(record: &Record) -> String {
             _ => cells.push(plain_cell(value)),
         }
     }
-    line(&cells)
+    csv_line(&cells)
 }
 
 /// A value without the quotes of JSON.
-pub fn plain_cell(value: &Value) -> String {
+fn plain_cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) if text.trim_start().starts_with(FORMULA_SIGNS) => format!("'{text}"),
@@ -212,21 +208,18 @@ pub fn plain_cell(value: &Value) -> String {
     }
 }
 
-fn line(cells: &[String]) -> String {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(Vec::new());
+fn csv_line(cells: &[String]) -> String {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(CSV_BUFFER_BYTES).from_writer(Vec::new());
     writer.write_record(cells).expect("writing to memory cannot fail");
     let bytes = writer.into_inner().expect("writing to memory cannot fail");
     String::from_utf8(bytes).expect("every cell is text")
 }
 
-/// The one field in which two runs of a job differ.
-const TIME: &str = "seconds";
-
-pub fn repeats_json(longer: &File, shorter: &File) -> io::Result<bool> {
+fn repeats_json(longer: &File, shorter: &File) -> io::Result<bool> {
     let untimed = |line: String| match serde_json::from_str::<Record>(line.trim_end_matches(',')) {
         Ok(mut record) => {
             record.shift_remove(TIME);
-            serde_json::Value::Object(record).to_string()
+            Value::Object(record).to_string()
         }
         Err(_) => line,
     };
@@ -234,7 +227,7 @@ pub fn repeats_json(longer: &File, shorter: &File) -> io::Result<bool> {
     starts_with(records(longer), records(shorter))
 }
 
-pub fn repeats_csv(longer: &File, shorter: &File) -> io::Result<bool> {
+fn repeats_csv(longer: &File, shorter: &File) -> io::Result<bool> {
     let rows = |file| {
         let mut time_column = None;
         csv::ReaderBuilder::new().has_headers(false).from_reader(file).into_records().map(move |row| {
@@ -248,7 +241,7 @@ pub fn repeats_csv(longer: &File, shorter: &File) -> io::Result<bool> {
 }
 
 /// For any other format. LaTeX is the only one of them that has an ending.
-pub fn repeats_lines(longer: &File, shorter: &File) -> io::Result<bool> {
+fn repeats_lines(longer: &File, shorter: &File) -> io::Result<bool> {
     starts_with(lines_but(longer, latex::ENDING), lines_but(shorter, latex::ENDING))
 }
 
@@ -270,7 +263,8 @@ fn starts_with<T: PartialEq>(
     Ok(true)
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum PictureFormat {
     Svg,
     Png,
@@ -279,11 +273,6 @@ pub enum PictureFormat {
 
 impl PictureFormat {
     pub fn of_file(path: &Path) -> Option<Self> {
-        match path.extension()?.to_string_lossy().to_lowercase().as_str() {
-            "svg" => Some(Self::Svg),
-            "png" => Some(Self::Png),
-            "pdf" => Some(Self::Pdf),
-            _ => None,
-        }
+        path.extension()?.to_string_lossy().to_lowercase().parse().ok()
     }
 }

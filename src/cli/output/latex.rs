@@ -4,7 +4,7 @@ use serde_json::Value;
 use zeckon::records::Record;
 use zeckon::text::harmless;
 
-use crate::cli::text::{FIELDS_OF_NAMES, grouped};
+use crate::cli::text::{FIELDS_OF_NAMES, grouped, joined};
 
 pub const ENDING: &str = "\\bottomrule\n\\end{tabular}\n";
 
@@ -13,6 +13,15 @@ const FIELDS_OF_PIECES: [&str; 9] =
     ["start", "decomposition", "from", "to", "position", "move", "line", "best_line", "refutation"];
 /// A smaller number would lose its figures among six decimals.
 const LEAST_PLAIN_NUMBER: f64 = 1e-3;
+
+/// Each character that only mathematics has a command for, and after it that command.
+const SYMBOLS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu \
+    ξxi πpi ρrho σsigma ςvarsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi \
+    ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ≤leq ≥geq ≠neq →to ∧wedge ∞infty ×times ±pm ·cdot";
+
+/// The letters among `À` to `ž` that LaTeX's usual font cannot set.
+const MISSING_LETTERS: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";
+const PUNCTUATION: &str = "–—‘’“”…";
 
 /// All that comes before the first row. Text is set flush left, and numbers flush right.
 pub fn heading(first: &Record) -> String {
@@ -27,7 +36,7 @@ pub fn row(record: &Record) -> String {
 }
 
 fn line(cells: impl Iterator<Item = String>) -> String {
-    cells.collect::<Vec<_>>().join(" & ") + " \\\\\n"
+    joined(cells, " & ") + " \\\\\n"
 }
 
 fn is_count(name: &str, text: &str) -> bool {
@@ -68,13 +77,12 @@ fn cell(name: &str, value: &Value) -> String {
         },
         Value::String(digits) if is_count(name, digits) => grouped(digits),
         Value::String(text) if FIELDS_OF_PIECES.contains(&name) || (name == "counted" && text.contains("->")) => {
-            text.split(", ").filter(|part| !part.is_empty()).map(pieces).collect::<Vec<_>>().join(", ")
+            joined(text.split(", ").filter(|part| !part.is_empty()).map(pieces), ", ")
         }
         Value::String(text) => escaped(text),
-        Value::Array(items) => items.iter().map(|item| cell(name, item)).collect::<Vec<_>>().join(", "),
+        Value::Array(items) => joined(items.iter().map(|item| cell(name, item)), ", "),
         Value::Object(fields) => {
-            let labelled = fields.iter().map(|(key, item)| format!("{} {}", column_name(key), cell(key, item)));
-            labelled.collect::<Vec<_>>().join(", ")
+            joined(fields.iter().map(|(key, item)| format!("{} {}", column_name(key), cell(key, item))), ", ")
         }
     }
 }
@@ -115,17 +123,8 @@ fn with_subscripts(text: &str) -> String {
     math
 }
 
-/// Each character that only mathematics has a command for, and after it that command.
-const SYMBOLS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu \
-    ξxi πpi ρrho σsigma ςvarsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi \
-    ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ≤leq ≥geq ≠neq →to ∧wedge ∞infty ×times ±pm ·cdot";
-
-/// The letters among `À` to `ž` that LaTeX's usual font cannot set.
-const MISSING_LETTERS: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";
-const PUNCTUATION: &str = "–—‘’“”…";
-
 /// Any text as LaTeX that prints it, and that compiles under pdfLaTeX with no package.
-pub fn escaped(text: &str) -> String {
+fn escaped(text: &str) -> String {
     let mut safe = String::new();
     for character in harmless(text).chars() {
         match character {

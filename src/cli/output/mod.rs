@@ -7,9 +7,9 @@
 //! **To add a format, edit `format.rs`.** The compiler names every `match` that lacks the addition, and no command
 //! needs to change. List the format in `docs/commands.md`, and test it in `tests/cli/output.rs`.
 
-pub mod format;
+mod format;
 mod latex;
-pub mod schema;
+mod schema;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -19,8 +19,10 @@ use clap::Args;
 use zeckon::Result;
 use zeckon::records::Record;
 
-use self::format::{Format, Formatter, PictureFormat};
-use self::schema::{Projection, Schema};
+use self::format::Formatter;
+pub use self::format::{Format, PictureFormat};
+use self::schema::Projection;
+pub use self::schema::Schema;
 use self::writer::Writer;
 use super::console::Console;
 use super::context::Context;
@@ -50,9 +52,8 @@ pub struct OutputArgs {
 
 /// Options that fit their command. Nothing is touched until they are opened.
 pub struct CheckedOutput<'a> {
-    format: Format,
+    formatter: Formatter,
     projection: Projection,
-    b_file_field: &'a str,
     /// None for standard output.
     file: Option<&'a Path>,
 }
@@ -103,12 +104,8 @@ impl OutputArgs {
         let b_file_field = self.b_file_field(format, &schema)?;
         let columns = self.columns(format, &schema)?;
         let needs_rows = format.is_flat() || (format == Format::Table && columns.is_some());
-        Ok(CheckedOutput {
-            format,
-            projection: Projection::new(schema, columns, needs_rows),
-            b_file_field,
-            file: self.file(),
-        })
+        let projection = Projection::new(schema, columns, needs_rows);
+        Ok(CheckedOutput { formatter: Formatter::new(format, b_file_field), projection, file: self.file() })
     }
 
     fn columns(&self, format: Format, schema: &Schema) -> Result<Option<Vec<String>>> {
@@ -144,13 +141,13 @@ impl OutputArgs {
 
 impl CheckedOutput<'_> {
     pub fn shows_own_text(&self) -> bool {
-        self.projection.shows_own_text(self.format)
+        self.projection.shows_own_text(self.formatter.format)
     }
 
     pub fn open(self, context: &Context) -> Result<Sink> {
-        let writer = Writer::open(context, self.file, self.format)?;
-        let formatter = Formatter::new(self.format, self.b_file_field.to_owned());
-        Ok(Sink::new(formatter, self.projection, writer, context.console.clone()))
+        let Self { formatter, projection, file } = self;
+        let writer = Writer::open(context, file, formatter.format)?;
+        Ok(Sink { formatter, projection, writer, console: context.console.clone(), has_records: false })
     }
 }
 
@@ -163,17 +160,8 @@ pub struct Sink {
 }
 
 impl Sink {
-    fn new(formatter: Formatter, projection: Projection, writer: Writer, console: Arc<Console>) -> Self {
-        Self { formatter, projection, writer, console, has_records: false }
-    }
-
     pub fn format(&self) -> Format {
         self.formatter.format
-    }
-
-    /// Whether the command's own text is shown, in place of its records.
-    pub fn shows_own_text(&self) -> bool {
-        self.projection.shows_own_text(self.format())
     }
 
     /// Whether all records must have the same plain cells.
@@ -199,7 +187,7 @@ impl Sink {
     /// Adds one of many records, which may wait in a buffer for more. If it takes several rows, all arrive or none.
     pub fn push(&mut self, record: &Record, own_text: impl FnOnce() -> String) -> Result<()> {
         let mut text = String::new();
-        if self.shows_own_text() {
+        if self.projection.shows_own_text(self.format()) {
             text = own_text();
         } else {
             let is_as_offered = || record.keys().eq(self.projection.blank.keys());

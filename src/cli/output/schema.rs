@@ -16,9 +16,9 @@ use crate::cli::errors::refusal;
 #[derive(Default)]
 pub struct Schema {
     /// A record with every field in its place, whatever their values. A list of objects has one.
-    pub(super) blank: Record,
+    blank: Record,
     /// The field that holds a list of objects, if there is one.
-    pub(super) list: Option<String>,
+    list: Option<String>,
     /// The fields of a table for a paper.
     pub(super) main_fields: Vec<String>,
     /// If there is a record for each n: the fields that a b-file may show.
@@ -87,7 +87,7 @@ impl Schema {
     }
 
     /// The fields of the objects in the list.
-    pub(super) fn item_fields(&self) -> Vec<String> {
+    fn item_fields(&self) -> Vec<String> {
         let item = self.list.as_ref().and_then(|list| self.blank[list][0].as_object());
         item.map_or(Vec::new(), |item| item.keys().cloned().collect())
     }
@@ -151,7 +151,7 @@ impl Projection {
         let Some(list) = &self.spread_list else { return vec![self.picked(Cow::Borrowed(whole))] };
         let mut shared = whole.clone();
         let items = shared.shift_remove(list).unwrap_or_default();
-        let row_of = |item: &serde_json::Value| {
+        let row_of = |item: &Value| {
             let mut row = shared.clone();
             row.extend(fields(item));
             self.picked(Cow::Owned(row))

@@ -9,7 +9,7 @@ use plotters::prelude::*;
 use zeckon::Distribution;
 
 use super::page::{
-    AxisScale, BLUE, Canvas, ChartAxis, Drawn, PaperSize, Titles, draw_axes, page, plain_tick, whole_tick,
+    AxisScale, BLUE, Canvas, ChartAxis, Drawn, GRID_INK, PaperSize, Titles, draw_axes, page, plain_tick, whole_tick,
 };
 
 const SIZE: PaperSize = PaperSize { width: 2700, height: 800 };
@@ -69,7 +69,7 @@ fn draw_panel(
     let dot_radius = if points.len() > MOST_DOTS { 0 } else { DOT_RADIUS };
     let dots = xs.into_iter().zip(ys).filter(|(_, y)| y.is_finite());
     let line = LineSeries::new(dots, BLUE.filled().stroke_width(3)).point_size(dot_radius);
-    draw_axes(canvas, &x, &y)?.draw_series(line)?;
+    draw_axes(canvas, &x, &y, GRID_INK)?.draw_series(line)?;
     Ok(())
 }
 

@@ -10,12 +10,11 @@ use plotters::prelude::*;
 use zeckon::Distribution;
 
 use super::page::{
-    AxisScale, BLUE, Chart, ChartAxis, Drawn, PaperSize, RED, ROUNDING, SWATCH, Titles, draw_axes, draw_legend, page,
-    plain_tick, whole_tick,
+    AxisScale, BLUE, CHART_SIZE, Chart, ChartAxis, Drawn, GRID_INK, RED, ROUNDING, SWATCH, Titles, draw_axes,
+    draw_bars, draw_legend, page, plain_tick, whole_tick,
 };
 use crate::cli::distribution::Bars;
 
-const SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
 /// On a linear scale, a tail this much rarer than the mode would not show.
 const LINEAR_FLOOR: f64 = 1e-4;
 const MOST_LINEAR_BARS: u64 = 90;
@@ -44,9 +43,9 @@ pub fn draw(distribution: &Distribution, unit: &str, titles: Option<&Titles>, sc
     let histogram = HistogramChart { shown, mean: distribution.mean, variance: distribution.variance, scale };
     let x = histogram.length_axis(unit);
     let y = histogram.probability_axis();
-    page(SIZE, titles, |canvas| {
-        let mut chart = draw_axes(canvas, &x, &y)?;
-        histogram.draw_bars(&mut chart, y.range.start)?;
+    page(CHART_SIZE, titles, |canvas| {
+        let mut chart = draw_axes(canvas, &x, &y, GRID_INK)?;
+        draw_bars(&mut chart, "lengths", BLUE, histogram.corners_of_bars(y.range.start))?;
         if histogram.has_gaussian() {
             histogram.draw_gaussian(&mut chart, &x.range, &y.range)?;
         }
@@ -101,19 +100,13 @@ impl HistogramChart {
         }
     }
 
-    fn draw_bars(&self, chart: &mut Chart, baseline: f64) -> Drawn<()> {
+    fn corners_of_bars(&self, baseline: f64) -> Vec<[(f64, f64); 2]> {
         let gap = if self.shown.bars.len() > MOST_SPACED_BARS { 0.0 } else { GAP * self.bar_width() };
-        let rectangles = self.shown.bars.iter().map(|bar| {
+        let corners = self.shown.bars.iter().map(|bar| {
             let left = left_edge(bar.first_length);
-            let bottom_left = (left + gap, baseline);
-            let top_right = (left + self.bar_width() - gap, self.scale.of_logarithm(bar.log10_probability));
-            Rectangle::new([bottom_left, top_right], BLUE.filled())
+            [(left + gap, baseline), (left + self.bar_width() - gap, self.scale.of_logarithm(bar.log10_probability))]
         });
-        chart
-            .draw_series(rectangles)?
-            .label("lengths")
-            .legend(|(x, y)| Rectangle::new([(x, y - 10), (x + SWATCH, y + 10)], BLUE.filled()));
-        Ok(())
+        corners.collect()
     }
 
     fn draw_gaussian(&self, chart: &mut Chart, lengths: &Range<f64>, heights: &Range<f64>) -> Drawn<()> {

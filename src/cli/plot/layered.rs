@@ -1,15 +1,12 @@
-//! Where the boxes of a layered drawing go, left to right, once each has its row.
+//! The geometry of a layered drawing: where its boxes go once each has its row, and the smooth lines between them.
 //!
-//! This is the barycentre method. Every link joins two neighbouring rows. Passes run down and up by turns, and move
-//! each box towards the mean of those that it is linked to. The first passes may also reorder a row, which undoes
-//! crossings; the rest only space it, which straightens the links.
+//! Boxes are placed by the barycentre method. Every link joins two neighbouring rows. Passes run down and up by turns,
+//! and move each box towards the mean of those that it is linked to. The first passes may also reorder a row, which
+//! undoes crossings; the rest only space it, which straightens the links.
 //!
-//! # Curve
-//!
-//! A smooth line down a page, through given points.
-//!
-//! Between two knots x is a cubic in y. Its slope at a knot is the harmonic mean of those of the chords on either side,
-//! or 0 where they differ in sign. So the line never swings out beyond its knots, and into what lies beside them.
+//! A line runs down the page through given knots. Between two knots x is a cubic in y. Its slope at a knot is the
+//! harmonic mean of those of the chords on either side, or 0 where they differ in sign. So the line never swings out
+//! beyond its knots, and into what lies beside them.
 
 /// The passes that may reorder a row, and all passes.
 const ORDERING_PASSES: usize = 9;

@@ -6,8 +6,12 @@ mod growth;
 mod histogram;
 mod layered;
 mod overlay;
-pub mod page;
-pub mod picture;
-pub mod plot_series;
+mod page;
+mod picture;
+mod plot_series;
 pub mod rates;
 pub mod slice;
+
+pub use page::{AxisScale, Drawn, Titles};
+pub use picture::{PLOT_EACH_HELP, Picture, PlotArgs, TitleArgs};
+pub use plot_series::PlotSeries;

@@ -11,11 +11,10 @@ use plotters::prelude::*;
 use zeckon::Distribution;
 
 use super::page::{
-    AxisScale, Chart, ChartAxis, Drawn, PaperSize, SWATCH, Titles, draw_axes, draw_legend, page, plain_tick,
+    AxisScale, CHART_SIZE, Chart, ChartAxis, Drawn, GRID_INK, SWATCH, Titles, draw_axes, draw_legend, page, plain_tick,
 };
 use crate::cli::distribution::{Bar, Bars};
 
-const SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
 /// How many standard deviations are shown on each side. Logarithms show further into the tails.
 const LINEAR_REACH: f64 = 4.0;
 const LOGARITHMIC_REACH: f64 = 8.0;
@@ -98,8 +97,8 @@ pub fn draw(curves: &[StandardCurve], unit: &str, titles: Option<&Titles>, scale
     let name = format!("({unit} − mean) / standard deviation");
     let x = ChartAxis { name, range: -reach(scale)..reach(scale), tick: plain_tick };
     let y = ChartAxis { name: scale.name("density"), range: heights(all_points, scale), tick: plain_tick };
-    page(SIZE, titles, |canvas| {
-        let mut chart = draw_axes(canvas, &x, &y)?;
+    page(CHART_SIZE, titles, |canvas| {
+        let mut chart = draw_axes(canvas, &x, &y, GRID_INK)?;
         draw_curves(&mut chart, &curves, scale)?;
         let pen = BLACK.stroke_width(3);
         chart

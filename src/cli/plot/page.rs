@@ -16,9 +16,33 @@ pub const DARK: RGBColor = RGBColor(0x22, 0x2b, 0x38);
 /// The height of the two lines of title.
 const TITLES_HEIGHT: u32 = 130;
 
+/// The size of a page that has one chart.
+pub const CHART_SIZE: PaperSize = PaperSize { width: 1600, height: 910 };
+
+pub const TICK_FONT: (&str, u32) = (FONT, 34);
+pub const AXIS_NAME_FONT: (&str, u32) = (FONT, 38);
+pub const TICK_LENGTH: u32 = 10;
+/// The opacity of the grid.
+pub const GRID_INK: f64 = 0.12;
+const MOST_TICKS: usize = 9;
+/// The width of a sample of ink in a legend.
+pub const SWATCH: i32 = 40;
+/// A tick that should be at 0 may miss it by this much.
+pub const ROUNDING: f64 = 1e-9;
+
+const MARGIN: u32 = 20;
+const RIGHT_MARGIN: u32 = 60;
+/// The room for the ticks and the name of each axis.
+const X_LABELS: u32 = 100;
+const Y_LABELS: u32 = 160;
+/// All of a chart that lies outside its axes.
+pub const FRAME_WIDTH: u32 = MARGIN + Y_LABELS + RIGHT_MARGIN;
+pub const FRAME_HEIGHT: u32 = MARGIN + X_LABELS + MARGIN;
+
 /// SVG text, or why it could not be drawn.
 pub type Drawn<T = String> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 pub struct Titles {
     pub title: String,
@@ -84,28 +108,6 @@ pub fn largest_font(text: &str, width: u32) -> u32 {
     2 * width / text.chars().count().max(1) as u32
 }
 
-pub const TICK_FONT: (&str, u32) = (FONT, 34);
-pub const AXIS_NAME_FONT: (&str, u32) = (FONT, 38);
-pub const TICK_LENGTH: u32 = 10;
-/// The opacity of the grid.
-pub const GRID_INK: f64 = 0.12;
-const MOST_TICKS: usize = 9;
-/// The width of a sample of ink in a legend.
-pub const SWATCH: i32 = 40;
-/// A tick that should be at 0 may miss it by this much.
-pub const ROUNDING: f64 = 1e-9;
-
-const MARGIN: u32 = 20;
-const RIGHT_MARGIN: u32 = 60;
-/// The room for the ticks and the name of each axis.
-const X_LABELS: u32 = 100;
-const Y_LABELS: u32 = 160;
-/// All of a chart that lies outside its axes.
-pub const FRAME_WIDTH: u32 = MARGIN + Y_LABELS + RIGHT_MARGIN;
-pub const FRAME_HEIGHT: u32 = MARGIN + X_LABELS + MARGIN;
-
-pub type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
-
 /// On a logarithmic scale the axis is of the common logarithms themselves, which no `f64` can underflow.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AxisScale {
@@ -146,16 +148,8 @@ pub fn with_margins<'a, 'b, 'c>(canvas: &'a Canvas<'c>) -> ChartBuilder<'a, 'b, 
     builder
 }
 
-pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
-    draw_axes_in(canvas, x, y, GRID_INK)
-}
-
-/// The same without a grid.
-pub fn draw_bare_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis) -> Drawn<Chart<'a, 'b>> {
-    draw_axes_in(canvas, x, y, 0.0)
-}
-
-fn draw_axes_in<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis, grid_ink: f64) -> Drawn<Chart<'a, 'b>> {
+/// `grid_ink` is the opacity of the grid.
+pub fn draw_axes<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis, grid_ink: f64) -> Drawn<Chart<'a, 'b>> {
     let mut chart = with_margins(canvas).build_cartesian_2d(x.range.clone(), y.range.clone())?;
     chart
         .configure_mesh()
@@ -173,6 +167,15 @@ fn draw_axes_in<'a, 'b>(canvas: &'a Canvas<'b>, x: &ChartAxis, y: &ChartAxis, gr
         .set_all_tick_mark_size(TICK_LENGTH)
         .draw()?;
     Ok(chart)
+}
+
+/// Draws `bars`, each given by two opposite corners, and gives them a line of the legend.
+pub fn draw_bars(chart: &mut Chart, label: &str, colour: RGBColor, bars: Vec<[(f64, f64); 2]>) -> Drawn<()> {
+    chart
+        .draw_series(bars.into_iter().map(|corners| Rectangle::new(corners, colour.filled())))?
+        .label(label)
+        .legend(move |(x, y)| Rectangle::new([(x, y - 10), (x + SWATCH, y + 10)], colour.filled()));
+    Ok(())
 }
 
 /// Names the series of `chart` that have labels.

@@ -6,18 +6,23 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use resvg::{tiny_skia, usvg};
 use zeckon::files::{Partial, name_for};
-use zeckon::{Result, Series};
+use zeckon::{Request, Result, Series};
 
 use super::page::{AxisScale, Drawn, FONT, Titles};
-use crate::cli::context::Context;
+use crate::cli::context::{Context, is_named_by_n};
 use crate::cli::errors::{NamingFile, refusal};
-use crate::cli::output::OutputArgs;
-use crate::cli::output::format::PictureFormat;
+use crate::cli::output::{OutputArgs, PictureFormat};
 
 /// A larger page is scaled down to this many pixels.
 const MAX_PNG_SIDE: f32 = 8000.0;
 /// Three pixels to a point, which makes a chart about as wide as a page of a paper.
 const PDF_DPI: f32 = 216.0;
+
+/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
+const PLOT_HELP: &str = "Draw the histogram to a .svg, .png or .pdf file. For several n: one for each if the name has \
+    {\x1b[0mn}, and else mean/n, variance/n and skewness against n";
+/// For a command that draws one picture for each n.
+pub const PLOT_EACH_HELP: &str = "Draw it to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
 
 /// Named before the work, so that a bad name is refused early.
 pub struct Picture {
@@ -28,7 +33,7 @@ pub struct Picture {
 impl Picture {
     /// One picture of all n.
     pub fn of_all(path: &Path) -> Result<Self> {
-        if name_for(path, 1) != path {
+        if is_named_by_n(path) {
             return refusal("this picture shows all n together; leave {n} out of its name");
         }
         Self::named(path)
@@ -44,7 +49,7 @@ impl Picture {
     /// One that is drawn for each start of `series`. It is refused unless each has its own name, and can be written.
     pub fn for_each_start(context: &Context, series: &Series, path: &Path) -> Result<Self> {
         let picture = Self::named(path)?;
-        if name_for(path, 1) != path {
+        if is_named_by_n(path) {
             context.files.check_outputs_of(series, path)?;
         } else if !series.has_one_start() {
             return refusal("with several n, the name of the picture needs {n}, as in 'picture-{n}.png'");
@@ -52,9 +57,9 @@ impl Picture {
         Ok(picture)
     }
 
-    /// The one for `n`, if its name has a place for that.
-    pub fn of_total(&self, n: u64) -> Self {
-        Self { path: name_for(&self.path, n), format: self.format }
+    /// Saves the picture of `request`. Its name has the n, if it has a place for that.
+    pub fn save_for(&self, context: &Context, request: &Request, drawn: Drawn) -> Result<()> {
+        Self { path: name_for(&self.path, request.start.total()), format: self.format }.save(context, drawn)
     }
 
     pub fn save(self, context: &Context, drawn: Drawn) -> Result<()> {
@@ -99,12 +104,6 @@ fn pdf(tree: &usvg::Tree) -> Drawn<Vec<u8>> {
     let page = svg2pdf::PageOptions { dpi: PDF_DPI };
     svg2pdf::to_pdf(tree, svg2pdf::ConversionOptions::default(), page).map_err(|error| error.to_string().into())
 }
-
-/// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
-const PLOT_HELP: &str = "Draw the histogram to a .svg, .png or .pdf file. For several n: one for each if the name has \
-    {\x1b[0mn}, and else mean/n, variance/n and skewness against n";
-/// For a command that draws one picture for each n.
-pub const PLOT_EACH_HELP: &str = "Draw it to a .svg, .png or .pdf file; with several n, the name needs {\x1b[0mn}";
 
 /// For every command that has a `--plot`.
 #[derive(Args, Clone, Copy)]

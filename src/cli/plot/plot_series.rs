@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use zeckon::files::name_for;
 use zeckon::{Distribution, Observer, Request, Result, Series};
 
 use super::growth::{self, GrowthPoint};
@@ -10,20 +9,13 @@ use super::histogram;
 use super::overlay::{self, StandardCurve};
 use super::page::Titles;
 use super::picture::{Picture, PlotArgs};
-use crate::cli::context::Context;
+use crate::cli::context::{Context, is_named_by_n};
 use crate::cli::errors::refusal;
 use crate::cli::output::OutputArgs;
 use crate::cli::words::{counted_unit, describe, title};
 
 /// More curves than this could not be told apart by their colours.
 const MOST_CURVES: usize = 1000;
-
-/// What each result of a series has to draw.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Drawable {
-    Histogram,
-    Moments,
-}
 
 enum PlotKind {
     /// The histogram of the only start. It waits until the records are written.
@@ -49,11 +41,11 @@ impl<'a> PlotSeries<'a> {
         args: &'a PlotArgs,
         output: &OutputArgs,
         series: &'a Series,
-        drawable: Drawable,
+        has_histograms: bool,
     ) -> Result<Option<Self>> {
         let Some(path) = args.path(output)? else { return Ok(None) };
         let kind = PlotKind::asked_for(args, path, series)?;
-        if drawable == Drawable::Moments {
+        if !has_histograms {
             kind.check_without_histograms(series)?;
         }
         let picture = Picture::named(path)?;
@@ -105,14 +97,13 @@ impl<'a> PlotSeries<'a> {
         let titles = Titles { title: title(request), subtitle: subtitle.into() };
         let unit = &counted_unit(&request.counted);
         let drawn = histogram::draw(found, unit, self.args.title.shown(&titles), self.args.scale());
-        self.picture.of_total(request.start.total()).save(self.context, drawn)
+        self.picture.save_for(self.context, request, drawn)
     }
 }
 
 impl PlotKind {
     fn asked_for(args: &PlotArgs, path: &Path, series: &Series) -> Result<Self> {
-        let is_named_by_n = name_for(path, 1) != path;
-        match (args.overlay, is_named_by_n) {
+        match (args.overlay, is_named_by_n(path)) {
             (true, true) => {
                 refusal("--overlay makes one picture, and {n} in its name one for each n; leave out either")
             }
@@ -127,20 +118,15 @@ impl PlotKind {
     }
 
     fn check_without_histograms(&self, series: &Series) -> Result<()> {
-        match self {
-            Self::Growth(_) => Ok(()),
+        let remedy = match self {
+            Self::Growth(_) => return Ok(()),
             Self::Single(_) => {
-                refusal("moments at one n have no histogram to plot; give a range of n, or use --method float")
+                return refusal("moments at one n have no histogram to plot; give a range of n, or use --method float");
             }
-            Self::EachN | Self::Overlay(_) if series.has_one_start() => {
-                refusal("moments have no histogram to plot; use --method float")
-            }
-            Self::EachN => {
-                refusal("moments have no histogram to plot; leave {n} out of the name, or use --method float")
-            }
-            Self::Overlay(_) => {
-                refusal("moments have no histogram to plot; leave out --overlay, or use --method float")
-            }
-        }
+            Self::EachN | Self::Overlay(_) if series.has_one_start() => "",
+            Self::EachN => "leave {n} out of the name, or ",
+            Self::Overlay(_) => "leave out --overlay, or ",
+        };
+        refusal(format!("moments have no histogram to plot; {remedy}use --method float"))
     }
 }

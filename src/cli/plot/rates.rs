@@ -48,12 +48,6 @@ pub struct RatePanel {
     pub rates: Vec<Rate>,
 }
 
-/// What the curves of one kind are of.
-pub struct LegendLine {
-    pub kind: DeviceKind,
-    pub label: String,
-}
-
 impl DeviceKind {
     fn style(self) -> ShapeStyle {
         let colour = match self {
@@ -66,7 +60,7 @@ impl DeviceKind {
 }
 
 /// The panels in a grid, under a `legend` that names each device.
-pub fn draw(panels: &[RatePanel], legend: &[LegendLine], titles: Option<&Titles>) -> Drawn {
+pub fn draw(panels: &[RatePanel], legend: &[(DeviceKind, String)], titles: Option<&Titles>) -> Drawn {
     let rows = panels.len().div_ceil(MOST_PANELS_ACROSS).max(1);
     let columns = panels.len().div_ceil(rows).max(1);
     let legend_height = LEGEND_LINE * (legend.len() as u32 + 1);
@@ -82,14 +76,14 @@ pub fn draw(panels: &[RatePanel], legend: &[LegendLine], titles: Option<&Titles>
     })
 }
 
-fn draw_legend(canvas: &Canvas, legend: &[LegendLine]) -> Drawn<()> {
+fn draw_legend(canvas: &Canvas, legend: &[(DeviceKind, String)]) -> Drawn<()> {
     const SAMPLE_LEFT: i32 = 60;
     const SAMPLE_RIGHT: i32 = 150;
     const TEXT_LEFT: u32 = 170;
     const FONT_SIZE: u32 = 34;
 
     let (width, _) = canvas.dim_in_pixel();
-    for (line, LegendLine { kind, label }) in (1..).zip(legend) {
+    for (line, (kind, label)) in (1..).zip(legend) {
         let y = line * LEGEND_LINE as i32 - 10;
         let style = kind.style();
         let ends = [(SAMPLE_LEFT, y), (SAMPLE_RIGHT, y)];

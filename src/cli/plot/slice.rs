@@ -6,10 +6,11 @@ use plotters::prelude::*;
 use zeckon::{Condition, Entry, Result, Slice};
 
 use super::page::{
-    Canvas, ChartAxis, DARK, Drawn, FRAME_HEIGHT, FRAME_WIDTH, PaperSize, SWATCH, Titles, draw_bare_axes, draw_legend,
-    page, whole_tick,
+    Canvas, ChartAxis, DARK, Drawn, FRAME_HEIGHT, FRAME_WIDTH, PaperSize, SWATCH, Titles, draw_axes, draw_legend, page,
+    whole_tick,
 };
 use crate::cli::errors::refusal;
+use crate::cli::text::joined;
 
 /// The most cells of a map, and the most along one side. No picture shows more.
 const MOST_CELLS: u64 = 1 << 20;
@@ -17,8 +18,20 @@ const MOST_ALONG_A_SIDE: u64 = 4000;
 /// Cells between two numbers under the text.
 const TICK_SPACING: usize = 10;
 
+/// The size that the squares together come close to. Each is a whole number of pixels, so that all look alike.
+const USUAL_WIDTH: u32 = 1500;
+const USUAL_HEIGHT: u32 = 1000;
+/// The chart is never smaller, so that its titles and legend fit.
+const LEAST_WIDTH: u32 = 1000;
+const LEAST_HEIGHT: u32 = 400;
+const LARGEST_SQUARE: u32 = 100;
+/// The width of the corner at the top right that the legend takes.
+const LEGEND_WIDTH: u32 = 240;
+const LEGEND_HEIGHT: u32 = 110;
+const PALE: RGBColor = RGBColor(0xdc, 0xe7, 0xf2);
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum SliceCell {
+enum SliceCell {
     Losing,
     Winning,
     /// No position, or none that was selected.
@@ -32,18 +45,18 @@ struct SlicePoint {
 }
 
 pub struct SliceMap {
-    pub slice: Slice,
+    slice: Slice,
     points: Vec<SlicePoint>,
     /// The counts that its points span; 0 alone if there are none.
-    pub across: RangeInclusive<u32>,
-    pub up: RangeInclusive<u32>,
+    across: RangeInclusive<u32>,
+    up: RangeInclusive<u32>,
 }
 
 fn widened(span: &RangeInclusive<u32>, count: u32) -> RangeInclusive<u32> {
     count.min(*span.start())..=count.max(*span.end())
 }
 
-pub fn span_len(span: &RangeInclusive<u32>) -> u32 {
+fn span_len(span: &RangeInclusive<u32>) -> u32 {
     span.end() - span.start() + 1
 }
 
@@ -89,7 +102,7 @@ impl SliceMap {
         self.points.is_empty()
     }
 
-    pub fn axis_names(&self) -> [String; 2] {
+    fn axis_names(&self) -> [String; 2] {
         [self.slice.across(), self.slice.up()].map(|term| format!("s{}", term + 1))
     }
 
@@ -97,13 +110,13 @@ impl SliceMap {
         let [across, up] = self.axis_names();
         let mut words = format!("Losing positions in the plane of {across} and {up}");
         if !conditions.is_empty() {
-            words += &format!(", where {}", conditions.iter().map(Condition::to_string).collect::<Vec<_>>().join(", "));
+            words += &format!(", where {}", joined(conditions, ", "));
         }
         words
     }
 
     /// From the top down.
-    pub fn rows(&self) -> Vec<Vec<SliceCell>> {
+    fn rows(&self) -> Vec<Vec<SliceCell>> {
         let vacant_row = vec![SliceCell::Vacant; span_len(&self.across) as usize];
         let mut rows = vec![vacant_row; span_len(&self.up) as usize];
         for SlicePoint { across, up, cell } in &self.points {
@@ -132,18 +145,6 @@ impl SliceMap {
     }
 }
 
-/// The size that the squares together come close to. Each is a whole number of pixels, so that all look alike.
-const USUAL_WIDTH: u32 = 1500;
-const USUAL_HEIGHT: u32 = 1000;
-/// The chart is never smaller, so that its titles and legend fit.
-const LEAST_WIDTH: u32 = 1000;
-const LEAST_HEIGHT: u32 = 400;
-const LARGEST_SQUARE: u32 = 100;
-/// The width of the corner at the top right that the legend takes.
-const LEGEND_WIDTH: u32 = 240;
-const LEGEND_HEIGHT: u32 = 110;
-const PALE: RGBColor = RGBColor(0xdc, 0xe7, 0xf2);
-
 /// An axis of so many `squares` from the start of `span` on, each centred on its count.
 fn axis(name: &str, term: Option<&u64>, span: &RangeInclusive<u32>, squares: u32) -> ChartAxis {
     let start = f64::from(*span.start()) - 0.5;
@@ -165,7 +166,7 @@ pub fn draw(plane: &SliceMap, terms: &[u64], titles: Option<&Titles>) -> Drawn {
 
     let size = PaperSize { width: columns * square + FRAME_WIDTH, height: rows * square + FRAME_HEIGHT };
     page(size, titles, |canvas| {
-        let mut chart = draw_bare_axes(canvas, &x, &y)?;
+        let mut chart = draw_axes(canvas, &x, &y, 0.0)?;
         let area = chart.plotting_area().strip_coord_spec();
         for (row, cells) in (rows - height..).zip(&cells) {
             draw_row(&area, cells, row, square)?;

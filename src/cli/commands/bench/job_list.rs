@@ -5,9 +5,8 @@ use zeckon::{Count, Error, Game, Observer, Request, Result, Seating, Totals, Var
 
 use super::test_bed::TestBed;
 use super::workload::Workload;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
 use crate::cli::words::describe;
+use crate::cli::{Context, refusal};
 
 /// The largest n that a search takes.
 const LARGEST_SEARCH: u64 = Count::MAX_N;
@@ -23,7 +22,9 @@ const SLOW_START: u64 = 20;
 const LEAST_GROWTH: f64 = 1.1;
 const MOST_GROWTH: f64 = 2.0;
 
-pub struct JobList {
+pub struct JobList<'a> {
+    context: &'a Context,
+    test_bed: &'a TestBed,
     game: Game,
     seating: Seating,
     pub jobs: Vec<Workload>,
@@ -31,11 +32,11 @@ pub struct JobList {
     totals: Option<Totals>,
 }
 
-impl JobList {
-    /// The list of the `named` jobs or, if there are none, for all that can answer the game.
+impl<'a> JobList<'a> {
+    /// The list of the `named` jobs or, if there are none, of all that can answer the game.
     pub fn new(
-        context: &Context,
-        test_bed: &TestBed,
+        context: &'a Context,
+        test_bed: &'a TestBed,
         game: Game,
         seating: Seating,
         named: &[Workload],
@@ -44,15 +45,15 @@ impl JobList {
         if game.variant() == Variant::Ordered {
             return refusal("the ordered game has no GPU kernel to compare; solve tells how long it takes");
         }
-        let mut job_list = Self { game, seating, jobs: Vec::new(), totals };
+        let mut job_list = Self { context, test_bed, game, seating, jobs: Vec::new(), totals };
         let wanted = if named.is_empty() { Workload::value_variants() } else { named };
         for &job in wanted {
-            let n = job_list.largest_known(test_bed, job).unwrap_or(FIRST_TRIAL);
-            let admitted = job_list.admit(test_bed, job, n);
+            let n = job_list.largest_known(job).unwrap_or(FIRST_TRIAL);
+            let admitted = job_list.admit(job, n);
             if let Err(error @ Error::TooBig(_)) = admitted {
                 return Err(error);
             }
-            match job_list.obstacle(test_bed, job)? {
+            match job_list.obstacle(job)? {
                 None => {
                     admitted?;
                     job_list.jobs.push(job);
@@ -80,39 +81,34 @@ impl JobList {
     }
 
     /// The n at which `job` is timed.
-    pub fn sizes(
-        &self,
-        context: &Context,
-        test_bed: &TestBed,
-        job: Workload,
-    ) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
+    pub fn sizes(&self, job: Workload) -> Result<Box<dyn Iterator<Item = u64> + '_>> {
         if let Some(totals) = &self.totals {
             return Ok(Box::new(totals.iter()));
         }
-        if let Some(n) = self.largest_known(test_bed, job) {
+        if let Some(n) = self.largest_known(job) {
             return Ok(Box::new(std::iter::once(n)));
         }
-        context.console.note("trial runs choose each job's n for this game; give --n to compare runs or machines");
-        Ok(Box::new(std::iter::once(self.size_by_trial(test_bed, job)?)))
+        self.context.console.note("trial runs choose each job's n for this game; give --n to compare runs or machines");
+        Ok(Box::new(std::iter::once(self.size_by_trial(job)?)))
     }
 
     /// The largest n of `job`, unless trial runs must find it.
-    fn largest_known(&self, test_bed: &TestBed, job: Workload) -> Option<u64> {
+    fn largest_known(&self, job: Workload) -> Option<u64> {
         if let Some(totals) = &self.totals {
             return Some(totals.largest());
         }
         if self.game != Game::fibonacci() || self.seating != Seating::default() {
             return None;
         }
-        Some(if test_bed.has_software_driver() { software_n(job) } else { usual_n(job) })
+        Some(if self.test_bed.has_software_driver() { software_n(job) } else { usual_n(job) })
     }
 
     /// Why `job` cannot answer this game, if it cannot. A game that no job can answer is an error.
-    fn obstacle(&self, test_bed: &TestBed, job: Workload) -> Result<Option<String>> {
-        let n = self.largest_known(test_bed, job).unwrap_or_else(|| self.playable_up_to(job, usual_n(job)));
+    fn obstacle(&self, job: Workload) -> Result<Option<String>> {
+        let n = self.largest_known(job).unwrap_or_else(|| self.playable_up_to(job, usual_n(job)));
         self.request(job, n)?.terms()?;
         // An n that is too large is no fault of the game: `admit` refuses it.
-        match job.admit(&test_bed.cpu.solver, &self.request(job, n.min(LARGEST_SEARCH))?) {
+        match job.admit(&self.test_bed.cpu.solver, &self.request(job, n.min(LARGEST_SEARCH))?) {
             // The remedy, after the semicolon, names options of other commands.
             Err(Error::Request(message)) => Ok(message.split("; ").next().map(str::to_owned)),
             _ => Ok(None),
@@ -128,9 +124,9 @@ impl JobList {
     }
 
     /// Refuses an n that some device cannot run `job` at.
-    fn admit(&self, test_bed: &TestBed, job: Workload, n: u64) -> Result<()> {
+    fn admit(&self, job: Workload, n: u64) -> Result<()> {
         let request = self.request(job, n)?;
-        for timed_device in test_bed.timed_devices() {
+        for timed_device in self.test_bed.timed_devices() {
             match job.admit(&timed_device.solver, &request) {
                 Err(Error::TooBig(cause)) => return Err(Error::TooBig(format!("the job {job}: {cause}"))),
                 outcome => outcome?,
@@ -141,16 +137,16 @@ impl JobList {
 
     /// An n that takes the slowest device about a second. No formula gives the time of an arbitrary game, so n grows
     /// by steps that would not pass the second even if the time grew as steeply as it ever does.
-    fn size_by_trial(&self, test_bed: &TestBed, job: Workload) -> Result<u64> {
+    fn size_by_trial(&self, job: Workload) -> Result<u64> {
         // Past its usual n, a simulation plays fewer games and takes no longer.
         let largest = if job == Workload::Simulate { usual_n(job) } else { LARGEST_SEARCH };
         let mut n = FIRST_TRIAL;
-        let mut seconds = self.trial(test_bed, job, n)?;
+        let mut seconds = self.trial(job, n)?;
         while seconds < LONG_ENOUGH_SECONDS && n < largest {
             let growth = seconds.powf(-1.0 / STEEPEST_POWER).clamp(LEAST_GROWTH, MOST_GROWTH);
             let most = if n < SLOW_START { n + 1 } else { largest };
             let next = most.min((n as f64 * growth).ceil() as u64);
-            seconds = match self.trial(test_bed, job, next) {
+            seconds = match self.trial(job, next) {
                 Ok(seconds) => seconds,
                 // Memory, or a limit of the job, came before the second.
                 Err(Error::TooBig(_) | Error::Request(_)) => break,
@@ -162,10 +158,10 @@ impl JobList {
     }
 
     /// The seconds that the slowest device takes.
-    fn trial(&self, test_bed: &TestBed, job: Workload, n: u64) -> Result<f64> {
+    fn trial(&self, job: Workload, n: u64) -> Result<f64> {
         let request = self.request(job, n)?;
         let mut slowest: f64 = 0.0;
-        for timed_device in test_bed.timed_devices() {
+        for timed_device in self.test_bed.timed_devices() {
             let mut seconds = job.run(&timed_device.solver, &request)?.seconds;
             if timed_device.adapter.is_some() && seconds >= LONG_ENOUGH_SECONDS {
                 // That run may have compiled kernels.

@@ -17,13 +17,11 @@ use self::job_list::JobList;
 use self::report::{BenchCase, BenchReport};
 use self::test_bed::TestBed;
 use self::workload::{Repetition, Workload};
-use crate::cli::args::game::{GameArgs, seated_request};
 use crate::cli::args::quantity::parse_totals;
-use crate::cli::args::resources::ResourceArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
+use crate::cli::args::{GameArgs, ResourceArgs, seated_request};
 use crate::cli::output::{OutputArgs, Sink};
-use crate::cli::plot::picture::{Picture, TitleArgs};
+use crate::cli::plot::{Picture, TitleArgs};
+use crate::cli::{Context, refusal};
 
 /// Time the same jobs on the CPU and on a GPU, and check that their answers agree
 #[derive(Args)]
@@ -110,16 +108,16 @@ impl BenchCommand {
 }
 
 /// Times each job at each n on each device, and writes each record as soon as it is known.
-fn time_all(
+fn time_all<'a>(
     context: &Context,
-    test_bed: &TestBed,
+    test_bed: &'a TestBed,
     job_list: &JobList,
     runs: Repetition,
-    report: &mut BenchReport,
+    report: &mut BenchReport<'a>,
     sink: &mut Sink,
 ) -> Result<()> {
     for &job in &job_list.jobs {
-        for n in job_list.sizes(context, test_bed, job)? {
+        for n in job_list.sizes(job)? {
             if context.console.cancelled() {
                 return Err(Error::Cancelled);
             }

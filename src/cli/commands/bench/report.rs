@@ -9,11 +9,9 @@ use zeckon::{Device, Error, Profile, Request, Result};
 
 use super::test_bed::{TestBed, TimedDevice};
 use super::workload::{Repetition, Timing, Workload};
-use crate::cli::output::Sink;
-use crate::cli::output::schema::Schema;
-use crate::cli::plot::page::{Drawn, Titles};
-use crate::cli::plot::picture::TitleArgs;
-use crate::cli::plot::rates::{self, DeviceKind, LegendLine, Rate, RatePanel};
+use crate::cli::output::{Schema, Sink};
+use crate::cli::plot::rates::{self, DeviceKind, Rate, RatePanel};
+use crate::cli::plot::{Drawn, TitleArgs, Titles};
 use crate::cli::text::{TextColumn, TextTable, cell, rounded};
 
 /// Every record has all of these, so that a CSV has one set of columns.
@@ -91,30 +89,21 @@ impl<'a> BenchReport<'a> {
     }
 
     /// Writes the record of one device, and keeps what the picture and the verdict need.
-    pub fn add(
-        &mut self,
-        sink: &mut Sink,
-        case: &BenchCase,
-        timed_device: &TimedDevice,
-        timing: &Timing,
-    ) -> Result<()> {
+    pub fn add(&mut self, sink: &mut Sink, case: &BenchCase, device: &'a TimedDevice, timing: &Timing) -> Result<()> {
         if !timing.agrees_with(case.on_cpu) {
             let n = case.request.start.total();
             self.disagreements.push(format!("{} at n = {n} on {}", case.job, timing.median.device));
         }
-        self.add_point(case, timed_device, timing);
-        let result = self.result(case, timed_device, timing);
+        self.add_point(case, device, timing);
+        let result = self.result(case, device, timing);
         let row = cells(case.request, &result, &timing.median.profile);
         sink.write(&records::of(case.request, &result), || self.table.row(&row))
     }
 
-    fn result<'r>(&self, case: &BenchCase, timed_device: &'r TimedDevice, timing: &Timing) -> BenchResult<'r>
-    where
-        'a: 'r,
-    {
+    fn result(&self, case: &BenchCase, device: &'a TimedDevice, timing: &Timing) -> BenchResult<'a> {
         let test_bed = self.test_bed;
         let median = &timing.median;
-        let adapter = timed_device.adapter.as_ref();
+        let adapter = device.adapter.as_ref();
         let mut peak_bytes = median.profile.host_bytes;
         // Buffers in shared memory are counted in the host's bytes already.
         if adapter.is_some_and(|adapter| !adapter.shares_memory) {
@@ -126,9 +115,9 @@ impl<'a> BenchReport<'a> {
             device: median.device,
             adapter: adapter.map_or(&test_bed.cpu_name, |adapter| &adapter.name),
             driver: adapter.map(|adapter| adapter.driver.as_str()),
-            software: timed_device.is_software(),
+            software: device.is_software(),
             threads: test_bed.threads,
-            setup_seconds: timed_device.setup_seconds,
+            setup_seconds: device.setup_seconds,
             median_seconds: median.seconds,
             min_seconds: timing.min_seconds,
             positions_per_second: case.work / median.seconds,
@@ -148,9 +137,9 @@ impl<'a> BenchReport<'a> {
         }
     }
 
-    fn add_point(&mut self, case: &BenchCase, timed_device: &TimedDevice, timing: &Timing) {
+    fn add_point(&mut self, case: &BenchCase, device: &TimedDevice, timing: &Timing) {
         let rate = Rate {
-            kind: kind_of(timed_device),
+            kind: kind_of(device),
             n: case.request.start.total(),
             median: case.work / timing.median.seconds,
             lowest: case.work / timing.max_seconds,
@@ -169,9 +158,9 @@ impl<'a> BenchReport<'a> {
             title += ": THE ANSWERS DIFFER";
         }
         let subtitle = format!("{}; {}", describe_runs(self.runs), self.test_bed.describe_host());
-        let mut legend = vec![LegendLine { kind: DeviceKind::Cpu, label: self.test_bed.describe_cpu() }];
+        let mut legend = vec![(DeviceKind::Cpu, self.test_bed.describe_cpu())];
         if let (Some(gpu), Some(label)) = (&self.test_bed.gpu, self.test_bed.describe_gpu()) {
-            legend.push(LegendLine { kind: kind_of(gpu), label });
+            legend.push((kind_of(gpu), label));
         }
         let titles = Titles { title, subtitle };
         // The rates of wrong answers must not pass for a result, so their picture keeps its warning.
@@ -188,8 +177,8 @@ impl<'a> BenchReport<'a> {
     }
 }
 
-fn kind_of(timed_device: &TimedDevice) -> DeviceKind {
-    match &timed_device.adapter {
+fn kind_of(device: &TimedDevice) -> DeviceKind {
+    match &device.adapter {
         None => DeviceKind::Cpu,
         Some(adapter) if adapter.software => DeviceKind::SoftwareDriver,
         Some(_) => DeviceKind::Gpu,

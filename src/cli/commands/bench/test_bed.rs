@@ -7,8 +7,8 @@ use sysinfo::{CpuRefreshKind, System};
 use zeckon::text::size;
 use zeckon::{AdapterInfo, Device, Devices, Result, Solver};
 
-use crate::cli::args::resources::ResourceArgs;
-use crate::cli::context::Context;
+use crate::cli::Context;
+use crate::cli::args::ResourceArgs;
 use crate::cli::words::plural;
 
 /// A device that is ready to be timed.
@@ -50,10 +50,12 @@ pub struct TestBed {
 impl TestBed {
     pub fn open(context: &Context, resources: &ResourceArgs) -> Result<Self> {
         let cpu = TimedDevice::start(context, resources, Device::Cpu)?;
-        let gpu = match gpu_to_time(resources.device) {
-            Some(device) => Some(TimedDevice::start(context, resources, device)?),
-            None => None,
+        let gpu = match resources.device {
+            Device::Cpu => None,
+            Device::Auto => best_gpu(),
+            named => Some(named),
         };
+        let gpu = gpu.map(|device| TimedDevice::start(context, resources, device)).transpose()?;
         Ok(Self {
             threads: cpu.solver.threads(),
             cpu,
@@ -93,14 +95,6 @@ impl TestBed {
     }
 }
 
-fn gpu_to_time(asked: Device) -> Option<Device> {
-    match asked {
-        Device::Cpu => None,
-        Device::Auto => best_gpu(),
-        named => Some(named),
-    }
-}
-
 /// A card if this process may take one, and else a software driver.
 fn best_gpu() -> Option<Device> {
     let devices = Devices::find();
@@ -123,10 +117,7 @@ fn cpu_name() -> Option<String> {
 fn memory_bytes() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
-    match system.total_memory() {
-        0 => None,
-        bytes => Some(bytes),
-    }
+    Some(system.total_memory()).filter(|&bytes| bytes > 0)
 }
 
 fn os_name() -> String {

@@ -12,13 +12,9 @@ use zeckon::{Result, Series, Stats, TrialQuery, records};
 
 use self::trial::SeatPlay;
 use self::view::{SolveView, WinnerGrid, schema};
-use crate::cli::args::game::GameArgs;
-use crate::cli::args::resources::{LongRunArgs, SearchArgs};
-use crate::cli::args::start::StartArgs;
-use crate::cli::context::Context;
-use crate::cli::errors::refusal;
+use crate::cli::args::{GameArgs, LongRunArgs, SearchArgs, StartArgs};
 use crate::cli::output::{CheckedOutput, OutputArgs};
-use crate::cli::series::write_series;
+use crate::cli::{Context, refusal, write_series};
 
 /// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
 const SAVE_HELP: &str = "Write the value of every position to this table; with several n, the name needs {\x1b[0mn}";
@@ -77,7 +73,7 @@ impl SolveCommand {
             context.files.check_outputs_of(&series, pattern)?;
         }
         let output = self.check_output(&series)?;
-        let solver = self.search.solver(context)?;
+        let solver = self.search.resources.solver(context)?;
         let mut view = SolveView::of(&series);
         let keeps_results = output.shows_own_text() && matches!(view, SolveView::Grid(_));
         let result_bytes = if keeps_results { WinnerGrid::RESULT_BYTES } else { 0 };
@@ -99,7 +95,7 @@ impl SolveCommand {
     fn test_strategy(&self, context: &Context, series: &Series) -> Result<()> {
         let query = TrialQuery::new(&Vec::from_iter(self.strategy.iter().map(|play| play.0)));
         let output = self.output.check(trial::schema(series, &query))?;
-        let solver = self.search.solver(context)?;
+        let solver = self.search.resources.solver(context)?;
         trial::check(&solver, series, &query)?;
         let run = solver.series(series, query.clone())?;
         self.long_run.begin(context);

@@ -7,9 +7,9 @@ use zeckon::records::Record;
 use zeckon::{Error, Move, Request, Result, Series, Solver, Strategy, Trial, TrialQuery};
 
 use super::view::{describe_series, leading_columns};
-use crate::cli::errors::refusal;
-use crate::cli::output::schema::Schema;
-use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
+use crate::cli::output::Schema;
+use crate::cli::refusal;
+use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell, joined};
 use crate::cli::words::title;
 
 const PERFECT_PLAY: &str = TrialQuery::PERFECT_PLAY;
@@ -27,12 +27,10 @@ impl FromStr for SeatPlay {
         if text.trim().eq_ignore_ascii_case(PERFECT_PLAY) {
             return Ok(Self(None));
         }
-        match text.parse() {
-            Ok(strategy) => Ok(Self(Some(strategy))),
-            Err(_) => {
-                refusal(format!("'{text}' is not a strategy; write {PERFECT_PLAY} or one such as split-smallest"))
-            }
-        }
+        let Ok(strategy) = text.parse() else {
+            return refusal(format!("'{text}' is not a strategy; write {PERFECT_PLAY} or one such as split-smallest"));
+        };
+        Ok(Self(Some(strategy)))
     }
 }
 
@@ -80,7 +78,7 @@ fn table(series: &Series, names: &str) -> TextTable {
 
 /// A refutation, which is cut short after the `most` moves.
 fn in_words(moves: &[Move], most: usize) -> String {
-    let first = Vec::from_iter(moves.iter().take(most).map(Move::to_string)).join(", ");
+    let first = joined(moves.iter().take(most), ", ");
     match moves.len() {
         0 => "no move is left".into(),
         len if len > most => format!("{first}, ... ({len} moves)"),

@@ -17,14 +17,19 @@ use std::fmt;
 use zeckon::records::{self, Record};
 use zeckon::{Request, Seating, Series, Side, Solution, SolveQuery, Stats, Variant};
 
-use crate::cli::output::schema::Schema;
+use crate::cli::output::Schema;
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
 use crate::cli::words::{describe, devices, grouped_by_sizes, grundy_label, has_two_sides, team_sizes, title};
 
 const TERMINAL_POSITIONS: &str = "terminal_positions";
+/// Values of n across one panel.
+const PANEL_WIDTH: usize = 60;
+/// Values of n between two spaces.
+const GROUP_WIDTH: usize = 10;
+const NOBODY: char = '-';
 
 /// The fields that count something, of those that say something about `request`.
-pub fn count_fields(request: &Request) -> Vec<String> {
+fn count_fields(request: &Request) -> Vec<String> {
     let mut names = Vec::from(["positions", "moves", "losing_positions", TERMINAL_POSITIONS].map(String::from));
     names.extend(records::fields(&request.stats.then(Stats::default)).into_iter().map(|(name, _)| name));
     names.retain(|name| match name.as_str() {
@@ -40,7 +45,7 @@ pub fn count_fields(request: &Request) -> Vec<String> {
 }
 
 /// The [`count_fields`] that some seating of `series` gives a value. Two seats give the most.
-pub fn count_fields_of_any(series: &Series) -> Vec<String> {
+fn count_fields_of_any(series: &Series) -> Vec<String> {
     let mut request = series.request.clone();
     if let Some(seating) = series.seatings.iter().find(|seating| seating.is_two_players()) {
         request.seating = seating.clone();
@@ -166,12 +171,6 @@ fn label(field: &str, request: &Request) -> String {
     }
 }
 
-/// Values of n across one panel.
-const PANEL_WIDTH: usize = 60;
-/// Values of n between two spaces.
-const GROUP_WIDTH: usize = 10;
-const NOBODY: char = '-';
-
 pub struct WinnerGrid {
     caption: String,
     rows: Vec<GridRow>,
@@ -212,7 +211,7 @@ impl WinnerGrid {
     /// At most what it keeps of one result, and then prints: a letter, and its share of a column of two.
     pub const RESULT_BYTES: u64 = 64;
 
-    pub fn new(series: &Series) -> Self {
+    fn new(series: &Series) -> Self {
         let game = describe(&series.request.game, &Seating::default());
         let caption = if series.seatings.iter().all(has_two_sides) {
             format!("{game}: the alliance that can force a win")
@@ -223,7 +222,7 @@ impl WinnerGrid {
     }
 
     /// Takes the winners in the order of the series: each n with each seating.
-    pub fn add(&mut self, n: u64, winner: Option<Side>) {
+    fn add(&mut self, n: u64, winner: Option<Side>) {
         self.unfinished.push(winner.map_or(NOBODY, Side::letter));
         if self.unfinished.len() == self.rows.len() {
             self.columns.push(GridColumn { n, winners: std::mem::take(&mut self.unfinished) });
