@@ -8,8 +8,6 @@ pub mod testing;
 #[cfg(feature = "mpi")]
 mod world;
 
-#[cfg(feature = "mpi")]
-use crate::cluster::world::World;
 use std::sync::Arc;
 
 pub use peers::{Alone, Peers, end_together};
@@ -22,36 +20,25 @@ pub use peers::{Alone, Peers, end_together};
 #[derive(Clone)]
 pub struct Cluster {
     pub(crate) peers: Arc<dyn Peers>,
-    #[cfg(feature = "mpi")]
-    world: Option<Arc<World>>,
 }
 
 impl Cluster {
     /// This process alone.
     pub fn alone() -> Self {
-        Self {
-            peers: Arc::new(Alone),
-            #[cfg(feature = "mpi")]
-            world: None,
-        }
+        Self { peers: Arc::new(Alone) }
     }
 
     /// Starts MPI, runs `job`, and shuts MPI down, which waits for every rank. A process can do that only once, and
     /// nothing made from the cluster may be used afterwards.
     #[cfg(feature = "mpi")]
     pub fn join<T>(job: impl FnOnce(Self) -> T) -> crate::error::Result<T> {
-        World::enter(|world| {
-            let world = Arc::new(world);
-            job(Self { peers: world.clone(), world: Some(world) })
-        })
+        world::World::enter(|world| job(Self { peers: Arc::new(world) }))
     }
 
     /// Ends every rank of an MPI job with this exit status, this one too. For a process alone it does nothing.
     #[cfg(feature = "mpi")]
     pub fn abort(&self, status: u8) {
-        if let Some(world) = &self.world {
-            world.abort(status);
-        }
+        self.peers.abort(status);
     }
 
     /// This rank's number, from 0. Rank 0 is the one that should write.

@@ -5,6 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::error::{Error, Result};
 use crate::run::Run;
 
+/// The most bytes of an error message that go to the other ranks.
+const MESSAGE_BYTES: usize = 512;
+
 /// The processes that share a job, its *ranks*, seen from one of them.
 ///
 /// Every rank must make the same requests in the same order. A *collective* method returns only when all ranks have
@@ -39,6 +42,10 @@ pub trait Peers: Send + Sync {
 
     /// Replaces each of `values` by its sum over all ranks. Collective.
     fn sum(&self, values: &mut [u64]);
+
+    /// Ends every rank of an MPI job with the exit `status`, so that none waits for this one for ever.
+    #[cfg(feature = "mpi")]
+    fn abort(&self, _status: u8) {}
 
     /// Waits until every rank has come this far. Collective.
     fn barrier(&self) {
@@ -97,9 +104,6 @@ impl Peers for Alone {
 
     fn sum(&self, _: &mut [u64]) {}
 }
-
-/// The most bytes of a message that go to the other ranks.
-const MESSAGE_BYTES: usize = 512;
 
 /// Makes all ranks stop if one was told to, and fail if one did and the run [shares failures](Run::shares_failures).
 /// Any other failure waits for nobody, since it ends all ranks. Collective.

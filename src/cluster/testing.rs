@@ -70,7 +70,7 @@ pub fn together<T: Send>(ranks: usize, job: impl Fn(&dyn Peers) -> T + Sync) -> 
     together_sharing(ranks, |peers| job(&*peers))
 }
 
-/// The same, for a job that keeps its peers.
+/// As [`together`], for a job that keeps its peers.
 pub fn together_sharing<T: Send>(ranks: usize, job: impl Fn(Arc<dyn Peers>) -> T + Sync) -> Vec<T> {
     std::thread::scope(|scope| {
         let job = &job;

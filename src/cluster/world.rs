@@ -52,11 +52,6 @@ impl World {
         }
     }
 
-    /// Ends every rank with the exit `status`, so that none waits for this one for ever.
-    pub fn abort(&self, status: u8) -> ! {
-        SimpleCommunicator::world().abort(status.into())
-    }
-
     /// Makes a `call` to MPI when no other thread does.
     fn in_turn(&self, call: impl FnOnce(SimpleCommunicator)) {
         let _turn = self.turn.lock();
@@ -104,5 +99,9 @@ impl Peers for World {
     fn sum(&self, values: &mut [u64]) {
         let own = values.to_vec();
         self.in_turn(|world| world.all_reduce_into(&own[..], values, SystemOperation::sum()));
+    }
+
+    fn abort(&self, status: u8) {
+        SimpleCommunicator::world().abort(status.into())
     }
 }

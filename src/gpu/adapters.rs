@@ -1,19 +1,18 @@
 //! The adapters of this machine: what wgpu and Vulkan tell of each, and which are cards that a job may take unasked.
 //!
-//! # Cards
-//!
 //! The list of adapters has a card once for each API and driver, integrated GPUs beside discrete ones, and cards that a
 //! scheduler has given to somebody else.
 
 use std::path::Path;
 
-#[cfg(any(target_os = "linux", windows))]
-use ash::vk;
 use serde::Serialize;
 use wgpu::DeviceType;
 
 /// NVIDIA's PCI vendor number.
 pub(super) const NVIDIA: u32 = 0x10de;
+
+/// Schedulers hand out NVIDIA cards by this variable, which Vulkan ignores.
+pub const VISIBLE_CARDS: &str = "CUDA_VISIBLE_DEVICES";
 
 /// What tells one adapter from another. An *adapter* is a GPU as one driver offers it, so a card may have several.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -64,8 +63,6 @@ impl Adapter {
     fn new(index: usize, handle: wgpu::Adapter) -> Self {
         let reported = handle.get_info();
         let software = reported.device_type == DeviceType::Cpu;
-        let details = if software { VulkanDetails::default() } else { VulkanDetails::of(&handle) };
-        let bus_address = reported.device_pci_bus_id;
         let info = AdapterInfo {
             index,
             name: if software { format!("{} [software]", reported.name) } else { reported.name },
@@ -74,12 +71,12 @@ impl Adapter {
             software,
             shares_memory: software || reported.device_type == DeviceType::IntegratedGpu,
             binding: handle.limits().max_storage_buffer_binding_size,
-            memory: details.memory,
-            free_memory: details.free_memory,
             vendor: reported.vendor,
-            bus_address: if bus_address.is_empty() { None } else { Some(bus_address) },
-            uuid: details.uuid,
+            bus_address: Some(reported.device_pci_bus_id).filter(|address| !address.is_empty()),
+            ..AdapterInfo::default()
         };
+        #[cfg(any(target_os = "linux", windows))]
+        let info = if software { info } else { vulkan::with_details(info, &handle) };
         Self { info, handle }
     }
 }
@@ -108,8 +105,8 @@ pub fn missing_driver(adapters: &[Adapter]) -> Option<&'static str> {
 fn advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
     if device_files.join("dxg").exists() && vendors.is_empty() {
         return Some(
-            "this is WSL2, which has no conformant Vulkan driver for the card: run zeckon on Windows itself, or install \
-             Mesa's Dozen driver and set WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER=1",
+            "this is WSL2, which has no conformant Vulkan driver for the card: run zeckon on Windows itself, or \
+             install Mesa's Dozen driver and set WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER=1",
         );
     }
     let is_hidden = device_files.join("nvidiactl").exists() && !vendors.contains(&NVIDIA);
@@ -119,88 +116,6 @@ fn advice(device_files: &Path, vendors: &[u32]) -> Option<&'static str> {
          container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics",
     )
 }
-
-#[derive(Default)]
-pub struct VulkanDetails {
-    /// Bytes in the largest device-local heap.
-    pub memory: Option<u64>,
-    /// The bytes that this process can still have.
-    pub free_memory: Option<u64>,
-    /// In hexadecimal digits.
-    pub uuid: Option<String>,
-}
-
-#[cfg(not(any(target_os = "linux", windows)))]
-impl VulkanDetails {
-    pub fn of(_: &wgpu::Adapter) -> Self {
-        Self::default()
-    }
-}
-
-#[cfg(any(target_os = "linux", windows))]
-impl VulkanDetails {
-    /// Nothing is known of an adapter that another API reaches.
-    pub fn of(adapter: &wgpu::Adapter) -> Self {
-        // SAFETY: the handles are only read, while `adapter` keeps them alive.
-        let Some(raw) = (unsafe { adapter.as_hal::<wgpu::hal::api::Vulkan>() }) else { return Self::default() };
-        let mut details = Self { uuid: uuid(&raw), ..Self::default() };
-        if let Some((index, heap)) = largest_local_heap(&raw) {
-            details.memory = Some(heap.size);
-            details.free_memory = free_bytes(&raw, index);
-        }
-        details
-    }
-}
-
-#[cfg(any(target_os = "linux", windows))]
-fn has_vulkan_1_1(adapter: &wgpu::hal::vulkan::Adapter) -> bool {
-    let of_instance = adapter.shared_instance().instance_api_version();
-    let of_device = adapter.physical_device_capabilities().properties().api_version;
-    of_instance.min(of_device) >= vk::API_VERSION_1_1
-}
-
-#[cfg(any(target_os = "linux", windows))]
-fn uuid(adapter: &wgpu::hal::vulkan::Adapter) -> Option<String> {
-    if !has_vulkan_1_1(adapter) {
-        return None;
-    }
-    let instance = adapter.shared_instance().raw_instance();
-    let mut identity = vk::PhysicalDeviceIDProperties::default();
-    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut identity);
-    // SAFETY: the device is of this instance, and both have Vulkan 1.1, which has this query.
-    unsafe { instance.get_physical_device_properties2(adapter.raw_physical_device(), &mut properties) };
-    Some(format!("{:032x}", u128::from_be_bytes(identity.device_uuid)))
-}
-
-/// The largest heap of the card's own memory, with its index.
-#[cfg(any(target_os = "linux", windows))]
-fn largest_local_heap(adapter: &wgpu::hal::vulkan::Adapter) -> Option<(usize, vk::MemoryHeap)> {
-    let instance = adapter.shared_instance().raw_instance();
-    // SAFETY: the device is of this instance.
-    let memory = unsafe { instance.get_physical_device_memory_properties(adapter.raw_physical_device()) };
-    let heaps = memory.memory_heaps_as_slice().iter().copied().enumerate();
-    let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-    local.max_by_key(|(_, heap)| heap.size)
-}
-
-/// What this process can still have of the heap with the index `heap`.
-#[cfg(any(target_os = "linux", windows))]
-fn free_bytes(adapter: &wgpu::hal::vulkan::Adapter, heap: usize) -> Option<u64> {
-    let has_extension = adapter.physical_device_capabilities().supports_extension(ash::ext::memory_budget::NAME);
-    if !has_vulkan_1_1(adapter) || !has_extension {
-        return None;
-    }
-    let instance = adapter.shared_instance().raw_instance();
-    let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
-    let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
-    // SAFETY: the device is of this instance, both have Vulkan 1.1, and the device has the extension.
-    unsafe { instance.get_physical_device_memory_properties2(adapter.raw_physical_device(), &mut properties) };
-    // The budget is what other processes leave to this one.
-    Some(budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap]))
-}
-
-/// Schedulers hand out NVIDIA cards by this variable, which Vulkan ignores.
-pub const VISIBLE_CARDS: &str = "CUDA_VISIBLE_DEVICES";
 
 /// The cards that this process may take.
 pub fn visible_cards(adapters: &[Adapter]) -> Vec<&AdapterInfo> {
@@ -254,6 +169,67 @@ fn find_card<'a>(cards: &[&'a AdapterInfo], entry: &str) -> Option<&'a AdapterIn
     }
     let number: usize = entry.parse().ok()?;
     cards.get(number).copied()
+}
+
+#[cfg(any(target_os = "linux", windows))]
+mod vulkan {
+    use ash::vk;
+    use wgpu::hal::vulkan::Adapter as RawAdapter;
+
+    /// Adds the memory and the UUID to `info`. Nothing is known of an adapter that another API reaches.
+    pub fn with_details(mut info: super::AdapterInfo, adapter: &wgpu::Adapter) -> super::AdapterInfo {
+        // SAFETY: the handles are only read, while `adapter` keeps them alive.
+        let Some(raw) = (unsafe { adapter.as_hal::<wgpu::hal::api::Vulkan>() }) else { return info };
+        info.uuid = uuid(&raw);
+        if let Some((index, heap)) = largest_local_heap(&raw) {
+            info.memory = Some(heap.size);
+            info.free_memory = free_bytes(&raw, index);
+        }
+        info
+    }
+
+    fn has_vulkan_1_1(adapter: &RawAdapter) -> bool {
+        let of_instance = adapter.shared_instance().instance_api_version();
+        let of_device = adapter.physical_device_capabilities().properties().api_version;
+        of_instance.min(of_device) >= vk::API_VERSION_1_1
+    }
+
+    fn uuid(adapter: &RawAdapter) -> Option<String> {
+        if !has_vulkan_1_1(adapter) {
+            return None;
+        }
+        let instance = adapter.shared_instance().raw_instance();
+        let mut identity = vk::PhysicalDeviceIDProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut identity);
+        // SAFETY: the device is of this instance, and both have Vulkan 1.1, which has this query.
+        unsafe { instance.get_physical_device_properties2(adapter.raw_physical_device(), &mut properties) };
+        Some(format!("{:032x}", u128::from_be_bytes(identity.device_uuid)))
+    }
+
+    /// The largest heap of the card's own memory, with its index.
+    fn largest_local_heap(adapter: &RawAdapter) -> Option<(usize, vk::MemoryHeap)> {
+        let instance = adapter.shared_instance().raw_instance();
+        // SAFETY: the device is of this instance.
+        let memory = unsafe { instance.get_physical_device_memory_properties(adapter.raw_physical_device()) };
+        let heaps = memory.memory_heaps_as_slice().iter().copied().enumerate();
+        let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        local.max_by_key(|(_, heap)| heap.size)
+    }
+
+    /// What this process can still have of the heap with the index `heap`.
+    fn free_bytes(adapter: &RawAdapter, heap: usize) -> Option<u64> {
+        let has_extension = adapter.physical_device_capabilities().supports_extension(ash::ext::memory_budget::NAME);
+        if !has_vulkan_1_1(adapter) || !has_extension {
+            return None;
+        }
+        let instance = adapter.shared_instance().raw_instance();
+        let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+        let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
+        // SAFETY: the device is of this instance, both have Vulkan 1.1, and the device has the extension.
+        unsafe { instance.get_physical_device_memory_properties2(adapter.raw_physical_device(), &mut properties) };
+        // The budget is what other processes leave to this one.
+        Some(budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap]))
+    }
 }
 
 #[cfg(test)]

@@ -32,6 +32,13 @@ const TALLY_WORDS: usize = size_of::<BatchTally>() / size_of::<u32>();
 /// With fewer threads than this, the index of every invocation fits 32 bits, those that pad the grid too.
 const THREAD_LIMIT: usize = 1 << 31;
 
+/// What a submission should take. The threads of a dispatch differ in their work, so some take several times as long.
+const TARGET: Duration = Duration::from_millis(25);
+/// How many times as large the submissions may become after one trip.
+const MOST_GROWTH: u64 = 8;
+/// How many times as small as the first they may become.
+const MOST_SHRINKAGE: u64 = 64;
+
 /// The workgroups of one dispatch. They are in rows, since a device runs only so many along one dimension.
 #[derive(Clone, Copy)]
 struct WorkgroupGrid {
@@ -168,12 +175,8 @@ impl Batch {
             }
             let grid = WorkgroupGrid::covering(part as u32, self.limits.workgroups);
             let args = bytemuck::cast_slice(std::slice::from_ref(args));
-            self.record(
-                pipeline,
-                grid,
-                Launch::new(threads as u32, (done * WORKGROUP) as u32, grid.columns, args),
-                buffers,
-            );
+            let launch = Launch::new(threads as u32, (done * WORKGROUP) as u32, grid.columns, args);
+            self.record(pipeline, grid, launch, buffers);
             self.pending_work += part * work_per_workgroup;
             done += part;
         }
@@ -304,24 +307,24 @@ impl Batch {
 
     /// Makes a whole trip, and returns what was [`reported`](ReadBack::reported).
     pub fn finish(&mut self) -> Result<[u64; 2]> {
+        self.finish_with(|_| {})
+    }
+
+    /// As [`Self::finish`], and shows `visit` the words that were loaded.
+    pub(super) fn finish_with(&mut self, visit: impl FnOnce(&[u32])) -> Result<[u64; 2]> {
         self.send()?;
         let read_back = self.receive()?;
+        visit(read_back.words());
         let reported = read_back.reported;
         self.recycle(read_back);
         Ok(reported)
     }
 }
 
-/// What a submission should take. The threads of a dispatch differ in their work, so some take several times as long.
-const TARGET: Duration = Duration::from_millis(25);
-/// How many times as large the submissions may become after one trip.
-const MOST_GROWTH: u64 = 8;
-/// How many times as small as the first they may become.
-const MOST_SHRINKAGE: u64 = 64;
-
-pub struct Pace {
+/// The size of submissions, as learnt from the time that they take.
+struct Pace {
     /// The work that a submission may have.
-    pub allowed: u64,
+    allowed: u64,
     least: u64,
     /// What was submitted since the last trip ended, and when the first of it was.
     submitted: u64,
@@ -329,17 +332,17 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn new(first: u64) -> Self {
+    fn new(first: u64) -> Self {
         Self { allowed: first, least: first.div_ceil(MOST_SHRINKAGE), submitted: 0, began: None }
     }
 
-    pub fn note_submission(&mut self, work: u64) {
+    fn note_submission(&mut self, work: u64) {
         self.began.get_or_insert_with(Instant::now);
         self.submitted += work;
     }
 
     /// Call it when all that was submitted has run.
-    pub fn note_end(&mut self) {
+    fn note_end(&mut self) {
         let work = std::mem::take(&mut self.submitted);
         if let Some(began) = self.began.take() {
             self.learn(work, began.elapsed());

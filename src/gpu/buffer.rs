@@ -9,6 +9,22 @@ use wgpu::BufferUsages;
 use super::connection::Connection;
 use crate::error::Result;
 
+/// Below 2 GiB, byte offsets fit the signed 32 bits that some shader compilers use.
+const MAX_BINDING: u64 = i32::MAX as u64;
+/// The size of a binding is rounded down to a multiple of this, so that rounding a buffer up does not pass it.
+const BINDING_UNIT: u64 = 256;
+/// Each buffer is another case in a shader's switch, and some devices allow a million.
+const MAX_STORAGE_BUFFERS: u32 = 24;
+/// What every API allows along one dimension.
+const MAX_WORKGROUPS: u32 = 65_535;
+/// Lavapipe ends loops after 65,535 iterations, and short work keeps watchdogs quiet.
+const MAX_ITERATIONS: u32 = 40_000;
+/// A hundredth of a second on a weak integrated GPU.
+const FIRST_WORK: u64 = 1 << 24;
+
+/// The least that a staging buffer holds, which is all that most trips need.
+const LEAST_STAGING_WORDS: usize = 1 << 10;
+
 /// The size of some `words`, or the offset after them, as wgpu counts.
 pub(super) fn bytes_of(words: usize) -> u64 {
     (size_of::<u32>() * words) as u64
@@ -30,15 +46,6 @@ impl BufferLedger {
     pub fn take_peak(&self) -> u64 {
         self.peak.swap(self.held(), Relaxed)
     }
-
-    fn add(&self, bytes: u64) {
-        let before = self.held.fetch_add(bytes, Relaxed);
-        self.peak.fetch_max(before + bytes, Relaxed);
-    }
-
-    fn remove(&self, bytes: u64) {
-        self.held.fetch_sub(bytes, Relaxed);
-    }
 }
 
 /// Words in the memory of a device. They count against its budget until this is dropped.
@@ -49,7 +56,8 @@ pub struct Buffer {
 
 impl Buffer {
     pub(super) fn new(raw: wgpu::Buffer, ledger: Arc<BufferLedger>) -> Self {
-        ledger.add(raw.size());
+        let before = ledger.held.fetch_add(raw.size(), Relaxed);
+        ledger.peak.fetch_max(before + raw.size(), Relaxed);
         Self { raw, ledger }
     }
 
@@ -61,7 +69,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.ledger.remove(self.raw.size());
+        self.ledger.held.fetch_sub(self.raw.size(), Relaxed);
     }
 }
 
@@ -75,19 +83,6 @@ pub struct Span<'a> {
     pub words: usize,
 }
 
-/// Below 2 GiB, byte offsets fit the signed 32 bits that some shader compilers use.
-const MAX_BINDING: u64 = i32::MAX as u64;
-/// The size of a binding is rounded down to a multiple of this, so that rounding a buffer up does not pass it.
-const BINDING_UNIT: u64 = 256;
-/// Each buffer is another case in a shader's switch, and some devices allow a million.
-const MAX_STORAGE_BUFFERS: u32 = 24;
-/// What every API allows along one dimension.
-const MAX_WORKGROUPS: u32 = 65_535;
-/// Lavapipe ends loops after 65,535 iterations, and short work keeps watchdogs quiet.
-const MAX_ITERATIONS: u32 = 40_000;
-/// A hundredth of a second on a weak integrated GPU.
-const FIRST_WORK: u64 = 1 << 24;
-
 /// What one dispatch may use. Tests shrink these so that small games cross every boundary.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -99,7 +94,7 @@ pub struct Limits {
     pub workgroups: u32,
     /// Loop iterations in one invocation.
     pub iterations: u32,
-    /// Work in the first submissions of a batch, before its [pace](crate::gpu::batch) is known.
+    /// Work in the first submissions of a batch, before its [pace](super::batch) is known.
     pub first_work: u64,
     /// Bytes in all buffers together.
     pub memory: u64,
@@ -121,9 +116,6 @@ impl Limits {
     }
 }
 
-/// The least that a staging buffer holds, which is all that most trips need.
-const LEAST_WORDS: usize = 1 << 10;
-
 /// A staging buffer that is being filled.
 pub struct StagingBuffer {
     buffer: wgpu::Buffer,
@@ -136,7 +128,7 @@ impl StagingBuffer {
     pub fn new(connection: &Connection, spare: Option<wgpu::Buffer>, words: usize) -> Result<Self> {
         let new_buffer = |words: usize| {
             let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-            connection.raw_buffer(bytes_of(words.max(LEAST_WORDS)), usage)
+            connection.raw_buffer(bytes_of(words.max(LEAST_STAGING_WORDS)), usage)
         };
         let buffer = match spare {
             Some(spare) if spare.size() >= bytes_of(words) => spare,

@@ -5,13 +5,16 @@
 //! every [`Connection::check`] from then on.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
 use super::adapters::Adapter;
-use super::pipeline::{Access, COMMON, Pipeline, PipelineCache};
+use super::pipeline::{Access, COMMON, Pipeline, compile};
 use crate::error::{Error, Result};
 
 /// A trip should take well under a second. A card that no watchdog resets is given up after this long.
@@ -28,7 +31,8 @@ pub struct Connection {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub first_fault: Arc<OnceLock<DriverFault>>,
-    pub pipelines: PipelineCache,
+    /// The shaders that have compiled, by their source.
+    pub pipelines: Mutex<HashMap<String, Pipeline>>,
     /// The adapter and its driver, for messages.
     name: String,
     #[cfg(test)]
@@ -46,7 +50,7 @@ impl Connection {
             device,
             queue,
             first_fault,
-            pipelines: PipelineCache::default(),
+            pipelines: Mutex::default(),
             name,
             #[cfg(test)]
             injector: Default::default(),
@@ -80,7 +84,17 @@ impl Connection {
         let source = [&[COMMON], parts].concat().join("\n");
         #[cfg(test)]
         let source = self.injector.compiling(self, source);
-        self.pipelines.get_or_compile(&self.device, name, source, buffers, || self.check())
+        let mut compiled = self.pipelines.lock();
+        if let Some(pipeline) = compiled.get(&source) {
+            return Ok(pipeline.clone());
+        }
+        #[cfg(test)]
+        super::testing::translate(name, &source);
+
+        let pipeline = compile(&self.device, name, &source, buffers);
+        self.check()?;
+        compiled.insert(source, pipeline.clone());
+        Ok(pipeline)
     }
 
     /// Hands commands to the device, with all uploads so far.

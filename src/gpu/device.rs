@@ -1,8 +1,6 @@
 //! An open device: the budget of its memory, and copies between it and the host.
 //!
-//! # Transfer
-//!
-//! They pass through a *staging* buffer that both can reach, a bounded number of words on each *trip*.
+//! Copies pass through a *staging* buffer that both can reach, a bounded number of words on each *trip*.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -24,6 +22,9 @@ pub const SCRATCH_ROOM: f64 = 1.25;
 pub const MIN_BUFFER_BYTES: u64 = 256;
 /// A buffer may be read as an array of `vec4<u32>`.
 const VECTOR_BYTES: u64 = 16;
+
+/// The most words on one trip. Staging more can exhaust memory inside the driver, which loses the device.
+const TRIP_WORDS: usize = 4 << 20;
 
 /// An open device. Clones share it, with its buffers and pipelines, but each has limits of its own.
 #[derive(Clone)]
@@ -51,7 +52,7 @@ impl Gpu {
 
     /// Gives back the memory of a device that has failed, though something may still refer to it.
     pub fn close(&self) {
-        self.connection.pipelines.clear();
+        self.connection.pipelines.lock().clear();
         // wgpu panics if another job is still reading from it. That job fails at its next trip all the same.
         connection::quietly(|| self.connection.device.destroy());
         // The wait frees the memory. Its error is the failure that is known already.
@@ -134,7 +135,15 @@ impl Gpu {
 
     /// Writes `words` from word `at` on, before any batch that is submitted later runs.
     pub fn write(&self, buffer: &Buffer, at: usize, words: &[u32]) -> Result<()> {
-        write(&self.connection, self.limits, buffer, at, words)
+        for (number, trip) in words.chunks(TRIP_WORDS).enumerate() {
+            let offset = bytes_of(at + number * TRIP_WORDS);
+            self.connection.queue.write_buffer(&buffer.raw, offset, bytemuck::cast_slice(trip));
+            if words.len() > TRIP_WORDS {
+                // wgpu frees what it has staged only once that is submitted and done.
+                self.batch()?.finish()?;
+            }
+        }
+        self.check()
     }
 
     /// Fills `words` from word `at` on.
@@ -144,7 +153,24 @@ impl Gpu {
 
     /// Fills `words` with the spans in turn, in as few trips to the device as their size allows.
     pub fn read_spans(&self, spans: &[Span], words: &mut [u32]) -> Result<()> {
-        read(&mut self.batch()?, spans, words)
+        let mut batch = self.batch()?;
+        let mut spans = spans.iter().copied();
+        // The end of a span for which the trip before had no room.
+        let mut left_over: Option<Span> = None;
+        for trip in words.chunks_mut(TRIP_WORDS) {
+            let mut room = trip.len();
+            while room > 0 {
+                let span = left_over.take().or_else(|| spans.next()).expect("the spans fill the words");
+                let taken = span.words.min(room);
+                room -= taken;
+                batch.load(&[Span { words: taken, ..span }], room)?;
+                if taken < span.words {
+                    left_over = Some(Span { at: span.at + taken, words: span.words - taken, ..span });
+                }
+            }
+            batch.finish_with(|loaded| trip.copy_from_slice(loaded))?;
+        }
+        Ok(())
     }
 
     /// Compiles the concatenation of `parts`, whose own buffers are bound from 2 up with the given access.
@@ -161,44 +187,4 @@ impl Gpu {
     pub fn wait(&self) -> Result<()> {
         self.connection.wait()
     }
-}
-
-/// Staging more can exhaust memory inside the driver, which loses the device.
-const TRIP_WORDS: usize = 4 << 20;
-
-/// Writes `words` from word `at` on, before any batch that is submitted later runs.
-pub fn write(connection: &Arc<Connection>, limits: Limits, buffer: &Buffer, at: usize, words: &[u32]) -> Result<()> {
-    for (number, trip) in words.chunks(TRIP_WORDS).enumerate() {
-        let offset = bytes_of(at + number * TRIP_WORDS);
-        connection.queue.write_buffer(&buffer.raw, offset, bytemuck::cast_slice(trip));
-        if words.len() > TRIP_WORDS {
-            // wgpu frees what it has staged only once that is submitted and done.
-            Batch::new(connection, limits)?.finish()?;
-        }
-    }
-    connection.check()
-}
-
-/// Fills `words` with the spans in turn, in as few trips as their size allows.
-pub fn read(batch: &mut Batch, spans: &[Span], words: &mut [u32]) -> Result<()> {
-    let mut spans = spans.iter().copied();
-    // The end of a span for which the trip before had no room.
-    let mut left_over: Option<Span> = None;
-    for trip in words.chunks_mut(TRIP_WORDS) {
-        let mut room = trip.len();
-        while room > 0 {
-            let span = left_over.take().or_else(|| spans.next()).expect("the spans fill the words");
-            let taken = span.words.min(room);
-            room -= taken;
-            batch.load(&[Span { words: taken, ..span }], room)?;
-            if taken < span.words {
-                left_over = Some(Span { at: span.at + taken, words: span.words - taken, ..span });
-            }
-        }
-        batch.send()?;
-        let read_back = batch.receive()?;
-        trip.copy_from_slice(read_back.words());
-        batch.recycle(read_back);
-    }
-    Ok(())
 }

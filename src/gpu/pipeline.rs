@@ -1,18 +1,26 @@
-//! Shaders: the WGSL that they share, the constants that specialise them, and their compiling, once for a device.
+//! Shaders: the WGSL that they share, the constants that specialise them, and their compiling.
 //!
 //! # Picking a buffer at run time
 //!
 //! A table may be larger than one binding, and portable WGSL has no arrays of buffers. So each buffer is declared by
 //! itself and has a number, its *slot*, and a function that needs one has a copy of its body for each, under a switch.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::Range;
 
-use parking_lot::{Mutex, MutexGuard};
 use wgpu::BufferBindingType;
 
-use crate::error::Result;
+/// The start of every shader.
+pub(super) const COMMON: &str = include_str!("../../shaders/common.wgsl");
+
+/// 64-bit arithmetic, for the shaders that want it.
+pub const WIDE: &str = include_str!("../../shaders/wide.wgsl");
+
+/// Invocations in a workgroup, as in `shaders/common.wgsl`.
+pub const WORKGROUP: u64 = 256;
+
+/// The word that stands for the chosen buffer in the body of a [`SwitchedFunction`].
+const PLACEHOLDER: &str = "BUFFER";
 
 /// What a shader may do with a buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,43 +37,7 @@ pub struct Pipeline {
     pub(super) layout: wgpu::BindGroupLayout,
 }
 
-/// The pipelines of one device, by their source.
-#[derive(Default)]
-pub(super) struct PipelineCache(Mutex<HashMap<String, Pipeline>>);
-
-impl PipelineCache {
-    /// The pipeline of `source`. One that fails its `check` is not kept.
-    pub fn get_or_compile(
-        &self,
-        device: &wgpu::Device,
-        name: &str,
-        source: String,
-        buffers: &[Access],
-        check: impl Fn() -> Result<()>,
-    ) -> Result<Pipeline> {
-        let mut compiled = self.lock();
-        if let Some(pipeline) = compiled.get(&source) {
-            return Ok(pipeline.clone());
-        }
-        #[cfg(test)]
-        super::testing::translate(name, &source);
-
-        let pipeline = compile(device, name, &source, buffers);
-        check()?;
-        compiled.insert(source, pipeline.clone());
-        Ok(pipeline)
-    }
-
-    pub fn clear(&self) {
-        self.lock().clear();
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, Pipeline>> {
-        self.0.lock()
-    }
-}
-
-fn compile(device: &wgpu::Device, name: &str, source: &str, buffers: &[Access]) -> Pipeline {
+pub(super) fn compile(device: &wgpu::Device, name: &str, source: &str, buffers: &[Access]) -> Pipeline {
     let layout = bindings_layout(device, name, buffers);
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: Some(name),
@@ -110,15 +82,6 @@ fn shader_module(device: &wgpu::Device, name: &str, source: &str) -> wgpu::Shade
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
-/// The start of every shader.
-pub(super) const COMMON: &str = include_str!("../../shaders/common.wgsl");
-
-/// 64-bit arithmetic, for the shaders that want it.
-pub const WIDE: &str = include_str!("../../shaders/wide.wgsl");
-
-/// Invocations in a workgroup, as in `shaders/common.wgsl`.
-pub const WORKGROUP: u64 = 256;
-
 /// A WGSL declaration of a `u32` constant.
 pub fn constant(name: &str, value: impl Display) -> String {
     format!("const {name} = {value}u;\n")
@@ -131,9 +94,6 @@ pub fn constant_array<T: Display>(name: &str, element: &str, values: impl IntoIt
     // A private variable, because not every back end can index a constant at run time.
     format!("var<private> {name}: {array} = {array}({});\n", values.join(", "))
 }
-
-/// The word that stands for the chosen buffer in the body of a [`SwitchedFunction`].
-const PLACEHOLDER: &str = "BUFFER";
 
 /// The buffers to pick among. There must be at least one.
 pub struct SwitchedBuffers<'a> {
@@ -219,15 +179,8 @@ mod tests {
             let buffers = [10, 11, 12].map(|word| gpu.upload(&[word, 0]).unwrap());
 
             let mut batch = gpu.batch().unwrap();
-            batch
-                .dispatch(Dispatch {
-                    pipeline: &pipeline,
-                    threads: 3,
-                    work: 3,
-                    args: &3u32,
-                    buffers: &buffers.each_ref(),
-                })
-                .unwrap();
+            let bound = &buffers.each_ref();
+            batch.dispatch(Dispatch { pipeline: &pipeline, threads: 3, work: 3, args: &3u32, buffers: bound }).unwrap();
             batch.finish().unwrap();
 
             let mut found = [[0; 2]; 3];

@@ -163,25 +163,21 @@ impl<T: Sync> Sampler<T> {
     pub fn check(&mut self, batch: &mut Batch, is_right: impl Fn(&T, &[&[u32]]) -> bool + Sync) -> Result<[u64; 2]> {
         assert!(self.waiting.is_empty(), "every sample was copied");
         batch.load(&[Span { buffer: &self.picked, at: 0, words: self.words() }], 0)?;
-        batch.send()?;
-        let read_back = batch.receive()?;
-        let words = read_back.words();
-        let places = &self.places;
-        let is_wrong = |sample: &&Sample<T>| {
-            let runs: Vec<&[u32]> = places[sample.runs.clone()].iter().map(|place| &words[place.clone()]).collect();
-            !is_right(&sample.task, &runs)
-        };
-        let wrong = self.samples.par_iter().filter(is_wrong).count();
+        let Self { gpu, samples, places, .. } = self;
+        let mut wrong = 0;
+        let reported = batch.finish_with(|words| {
+            let is_wrong = |sample: &&Sample<T>| {
+                let runs: Vec<&[u32]> = places[sample.runs.clone()].iter().map(|place| &words[place.clone()]).collect();
+                !is_right(&sample.task, &runs)
+            };
+            wrong = samples.par_iter().filter(is_wrong).count();
+        })?;
         if wrong > 0 {
-            let samples = self.samples.len();
-            return Err(self
-                .gpu
-                .failed(format!("the CPU got other values for {wrong} of {samples} samples of its work")));
+            let samples = samples.len();
+            return Err(gpu.failed(format!("the CPU got other values for {wrong} of {samples} samples of its work")));
         }
-        self.samples.clear();
-        self.places.clear();
-        let reported = read_back.reported;
-        batch.recycle(read_back);
+        samples.clear();
+        places.clear();
         Ok(reported)
     }
 }

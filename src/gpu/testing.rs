@@ -117,14 +117,11 @@ pub fn mock_card(number: usize) -> AdapterInfo {
         name: "card".into(),
         backend: "vulkan".into(),
         driver: "driver".into(),
-        software: false,
-        shares_memory: false,
         binding: 1 << 31,
-        memory: None,
-        free_memory: None,
         vendor: NVIDIA,
         bus_address: Some(format!("0000:{number:02x}:00.0")),
         uuid: Some(format!("{number:08x}{:024x}", 0)),
+        ..AdapterInfo::default()
     }
 }
 
@@ -159,12 +156,8 @@ pub fn shader_layout(source: &str, structure: &str) -> Vec<(String, usize)> {
     let Some((_, naga::Type { inner: naga::TypeInner::Struct { members, span }, .. })) = found else {
         panic!("the shader has no structure {structure}")
     };
-    let mut layout = Vec::new();
-    for member in members {
-        layout.push((member.name.clone().unwrap(), member.offset as usize));
-    }
-    layout.push(("size".into(), *span as usize));
-    layout
+    let fields = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
+    fields.chain([("size".into(), *span as usize)]).collect()
 }
 
 /// Asserts that a Rust structure has the fields, offsets and size of the one of that name in a shader.

@@ -3,17 +3,20 @@
 //!
 //! # Small games
 //!
-//! The lists that share an ending, where they are so few that they fit a word.
-//!
-//! The moves that change only their beginnings are those of the game on that value. Some of the lists are already won,
-//! by other moves. Of the rest, the last in rank has no child left that could be lost, so it is lost itself, and all
-//! its parents are won. That takes one step for each lost list, and those are about one in seven.
+//! Where the lists that share an ending fit a word, the moves that change only their beginnings are those of the game
+//! on that value. Some of the lists are already won, by other moves. Of the rest, the last in rank has no child left
+//! that could be lost, so it is lost itself, and all its parents are won. That takes one step for each lost list, and
+//! those are about one in seven.
 
 use fearless_simd::{Level, dispatch};
 
 use crate::game::{OrderedRules, Playable};
 
-/// For every value up to some n, whose lists must be fewer than 2^64.
+pub const WORD_BITS: usize = u64::BITS as usize;
+/// With fewer whole words than this, choosing vector code costs more than it gains.
+const FEWEST_WORDS_FOR_VECTORS: usize = 16;
+
+/// The ranks for every value up to some n, whose lists must be fewer than 2^64.
 pub struct ListRanks<'a> {
     terms: &'a [u64],
     /// By value and term: the lists that end in a smaller term. One more entry has all lists.
@@ -60,7 +63,7 @@ impl<'a> ListRanks<'a> {
     }
 
     /// The lists of this `value`, in the order of their ranks.
-    pub fn all(&self, value: usize) -> Vec<Vec<u32>> {
+    fn all(&self, value: usize) -> Vec<Vec<u32>> {
         let mut lists = if value == 0 { vec![Vec::new()] } else { Vec::new() };
         for last in self.last_pieces(value) {
             for mut list in self.all(value - self.term(last)) {
@@ -71,10 +74,6 @@ impl<'a> ListRanks<'a> {
         lists
     }
 }
-
-pub const WORD_BITS: usize = u64::BITS as usize;
-/// With fewer whole words than this, choosing vector code costs more than it gains.
-const FEWEST_WORDS_FOR_VECTORS: usize = 16;
 
 /// Bit i is bit i % 64 of word i / 64. One more word follows the last, so that any 64 bits lie in two that exist.
 pub struct BitRun(Vec<u64>);

@@ -104,7 +104,7 @@ impl OrderedTable {
     }
 
     /// As [`OrderedTable::solve`], with small games of at most so many lists, from 1 to 64.
-    pub fn with_small_games_of(small_game_lists: usize, rules: &OrderedRules, run: &Run) -> Result<Self> {
+    fn with_small_games_of(small_game_lists: usize, rules: &OrderedRules, run: &Run) -> Result<Self> {
         let ranks = ListRanks::new(&rules.terms, rules.n as usize);
         let lists = ranks.lists(rules.n as usize);
         run.hold(table_bytes(lists as f64) as u64)?;
@@ -180,11 +180,9 @@ impl OrderedTable {
 
 #[cfg(test)]
 mod tests {
-    use super::bits::ListRanks;
     use super::*;
     use crate::engines::reference::Reference;
-    use crate::game::{Game, OrderedRules, Variant};
-    use crate::run::Run;
+    use crate::game::{Game, Variant};
 
     #[test]
     fn whole_tables_equal_the_reference_with_small_games_of_every_size() {

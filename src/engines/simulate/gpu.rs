@@ -23,6 +23,17 @@ const REPLAYED_MOVES: u64 = 1 << 20;
 /// A game lasts about n moves. One that has had so many times as many draws may be one that the GPU cannot end.
 const PATIENCE: u64 = 16;
 
+const SIMULATE: &str = include_str!("../../../shaders/simulate.wgsl");
+
+// Between dispatches the games are kept as a matrix with a column for each, so that neighbouring threads read
+// neighbouring words. These are its rows.
+const TURNS_ROW: usize = 0;
+const LENGTH_ROW: usize = 1;
+/// 1 once the game is over.
+const OVER_ROW: usize = 2;
+const FIRST_GENERATOR_ROW: usize = 3;
+const FIRST_COUNT_ROW: usize = FIRST_GENERATOR_ROW + GENERATOR_WORDS;
+
 /// The words that one game takes on the device.
 pub fn game_words(rules: &Rules) -> usize {
     FIRST_COUNT_ROW + rules.terms.len()
@@ -34,7 +45,8 @@ pub struct GpuPlayer<'a> {
     gpu: Gpu,
     batch: Batch,
     pipeline: Pipeline,
-    games_per_batch: u64,
+    /// The games that are played at once.
+    pub games_per_batch: u64,
     /// The matrix of the games of one batch, row by row.
     states: Buffer,
 }
@@ -55,11 +67,6 @@ impl<'a> GpuPlayer<'a> {
             games_per_batch,
             states: gpu.buffer(games_per_batch as usize * game_words)?,
         })
-    }
-
-    /// The games that are played at once.
-    pub fn games_per_batch(&self) -> u64 {
-        self.games_per_batch
     }
 
     /// The lengths of the games with these `numbers`, which are at most one batch.
@@ -170,17 +177,6 @@ impl<'a> GpuPlayer<'a> {
         Ok(())
     }
 }
-
-const SIMULATE: &str = include_str!("../../../shaders/simulate.wgsl");
-
-// Between dispatches the games are kept as a matrix with a column for each, so that neighbouring threads read
-// neighbouring words. These are its rows.
-pub const TURNS_ROW: usize = 0;
-pub const LENGTH_ROW: usize = 1;
-/// 1 once the game is over.
-pub const OVER_ROW: usize = 2;
-pub const FIRST_GENERATOR_ROW: usize = 3;
-pub const FIRST_COUNT_ROW: usize = FIRST_GENERATOR_ROW + GENERATOR_WORDS;
 
 /// The parameters of one dispatch.
 #[derive(Clone, Copy, Pod, Zeroable)]

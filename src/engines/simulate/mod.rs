@@ -16,7 +16,7 @@
 //! the same way. So the result does not depend on device or threads.
 //!
 //! A sample is played in *batches*, of as many games at once as suit the kernel. The ordered game has no counts, and is
-//! played plainly, on the CPU alone .
+//! played plainly, on the CPU alone.
 
 mod cpu;
 mod gpu;
@@ -47,11 +47,15 @@ const BYTES_PER_GAME: u64 = 24;
 /// An entry of the histogram, in a tree whose nodes are about half full.
 const BYTES_PER_LENGTH: u64 = 32;
 
+/// An ordered game has under n² turns, each of which reads the list. So many reads are a batch's share for one thread.
+const LIST_READS_PER_THREAD: u64 = 1 << 29;
+const MAX_LISTS_PER_THREAD: u64 = 1 << 14;
+
 /// Which games are played: the first `samples` of those that `seed` gives.
 #[derive(Clone, Copy, Debug)]
 pub struct Sampling {
-    pub(super) samples: u64,
-    pub(super) seed: u64,
+    samples: u64,
+    seed: u64,
 }
 
 impl Sampling {
@@ -78,12 +82,9 @@ pub fn sample_lengths(
 ) -> Result<BTreeMap<u32, u64>> {
     let Sampling { samples, seed } = sampling;
     let playout = Playout::new(rules, counted, seat_strategies, seed)?;
-    let mut gpu_player = match gpu {
-        Some(gpu) => Some(GpuPlayer::new(gpu, &playout, samples)?),
-        None => None,
-    };
+    let mut gpu_player = gpu.map(|gpu| GpuPlayer::new(gpu, &playout, samples)).transpose()?;
     let games_per_batch = match &gpu_player {
-        Some(player) => player.games_per_batch(),
+        Some(player) => player.games_per_batch,
         None => cpu::games_per_batch(rules.n, rayon::current_num_threads()),
     };
 
@@ -125,20 +126,16 @@ fn likely_distinct_lengths(n: u64) -> u64 {
     16 * (n.isqrt() + 1)
 }
 
-/// A game has under n² turns, each of which reads the list. So many reads are a batch's share for one thread.
-const WORK_PER_THREAD: u64 = 1 << 29;
-const MAX_GAMES_PER_THREAD: u64 = 1 << 14;
-
-/// How many games of the sample had each length. They are played on the threads of the current pool.
+/// How many ordered games of the sample had each length. They are played on the threads of the current pool.
 pub fn sample_lists(rules: &OrderedRules, sampling: Sampling, run: &Run) -> Result<BTreeMap<u32, u64>> {
     let Sampling { samples, seed } = sampling;
-    let per_thread = (WORK_PER_THREAD / rules.n.pow(3)).clamp(1, MAX_GAMES_PER_THREAD);
+    let per_thread = (LIST_READS_PER_THREAD / rules.n.pow(3)).clamp(1, MAX_LISTS_PER_THREAD);
     let games_per_batch = per_thread * rayon::current_num_threads() as u64;
     let mut histogram = BTreeMap::new();
     for first in (0..samples).step_by(games_per_batch as usize) {
         run.step("playing", first, Some(samples))?;
         let games = (first..samples.min(first + games_per_batch)).into_par_iter();
-        let lengths: Vec<u32> = run.timed("play", || games.map(|game| play(rules, seed, game)).collect());
+        let lengths: Vec<u32> = run.timed("play", || games.map(|game| play_list(rules, seed, game)).collect());
         for length in lengths {
             *histogram.entry(length).or_default() += 1;
         }
@@ -146,8 +143,8 @@ pub fn sample_lists(rules: &OrderedRules, sampling: Sampling, run: &Run) -> Resu
     Ok(histogram)
 }
 
-/// The length of the game with the number `game`.
-fn play(rules: &OrderedRules, seed: u64, game: u64) -> u32 {
+/// The length of the ordered game with the number `game`.
+fn play_list(rules: &OrderedRules, seed: u64, game: u64) -> u32 {
     let mut generator = ScalarGenerator::new(seed, game);
     let mut list = rules.start.clone();
     let mut places = Vec::new();

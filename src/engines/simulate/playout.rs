@@ -17,6 +17,12 @@ use crate::game::{CountedMoves, MoveVector, Rules};
 /// The most draws in one game. A turn takes at least one, so a length fits 32 bits.
 pub const MAX_DRAWS: u64 = (1 << 32) - (1 << 20);
 
+/// The words in the state of xoshiro128++.
+pub const GENERATOR_WORDS: usize = 4;
+
+/// The pick of a rejected draw. It is below no total.
+pub const NO_PICK: u32 = u32::MAX;
+
 /// The error for a game that has had [`MAX_DRAWS`].
 pub fn too_long() -> Error {
     Error::Request(format!("a game passed {MAX_DRAWS} turns; ask for a smaller n"))
@@ -104,12 +110,6 @@ impl<'a> Playout<'a> {
         Ok(Self { rules, moves, has_last_resort, flips: seat_strategies.flips(), seed })
     }
 }
-
-/// The words in the state of xoshiro128++.
-pub const GENERATOR_WORDS: usize = 4;
-
-/// The pick of a rejected draw. It is below no total.
-pub const NO_PICK: u32 = u32::MAX;
 
 /// Output number `index`, from 1, of SplitMix64 when it starts from `state`.
 fn split_mix(state: u64, index: u64) -> u64 {

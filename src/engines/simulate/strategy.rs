@@ -124,9 +124,7 @@ impl SeatStrategies {
 
     /// The flips of the turns, which repeat; or None if all play at random, so that a kernel can leave that step out.
     pub(super) fn flips(&self) -> Option<Vec<u32>> {
-        if !self.in_turn.iter().any(|strategy| strategy.is_fixed()) {
-            return None;
-        }
-        Some(self.in_turn.iter().map(|strategy| strategy.flip()).collect())
+        let is_any_fixed = self.in_turn.iter().any(|strategy| strategy.is_fixed());
+        is_any_fixed.then(|| self.in_turn.iter().map(|strategy| strategy.flip()).collect())
     }
 }

@@ -23,21 +23,17 @@ fn accelerated() -> Game {
     Game::fibonacci().with_variant(Variant::Accelerated)
 }
 
-fn moves_played(
-    rules: &Rules,
-    seat_strategies: &SeatStrategies,
-    sampling: Sampling,
-    gpu: Option<&Gpu>,
-) -> BTreeMap<u32, u64> {
-    sample_lengths(rules, &CountedMoves::all(rules), seat_strategies, sampling, gpu, &Run::unlimited()).unwrap()
+fn moves_played(rules: &Rules, seats: &SeatStrategies, sampling: Sampling, gpu: Option<&Gpu>) -> BTreeMap<u32, u64> {
+    sample_lengths(rules, &CountedMoves::all(rules), seats, sampling, gpu, &Run::unlimited()).unwrap()
 }
 
-/// The histogram of a sample from n ones, which must be the same on both devices.
-fn on_both_devices(game: &Game, n: u64, seat_strategies: &SeatStrategies, sampling: Sampling) -> BTreeMap<u32, u64> {
-    let rules = Rules::at(game, n).unwrap();
-    let histogram = moves_played(&rules, seat_strategies, sampling, None);
+/// The histogram of a sample, which must be the same on both devices.
+fn on_both_devices(rules: &Rules, strategies: &[Strategy], samples: u64, seed: u64) -> BTreeMap<u32, u64> {
+    let sampling = Sampling::new(samples, seed).unwrap();
+    let on = |gpu: Option<&Gpu>| moves_played(rules, &seat_strategies(strategies), sampling, gpu);
+    let histogram = on(None);
     if let Some(gpu) = testing::gpu() {
-        assert_eq!(moves_played(&rules, seat_strategies, sampling, Some(&gpu)), histogram);
+        assert_eq!(on(Some(&gpu)), histogram);
     }
     histogram
 }
@@ -54,10 +50,10 @@ proptest! {
         const SAMPLES: u64 = 4001;
         let rules = Rules::new(&game, &start).unwrap();
         let counted = &pick.moves_of(&game, &rules);
-        let seat_strategies = seat_strategies(&[Random]);
+        let random = &seat_strategies(&[Random]);
         let sampling = Sampling::new(SAMPLES, seed).unwrap();
         let run = &Run::unlimited();
-        let histogram = sample_lengths(&rules, counted, &seat_strategies, sampling, None, run).unwrap();
+        let histogram = sample_lengths(&rules, counted, random, sampling, None, run).unwrap();
 
         let expected = Reference::explore(&rules, run).unwrap().random_lengths(&rules, counted);
         assert!(histogram.keys().all(|length| expected.contains_key(length)));
@@ -72,7 +68,7 @@ proptest! {
 
         if let Some(mut gpu) = testing::cramped(64 << 10) {
             gpu.limits.iterations = 7;
-            assert_eq!(sample_lengths(&rules, counted, &seat_strategies, sampling, Some(&gpu), run).unwrap(), histogram);
+            assert_eq!(sample_lengths(&rules, counted, random, sampling, Some(&gpu), run).unwrap(), histogram);
         }
     }
 }
@@ -81,9 +77,7 @@ proptest! {
 #[test]
 fn the_fixed_strategies_have_their_published_lengths() {
     let lengths = |n, strategies: &[Strategy], samples| {
-        let histogram =
-            on_both_devices(&Game::fibonacci(), n, &seat_strategies(strategies), Sampling::new(samples, 0).unwrap());
-        Vec::from_iter(histogram.into_keys())
+        Vec::from_iter(on_both_devices(&Rules::at(&Game::fibonacci(), n).unwrap(), strategies, samples, 0).into_keys())
     };
     assert_eq!(lengths(10_000, &[CombineLargest], 1), [9994]);
     assert_eq!(lengths(10_000, &[SplitLargest], 1), [9994]);
@@ -101,19 +95,15 @@ fn games_of_many_moves_are_played_alike_on_both_devices() {
         let game: Game = game.parse().unwrap();
         let rules = Rules::new(&game, &game.position(start).unwrap()).unwrap();
         assert!(rules.moves.len() > 64);
-        let Some(gpu) = testing::gpu() else { return };
-        for strategies in [&[Random][..], &[SplitLargest, Random, CombineLargest, CombineSmallest, SplitSmallest]] {
-            let on = |gpu| moves_played(&rules, &seat_strategies(strategies), Sampling::new(300, 1).unwrap(), gpu);
-            assert_eq!(on(Some(&gpu)), on(None));
-        }
+        on_both_devices(&rules, &[Random], 300, 1);
+        on_both_devices(&rules, &[SplitLargest, Random, CombineLargest, CombineSmallest, SplitSmallest], 300, 1);
     }
 }
 
 /// With some 10^9 options, a good part of the first draws is rejected.
 #[test]
 fn draws_that_would_be_biased_are_rejected_alike_on_both_devices() {
-    let histogram =
-        on_both_devices(&accelerated(), 1_000_000_000, &seat_strategies(&[Random]), Sampling::new(100, 5).unwrap());
+    let histogram = on_both_devices(&Rules::at(&accelerated(), 1_000_000_000).unwrap(), &[Random], 100, 5);
     assert_eq!(histogram.values().sum::<u64>(), 100);
 }
 
@@ -158,9 +148,8 @@ fn the_need_covers_what_a_run_holds() {
         let run = Run::unlimited();
         let sampling = Sampling::new(samples, 0).unwrap();
         let counted = &CountedMoves::all(&rules);
-        one_thread
-            .install(|| sample_lengths(&rules, counted, &seat_strategies(&[Random]), sampling, None, &run))
-            .unwrap();
+        let random = &seat_strategies(&[Random]);
+        one_thread.install(|| sample_lengths(&rules, counted, random, sampling, None, &run)).unwrap();
         let held = run.peak() as f64;
         assert!((held..2.0 * held).contains(&need(&rules, samples, false, 1).host), "{samples} games held {held}");
     }

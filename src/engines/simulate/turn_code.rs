@@ -60,26 +60,25 @@ impl MoveBits {
 }
 
 pub fn turn(playout: &Playout) -> String {
-    let moves = &playout.moves;
-    let body =
-        if playout.rules.accelerated { repeated_move(moves) } else { single_move(moves, playout.flips.is_some()) };
+    let body = if playout.rules.accelerated { repeated_move(&playout.moves) } else { single_move(playout) };
     format!("fn turn(random: u32) -> u32 {{\n{body}return total;\n}}\n")
 }
 
 /// The statements of ordinary play.
-fn single_move(moves: &[SparseMove], has_strategies: bool) -> String {
+fn single_move(playout: &Playout) -> String {
+    let moves = &playout.moves;
     let all = MoveBits::of(moves, |_| true);
     let mut code = legal_moves(moves, all);
-    if moves.iter().any(|sparse| sparse.is_last_resort) {
+    if playout.has_last_resort {
         code += &hold_back_last_resorts(moves, all);
     }
-    if has_strategies {
+    if playout.flips.is_some() {
         code += &keep_preferred_kind(moves, all);
     }
     let options: String = all.words().map(|word| format!(" + countOneBits(legal_{word})")).collect();
     code += &format!("let total = 0u{options};\n");
     code += "var left = pick(random, total);\n";
-    if has_strategies {
+    if playout.flips.is_some() {
         // With no option at all, either is no pick.
         code += "left = select(left, select(0u, total - 1u, prefers_largest()), is_fixed());\n";
     }

@@ -64,18 +64,17 @@ impl GeometryCache {
 
     /// The load of each of so many `ranks`.
     pub(super) fn loads(&self, board: &Board, ranks: usize) -> Arc<[Load]> {
-        let lock = || self.loads.lock();
         // A weak reference keeps its address from being used again, so equal addresses mean one geometry.
         let geometry = Arc::downgrade(&board.geometry);
         let is_same = |known: &&KnownLoads| {
             let is_same_board = known.geometry.ptr_eq(&geometry) && known.n == board.n && known.planes == board.planes;
             is_same_board && known.by_rank.len() == ranks
         };
-        if let Some(known) = lock().iter().find(is_same) {
+        if let Some(known) = self.loads.lock().iter().find(is_same) {
             return known.by_rank.clone();
         }
         let by_rank: Arc<[Load]> = Schedule::new(board, ranks).loads().into();
-        let mut kept = lock();
+        let mut kept = self.loads.lock();
         kept.truncate(KEPT_LOADS - 1);
         kept.push_front(KnownLoads { geometry, n: board.n, planes: board.planes, by_rank: by_rank.clone() });
         by_rank

@@ -9,8 +9,8 @@ use crate::cluster::{Peers, end_together};
 use crate::error::Result;
 use crate::run::Run;
 
-/// Is shown groups with their stored words.
-pub type GroupVisitor<'a> = &'a mut dyn FnMut(Group, &[u32]) -> Result<()>;
+/// A function that is shown groups with their stored words.
+type GroupVisitor<'a> = &'a mut dyn FnMut(Group, &[u32]) -> Result<()>;
 
 /// Takes groups as they are solved.
 pub trait GroupKeeper {
@@ -49,7 +49,7 @@ struct Handover {
 /// A group of the window, with the ranks that hold it now.
 struct Held {
     group: Group,
-    stays: Vec<Residency>,
+    residencies: Vec<Residency>,
     holders: Vec<usize>,
 }
 
@@ -142,13 +142,13 @@ impl<'a> Sweep<'a> {
     /// Schedules the groups of the next layer, and returns those that this rank solves.
     fn enter_layer(&mut self) -> Vec<Group> {
         let mut own_groups = Vec::new();
-        let mut stays = Vec::new();
+        let mut residencies = Vec::new();
         for group in self.board.groups(self.solved) {
-            self.schedule.route(group, &mut stays);
-            self.enter(group, &stays);
+            self.schedule.route(group, &mut residencies);
+            self.enter(group, &residencies);
             self.progress += self.board.positions(group);
             self.work_done += group_seconds(self.board, group);
-            if stays[0].rank == self.peers.rank() {
+            if residencies[0].rank == self.peers.rank() {
                 own_groups.push(group);
             }
         }
@@ -156,9 +156,9 @@ impl<'a> Sweep<'a> {
     }
 
     /// Notes what this rank must do about `group` from the next layer on.
-    fn enter(&mut self, group: Group, stays: &[Residency]) {
+    fn enter(&mut self, group: Group, residencies: &[Residency]) {
         let rank = self.peers.rank();
-        for residency in stays {
+        for residency in residencies {
             if residency.from >= self.solved
                 && residency.is_handed_over()
                 && (residency.rank == rank || residency.sender == rank)
@@ -243,13 +243,12 @@ impl<'a> Sweep<'a> {
         let mut window = Vec::new();
         for layer in self.solved.saturating_sub(self.schedule.reach())..self.solved {
             for group in self.board.groups(layer) {
-                let mut stays = Vec::new();
-                self.schedule.route(group, &mut stays);
-                let current =
-                    stays.iter().filter(|residency| residency.from < self.solved && residency.until >= self.solved);
-                let holders: Vec<usize> = current.map(|residency| residency.rank).collect();
+                let mut residencies = Vec::new();
+                self.schedule.route(group, &mut residencies);
+                let is_current = |held: &&Residency| held.from < self.solved && held.until >= self.solved;
+                let holders = Vec::from_iter(residencies.iter().filter(is_current).map(|held| held.rank));
                 if !holders.is_empty() {
-                    window.push(Held { group, stays, holders });
+                    window.push(Held { group, residencies, holders });
                 }
             }
         }
@@ -280,7 +279,7 @@ impl<'a> Sweep<'a> {
         }
         let mut groups = Vec::new();
         for held in self.window() {
-            self.enter(held.group, &held.stays);
+            self.enter(held.group, &held.residencies);
             if held.holders.contains(&self.peers.rank()) {
                 groups.push(held.group);
             }
@@ -302,10 +301,10 @@ fn exchange(peers: &dyn Peers, handovers: &[Handover], outgoing: &TransferBuffer
     let mut incoming = incoming.groups_mut();
     for handover in handovers {
         if handover.sender == peers.rank() {
-            let (_, stored) = outgoing.next().expect("the parcel has every group that is sent");
+            let (_, stored) = outgoing.next().expect("the buffer has every group that is sent");
             peers.send(handover.receiver, stored);
         } else {
-            let (_, stored) = incoming.next().expect("the parcel has every group that is received");
+            let (_, stored) = incoming.next().expect("the buffer has every group that is received");
             peers.receive(handover.sender, stored);
         }
     }

@@ -170,19 +170,20 @@ struct ProbedSpot {
     place: usize,
 }
 
+/// Picks the values of a few positions out of the groups as they are solved.
 pub struct Probe<'a> {
     board: &'a Board,
     /// In the order of their groups' cells.
     spots: Vec<ProbedSpot>,
     /// G of each position, in the order in which they were asked for.
-    pub values: Vec<u32>,
+    values: Vec<u32>,
 }
 
 impl<'a> Probe<'a> {
     /// What it holds for each position.
     pub const POSITION_BYTES: usize = size_of::<ProbedSpot>() + size_of::<u32>();
 
-    pub fn new<'c>(board: &'a Board, positions: impl ExactSizeIterator<Item = &'c [u32]>) -> Self {
+    fn new<'c>(board: &'a Board, positions: impl ExactSizeIterator<Item = &'c [u32]>) -> Self {
         let values = vec![0; positions.len()];
         let mut spots: Vec<_> =
             positions.enumerate().map(|(place, counts)| ProbedSpot { spot: board.locate(counts), place }).collect();

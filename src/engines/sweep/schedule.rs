@@ -11,6 +11,15 @@ use std::cmp::Reverse;
 
 use super::layout::{Board, Group, SweepStep};
 
+/// The seconds for a word, and for one move of a block. These and the next two were fitted to the times of 27 games and
+/// seatings, each with both sizes of block.
+pub const WORD_SECONDS: f64 = 3e-9;
+pub const LINK_SECONDS: f64 = 30e-9;
+/// For a word of a tile that is nearly empty, and each shifted step: the seconds to follow its instruction, and to
+/// write it.
+pub const FOLLOW_SECONDS: f64 = 1.2e-9;
+pub const WRITE_SECONDS: f64 = 2.1e-9;
+
 /// A rank has a group from the end of layer `from` to the end of layer `until`.
 #[derive(Clone, Copy)]
 pub struct Residency {
@@ -92,35 +101,34 @@ impl<'a> Schedule<'a> {
         Residency { rank, sender: rank, from: layer, until: layer }
     }
 
-    /// Replaces `stays` by those of `group`, in the order in which they begin; the first is the solver's.
-    pub fn route(&self, group: Group, stays: &mut Vec<Residency>) {
-        stays.clear();
-        stays.push(self.solving(group));
+    /// Replaces `residencies` by those of `group`, in the order in which they begin; the first is the solver's.
+    pub fn route(&self, group: Group, residencies: &mut Vec<Residency>) {
+        residencies.clear();
+        residencies.push(self.solving(group));
         let mut parents = self.leaving.iter().filter_map(|step| self.board.parent(group, step));
         if self.ranks == 1 {
             if let Some(last) = parents.next() {
-                stays[0].until = self.board.layer_of(last);
+                residencies[0].until = self.board.layer_of(last);
             }
             return;
         }
         for parent in parents {
             let need = self.solving(parent);
-            match stays.iter_mut().find(|residency| residency.rank == need.rank) {
+            match residencies.iter_mut().find(|residency| residency.rank == need.rank) {
                 Some(residency) => {
                     residency.from = residency.from.min(need.from);
                     residency.until = residency.until.max(need.until);
                 }
-                None => stays.push(need),
+                None => residencies.push(need),
             }
         }
-        stays.sort_by_key(|residency| residency.from);
-        for next in 1..stays.len() {
-            let last_held = stays[..next].iter().map(|residency| residency.until).max().expect("the solver holds it");
-            let from = last_held.min(stays[next].from - 1);
+        residencies.sort_by_key(|residency| residency.from);
+        for next in 1..residencies.len() {
+            let last_held = residencies[..next].iter().map(|held| held.until).max().expect("the solver holds it");
+            let from = last_held.min(residencies[next].from - 1);
             // The earliest holder, since a later one may itself receive the group only now.
-            let sender =
-                stays.iter().find(|residency| residency.until >= from).expect("someone holds it until then").rank;
-            stays[next] = Residency { sender, from, ..stays[next] };
+            let holder = residencies.iter().find(|held| held.until >= from).expect("someone holds it until then");
+            residencies[next] = Residency { sender: holder.rank, from, ..residencies[next] };
         }
     }
 
@@ -130,19 +138,24 @@ impl<'a> Schedule<'a> {
         let mut loads = vec![Load::default(); self.ranks];
         // By rank and layer.
         let mut flows = vec![vec![LayerFlow::default(); board.layers]; self.ranks];
-        let mut stays = Vec::new();
+        let mut residencies = Vec::new();
         for layer in 0..board.layers {
             for group in board.groups(layer) {
-                self.route(group, &mut stays);
+                self.route(group, &mut residencies);
                 let words = board.words(group);
-                let solver = stays[0].rank;
+                let solver = residencies[0].rank;
                 flows[solver][layer].solved_words += words;
                 flows[solver][layer].solved_blocks += group.blocks;
                 loads[solver].thread_seconds += group_seconds(board, group);
-                for residency in &stays {
+                for residency in &residencies {
                     flows[residency.rank][residency.from].coming_words += words;
                     flows[residency.rank][residency.until].going_words += words;
-                    loads[residency.rank].include(board, group, residency);
+                    let load = &mut loads[residency.rank];
+                    load.largest_group = load.largest_group.max(words);
+                    load.most_blocks_in_group = load.most_blocks_in_group.max(group.blocks);
+                    if residency.is_handed_over() {
+                        load.received_words += words;
+                    }
                 }
             }
         }
@@ -174,25 +187,7 @@ impl Load {
             self.most_blocks_in_layer = self.most_blocks_in_layer.max(flow.solved_blocks);
         }
     }
-
-    fn include(&mut self, board: &Board, group: Group, residency: &Residency) {
-        self.largest_group = self.largest_group.max(board.words(group));
-        self.most_blocks_in_group = self.most_blocks_in_group.max(group.blocks);
-        if residency.is_handed_over() {
-            self.received_words += board.words(group);
-        }
-    }
 }
-
-// These were fitted to the times of 27 games and seatings, each with both sizes of block.
-
-/// The seconds for a word, and for one move of a block.
-pub const WORD_SECONDS: f64 = 3e-9;
-pub const LINK_SECONDS: f64 = 30e-9;
-/// For a word of a tile that is nearly empty, and each shifted step: the seconds to follow its instruction, and to
-/// write it.
-pub const FOLLOW_SECONDS: f64 = 1.2e-9;
-pub const WRITE_SECONDS: f64 = 2.1e-9;
 
 /// The seconds for a group, with all lanes busy. The first layers have the smallest blocks, so they take several times
 /// as long for a position as the last.

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::driver::{Sweep, SweepTotals};
 use super::kernel::{ChunkSizes, KernelKind};
-use super::layout::{Board, Geometry, Group};
+use super::layout::{Board, COLUMNS, Geometry, Group, PYRAMIDS};
 use super::schedule::Schedule;
 use super::*;
 use crate::cluster::testing::together;
@@ -16,13 +16,10 @@ use crate::engines::graph::{ContestOutcome, Dag};
 use crate::engines::layers::Stream;
 use crate::engines::reference::Reference;
 use crate::error::Result;
-use crate::game::{Contest, Game, Rules, Seating, Variant};
+use crate::game::{Contest, Game, Seating, Variant};
 use crate::gpu::{Gpu, testing};
 use crate::run::Run;
 use crate::testing::{complete_game, complete_request, seating, seeded, size_up_to};
-
-pub const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
-pub const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
 
 /// Every group's stored words, by cell.
 type GroupWords = HashMap<usize, Vec<u32>>;
@@ -85,12 +82,13 @@ fn an_arm_cpu_takes_the_neon_path() {
     assert!(matches!(KernelKind::on(None), KernelKind::Cpu(level) if level.as_neon().is_some()));
 }
 
-fn all_cpus<'a>() -> Vec<KernelKind<'a>> {
-    levels().into_iter().map(KernelKind::Cpu).collect()
+/// The CPU's kernel with every instruction set, and the kernel of the `gpu`.
+fn fast_kernels(gpu: Option<&Gpu>) -> impl Iterator<Item = KernelKind<'_>> {
+    levels().into_iter().map(KernelKind::Cpu).chain(gpu.map(KernelKind::Gpu))
 }
 
-struct SweepCase {
-    board: Board,
+pub struct SweepCase {
+    pub board: Board,
     chunk_sizes: ChunkSizes,
 }
 
@@ -100,9 +98,17 @@ impl SweepCase {
         Self { board: Board::new(Arc::new(geometry), rules, contest), chunk_sizes }
     }
 
+    fn of_two_players(rules: &Rules, order: Order) -> Self {
+        Self::new(rules, &two_players(), order, ChunkSizes::DEFAULT)
+    }
+
     fn solve(&self, kind: KernelKind) -> (GroupWords, SweepTotals) {
         finish(begin(&self.board, kind, self.chunk_sizes, &Alone))
     }
+}
+
+pub fn fibonacci(n: u64, order: Order) -> SweepCase {
+    SweepCase::of_two_players(&Rules::at(&Game::fibonacci(), n).unwrap(), order)
 }
 
 fn begin<'a>(board: &'a Board, kind: KernelKind<'a>, chunk_sizes: ChunkSizes, peers: &'a dyn Peers) -> Sweep<'a> {
@@ -138,7 +144,7 @@ fn check(rules: &Rules, seating: &Seating, order: Order, chunk_sizes: ChunkSizes
         }
         let ContestOutcome { start, set_bits } = dag.decide(&contest, rules.misere, run).unwrap();
         assert_eq!(totals, SweepTotals { positions: dag.positions, set_bits, start });
-        for kind in all_cpus().into_iter().chain(gpu.as_ref().map(KernelKind::Gpu)) {
+        for kind in fast_kernels(gpu.as_ref()) {
             assert!(case.solve(kind) == (table.clone(), totals));
         }
     }
@@ -211,7 +217,7 @@ proptest! {
     ) {
         let case = SweepCase::new(&rules, &seating.parse::<Seating>().unwrap().contests()[0], order, chunk_sizes);
         let expected = case.solve(KernelKind::Scalar);
-        for kind in all_cpus() {
+        for kind in fast_kernels(None) {
             assert!(case.solve(kind) == expected);
         }
     }
@@ -270,10 +276,9 @@ proptest! {
 #[test]
 fn ranks_on_either_device_resume_what_the_other_began() {
     let Some(gpu) = testing::cramped(1 << 14) else { return };
-    let rules = Rules::at(&Game::fibonacci(), 100).unwrap();
     let chunk_sizes = ChunkSizes { transfer_words: 1 << 10, ..ChunkSizes::DEFAULT };
     for order in [COLUMNS, Order { stretch: 4, ..PYRAMIDS }] {
-        let case = SweepCase::new(&rules, &two_players(), order, chunk_sizes);
+        let case = SweepCase { chunk_sizes, ..fibonacci(100, order) };
         check_resuming(&case, [3, 2], [cpu(), KernelKind::Gpu(&gpu)], 40);
         check_resuming(&case, [2, 1], [KernelKind::Gpu(&gpu), cpu()], 60);
     }
@@ -298,10 +303,9 @@ fn long_rows_and_columns_are_right_on_every_kernel() {
     for (game, n) in [(Game::fibonacci(), 290), (Game::nacci(2, 2).unwrap(), 1100)] {
         for (variant, order) in [(Variant::Standard, COLUMNS), (Variant::Reversed, PYRAMIDS)] {
             let rules = Rules::at(&game.clone().with_variant(variant), n).unwrap();
-            let case = SweepCase::new(&rules, &two_players(), order, ChunkSizes::DEFAULT);
+            let case = SweepCase::of_two_players(&rules, order);
             let expected = case.solve(KernelKind::Scalar);
-            let gpu = testing::gpu();
-            for kind in all_cpus().into_iter().chain(gpu.as_ref().map(KernelKind::Gpu)) {
+            for kind in fast_kernels(testing::gpu().as_ref()) {
                 assert!(case.solve(kind) == expected, "{game} {variant:?}");
             }
         }
@@ -323,8 +327,7 @@ fn a_game_with_more_steps_than_the_cpu_has_slots_is_right() {
 #[test]
 fn a_window_in_more_buffers_than_a_dispatch_binds_is_right() {
     let Some(gpu) = testing::cramped(1024) else { return };
-    let rules = Rules::at(&Game::fibonacci(), 130).unwrap();
-    let case = SweepCase::new(&rules, &two_players(), COLUMNS, ChunkSizes::DEFAULT);
+    let case = fibonacci(130, COLUMNS);
     let peak_words = Schedule::new(&case.board, 1).loads()[0].peak_words;
     assert!(peak_words > 2 * gpu.limits.buffers * gpu.binding_words());
     assert!(case.solve(KernelKind::Gpu(&gpu)) == case.solve(KernelKind::Scalar));
@@ -338,12 +341,8 @@ fn one_geometry_serves_every_n_with_its_terms() {
         for rules in [89, 100, 143].map(rules) {
             assert!(shared.serves(&rules, order));
             let board = Board::new(shared.clone(), &rules, &two_players());
-            let kind = KernelKind::Cpu(Level::new());
-            let (_, totals) = finish(begin(&board, kind, ChunkSizes::DEFAULT, &Alone));
-            assert_eq!(
-                totals,
-                SweepCase::new(&rules, &two_players(), order, ChunkSizes::DEFAULT).solve(KernelKind::Scalar).1
-            );
+            let (_, totals) = finish(begin(&board, cpu(), ChunkSizes::DEFAULT, &Alone));
+            assert_eq!(totals, SweepCase::of_two_players(&rules, order).solve(KernelKind::Scalar).1);
         }
         assert!(!shared.serves(&rules(88), order));
         assert!(!shared.serves(&rules(89), Order { stretch: 1, ..order }));
@@ -353,9 +352,8 @@ fn one_geometry_serves_every_n_with_its_terms() {
 #[test]
 fn the_stretch_is_added_to_every_combine_and_to_no_split() {
     let rules = Rules::at(&Game::fibonacci(), 100).unwrap();
-    let levels = |stretch| -> Vec<i64> {
-        Order { stretch, ..PYRAMIDS }.high_terms(&rules).iter().map(|term| term.level).collect()
-    };
+    let high_terms = |stretch| Order { stretch, ..PYRAMIDS }.high_terms(&rules);
+    let levels = |stretch| Vec::from_iter(high_terms(stretch).iter().map(|term| term.level));
     assert_eq!(levels(0), [1, 3, 7, 14, 26, 46]);
     assert_eq!(levels(10), [11, 23, 47, 84, 146, 246]);
 }

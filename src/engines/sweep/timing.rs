@@ -22,7 +22,6 @@ const ENOUGH_SECONDS: f64 = 0.004;
 struct TrialWork {
     groups: Vec<Group>,
     children: Vec<Group>,
-    words: usize,
     load: Load,
 }
 
@@ -41,8 +40,7 @@ impl TrialWork {
         }
         let steps = || board.geometry.steps.iter().filter(|step| step.leaves_block());
         let children = groups.iter().flat_map(|&group| steps().filter_map(move |step| board.child(group, step)));
-        let children: Vec<Group> =
-            BTreeMap::from_iter(children.map(|child| (child.cell, child))).into_values().collect();
+        let children = Vec::from_iter(BTreeMap::from_iter(children.map(|child| (child.cell, child))).into_values());
 
         let held = || groups.iter().chain(&children);
         let load = Load {
@@ -53,7 +51,7 @@ impl TrialWork {
             most_blocks_in_layer: groups.iter().map(|group| group.blocks).sum(),
             ..Load::default()
         };
-        Self { words: words_of(&groups), groups, children, load }
+        Self { groups, children, load }
     }
 
     /// The seconds that solving takes, once the memory has been touched and the shaders have run.
@@ -91,7 +89,7 @@ pub fn seconds(board: &Board, kind: KernelKind, most_bytes: u64, run: &Run) -> R
         let next_words = mean_words.min(GROWTH * words);
         let next_bytes = (WORD_BYTES * work.load.peak_words * next_words.div_ceil(words)) as u64;
         if seconds >= ENOUGH_SECONDS || words == mean_words || next_bytes > most_bytes {
-            return Ok(seconds * all_words as f64 / work.words as f64);
+            return Ok(seconds * all_words as f64 / work.load.most_words_in_layer as f64);
         }
         words = next_words;
     }

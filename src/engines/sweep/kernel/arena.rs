@@ -57,14 +57,14 @@ pub fn rehearse(board: &Board, load: &Load, page_limit: usize) -> usize {
     let schedule = Schedule::new(board, 1);
     let mut arena = Arena::new(board, load, page_limit);
     let mut releases: BTreeMap<usize, Vec<Group>> = BTreeMap::new();
-    let mut stays = Vec::new();
+    let mut residencies = Vec::new();
     for layer in 0..board.layers {
         for group in board.groups(layer) {
             while !arena.fit(group) {
                 arena.add_page((), arena.next_page_words(group));
             }
-            schedule.route(group, &mut stays);
-            releases.entry(stays[0].until).or_default().push(group);
+            schedule.route(group, &mut residencies);
+            releases.entry(residencies[0].until).or_default().push(group);
         }
         for group in releases.remove(&layer).unwrap_or_default() {
             arena.release(group);
@@ -83,7 +83,7 @@ impl<'a, Page> Arena<'a, Page> {
             page_limit,
             holes: BTreeMap::new(),
             cursor: Place::default(),
-            places: vec![Place::default(); board.geometry.names.cells()],
+            places: vec![Place::default(); board.geometry.names.cells],
         }
     }
 
@@ -172,18 +172,14 @@ impl<'a, Page> Arena<'a, Page> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::engines::sweep::layout::Geometry;
-    use crate::engines::sweep::tests::{PYRAMIDS, two_players};
-    use crate::game::{Game, Rules};
+    use crate::engines::sweep::layout::PYRAMIDS;
+    use crate::engines::sweep::tests::fibonacci;
 
     /// Each word holds the cell of its group, so one that is overwritten or slides wrongly shows.
     #[test]
     fn a_page_of_just_the_peak_is_enough_if_its_holes_are_closed() {
-        let rules = Rules::at(&Game::fibonacci(), 150).unwrap();
-        let board = Board::new(Arc::new(Geometry::new(&rules, PYRAMIDS, rules.n).unwrap()), &rules, &two_players());
+        let board = fibonacci(150, PYRAMIDS).board;
         let schedule = Schedule::new(&board, 1);
         let load = schedule.loads()[0];
         let mut page = vec![0; load.peak_words];
@@ -192,7 +188,7 @@ mod tests {
         arena.lengthen(1);
 
         let mut releases = vec![Vec::new(); board.layers];
-        let mut stays = Vec::new();
+        let mut residencies = Vec::new();
         let mut closings = 0;
         for layer in 0..board.layers {
             for group in board.groups(layer) {
@@ -204,8 +200,8 @@ mod tests {
                     assert!(arena.fit(group));
                 }
                 page[arena.place(group).at..][..board.words(group)].fill(group.cell);
-                schedule.route(group, &mut stays);
-                releases[stays[0].until].push(group);
+                schedule.route(group, &mut residencies);
+                releases[residencies[0].until].push(group);
             }
             for &group in &releases[layer] {
                 assert!(page[arena.place(group).at..][..board.words(group)].iter().all(|&cell| cell == group.cell));

@@ -41,23 +41,18 @@ pub trait SweepKernel: Send {
     }
 }
 
-#[derive(Clone, Copy)]
-struct TransferredGroup {
-    group: Group,
-    words: usize,
-}
-
 #[derive(Default)]
 pub struct TransferBuffer {
-    contents: Vec<TransferredGroup>,
+    /// Each group, with the number of its words.
+    contents: Vec<(Group, usize)>,
     words: Vec<u32>,
 }
 
 impl TransferBuffer {
     /// Makes this a transfer buffer of `groups`, with all words 0.
     pub fn reset(&mut self, board: &Board, groups: impl IntoIterator<Item = Group>) {
-        self.contents = groups.into_iter().map(|group| TransferredGroup { group, words: board.words(group) }).collect();
-        let words = self.contents.iter().map(|enclosed| enclosed.words).sum();
+        self.contents = groups.into_iter().map(|group| (group, board.words(group))).collect();
+        let words = self.contents.iter().map(|(_, words)| words).sum();
         self.words.clear();
         self.words.reserve_exact(words);
         self.words.resize(words, 0);
@@ -69,16 +64,12 @@ impl TransferBuffer {
 
     pub fn groups(&self) -> impl Iterator<Item = (Group, &[u32])> {
         let mut rest = &self.words[..];
-        self.contents
-            .iter()
-            .map(move |&TransferredGroup { group, words }| (group, rest.split_off(..words).expect("the words add up")))
+        self.contents.iter().map(move |&(group, len)| (group, rest.split_off(..len).expect("the words add up")))
     }
 
     pub fn groups_mut(&mut self) -> impl Iterator<Item = (Group, &mut [u32])> {
         let mut rest = &mut self.words[..];
-        self.contents.iter().map(move |&TransferredGroup { group, words }| {
-            (group, rest.split_off_mut(..words).expect("the words add up"))
-        })
+        self.contents.iter().map(move |&(group, len)| (group, rest.split_off_mut(..len).expect("the words add up")))
     }
 }
 

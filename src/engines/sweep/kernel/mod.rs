@@ -6,11 +6,9 @@
 //!
 //! # Failures among ranks
 //!
-//! A [`PatientKernel`] keeps its failure for later.
-//!
 //! Ranks wait for each other's groups, so one that fails cannot just stop if the others are to go on without their
-//! GPUs. It does no more work, passes on zeros, and reports the failure when all ranks next take their totals. Nothing
-//! is saved or shown before they have.
+//! GPUs. Its [`PatientKernel`] does no more work, passes on zeros, and reports the failure when all ranks next take
+//! their totals. Nothing is saved or shown before they have.
 
 pub mod arena;
 mod carry;
@@ -22,8 +20,6 @@ pub mod vector;
 use self::gpu::GpuKernel;
 use self::interface::KernelTally;
 use self::vector::VectorKernel;
-#[cfg(test)]
-use super::kernel::scalar::ScalarKernel;
 use super::layout::{Board, Group};
 use super::schedule::Load;
 use crate::error::{Error, Result};
@@ -50,7 +46,7 @@ impl<'a> KernelKind<'a> {
     pub fn kernel(self, board: &'a Board, load: &Load, chunk_sizes: ChunkSizes) -> Result<Box<dyn SweepKernel + 'a>> {
         Ok(match self {
             #[cfg(test)]
-            Self::Scalar => Box::new(ScalarKernel::new(board)),
+            Self::Scalar => Box::new(scalar::ScalarKernel::new(board)),
             Self::Cpu(level) => Box::new(VectorKernel::new(board, load, level, chunk_sizes)?),
             Self::Gpu(gpu) => Box::new(GpuKernel::new(board, load, gpu, chunk_sizes)?),
         })

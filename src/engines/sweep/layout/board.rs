@@ -11,10 +11,8 @@
 //!
 //! # Unpacking
 //!
-//! From the sweep's layout to the order of partition rank, in which tables are stored.
-//!
-//! In that order a block is one stretch of positions, with its columns and their rows by falling value, and each row
-//! by rising count of S2.
+//! Tables are stored in the order of partition rank, to which [`unpack`] converts. In that order a block is one stretch
+//! of positions, with its columns and their rows by falling value, and each row by rising count of S2.
 
 use std::ops::Range;
 use std::sync::Arc;

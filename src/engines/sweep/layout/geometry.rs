@@ -2,7 +2,7 @@
 //!
 //! # Shape
 //!
-//! Where each position lies in its block, as checkpoints store it.
+//! A [`Shape`] says where each position lies in its block, as checkpoints store it.
 //!
 //! A *row* fixes every count but those of S1 and S2, which share a value. It is a run of 32-bit words with one bit
 //! for each count j of S2. A *column* also frees the count of S3, and holds its rows by rising value. A *pyramid* also
@@ -11,18 +11,27 @@
 //!
 //! # Ranking children
 //!
-//! Goes through the names of a group, and ranks their children, at a few lookups for each.
+//! A [`NameCursor`] goes through the names of a group, and ranks their children, at a few lookups for each.
 //!
-//! One name and the next mostly differ in their lowest terms only. In the sum that gives a rank
-//! ([`crate::engines::sweep::layout::names`]), the part of term i depends only on the grade and on the counts from term
-//! i up. So the parts of the terms above the highest that changed stay as they were: for the name itself, and for its
-//! child by each step.
+//! One name and the next mostly differ in their lowest terms only. In the sum that gives a [rank](super::names), the
+//! part of term i depends only on the grade and on the counts from term i up. So the parts of the terms above the
+//! highest that changed stay as they were: for the name itself, and for its child by each step.
 
 use std::ops::Range;
 
 use super::names::{BlockSize, Grade, Names, Order};
 use crate::error::Result;
 use crate::game::{MoveVector, Rules, partitions};
+
+/// The positions in a word.
+pub const WORD_BITS: usize = 32;
+pub const WORD_BYTES: usize = size_of::<u32>();
+
+/// The words of a *line*. Each plane of a block is padded with zeros to whole lines.
+pub const LINE_WORDS: usize = 16;
+
+/// High terms below this add nothing to a rank.
+const FIRST_RANKED: usize = 2;
 
 /// A move that leaves its row, which is any but the one that makes an S2.
 ///
@@ -107,18 +116,11 @@ impl Geometry {
     }
 
     pub fn bytes(&self) -> usize {
-        Self::bytes_for(self.top, self.names.terms.len(), self.names.cells() + self.names.ranges.len())
+        Self::bytes_for(self.top, self.names.terms.len(), self.names.cells + self.names.ranges.len())
     }
 }
 
-/// The positions in a word.
-pub const WORD_BITS: usize = 32;
-pub const WORD_BYTES: usize = size_of::<u32>();
-
-/// The words of a *line*. Each plane of a block is padded with zeros to whole lines.
-pub const LINE_WORDS: usize = 16;
-
-/// Every move does but the one that makes an S2 of ones.
+/// Every move leaves its row but the one that makes an S2 of ones.
 pub fn leaves_row(played: &MoveVector) -> bool {
     played.top_term() >= 2
 }
@@ -218,9 +220,6 @@ impl Shape {
         if self.reversed { u32::MAX.unbounded_shl(used) } else { u32::MAX.unbounded_shr(used) }
     }
 }
-
-/// Terms below this add nothing to a rank.
-const FIRST_RANKED: usize = 2;
 
 /// What the current name has of high term i. An unranked term has only its count.
 #[derive(Clone, Copy, Default)]

@@ -12,4 +12,4 @@ pub use board::{BitSpot, Board, BoardMember, Group, GroupPart, unpack};
 pub use geometry::{Geometry, LINE_WORDS, NameCursor, Shape, SweepStep, WORD_BITS, WORD_BYTES, leaves_row};
 #[cfg(test)]
 pub use names::ValueRange;
-pub use names::{BlockSize, Grade, Names, Order};
+pub use names::{BlockSize, COLUMNS, Grade, Names, Order, PYRAMIDS};

@@ -16,9 +16,7 @@
 //!
 //! Terms 0 and 1 add nothing to this sum. They differ in level per value, so the grade fixes both their counts.
 //!
-//! # Order
-//!
-//! The order in which blocks are solved.
+//! # The order in which blocks are solved
 //!
 //! Each high term gets a *level*, and a block the sum of the levels of its high pieces. In standard play every move
 //! that leaves a block must raise the level; then the blocks of one level, a *layer*, do not depend on each other.
@@ -41,6 +39,10 @@ use crate::game::{MoveVector, Rules};
 
 /// The most entries of N. They are indexed by 32 bits on a GPU.
 const MAX_ENTRIES: usize = 1 << 30;
+
+/// The two orders without a stretch.
+pub const COLUMNS: Order = Order { block: BlockSize::Column, stretch: 0 };
+pub const PYRAMIDS: Order = Order { block: BlockSize::Pyramid, stretch: 0 };
 
 /// The value and the level of some high pieces. In a difference, either may be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -96,23 +98,14 @@ pub struct Names {
     pub ranges: Vec<ValueRange>,
     /// N, by term and then by cell. Without high terms it has one row, for the empty name.
     pub ways: Vec<u32>,
-    cells: usize,
+    pub cells: usize,
 }
 
 /// The terms with the least and with the most value for each level. Every name lies between their multiples.
-struct ExtremeTerms {
-    lightest: Grade,
-    heaviest: Grade,
-}
-
-impl ExtremeTerms {
-    /// None without high terms.
-    fn of(terms: &[Grade]) -> Option<Self> {
-        let by_value_per_level = |one: &Grade, other: &Grade| (one.value * other.level).cmp(&(other.value * one.level));
-        let lightest = terms.iter().copied().min_by(by_value_per_level)?;
-        let heaviest = terms.iter().copied().max_by(by_value_per_level)?;
-        Some(Self { lightest, heaviest })
-    }
+/// None without high terms.
+fn extreme_terms(terms: &[Grade]) -> Option<(Grade, Grade)> {
+    let by_value_per_level = |one: &Grade, other: &Grade| (one.value * other.level).cmp(&(other.value * one.level));
+    terms.iter().copied().min_by(by_value_per_level).zip(terms.iter().copied().max_by(by_value_per_level))
 }
 
 impl Names {
@@ -121,7 +114,7 @@ impl Names {
     /// Drawn by value and level, the cells fill a triangle: its sides are the multiples of the two extreme terms, and
     /// the value `top`. A level has at most one more cell than the triangle is wide there, and counts once itself.
     pub fn count_cells(terms: &[Grade], top: usize) -> usize {
-        let Some(ExtremeTerms { lightest, heaviest }) = ExtremeTerms::of(terms) else { return 2 };
+        let Some((lightest, heaviest)) = extreme_terms(terms) else { return 2 };
         let top_level = |term: Grade| (top as i64 * term.level / term.value) as usize + 1;
         let triangle = top * (top_level(lightest) - top_level(heaviest) + 1) / 2;
         triangle + 2 * top_level(lightest)
@@ -139,7 +132,7 @@ impl Names {
         }
         let mut ranges = vec![ValueRange { first_cell: 0, first_value: 0, values: 1 }];
         let mut cells = 1;
-        if let Some(ExtremeTerms { lightest, heaviest }) = ExtremeTerms::of(&terms) {
+        if let Some((lightest, heaviest)) = extreme_terms(&terms) {
             for level in 1..=top as i64 * lightest.level / lightest.value {
                 let least = (level * lightest.value + lightest.level - 1) / lightest.level;
                 let greatest = (level * heaviest.value / heaviest.level).min(top as i64);
@@ -158,10 +151,6 @@ impl Names {
             admit_term(&mut ways[index * cells..][..cells], &ranges, term).ok_or_else(too_many)?;
         }
         Ok(Self { terms, ranges, ways, cells })
-    }
-
-    pub fn cells(&self) -> usize {
-        self.cells
     }
 
     #[inline(always)]

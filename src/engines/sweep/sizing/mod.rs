@@ -9,23 +9,26 @@
 //! | [`schedule`](super::schedule) | the exact figure, in a pass over all groups | the need of any other |
 //!
 //! Which of the last two applies depends on the sweep alone, so one order of one game has one need. [`candidates`]
-//! lists the orders, and adds the tables and the scratch memory to each. [`SweepSizing`] tries them until one fits.
+//! lists the orders. [`SweepSizing`] adds the tables and the scratch memory to each, and tries them until one fits.
 
-pub(super) mod candidates;
-pub(super) mod size_estimate;
+mod candidates;
+mod size_estimate;
 #[cfg(test)]
 mod tests;
 
-use self::candidates::{Candidate, Footprint, OrderCandidates, rough_bytes};
+use std::sync::Arc;
+
+use self::candidates::{Candidate, OrderCandidates};
 use self::size_estimate::SizeEstimate;
 use super::cache::{GeometryCache, SHARED_BYTES};
-use super::kernel::gpu::Bindings;
-use super::kernel::{KernelKind, arena};
-use super::layout::{BlockSize, Board, Geometry, Order, WORD_BYTES};
+use super::kernel::gpu::{Bindings, largest_buffer_words, sampler_size, scratch_bytes};
+use super::kernel::{ChunkSizes, KernelKind, arena};
+use super::layout::{Board, COLUMNS, Geometry, Order, PYRAMIDS, WORD_BYTES};
+use super::schedule::Load;
 use super::timing;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::{Contest, GameSize, MAX_COUNTED, Rules};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, SamplerSize};
 use crate::run::{Need, Run};
 
 pub use size_estimate::table_cells;
@@ -81,6 +84,28 @@ pub struct ChosenOrder {
     pub need_for_speed: Option<Need>,
 }
 
+/// All that the memory of one order follows from.
+struct Footprint {
+    estimate: SizeEstimate,
+    steps: usize,
+    /// The load of each rank in the schedule, or a single one that is made up from formulas.
+    loads: Arc<[Load]>,
+    /// The bytes of the groups that a rank holds at once with their holes, on whichever device solves them.
+    window: f64,
+}
+
+impl Footprint {
+    /// The `bytes` of the rank that needs most.
+    fn most(&self, bytes: impl Fn(&Load) -> usize) -> f64 {
+        self.loads.iter().map(bytes).max().unwrap_or(0) as f64
+    }
+
+    /// The room in which a GPU's samples go to the host, to be checked.
+    fn sampler(&self, load: &Load) -> SamplerSize {
+        sampler_size(self.steps, self.estimate.block_words, load)
+    }
+}
+
 impl SweepSizing<'_> {
     /// Picks the order, given which needs the machine has room for. Sizing itself takes no more memory than `fits`.
     ///
@@ -90,53 +115,55 @@ impl SweepSizing<'_> {
         let by_value = Geometry::bytes_for(self.rules.n as usize, 0, 0);
         let need = Need { host: by_value as f64, kernel: 0.0 };
         if by_value > SHARED_BYTES && !fits(need) {
-            let order = Order { block: BlockSize::Column, stretch: 0 };
-            return Ok(ChosenOrder { order, need, fits: false, is_lower_bound: true, need_for_speed: None });
+            return Ok(ChosenOrder { order: COLUMNS, need, fits: false, is_lower_bound: true, need_for_speed: None });
         }
 
-        let candidates = self.candidates();
-        let usual = if self.gpu.is_some() { candidates.usual_on_gpu() } else { candidates.usual_on_cpu() };
+        let mut tried = Vec::new();
+        // Why the GPU's bindings ruled out an order that would have fitted.
         let mut obstacle = None;
-        if let Some(chosen) = self.attempt(&usual, fits, &mut obstacle)? {
-            return Ok(chosen);
-        }
-        let mut fallbacks = vec![Candidate { estimate: usual, is_slow: false }];
-        if !usual.is_hopeless() {
-            fallbacks.extend(if self.gpu.is_some() {
-                candidates.smaller_on_gpu(&usual)
-            } else {
-                candidates.smaller_on_cpu(&usual)
-            });
-        }
-        for fallback in &fallbacks[1..] {
-            let Some(mut chosen) = self.attempt(&fallback.estimate, fits, &mut obstacle)? else { continue };
-            if fallback.is_slow {
-                let fast = self.smallest(fallbacks.iter().filter(|fallback| !fallback.is_slow));
-                chosen.need_for_speed = Some(self.need_of(fast, self.footprint_within(fast, fits)?));
+        for candidate @ Candidate { estimate, is_slow } in self.candidates().in_turn(self.gpu.is_some()) {
+            tried.push(candidate);
+            if !fits(self.need_at_best(&estimate)) {
+                continue;
             }
-            return Ok(chosen);
+            let footprint = self.footprint(&estimate)?;
+            let need = self.need_of(&footprint);
+            if !fits(need) {
+                continue;
+            }
+            if let Err(error) = self.check_bindings(&footprint) {
+                obstacle = Some(error);
+                continue;
+            }
+            // The slow orders come last, so all fast ones have been tried before any of them.
+            tried.retain(|candidate| !candidate.is_slow);
+            let need_for_speed = if is_slow { Some(self.need_within(self.smallest(&tried), fits)?) } else { None };
+            return Ok(ChosenOrder { order: estimate.order, need, fits: true, is_lower_bound: false, need_for_speed });
         }
         if let Some(obstacle) = obstacle {
             return Err(obstacle);
         }
-        let smallest = self.smallest(fallbacks.iter());
-        let need = self.need_of(smallest, self.footprint_within(smallest, fits)?);
+        let smallest = self.smallest(&tried);
+        let need = self.need_within(smallest, fits)?;
         Ok(ChosenOrder { order: smallest.order, need, fits: fits(need), is_lower_bound: false, need_for_speed: None })
     }
 
     /// The need of one order, such as that of a checkpoint. Fails if the GPU cannot bind what it needs.
     pub fn need(&self, order: Order) -> Result<Need> {
         self.check_countable()?;
-        let estimate = self.estimate(order);
-        let footprint = self.footprint(&estimate)?;
-        self.check_bindings(footprint)?;
-        Ok(self.need_of(&estimate, footprint))
+        let footprint = self.footprint(&self.estimate(order))?;
+        self.check_bindings(&footprint)?;
+        Ok(self.need_of(&footprint))
     }
 
     /// The most bytes that one rank receives over the whole sweep, unless that would take too long to work out.
     pub fn traffic(&self, order: Order) -> Result<Option<f64>> {
         self.check_countable()?;
-        Ok(self.footprint(&self.estimate(order))?.traffic)
+        let estimate = self.estimate(order);
+        if !self.is_quick_to_schedule(&estimate) {
+            return Ok(None);
+        }
+        Ok(Some(self.by_schedule(&estimate)?.most(|load| WORD_BYTES * load.received_words)))
     }
 
     /// What this contest takes on disk while a table is saved: its part of the table and of the scratch file.
@@ -147,27 +174,24 @@ impl SweepSizing<'_> {
     /// How long one thread of a CPU would take, in the given order or else in its usual one.
     pub fn thread_seconds(&self, order: Option<Order>) -> Result<f64> {
         self.check_countable()?;
-        Ok(order.map_or_else(|| self.candidates().usual_on_cpu(), |order| self.estimate(order)).thread_seconds())
+        Ok(order.map_or_else(|| self.candidates().usual(false), |order| self.estimate(order)).thread_seconds())
     }
 
     /// The words of all its groups.
     pub fn words(&self) -> f64 {
-        self.estimate(Order { block: BlockSize::Pyramid, stretch: 0 }).words
+        self.estimate(PYRAMIDS).words
     }
 
     /// How long one rank alone would take on `gpu`, or without one, by a trial in the given order. Without an order it
     /// takes the device's usual blocks and no stretch, whose tables are quick to make.
     pub fn measured_seconds(&self, order: Option<Order>, gpu: Option<&Gpu>, run: &Run) -> Result<f64> {
-        let candidates = self.candidates();
-        let usual = || if gpu.is_some() { candidates.usual_on_gpu() } else { candidates.usual_on_cpu() };
-        let order = order.unwrap_or_else(|| Order { stretch: 0, ..usual().order });
-        let board = Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, self.contest);
+        let order = order.unwrap_or_else(|| Order { stretch: 0, ..self.candidates().usual(gpu.is_some()).order });
         let room = match gpu {
             Some(gpu) if gpu.info.shares_memory => gpu.limits.memory.min(run.memory),
             Some(gpu) => gpu.limits.memory,
             None => run.memory,
         };
-        timing::seconds(&board, KernelKind::on(gpu), room / 2, run)
+        timing::seconds(&self.board(order)?, KernelKind::on(gpu), room / 2, run)
     }
 
     fn check_countable(&self) -> Result<()> {
@@ -178,8 +202,16 @@ impl SweepSizing<'_> {
         Ok(())
     }
 
-    fn check_bindings(&self, footprint: Footprint) -> Result<()> {
-        self.gpu.map_or(Ok(()), |bindings| bindings.check(footprint.largest_buffer))
+    fn check_bindings(&self, footprint: &Footprint) -> Result<()> {
+        let Some(bindings) = self.gpu else { return Ok(()) };
+        let entries = footprint.estimate.high_terms * footprint.estimate.cells;
+        let words =
+            |load: &Load| largest_buffer_words(footprint.steps, entries, load).max(footprint.sampler(load).words);
+        bindings.check(footprint.most(|load| WORD_BYTES * words(load)))
+    }
+
+    fn board(&self, order: Order) -> Result<Board> {
+        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, self.contest))
     }
 
     fn candidates(&self) -> OrderCandidates<'_> {
@@ -187,35 +219,13 @@ impl SweepSizing<'_> {
     }
 
     fn estimate(&self, order: Order) -> SizeEstimate {
-        SizeEstimate::new(self.rules, self.contest.period, order)
+        self.candidates().estimate(order)
     }
 
-    fn smallest<'r>(&self, fallbacks: impl Iterator<Item = &'r Candidate>) -> &'r SizeEstimate {
-        let bytes = |estimate: &SizeEstimate| rough_bytes(estimate, self.ranks);
-        let outlines = fallbacks.map(|fallback| &fallback.estimate);
-        outlines.min_by(|one, other| bytes(one).total_cmp(&bytes(other))).expect("the usual order is among them")
-    }
-
-    /// The choice of this order, if it fits. If only the GPU's bindings stand in its way, `obstacle` says so.
-    fn attempt(
-        &self,
-        estimate: &SizeEstimate,
-        fits: &dyn Fn(Need) -> bool,
-        obstacle: &mut Option<Error>,
-    ) -> Result<Option<ChosenOrder>> {
-        if !fits(self.need_at_best(estimate)) {
-            return Ok(None);
-        }
-        let footprint = self.footprint(estimate)?;
-        let need = self.need_of(estimate, footprint);
-        if !fits(need) {
-            return Ok(None);
-        }
-        if let Err(error) = self.check_bindings(footprint) {
-            *obstacle = Some(error);
-            return Ok(None);
-        }
-        Ok(Some(ChosenOrder { order: estimate.order, need, fits: true, is_lower_bound: false, need_for_speed: None }))
+    fn smallest<'c>(&self, candidates: &'c [Candidate]) -> &'c SizeEstimate {
+        let bytes = |estimate: &SizeEstimate| estimate.rough_bytes(self.ranks);
+        let estimates = candidates.iter().map(|candidate| &candidate.estimate);
+        estimates.min_by(|one, other| bytes(one).total_cmp(&bytes(other))).expect("the usual order is among them")
     }
 
     /// Less than an order needs, from its estimate alone. It includes the tables that closer sizing would make.
@@ -225,16 +235,13 @@ impl SweepSizing<'_> {
         Need { host: estimate.table_bytes() as f64, kernel: window + scratch as f64 }
     }
 
-    /// Like [`Self::footprint`], but from formulas if the tables that a schedule reads do not fit.
-    fn footprint_within(&self, estimate: &SizeEstimate, fits: &dyn Fn(Need) -> bool) -> Result<Footprint> {
-        if fits(Need { host: estimate.table_bytes() as f64, kernel: 0.0 }) {
-            self.footprint(estimate)
-        } else {
-            Ok(self.by_formula(estimate))
-        }
+    /// The need of an order, from formulas if the tables that a schedule reads do not fit.
+    fn need_within(&self, estimate: &SizeEstimate, fits: &dyn Fn(Need) -> bool) -> Result<Need> {
+        let do_tables_fit = fits(Need { host: estimate.table_bytes() as f64, kernel: 0.0 });
+        Ok(self.need_of(&if do_tables_fit { self.footprint(estimate)? } else { self.by_formula(estimate) }))
     }
 
-    pub(in crate::engines::sweep) fn footprint(&self, estimate: &SizeEstimate) -> Result<Footprint> {
+    fn footprint(&self, estimate: &SizeEstimate) -> Result<Footprint> {
         if self.is_quick_to_schedule(estimate) { self.by_schedule(estimate) } else { Ok(self.by_formula(estimate)) }
     }
 
@@ -245,57 +252,62 @@ impl SweepSizing<'_> {
         nanoseconds <= SCHEDULE_NANOSECONDS * if self.ranks > 1 { PATIENCE_OF_RANKS } else { 1.0 }
     }
 
-    pub(super) fn by_schedule(&self, estimate: &SizeEstimate) -> Result<Footprint> {
-        let geometry = self.geometries.get(self.rules, estimate.order, self.top)?;
-        let board = Board::new(geometry, self.rules, self.contest);
+    fn by_schedule(&self, estimate: &SizeEstimate) -> Result<Footprint> {
+        let board = self.board(estimate.order)?;
         let loads = self.geometries.loads(&board, self.ranks);
-        let mut footprint = Footprint::of_loads(estimate, board.geometry.steps.len(), self.threads, &loads);
-        if let Some(bindings) = self.gpu {
-            footprint.window = match self.ranks {
-                1 => (WORD_BYTES * arena::rehearse(&board, &loads[0], bindings.words)) as f64,
-                _ => HOLES_MARGIN * footprint.window,
-            };
-        }
-        Ok(footprint)
+        let planned = (WORD_BYTES * loads.iter().map(arena::planned_words).max().unwrap_or(0)) as f64;
+        let window = match self.gpu {
+            None => planned,
+            Some(bindings) if self.ranks == 1 => {
+                (WORD_BYTES * arena::rehearse(&board, &loads[0], bindings.words)) as f64
+            }
+            Some(_) => HOLES_MARGIN * planned,
+        };
+        Ok(Footprint { estimate: *estimate, steps: board.geometry.steps.len(), loads, window })
     }
 
-    pub(super) fn by_formula(&self, estimate: &SizeEstimate) -> Footprint {
+    fn by_formula(&self, estimate: &SizeEstimate) -> Footprint {
         let window_words = if estimate.is_hopeless() {
             estimate.rough_window_words
         } else {
-            let smooth = size_estimate::window_words(self.rules, self.contest.period, estimate);
+            let smooth = size_estimate::window_words(self.rules, estimate);
             (smooth + SPARE_BLOCKS * estimate.block_words as f64).min(estimate.words)
         };
-        let mut footprint =
-            Footprint::of_window(estimate, self.rules.moves.len(), self.threads, self.ranks, window_words);
-        if self.gpu.is_some() {
-            footprint.window *= HOLES_MARGIN;
-        }
-        footprint
+        let mut load = estimate.supposed_load(self.ranks, window_words);
+        // Where blocks are few, a layer may have far more than its share, and give every thread one.
+        load.most_blocks_in_layer = load.most_blocks_in_layer.max(self.threads.min(estimate.blocks as usize));
+        let planned = estimate.window_bytes(self.ranks, window_words);
+        let window = if self.gpu.is_some() { HOLES_MARGIN * planned } else { planned };
+        Footprint { estimate: *estimate, steps: self.rules.moves.len(), loads: [load].into(), window }
     }
 
-    fn need_of(&self, estimate: &SizeEstimate, footprint: Footprint) -> Need {
+    fn need_of(&self, footprint: &Footprint) -> Need {
+        let &Footprint { ref estimate, steps, window, .. } = footprint;
+        // The tables of shapes, names and places. The geometry may be that of a larger n, if it is small.
+        let tables = estimate.table_bytes().max(SHARED_BYTES) as f64;
+        let transfer_words = |load: &Load| ChunkSizes::DEFAULT.transfer_words.min(load.peak_words);
+        let transfer = footprint.most(|load| WORD_BYTES * transfer_words(load).max(load.largest_group));
         // Among ranks, one transfer buffer goes out while one comes in.
-        let mut transfers = if self.ranks > 1 { 2.0 } else { 1.0 };
-        let mut kernel = footprint.window;
-        if self.gpu.is_some() {
+        let transfers = if self.ranks > 1 { 2.0 } else { 1.0 };
+        let mut need = if self.gpu.is_some() {
+            let lists = |load: &Load| scratch_bytes(steps, estimate.n, load);
+            let scratch = footprint.most(|load| lists(load) + footprint.sampler(load).device_bytes());
+            let samples = footprint.most(|load| footprint.sampler(load).host_bytes());
             // A transfer buffer is copied twice more, to turn it round and to stage it.
-            transfers += 2.0;
-            kernel += footprint.tables + footprint.gpu_scratch;
+            Need { host: tables + (transfers + 2.0) * transfer + samples, kernel: window + (tables + scratch) }
         } else {
-            kernel += footprint.reserve + footprint.cpu_scratch;
-        }
-        let mut host = footprint.tables + transfers * footprint.transfer;
-        if self.gpu.is_some() {
-            host += footprint.samples;
-        }
+            let reserve =
+                footprint.most(|load| WORD_BYTES * (arena::words_with_reserve(load) - arena::planned_words(load)));
+            let scratch = footprint.most(|load| estimate.cpu_scratch.bytes(load, 1, self.threads));
+            Need { host: tables + transfers * transfer, kernel: window + (reserve + scratch) }
+        };
         if self.saves_table {
             // The table is written after the sweep, in the memory that a CPU's kernel has given back.
-            let given_back = if self.gpu.is_some() { 0.0 } else { kernel };
+            let given_back = if self.gpu.is_some() { 0.0 } else { need.kernel };
             // The index of the scratch file is about as large as the tables.
-            host += footprint.tables + (self.writing_bytes(estimate) - given_back).max(0.0);
+            need.host += tables + (self.writing_bytes(estimate) - given_back).max(0.0);
         }
-        Need { host, kernel }
+        need
     }
 
     /// What writing a table takes: the ranking of positions, and for each thread a batch and one block of the sweep.

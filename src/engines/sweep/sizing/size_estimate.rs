@@ -6,7 +6,7 @@
 //!
 //! # The envelope
 //!
-//! The window of a large sweep, without visiting its groups.
+//! The window of a large sweep is sized more closely, still without visiting its groups.
 //!
 //! Weigh each word by the number of layers for which it stays, and let w(l) be the weight of level l. A word stays for
 //! far fewer layers than it takes w to change much, so the window at level l is close to the *envelope* of w: what is
@@ -32,14 +32,32 @@ use std::f64::consts::TAU;
 
 use num_complex::Complex64;
 
-use crate::engines::sweep::kernel::ChunkSizes;
-use crate::engines::sweep::kernel::vector::Scratch;
-use crate::engines::sweep::layout::{BlockSize, Geometry, Grade, Names, Order, Shape, WORD_BYTES};
-use crate::engines::sweep::schedule::{FOLLOW_SECONDS, LINK_SECONDS, WORD_SECONDS, WRITE_SECONDS};
+use crate::engines::sweep::kernel::vector::{RingSizes, Scratch};
+use crate::engines::sweep::kernel::{ChunkSizes, arena};
+use crate::engines::sweep::layout::{Geometry, Grade, Names, Order, PYRAMIDS, Shape, WORD_BYTES};
+use crate::engines::sweep::schedule::{FOLLOW_SECONDS, LINK_SECONDS, Load, WORD_SECONDS, WRITE_SECONDS};
 use crate::game::{MAX_COUNTED, Rules, heaviest_layer, partitions};
 
 /// What the rough window adds, for a layer that is heavier than the Gaussian says.
 const ROUGH_MARGIN: f64 = 1.08;
+
+/// What a rank holds beyond its share, since the borders of its range are held twice.
+const RANK_MARGIN: f64 = 1.35;
+/// Borders do not shrink with the range, so among many ranks they are most of it. In the schedules of Fibonacci at
+/// n = 1600, on 4 to 256 ranks, they come to 3 to 5% of the whole window.
+const BORDERS_SHARE: f64 = 0.05;
+/// The values in a large layer spread so widely that it has at least so many times the words of any group, unless
+/// that is a single block.
+const GROUPS_IN_LAYER: f64 = 50.0;
+/// How many times as many blocks a word may have in some layer as in the whole sweep.
+const BLOCKS_MARGIN: f64 = 2.0;
+/// Beyond so many words, which no machine has, all but the window itself is of no account.
+const COUNTABLE_WORDS: f64 = 1e15;
+
+/// The weight w is a single hump, about a third as wide as all levels, and so few harmonics draw it.
+const HARMONICS: usize = 12;
+/// The levels at which the top of the hump is sought.
+const SAMPLES: usize = 256;
 
 /// A sweep in one order, over all ranks. Counts are floats where a game that is refused may pass 2^64.
 #[derive(Clone, Copy)]
@@ -49,7 +67,7 @@ pub struct SizeEstimate {
     pub high_terms: usize,
     /// A bound on the cells of its names.
     pub cells: usize,
-    pub layers: usize,
+    layers: usize,
     pub blocks: f64,
     /// The classes of blocks, of which only one can be in a tile.
     classes: usize,
@@ -59,7 +77,7 @@ pub struct SizeEstimate {
     pub block_words: usize,
     pub words: f64,
     /// About the words of the heaviest layer, and of the window at its largest.
-    pub layer_words: f64,
+    layer_words: f64,
     pub rough_window_words: f64,
 }
 
@@ -70,12 +88,11 @@ pub fn table_cells(rules: &Rules) -> f64 {
     if rules.n > MAX_COUNTED {
         return n;
     }
-    let order = Order { block: BlockSize::Pyramid, stretch: 0 };
-    n + Names::count_cells(&order.high_terms(rules), rules.n as usize) as f64
+    n + Names::count_cells(&PYRAMIDS.high_terms(rules), rules.n as usize) as f64
 }
 
 /// By r: the stored words of a block.
-pub fn words_by_r(shape: &Shape, n: usize, planes: usize) -> Vec<f64> {
+fn words_by_r(shape: &Shape, n: usize, planes: usize) -> Vec<f64> {
     (0..=n).map(|r| (shape.stored_plane_words(r) * planes) as f64).collect()
 }
 
@@ -104,7 +121,8 @@ impl SizeEstimate {
 
         let shape = Shape::new(rules, order.block, n);
         let classes = shape.class_modulus(order.block);
-        let cpu_scratch = Scratch::new(&rules.moves, &shape, order.block, n, planes, ChunkSizes::DEFAULT);
+        let rings = RingSizes::new(&rules.moves, &shape, order.block, n, planes, ChunkSizes::DEFAULT.chunk_words);
+        let cpu_scratch = Scratch::new(&rings, rules.moves.len(), ChunkSizes::DEFAULT);
         let block_words = shape.plane_words[n] * planes;
         let words_by_r = words_by_r(&shape, n, planes);
         drop(shape);
@@ -166,17 +184,48 @@ impl SizeEstimate {
             + (FOLLOW_SECONDS + WRITE_SECONDS * written) * scratch.shifted_steps as f64 * lone_words
             + LINK_SECONDS * scratch.moves as f64 * self.blocks
     }
+
+    /// About the bytes by which the orders of a game differ.
+    pub fn rough_bytes(&self, ranks: usize) -> f64 {
+        self.window_bytes(ranks, self.rough_window_words) + self.table_bytes() as f64
+    }
+
+    /// What one rank holds, with its holes, of a window that has so many words over all `ranks`.
+    pub fn window_bytes(&self, ranks: usize, window_words: f64) -> f64 {
+        let load = self.supposed_load(ranks, window_words);
+        let spare_words = arena::planned_words(&load) - load.peak_words;
+        WORD_BYTES as f64 * (share_of_a_rank(ranks) * window_words + spare_words as f64)
+    }
+
+    /// The load of one rank, made up from the words of the window over all `ranks`.
+    pub fn supposed_load(&self, ranks: usize, window_words: f64) -> Load {
+        let count = |amount: f64| amount.min(COUNTABLE_WORDS).ceil() as usize;
+        let blocks_in = |words: f64| count(BLOCKS_MARGIN * self.blocks * (words / self.words));
+        let largest_group = (self.layer_words / GROUPS_IN_LAYER).max(self.block_words as f64);
+        Load {
+            peak_words: count(share_of_a_rank(ranks) * window_words),
+            largest_group: count(largest_group),
+            // A stretched order's layers differ much from their neighbours, so only this is sure.
+            most_words_in_layer: count(window_words),
+            most_blocks_in_group: blocks_in(largest_group),
+            most_blocks_in_layer: blocks_in(self.layer_words),
+            ..Load::default()
+        }
+    }
 }
 
-/// The weight is a single hump, about a third as wide as all levels, and so few harmonics draw it.
-const HARMONICS: usize = 12;
-/// The levels at which the top of the hump is sought.
-const SAMPLES: usize = 256;
+fn share_of_a_rank(ranks: usize) -> f64 {
+    if ranks <= 1 {
+        return 1.0;
+    }
+    let even_share = (ranks as f64).recip();
+    (RANK_MARGIN * even_share).max(even_share + BORDERS_SHARE)
+}
 
 /// By value: the words of a block, times the layers for which it stays.
-fn weights(rules: &Rules, planes: usize, estimate: &SizeEstimate) -> Vec<f64> {
+fn weights(rules: &Rules, estimate: &SizeEstimate) -> Vec<f64> {
     let n = estimate.n;
-    let mut weights = words_by_r(&Shape::new(rules, estimate.order.block, n), n, planes);
+    let mut weights = words_by_r(&Shape::new(rules, estimate.order.block, n), n, estimate.planes);
     weights.reverse();
     let lifetimes = estimate.order.lifetimes(rules);
     for (value, weight) in weights.iter_mut().enumerate() {
@@ -197,11 +246,7 @@ fn coefficient(high_terms: &[Grade], weights: &[f64], frequency: f64) -> Complex
             by_value[value] += with_one_less * factor;
         }
     }
-    let mut sum = Complex64::default();
-    for (&names, &weight) in by_value.iter().zip(weights) {
-        sum += names * weight;
-    }
-    sum
+    by_value.iter().zip(weights).map(|(&names, &weight)| names * weight).sum()
 }
 
 /// The greatest w(l), in words.
@@ -220,10 +265,10 @@ fn top_of_envelope(high_terms: &[Grade], weights: &[f64], layers: usize) -> f64 
 }
 
 /// About the words of the window at its largest.
-pub fn window_words(rules: &Rules, planes: usize, estimate: &SizeEstimate) -> f64 {
+pub fn window_words(rules: &Rules, estimate: &SizeEstimate) -> f64 {
     let high_terms = estimate.order.high_terms(rules);
     let Some(first_term) = high_terms.first() else { return estimate.words };
-    let weights = weights(rules, planes, estimate);
+    let weights = weights(rules, estimate);
 
     let whole_weight = coefficient(&high_terms, &weights, 0.0).re;
     let ripple = coefficient(&high_terms, &weights, 1.0 / first_term.level as f64);

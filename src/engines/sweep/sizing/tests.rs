@@ -1,18 +1,13 @@
 use proptest::prelude::*;
 
-use super::SweepSizing;
-use super::size_estimate::{SizeEstimate, table_cells};
+use super::*;
 use crate::cluster::testing::together;
 use crate::cluster::{Alone, Peers};
-use crate::engines::sweep::cache::GeometryCache;
 use crate::engines::sweep::driver::SweepTotals;
 use crate::engines::sweep::job::SweepJob;
-use crate::engines::sweep::kernel::gpu::Bindings;
-use crate::engines::sweep::layout::{Board, Order, WORD_BYTES};
-use crate::engines::sweep::tests::{COLUMNS, PYRAMIDS, order, two_players};
-use crate::error::{Error, Result};
-use crate::game::{Contest, Game, GameSize, MAX_COUNTED, Rules, Variant};
-use crate::run::{Need, Run};
+use crate::engines::sweep::tests::{order, two_players};
+use crate::error::Error;
+use crate::game::{Game, Variant};
 use crate::testing::{complete_game, seating, seeded};
 
 /// What a [`SweepSizing`] borrows.
@@ -46,9 +41,9 @@ impl SizedGame {
 
     /// The bytes below which the kernel cannot run at all.
     fn least_bytes(&self, order: Order) -> u64 {
-        let board = Board::new(self.geometries.get(&self.rules, order, 0).unwrap(), &self.rules, &self.contest);
+        let board = self.sizing().board(order).unwrap();
         let load = self.geometries.loads(&board, 1)[0];
-        let scratch = SizeEstimate::new(&self.rules, board.planes, order).cpu_scratch;
+        let scratch = self.sizing().estimate(order).cpu_scratch;
         let scratch_bytes = scratch.bytes(&load, 1, rayon::current_num_threads());
         (WORD_BYTES * load.peak_words + board.geometry.bytes() + scratch_bytes) as u64
     }
@@ -118,10 +113,10 @@ fn the_formula_for_the_window_is_a_little_above_the_schedule() {
     for ((c, k), n) in games {
         for variant in [Variant::Standard, Variant::Reversed] {
             let game = SizedGame::new(Rules::at(&Game::nacci(c, k).unwrap().with_variant(variant), n).unwrap());
+            let sizing = game.sizing();
             for order in [COLUMNS, Order { stretch: 8, ..COLUMNS }, Order { stretch: 16, ..PYRAMIDS }] {
-                let estimate = SizeEstimate::new(&game.rules, 1, order);
-                let ratio =
-                    game.sizing().by_formula(&estimate).window / game.sizing().by_schedule(&estimate).unwrap().window;
+                let estimate = sizing.estimate(order);
+                let ratio = sizing.by_formula(&estimate).window / sizing.by_schedule(&estimate).unwrap().window;
                 assert!((1.0..1.5).contains(&ratio), "({c},{k}) {variant:?} {order:?}: {ratio}");
                 assert!(estimate.table_bytes() >= game.geometries.get(&game.rules, order, 0).unwrap().bytes());
             }

@@ -19,7 +19,7 @@ mod stages;
 
 use fastrand::Rng;
 
-use self::round::{CHILD_WORDS, DispatchSlice, JOB_WORDS, ListEnds, ListSizes, Round, strips};
+use self::round::{CHILD_WORDS, JOB_WORDS, ListEnds, ListSizes, Round, strips};
 use self::shader_structs::RoundArgs;
 use self::stages::{GATHER_TABLES, Stages};
 use super::arena::{Arena, planned_words};
@@ -44,6 +44,10 @@ const SPARE_ITERATIONS: usize = 64;
 const LINK_WORK: usize = 16;
 const GATHER_WORK: usize = 16;
 const SETTLE_WORK: usize = 8;
+
+/// One in so many of a layer's words is solved again, and so many more. About ten times as many are read back.
+const WORDS_PER_CHECKED: usize = 1 << 14;
+const LEAST_CHECKED_WORDS: usize = 1 << 10;
 
 /// Places the groups of a layer, cuts them into rounds, and queues the three stages of each.
 pub struct GpuKernel<'a> {
@@ -196,15 +200,9 @@ impl<'a> GpuKernel<'a> {
                 // A slot that is not needed must still be bound to something.
                 buffers.push(round.pages.get(first_page + slot).map_or(starts, |&page| &self.arena.pages[page]));
             }
-            let args = RoundArgs { first_page: first_page as u32, ..round.args };
+            let args = &RoundArgs { first_page: first_page as u32, ..round.args };
             let work = (GATHER_WORK * round.words) as u64;
-            self.batch.dispatch(Dispatch {
-                pipeline: gather,
-                threads: round.strips,
-                work,
-                args: &args,
-                buffers: &buffers,
-            })?;
+            self.batch.dispatch(Dispatch { pipeline: gather, threads: round.strips, work, args, buffers: &buffers })?;
         }
         Ok(())
     }
@@ -214,7 +212,7 @@ impl<'a> GpuKernel<'a> {
         let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], parities];
         let slices = round.slices((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS));
         let work = (SETTLE_WORK * round.words / slices.len()) as u64;
-        for DispatchSlice { threads, args } in slices {
+        for (threads, args) in slices {
             self.batch.dispatch(Dispatch { pipeline: settle, threads, work, args: &args, buffers: &buffers })?;
         }
         Ok(())
@@ -304,10 +302,6 @@ impl SweepKernel for GpuKernel<'_> {
     }
 }
 
-/// One in so many of a layer's words is solved again, and so many more. About ten times as many are read back.
-const WORDS_PER_CHECKED: usize = 1 << 14;
-const LEAST_CHECKED_WORDS: usize = 1 << 10;
-
 /// The room for samples, in a game of so many `steps` whose blocks have at most `block_words`.
 pub fn sampler_size(steps: usize, block_words: usize, load: &Load) -> SamplerSize {
     // With this much, a large sweep makes no trips for its samples alone.
@@ -316,7 +310,7 @@ pub fn sampler_size(steps: usize, block_words: usize, load: &Load) -> SamplerSiz
 }
 
 /// The blocks of a layer that are checked, of which there is at least one. A small layer is checked whole.
-pub fn choose(board: &Board, groups: &[Group]) -> Vec<RankedBlock> {
+fn choose(board: &Board, groups: &[Group]) -> Vec<RankedBlock> {
     let running_total = |size: &dyn Fn(Group) -> usize| -> Vec<usize> {
         let add = |total: &mut usize, &group: &Group| {
             *total += size(group);
@@ -329,10 +323,8 @@ pub fn choose(board: &Board, groups: &[Group]) -> Vec<RankedBlock> {
     let layer_words = by_words[groups.len() - 1];
     let mut left = layer_words / WORDS_PER_CHECKED + LEAST_CHECKED_WORDS;
     if layer_words <= left {
-        return groups
-            .iter()
-            .flat_map(|&group| (0..group.blocks).map(move |rank| RankedBlock { group, rank }))
-            .collect();
+        let blocks = |&group: &Group| (0..group.blocks).map(move |rank| RankedBlock { group, rank });
+        return groups.iter().flat_map(blocks).collect();
     }
 
     // The end is solved like no other position, and the start is the answer.
@@ -353,7 +345,7 @@ pub fn choose(board: &Board, groups: &[Group]) -> Vec<RankedBlock> {
 }
 
 /// Where the words of `block` are, and then those of its children.
-pub fn runs(board: &Board, arena: &Arena<Buffer>, block: RankedBlock) -> Vec<WordRun> {
+fn runs(board: &Board, arena: &Arena<Buffer>, block: RankedBlock) -> Vec<WordRun> {
     let run = |RankedBlock { group, rank }| {
         let place = arena.place(group);
         let words = board.planes * board.plane_words(group);
@@ -364,7 +356,7 @@ pub fn runs(board: &Board, arena: &Arena<Buffer>, block: RankedBlock) -> Vec<Wor
 }
 
 /// Whether the words of the [`runs`] of `block` are as the CPU finds.
-pub fn is_right(board: &Board, block: RankedBlock, runs: &[&[u32]]) -> bool {
+fn is_right(board: &Board, block: RankedBlock, runs: &[&[u32]]) -> bool {
     let (found, child_words) = runs.split_first().expect("a sample has its own block");
     let mut expected = vec![0; found.len()];
     scalar::solve_block(board, block, &scalar::children(board, block), child_words, &mut expected);

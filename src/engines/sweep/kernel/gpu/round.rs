@@ -7,6 +7,14 @@ use crate::engines::sweep::layout::{Board, Geometry, Group, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::gpu::Buffer;
 
+/// The most jobs in one submission.
+const MAX_JOBS: usize = 1 << 11;
+/// The most links in one round, unless one group has more.
+const MAX_LINKS: usize = 1 << 27;
+
+pub const JOB_WORDS: usize = size_of::<GroupJob>() / WORD_BYTES;
+pub const CHILD_WORDS: usize = size_of::<Child>() / WORD_BYTES;
+
 pub struct Round<'a> {
     board: &'a Board,
     /// Largest blocks first.
@@ -27,12 +35,6 @@ pub struct Round<'a> {
 pub struct ListEnds {
     pub jobs: usize,
     pub children: usize,
-}
-
-/// Some rows of every block, few enough for one thread.
-pub struct DispatchSlice {
-    pub threads: usize,
-    pub args: RoundArgs,
 }
 
 /// The indices of the steps that leave their block, by how their children are read.
@@ -136,8 +138,8 @@ impl<'a> Round<'a> {
     }
 
     /// Cuts the settling up so that no thread loops more than about `iterations` times: into whole columns if they
-    /// fit, and else into parts of one.
-    pub fn slices(&self, iterations: usize) -> Vec<DispatchSlice> {
+    /// fit, and else into parts of one. Returns the threads and the arguments of each dispatch.
+    pub fn slices(&self, iterations: usize) -> Vec<(usize, RoundArgs)> {
         let shape = &self.board.geometry.shape;
         let largest_r = self.groups[0].r;
         let columns = largest_r / shape.s4 + 1;
@@ -151,16 +153,15 @@ impl<'a> Round<'a> {
         for first_column in (0..columns).step_by(columns_at_once) {
             for first_row in (0..rows).step_by(rows_at_once) {
                 let is_busy = |group: &&Group| group.r / shape.s4 >= first_column && group.r / shape.s3 >= first_row;
-                slices.push(DispatchSlice {
-                    threads: self.groups.iter().take_while(is_busy).map(|group| group.blocks).sum(),
-                    args: RoundArgs {
-                        first_column: first_column as u32,
-                        end_column: (first_column + columns_at_once) as u32,
-                        first_row: first_row as u32,
-                        end_row: (first_row + rows_at_once) as u32,
-                        ..self.args
-                    },
-                });
+                let threads = self.groups.iter().take_while(is_busy).map(|group| group.blocks).sum();
+                let args = RoundArgs {
+                    first_column: first_column as u32,
+                    end_column: (first_column + columns_at_once) as u32,
+                    first_row: first_row as u32,
+                    end_row: (first_row + rows_at_once) as u32,
+                    ..self.args
+                };
+                slices.push((threads, args));
             }
         }
         slices
@@ -175,7 +176,7 @@ fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
         first_job: ends.jobs as u32,
         jobs: groups.len() as u32,
         level: level as u32,
-        cells: board.geometry.names.cells() as u32,
+        cells: board.geometry.names.cells as u32,
         end_r: if level == end.group.grade.level { end.group.r as u32 } else { NONE },
         end_block: end.block as u32,
         end_word: end.word as u32,
@@ -184,14 +185,6 @@ fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
         ..RoundArgs::default()
     }
 }
-
-/// The most jobs in one submission.
-const MAX_JOBS: usize = 1 << 11;
-/// The most links in one round, unless one group has more.
-const MAX_LINKS: usize = 1 << 27;
-
-pub const JOB_WORDS: usize = size_of::<GroupJob>() / WORD_BYTES;
-pub const CHILD_WORDS: usize = size_of::<Child>() / WORD_BYTES;
 
 /// The sizes of the lists on the device: of jobs, of their child groups, and of each block's links to its children.
 pub struct ListSizes {

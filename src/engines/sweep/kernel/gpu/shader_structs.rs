@@ -107,21 +107,17 @@ pub struct WordsBefore {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
-    use super::super::stages::ShaderTexts;
+    use super::super::stages::{gather_source, link_source};
     use super::*;
-    use crate::engines::sweep::layout::{BlockSize, Geometry, Order, ValueRange};
-    use crate::game::{Game, Rules, Seating};
+    use crate::engines::sweep::layout::{COLUMNS, ValueRange};
+    use crate::engines::sweep::tests::fibonacci;
     use crate::gpu::testing::assert_twin;
 
     #[test]
     fn every_field_is_where_the_shaders_have_it() {
-        let rules = Rules::at(&Game::fibonacci(), 50).unwrap();
-        let geometry = Geometry::new(&rules, Order { block: BlockSize::Column, stretch: 0 }, 50).unwrap();
-        let ShaderTexts { link, gather, .. } =
-            ShaderTexts::new(&Board::new(Arc::new(geometry), &rules, &Seating::default().contests()[0]), 2);
-        assert_twin!(&link, ValueRange { first_cell, first_value, values });
+        let board = fibonacci(50, COLUMNS).board;
+        let gather = gather_source(&board, 2);
+        assert_twin!(&link_source(&board), ValueRange { first_cell, first_value, values });
         assert_twin!(&gather, WordsBefore { row, column });
         assert_twin!(&gather, BlockShift { column, row, s2, turn });
         assert_twin!(&gather, Child { page, at, blocks, plane_words, r, step, shift });

@@ -21,29 +21,23 @@ pub const SETTLED_WORDS: usize = 4;
 /// The buffers that gathering binds besides pages.
 pub const GATHER_TABLES: usize = 4;
 
-pub struct ShaderTexts {
-    pub link: String,
-    pub gather: String,
-    pub settle: String,
-}
+/// Gathering binds its tables, the page that it writes, and at least one other page.
+const LEAST_BUFFERS: usize = GATHER_TABLES + 2;
 
-impl ShaderTexts {
-    /// Gathering binds `slots` pages.
-    pub fn new(board: &Board, slots: usize) -> Self {
-        let rows = row_constants(board);
-        let first_parity = constant("FIRST_PARITY", running_parity(board.camp_changes[0][0]));
-        Self {
-            link: [&name_constants(board), JOBS, LINK].concat(),
-            gather: [&rows, &page_loader(slots), JOBS, ROWS, GATHER].concat(),
-            settle: [&rows, &first_parity, &inner_children(board), JOBS, ROWS, SETTLE].concat(),
-        }
-    }
-}
-
-fn name_constants(board: &Board) -> String {
+pub fn link_source(board: &Board) -> String {
     let terms = &board.geometry.names.terms;
     let grades = terms.iter().map(|term| format!("vec2({}, {})", term.value, term.level));
-    constant("TERMS", terms.len()) + &constant_array("high_terms", "vec2<i32>", grades)
+    [&constant("TERMS", terms.len()), &constant_array("high_terms", "vec2<i32>", grades), JOBS, LINK].concat()
+}
+
+/// Gathering binds `slots` pages.
+pub fn gather_source(board: &Board, slots: usize) -> String {
+    [&row_constants(board), &page_loader(slots), JOBS, ROWS, GATHER].concat()
+}
+
+fn settle_source(board: &Board) -> String {
+    let first_parity = constant("FIRST_PARITY", running_parity(board.camp_changes[0][0]));
+    [&row_constants(board), &first_parity, &inner_children(board), JOBS, ROWS, SETTLE].concat()
 }
 
 fn row_constants(board: &Board) -> String {
@@ -114,7 +108,6 @@ pub struct Stages {
 impl Stages {
     pub fn new(board: &Board, gpu: &Gpu, slots: usize) -> Result<Self> {
         let geometry = &*board.geometry;
-        let sources = ShaderTexts::new(board, slots);
         let gather_access = [vec![Read, Read, Write, Read, Read], vec![Read; slots - 1]].concat();
 
         let name_changes = geometry.steps.iter().flat_map(|step| &step.name_change);
@@ -125,9 +118,9 @@ impl Stages {
             parities.extend(board.camp_changes.iter().map(changes).map(running_parity));
         }
         Ok(Self {
-            link: gpu.pipeline("sweep link", &[&sources.link], &[Read, Read, Write, Read, Read, Read])?,
-            gather: gpu.pipeline("sweep gather", &[&sources.gather], &gather_access)?,
-            settle: gpu.pipeline("sweep settle", &[&sources.settle], &[Read, Read, Write, Read])?,
+            link: gpu.pipeline("sweep link", &[&link_source(board)], &[Read, Read, Write, Read, Read, Read])?,
+            gather: gpu.pipeline("sweep gather", &[&gather_source(board, slots)], &gather_access)?,
+            settle: gpu.pipeline("sweep settle", &[&settle_source(board)], &[Read, Read, Write, Read])?,
             slots,
             ranges: gpu.upload(bytemuck::cast_slice(&geometry.names.ranges))?,
             ways: gpu.upload(&geometry.names.ways)?,
@@ -137,9 +130,6 @@ impl Stages {
         })
     }
 }
-
-/// Gathering binds its tables, the page that it writes, and at least one other page.
-const LEAST_BUFFERS: usize = GATHER_TABLES + 2;
 
 /// What a GPU must be able to bind for a sweep, however much memory it has.
 #[derive(Clone, Copy, Debug)]

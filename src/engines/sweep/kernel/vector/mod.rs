@@ -28,16 +28,24 @@ use rayon::prelude::*;
 
 use self::plan::{SPLIT_SLOTS, StepPlan};
 use self::program::{Chunk, Instruction, Programs, WordPair};
-use self::sheets::{RingSizes, SheetLayout};
+use self::sheets::SheetLayout;
 use self::tiles::{Lanes, LayerPart, Links, Lookahead, Tile, Tiling};
 use self::window::{CacheLine, HostWindow};
 use self::worker::{NextTile, Routine, Spans, Worker};
 use super::interface::{ChunkSizes, KernelTally, SweepKernel, TransferBuffer};
-use crate::engines::sweep::layout::{BlockSize, Board, Geometry, Group, NameCursor, Shape, WORD_BYTES};
+use crate::engines::sweep::layout::{BlockSize, Board, Geometry, Group, NameCursor, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::error::{Error, Result};
-use crate::game::MoveVector;
 use crate::run::Run;
+
+pub use sheets::RingSizes;
+
+/// The threads' scratch memory may always be this large, and beyond that as large as the window.
+const ALWAYS_AFFORDABLE_BYTES: usize = 1 << 31;
+/// An instruction may be kept for so many words of the window, which is about an eighth of its memory.
+const WINDOW_WORDS_PER_INSTRUCTION: usize = 128;
+/// A game with long columns has a small window, and reuses its instructions most. It may keep so many times as many.
+const KEPT_FOR_COLUMNS: usize = 8;
 
 pub struct VectorKernel<'a> {
     routine: Routine<'a>,
@@ -58,7 +66,7 @@ impl<'a> VectorKernel<'a> {
         let sizes = RingSizes::new(moves, shape, order.block, *n, *planes, chunk_sizes.chunk_words);
         let layout = SheetLayout::new(&sizes)
             .ok_or_else(|| Error::TooBig(format!("at n = {n} one block of this game is too large to solve")))?;
-        let scratch = Scratch::new(moves, shape, order.block, *n, *planes, chunk_sizes);
+        let scratch = Scratch::new(&sizes, moves.len(), chunk_sizes);
         let plan = StepPlan::new(board, &sizes.sheet_of_step);
         let routine = Routine {
             programs: Programs::new(plan, layout, level, sizes.chunk_words, scratch.kept_instructions(load.peak_words)),
@@ -160,14 +168,8 @@ impl SweepKernel for VectorKernel<'_> {
         let next_tile = AtomicUsize::new(0);
         let work = || {
             let lanes = Lanes::new(&self.routine.programs.plan);
-            self.work(TileTaker {
-                board,
-                window: &self.window,
-                tiling: &tiling,
-                links: &links,
-                next_tile: &next_tile,
-                lanes,
-            });
+            let window = &self.window;
+            self.work(TileTaker { board, window, tiling: &tiling, links: &links, next_tile: &next_tile, lanes });
         };
         rayon::scope(|scope| {
             for _ in 1..threads {
@@ -209,16 +211,8 @@ impl SweepKernel for VectorKernel<'_> {
     }
 }
 
-/// The threads' scratch memory may always be this large, and beyond that as large as the window.
-const ALWAYS_AFFORDABLE_BYTES: usize = 1 << 31;
-/// An instruction may be kept for so many words of the window, which is about an eighth of its memory.
-const WINDOW_WORDS_PER_INSTRUCTION: usize = 128;
-/// A game with long columns has a small window, and reuses its instructions most. It may keep so many times as many.
-const KEPT_FOR_COLUMNS: usize = 8;
-
-/// How many threads take tiles, and the memory that the kernel needs besides the window and the geometry.
-///
-/// What the scratch memory depends on, in one order of one game.
+/// How many threads take tiles, and the memory that the kernel needs besides the window and the geometry, in one
+/// order of one game.
 #[derive(Clone, Copy)]
 pub struct Scratch {
     /// For each thread.
@@ -237,15 +231,9 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(
-        moves: &[MoveVector],
-        shape: &Shape,
-        block: BlockSize,
-        n: usize,
-        planes: usize,
-        chunk_sizes: ChunkSizes,
-    ) -> Self {
-        let sizes = RingSizes::new(moves, shape, block, n, planes, chunk_sizes.chunk_words);
+    /// For a game of so many `moves`.
+    pub fn new(sizes: &RingSizes, moves: usize, chunk_sizes: ChunkSizes) -> Self {
+        let &RingSizes { shape, block, n, planes, .. } = sizes;
         let shifted_steps = sizes.sheet_of_step.iter().flatten().count();
         // Whichever slots the others take, this is enough for the further steps, and for the lists of each chunk.
         let instruction_bytes =
@@ -254,7 +242,7 @@ impl Scratch {
         let chunk_bytes =
             2 * instruction_bytes * planes * (sizes.chunk_words + shape.row_words(n)).min(shape.plane_words[n]);
         let span_lines = Spans::new(shape, n, planes, chunk_sizes).all_lines();
-        let span_bytes = span_lines * size_of::<CacheLine>() + Lookahead::bytes(moves.len() * span_lines);
+        let span_bytes = span_lines * size_of::<CacheLine>() + Lookahead::bytes(moves * span_lines);
         let classes = shape.class_modulus(block).min(n + 1);
         let least_kept = chunk_sizes.kept_instructions * if block == BlockSize::Column { KEPT_FOR_COLUMNS } else { 1 };
         Self {
@@ -263,7 +251,7 @@ impl Scratch {
             instructions: shape.plane_words[n].saturating_mul(planes * classes),
             instruction_bytes,
             least_kept,
-            moves: moves.len(),
+            moves,
             shifted_steps,
             n,
             chunk_sizes,
@@ -271,14 +259,14 @@ impl Scratch {
     }
 
     /// How many of the `threads` ever take tiles: no more than some layer has work for.
-    pub fn workers(self, load: &Load, threads: usize) -> usize {
+    fn workers(self, load: &Load, threads: usize) -> usize {
         let affordable = ALWAYS_AFFORDABLE_BYTES.max(WORD_BYTES * load.peak_words) / self.worker_bytes;
         let busy = (load.most_words_in_layer / self.chunk_sizes.thread_words).min(load.most_blocks_in_layer);
         threads.min(affordable).min(busy).max(1)
     }
 
     /// The most instructions that are kept beside a window of so many words.
-    pub fn kept_instructions(self, window_words: usize) -> usize {
+    fn kept_instructions(self, window_words: usize) -> usize {
         (window_words / WINDOW_WORDS_PER_INSTRUCTION).max(self.least_kept).min(self.instructions)
     }
 

@@ -9,11 +9,14 @@ use std::ops::Range;
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use super::window::{CacheLine, LINE_WORDS};
-use crate::engines::sweep::layout::{BlockSize, Shape, leaves_row};
+use super::window::CacheLine;
+use crate::engines::sweep::layout::{BlockSize, LINE_WORDS, Shape, leaves_row};
 use crate::game::MoveVector;
 
 const LINE_BYTES: u32 = size_of::<CacheLine>() as u32;
+
+/// The columns of [`PlaceRuns`].
+pub const RUNS: usize = 16;
 
 /// How far apart the words in one sheet are that a row needs.
 #[derive(Clone, Copy)]
@@ -27,10 +30,10 @@ struct Reach {
 
 /// How long the rings of a game's sheets must be. It needs no geometry, so sizing uses it too.
 pub struct RingSizes<'a> {
-    shape: &'a Shape,
-    block: BlockSize,
-    n: usize,
-    planes: usize,
+    pub shape: &'a Shape,
+    pub block: BlockSize,
+    pub n: usize,
+    pub planes: usize,
     /// The words of one plane by which a chunk may move on in each sheet.
     pub chunk_words: usize,
     /// By step: the sheet that has its children, unless it is aligned.
@@ -122,18 +125,14 @@ impl<'a> RingSizes<'a> {
         offsets
     }
 
-    /// The lines of all sheets, with one for [`SheetPlace::ZERO`].
-    fn sheet_lines(&self) -> usize {
-        1 + self.planes * self.reaches.iter().map(|&reach| self.ring_lines(reach)).sum::<usize>()
-    }
-
     fn ring_lines(&self, reach: Reach) -> usize {
         LINE_WORDS * self.lap_lines(reach, self.n).min(self.block_lines())
     }
 
-    /// The bytes of one thread's sheets.
+    /// The bytes of one thread's sheets, with a line for [`SheetPlace::ZERO`].
     pub fn sheet_bytes(&self) -> usize {
-        self.sheet_lines() * size_of::<CacheLine>()
+        let plane_lines: usize = self.reaches.iter().map(|&reach| self.ring_lines(reach)).sum();
+        (1 + self.planes * plane_lines) * size_of::<CacheLine>()
     }
 
     /// The bytes of a [`SheetLayout`].
@@ -181,9 +180,6 @@ impl Ring<'_> {
         self.start as usize + self.depth(word)
     }
 }
-
-/// The columns of [`PlaceRuns`].
-pub const RUNS: usize = 16;
 
 /// For each column of a table, a run of consecutive words of some ring, and [`SheetPlace::ZERO`] around it.
 ///

@@ -3,12 +3,10 @@
 //!
 //! # Transposing
 //!
-//! Transposes a square of 8 by 8 words in registers.
-//!
-//! The square is four squares of side 4. They are loaded in pairs side by side, so that no word has to leave its half
-//! of a register. Write the place of a word in a small square as the bits of its row and then of its column.
-//! Interleaving each row of the upper half with the same row of the lower rotates these bits by one, so two rounds swap
-//! row and column.
+//! A square of 8 by 8 words is transposed in registers, as four squares of side 4. They are loaded in pairs side by
+//! side, so that no word has to leave its half of a register. Write the place of a word in a small square as the bits
+//! of its row and then of its column. Interleaving each row of the upper half with the same row of the lower rotates
+//! these bits by one, so two rounds swap row and column.
 
 use std::ops::Range;
 
@@ -19,9 +17,10 @@ use super::plan::SPLIT_SLOTS;
 use super::program::InstructionRun;
 use super::sheets::{Ring, Sheets};
 use super::tiles::{Lane, Lookahead, SolvedBlocks};
-use super::window::{CacheLine, LANES, LINE_WORDS, end_streaming};
+use super::window::{CacheLine, LANES, end_streaming};
 use crate::engines::prefetch::to_first_level;
 use crate::engines::sweep::kernel::carry::settle;
+use crate::engines::sweep::layout::LINE_WORDS;
 
 /// The lines that are ORed together in registers.
 const UNROLLED: usize = 4;
@@ -29,6 +28,9 @@ const UNROLLED: usize = 4;
 const INSTRUCTION_LEAD: usize = 32;
 /// How many lines before it is loaded a line is asked for.
 const LOAD_LEAD: usize = 2;
+
+/// The side of a square that is transposed in registers.
+pub const SIDE: usize = LINE_WORDS / 2;
 
 /// Sets `out` to the OR of the `children`, from the line `first` of their `plane` on.
 #[inline(always)]
@@ -206,11 +208,9 @@ pub unsafe fn follow<S: Simd, V: SimdInt<S, Element = u32>>(
     }
 }
 
-pub const SIDE: usize = LINE_WORDS / 2;
-
 /// Word w of this `half` of `lines[l]` becomes word l of the result's vector w.
 #[inline(always)]
-pub fn transpose<S: Simd>(simd: S, lines: [&CacheLine; SIDE], half: usize) -> [u32x8<S>; SIDE] {
+fn transpose<S: Simd>(simd: S, lines: [&CacheLine; SIDE], half: usize) -> [u32x8<S>; SIDE] {
     let mut rows = [lines[0].half(half); SIDE];
     for (row, line) in rows.iter_mut().zip(lines) {
         *row = line.half(half);

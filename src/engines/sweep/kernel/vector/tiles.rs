@@ -3,14 +3,12 @@
 //!
 //! # Links
 //!
-//! Finds the children of every block of a group.
-//!
-//! A whole layer is linked before any of it is solved. Solving streams so much memory through the caches that every
-//! lookup among the names would miss.
+//! [`Links`] are the children of every block of a group. A whole layer is linked before any of it is solved. Solving
+//! streams so much memory through the caches that every lookup among the names would miss.
 //!
 //! # Lookahead
 //!
-//! Fetches the children of the next span from memory while a thread works on the present one.
+//! The children of the next span are fetched from memory while a thread works on the present one.
 //!
 //! A core takes about as long to fetch its children as to do all the rest, and can wait for only so many lines at once.
 //! So the requests are listed in advance, and every stage makes a few of them now and then.
@@ -19,9 +17,15 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::plan::StepPlan;
-use super::window::{CacheLine, HostWindow, LANES, LINE_WORDS};
+use super::window::{CacheLine, HostWindow, LANES};
 use crate::engines::prefetch::to_second_level;
-use crate::engines::sweep::layout::{Board, Group, GroupPart, NameCursor};
+use crate::engines::sweep::layout::{Board, Group, GroupPart, LINE_WORDS, NameCursor};
+
+/// In place of a rank, where a name lacks the pieces for a step.
+const ILLEGAL: u32 = u32::MAX;
+
+/// The lines that are asked for together.
+const PIECE: usize = 4;
 
 /// The first and largest block of a tile.
 #[derive(Clone, Copy)]
@@ -85,9 +89,6 @@ impl Tiling {
         })
     }
 }
-
-/// In place of a rank, where a name lacks the pieces for a step.
-const ILLEGAL: u32 = u32::MAX;
 
 /// Blocks of one shape that were solved before: a part of a group, or one of it. There may be none.
 #[derive(Clone, Copy, Default)]
@@ -162,10 +163,8 @@ impl<'w> Links<'w> {
         let ranks = &self.ranks[rank * self.steps.len()..];
         self.steps.iter().zip(ranks).filter(|&(_, &rank)| rank != ILLEGAL).filter_map(move |(step, &rank)| {
             let SolvedBlocks { lines, plane_lines } = *self.parts[step.parts.clone()].get(member)?;
-            Some((
-                SolvedBlocks { lines: &lines[rank as usize * self.planes * plane_lines..], plane_lines },
-                step.source,
-            ))
+            let lines = &lines[rank as usize * self.planes * plane_lines..];
+            Some((SolvedBlocks { lines, plane_lines }, step.source))
         })
     }
 }
@@ -236,9 +235,6 @@ impl<'w> Lanes<'w> {
         });
     }
 }
-
-/// The lines that are asked for together.
-const PIECE: usize = 4;
 
 #[derive(Default)]
 pub struct Lookahead {

@@ -1,27 +1,25 @@
 //! The window in host memory, with every group in its stored layout.
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use memmap2::{MmapMut, MmapRaw};
 
 use crate::engines::sweep::kernel::arena::{Arena, planned_words, words_with_reserve};
-use crate::engines::sweep::layout::{Board, Group, GroupPart, WORD_BYTES};
+use crate::engines::sweep::layout::{Board, Group, GroupPart, LINE_WORDS, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::text::size;
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::__m128i;
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::_mm_sfence;
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::_mm_stream_si128;
-
-pub use crate::engines::sweep::layout::LINE_WORDS;
 
 /// The page is lengthened by so small a part of the peak at a time.
 const DRAWS_IN_PEAK: usize = 64;
+
+/// The blocks that are solved at once. A square of lines turns into a square of the same size.
+pub const LANES: usize = LINE_WORDS;
 
 pub struct HostWindow<'a> {
     board: &'a Board,
@@ -138,9 +136,6 @@ impl<'a> HostWindow<'a> {
         unsafe { std::slice::from_raw_parts_mut(self.start_of(part.group).add(first), lines) }
     }
 }
-
-/// The blocks that are solved at once. A square of lines turns into a square of the same size.
-pub const LANES: usize = LINE_WORDS;
 
 /// A cache line. In the window it is 16 words of one block; once transposed, the same word of 16 blocks.
 #[derive(Clone, Copy, Pod, Zeroable)]

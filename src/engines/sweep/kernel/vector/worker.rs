@@ -9,9 +9,9 @@ use super::program::{Chunk, InstructionRun, Programs};
 use super::sheets::Sheets;
 use super::stages::{self, SIDE, Target};
 use super::tiles::{Lane, Lanes, Lookahead};
-use super::window::{CacheLine, LANES, LINE_WORDS};
+use super::window::{CacheLine, LANES};
 use crate::engines::sweep::kernel::interface::ChunkSizes;
-use crate::engines::sweep::layout::{BoardMember, Shape};
+use crate::engines::sweep::layout::{BoardMember, LINE_WORDS, Shape};
 
 /// The sizes of *spans*: the lines of a plane that are gathered at once.
 #[derive(Clone, Copy)]
@@ -212,10 +212,10 @@ impl OpenTile<'_, '_> {
             }
             let lines = lines.start.max(first)..lines.end.min(first + spans.lines);
             for (plane, gathered) in self.gathered.chunks(LANES * spans.stride).enumerate() {
-                let blocks: [_; LANES] = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
+                let own: [_; LANES] = std::array::from_fn(|lane| &gathered[lane * spans.stride..][..spans.lines]);
                 let ring = programs.layout.ring(0, plane);
                 let Self { sheets, ahead, .. } = self;
-                dispatch!(level, simd => stages::load(simd, &blocks[..width], first, lines.clone(), sheets, ring, ahead));
+                dispatch!(level, simd => stages::load(simd, &own[..width], first, lines.clone(), sheets, ring, ahead));
             }
         }
         // No instruction clears the words beyond the largest block, which are stored as padding or read as children.
@@ -284,15 +284,14 @@ impl OpenTile<'_, '_> {
     fn follow(&mut self, chunk: &Chunk, range: Range<usize>, width: usize) {
         let programs = &self.routine.programs;
         let further = &chunk.further[range.start * programs.plan.further_steps()..];
-        let instructions =
-            InstructionRun { instructions: &chunk.instructions[range], further, shifts: &programs.shifts };
+        let run = InstructionRun { instructions: &chunk.instructions[range], further, shifts: &programs.shifts };
         let Self { limits, sheets, ahead, .. } = self;
         // SAFETY: the chunk and the sheets are both of the layout of these programs.
         unsafe {
             if width > SIDE {
-                dispatch!(programs.level, simd => stages::follow::<_, u32x16<_>>(simd, instructions, limits, sheets, ahead))
+                dispatch!(programs.level, simd => stages::follow::<_, u32x16<_>>(simd, run, limits, sheets, ahead))
             } else {
-                dispatch!(programs.level, simd => stages::follow::<_, u32x8<_>>(simd, instructions, limits, sheets, ahead))
+                dispatch!(programs.level, simd => stages::follow::<_, u32x8<_>>(simd, run, limits, sheets, ahead))
             }
         };
     }
