@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use crate::engines::graph::{NodeId, SolvedGraph};
 use crate::engines::reference::Reference;
@@ -29,10 +29,6 @@ pub struct Oracle {
     pub seating: Seating,
     contests: Vec<Contest>,
     source: ValueSource,
-}
-
-fn locked(cursor: &Mutex<Cursor>) -> MutexGuard<'_, Cursor> {
-    cursor.lock()
 }
 
 impl Oracle {
@@ -67,7 +63,7 @@ impl Oracle {
     pub fn bytes(&self) -> u64 {
         match &self.source {
             ValueSource::Graph(_, graph) => graph.bytes(),
-            ValueSource::Table(_, cursor) => locked(cursor).capacity() as u64,
+            ValueSource::Table(_, cursor) => cursor.lock().capacity() as u64,
             ValueSource::Lists(_, values) => values.bytes,
         }
     }
@@ -77,9 +73,9 @@ impl Oracle {
     pub fn find(&self, state: Vec<u32>) -> Result<Option<Spot>> {
         let follow = |line: Vec<usize>| line.into_iter().fold(NodeId::START, |node, played| self.child(node, played));
         let node = match &self.source {
-            ValueSource::Table(_, cursor) => locked(cursor).find(&state)?.map(|_| NodeId::START),
+            ValueSource::Table(_, cursor) => cursor.lock().find(&state)?.map(|_| NodeId::START),
             ValueSource::Graph(rules, _) => line_to(rules, &state).map(follow),
-            ValueSource::Lists(_, values) => values.has(&state).then_some(NodeId::START),
+            ValueSource::Lists(_, values) => values.numbers.contains_key(&state).then_some(NodeId::START),
         };
         Ok(node.map(|node| Spot { state, node }))
     }
@@ -97,7 +93,7 @@ impl Oracle {
         match &self.source {
             ValueSource::Graph(_, graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
             ValueSource::Table(_, cursor) => {
-                let mut cursor = locked(cursor);
+                let mut cursor = cursor.lock();
                 let position = cursor.find_reachable(&spot.state)?;
                 self.first_winner(seat, |contest| cursor.value(contest, position))
             }
@@ -131,7 +127,7 @@ impl Oracle {
         }
     }
 
-    /// [`Analysis::left_out`](crate::analysis::Analysis::left_out).
+    /// [`Analysis::left_out`](super::Analysis::left_out).
     pub fn left_out(&self, spot: &Spot) -> Option<&'static str> {
         let lacks_grundy = !self.rules().is_misere() && self.grundy(spot).is_none();
         if !matches!(self.source, ValueSource::Table(..)) {
@@ -155,7 +151,7 @@ impl Oracle {
 }
 
 /// The values of all positions as the reference solver finds them, for a game that no other engine can hold.
-pub struct PlainValues {
+struct PlainValues {
     /// By state. They index all that follows.
     numbers: HashMap<Vec<u32>, usize>,
     seats: usize,
@@ -164,11 +160,11 @@ pub struct PlainValues {
     grundy: Option<Vec<u32>>,
     moves_to_end: Option<Vec<u32>>,
     /// At least what it holds.
-    pub bytes: u64,
+    bytes: u64,
 }
 
 impl PlainValues {
-    pub fn new(rules: &dyn Playable, seating: &Seating, run: &Run) -> Result<Self> {
+    fn new(rules: &dyn Playable, seating: &Seating, run: &Run) -> Result<Self> {
         let reference = Reference::explore(rules, run)?;
         let seats = seating.len();
         let mut winners = vec![None; reference.positions.len() * seats];
@@ -187,20 +183,16 @@ impl PlainValues {
         Ok(Self { numbers, seats, winners, grundy, moves_to_end, bytes: run.peak() })
     }
 
-    pub fn has(&self, state: &[u32]) -> bool {
-        self.numbers.contains_key(state)
-    }
-
     /// With `seat` (from 0) to move.
-    pub fn winner(&self, state: &[u32], seat: usize) -> Option<Side> {
+    fn winner(&self, state: &[u32], seat: usize) -> Option<Side> {
         self.winners[self.numbers[state] * self.seats + seat]
     }
 
-    pub fn grundy(&self, state: &[u32]) -> Option<u32> {
+    fn grundy(&self, state: &[u32]) -> Option<u32> {
         Some(self.grundy.as_ref()?[self.numbers[state]])
     }
 
-    pub fn moves_to_end(&self, state: &[u32]) -> Option<u32> {
+    fn moves_to_end(&self, state: &[u32]) -> Option<u32> {
         Some(self.moves_to_end.as_ref()?[self.numbers[state]])
     }
 }

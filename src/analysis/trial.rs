@@ -143,14 +143,13 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
             refutation = Some(self.line_against(fixed, &start)?);
             winner = self.other_winner(fixed, &start)?;
         }
-        let searched = self.notes.len() as u64;
         Ok(Trial {
             fixed_side: fixed,
             winner,
             winner_name: self.seating.side_name(winner),
             strategy_wins: refutation.is_none(),
             refutation,
-            searched,
+            searched: self.notes.len() as u64,
             seconds: began.elapsed().as_secs_f64(),
         })
     }
@@ -181,7 +180,8 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
                 let bytes_above = path.last().map_or(0, |open| open.path_bytes);
                 let mut untried = self.turns_to_try(&next, bytes_above)?;
                 let Some(first) = untried.pop() else {
-                    let has_moved_last = self.seating.side_of(self.seat_before(next.seat)) == side;
+                    let seat_before = (next.seat + self.seating.len() - 1) % self.seating.len();
+                    let has_moved_last = self.seating.side_of(seat_before) == side;
                     break self.decide(side, next, has_moved_last != self.rules.misere);
                 };
                 let after = self.stage_after(&next, first);
@@ -282,9 +282,5 @@ impl<'a, S: FnMut(&Decision) -> Result<usize>> TrialSearch<'a, S> {
 
     fn stage_after(&self, stage: &Stage, turn: Turn) -> Stage {
         Stage { counts: turn.after, seat: (stage.seat + 1) % self.seating.len() }
-    }
-
-    fn seat_before(&self, seat: usize) -> usize {
-        (seat + self.seating.len() - 1) % self.seating.len()
     }
 }

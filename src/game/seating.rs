@@ -10,6 +10,8 @@ use crate::text::rising_range;
 
 /// How many seats there may be: up to one for each letter.
 const SEATS: RangeInclusive<usize> = 2..=26;
+const MOST_SEATINGS: usize = 10_000;
+const MAX_ALL_SEATS: u64 = 12;
 
 /// The side of each seat, in the order of play: `AB` is two players, `AAAABB` two alliances.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +56,35 @@ impl Seating {
         let mut word = Vec::from_iter(self.0[..=seat].iter().map(|side| side.number()));
         word[seat] += 1;
         Some(Self::first_after(word, self.len(), teams))
+    }
+
+    /// Reads a list such as `AABB,ABAB`. In it `all:6:3` stands for every seating of 6 seats in 3 teams, `all:6` for
+    /// those in 2, and `all:3..6` for those of 3 to 6 seats.
+    pub fn parse_teams(text: &str) -> Result<Vec<Self>> {
+        let mut seatings = Vec::new();
+        for part in text.split(',') {
+            match part.split_once(':') {
+                Some((word, shape)) if word.trim().eq_ignore_ascii_case("all") => add_all(shape, &mut seatings)?,
+                _ => seatings.push(part.parse()?),
+            }
+            check_number(&seatings)?;
+        }
+        Ok(seatings)
+    }
+
+    /// Reads numbers of players who are each alone, such as `3`, `3,5` or `3..6`.
+    pub fn parse_players(text: &str) -> Result<Vec<Self>> {
+        let mut seatings = Vec::new();
+        for part in text.split(',') {
+            let Some(counts) = rising_range(part) else {
+                refuse!("'{text}' is not a number of players; write such as 3 or 3..6");
+            };
+            for count in counts {
+                seatings.push(Self::players(count as usize)?);
+            }
+            check_number(&seatings)?;
+        }
+        Ok(seatings)
     }
 
     /// How many seats each side has, the most first.
@@ -106,8 +137,7 @@ impl Seating {
     /// The sides, each once, in the order of their first seats.
     pub(crate) fn sides(&self) -> Vec<Side> {
         let mut sides = Vec::new();
-        for seat in 0..self.len() {
-            let side = self.side_of(seat);
+        for &side in &self.0 {
             if !sides.contains(&side) {
                 sides.push(side);
             }
@@ -140,8 +170,7 @@ impl Seating {
     }
 
     fn contest(&self, side: Side, rival: Option<Side>) -> Contest {
-        let members = (0..self.len()).map(|seat| self.side_of(seat) == side).collect();
-        Contest::new(side, rival, members)
+        Contest::new(side, rival, self.0.iter().map(|&seated| seated == side).collect())
     }
 }
 
@@ -153,10 +182,7 @@ impl Default for Seating {
 
 impl fmt::Display for Seating {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for seat in 0..self.len() {
-            f.write_char(self.side_of(seat).letter())?;
-        }
-        Ok(())
+        self.0.iter().try_for_each(|side| f.write_char(side.letter()))
     }
 }
 
@@ -173,40 +199,6 @@ impl FromStr for Seating {
             refuse!("the seating {word} has only one alliance; give some seat another letter, as in AAB");
         }
         Ok(seating)
-    }
-}
-
-const MOST_SEATINGS: usize = 10_000;
-const MAX_ALL_SEATS: u64 = 12;
-
-impl Seating {
-    /// Reads a list such as `AABB,ABAB`. In it `all:6:3` stands for every seating of 6 seats in 3 teams, `all:6` for
-    /// those in 2, and `all:3..6` for those of 3 to 6 seats.
-    pub fn parse_teams(text: &str) -> Result<Vec<Self>> {
-        let mut seatings = Vec::new();
-        for part in text.split(',') {
-            match part.split_once(':') {
-                Some((word, shape)) if word.trim().eq_ignore_ascii_case("all") => add_all(shape, &mut seatings)?,
-                _ => seatings.push(part.parse()?),
-            }
-            check_number(&seatings)?;
-        }
-        Ok(seatings)
-    }
-
-    /// Reads numbers of players who are each alone, such as `3`, `3,5` or `3..6`.
-    pub fn parse_players(text: &str) -> Result<Vec<Self>> {
-        let mut seatings = Vec::new();
-        for part in text.split(',') {
-            let Some(counts) = rising_range(part) else {
-                refuse!("'{text}' is not a number of players; write such as 3 or 3..6");
-            };
-            for count in counts {
-                seatings.push(Self::players(count as usize)?);
-            }
-            check_number(&seatings)?;
-        }
-        Ok(seatings)
     }
 }
 

@@ -1,10 +1,7 @@
 use ethnum::U256;
 use proptest::prelude::*;
 
-use super::counting::rank::Ranking;
-use super::counting::{
-    Counting, GameSize, MAX_COUNTED, heaviest_layer, heaviest_layer_of, most_partitions, partitions,
-};
+use super::counting::{Counting, most_partitions};
 use super::notation::MAX_TOTAL;
 use super::*;
 use crate::engines::reference::Reference;

@@ -11,6 +11,11 @@ use crate::error::{Result, refuse};
 use crate::game::{MoverVerdict, Rules, value};
 use crate::run::Run;
 
+/// The most rows that [`mover_wins_each`] sorts together.
+const LARGEST_BATCH: usize = 1 << 22;
+/// The steps between two looks at the observer. Each may take a block of its own.
+const REPORT_EVERY: u64 = 256;
+
 pub struct Cursor {
     table: Arc<TableFile>,
     cache: BlockCache,
@@ -148,37 +153,14 @@ impl Cursor {
     }
 }
 
-/// The most rows that are sorted together.
-const LARGEST_BATCH: usize = 1 << 22;
-/// The steps between two looks at the observer. Each may take a block of its own.
-const REPORT_EVERY: u64 = 256;
-
 /// A row, and the number of its position in the table.
 struct Lookup {
     position: u64,
     row: usize,
 }
 
-/// Tells the observer how far the work is. Each row takes two steps: one to find its position, and one to read that.
-struct Progress<'a> {
-    run: &'a Run<'a>,
-    rows: u64,
-    steps: u64,
-}
-
-impl Progress<'_> {
-    fn step(&mut self) -> Result<()> {
-        if self.steps.is_multiple_of(REPORT_EVERY) {
-            self.run.step("looking up", self.steps / 2, Some(self.rows))?;
-        }
-        self.steps += 1;
-        Ok(())
-    }
-}
-
-/// Many look-ups at once. They are made in the order of the table, so that each block is read once for all of them.
-///
-/// Whether the mover wins at each row of `counts`, by `verdict`.
+/// Whether the mover wins at each row of `counts`, by `verdict`. The look-ups are made in the order of the table, so
+/// that each block is read once for all of them.
 pub fn mover_wins_each(
     mut cursor: Cursor,
     rules: &Rules,
@@ -191,7 +173,15 @@ pub fn mover_wins_each(
         refuse!("{} counts make no whole rows of {width}, one for each term", counts.len());
     }
     let rows = counts.len() / width;
-    let mut progress = Progress { run, rows: rows as u64, steps: 0 };
+    // Each row takes two steps: one to find its position, and one to read that.
+    let mut steps = 0u64;
+    let mut step = || -> Result<()> {
+        if steps.is_multiple_of(REPORT_EVERY) {
+            run.step("looking up", steps / 2, Some(rows as u64))?;
+        }
+        steps += 1;
+        Ok(())
+    };
     // The other half of the memory is for the blocks.
     let batch_rows = (run.memory as usize / 2 / size_of::<Lookup>()).clamp(1, LARGEST_BATCH);
 
@@ -200,20 +190,18 @@ pub fn mover_wins_each(
         let end = rows.min(first + batch_rows);
         let mut lookups = Vec::with_capacity(end - first);
         for row in first..end {
-            progress.step()?;
+            step()?;
             let counts = &counts[row * width..][..width];
             let Some(position) = cursor.find(counts)? else {
                 let start = rules.position(&rules.start);
-                refuse!(
-                    "row {row}, {}, is not in this table of what can be reached from {start}",
-                    rules.position(counts)
-                );
+                let position = rules.position(counts);
+                refuse!("row {row}, {position}, is not in this table of what can be reached from {start}");
             };
             lookups.push(Lookup { position, row });
         }
         lookups.sort_unstable_by_key(|lookup| lookup.position);
         for Lookup { position, row } in lookups {
-            progress.step()?;
+            step()?;
             answers[row] = verdict.mover_wins(cursor.value(verdict.index, position)?);
         }
     }

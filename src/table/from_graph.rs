@@ -59,7 +59,7 @@ struct Filling<'a> {
     /// G of every node, for each contest.
     outcomes: Vec<NodeValues<u32>>,
     grundy: Option<NodeValues<u16>>,
-    prospects: Option<NodeValues<BestPlayValue>>,
+    best_play: Option<NodeValues<BestPlayValue>>,
     blocks: Vec<Block>,
     fine_values: FineValues,
 }
@@ -70,8 +70,8 @@ impl Filling<'_> {
         if let Some(grundy) = &self.grundy {
             self.fine_values.grundy[position] = grundy[node];
         }
-        if let Some(prospects) = &self.prospects {
-            self.fine_values.depths[position] = prospects[node].turns();
+        if let Some(best_play) = &self.best_play {
+            self.fine_values.depths[position] = best_play[node].turns();
         }
         let block = &mut self.blocks[position / self.header.block_positions];
         let at = position % self.header.block_positions;
@@ -129,7 +129,7 @@ pub fn build(
     let header = &Header::new(setup, dag.positions);
     let misere = setup.rules.misere;
     let grundy = if wanted.grundy { Some(dag.all_grundy_values(run)?.ok_or_else(grundy_too_large)?) } else { None };
-    let prospects = if wanted.depth { Some(dag.all_prospects(misere, run)?) } else { None };
+    let best_play = if wanted.depth { Some(dag.all_best_play_values(misere, run)?) } else { None };
     let mut outcomes = Vec::new();
     for planes in &header.contests {
         outcomes.push(dag.all_outcomes(&planes.contest, misere, run)?);
@@ -142,7 +142,7 @@ pub fn build(
     let blocks = (0..header.blocks()).map(|number| Block::new(header.block_len(number), header.planes())).collect();
     let len_if = |is_wanted| if is_wanted { header.positions as usize } else { 0 };
     let fine_values = FineValues { grundy: vec![0; len_if(wanted.grundy)], depths: vec![0; len_if(wanted.depth)] };
-    let mut filling = Filling { header, outcomes, grundy, prospects, blocks, fine_values };
+    let mut filling = Filling { header, outcomes, grundy, best_play, blocks, fine_values };
     let layers = Reexpansion { stream: Stream::new(&setup.rules, gpu)?, positions: header.positions, other_bytes, run };
     if header.is_keyed {
         filling.by_sorting(layers)?;

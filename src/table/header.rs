@@ -154,9 +154,8 @@ impl Header {
     /// Reads a header, believing none of its sizes.
     pub fn decode(json: &[u8]) -> Result<Self> {
         let stored: StoredHeader = serde_json::from_slice(json).map_err(|error| Error::Request(error.to_string()))?;
-        let mut header = Self::new(&stored.setup()?, stored.positions);
-        header.is_keyed = stored.keyed;
-        header.block_positions = stored.block_positions;
+        let usual = Self::new(&stored.setup()?, stored.positions);
+        let header = Self { is_keyed: stored.keyed, block_positions: stored.block_positions, ..usual };
         if header.stored() != stored {
             refuse!("its terms, moves or contests are not those of its game");
         }
@@ -169,10 +168,8 @@ impl Header {
         if positions == 0 || !(SMALLEST_BLOCK..=largest_block(is_keyed)).contains(&block_positions) {
             refuse!("it claims {positions} positions in blocks of {block_positions}");
         }
-        if is_keyed {
-            return Ok(());
-        }
-        if !self.rules().is_complete() || GameSize::of(self.rules())?.positions != u128::from(positions) {
+        let rules = self.rules();
+        if !is_keyed && (!rules.is_complete() || GameSize::of(rules)?.positions != u128::from(positions)) {
             refuse!("it claims {positions} positions, which is not the number that its game has");
         }
         Ok(())

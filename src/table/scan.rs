@@ -103,8 +103,8 @@ pub struct Entry<'a> {
     counts: &'a [u32],
     rules: &'a Rules,
     mover_wins: bool,
-    pub(super) grundy: Option<u16>,
-    pub(super) depth: Option<u32>,
+    grundy: Option<u16>,
+    depth: Option<u32>,
 }
 
 impl<'a> Entry<'a> {
@@ -117,7 +117,7 @@ impl<'a> Entry<'a> {
         self.counts
     }
 
-    /// The position that has those counts.
+    /// What is on the board.
     pub fn position(&self) -> Position {
         self.rules.position(self.counts)
     }
@@ -137,13 +137,12 @@ impl<'a> Entry<'a> {
         self.mover_wins
     }
 
-    /// The position's Grundy value in the two-player game, if [`Selection::grundy`](crate::Selection::grundy) was set.
+    /// The position's Grundy value in the two-player game, if [`Selection::grundy`] was set.
     pub fn grundy(&self) -> Option<u64> {
         self.grundy.map(u64::from)
     }
 
-    /// The moves to the end when the winner hurries and the loser stalls, if
-    /// [`Selection::depth`](crate::Selection::depth) was set.
+    /// The moves to the end when the winner hurries and the loser stalls, if [`Selection::depth`] was set.
     pub fn moves_to_end(&self) -> Option<u64> {
         self.depth.map(u64::from)
     }

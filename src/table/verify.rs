@@ -227,14 +227,13 @@ fn check_sample(table: &Arc<TableFile>, size: u64, checkers: usize, run: &Run) -
     let stage = SharedStage::new("verifying", size, run);
     let random = RandomState::new();
     let start_of = |part: u64| (u128::from(part) * u128::from(table.header.positions) / u128::from(size)) as u64;
-    let check_part = |checker: &mut Checker, part| {
+    let check_part = |checker: &mut Checker, part: usize| {
+        let part = part as u64;
         let len = start_of(part + 1) - start_of(part);
         checker.check_one(start_of(part) + random.hash_one(part) % len)?;
         stage.advance(1)
     };
-    shared_among(checkers, size as usize)
-        .map(|part| part as u64)
-        .try_for_each_init(|| Checker::new(table), check_part)?;
+    shared_among(checkers, size as usize).try_for_each_init(|| Checker::new(table), check_part)?;
     Ok(stage.done.into_inner())
 }
 

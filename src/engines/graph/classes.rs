@@ -163,20 +163,18 @@ impl CensusJob<'_> {
 
     fn by_depth(&self, dag: &Dag, classes: &mut Classes) -> Result<()> {
         let fold = BestPlayFold { misere: self.rules.misere };
-        dag.propagation(self.run).fold_showing(&fold, Keep::Start, |_, prospects| {
-            classes.add_layer(prospects.len(), |index| {
-                Some(Member { value: prospects[index].turns().into(), is_losing: prospects[index].is_loss() })
-            });
+        dag.propagation(self.run).fold_showing(&fold, Keep::Start, |_, values| {
+            let member = |at: usize| Some(Member { value: values[at].turns().into(), is_losing: values[at].is_loss() });
+            classes.add_layer(values.len(), member);
         })?;
         Ok(())
     }
 
     fn by_layer(&self, dag: &Dag, classes: &mut Classes) -> Result<()> {
         let verdict = self.seating.verdict_for(self.seat);
-        let propagation = dag.propagation(self.run);
         let fold = OutcomeFold::<u32>::new(&verdict.contest, self.rules.misere);
-        propagation.fold_showing(&fold, Keep::Start, |layer, outcomes| {
-            let value = propagation.skeleton.layers[layer].level;
+        dag.propagation(self.run).fold_showing(&fold, Keep::Start, |layer, outcomes| {
+            let value = dag.skeleton.layers[layer].level;
             let member = |index: usize| Some(Member { value, is_losing: !verdict.mover_wins(outcomes[index]) });
             classes.add_layer(outcomes.len(), member);
         })?;

@@ -23,7 +23,7 @@ pub const CHUNK_LEN: usize = 1 << 13;
 /// Every position and move of a game. Each method declares its memory to the `run` that it is given.
 pub struct Dag {
     pub positions: u64,
-    skeleton: Skeleton,
+    pub(super) skeleton: Skeleton,
     chunk_len: usize,
     /// The bytes of the values of all positions that the DAG has handed out. The caller is taken to hold them still.
     kept_bytes: AtomicU64,
@@ -45,11 +45,6 @@ impl Dag {
     /// The memory of its layers.
     pub fn bytes(&self) -> u64 {
         self.skeleton.bytes
-    }
-
-    /// Where a single move leads from a position, if it is legal there.
-    pub fn after(&self, node: NodeId, played: usize) -> Option<NodeId> {
-        self.skeleton.child(node, played)
     }
 
     /// The turns, summed over all positions.
@@ -123,7 +118,7 @@ impl Dag {
     }
 
     /// How best play ends from every position. Later calls count these values as held.
-    pub fn all_prospects(&self, misere: bool, run: &Run) -> Result<NodeValues<BestPlayValue>> {
+    pub fn all_best_play_values(&self, misere: bool, run: &Run) -> Result<NodeValues<BestPlayValue>> {
         self.keep_all(&BestPlayFold { misere }, run)
     }
 
@@ -173,7 +168,7 @@ pub struct SolvedGraph {
     dag: Dag,
     /// In the order of [`Seating::contests`].
     outcomes: Vec<NodeValues<u32>>,
-    prospects: Option<NodeValues<BestPlayValue>>,
+    best_play: Option<NodeValues<BestPlayValue>>,
     grundy: Option<NodeValues<u16>>,
 }
 
@@ -198,11 +193,9 @@ impl SolvedGraph {
         for contest in &contests {
             outcomes.push(dag.all_outcomes(contest, rules.misere, run)?);
         }
-        let mut prospects = None;
-        if seating.is_two_players() {
-            prospects = Some(dag.all_prospects(rules.misere, run)?);
-        }
-        Ok(Self { dag, outcomes, prospects, grundy })
+        let best_play =
+            if seating.is_two_players() { Some(dag.all_best_play_values(rules.misere, run)?) } else { None };
+        Ok(Self { dag, outcomes, best_play, grundy })
     }
 
     /// G of a position, in the contest with that index in [`Seating::contests`].
@@ -212,7 +205,7 @@ impl SolvedGraph {
 
     /// The turns to the end when the winner hurries and the loser stalls, if two lone players play.
     pub fn moves_to_end(&self, node: NodeId) -> Option<u32> {
-        self.prospects.as_ref().map(|prospects| prospects[node].turns())
+        self.best_play.as_ref().map(|values| values[node].turns())
     }
 
     /// The Grundy value of a position, unless play is misère or some position's passes 4095.
@@ -226,6 +219,6 @@ impl SolvedGraph {
 
     /// Where a single move leads from a position, if it is legal there.
     pub fn child(&self, node: NodeId, played: usize) -> Option<NodeId> {
-        self.dag.after(node, played)
+        self.dag.skeleton.child(node, played)
     }
 }

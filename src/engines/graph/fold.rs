@@ -1,8 +1,4 @@
-//! What a fold must say of its values.
-//!
-//! # One layer
-//!
-//! A fold over one layer, given what lies beyond each of its moves.
+//! What a fold must say of its values, and a fold over one layer, given what lies beyond each of its moves.
 //!
 //! The layer is cut into *chunks*, each a task that writes only its own values. For each move it walks the edges from
 //! its first partner on, and joins runs of children into runs of values. A layer of one chunk is folded on the calling
@@ -13,6 +9,9 @@ use rayon::prelude::*;
 
 use super::skeleton::NodeId;
 use crate::engines::layers::{Layer, Planes, links};
+
+/// The chunks' worth of values from which the rays of a layer are shared among threads.
+const CHUNKS_TO_SHARE_RAYS: usize = 4;
 
 /// A value of a position that follows from those of its children: `settle(join of the children's values)`.
 ///
@@ -45,9 +44,6 @@ pub trait Fold: Sync {
     }
 }
 
-/// The chunks' worth of values from which the rays of a layer are shared among threads.
-const CHUNKS_TO_SHARE_RAYS: usize = 4;
-
 /// A move that is legal somewhere in the layer.
 pub struct LayerExit<'a, V> {
     pub played: usize,
@@ -58,7 +54,7 @@ pub struct LayerExit<'a, V> {
 }
 
 /// For each position of a layer, the join of its value and of all values further along the ray of one move.
-/// [`propagation`](crate::engines::graph::propagation) says what a ray is.
+/// [`propagation`](super::propagation) says what a ray is.
 pub struct Ray<V> {
     pub played: usize,
     pub joins: Vec<V>,

@@ -1,11 +1,4 @@
 //! The small folds: who wins, how many turns a game has, and how many are left to the end.
-//!
-//! # Distances
-//!
-//! Turns to the end: the fewest, the most, and under the best play of two, where the winner hurries and the loser
-//! stalls.
-//!
-//! A game is shorter than its DAG has layers, and memory keeps those far below 2^31.
 
 use std::marker::PhantomData;
 
@@ -93,7 +86,8 @@ impl Fold for TurnFold {
     }
 }
 
-/// The turns from a position to the end.
+/// The turns from a position to the end: the fewest, the most, and under the best play of two, where the winner hurries
+/// and the loser stalls. A game is shorter than its DAG has layers, and memory keeps those far below 2^31.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Distances {
     pub shortest: u32,
@@ -158,12 +152,12 @@ impl Fold for BestPlayFold {
 pub struct DistanceValue {
     shortest: u32,
     longest: u32,
-    prospect: BestPlayValue,
+    best_play: BestPlayValue,
 }
 
 impl DistanceValue {
     pub fn distances(self) -> Distances {
-        Distances { shortest: self.shortest, longest: self.longest, best_play: self.prospect.turns() }
+        Distances { shortest: self.shortest, longest: self.longest, best_play: self.best_play.turns() }
     }
 }
 
@@ -174,14 +168,14 @@ pub struct DistanceFold {
 
 impl Fold for DistanceFold {
     type Value = DistanceValue;
-    const NONE: DistanceValue = DistanceValue { shortest: u32::MAX, longest: 0, prospect: BestPlayFold::NONE };
+    const NONE: DistanceValue = DistanceValue { shortest: u32::MAX, longest: 0, best_play: BestPlayFold::NONE };
 
     #[inline(always)]
     fn join(a: DistanceValue, b: DistanceValue) -> DistanceValue {
         DistanceValue {
             shortest: a.shortest.min(b.shortest),
             longest: a.longest.max(b.longest),
-            prospect: BestPlayFold::join(a.prospect, b.prospect),
+            best_play: BestPlayFold::join(a.best_play, b.best_play),
         }
     }
 
@@ -190,11 +184,11 @@ impl Fold for DistanceFold {
         DistanceValue {
             shortest: children.shortest + 1,
             longest: children.longest + 1,
-            prospect: self.best_play.settle(children.prospect),
+            best_play: self.best_play.settle(children.best_play),
         }
     }
 
     fn end(&self) -> DistanceValue {
-        DistanceValue { shortest: 0, longest: 0, prospect: self.best_play.end() }
+        DistanceValue { shortest: 0, longest: 0, best_play: self.best_play.end() }
     }
 }

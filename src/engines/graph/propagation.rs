@@ -50,7 +50,7 @@ impl Propagation<'_> {
         self.fold_showing(fold, keep, |_, _| {})
     }
 
-    /// The same, showing `visit` the number and the values of each layer as soon as it is folded.
+    /// Folds, and shows `visit` the number and the values of each layer as soon as it is folded.
     pub fn fold_showing<F: Fold>(
         &self,
         fold: &F,

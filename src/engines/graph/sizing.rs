@@ -19,7 +19,7 @@ use crate::run::Need;
 
 /// Rays of many sizes are freed out of turn, which leaves gaps in the heap. These measure about a third of the rays.
 const RAY_ROOM: f64 = 1.5;
-/// So does a window of values, since the lists that it drops, and those of earlier folds, are smaller than the next.
+/// A window of values leaves gaps too: the lists that it drops, and those of earlier folds, are smaller than the next.
 const WINDOW_ROOM: f64 = 1.3;
 
 /// What a job does with the layers.
@@ -27,10 +27,10 @@ const WINDOW_ROOM: f64 = 1.3;
 pub enum Purpose<'a> {
     /// It looks at each in a [`Stream`](crate::engines::layers::Stream), and declares that stream's bytes.
     Layers,
-    /// It builds the [`Dag`](crate::engines::graph::dag::Dag), and asks for its turns and to decide the contests. With
+    /// It builds the [`Dag`](super::Dag), and asks for its turns and to decide the contests. With
     /// `stats` it also asks for the distances and, unless play is misère, the Grundy value.
     Solve { contests: &'a [Contest], stats: bool },
-    /// It makes a [`SolvedGraph`](crate::engines::graph::dag::SolvedGraph).
+    /// It makes a [`SolvedGraph`](super::SolvedGraph).
     Play { seating: &'a Seating },
     /// It solves, keeps all outcomes of each contest, and drops the DAG. Then it runs a second stream and reads the
     /// keys of each layer, while it holds those outcomes and `table_bytes` of its own.
@@ -179,7 +179,7 @@ impl MemoryModel<'_> {
         }
     }
 
-    /// A fold over the DAG, as [`propagation`](crate::engines::graph::propagation) runs it, while `bytes_beside` are
+    /// A fold over the DAG, as [`propagation`](super::propagation) runs it, while `bytes_beside` are
     /// held too.
     fn fold(&mut self, value_bytes: usize, keep: Keep, bytes_beside: f64) {
         let sizes = self.sizes;

@@ -8,6 +8,9 @@ use crate::error::Result;
 use crate::game::Rules;
 use crate::run::Run;
 
+/// A list's own fields, and the allocator's header and rounding.
+const LIST_HEADER_BYTES: f64 = 56.0;
+
 pub struct Skeleton {
     /// In ascending order of level.
     pub layers: Vec<Arc<Layer>>,
@@ -59,9 +62,6 @@ impl Skeleton {
         Some(NodeId { layer, index: partners[0] })
     }
 }
-
-/// A list's own fields, and the allocator's header and rounding.
-const LIST_HEADER_BYTES: f64 = 56.0;
 
 /// A position, by its place in the stream of layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -6,7 +6,7 @@ use super::dag::CHUNK_LEN;
 use super::folds::{BestPlayFold, DistanceFold};
 use super::grundy::by_bands;
 use super::{CensusBy, CensusJob, ContestOutcome, Dag, Distances, NodeId, Purpose, SolvedGraph, need};
-use crate::engines::layers::Stream;
+use crate::engines::layers::{LayerSizes, Stream};
 use crate::engines::reference::Reference;
 use crate::game::{Game, GameSize, Rules, Seating, Variant};
 use crate::gpu::{Gpu, testing};
@@ -56,7 +56,7 @@ fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>
     assert_eq!(dag.positions, reference.positions.len() as u64);
     assert_eq!(dag.turns(run).unwrap(), reference.moves());
     assert_eq!(dag.terminal_positions(), reference.terminal_positions());
-    let nodes = nodes_of(&reference, rules, |node, played| dag.after(node, played));
+    let nodes = nodes_of(&reference, rules, |node, played| dag.skeleton.child(node, played));
 
     for contest in seating.contests() {
         let values = dag.all_outcomes(&contest, rules.misere, run).unwrap();
@@ -68,15 +68,15 @@ fn check(rules: &Rules, seating: &Seating, chunk_words: usize, gpu: Option<&Gpu>
         assert_eq!(dag.decide(&contest, rules.misere, run).unwrap(), expected);
     }
 
-    let outlooks = dag.keep_all(&DistanceFold { best_play: BestPlayFold { misere: rules.misere } }, run).unwrap();
+    let distances = dag.keep_all(&DistanceFold { best_play: BestPlayFold { misere: rules.misere } }, run).unwrap();
     let shortest = reference.shortest();
     let longest = reference.longest();
     let best_play = reference.best_play();
     for (at, &node) in nodes.iter().enumerate() {
         let expected = Distances { shortest: shortest[at], longest: longest[at], best_play: best_play[at] };
-        assert_eq!(outlooks[node].distances(), expected);
+        assert_eq!(distances[node].distances(), expected);
     }
-    assert_eq!(dag.distances(rules.misere, run).unwrap(), outlooks[NodeId::START].distances());
+    assert_eq!(dag.distances(rules.misere, run).unwrap(), distances[NodeId::START].distances());
 
     let grundy = reference.grundy();
     assert_eq!(all_values::<1>(&dag, &nodes, run), grundy);
@@ -161,7 +161,7 @@ proptest! {
         ][purpose];
         let run = Run::unlimited();
         run_job(&rules, purpose, &run);
-        let need = need(&rules, &crate::engines::layers::LayerSizes::of(&rules).unwrap(), purpose, false).unwrap();
+        let need = need(&rules, &LayerSizes::of(&rules).unwrap(), purpose, false).unwrap();
         let share = GameSize::bytes_for(&rules).max(run.peak() as f64) / (need.host + need.kernel);
         assert!((0.5..=1.0).contains(&share), "{} of {need:?}", run.peak());
     }

@@ -1,9 +1,8 @@
 //! Expansion on the CPU.
 //!
-//! A layer is cut into [pieces](crate::engines::layers::pieces), each piece's lists are
-//! [united](crate::engines::layers::union), and the unions are copied end to end. Then each tile is *linked*: its sets
-//! of moves are transposed into arrivals, and its keys are tested for departures. A small layer does all this on the
-//! calling thread, since waking others would take longer.
+//! A layer is cut into [pieces](super::pieces), each piece's lists are [united](super::union), and the unions are
+//! copied end to end. Then each tile is *linked*: its sets of moves are transposed into arrivals, and its keys are
+//! tested for departures. A small layer does all this on the calling thread, since waking others would take longer.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -41,7 +41,7 @@
 //! | [`layer`] | A layer, and what the driver asks of a device. [`cpu`] and [`gpu`] answer with identical bits. |
 //! | [`pieces`] | Cuts a large layer by ranges of keys, into tasks for the CPU or bindings for the GPU. |
 //! | [`union`] | The CPU's union of sorted lists. |
-//! | [`counting`], [`sizes`] | The size of every layer of a complete game and the bytes of a window, before the search. |
+//! | [`counting`], [`sizes`] | The size of each layer of a complete game and of a window, before the search. |
 
 mod counting;
 mod cpu;

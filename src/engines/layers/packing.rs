@@ -167,7 +167,7 @@ impl Keys {
         self.fields(index).collect()
     }
 
-    /// Their sum.
+    /// The number of pieces of the position at `index`.
     pub fn pieces(&self, index: usize) -> u64 {
         self.fields(index).map(u64::from).sum()
     }

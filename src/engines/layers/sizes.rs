@@ -1,16 +1,11 @@
 //! The layers of a complete game as they will come, known without a search.
 //!
-//! Their sizes are counted exactly (see [`counting`](crate::engines::layers::counting)). Only a game beyond any
-//! machine, or with millions of levels, gets a guess: the level is taken to be Gaussian, and a plateau of layers of the
-//! largest size stands in for all of them.
+//! Their sizes are [counted](super::counting) exactly. Only a game beyond any machine, or with millions of levels, gets
+//! a guess: the level is taken to be Gaussian, and a plateau of layers of the largest size stands in for all of them.
 //!
-//! # The memory of a stream
-//!
-//! The bytes that a stream takes, as a function of what is in its window.
-//!
-//! A running stream declares its memory by these formulas, from the layers that it has made. Sizing uses the same
-//! ones, on the layers that [`LayerSizes`] foretells. They are in floats,
-//! since a game that is refused may pass 2^64 bytes.
+//! The bytes that a stream takes are a function of what is in its window. A running stream declares its memory by the
+//! formulas of [`StreamMemory`], from the layers that it has made. Sizing uses the same ones, on the layers that
+//! [`LayerSizes`] foretells. They are in floats, since a game that is refused may pass 2^64 bytes.
 
 use std::ops::Range;
 
@@ -27,9 +22,33 @@ const GUESS_MARGIN: f64 = 1.1;
 /// Keeps a plateau short. No game that is sized by its layers has a longer drop.
 const MAX_GUESSED_DROP: u64 = 1 << 10;
 
-/// Counting takes some tens of bytes for each level, and whoever rehearses a job goes through a window at each.
+/// Counting takes some tens of bytes for each level, and a model of a job's memory goes through a window at each.
 const MAX_COUNTED_LEVELS: usize = 1 << 21;
-const MAX_REHEARSED_STEPS: u64 = 1 << 28;
+const MAX_MODELLED_STEPS: u64 = 1 << 28;
+
+/// A layer's own fields, its place in a list, and the allocator's headers for its five blocks.
+const LAYER_HEADER_BYTES: f64 = 256.0;
+/// A layer's entries in the maps of the window, of the keys and of the pending layers.
+const WINDOW_ENTRY_BYTES: f64 = 320.0;
+/// A pending feeder, in a list that grows by doubling.
+const FEEDER_BYTES: f64 = 32.0;
+
+/// The CPU's list of a layer's keys has room for one more in this many, so that a somewhat larger layer can reuse it.
+pub const KEYS_PER_SPARE_KEY: usize = 8;
+/// The copies of a layer's keys and sets that the CPU holds, beside the window, while it makes the layer: the unions
+/// of its pieces, and the lists from which those are merged. The allocator keeps that memory for the next layer.
+const CPU_SCRATCH_COPIES: f64 = 3.0;
+
+/// The most keys that the GPU reads for one piece: few enough for three rounds of `scan`, and for a watchdog.
+pub const MAX_SLOTS: usize = 1 << 26;
+/// For each move, at most: its entries in the tables of moves and ranges, and the slots that pad its range.
+const GPU_BYTES_PER_MOVE: f64 = 512.0;
+/// The binding that every GPU offers.
+const LEAST_BINDING_BYTES: f64 = (128 << 20) as f64;
+/// The GPU is so many layers ahead of the stream.
+const LAYERS_AHEAD: f64 = 2.0;
+/// The GPU's buffers besides the keys of each layer: its tables and its scratch space.
+const OTHER_BUFFERS: f64 = 8.0;
 
 /// The levels between which one move is played.
 #[derive(Clone)]
@@ -53,7 +72,7 @@ pub struct LayerSizes {
     pub positions: f64,
     /// The number of layers of the whole game.
     pub layers: f64,
-    /// The bytes of all [`Layer`](crate::engines::layers::layer::Layer)s of the game.
+    /// The bytes of all [`Layer`](super::Layer)s of the game.
     pub layer_bytes: f64,
     /// The positions at each level, or at those of the plateau.
     pub by_level: Vec<f64>,
@@ -71,7 +90,7 @@ impl LayerSizes {
         if rules.is_complete()
             && rules.n <= MAX_COUNTED
             && levels <= MAX_COUNTED_LEVELS
-            && levels as u64 * longest_drop <= MAX_REHEARSED_STEPS
+            && levels as u64 * longest_drop <= MAX_MODELLED_STEPS
             && let Some(by_level) = counter.having(&no_pieces)
         {
             return Ok(Self::counted(rules, by_level.iter().map(|layer| layer.positions).collect()));
@@ -165,9 +184,8 @@ fn levels_with(rules: &Rules, pieces: &[u32]) -> Range<usize> {
 
 /// The peaks of a complete game's stream, known without a search.
 ///
-/// On the CPU, [`Stream::bytes`](crate::engines::layers::stream::Stream::bytes) never passes `kernel_bytes +
-/// host_bytes`.
-#[derive(Clone, Copy)]
+/// On the CPU, [`Stream::bytes`](super::Stream::bytes) never passes `kernel_bytes + host_bytes`.
+#[derive(Clone, Copy, Default)]
 pub struct Extent {
     /// Positions in the largest layer.
     pub layer: f64,
@@ -184,7 +202,7 @@ pub struct Extent {
 impl Extent {
     pub fn of(rules: &Rules, sizes: &LayerSizes, on_gpu: bool) -> Result<Self> {
         let memory = StreamMemory::new(rules, on_gpu)?;
-        let mut extent = Self { layer: 0.0, window: 0.0, window_layers: 0.0, kernel_bytes: 0.0, host_bytes: 0.0 };
+        let mut extent = Self::default();
         for load in sizes.window_loads() {
             let beside_layers = memory.beside_layers(&load);
             extent.layer = load.widest;
@@ -197,36 +215,12 @@ impl Extent {
     }
 }
 
-/// A layer's own fields, its place in a list, and the allocator's headers for its five blocks.
-const LAYER_HEADER_BYTES: f64 = 256.0;
-/// A layer's entries in the maps of the window, of the keys and of the pending layers.
-const WINDOW_ENTRY_BYTES: f64 = 320.0;
-/// A pending feeder, in a list that grows by doubling.
-const FEEDER_BYTES: f64 = 32.0;
-
-/// The CPU's list of a layer's keys has room for one more in this many, so that a somewhat larger layer can reuse it.
-pub const KEYS_PER_SPARE_KEY: usize = 8;
-/// The copies of a layer's keys and sets that the CPU holds, beside the window, while it makes the layer: the unions
-/// of its pieces, and the lists from which those are merged. The allocator keeps that memory for the next layer.
-const CPU_SCRATCH_COPIES: f64 = 3.0;
-
-/// The most keys that the GPU reads for one piece: few enough for three rounds of `scan`, and for a watchdog.
-pub const MAX_SLOTS: usize = 1 << 26;
-/// For each move, at most: its entries in the tables of moves and ranges, and the slots that pad its range.
-const GPU_BYTES_PER_MOVE: f64 = 512.0;
-/// The binding that every GPU offers.
-const LEAST_BINDING_BYTES: f64 = (128 << 20) as f64;
-/// The GPU is so many layers ahead of the stream.
-const LAYERS_AHEAD: f64 = 2.0;
-/// The GPU's buffers besides the keys of each layer: its tables and its scratch space.
-const OTHER_BUFFERS: f64 = 8.0;
-
 /// The keys for which the GPU is given room in a piece, if none so far has had more than the `widest`.
 pub fn key_room(widest: f64) -> f64 {
     1.25 * widest + 4.0
 }
 
-/// The bytes of a [`Layer`](crate::engines::layers::layer::Layer) of `positions` positions.
+/// The bytes of a [`Layer`](super::Layer) of `positions` positions.
 pub fn layer_bytes(positions: f64, moves: usize) -> f64 {
     let tiles = (positions / TILE as f64).ceil();
     let plane_bytes = tiles * size_of::<PlaneLine>() as f64 + size_of::<u64>() as f64;
@@ -305,7 +299,7 @@ impl StreamMemory {
         }
     }
 
-    /// The [`Keys`](crate::engines::layers::packing::Keys) of the largest layer so far.
+    /// The [`Keys`](super::Keys) of the largest layer so far.
     pub fn keys_bytes(&self, load: &WindowLoad) -> f64 {
         load.widest * self.key_bytes
     }

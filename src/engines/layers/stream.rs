@@ -2,11 +2,10 @@
 //!
 //! # The check of a GPU
 //!
-//! Checks the layers that a GPU makes, by following a few games through them.
-//!
-//! A *sample game* is a position whose counts the host has worked out from the rules, and whose index it has found by
-//! the edges that the device gave. Wrong edges lead it to another position's index. There the legal moves will soon
-//! differ from its own, or it will be out of order among the other sample games. No key has to come back for that.
+//! The layers that a GPU makes are checked by following a few games through them. A *sample game* is a position whose
+//! counts the host has worked out from the rules, and whose index it has found by the edges that the device gave. Wrong
+//! edges lead it to another position's index. There the legal moves will soon differ from its own, or it will be out of
+//! order among the other sample games. No key has to come back for that.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -21,6 +20,10 @@ use crate::error::{Error, Result};
 use crate::game::{GameSize, MAX_COUNTED, Rules};
 use crate::gpu::Gpu;
 use crate::run::Run;
+
+/// The most sample games in a layer, and the most moves by which they come. Each move costs a pass over two planes.
+const MOST_SAMPLES: usize = 32;
+const MOST_SAMPLED_MOVES: usize = 4;
 
 /// A layer that has just been made.
 pub struct FedLayer {
@@ -42,7 +45,7 @@ pub struct Stream<'a> {
     packing: Packing,
     expander: Box<dyn Expander>,
     gpu: Option<Gpu>,
-    /// They go out only on a GPU.
+    /// Only a GPU is checked by them.
     samples: SampleGames,
     /// By level, the layers still to come, each with its feeders so far.
     pending: BTreeMap<u64, Vec<Feeder>>,
@@ -135,7 +138,7 @@ impl<'a> Stream<'a> {
         self.bytes_beside_layers() + self.load.layer_bytes as u64
     }
 
-    /// The same without the [`Layer`]s of the window, for a caller that keeps and counts them itself.
+    /// The host memory without the [`Layer`]s of the window, for a caller that keeps and counts them itself.
     pub fn bytes_beside_layers(&self) -> u64 {
         self.expander.host_bytes(&self.load) + self.load.bookkeeping_bytes() as u64
     }
@@ -147,7 +150,7 @@ impl<'a> Stream<'a> {
         {
             let (expiry, len) = first.remove_entry();
             self.expander.release(expiry.level);
-            self.samples.release(expiry.level);
+            self.samples.by_level.remove(&expiry.level);
             self.load.remove(len as f64);
         }
     }
@@ -193,17 +196,13 @@ fn check_arrivals(level: u64, feeders: &[Feeder], arrivals: &Planes) -> Result<(
     Ok(())
 }
 
-/// The most sample games in a layer, and the most moves by which they come. Each move costs a pass over two planes.
-const SAMPLES: usize = 32;
-const MOVES: usize = 4;
-
 struct SampleGame {
     index: usize,
     counts: Vec<u32>,
 }
 
 #[derive(Default)]
-pub struct SampleGames {
+struct SampleGames {
     /// By level, and there by rising index.
     by_level: HashMap<u64, Vec<SampleGame>>,
 }
@@ -211,14 +210,14 @@ pub struct SampleGames {
 impl SampleGames {
     /// Moves sample games into a new layer, and says whether all is as they expect. Each move must arrive as often as
     /// it departed.
-    pub fn enter(&mut self, rules: &Rules, layer: &Layer, feeders: &[Feeder]) -> bool {
+    fn enter(&mut self, rules: &Rules, layer: &Layer, feeders: &[Feeder]) -> bool {
         let mut random = fastrand::Rng::with_seed(layer.level);
         let mut feeders = Vec::from_iter(feeders);
         let mut samples =
             Vec::from_iter(feeders.is_empty().then(|| SampleGame { index: 0, counts: rules.start.clone() }));
         random.shuffle(&mut feeders);
         let arrivals = feeders.iter().map(|feeder| self.follow(rules, feeder, layer));
-        samples.extend(arrivals.filter(|samples| !samples.is_empty()).take(MOVES).flatten());
+        samples.extend(arrivals.filter(|samples| !samples.is_empty()).take(MOST_SAMPLED_MOVES).flatten());
         samples.sort_by_key(|sample| sample.index);
 
         // Keys are in the order of their counts, from the largest term down.
@@ -232,7 +231,7 @@ impl SampleGames {
         let is_right = samples.array_windows().all(is_in_order) && samples.iter().all(has_its_moves);
 
         samples.dedup_by_key(|sample| sample.index);
-        while samples.len() > SAMPLES {
+        while samples.len() > MOST_SAMPLES {
             samples.remove(random.usize(..samples.len()));
         }
         self.by_level.insert(layer.level, samples);
@@ -253,11 +252,7 @@ impl SampleGames {
     }
 
     /// Whether the `keys` of a layer are those of its sample games.
-    pub fn agree_with(&self, level: u64, keys: &Keys) -> bool {
+    fn agree_with(&self, level: u64, keys: &Keys) -> bool {
         self.by_level[&level].iter().all(|sample| keys.counts(sample.index) == sample.counts)
-    }
-
-    pub fn release(&mut self, level: u64) {
-        self.by_level.remove(&level);
     }
 }

@@ -54,7 +54,7 @@ proptest! {
     fn both_kernels_make_the_reachable_positions_in_identical_layers(
         (game, start) in any_game(1500),
         stretch in any_stretch(),
-        piece_keys in prop_oneof![3 => 1..200usize, 1 => size_up_to(crate::engines::layers::cpu::PIECE_KEYS)],
+        piece_keys in prop_oneof![3 => 1..200usize, 1 => size_up_to(super::cpu::PIECE_KEYS)],
     ) {
         let rules = stretch.apply(&Rules::new(&game, &start).unwrap());
         check(&rules, piece_keys, testing::cramped(256 + 8 * piece_keys as u64));

@@ -1,11 +1,9 @@
 //! Bounds on the [`Peaks`] of a complete game, before it is surveyed.
 //!
-//! The cells of a layer are at most the sum of [`slack`](crate::engines::lengths::forecast) + 1 over its nodes. Slack
-//! is linear in the counts of the pieces, so the layers' own counter can sum it.
+//! The cells of a layer are at most the sum of *slack* + 1 over its nodes. Slack is linear in the counts of the pieces,
+//! so the layers' own counter can sum it.
 //!
 //! # Slack
-//!
-//! A bound on the width of the band of any position of a complete game, from its counts alone.
 //!
 //! Give the pieces *high* [prices](crate::game::prices), at which every move raises the total by at least what it adds
 //! to the length, and *low* ones, at which it raises it by at most that. (A turn of accelerated play is any number of
@@ -116,16 +114,16 @@ impl Forecast {
     }
 }
 
-pub struct SlackGauge {
+struct SlackGauge {
     /// By term, the slack of one piece.
-    pub per_piece: Vec<i64>,
+    per_piece: Vec<i64>,
     /// The width of the widest band.
-    pub band: f64,
+    band: f64,
     reversed: bool,
 }
 
 impl SlackGauge {
-    pub fn new(rules: &Rules, counted: &CountedMoves) -> Self {
+    fn new(rules: &Rules, counted: &CountedMoves) -> Self {
         let gain = |played| i64::from(counted.of(played));
         let high = prices(rules, Rise::AtLeast, gain);
         let low = prices(rules, Rise::AtMost, |played| if rules.accelerated { 0 } else { gain(played) });
@@ -134,7 +132,7 @@ impl SlackGauge {
     }
 
     /// The cells of some positions, whose marks are [`SlackGauge::per_piece`].
-    pub fn cells(&self, count: MarkedCount) -> f64 {
+    fn cells(&self, count: MarkedCount) -> f64 {
         if self.reversed { count.positions * self.band - count.marks } else { count.positions + count.marks }
     }
 }
@@ -148,10 +146,8 @@ fn price_of_decomposition(rules: &Rules, prices: &[i64]) -> f64 {
     rules.decomposition().into_iter().zip(prices).map(|(count, &price)| f64::from(count) * price as f64).sum()
 }
 
-/// The numbers that decide how much memory a walk takes.
-///
-/// The most of each thing at any one time. A survey measures them, and a forecast bounds them from formulas. They are
-/// floats, since a job that is refused may pass 2^64.
+/// The numbers that decide how much memory a walk takes: the most of each thing at any one time. A survey measures
+/// them, and a forecast bounds them from formulas. They are floats, since a job that is refused may pass 2^64.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Peaks {
     /// The window is the layer being made, and all that have children in it or after it.

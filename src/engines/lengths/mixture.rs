@@ -31,6 +31,9 @@ const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const BIAS: i64 = 1023;
 /// How far the logarithm of a survey's weight may be off. Its own error is about 2^-53 for each edge of a game.
 const LOG2_TOLERANCE: f64 = 1e-6;
+/// A part becomes the origin if its exponent exceeds the origin's by more than this. So of k parts, the origin has a
+/// share above 2^-11 / k, and the origin seldom moves.
+const OUTWEIGHS: i64 = 10;
 
 /// `mantissa` · 2^`exponent`, with the mantissa from 1 to 2.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,13 +81,9 @@ impl Weight {
 
 /// 2 to a `power` of at most 1023; 0 if that is no normal `f64`.
 #[inline(always)]
-pub fn two_to(power: i64) -> f64 {
+fn two_to(power: i64) -> f64 {
     f64::from_bits(((BIAS + power).max(0) as u64) << FRACTION_BITS)
 }
-
-/// A part becomes the origin if its exponent exceeds the origin's by more than this. So of k parts, the origin has a
-/// share above 2^-11 / k, and the origin seldom moves.
-const OUTWEIGHS: i64 = 10;
 
 /// The total weight of some games, and the moments and range of their lengths.
 #[derive(Clone, Copy, Debug, Default)]

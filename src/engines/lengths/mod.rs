@@ -154,7 +154,7 @@ impl<'a> LengthsJob<'a> {
 }
 
 /// The distribution of these `weights` by length, if it is the one that the survey has `summed` up.
-pub(super) fn checked_histogram(weights: &BTreeMap<u32, Weight>, summed: &Summary, seats: usize) -> Result<Lengths> {
+fn checked_histogram(weights: &BTreeMap<u32, Weight>, summed: &Summary, seats: usize) -> Result<Lengths> {
     let ends = weights.keys().next().zip(weights.keys().next_back());
     if ends == Some((&summed.shortest, &summed.longest)) {
         let lengths = Lengths::from_weights(weights, seats);

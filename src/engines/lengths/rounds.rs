@@ -5,8 +5,6 @@
 //!
 //! # From residues to counts
 //!
-//! Exact counts, from their residues modulo 31-bit primes.
-//!
 //! The survey gives the number of games W to many digits, so every count is below 2^b with b = ⌊log2 W⌋ + 2; one of
 //! the 2 allows for a W that was rounded down across a power of two. Primes whose product exceeds 2^b determine the
 //! counts by the Chinese remainder theorem. That takes about b / 31 of them.
@@ -27,6 +25,9 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::store::Checkpoint;
+
+/// Primes lie below this, so that the sum of two residues fits 32 bits.
+const PRIME_LIMIT: u32 = 1 << 31;
 
 /// The primes that are done. A checkpoint stores these fields by name.
 #[derive(Default, Serialize, Deserialize)]
@@ -127,9 +128,6 @@ impl PrimeRounds<'_> {
         Ok(())
     }
 }
-
-/// Primes lie below this, so that the sum of two residues fits 32 bits.
-const PRIME_LIMIT: u32 = 1 << 31;
 
 /// The largest primes there are, falling: as many as the counts of these `games` need, and the spare.
 pub fn primes_for(games: &Summary) -> Vec<u32> {

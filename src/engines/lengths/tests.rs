@@ -1,19 +1,20 @@
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use num_bigint::BigUint;
 use parking_lot::Mutex;
 use proptest::prelude::*;
 
-use super::mixture::Weight;
+use super::mixture::{Summary, Weight};
 use super::pass::{CellKind, CellSize, Paging, Passes};
 use super::sizing::need;
 use super::statistics::{Lengths, Measure, Method};
 use super::survey::Survey;
 use super::view::{ChunkSizes, WeighedGame};
-use super::{Forecast, LengthsJob, find, floats, rounds, total};
+use super::{Forecast, LengthsJob, checked_histogram, find, floats, rounds, total};
+use crate::cluster::Peers;
 use crate::cluster::testing::together;
-use crate::cluster::{Alone, Peers};
 use crate::engines::layers::Stream;
 use crate::engines::reference::Reference;
 use crate::error::Error;
@@ -62,18 +63,7 @@ impl CountedGame {
     }
 
     fn job(&self, measure: Measure, method: Method) -> LengthsJob<'_> {
-        let Self { rules, counted } = self;
-        LengthsJob {
-            rules,
-            counted,
-            seats: 2,
-            measure,
-            method,
-            gpu: None,
-            peers: &Alone,
-            checkpoint: None,
-            key: "game",
-        }
+        LengthsJob { key: "game", ..LengthsJob::alone(&self.rules, &self.counted, measure, method) }
     }
 
     fn forecast(&self) -> Forecast {
@@ -179,28 +169,31 @@ proptest! {
 
     #[test]
     fn exact_counts_equal_the_reference_on_both_devices(
-        subject in any_counted_game(1500),
+        case in any_counted_game(1500),
         chunk_sizes in any_chunk_sizes(),
         per_pass in 1..8usize,
         keeps_script: bool,
     ) {
-        let game = subject.weighed(Measure::Games, chunk_sizes);
+        let game = case.weighed(Measure::Games, chunk_sizes);
         let survey = surveyed(game, 2);
         let primes = rounds::primes_for(&survey.summary);
         let kinds: Vec<_> = primes.chunks(per_pass).map(CellKind::Residues).collect();
         let mut residues = passes_on_both_devices(game, &kinds, &survey, keeps_script);
         let counts = rounds::counts(&survey.summary, &primes, &residues).unwrap();
         let occurring = (0..).zip(counts).filter(|(_, count)| *count != BigUint::ZERO);
-        assert_eq!(occurring.collect::<BTreeMap<_, _>>(), subject.reference_counts());
+        assert_eq!(occurring.collect::<BTreeMap<_, _>>(), case.reference_counts());
 
         residues[0][survey.summary.longest as usize] ^= 1;
         assert!(matches!(rounds::counts(&survey.summary, &primes, &residues), Err(Error::Mismatch(_))));
     }
 
     #[test]
-    fn the_number_of_games_equals_the_reference_on_both_devices(subject in any_counted_game(3000), chunk_sizes in any_chunk_sizes()) {
-        let game = subject.weighed(Measure::Games, chunk_sizes);
-        let expected: BigUint = subject.reference_counts().values().sum();
+    fn the_number_of_games_equals_the_reference_on_both_devices(
+        case in any_counted_game(3000),
+        chunk_sizes in any_chunk_sizes(),
+    ) {
+        let game = case.weighed(Measure::Games, chunk_sizes);
+        let expected: BigUint = case.reference_counts().values().sum();
         for gpu in [None, testing::gpu()] {
             let stream = Stream::new(game.rules, gpu.as_ref()).unwrap();
             assert_eq!(total::count_games(game, stream, &Run::unlimited()).unwrap(), expected);
@@ -209,13 +202,13 @@ proptest! {
 
     #[test]
     fn floats_and_moments_equal_the_reference(
-        subject in any_counted_game(1500),
+        case in any_counted_game(1500),
         measure in any_measure(),
         chunk_sizes in any_chunk_sizes(),
         seats in 2..6usize,
     ) {
-        let game = subject.weighed(measure, chunk_sizes);
-        let expected = subject.reference_probabilities(measure);
+        let game = case.weighed(measure, chunk_sizes);
+        let expected = case.reference_probabilities(measure);
         let survey = surveyed(game, seats);
         assert_floats_are_within_their_bound(game, &survey, &expected);
         assert_eq!(survey.modulo_seats.len(), seats);
@@ -224,9 +217,9 @@ proptest! {
     }
 
     #[test]
-    fn a_forecast_bounds_the_survey(subject in any_complete_game(3000)) {
-        let measured = surveyed(subject.weighed(Measure::Games, ChunkSizes::DEFAULT), 2).peaks;
-        let forecast = subject.forecast();
+    fn a_forecast_bounds_the_survey(case in any_complete_game(3000)) {
+        let measured = surveyed(case.weighed(Measure::Games, ChunkSizes::DEFAULT), 2).peaks;
+        let forecast = case.forecast();
         let extent = forecast.extent(false).unwrap();
         let close = forecast.close().unwrap();
         for bounds in [close, forecast.coarse(&extent)] {
@@ -239,15 +232,15 @@ proptest! {
 
     #[test]
     fn a_complete_game_runs_in_exactly_the_memory_that_it_is_said_to_need(
-        subject in any_complete_game(3000),
+        case in any_complete_game(3000),
         measure in any_measure(),
         seats in prop_oneof![2..6usize, Just(26)],
     ) {
         for method in [Method::Exact, Method::Float, Method::Moments, Method::Count] {
             let measure = if matches!(method, Method::Exact | Method::Count) { Measure::Games } else { measure };
-            let need = need(&subject.forecast(), seats, method, false).unwrap();
+            let need = need(&case.forecast(), seats, method, false).unwrap();
             let run = Run::new(&(), (need.host + need.kernel) as u64);
-            let found = find(&LengthsJob { seats, ..subject.job(measure, method) }, &run).unwrap();
+            let found = find(&LengthsJob { seats, ..case.job(measure, method) }, &run).unwrap();
             assert_close(found.modulo_seats.iter().sum(), 1.0, 1e-12);
         }
     }
@@ -257,9 +250,9 @@ proptest! {
 #[test]
 fn the_forecast_of_the_fibonacci_window_is_exact() {
     for n in [30, 50, 70] {
-        let subject = CountedGame::of_all_moves(&Game::fibonacci(), n);
-        let measured = surveyed(subject.weighed(Measure::Games, ChunkSizes::DEFAULT), 2).peaks;
-        let close = subject.forecast().close().unwrap();
+        let case = CountedGame::of_all_moves(&Game::fibonacci(), n);
+        let measured = surveyed(case.weighed(Measure::Games, ChunkSizes::DEFAULT), 2).peaks;
+        let close = case.forecast().close().unwrap();
         assert_eq!(close.window_layers, measured.window_layers);
         assert_eq!(close.window_nodes, measured.window_nodes);
     }
@@ -268,9 +261,9 @@ fn the_forecast_of_the_fibonacci_window_is_exact() {
 #[test]
 fn the_forecast_of_the_cells_is_close() {
     for (variant, most) in [(Variant::Standard, 1.05), (Variant::Accelerated, 1.15)] {
-        let subject = CountedGame::of_all_moves(&Game::fibonacci().with_variant(variant), 70);
-        let survey = surveyed(subject.weighed(Measure::Games, ChunkSizes::DEFAULT), 2);
-        let forecast = subject.forecast().close().unwrap();
+        let case = CountedGame::of_all_moves(&Game::fibonacci().with_variant(variant), 70);
+        let survey = surveyed(case.weighed(Measure::Games, ChunkSizes::DEFAULT), 2);
+        let forecast = case.forecast().close().unwrap();
         assert!(forecast.window_cells < most * survey.peaks.window_cells, "{forecast:?} for {:?}", survey.peaks);
     }
 }
@@ -299,25 +292,22 @@ impl Observer for StageWatcher {
 
 /// A game that needs six primes, and memory for one at a time.
 fn game_of_six_rounds() -> (CountedGame, u64) {
-    let subject = CountedGame::of_all_moves(&Game::fibonacci(), 45);
-    let need = need(&subject.forecast(), 2, Method::Exact, false).unwrap();
-    (subject, (need.host + need.kernel) as u64)
+    let case = CountedGame::of_all_moves(&Game::fibonacci(), 45);
+    let need = need(&case.forecast(), 2, Method::Exact, false).unwrap();
+    (case, (need.host + need.kernel) as u64)
+}
+
+fn checkpoint_in(directory: &Path, every: Duration) -> Checkpoint {
+    let usage = CheckpointUse { every: Some(every), ..Default::default() };
+    Checkpoint::open(directory, &"job".into(), Ok, usage, &()).unwrap()
 }
 
 #[test]
 fn rounds_that_were_stopped_resume_with_other_memory() {
-    let (subject, memory) = game_of_six_rounds();
+    let (case, memory) = game_of_six_rounds();
     let directory = tempfile::tempdir().unwrap();
-    let seldom = Some(Duration::from_secs(3600));
-    let checkpoint = Checkpoint::open(
-        directory.path(),
-        &"job".into(),
-        Ok,
-        CheckpointUse { every: seldom, ..Default::default() },
-        &(),
-    )
-    .unwrap();
-    let job = LengthsJob { checkpoint: Some(&checkpoint), ..subject.job(Measure::Games, Method::Exact) };
+    let checkpoint = checkpoint_in(directory.path(), Duration::from_secs(3600));
+    let job = LengthsJob { checkpoint: Some(&checkpoint), ..case.job(Measure::Games, Method::Exact) };
 
     let impatient = StageWatcher { stop_in: Some("primes 3 to 3"), ..StageWatcher::default() };
     assert!(matches!(find(&job, &Run::new(&impatient, memory)), Err(Error::Cancelled)));
@@ -326,22 +316,15 @@ fn rounds_that_were_stopped_resume_with_other_memory() {
     let patient = StageWatcher::default();
     let found = find(&job, &Run::new(&patient, 1 << 30)).unwrap();
     assert_eq!(*patient.notes.lock(), ["resuming n = 45 after 2 of 6 primes"]);
-    assert_eq!(found, Lengths::from_counts(subject.reference_counts(), 2));
+    assert_eq!(found, Lengths::from_counts(case.reference_counts(), 2));
 }
 
 #[test]
 fn wrong_residues_fail_the_last_check_and_leave_the_checkpoint() {
-    let (subject, memory) = game_of_six_rounds();
+    let (case, memory) = game_of_six_rounds();
     let directory = tempfile::tempdir().unwrap();
-    let checkpoint = Checkpoint::open(
-        directory.path(),
-        &"job".into(),
-        Ok,
-        CheckpointUse { every: Some(Duration::ZERO), ..Default::default() },
-        &(),
-    )
-    .unwrap();
-    let job = LengthsJob { checkpoint: Some(&checkpoint), ..subject.job(Measure::Games, Method::Exact) };
+    let checkpoint = checkpoint_in(directory.path(), Duration::ZERO);
+    let job = LengthsJob { checkpoint: Some(&checkpoint), ..case.job(Measure::Games, Method::Exact) };
     let right = find(&job, &Run::new(&(), memory)).unwrap();
     let saved: serde_json::Value = checkpoint.load("game.exact").unwrap().unwrap();
 
@@ -361,16 +344,16 @@ fn wrong_residues_fail_the_last_check_and_leave_the_checkpoint() {
 
 #[test]
 fn ranks_share_the_primes_and_stop_together() {
-    let (subject, memory) = game_of_six_rounds();
+    let (case, memory) = game_of_six_rounds();
     // In the second round, two of the ranks have no prime.
     let on_four_ranks = |last_rank_stops_in: Option<&'static str>| {
         together(4, |peers: &dyn Peers| {
             let stop_in = if peers.rank() == 3 { last_rank_stops_in } else { None };
             let watcher = StageWatcher { stop_in, ..StageWatcher::default() };
-            find(&LengthsJob { peers, ..subject.job(Measure::Games, Method::Exact) }, &Run::new(&watcher, memory))
+            find(&LengthsJob { peers, ..case.job(Measure::Games, Method::Exact) }, &Run::new(&watcher, memory))
         })
     };
-    let expected = Lengths::from_counts(subject.reference_counts(), 2);
+    let expected = Lengths::from_counts(case.reference_counts(), 2);
     for found in on_four_ranks(None) {
         assert_eq!(found.unwrap(), expected);
     }
@@ -381,10 +364,6 @@ fn ranks_share_the_primes_and_stop_together() {
 
 #[test]
 fn a_histogram_of_nothing_or_with_a_mean_that_is_no_number_fails_its_check() {
-    use crate::engines::lengths::checked_histogram;
-    use crate::engines::lengths::mixture::Summary;
-    use crate::engines::lengths::mixture::Weight;
-
     let summed = Summary { shortest: 3, longest: 5, mean: 4.0, ..Summary::default() };
     let check = |weights: &[(u32, Weight)], summed| checked_histogram(&weights.iter().copied().collect(), summed, 2);
     let right = [(3, Weight::ONE), (5, Weight::ONE)];

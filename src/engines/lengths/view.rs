@@ -13,7 +13,7 @@
 //!        \   /
 //!          X
 //!        /   \
-//!  (q, m) ---> (p, m)       the turn goes on, so a game is no longer yet
+//!  (q, m) ---> (p, m)       the turn goes on, so the length does not grow yet
 //! ```
 //!
 //! A ray node is in use only if m both arrives at its position and departs from it. Either way, a game is one path
@@ -32,6 +32,9 @@ use crate::game::{CountedMoves, Rules};
 const PLANE_WORD_POSITIONS: usize = 64;
 /// Finding the partners of one move in this many chunks is about as much work as one task.
 const CHUNKS_PER_PARTNER_TASK: usize = 16;
+/// A woken thread searches the queues of all the others for work. With more threads than this for each task, the
+/// searching costs more than the tasks.
+const MOST_THREADS_PER_TASK: usize = 16;
 
 /// A game, as a walk over it sees it.
 #[derive(Clone, Copy)]
@@ -164,7 +167,7 @@ impl<'a, T: Sync> LayerView<'a, T> {
             Some(keys) => positions.map(|position| self.game.turns_at(&keys.counts(position))).collect(),
             None => self.shares_from_planes(positions),
         };
-        ChunkNodes::new(nodes_per_position(self.game.rules), shares)
+        ChunkNodes { per_position: nodes_per_position(self.game.rules), shares }
     }
 
     /// The number of legal moves at each position; where every game counts once, only whether there is one.
@@ -221,9 +224,8 @@ impl<'a, T: Sync> LayerView<'a, T> {
         }
     }
 
-    /// Shows `visit` the further edges that those of `list` bring in accelerated play, as
-    /// [`nodes`](crate::engines::lengths::view) draws them. The list leads from the chunk of the positions `sources` to
-    /// that of `positions`.
+    /// Shows `visit` the further edges that those of `list` bring in accelerated play, as the module's picture has
+    /// them. The list leads from the chunk of the positions `sources` to that of `positions`.
     #[inline(never)]
     fn ray_edges(
         &self,
@@ -273,7 +275,7 @@ pub fn nodes_per_position(rules: &Rules) -> usize {
 }
 
 /// In a chunk of so many `positions`, the ray node of a move at the first position. Those at the others follow.
-pub fn ray_node(positions: usize, played: usize) -> usize {
+fn ray_node(positions: usize, played: usize) -> usize {
     (1 + played) * positions
 }
 
@@ -285,10 +287,6 @@ pub struct ChunkNodes {
 }
 
 impl ChunkNodes {
-    pub fn new(per_position: usize, shares: Vec<u32>) -> Self {
-        Self { per_position, shares }
-    }
-
     pub fn len(&self) -> usize {
         self.per_position * self.shares.len()
     }
@@ -340,10 +338,6 @@ impl ChunkSizes {
         1 << self.chunk_bits
     }
 }
-
-/// A woken thread searches the queues of all the others for work. With more threads than this for each task, the
-/// searching costs more than the tasks.
-const MOST_THREADS_PER_TASK: usize = 16;
 
 /// Whether work of so many `tasks`, each a full chunk or page, is worth waking other threads for.
 pub fn is_worth_sharing(tasks: usize) -> bool {

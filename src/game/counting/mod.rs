@@ -6,10 +6,8 @@
 //!
 //! # Counting partitions
 //!
-//! The number p(r) of partitions of r into terms.
-//!
-//! Let p(i, r) count those into the terms 0 to i, where term 0 is 1. A partition has no piece of term i, or is one of
-//! r - Si with such a piece added. So
+//! Let p(i, r) count the partitions of r into the terms 0 to i, where term 0 is 1. Each has no piece of term i, or is
+//! one of r - Si with such a piece added. So
 //!
 //! ```text
 //! p(i, r) = p(i - 1, r) + p(i, r - Si)  =  sum over a >= 0 of p(i - 1, r - a Si),
@@ -21,7 +19,7 @@
 //!
 //! # The heaviest layer
 //!
-//! Roughly what share of a game lies in its heaviest layer. This is an estimate for sizing, and no bound.
+//! The share of a game that lies in its heaviest layer is only estimated, for sizing, and is no bound.
 //!
 //! The level of a partition is the sum of its pieces' weights. It adds up many counts, so take it to be Gaussian, with
 //! the variance σ² that it truly has. Levels are whole numbers, so the share at the likeliest level is the height of
@@ -37,8 +35,7 @@ use std::ops::AddAssign;
 
 use ethnum::U256;
 
-use super::rules::move_vector::value;
-use super::rules::{MAX_MOVES, Rules};
+use super::{MAX_MOVES, Rules, value};
 use crate::error::{Result, refuse};
 
 /// The largest n that is counted. Up to it, no (c,k) game has 2^210 positions.

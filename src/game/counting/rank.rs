@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use super::{GameSize, partitions};
 use crate::error::{Result, refuse};
-use crate::game::rules::Rules;
+use crate::game::Rules;
 
 /// Far beyond any disk, and it leaves room to add and scale ranks within 64 bits.
 const MAX_RANKED: u64 = u64::MAX >> 8;

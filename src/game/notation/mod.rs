@@ -19,6 +19,8 @@ use serde::{Serialize, Serializer};
 use self::phi::{GoldenNumber, term_name};
 use crate::error::{Result, refuse};
 
+pub use moves::Move;
+
 /// The largest total of a position. It is below 2^30, which leaves every count room for a guard bit in 32.
 pub const MAX_TOTAL: u64 = 1_000_000_000;
 
@@ -37,6 +39,16 @@ pub struct Heap {
 }
 
 impl Heap {
+    /// Reads `5^2`, or `5` for one piece. The caller says what may stand for a term and for a count.
+    pub fn parse<E>(
+        word: &str,
+        read_term: impl Fn(&str) -> Result<u64, E>,
+        read_count: impl Fn(&str) -> Result<u64, E>,
+    ) -> Result<Self, E> {
+        let (term, count) = word.split_once('^').unwrap_or((word, "1"));
+        Ok(Self { term: read_term(term)?, count: read_count(count)? })
+    }
+
     /// `5^2`, and also `5^1`.
     fn with_exponent(self) -> String {
         format!("{}^{}", term_name(self.term), self.count)

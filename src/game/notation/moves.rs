@@ -65,21 +65,13 @@ impl Move {
     /// ```
     pub fn find<'a>(text: &str, legal: impl IntoIterator<Item = &'a Move>) -> Result<usize> {
         let Some(typed) = TypedMove::parse(text) else { refuse!("'{text}' is not a move") };
-        let mut found = None;
-        for (index, candidate) in legal.into_iter().enumerate() {
-            if !typed.names(candidate) {
-                continue;
-            }
-            if found.is_some() {
-                let remedy = if candidate.place.is_some() { "'at' and its place" } else { "-> and what it gives" };
-                refuse!("'{text}' could be several moves; add {remedy}");
-            }
-            found = Some(index);
+        let mut named = legal.into_iter().enumerate().filter(|(_, candidate)| typed.names(candidate));
+        let Some((index, _)) = named.next() else { refuse!("'{text}' is not legal here") };
+        if let Some((_, other)) = named.next() {
+            let remedy = if other.place.is_some() { "'at' and its place" } else { "-> and what it gives" };
+            refuse!("'{text}' could be several moves; add {remedy}");
         }
-        match found {
-            Some(index) => Ok(index),
-            None => refuse!("'{text}' is not legal here"),
-        }
+        Ok(index)
     }
 }
 
@@ -102,17 +94,17 @@ impl Serialize for Move {
 
 /// A total at which a typed move is in play if it ever is, provided that it is written as a move.
 pub(crate) fn taken_total(text: &str) -> Option<u64> {
-    let TypedSum(taken) = TypedMove::parse(text)?.takes;
+    let taken = TypedMove::parse(text)?.takes;
     if taken.iter().any(|heap| phi::exponent(heap.term).is_some()) {
         return Some(phi::LARGEST_N);
     }
     taken.into_iter().try_fold(0u64, |total, heap| total.checked_add(heap.term.checked_mul(heap.count)?))
 }
 
-/// A move as a person types it.
+/// A move as a person types it. Each side has the numbers in it with their counts, whether or not they are terms.
 struct TypedMove {
-    takes: TypedSum,
-    gives: Option<TypedSum>,
+    takes: Vec<Heap>,
+    gives: Option<Vec<Heap>>,
     times: u32,
     place: Option<usize>,
 }
@@ -127,41 +119,33 @@ impl TypedMove {
         let (body, times) = plain.split_once(['x', '×']).unwrap_or((plain, "1"));
         let times = times.trim().parse().ok()?;
         let (takes, gives) = match body.split_once("->") {
-            Some((takes, gives)) => (takes, Some(TypedSum::parse(gives)?)),
+            Some((takes, gives)) => (takes, Some(parse_side(gives)?)),
             None => (body, None),
         };
-        Some(Self { takes: TypedSum::parse(takes)?, gives, times, place })
+        Some(Self { takes: parse_side(takes)?, gives, times, place })
     }
 
     fn names(&self, candidate: &Move) -> bool {
         let is_ordered = candidate.place.is_some();
         u64::from(self.times) == candidate.times
             && (self.place.is_none() || self.place == candidate.place)
-            && self.takes.names(&candidate.takes, is_ordered)
-            && self.gives.as_ref().is_none_or(|gives| gives.names(&candidate.gives, is_ordered))
+            && side_names(&self.takes, &candidate.takes, is_ordered)
+            && self.gives.as_ref().is_none_or(|gives| side_names(gives, &candidate.gives, is_ordered))
     }
 }
 
-/// One side of a typed move: each number in it with its count, whether or not that is a term.
-struct TypedSum(Vec<Heap>);
+fn parse_side(text: &str) -> Option<Vec<Heap>> {
+    let number = |word: &str| word.parse::<u32>().map(u64::from);
+    let term = |word: &str| phi::parse_label(word).map_or_else(|| number(word), Ok);
+    let words = text.split(['+', ' ', '∧']).filter(|word| !word.is_empty());
+    words.map(|word| Heap::parse(word, term, number).ok()).collect()
+}
 
-impl TypedSum {
-    fn parse(text: &str) -> Option<Self> {
-        let number = |word: &str| word.parse::<u32>().ok().map(u64::from);
-        let mut heaps = Vec::new();
-        for word in text.split(['+', ' ', '∧']).filter(|word| !word.is_empty()) {
-            let (term, count) = word.split_once('^').unwrap_or((word, "1"));
-            heaps.push(Heap { term: phi::parse_label(term).or_else(|| number(term))?, count: number(count)? });
-        }
-        Some(Self(heaps))
+fn side_names(side: &[Heap], position: &Position, is_ordered: bool) -> bool {
+    const LONE_ZERO: &[(u64, u64)] = &[(0, 1)];
+    let typed = Position::of_list(side);
+    if position.pieces().is_empty() {
+        return typed.pieces() == LONE_ZERO;
     }
-
-    fn names(&self, position: &Position, is_ordered: bool) -> bool {
-        const LONE_ZERO: &[(u64, u64)] = &[(0, 1)];
-        let typed = Position::of_list(&self.0);
-        if position.pieces().is_empty() {
-            return typed.pieces() == LONE_ZERO;
-        }
-        if is_ordered { typed == *position } else { typed.pieces() == position.pieces() }
-    }
+    if is_ordered { typed == *position } else { typed.pieces() == position.pieces() }
 }

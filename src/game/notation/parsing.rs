@@ -14,6 +14,21 @@ const EXAMPLE: &str = "write a position such as '1^3 2 5^2'";
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const EMPTY_BOARDS: [&str; 4] = ["{}", "∅", "\\emptyset", "\\varnothing"];
+const BRACKETS: [char; 6] = ['{', '}', '(', ')', '[', ']'];
+const SUBSCRIPT_DIGITS: [char; 10] = ['₀', '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
+const SIGNS_OF_ADDITION: [char; 3] = ['+', '∧', ','];
+
+/// LaTeX, and what it stands for.
+const LATEX: [(&str, &str); 8] = [
+    ("\\{", "{"),
+    ("\\}", "}"),
+    ("\\wedge", "∧"),
+    ("\\land", "∧"),
+    ("\\left", ""),
+    ("\\right", ""),
+    ("\\,", " "),
+    ("$", ""),
+];
 
 /// The n of `text`, if that is a bare number.
 pub fn bare_total(text: &str) -> Option<u64> {
@@ -36,6 +51,11 @@ pub fn parse(text: &str, terms: &[u64]) -> Result<Position> {
 /// The pieces of `text`, in a game of these `terms`, if it is a list of counts.
 pub fn counted_heaps(text: &str, terms: &[u64]) -> Option<Result<Vec<Heap>>> {
     list_of_counts(text).map(|list| PositionReader { text, terms }.counted_heaps(list))
+}
+
+/// The items of `1, 0, 1` or of `1 0 1`.
+pub fn list_items(list: &str) -> Vec<&str> {
+    if list.contains(',') { list.split(',').map(str::trim).collect() } else { list.split_whitespace().collect() }
 }
 
 fn list_of_counts(text: &str) -> Option<&str> {
@@ -71,9 +91,7 @@ impl PositionReader<'_> {
     fn counted_heaps(&self, list: &str) -> Result<Vec<Heap>> {
         let text = self.text;
         let list = list.trim().trim_matches(BRACKETS).trim().trim_end_matches(',');
-        let words: Vec<&str> =
-            if list.contains(',') { list.split(',').collect() } else { list.split_whitespace().collect() };
-        let counts: Vec<u64> = words.iter().map(|word| self.number(word.trim())).collect::<Result<_>>()?;
+        let counts: Vec<u64> = list_items(list).into_iter().map(|word| self.number(word)).collect::<Result<_>>()?;
         if counts.is_empty() {
             refuse!("'{text}' has no counts; write them from the ones up, as in counts:3,1,0,2");
         }
@@ -157,12 +175,7 @@ impl PositionReader<'_> {
     }
 
     fn heaps(&self, words: &[String]) -> Result<Vec<Heap>> {
-        let mut heaps = Vec::new();
-        for word in words {
-            let (term, count) = word.split_once('^').unwrap_or((word, "1"));
-            heaps.push(Heap { term: self.term(term)?, count: self.number(count)? });
-        }
-        Ok(heaps)
+        words.iter().map(|word| Heap::parse(word, |term| self.term(term), |count| self.number(count))).collect()
     }
 
     /// `word` is a term's value, or its letter and its number.
@@ -170,7 +183,7 @@ impl PositionReader<'_> {
         let text = self.text;
         let Some(named) = TermLetter::of_word(word) else { return self.number(word) };
         let number = self.number(word[1..].trim_start_matches('_'))? as usize;
-        if !named.may_name(self.terms) {
+        if self.terms.iter().zip(named.first_terms).any(|(ours, its)| ours != its) {
             refuse!("the {} in '{text}' names another sequence than this game's; write S in its place", named.letter);
         }
         if !(1..=self.terms.len()).contains(&number) {
@@ -206,26 +219,10 @@ fn raises_several_pieces(plain: &str) -> bool {
     })
 }
 
-pub const BRACKETS: [char; 6] = ['{', '}', '(', ')', '[', ']'];
-const SUBSCRIPT_DIGITS: [char; 10] = ['₀', '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
-const SIGNS_OF_ADDITION: [char; 3] = ['+', '∧', ','];
-
-/// LaTeX, and what it stands for.
-const LATEX: [(&str, &str); 8] = [
-    ("\\{", "{"),
-    ("\\}", "}"),
-    ("\\wedge", "∧"),
-    ("\\land", "∧"),
-    ("\\left", ""),
-    ("\\right", ""),
-    ("\\,", " "),
-    ("$", ""),
-];
-
 /// A letter that names terms by their numbers, as in `F_3`.
 #[derive(Clone, Copy)]
-pub struct TermLetter {
-    pub letter: char,
+struct TermLetter {
+    letter: char,
     /// How a sequence must begin for this letter to name it.
     first_terms: &'static [u64],
 }
@@ -242,20 +239,16 @@ impl TermLetter {
     }
 
     /// The letter of a word such as `F_3` or `s3`.
-    pub fn of_word(word: &str) -> Option<Self> {
+    fn of_word(word: &str) -> Option<Self> {
         let mut characters = word.chars();
         let letter = Self::of_character(characters.next()?)?;
         let next = characters.next()?;
         (next == '_' || next.is_ascii_digit()).then_some(letter)
     }
-
-    pub fn may_name(self, terms: &[u64]) -> bool {
-        terms.iter().zip(self.first_terms).all(|(ours, its)| ours == its)
-    }
 }
 
 /// `text` without LaTeX, and with `F₁³F₂` as `F1^3 F2`.
-pub fn untypeset(text: &str) -> String {
+fn untypeset(text: &str) -> String {
     let mut plain = on_the_baseline(text);
     for (typed, meant) in LATEX {
         plain = plain.replace(typed, meant);
@@ -289,7 +282,7 @@ fn plain_digit(character: char, digits: [char; 10]) -> Option<char> {
 }
 
 /// The words between brackets and signs of addition, each whole with its index and its power.
-pub fn words(plain: &str) -> Vec<String> {
+fn words(plain: &str) -> Vec<String> {
     let separates = |character: char| {
         character.is_whitespace() || BRACKETS.contains(&character) || SIGNS_OF_ADDITION.contains(&character)
     };

@@ -87,16 +87,14 @@ pub fn edge_reached() -> Error {
 }
 
 fn listed_heaps(text: &str) -> Result<Vec<Heap>> {
-    let mut heaps = Vec::new();
-    for word in text.split([' ', '\t', '\u{a0}', '+', '∧']).filter(|word| !word.is_empty()) {
-        let (name, count) = word.split_once('^').unwrap_or((word, "1"));
-        let (Some(term), Some(count @ 0..=MOST_CHIPS)) = (phi::parse_label(name), whole_number(count)) else {
-            let (lowest, highest) = EXPONENTS.into_inner();
-            refuse!("'{word}' is not up to {MOST_CHIPS} chips on one of p{lowest} to p{highest}; {EXAMPLE}");
-        };
-        heaps.push(Heap { term, count });
-    }
-    Ok(heaps)
+    let term = |name: &str| phi::parse_label(name).ok_or(());
+    let count = |digits: &str| whole_number(digits).filter(|&count| count <= MOST_CHIPS).ok_or(());
+    let (lowest, highest) = EXPONENTS.into_inner();
+    let heap = |word| match Heap::parse(word, term, count) {
+        Ok(heap) => Ok(heap),
+        Err(()) => refuse!("'{word}' is not up to {MOST_CHIPS} chips on one of p{lowest} to p{highest}; {EXAMPLE}"),
+    };
+    text.split([' ', '\t', '\u{a0}', '+', '∧']).filter(|word| !word.is_empty()).map(heap).collect()
 }
 
 /// Reads `p-2 p0^3 p1`, the same with `+` or `∧` between the chips, or the counts from the bottom of the window up.

@@ -8,25 +8,34 @@
 //!    compares the counts from the largest term down. The greedy decomposition is last in that order, and has no move.
 //! 2. Every term above 1 is all that some move gives. Undoing such moves leads from any partition back to n ones, so
 //!    every partition is reached.
-//! 3. What any [carry](crate::game::rules::carries) takes, some move takes. A partition that is not greedy holds the pieces of a
+//! 3. What any [carry](super::carries) takes, some move takes. A partition that is not greedy holds the pieces of a
 //!    carry, so it has a move.
 
-use std::fmt;
+use strum::Display;
 
 use super::carries::carries;
 use super::move_vector::{MoveVector, value};
 
 /// Why a game is not known to be complete.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 pub enum Doubt {
+    #[strum(to_string = "it does not begin at its usual start")]
     OtherStart,
+    #[strum(to_string = "a black hole takes pieces away")]
     BlackHole,
+    #[strum(to_string = "its terms are not whole numbers")]
     PowersOfPhi,
+    #[strum(to_string = "it has a move of last resort")]
     LastResort,
+    #[strum(to_string = "a move loses value")]
     LosesValue,
+    #[strum(to_string = "a move gives back a term that it takes, or does not make one piece above all its others")]
     DoesNotBuild,
+    #[strum(to_string = "no move gives just a {0}")]
     NoCombineInto(u64),
+    #[strum(to_string = "it lacks a carry, and so can end before the greedy decomposition")]
     OtherEnds,
+    #[strum(to_string = "its n is too large to count")]
     BeyondFormulas,
 }
 
@@ -55,24 +64,6 @@ pub fn doubt_about(moves: &[MoveVector], terms: &[u64], n: u64) -> Option<Doubt>
 fn builds(played: &MoveVector) -> bool {
     let gives_nothing_back = played.needs().all(|need| played.give[need.term] == 0);
     gives_nothing_back && played.give[played.top_term()] == 1
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::OtherStart => f.write_str("it does not begin at its usual start"),
-            Self::BlackHole => f.write_str("a black hole takes pieces away"),
-            Self::PowersOfPhi => f.write_str("its terms are not whole numbers"),
-            Self::LastResort => f.write_str("it has a move of last resort"),
-            Self::LosesValue => f.write_str("a move loses value"),
-            Self::DoesNotBuild => {
-                f.write_str("a move gives back a term that it takes, or does not make one piece above all its others")
-            }
-            Self::NoCombineInto(term) => write!(f, "no move gives just a {term}"),
-            Self::OtherEnds => f.write_str("it lacks a carry, and so can end before the greedy decomposition"),
-            Self::BeyondFormulas => f.write_str("its n is too large to count"),
-        }
-    }
 }
 
 #[cfg(test)]

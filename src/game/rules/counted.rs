@@ -1,17 +1,12 @@
 //! Kinds of move: which count toward the length of a game, and the list of those in play.
 
-use std::fmt;
-
 use serde::{Serialize, Serializer};
+use strum::Display;
 
-use super::Rules;
-use super::definition::Game;
-use super::derivation::Variant;
-use super::move_vector::MoveVector;
-use super::ordered::OrderedRules;
 use crate::error::{Result, refuse};
 use crate::game::notation::MAX_TOTAL;
-use crate::game::notation::moves::{Move, taken_total};
+use crate::game::notation::moves::taken_total;
+use crate::game::{Game, Move, MoveVector, OrderedRules, Rules, Variant};
 
 /// The refusal of an unknown move names so many real ones of about its size.
 const MOVES_SUGGESTED: usize = 3;
@@ -19,11 +14,12 @@ const MOVES_SUGGESTED: usize = 3;
 pub const ONLY_MOVES_WHEN_ORDERED: &str = "in the ordered game all moves count; leave out `count`";
 
 /// The moves that make up the length of a game. In accelerated play a turn counts once, however often it repeats its
-/// move.
+/// move. It prints as [`Counted::parse`] reads it.
 ///
 /// A move is a combine or a split by what it does in standard play. It keeps its kind when it is reversed, and when a
 /// black hole takes what it gives. Where that makes a split and a combine the same move, neither kind can be counted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Counted {
     /// All of them.
@@ -34,6 +30,7 @@ pub enum Counted {
     /// All others.
     Combines,
     /// One move of the game. Where n is too small for it, it is played 0 times.
+    #[strum(transparent)]
     Only(Move),
 }
 
@@ -74,18 +71,6 @@ impl Counted {
                 refuse!("'{text}' is not a move of this game; its moves include {}", names.join(", "))
             }
             [one, other, ..] => refuse!("'{text}' could be '{one}' or '{other}'; write one of those"),
-        }
-    }
-}
-
-/// What [`Counted::parse`] reads.
-impl fmt::Display for Counted {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Moves => f.pad("moves"),
-            Self::Splits => f.pad("splits"),
-            Self::Combines => f.pad("combines"),
-            Self::Only(only) => only.fmt(f),
         }
     }
 }
@@ -138,9 +123,8 @@ fn splits(game: &Game, rules: &Rules) -> Result<Vec<bool>> {
 }
 
 /// Whether a move of `rules` comes from a split of the `standard` game; `None` if it comes from a combine too.
-pub(crate) fn gives_change(played: &MoveVector, rules: &Rules, standard: &Rules) -> Option<bool> {
-    let take = if rules.reversed { &played.give } else { &played.take };
-    let give = if rules.reversed { &played.take } else { &played.give };
+fn gives_change(played: &MoveVector, rules: &Rules, standard: &Rules) -> Option<bool> {
+    let (take, give) = if rules.reversed { (&played.give, &played.take) } else { (&played.take, &played.give) };
     // A black hole has cut off the larger terms, and left out the moves that take any.
     let is_its_origin = |origin: &&MoveVector| {
         let takes_no_more = origin.needs().all(|need| need.term < take.len());
@@ -199,8 +183,7 @@ impl Game {
     }
 }
 
-fn of_pair(rules: &OrderedRules, pair: [u32; 2]) -> MoveInPlay {
-    let [left, right] = pair;
+fn of_pair(rules: &OrderedRules, pair @ [left, right]: [u32; 2]) -> MoveInPlay {
     let is_swap = left > right;
     let is_split = rules.pair_move(left, right).is_some_and(|given| given.len() > 1);
     MoveInPlay { played: rules.named(pair), is_split: (!is_swap).then_some(is_split), is_last_resort: false }
@@ -209,6 +192,13 @@ fn of_pair(rules: &OrderedRules, pair: [u32; 2]) -> MoveInPlay {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const TWO_WAYS: &str = r#"
+        terms = [1, 2]
+        recurrence = [1, 1]
+        lossy = true
+        moves = ["2 S[2] -> S[1] + S[3]", "2 S[2] -> S[3]"]
+    "#;
 
     fn counted_names(text: &str, game: &Game, n: u64) -> Vec<String> {
         let rules = Rules::at(game, n).unwrap();
@@ -243,11 +233,4 @@ mod tests {
         let ambiguous = Counted::parse("2+2", &Game::from_rules(TWO_WAYS).unwrap()).unwrap_err().to_string();
         assert!(ambiguous.contains("could be"), "{ambiguous}");
     }
-
-    const TWO_WAYS: &str = r#"
-        terms = [1, 2]
-        recurrence = [1, 1]
-        lossy = true
-        moves = ["2 S[2] -> S[1] + S[3]", "2 S[2] -> S[3]"]
-    "#;
 }

@@ -14,8 +14,7 @@ use super::recurrence::{Nacci, Recurrence};
 use super::rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
 use super::{Playable, Rules, bergman};
 use crate::error::{AtPath, Error, Result, refuse};
-use crate::game::notation::moves::Move;
-use crate::game::notation::{MAX_TOTAL, Position, check_total, parsing};
+use crate::game::notation::{MAX_TOTAL, Move, Position, check_total, parsing};
 use crate::text::is_deceptive;
 
 /// The most moves that [`Game::moves`] lists. Only accelerated play comes near it.
@@ -79,8 +78,7 @@ impl Game {
 
     /// The game that the text of a rule file describes.
     pub fn from_rules(text: &str) -> Result<Self> {
-        let file = RuleFile::parse(text)?;
-        Ok(Self::of(Family::File(Arc::new(file))))
+        Ok(Self::of(Family::File(Arc::new(RuleFile::parse(text)?))))
     }
 
     /// The game of the rule file at `path`, which may be UTF-8, or UTF-16 with its byte-order mark.
@@ -139,7 +137,7 @@ impl Game {
     /// The terms from 1 up to `n`, whatever the variant: a black hole does not cut them short.
     pub fn terms_up_to(&self, n: u64) -> Result<Vec<u64>> {
         check_total(n)?;
-        self.terms(n)
+        self.family.terms(n)
     }
 
     /// The position that play for `n` starts from: n ones or, reversed, the decomposition of n.
@@ -153,8 +151,8 @@ impl Game {
     }
 
     /// Reads a position such as `1^3 2 5^2`, `1+1+1+2+5+5`, `F_1^3 F_2 F_4^2` or `counts:3,1,0,2`. A bare integer is
-    /// the usual [start](Game::start) of that n, and `{}` is the empty board. In the Bergman game it reads such as `p-2
-    /// p0^3 p1`. In the ordered game the pieces stand as they are written.
+    /// the usual [start](Game::start) of that n, and `{}` is the empty board. In the Bergman game it reads such as
+    /// `p-2 p0^3 p1`. In the ordered game the pieces stand as they are written.
     pub fn position(&self, text: &str) -> Result<Position> {
         match parsing::bare_total(text) {
             Some(n @ 1..=MAX_TOTAL) => return self.start(n),
@@ -184,11 +182,6 @@ impl Game {
         Ok(options_at_start(&rules))
     }
 
-    /// The terms up to `n`. The empty board still has a count of ones.
-    pub(crate) fn terms(&self, n: u64) -> Result<Vec<u64>> {
-        self.family.terms(n)
-    }
-
     /// What [`FromStr`] reads, or the name in the rule file. Tables and checkpoints hold this.
     pub(crate) fn name(&self) -> String {
         match &self.family {
@@ -207,7 +200,7 @@ impl Game {
 
     /// Whether its terms and moves up to `n` are those of a (c,k) game.
     pub(crate) fn is_nacci_up_to(&self, n: u64) -> bool {
-        self.terms(n).is_ok_and(|terms| self.family.as_nacci(&terms, n).is_some())
+        self.family.terms(n).is_ok_and(|terms| self.family.as_nacci(&terms, n).is_some())
     }
 
     /// The first terms, as far as any position can reach.
@@ -227,7 +220,7 @@ impl OrderedRules {
         if game.family != Family::Nacci(Nacci::FIBONACCI) {
             refuse!("only the Fibonacci game can be ordered; leave out `variant`");
         }
-        Self::on_terms(game.terms(start.total())?, start, game.misere)
+        Self::on_terms(game.family.terms(start.total())?, start, game.misere)
     }
 }
 

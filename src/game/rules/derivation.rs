@@ -1,9 +1,5 @@
 //! Ways to play with the same terms: their names, and what each does to the [`Rules`].
 //!
-//! # What each variant does
-//!
-//! From a family, a variant and a start to [`Rules`].
-//!
 //! The standard game comes first: the terms up to the start's total n, the moves among them, and weights that every
 //! move lowers. A variant then edits those three lists. Last, the drop of every move is computed afresh from the edited
 //! lists, so a mistake in an edit is refused and never searched.
@@ -12,11 +8,15 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::completeness::Doubt;
-use super::family::{Family, FamilyMoves};
-use super::move_vector::{MoveVector, truncated, value};
+use super::family::{Family, FamilyRules};
+use super::move_vector::{truncated, value};
 use super::{Rules, monovariant};
 use crate::error::{Error, Result, refuse};
 use crate::game::notation::{Position, check_total, greedy};
+
+pub const NOT_FOR_THE_ORDERED_GAME: &str = "the ordered game can only be solved, estimated, analysed, played, \
+    simulated, and have its lengths counted; it has no tables, lists of positions, graphs, censuses or tests of a \
+    strategy, so leave out `variant`";
 
 /// A way to play a [`Game`](crate::Game).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,10 +75,6 @@ impl FromStr for Variant {
     }
 }
 
-pub const NOT_FOR_THE_ORDERED_GAME: &str = "the ordered game can only be solved, estimated, analysed, played, simulated, \
-    and have its lengths counted; it has no tables, lists of positions, graphs, censuses or tests of a strategy, so leave \
-    out `variant`";
-
 /// The position that play for `n` starts from, unless another is given.
 pub fn usual_start(family: &Family, variant: Variant, n: u64) -> Result<Position> {
     check_total(n)?;
@@ -94,16 +90,16 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
     if *family == Family::Bergman && variant != Variant::Standard {
         refuse!("the Bergman game has no variant {variant}; leave out `variant`");
     }
-    let mut derivation = Derivation::standard(family, n)?;
+    let mut lists = family.rules(n)?;
     match variant {
         Variant::Standard => {}
-        Variant::Accelerated => derivation.check_no_last_resort(variant)?,
-        Variant::Reversed => derivation.reverse(n)?,
-        Variant::BlackHole(hole) => derivation.open_black_hole(hole, start)?,
+        Variant::Accelerated => lists.check_no_last_resort(variant)?,
+        Variant::Reversed => lists.reverse(n)?,
+        Variant::BlackHole(hole) => lists.open_black_hole(hole, start)?,
         // Whatever can answer it has asked for its own rules, so this is all else.
         Variant::Ordered => refuse!("{NOT_FOR_THE_ORDERED_GAME}"),
     }
-    let Derivation { terms, moves, weights, mut doubt } = derivation;
+    let FamilyRules { terms, moves, weights, mut doubt } = lists;
     if n == 0 || *start != usual_start(family, variant, n)? {
         doubt.get_or_insert(Doubt::OtherStart);
     }
@@ -124,23 +120,9 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
     Ok(rules)
 }
 
-/// The lists that a variant edits.
-struct Derivation {
-    terms: Vec<u64>,
-    moves: Vec<MoveVector>,
-    weights: Vec<i64>,
-    /// [`Rules::doubt`], for the usual start.
-    doubt: Option<Doubt>,
-}
-
-impl Derivation {
-    fn standard(family: &Family, n: u64) -> Result<Self> {
-        let terms = family.terms(n)?;
-        let FamilyMoves { moves, weights, doubt } = family.moves(&terms, n)?;
-        Ok(Self { terms, moves, weights, doubt })
-    }
-
-    /// Whether such a move may be repeated, or taken back, is said by no source.
+/// The edits that variants make.
+impl FamilyRules {
+    /// No source says whether a last resort may be repeated, or taken back.
     fn check_no_last_resort(&self, variant: Variant) -> Result<()> {
         if let Some(last_resort) = self.moves.iter().find(|played| played.is_last_resort) {
             let name = last_resort.name(&self.terms);

@@ -29,13 +29,14 @@ pub enum Family {
     Bergman,
 }
 
-/// The moves of a family at one total.
-pub struct FamilyMoves {
+/// The standard game of a family at one total: the lists that a variant edits.
+pub struct FamilyRules {
+    pub terms: Vec<u64>,
     /// In the order of the largest term that each takes or gives.
     pub moves: Vec<MoveVector>,
     /// By term. Every move lowers their total.
     pub weights: Vec<i64>,
-    /// `None` if the game is complete from n ones.
+    /// `None` if the game is complete from its usual start.
     pub doubt: Option<Doubt>,
 }
 
@@ -58,8 +59,8 @@ impl Family {
         match self {
             Self::Nacci(nacci) => nacci.terms(MAX_TOTAL),
             Self::Recurrence(recurrence) => recurrence.terms(MAX_TOTAL),
-            Self::File(file) => file.known_terms(),
-            Self::Named(file) => file.known_terms(),
+            Self::File(file) => file.terms_up_to(MAX_TOTAL),
+            Self::Named(file) => file.terms_up_to(MAX_TOTAL),
             Self::Bergman => bergman::terms(phi::LARGEST_N).expect("that n is allowed"),
         }
     }
@@ -87,31 +88,33 @@ impl Family {
         }
     }
 
-    /// The moves among `terms`, which are those up to `n`.
-    pub fn moves(&self, terms: &[u64], n: u64) -> Result<FamilyMoves> {
-        let of_nacci = |nacci: Nacci| {
+    /// The standard game with a total of `n`.
+    pub fn rules(&self, n: u64) -> Result<FamilyRules> {
+        let terms = self.terms(n)?;
+        let of_nacci = |nacci: Nacci, terms: Vec<u64>| {
             let moves = nacci.moves(terms.len());
-            FamilyMoves { weights: monovariant::of_carries(&moves, terms.len()), moves, doubt: None }
+            FamilyRules { weights: monovariant::of_carries(&moves, terms.len()), terms, moves, doubt: None }
         };
         match self {
-            Self::Nacci(nacci) => Ok(of_nacci(*nacci)),
-            Self::Recurrence(recurrence) => examine(distinct(recurrence.moves(terms, n)), terms, n),
-            Self::Named(file) => examine(file.moves(terms, n), terms, n),
+            Self::Nacci(nacci) => Ok(of_nacci(*nacci, terms)),
+            Self::Recurrence(recurrence) => examine(distinct(recurrence.moves(&terms, n)), terms, n),
+            Self::Named(file) => examine(file.moves(&terms, n), terms, n),
             Self::File(file) => {
-                if let Some(nacci) = self.as_nacci(terms, n) {
-                    return Ok(of_nacci(nacci));
+                if let Some(nacci) = self.as_nacci(&terms, n) {
+                    return Ok(of_nacci(nacci, terms));
                 }
-                let mut found = examine(file.moves(terms, n), terms, n)?;
+                let mut found = examine(file.moves(&terms, n), terms, n)?;
                 // A complete game is refused if it is too large to count, but one with sparse terms can be searched.
                 if n > MAX_COUNTED {
                     found.doubt.get_or_insert(Doubt::BeyondFormulas);
                 }
                 Ok(found)
             }
-            Self::Bergman => Ok(FamilyMoves {
+            Self::Bergman => Ok(FamilyRules {
                 moves: bergman::moves(terms.len()),
                 weights: bergman::weights(terms.len()),
                 doubt: Some(Doubt::PowersOfPhi),
+                terms,
             }),
         }
     }
@@ -133,14 +136,14 @@ fn distinct(moves: impl Iterator<Item = MoveVector>) -> Vec<MoveVector> {
 }
 
 /// Finds the weights of any `moves`, and whether they make a complete game.
-fn examine(moves: Vec<MoveVector>, terms: &[u64], n: u64) -> Result<FamilyMoves> {
+fn examine(moves: Vec<MoveVector>, terms: Vec<u64>, n: u64) -> Result<FamilyRules> {
     if moves.len() > MAX_MOVES {
         refuse!("these rules have more than {MAX_MOVES} moves at n = {n}, which is the limit; ask for a smaller n");
     }
-    let doubt = doubt_about(&moves, terms, n);
+    let doubt = doubt_about(&moves, &terms, n);
     let weights = match doubt {
         None => monovariant::of_complete_game(&moves, terms.len())?,
         Some(_) => monovariant::search(&moves, terms.len())?,
     };
-    Ok(FamilyMoves { moves, weights, doubt })
+    Ok(FamilyRules { terms, moves, weights, doubt })
 }

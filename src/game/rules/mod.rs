@@ -14,13 +14,6 @@
 //! | `derivation` | From all that, a variant and a start to [`Rules`] |
 //! | `move_vector`, `counted` | What a move needs and where it leads, and its kind |
 //! | `ordered` | The game on a list, which has rules of its own |
-//!
-//! # The way to a position
-//!
-//! A way from the start of a game to a given position, found by taking moves back.
-//!
-//! In a complete game every position but the start has a parent, so any move that can be taken back will do. In other
-//! games that may lead nowhere, and the search turns back.
 
 pub mod bergman;
 pub mod carries;
@@ -41,12 +34,13 @@ use std::collections::HashSet;
 
 use self::completeness::Doubt;
 use self::move_vector::{MoveVector, value};
-use super::notation::moves::Move;
-use super::notation::{Position, greedy, phi};
+use super::notation::{Move, Position, greedy, phi};
 use crate::error::Result;
 
 /// The most moves that one game may have in play.
 pub const MAX_MOVES: usize = 128;
+/// [`line_to`] gives up after so many positions from which it had to turn back.
+const MOST_DEAD_ENDS: usize = 2000;
 
 /// All that an engine knows of a game.
 #[derive(Clone, Debug)]
@@ -219,7 +213,7 @@ fn piece_count(counts: &[u32]) -> u64 {
 /// One way to take a turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Turn {
-    /// An index into [`Rules::moves`](crate::game::Rules::moves); in the ordered game, the place of the move, from 0.
+    /// An index into [`Rules::moves`]; in the ordered game, the place of the move, from 0.
     pub played: usize,
     /// 1, unless play is accelerated.
     pub times: u32,
@@ -227,9 +221,9 @@ pub struct Turn {
     pub after: Vec<u32>,
 }
 
-/// The little that the reference solver and perfect play need to know of a game.
+/// The little that the reference solver and perfect play need to know of a game from one start.
 ///
-/// A game from one start. Its *state* is a position as numbers: the count of each term, or in the ordered game a list.
+/// A *state* is a position as numbers: the count of each term, or in the ordered game a list.
 /// No state is longer than the start's.
 pub trait Playable: Send + Sync {
     fn start(&self) -> &[u32];
@@ -239,7 +233,7 @@ pub trait Playable: Send + Sync {
     /// Every way to take a turn.
     fn turns(&self, state: &[u32]) -> Vec<Turn>;
 
-    /// Their number, without listing them.
+    /// The number of turns, without listing them.
     fn turn_count(&self, state: &[u32]) -> u64;
 
     /// Fails if play has left the part of the game that these rules know.
@@ -256,10 +250,10 @@ pub trait Playable: Send + Sync {
     fn state_of(&self, position: &Position) -> Result<Vec<u32>>;
 }
 
-/// The search gives up after so many positions from which it had to turn back.
-const MOST_DEAD_ENDS: usize = 2000;
-
 /// The indices of single moves that lead from the start to `target`, if such a line is found.
+///
+/// It takes moves back. In a complete game every position but the start has a parent, so any move that can be taken
+/// back will do. In other games that may lead nowhere, and the search turns back.
 pub fn line_to(rules: &Rules, target: &[u32]) -> Option<Vec<usize>> {
     let undoing = |played: &MoveVector| MoveVector::new(played.give.clone(), played.take.clone());
     let undoings: Vec<MoveVector> = rules.moves.iter().map(undoing).collect();

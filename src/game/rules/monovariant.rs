@@ -6,10 +6,9 @@
 //!
 //! # Why play would not end
 //!
-//! Moves that, each played some number of times, change nothing.
-//!
-//! By Farkas' lemma such a *cycle* exists exactly when no monovariant does. A linear program proposes one, but in
-//! floating point it also takes a tiny change for none. So only a cycle that is confirmed in integers is reported.
+//! A *cycle* is some moves that, each played some number of times, change nothing. By Farkas' lemma one exists exactly
+//! when no monovariant does. A linear program proposes one, but in floating point it also takes a tiny change for none.
+//! So only a cycle that is confirmed in integers is reported.
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, Variable};
 use num_bigint::BigInt;
@@ -63,8 +62,8 @@ pub fn of_carries(moves: &[MoveVector], term_count: usize) -> Vec<i64> {
     weights
 }
 
-/// For any complete game, in the same way: S1 weighs 0, and each later term as much as the moves that make it allow.
-/// That is what lets its layers be counted. Only where such weights grow too large are others sought.
+/// For any complete game, as in [`of_carries`]: S1 weighs 0, and each later term as much as the moves that make it
+/// allow. That is what lets its layers be counted. Only where such weights grow too large are others sought.
 pub fn of_complete_game(moves: &[MoveVector], term_count: usize) -> Result<Vec<i64>> {
     term_by_term(moves, term_count).map_or_else(|| search(moves, term_count), Ok)
 }
@@ -143,13 +142,8 @@ fn real_weights(moves: &[MoveVector], term_count: usize, objective: Objective) -
 /// Scales `real` weights until rounding leaves them a monovariant: by small factors first, then by powers of 2.
 fn rounded(real: &[f64], moves: &[MoveVector]) -> Option<Vec<i64>> {
     let scales = (1..16).chain((4..31).map(|power| 1 << power));
-    for scale in scales {
-        let weights: Vec<i64> = real.iter().map(|weight| (weight * f64::from(scale)).round() as i64).collect();
-        if is_monovariant(&weights, moves) {
-            return Some(weights);
-        }
-    }
-    None
+    let scaled = |scale: i32| Vec::from_iter(real.iter().map(|weight| (weight * f64::from(scale)).round() as i64));
+    scales.map(scaled).find(|weights| is_monovariant(weights, moves))
 }
 
 /// In integers, for rules that are too finely balanced for the linear program. Each term gets the greatest weight at
@@ -176,12 +170,12 @@ fn is_monovariant(weights: &[i64], moves: &[MoveVector]) -> bool {
 }
 
 /// The best solution of a linear program, if the solver finds one.
-pub fn optimum(problem: &Problem) -> Option<Solution> {
+fn optimum(problem: &Problem) -> Option<Solution> {
     problem.solve().ok()?.into_solution().ok()
 }
 
 /// The indices of some `moves` that make a cycle. Earlier moves are preferred. None proves nothing.
-pub fn find(mut moves: &[MoveVector], term_count: usize) -> Option<Vec<usize>> {
+pub fn find_cycle(mut moves: &[MoveVector], term_count: usize) -> Option<Vec<usize>> {
     while let Some(candidates) = proposed(moves, term_count) {
         if let Some(cycle) = confirmed(moves, &candidates, term_count) {
             return Some(cycle);
@@ -202,12 +196,8 @@ fn proposed(moves: &[MoveVector], term_count: usize) -> Option<Vec<usize>> {
     let sum_of_shares: Vec<_> = shares.iter().map(|&share| (share, 1.0)).collect();
     problem.add_constraint(sum_of_shares, ComparisonOp::Eq, 1.0);
     for term in 0..term_count {
-        let mut change = Vec::new();
-        for (&share, played) in shares.iter().zip(moves) {
-            if played.change(term) != 0 {
-                change.push((share, played.change(term) as f64));
-            }
-        }
+        let changes = shares.iter().zip(moves).map(|(&share, played)| (share, played.change(term) as f64));
+        let change: Vec<_> = changes.filter(|&(_, by)| by != 0.0).collect();
         problem.add_constraint(change, ComparisonOp::Eq, 0.0);
     }
     let solution = optimum(&problem)?;

@@ -126,7 +126,8 @@ impl MovePattern {
             return Err("it takes nothing".into());
         }
         let uses_i = pattern.subscripts().any(|subscript| matches!(subscript, Subscript::IPlus(_)));
-        if pattern.has_count_in_i() && !uses_i {
+        let has_count_in_i = pattern.take.iter().chain(&pattern.give).any(|summand| summand.count.per_i != 0);
+        if has_count_in_i && !uses_i {
             return Err("a count uses i, and no term does; write each such move by itself".into());
         }
         if uses_i && !has_range {
@@ -143,10 +144,6 @@ impl MovePattern {
 
     fn subscripts(&self) -> impl Iterator<Item = Subscript> {
         self.take.iter().chain(&self.give).map(|summand| summand.subscript)
-    }
-
-    fn has_count_in_i(&self) -> bool {
-        self.take.iter().chain(&self.give).any(|summand| summand.count.per_i != 0)
     }
 
     /// The term numbers in its first instance.

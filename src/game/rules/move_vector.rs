@@ -7,8 +7,7 @@
 //! An ordinary move is legal wherever it finds its pieces. A *last resort* also needs that no ordinary move does, which
 //! [`Rules::is_legal`](crate::game::Rules::is_legal) tests.
 
-use crate::game::notation::Position;
-use crate::game::notation::moves::Move;
+use crate::game::{Move, Position};
 
 /// What a move takes and gives, as a count for each term.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,10 +62,7 @@ impl MoveVector {
 
     /// The change in the count of a term; 0 for a term out of play.
     pub fn change(&self, term: usize) -> i64 {
-        match self.give.get(term) {
-            Some(&give) => i64::from(give) - i64::from(self.take[term]),
-            None => 0,
-        }
+        self.give.get(term).map_or(0, |&give| i64::from(give) - i64::from(self.take[term]))
     }
 
     /// Whether it gives more than one piece.
@@ -74,7 +70,7 @@ impl MoveVector {
         self.give.iter().sum::<u32>() > 1
     }
 
-    /// The same, where value that it loses on these whole `terms` counts as a piece, since a black hole has taken one.
+    /// Whether it is a split if value that it loses on these whole `terms` counts as a piece that a black hole took.
     pub fn is_split_on(&self, terms: &[u64]) -> bool {
         let loses_value = value(terms, &self.give) < value(terms, &self.take);
         self.give.iter().sum::<u32>() + u32::from(loses_value) > 1

@@ -12,8 +12,7 @@ use num_traits::ToPrimitive;
 
 use super::{Playable, Turn};
 use crate::error::{Result, refuse};
-use crate::game::notation::moves::Move;
-use crate::game::notation::{Heap, Position};
+use crate::game::notation::{Heap, Move, Position};
 
 /// Up to here an `f64` holds the number of lists.
 const LARGEST_N: u64 = 1000;

@@ -24,11 +24,9 @@
 //!
 //! # Any recurrence
 //!
-//! The game of a recurrence with coefficients c1 to cL.
-//!
-//! S1 = 1, and S(i+1) = c1 Si + c2 S(i-1) + ..., plus 1 while fewer than L terms precede it. The moves are the
-//! [carries](crate::game::rules::carries) of those terms, and the *defining sums*: the right side of the recurrence,
-//! for S(i+1).
+//! With the coefficients c1 to cL, S1 = 1 and S(i+1) = c1 Si + c2 S(i-1) + ..., plus 1 while fewer than L terms precede
+//! it. The moves are the [`carries()`] of those terms, and the *defining sums*: the right side of the recurrence, for
+//! S(i+1).
 
 use std::fmt;
 
@@ -36,7 +34,11 @@ use super::carries::carries;
 use super::move_vector::{MoveVector, value};
 use crate::error::{Result, refuse};
 use crate::game::notation::MAX_TOTAL;
+use crate::game::notation::parsing::list_items;
 use crate::text::quantities::whole_number;
+
+const MAX_COEFFICIENTS: usize = 64;
+const EXAMPLE: &str = "write its coefficients, such as 1,0,1 for S(i+1) = S(i) + S(i-2)";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Nacci {
@@ -124,9 +126,6 @@ fn only_giving(made: usize, term_count: usize) -> MoveVector {
     MoveVector::new(vec![0; term_count], give)
 }
 
-const MAX_COEFFICIENTS: usize = 64;
-const EXAMPLE: &str = "write its coefficients, such as 1,0,1 for S(i+1) = S(i) + S(i-2)";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recurrence {
     coefficients: Vec<u64>,
@@ -157,13 +156,8 @@ impl Recurrence {
     /// Reads `1,0,1`, `(1, 0, 1)`, `[1, 0, 1]` or `1 0 1`.
     pub fn parse(text: &str) -> Result<Self> {
         let list = text.trim().trim_matches(['(', ')', '[', ']']).trim();
-        let words: Vec<&str> = if list.contains(',') {
-            list.split(',').map(str::trim).collect()
-        } else {
-            list.split_whitespace().collect()
-        };
         let mut coefficients = Vec::new();
-        for word in words {
+        for word in list_items(list) {
             if word.strip_prefix(['-', '−']).and_then(whole_number).is_some() {
                 refuse!(
                     "a coefficient cannot be negative, as {word} is, since a move takes that many pieces; \
@@ -204,16 +198,14 @@ impl Recurrence {
     }
 
     fn defining_sum(&self, made: usize, term_count: usize) -> MoveVector {
-        let mut take = vec![0; term_count];
-        for (count, &coefficient) in take[..made].iter_mut().rev().zip(&self.coefficients) {
+        let mut sum = only_giving(made, term_count);
+        for (count, &coefficient) in sum.take[..made].iter_mut().rev().zip(&self.coefficients) {
             *count = coefficient as u32;
         }
         if made < self.coefficients.len() {
-            take[0] += 1;
+            sum.take[0] += 1;
         }
-        let mut give = vec![0; term_count];
-        give[made] = 1;
-        MoveVector::new(take, give)
+        sum
     }
 }
 
@@ -229,7 +221,6 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::game::value;
 
     #[test]
     fn equal_coefficients_give_the_terms_and_moves_of_a_nacci_game() {

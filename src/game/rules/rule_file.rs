@@ -82,12 +82,7 @@ impl RuleFile {
         Ok(Self { text: text.0, name, terms, next_term, moves })
     }
 
-    /// The terms, as far as any position can reach.
-    pub fn known_terms(&self) -> Vec<u64> {
-        self.kept_terms(MAX_TOTAL)
-    }
-
-    /// The terms up to `n`.
+    /// The terms up to `n`, or a refusal if they are more than the file keeps.
     pub fn terms(&self, n: u64) -> Result<Vec<u64>> {
         if let Some(next) = self.next_term
             && next <= n
@@ -97,10 +92,10 @@ impl RuleFile {
                 "these rules have more than {MAX_TERMS} terms up to n = {n}; the largest n they allow is {largest}"
             );
         }
-        Ok(self.kept_terms(n))
+        Ok(self.terms_up_to(n))
     }
 
-    fn kept_terms(&self, n: u64) -> Vec<u64> {
+    pub fn terms_up_to(&self, n: u64) -> Vec<u64> {
         self.terms.iter().copied().take_while(|&term| term <= n).collect()
     }
 
@@ -196,10 +191,9 @@ impl RuleText {
         let Some(given) = &keys.name else { return Ok("unnamed".into()) };
         let name = given.get_ref();
         if !(1..=MAX_NAME_BYTES).contains(&name.len()) || name.contains(char::is_control) {
-            return Err(self.fault_in(
-                given,
-                &format!("the name must be 1 to {MAX_NAME_BYTES} bytes, with no line break or other control character"),
-            ));
+            let cause =
+                format!("the name must be 1 to {MAX_NAME_BYTES} bytes, with no line break or other control character");
+            return Err(self.fault_in(given, &cause));
         }
         Ok(name.clone())
     }
@@ -282,7 +276,7 @@ fn extend(terms: &mut Vec<u64>, recurrence: &[i64]) -> Result<Option<u64>, Strin
 
 fn check_for_cycle(written: &[WrittenMove], terms: &[u64]) -> Result<()> {
     let smallest: Vec<MoveVector> = written.iter().take(CYCLE_MOVES).map(|written| written.vector.clone()).collect();
-    let Some(cycle) = monovariant::find(&smallest, terms.len()) else { return Ok(()) };
+    let Some(cycle) = monovariant::find_cycle(&smallest, terms.len()) else { return Ok(()) };
     let name = |&index: &usize| format!("{} (line {})", smallest[index].name(terms), written[index].line);
     let names: Vec<String> = cycle.iter().map(name).collect();
     refuse!("these rules can cycle, so they have no monovariant; these moves cancel out: {}", names.join(", "))

@@ -16,7 +16,7 @@
 //!
 //! # Prices
 //!
-//! Prices of pieces, chosen so that each move raises the total by at least, or at most, a given gain.
+//! Pieces get *prices* such that each move raises the total by at least, or at most, a given gain.
 //!
 //! Unreversed, a move of a complete game *makes* one piece that is larger than all else that it touches. So the prices
 //! can be fixed from the ones up, each by the moves that make its term. In reversed play the moves are read backward,
@@ -27,6 +27,9 @@ use num_integer::Integer;
 
 use super::move_vector::MoveVector;
 use super::{Rules, monovariant};
+
+/// Prices are cut off here, so that sums of them cannot overflow. Those of a (c,k) game stay far below.
+const HIGHEST_PRICE: i128 = 1 << 40;
 
 /// How many more levels a combine drops than it has to. It changes the order of a search, and no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,9 +55,6 @@ impl Stretch {
         }
     }
 }
-
-/// Prices are cut off here, so that sums of them cannot overflow. Those of a (c,k) game stay far below.
-const HIGHEST_PRICE: i128 = 1 << 40;
 
 /// How the rise of each move must stand to its gain.
 #[derive(Clone, Copy)]

@@ -8,8 +8,8 @@ use std::str::FromStr;
 use strum::{Display, VariantArray, VariantNames};
 
 use crate::error::{Error, Result, choice, refuse};
+use crate::game::Rules;
 use crate::game::notation::phi;
-use crate::game::rules::Rules;
 use crate::text::quantities::has_numbers_side_by_side;
 
 /// Each condition is tested at every step of a walk.
@@ -237,7 +237,7 @@ impl Quantity {
 }
 
 /// The index of the term whose count is called `name`: 0 for `s1`.
-pub fn term_named(name: &str) -> Option<usize> {
+fn term_named(name: &str) -> Option<usize> {
     let number: NonZeroUsize = name.strip_prefix('s')?.parse().ok()?;
     Some(number.get() - 1)
 }
@@ -256,12 +256,12 @@ impl Relation {
 }
 
 impl Condition {
-    pub(crate) fn new(left: Quantity, relation: Relation, right: u64) -> Self {
+    fn new(left: Quantity, relation: Relation, right: u64) -> Self {
         Self { left, runs_on: false, modulus: None, relation, right: Quantity::Constant(right) }
     }
 
     /// The terms whose counts it names. The first of `s9..` is not among them, since that may well be out of play.
-    pub(crate) fn named_terms(&self) -> impl Iterator<Item = usize> + use<> {
+    fn named_terms(&self) -> impl Iterator<Item = usize> + use<> {
         let left = if self.runs_on { None } else { Some(self.left) };
         left.into_iter().chain([self.right]).filter_map(|quantity| match quantity {
             Quantity::Count(term) => Some(term),
@@ -269,8 +269,8 @@ impl Condition {
         })
     }
 
-    /// The same without `..`, in a game of so many `terms`. Its first count is tested even if it is out of play.
-    pub(crate) fn written_out(&self, terms: usize) -> Vec<Self> {
+    /// The condition without `..`, in a game of so many `terms`. Its first count is tested even if it is out of play.
+    fn written_out(&self, terms: usize) -> Vec<Self> {
         match self.left {
             Quantity::Count(first) if self.runs_on => {
                 let last = first.max(terms - 1);
@@ -281,7 +281,7 @@ impl Condition {
     }
 
     /// Whether it says that the count of `term` is one number.
-    pub(crate) fn fixes(&self, term: usize) -> bool {
+    fn fixes(&self, term: usize) -> bool {
         let is_equation = self.modulus.is_none() && self.relation == Relation::Equal;
         let sides = [self.left, self.right];
         is_equation && sides.contains(&Quantity::Count(term)) && sides.into_iter().any(Quantity::is_constant)

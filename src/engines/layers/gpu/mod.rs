@@ -14,7 +14,7 @@
 //! 4. `link`: each key tests every move, the sets of moves are transposed into planes, and the keys' order is checked.
 //!
 //! [`stages`] records all four with no wait between them, and the [`GpuExpander`] decides what comes next. A
-//! layer whose slots do not fit one binding is made in [pieces](crate::engines::layers::pieces), and kept as their
+//! layer whose slots do not fit one binding is made in [pieces](super::pieces), and kept as their
 //! *segments*.
 //!
 //! # The host's side
@@ -106,17 +106,16 @@ impl GpuExpander {
 
     /// Waits for the trip that is under way, and starts the next. Returns the planes that it has brought, if any.
     fn make_trip(&mut self, run: &Run) -> Result<Option<(PieceInTransit, EdgeEnds)>> {
-        let read_back = run.timed("expand", || self.recorder.receive())?;
+        let piece = run.timed("expand", || self.recorder.receive())?;
         let arrived = self.in_transit.take();
         run.timed("expand", || {
             if self.open.is_some() {
-                self.close_piece(read_back.claimed(), read_back.ascending(), read_back.outline())?;
+                self.close_piece(piece.claimed(), piece.ascending(), piece.outline())?;
             }
             self.send_next_piece()
         })?;
-        let planes =
-            arrived.map(|in_transit| (in_transit, run.timed("read back", || read_back.planes(in_transit.len))));
-        self.recorder.recycle(read_back);
+        let planes = arrived.map(|in_transit| (in_transit, run.timed("read back", || piece.planes(in_transit.len))));
+        self.recorder.batch.recycle(piece.read_back);
         Ok(planes)
     }
 
@@ -180,7 +179,7 @@ impl GpuExpander {
             return Ok(vec![whole]);
         }
         // The keys of the last piece are not yet in their own buffer.
-        self.recorder.submit()?;
+        self.recorder.batch.submit()?;
         for feeder in feeders {
             if !self.host_keys.contains_key(&feeder.level) {
                 let keys = self.keys(feeder.level)?;
@@ -240,6 +239,6 @@ impl Expander for GpuExpander {
 
     fn host_bytes(&self, _load: &WindowLoad) -> u64 {
         let copied: usize = self.host_keys.values().map(|lanes| size_of_val(&lanes[..])).sum();
-        self.gpu.host_bytes() + self.recorder.staging_bytes() + copied as u64
+        self.gpu.host_bytes() + self.recorder.batch.staging_bytes() + copied as u64
     }
 }

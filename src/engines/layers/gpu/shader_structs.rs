@@ -119,7 +119,7 @@ pub fn move_table(packing: &Packing) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::stages::ExpansionShaders;
+    use super::super::stages::{ExpansionShaders, SCAN};
     use super::*;
     use crate::game::{Game, Rules};
     use crate::gpu::testing::{assert_twin, shader_layout};
@@ -130,10 +130,10 @@ mod tests {
 
     #[test]
     fn every_field_is_where_the_shaders_have_it() {
-        let ExpansionShaders { claim, scan, link, .. } = ExpansionShaders::new(&packing(50));
+        let ExpansionShaders { claim, link, .. } = ExpansionShaders::new(&packing(50));
         assert_twin!(&claim, SlotArgs { ranges, first_sums, second_sums, third_sums, room });
         assert_twin!(&claim, SlotRange { played, first_key, len, first_slot, first_set });
-        assert_twin!(&scan, ScanArgs { first, totals });
+        assert_twin!(SCAN, ScanArgs { first, totals });
         assert_twin!(&link, LinkArgs { room, moves, total_at, first_arrival, first_departure });
     }
 

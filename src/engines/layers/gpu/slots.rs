@@ -23,18 +23,6 @@ pub struct KeyCopy {
     pub first_key: usize,
 }
 
-impl KeyCopy {
-    fn end_key(&self) -> usize {
-        self.first_key + self.positions.len()
-    }
-}
-
-/// One dispatch of `scan`.
-pub struct ScanRound {
-    pub numbers: usize,
-    pub args: ScanArgs,
-}
-
 /// The buffer of claims has two words for every 32 slots: their marks, and the number of marks before them in their
 /// workgroup. Then come a sum for every workgroup, one for every 256 of those, one for every 256 of those, and the
 /// total. Each round of `scan` turns one of these lists into prefix sums, and writes the next.
@@ -55,13 +43,8 @@ impl SlotLayout {
         for (feeder, positions) in used {
             let first_key = layout.copy(feeder.level, positions) as u32;
             let played = feeder.played as u32;
-            layout.ranges.push(SlotRange {
-                played,
-                first_key,
-                len: positions.len() as u32,
-                first_slot: 0,
-                first_set: 0,
-            });
+            let len = positions.len() as u32;
+            layout.ranges.push(SlotRange { played, first_key, len, first_slot: 0, first_set: 0 });
         }
         layout.ranges.sort_by_key(|range| range.played);
         let mut sets = 0;
@@ -91,16 +74,16 @@ impl SlotLayout {
 
     /// The keys in all copies.
     pub fn keys(&self) -> usize {
-        self.copies.last().map_or(0, KeyCopy::end_key)
+        self.copies.last().map_or(0, |last| last.first_key + last.positions.len())
     }
 
-    pub fn scan_rounds(&self) -> [ScanRound; 3] {
+    pub fn scan_rounds(&self) -> [ScanArgs; 3] {
         let mut first = 2 * self.slots / 32;
         [GROUP, GROUP.pow(2), GROUP.pow(3)].map(|slots_per_sum| {
             let numbers = self.slots.div_ceil(slots_per_sum);
             let args = ScanArgs { first: first as u32, totals: (first + numbers) as u32 };
             first += numbers;
-            ScanRound { numbers, args }
+            args
         })
     }
 
@@ -112,7 +95,7 @@ impl SlotLayout {
     /// Where the buffer of claims has their total.
     pub fn total_at(&self) -> usize {
         let [.., last] = self.scan_rounds();
-        last.args.totals as usize
+        last.totals as usize
     }
 
     /// The size of that buffer.
@@ -121,7 +104,7 @@ impl SlotLayout {
     }
 
     pub fn args(&self, room: usize) -> SlotArgs {
-        let [first_sums, second_sums, third_sums] = self.scan_rounds().map(|round| round.args.first);
+        let [first_sums, second_sums, third_sums] = self.scan_rounds().map(|round| round.first);
         SlotArgs { ranges: self.ranges.len() as u32, first_sums, second_sums, third_sums, room: room as u32 }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::shader_structs::{LegalSpan, LinkArgs, SlotRange, move_table, table_words};
-use super::slots::{KeyCopy, ScanRound, SlotLayout};
+use super::slots::{KeyCopy, SlotLayout};
 use crate::engines::layers::layer::EdgeEnds;
 use crate::engines::layers::packing::Packing;
 use crate::engines::layers::planes::{Planes, TILE};
@@ -14,17 +14,18 @@ use crate::gpu::{Batch, Buffer, Dispatch, Gpu, Pipeline, ReadBack, Span, constan
 const KEY: &str = include_str!("../../../../shaders/layers/key.wgsl");
 const SLOTS: &str = include_str!("../../../../shaders/layers/slots.wgsl");
 const CLAIM: &str = include_str!("../../../../shaders/layers/claim.wgsl");
-const SCAN: &str = include_str!("../../../../shaders/layers/scan.wgsl");
+pub const SCAN: &str = include_str!("../../../../shaders/layers/scan.wgsl");
 const PLACE: &str = include_str!("../../../../shaders/layers/place.wgsl");
 const LINK: &str = include_str!("../../../../shaders/layers/link.wgsl");
 
 /// The lanes of WGSL's widest vector.
 const MAX_VECTOR_LANES: usize = 4;
+/// About how many keys a slot loads in its searches.
+const SLOT_WORK: u64 = 32;
 
-/// The source of each stage.
+/// The source of each stage that depends on the game.
 pub struct ExpansionShaders {
     pub claim: String,
-    pub scan: String,
     pub place: String,
     pub link: String,
 }
@@ -34,7 +35,6 @@ impl ExpansionShaders {
         let declarations = key_declarations(packing);
         Self {
             claim: [&declarations, KEY, SLOTS, CLAIM].join("\n"),
-            scan: SCAN.to_owned(),
             place: [&declarations, KEY, SLOTS, PLACE].join("\n"),
             link: [&declarations, &constant("TILE", TILE), KEY, LINK].join("\n"),
         }
@@ -65,27 +65,24 @@ fn last_resorts(packing: &Packing) -> String {
     constant("RIVALS", rivals) + &constant_array("last_resorts", "u32", set.iter().map(|word| format!("{word}u")))
 }
 
-pub struct ExpansionStages {
-    pub claim: Pipeline,
-    pub scan: Pipeline,
-    pub place: Pipeline,
-    pub link: Pipeline,
+struct ExpansionStages {
+    claim: Pipeline,
+    scan: Pipeline,
+    place: Pipeline,
+    link: Pipeline,
 }
 
 impl ExpansionStages {
-    pub fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
+    fn new(gpu: &Gpu, packing: &Packing) -> Result<Self> {
         let shaders = ExpansionShaders::new(packing);
         Ok(Self {
             claim: gpu.pipeline("claim", &[&shaders.claim], &[Read, Read, Read, Write, Write])?,
-            scan: gpu.pipeline("scan", &[&shaders.scan], &[Write])?,
+            scan: gpu.pipeline("scan", &[SCAN], &[Write])?,
             place: gpu.pipeline("place", &[&shaders.place], &[Read, Read, Read, Read, Read, Write, Write])?,
             link: gpu.pipeline("link", &[&shaders.link], &[Read, Read, Read, Read, Write])?,
         })
     }
 }
-
-/// About how many keys a slot loads in its searches.
-const SLOT_WORK: u64 = 32;
 
 /// Consecutive keys of a layer.
 pub struct KeySegment {
@@ -113,7 +110,7 @@ struct ScratchBuffers {
 pub struct PieceRecorder {
     gpu: Gpu,
     packing: Packing,
-    batch: Batch,
+    pub batch: Batch,
     stages: ExpansionStages,
     move_table: Buffer,
     ranges: Buffer,
@@ -165,15 +162,11 @@ impl PieceRecorder {
             let claim =
                 Dispatch { pipeline: &stages.claim, threads: layout.slots, work, args: &args, buffers: &inputs };
             batch.dispatch(claim)?;
-            for ScanRound { numbers, args } in layout.scan_rounds() {
-                let work = numbers as u64;
-                batch.dispatch(Dispatch {
-                    pipeline: &stages.scan,
-                    threads: numbers,
-                    work,
-                    args: &args,
-                    buffers: &[claims],
-                })?;
+            for round in layout.scan_rounds() {
+                // A thread for each number. The totals come straight after the numbers.
+                let threads = (round.totals - round.first) as usize;
+                let work = threads as u64;
+                batch.dispatch(Dispatch { pipeline: &stages.scan, threads, work, args: &round, buffers: &[claims] })?;
             }
             let buffers = &[&inputs[..], &[keys, sets]].concat();
             batch.dispatch(Dispatch { pipeline: &stages.place, threads: layout.slots, work, args: &args, buffers })?;
@@ -209,12 +202,7 @@ impl PieceRecorder {
         Ok(KeySegment { keys, len })
     }
 
-    /// Hands what is recorded to the device.
-    pub fn submit(&mut self) -> Result<()> {
-        self.batch.submit()
-    }
-
-    /// The same, as the end of a trip, which brings back what was shipped, and the outline of what was made.
+    /// Ends a trip, which brings back what was shipped, and the outline of what was made.
     pub fn send(&mut self) -> Result<()> {
         if let Some(planes) = &self.scratch.planes
             && std::mem::take(&mut self.has_new_outline)
@@ -227,19 +215,11 @@ impl PieceRecorder {
     pub fn receive(&mut self) -> Result<PieceReadBack> {
         Ok(PieceReadBack { read_back: self.batch.receive()?, moves: self.packing.moves.len() })
     }
-
-    pub fn recycle(&mut self, piece: PieceReadBack) {
-        self.batch.recycle(piece.read_back);
-    }
-
-    pub fn staging_bytes(&self) -> u64 {
-        self.batch.staging_bytes()
-    }
 }
 
 /// What one trip has brought back.
 pub struct PieceReadBack {
-    read_back: ReadBack,
+    pub read_back: ReadBack,
     moves: usize,
 }
 

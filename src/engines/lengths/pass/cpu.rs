@@ -28,6 +28,11 @@ use crate::run::Run;
 
 /// A layer with fewer edges than this is not shared among threads.
 const EDGES_PER_TASK: usize = 512;
+/// The bytes of a vector, which are those of a cache line.
+const VECTOR_BYTES: usize = 64;
+/// How far ahead a parent is asked for: the next band or two. The bands that one move reads follow each other, but with
+/// more streams and gaps than a CPU predicts.
+const READ_AHEAD_BYTES: usize = 1024;
 
 pub fn kernel(kind: CellKind, start_cell: u64, paging: Paging) -> Box<dyn BandKernel> {
     match kind {
@@ -129,20 +134,14 @@ impl<A: Adder> CpuChannel<A> {
     }
 }
 
-/// The bytes of a vector, which are those of a cache line.
-const VECTOR_BYTES: usize = 64;
-/// How far ahead a parent is asked for: the next band or two. The bands that one move reads follow each other, but with
-/// more streams and gaps than a CPU predicts.
-const READ_AHEAD_BYTES: usize = 1024;
-
 /// The band of a parent.
 #[derive(Clone, Copy)]
-pub struct ParentCells<'a, C> {
+struct ParentCells<'a, C> {
     /// From [`MARGIN`] cells before its first, to at least as many after its last.
-    pub surroundings: &'a [C],
+    surroundings: &'a [C],
     /// The cell of the node's band to which its first is added.
-    pub offset: isize,
-    pub width: isize,
+    offset: isize,
+    width: isize,
 }
 
 /// What one parent adds to a block.
@@ -172,7 +171,7 @@ impl<C> Overlap<'_, C> {
 }
 
 /// The arithmetic of one channel.
-pub trait Adder: Copy + Send + Sync {
+trait Adder: Copy + Send + Sync {
     type Cell: Pod + Into<u64> + Send + Sync;
     const LANES: usize = VECTOR_BYTES / size_of::<Self::Cell>();
 
@@ -193,8 +192,8 @@ pub trait Adder: Copy + Send + Sync {
 /// Two residues are below p < 2^31, so their sum s fits 32 bits. If s ≥ p, then s - p is smaller than s; if not, it
 /// wraps round to more than 2^31. So the smaller of s and s - p is s modulo p.
 #[derive(Clone, Copy)]
-pub struct ResidueAdder {
-    pub prime: u32,
+struct ResidueAdder {
+    prime: u32,
 }
 
 impl Adder for ResidueAdder {
@@ -230,7 +229,7 @@ impl Adder for ResidueAdder {
 
 /// The one operation of [`floats`], in each lane. A lane that is masked off has the cell 0.
 #[derive(Clone, Copy)]
-pub struct FloatAdder;
+struct FloatAdder;
 
 impl Adder for FloatAdder {
     type Cell = u64;

@@ -25,13 +25,18 @@ const BANDS: &str = include_str!("../../../../shaders/lengths/bands.wgsl");
 const ADD_RESIDUES: &str = include_str!("../../../../shaders/lengths/add_residues.wgsl");
 const ADD_FLOATS: &str = include_str!("../../../../shaders/lengths/add_floats.wgsl");
 
-/// Threads that share a band: one warp, on most cards.
+/// Threads that share a band: one warp, on most GPUs.
 const TEAM: usize = 32;
 /// The buffers of nodes and of parents, which are bound before those of the cells.
 const LIST_BUFFERS: usize = 2;
 /// After the launch, the tally and the lists.
 const FIRST_CELL_BINDING: usize = 2 + LIST_BUFFERS;
 const WORD_BYTES: usize = size_of::<u32>();
+/// One in so many of the words that a layer reads is read again, and so many more.
+const WORDS_PER_CHECKED: usize = 1 << 11;
+const LEAST_CHECKED_WORDS: usize = 1 << 12;
+/// The most cells of one band in a sample.
+const SAMPLED_CELLS: usize = 64;
 
 /// The memory of the lists and the samples, for a script whose parts and layers have at most so many bytes.
 pub fn list_bytes(part_bytes: f64, layer_bytes: f64, chunk_sizes: ChunkSizes) -> Need {
@@ -218,18 +223,13 @@ impl GpuBands {
     fn submit(&mut self, nodes: &[ListedNode], parents: &[ListedBand]) -> Result<()> {
         let node_buffer = send(&self.gpu, &mut self.nodes, bytemuck::cast_slice(nodes))?;
         let parent_buffer = send(&self.gpu, &mut self.parents, bytemuck::cast_slice(parents))?;
+        let threads = nodes.len() * TEAM;
         // Parents are about as wide as their node.
         let work = nodes.iter().map(|node| (node.band.width().max(TEAM) * node.parents().len()) as u64).sum();
         for bundle in &self.bundles {
             let args = &BandArgs { parents_before: nodes[0].first_parent, ..bundle.args };
             let buffers = &Vec::from_iter([node_buffer, parent_buffer].into_iter().chain(&bundle.buffers));
-            self.batch.dispatch(Dispatch {
-                pipeline: &bundle.pipeline,
-                threads: nodes.len() * TEAM,
-                work,
-                args,
-                buffers,
-            })?;
+            self.batch.dispatch(Dispatch { pipeline: &bundle.pipeline, threads, work, args, buffers })?;
         }
         self.batch.submit()
     }
@@ -242,7 +242,8 @@ impl GpuBands {
                 self.check()?;
             }
             let bundle = &self.bundles[index];
-            let mut left = words_to_check(layer.parents.len() * middle.band.width() * bundle.cell.words);
+            let layer_words = layer.parents.len() * middle.band.width() * bundle.cell.words;
+            let mut left = layer_words / WORDS_PER_CHECKED + LEAST_CHECKED_WORDS;
             let first = self.random.usize(..layer.nodes.len());
             for node in layer.nodes[first..].iter().chain(&layer.nodes[..first]) {
                 let first_cell = SAMPLED_CELLS * self.random.usize(..node.band.width().div_ceil(SAMPLED_CELLS));
@@ -298,27 +299,16 @@ impl BandKernel for GpuBands {
     }
 }
 
-/// One in so many of the words that a layer reads is read again, and so many more.
-const WORDS_PER_CHECKED: usize = 1 << 11;
-const LEAST_CHECKED_WORDS: usize = 1 << 12;
-/// The most cells of one band in a sample.
-pub const SAMPLED_CELLS: usize = 64;
-
-pub fn sampler_size() -> SamplerSize {
+fn sampler_size() -> SamplerSize {
     const USUAL_WORDS: usize = 1 << 17;
     const MOST_BANDS: usize = 2 * MAX_MOVES + 1;
     SamplerSize::new(USUAL_WORDS, MOST_BANDS * SAMPLED_CELLS * MAX_PRIMES_PER_CELL, MOST_BANDS)
 }
 
-/// The words that the samples of a layer should have, if it reads so many.
-pub fn words_to_check(layer_words: usize) -> usize {
-    layer_words / WORDS_PER_CHECKED + LEAST_CHECKED_WORDS
-}
-
 /// Some cells of one node, in one bundle of channels.
-pub struct SampledBand {
+struct SampledBand {
     /// The addresses of those cells, and then of the cells of each parent that adds to them.
-    pub cells: Vec<Range<usize>>,
+    cells: Vec<Range<usize>>,
     /// By parent: the sampled cell to which its first is added.
     offsets: Vec<usize>,
     factor: Reciprocal,
@@ -328,7 +318,7 @@ pub struct SampledBand {
 
 impl SampledBand {
     /// The cells of `node` from `first` on.
-    pub fn new(node: &ListedNode, parents: &[ListedBand], first: usize, primes: Vec<u32>) -> Self {
+    fn new(node: &ListedNode, parents: &[ListedBand], first: usize, primes: Vec<u32>) -> Self {
         let end = node.band.width().min(first + SAMPLED_CELLS);
         let own = node.band.address() + first..node.band.address() + end;
         let mut cells = vec![own];
@@ -345,7 +335,7 @@ impl SampledBand {
     }
 
     /// Whether the `words` of its own cells are the sum of those of the parents.
-    pub fn is_right(&self, words: &[&[u32]]) -> bool {
+    fn is_right(&self, words: &[&[u32]]) -> bool {
         let (own, parents) = words.split_first().expect("a sample has its own cells");
         let cell_words = own.len() / self.cells[0].len();
         own.chunks(cell_words).enumerate().all(|(cell, found)| {
@@ -364,7 +354,7 @@ impl SampledBand {
 }
 
 /// The number that one or two words hold, the lowest first.
-pub fn value_of(words: &[u32]) -> u64 {
+fn value_of(words: &[u32]) -> u64 {
     words.iter().rev().fold(0, |higher, &word| higher << u32::BITS | u64::from(word))
 }
 

@@ -90,19 +90,15 @@ impl Paging {
 
 /// Knows which pages are in use.
 pub struct PagePool {
-    pub paging: Paging,
-    made: usize,
+    paging: Paging,
+    /// How many pages there are, in use or free.
+    pub made: usize,
     free: Vec<usize>,
 }
 
 impl PagePool {
     pub fn new(paging: Paging) -> Self {
         Self { paging, made: 0, free: Vec::new() }
-    }
-
-    /// How many pages there are, in use or free.
-    pub fn made(&self) -> usize {
-        self.made
     }
 
     /// Gives each band of a layer its address. Returns the pages, whose nodes are counted without the empty bands.

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::pages::{Band, PagePool, Paging};
-use super::script::{LayerScript, ScriptPart};
+use super::script::{LayerScript, ScriptPart, script_bytes};
 use super::shader_structs::{ListedBand, ListedNode};
 use crate::engines::layers::Stream;
 use crate::engines::lengths::floats::Reciprocal;
@@ -35,7 +35,7 @@ impl<'a> Planner<'a> {
         while self.walk.visitor.bytes <= self.part_bytes && self.walk.step(run)? {}
         let writer = &mut self.walk.visitor;
         writer.bytes = 0;
-        let part = ScriptPart { layers: std::mem::take(&mut writer.layers), pages: writer.pool.made() };
+        let part = ScriptPart { layers: std::mem::take(&mut writer.layers), pages: writer.pool.made };
         Ok(if part.layers.is_empty() { None } else { Some(part) })
     }
 }
@@ -184,9 +184,8 @@ impl LayerVisitor for ScriptWriter {
         }
         let (nodes, parents) = run.timed("plan", || lists(&chunks))?;
         let ends = chunks.iter().flat_map(|chunk| chunk.ends.iter().map(|&end| chunk.bands[end])).collect();
-        let script = LayerScript { nodes, parents, pages, ends };
-        self.bytes += script.bytes();
-        self.layers.push(script);
+        self.bytes += script_bytes(1.0, nodes.len() as f64, parents.len() as f64) as usize;
+        self.layers.push(LayerScript { nodes, parents, pages, ends });
         Ok(chunks.into_iter().map(|chunk| chunk.bands).collect())
     }
 

@@ -19,7 +19,6 @@ pub fn script_bytes(layers: f64, nodes: f64, edges: f64) -> f64 {
 }
 
 /// No node of a layer is the parent of another, and no page of it holds a parent.
-#[derive(Default)]
 pub struct LayerScript {
     /// The nodes that are in use, in the order of their places. The start is not computed, and so not listed.
     pub nodes: Vec<ListedNode>,
@@ -29,14 +28,7 @@ pub struct LayerScript {
     pub ends: Vec<Band>,
 }
 
-impl LayerScript {
-    pub fn bytes(&self) -> usize {
-        script_bytes(1.0, self.nodes.len() as f64, self.parents.len() as f64) as usize
-    }
-}
-
 /// Consecutive layers.
-#[derive(Default)]
 pub struct ScriptPart {
     pub layers: Vec<LayerScript>,
     /// All bands so far lie in the first so many pages.
