@@ -80,11 +80,11 @@ pub fn choice<T: VariantArray + Display + Copy>(text: &str, kind: &str) -> Resul
 /// Attaches the file to an I/O error.
 pub trait AtPath<T> {
     /// The same result, its error naming `path`.
-    fn at(self, path: &Path) -> Result<T>;
+    fn at(self, path: impl AsRef<Path>) -> Result<T>;
 }
 
 impl<T> AtPath<T> for io::Result<T> {
-    fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|source| Error::io(path, source))
+    fn at(self, path: impl AsRef<Path>) -> Result<T> {
+        self.map_err(|source| Error::io(path.as_ref(), source))
     }
 }

@@ -58,7 +58,6 @@ mod cluster;
 mod device;
 mod engines;
 mod error;
-pub mod files;
 mod game;
 mod gpu;
 mod run;
@@ -82,10 +81,12 @@ pub use game::{
 pub use gpu::AdapterInfo;
 pub use num_bigint::BigUint;
 pub use run::Observer;
-pub use solver::{
-    Analyst, CensusQuery, Claim, Count, Counterexample, Devices, Distribution, Engine, Estimate, EstimateQuery,
-    LayerSize, LengthsQuery, Neighbours, Options, Profile, Progression, Query, Request, Series, SeriesRun, Simulation,
-    Solution, SolveQuery, Solver, Stats, Table, Threshold, Totals, TrialQuery, VERSION, Verdict, records,
-};
+pub use solver::*;
 pub use store::Shard;
 pub use table::Entry;
+
+/// Output files that are whole or absent, written as the library writes its own.
+pub mod files {
+    pub use crate::error::AtPath;
+    pub use crate::store::{DraftComparison, Partial, append_whole, is_checkpoint_name, name_for, real_name};
+}

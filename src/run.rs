@@ -10,6 +10,9 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::text::{needed_size, size};
 
+/// The calls of [`Run::tick`] between two looks at the observer.
+const TICKS_PER_STEP: u64 = 256;
+
 /// Watches a computation and may stop it. It is called from worker threads.
 pub trait Observer: Send + Sync {
     /// `done` units of the named stage are finished, of `total` if that is known.
@@ -58,6 +61,7 @@ pub struct Run<'a> {
     /// The devices that have had a part in the job, unless a checkpoint does not tell.
     devices: Mutex<Option<BTreeSet<Device>>>,
     peak: AtomicU64,
+    ticks: AtomicU64,
     phases: Mutex<Vec<(&'static str, f64)>>,
 }
 
@@ -69,6 +73,7 @@ impl<'a> Run<'a> {
             shares_failures: false,
             devices: Mutex::new(Some(BTreeSet::new())),
             peak: AtomicU64::new(0),
+            ticks: AtomicU64::new(0),
             phases: Mutex::default(),
         }
     }
@@ -82,6 +87,14 @@ impl<'a> Run<'a> {
     pub fn step(&self, stage: &str, done: u64, total: Option<u64>) -> Result<()> {
         self.observer.progress(stage, done, total);
         if self.observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// As [`Run::step`], but only now and then, for one thread's loop over single positions.
+    #[inline]
+    pub fn tick(&self, stage: &str, done: u64, total: Option<u64>) -> Result<()> {
+        let ticks = self.ticks.load(Relaxed);
+        self.ticks.store(ticks + 1, Relaxed);
+        if ticks.is_multiple_of(TICKS_PER_STEP) { self.step(stage, done, total) } else { Ok(()) }
     }
 
     /// Declares that the job is about to hold `bytes` in all.

@@ -22,9 +22,7 @@ mod _native {
     #[pymodule_export]
     use crate::positions::{plane, positions};
     #[pymodule_export]
-    use crate::queries::{analyze, census, devices, estimate, lengths, rules, simulate, solve, terms};
-    #[pymodule_export]
-    use crate::queries::{theorems, threshold};
+    use crate::queries::{analyze, devices, rules, search, terms};
     #[pymodule_export]
     use crate::strategy::{Move, Position, refute};
     #[pymodule_export]

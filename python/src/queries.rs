@@ -1,5 +1,4 @@
-//! The calls that answer with records. Those that search hand each to a function, `take`, and return whether one result
-//! was asked for and not a list.
+//! The calls that answer with records.
 
 use pyo3::prelude::*;
 use zeckon::{
@@ -7,7 +6,7 @@ use zeckon::{
     Solver, records,
 };
 
-use crate::errors::Raising;
+use crate::errors::{Raising, refusal};
 use crate::job::{Job, sizes};
 use crate::keywords::{Keywords, required};
 use crate::requests::{AskedSeries, Seatings};
@@ -15,6 +14,23 @@ use crate::results::{collect, to_python};
 use crate::strategy::Term;
 
 const MAX_SAMPLES: u64 = 1 << 53;
+
+/// Runs the search of a `command`, and hands each record to `take`. It tells whether one result was asked for, and not
+/// a list.
+#[pyfunction]
+pub fn search(command: &str, take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let search = match command {
+        "solve" => solve,
+        "lengths" => lengths,
+        "simulate" => simulate,
+        "estimate" => estimate,
+        "census" => census,
+        "threshold" => threshold,
+        "theorems" => theorems,
+        _ => return refusal("command", format!("there is no search named {command}")),
+    };
+    search(take, keywords, display)
+}
 
 /// Runs `query` for all that is `asked`, on the job's solver or else on an `imagined` one.
 fn run_series<Q: Query + Clone>(
@@ -34,8 +50,7 @@ fn run_series<Q: Query + Clone>(
     Ok(asked.is_one)
 }
 
-#[pyfunction]
-pub fn solve(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn solve(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let mut asked = keywords.asked(Seatings::Any)?;
     let request = &mut asked.series.request;
     keywords.set_engine(request)?;
@@ -46,8 +61,7 @@ pub fn solve(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyR
     run_series(Job::timed(keywords, display)?, take, &asked, &SolveQuery, None)
 }
 
-#[pyfunction]
-pub fn lengths(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn lengths(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let mut asked = keywords.asked(Seatings::One)?;
     keywords.set_engine(&mut asked.series.request)?;
     keywords.set_count(&mut asked.series.request)?;
@@ -57,8 +71,7 @@ pub fn lengths(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> P
     run_series(Job::timed(keywords, display)?, take, &asked, &query, None)
 }
 
-#[pyfunction]
-pub fn simulate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn simulate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let mut asked = keywords.asked(Seatings::One)?;
     keywords.set_count(&mut asked.series.request)?;
     let mut simulation = Simulation::default();
@@ -71,8 +84,7 @@ pub fn simulate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> 
     run_series(Job::timed(keywords, display)?, take, &asked, &simulation, None)
 }
 
-#[pyfunction]
-pub fn estimate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn estimate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let asked = keywords.asked(Seatings::One)?;
     let query = EstimateQuery::new(keywords.whole("ranks", 1..=u16::MAX.into())?.unwrap_or(1) as usize);
     // These sizes are of the run that is imagined, and do not limit this call.
@@ -82,8 +94,7 @@ pub fn estimate(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> 
     run_series(job, take, &asked, &query, Some(imagined))
 }
 
-#[pyfunction]
-pub fn census(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn census(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let mut asked = keywords.asked(Seatings::One)?;
     keywords.set_engine(&mut asked.series.request)?;
     let query = CensusQuery::new(keywords.parsed("by")?.unwrap_or(CensusBy::Grundy));
@@ -100,8 +111,7 @@ pub fn analyze<'py>(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Bou
     to_python(py, records::of(&request, &analysis))
 }
 
-#[pyfunction]
-pub fn threshold(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn threshold(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
     let mut series = Series::new(Request::new(keywords.game()?, up_to).or_blame("up_to")?, None);
     keywords.set_engine(&mut series.request)?;
@@ -119,8 +129,7 @@ pub fn threshold(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) ->
     Ok(is_one)
 }
 
-#[pyfunction]
-pub fn theorems(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+fn theorems(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
     let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
     collect(Job::new(keywords, display)?, take, |solver, keeper| {
         solver.check_claims(up_to, |claim, verdict| {

@@ -11,7 +11,7 @@ from conftest import PROGRAM, ROOT
 from nbclient import NotebookClient
 
 import zeckon
-from zeckon import _options
+from zeckon import _results
 
 ONLY_OF_THE_PROGRAM = {"format", "columns", "field", "output", "plot", "log", "overlay", "no_title", "shard", "mpi", "help"}
 """The flags that have no keyword, since Python gives objects and is one process."""
@@ -40,7 +40,7 @@ def test_each_flag_is_a_keyword_that_is_declared_and_read(command: str) -> None:
         keywords.remove("strategy")  # That is `refute`.
     call = getattr(zeckon, command)
     parameters = inspect.signature(call).parameters
-    shared = getattr(_options, parameters["options"].annotation.removeprefix("Unpack[").removesuffix("]"))
+    shared = getattr(_results, parameters["options"].annotation.removeprefix("Unpack[").removesuffix("]"))
     assert keywords <= set(parameters) | set(shared.__annotations__)
     for keyword in keywords:
         with pytest.raises(zeckon.RequestError) as refused:

@@ -29,19 +29,6 @@ from zeckon._inside import Table, positions, refute, table
 from zeckon._inside import slice as slice
 from zeckon._native import Move, Position
 from zeckon._options import GameOptions, HostOptions, LongRunOptions, Options, Resources
-from zeckon._questions import (
-    analyze,
-    census,
-    devices,
-    estimate,
-    lengths,
-    rules,
-    simulate,
-    solve,
-    terms,
-    theorems,
-    threshold,
-)
 from zeckon._record import Results
 from zeckon._results import (
     Adapter,
@@ -56,6 +43,17 @@ from zeckon._results import (
     Solution,
     Threshold,
     Verdict,
+    analyze,
+    census,
+    devices,
+    estimate,
+    lengths,
+    rules,
+    simulate,
+    solve,
+    terms,
+    theorems,
+    threshold,
 )
 
 __version__ = _native.VERSION

@@ -2,16 +2,14 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import Any, NoReturn, TypeAlias
+from typing import NoReturn
 
-from zeckon._progress import LOG, Display, watched
+from zeckon import _native
+from zeckon._progress import LOG, watched
 from zeckon._record import Kind, Results, read_one
-
-Search: TypeAlias = Callable[[Callable[[dict[str, Any]], None], dict[str, object], Display], bool]
-"""A function of the compiled part that hands over each result, and tells whether only one was asked for."""
 
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
 """Those by which a scheduler or a closing terminal ends a run, or warns of its end."""
@@ -37,12 +35,13 @@ def _exiting_at_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _search(kind: type[Kind], call: Search, keywords: dict[str, object]) -> tuple[Results[Kind], bool]:
+def _search(kind: type[Kind], command: str, keywords: dict[str, object]) -> tuple[Results[Kind], bool]:
     """An exception that ends the call gets the finished results, as its attribute `results`."""
     finished: Results[Kind] = Results()
+    call = partial(_native.search, command, lambda fields: finished.append(read_one(kind, fields)))
     try:
         with nullcontext() if keywords.get("checkpoint") is None else _exiting_at_signals():
-            is_one = watched(partial(call, lambda fields: finished.append(read_one(kind, fields))), **keywords)
+            is_one = watched(call, **keywords)
     except BaseException as error:
         vars(error)["results"] = finished
         if finished:
@@ -51,12 +50,12 @@ def _search(kind: type[Kind], call: Search, keywords: dict[str, object]) -> tupl
     return finished, is_one
 
 
-def search_list(kind: type[Kind], call: Search, /, **keywords: object) -> Results[Kind]:
+def search_list(kind: type[Kind], command: str, /, **keywords: object) -> Results[Kind]:
     """All results of a call."""
-    return _search(kind, call, keywords)[0]
+    return _search(kind, command, keywords)[0]
 
 
-def search(kind: type[Kind], call: Search, /, **keywords: object) -> Kind | Results[Kind]:
+def search(kind: type[Kind], command: str, /, **keywords: object) -> Kind | Results[Kind]:
     """One result or a list, as the call asked."""
-    results, is_one = _search(kind, call, keywords)
+    results, is_one = _search(kind, command, keywords)
     return results[0] if is_one else results

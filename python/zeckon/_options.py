@@ -93,29 +93,3 @@ class LongRunOptions(TypedDict, total=False):
     checkpoint: Path | None
     checkpoint_every: Time | None
     time_limit: Time | None
-
-
-class SolveOptions(Options, LongRunOptions, total=False):
-    """The keywords of solve."""
-
-    stats: bool
-    double_check: bool
-    save: Path | None
-
-
-class LengthsOptions(Options, LongRunOptions, total=False):
-    """The keywords of lengths."""
-
-    measure: str | None
-    method: str | None
-    count: str | None
-
-
-class SimulateOptions(Options, total=False):
-    """The keywords of simulate."""
-
-    samples: Whole | None
-    seed: Whole | None
-    strategy: Names | None
-    count: str | None
-    time_limit: Time | None

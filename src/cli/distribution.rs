@@ -4,7 +4,7 @@
 //! The tails of a histogram are too small for an `f64`, so every probability is held as its common logarithm.
 
 use serde_json::json;
-use zeckon::{Bin, Counted, Distribution, Query, Request};
+use zeckon::{Bin, Counted, Distribution, Request};
 
 use super::output::Schema;
 use super::text::{LabelledLines, TextColumn, cell};
@@ -81,11 +81,9 @@ fn log10_of_sum(bars: &[Bar]) -> f64 {
     top + scaled_sum.log10()
 }
 
-/// The schema of a query that answers with a distribution. A table for a paper shows what is counted, unless that is
-/// all.
-pub fn schema(query: &impl Query, request: &Request) -> Schema {
-    let schema = Schema::of(query, request).with_picture();
-    if request.counted == Counted::Moves { schema } else { schema.showing(&["counted"]) }
+/// Adds a picture to `schema`. A table for a paper shows what is counted, unless that is all.
+pub fn schema(schema: Schema, request: &Request) -> Schema {
+    if request.counted == Counted::Moves { schema } else { schema.showing(&["counted"]) }.with_picture()
 }
 
 /// The columns of the moments, in a table of several n.

@@ -1,7 +1,6 @@
 //! How a run fails: errors in the words of the command line, messages on standard error, and the exit status.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -23,18 +22,6 @@ const SIGNALLED: u8 = 128;
 /// The outcome of a request that is wrong.
 pub fn refusal<T>(message: impl Into<String>) -> Result<T> {
     Err(Error::Request(message.into()))
-}
-
-/// Attaches the file to an I/O error.
-pub trait NamingFile<T> {
-    /// The same result, its error naming `path`.
-    fn at(self, path: impl AsRef<Path>) -> Result<T>;
-}
-
-impl<T> NamingFile<T> for io::Result<T> {
-    fn at(self, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|source| Error::io(path.as_ref(), source))
-    }
 }
 
 /// Whether the cause of `error` is that nobody reads the output any more.

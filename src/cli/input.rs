@@ -4,9 +4,10 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use zeckon::files::AtPath;
 use zeckon::{Error, Result};
 
-use super::errors::{NamingFile, STANDARD_OUTPUT, refusal, say};
+use super::errors::{STANDARD_OUTPUT, refusal, say};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: char = '\u{feff}';

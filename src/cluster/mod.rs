@@ -55,9 +55,4 @@ impl Cluster {
     pub fn gather(&self, value: u64) -> Vec<u64> {
         self.peers.gather(value)
     }
-
-    /// Whether all ranks have the same `value`. They must call this together.
-    pub fn agree(&self, value: u64) -> bool {
-        self.peers.agree(value)
-    }
 }

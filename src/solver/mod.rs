@@ -30,10 +30,23 @@ mod solution;
 #[cfg(test)]
 mod tests;
 
+// What the queries are made of.
+use memory::{Forecasts, Job, Plan, Route, Site, Sizer};
+use plan::{
+    Done, admit, admit_graph_job, admit_reference, check_ordered, execute, naming_largest, on_best_device,
+    plan_and_execute,
+};
+use race::GpuWork;
+use request::{CheckedRequest, GameRules};
+use routes::{
+    Attempt, check_disk, choose, engine_for, follow, sweep_contests, sweep_job, sweep_on_best_device, swept_size,
+};
+use runner::{Cost, Runner};
+
 pub use machine::{Devices, Neighbours, Options, Solver};
 pub use queries::*;
 pub use records::VERSION;
 pub use request::{Count, Engine, Request};
 pub use runner::Profile;
-pub use series::{Progression, Series, SeriesRun, Totals, name_for};
+pub use series::{Progression, Series, SeriesRun, Totals};
 pub use solution::{Solution, Stats};

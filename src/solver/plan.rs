@@ -202,13 +202,14 @@ pub struct Done<'a, T> {
     pub cost: Cost,
 }
 
-/// Runs a `job` by its `plan`. If [`Device::Auto`] has put it on a GPU that fails, `plan_again` plans it for the CPU,
-/// where it goes on from its checkpoint if it has one, and else from its start. All ranks must call this together.
-pub fn execute<'a, T>(
+/// Runs a `job` by its `plan`, on the solver's threads. If [`Device::Auto`] has put it on a GPU that fails, `plan_again`
+/// plans it for the CPU, where it goes on from its checkpoint if it has one, and else from its start. All ranks must
+/// call this together.
+pub fn execute<'a, T: Send>(
     mut runner: Runner<'a>,
     mut plan: Plan<'a>,
     plan_again: impl Fn(Runner<'a>) -> Result<Plan<'a>>,
-    mut job: impl FnMut(Plan<'a>, &mut Run<'a>) -> Result<T>,
+    mut job: impl FnMut(Plan<'a>, &mut Run<'a>) -> Result<T> + Send,
 ) -> Result<Done<'a, T>> {
     let peers = &*runner.solver.peers;
     loop {
@@ -220,7 +221,7 @@ pub fn execute<'a, T>(
         run.shares_failures = may_fall_back && peers.ranks() > 1;
 
         let began = Instant::now();
-        match job(plan, &mut run) {
+        match runner.solver.pool.install(|| job(plan, &mut run)) {
             Ok(found) => return Ok(Done { found, plan, cost: Cost::since(began, &run, gpu) }),
             Err(failure) if may_fall_back && may_be_of_a_card(&failure) => give_up(runner, gpu, failure),
             Err(failure) => return Err(blaming(gpu, failure)),
@@ -231,10 +232,10 @@ pub fn execute<'a, T>(
 }
 
 /// As [`execute`], for a job that has no plan yet.
-pub fn plan_and_execute<'a, T>(
+pub fn plan_and_execute<'a, T: Send>(
     runner: Runner<'a>,
     plan: impl Fn(Runner<'a>) -> Result<Plan<'a>>,
-    job: impl FnMut(Plan<'a>, &mut Run<'a>) -> Result<T>,
+    job: impl FnMut(Plan<'a>, &mut Run<'a>) -> Result<T> + Send,
 ) -> Result<T> {
     Ok(execute(runner, plan(runner.starting())?, plan, job)?.found)
 }

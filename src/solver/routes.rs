@@ -158,12 +158,12 @@ pub fn follow(
     output: Option<OpenFile>,
     run: &Run,
 ) -> Result<Solution> {
-    runner.solver.pool.install(|| match (plan.route, &request.game_rules) {
+    match (plan.route, &request.game_rules) {
         (Route::Sweep { .. }, _) => by_sweep(runner, request, plan, attempt, output, run),
         (Route::Ordered, GameRules::Ordered(rules)) => by_ordered_engine(request, rules, run),
         (Route::Reference, _) => by_reference(request, run),
         _ => by_graph(request, plan, output, run),
-    })
+    }
 }
 
 /// Fails if `plan` is a sweep whose table would not fit on the disk of `path`.

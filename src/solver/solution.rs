@@ -64,7 +64,7 @@ pub struct Solution {
     #[serde(skip)]
     pub profile: Profile,
     /// For each contest that was played, in the seating's order: the bits of G that are set. With two players these
-    /// are the losing positions.
+    /// are the losing positions. It is empty once the solution is finished.
     #[serde(skip)]
     pub(crate) set_bits: Vec<u64>,
 }
@@ -101,8 +101,9 @@ impl Solution {
         let Cost { device, devices, seconds, profile } = cost;
         let losing_positions = request.seating.is_two_players().then_some(self.set_bits[0]);
         let threads = Some(runner.solver.threads());
-        let version = VERSION.into();
-        Self { losing_positions, engine, device, devices, threads, seconds, version, profile, ..self }.named(request)
+        let (version, set_bits) = (VERSION.into(), Vec::new());
+        Self { losing_positions, engine, device, devices, threads, seconds, version, profile, set_bits, ..self }
+            .named(request)
     }
 
     /// Fills in the fields that follow from the `request`, and that a checkpoint therefore need not hold.
@@ -127,8 +128,6 @@ impl Solution {
     }
 
     pub(super) fn add_unchecked(&mut self, names: impl IntoIterator<Item = String>) {
-        for name in names {
-            self.unchecked.get_or_insert_default().push(name);
-        }
+        names.into_iter().for_each(|name| self.unchecked.get_or_insert_default().push(name));
     }
 }

@@ -58,6 +58,11 @@ pub struct CheckpointUse<'a> {
     pub every: Option<Duration>,
 }
 
+/// Whether a checkpoint would take a file of this name for its own.
+pub fn is_checkpoint_name(name: &str) -> bool {
+    name == JOB || name.ends_with(LOG_ENDING) || name.ends_with(LOCK_ENDING) || key_of_work(name).is_some()
+}
+
 /// The key of the request whose unfinished work is in the file `name`, if it is such a file.
 fn key_of_work(name: &str) -> Option<&str> {
     let is_work = WORK_ENDINGS.iter().any(|ending| name.ends_with(ending));
@@ -96,11 +101,6 @@ impl Checkpoint {
     /// The keys of the unfinished work in `directory`.
     pub fn unfinished_in(directory: &Path) -> Result<HashSet<String>> {
         Ok(entries(directory)?.iter().filter_map(|name| key_of_work(name)).map(str::to_owned).collect())
-    }
-
-    /// Whether a checkpoint would take a file of this name for its own.
-    pub fn reserves(name: &str) -> bool {
-        name == JOB || name.ends_with(LOG_ENDING) || name.ends_with(LOCK_ENDING) || key_of_work(name).is_some()
     }
 
     /// The finished results of every shard, unless their index would take more than `most_bytes`.

@@ -108,3 +108,8 @@ pub fn real_name(path: &Path) -> PathBuf {
         None => end,
     }
 }
+
+/// `pattern` with `n` in place of each `{n}`.
+pub fn name_for(pattern: &Path, n: u64) -> PathBuf {
+    pattern.to_str().map_or_else(|| pattern.to_owned(), |name| name.replace("{n}", &n.to_string()).into())
+}

@@ -103,7 +103,7 @@ fn draft_of_job(directory: &Path, job: &Value) -> Result<NamedTempFile> {
     // Made in this way, it has the permissions of any new file, and not those of a secret.
     let made = tempfile::Builder::new().prefix(JOB_DRAFT_PREFIX).make_in(directory, |path| File::create_new(path));
     let mut draft = made.at(directory)?;
-    draft.write_all(seal(job).as_bytes()).and_then(|()| sync(draft.as_file())).at(&directory.join(JOB))?;
+    draft.write_all(seal(job).as_bytes()).and_then(|()| sync(draft.as_file())).at(directory.join(JOB))?;
     Ok(draft)
 }
 

@@ -13,8 +13,8 @@ mod result_log;
 mod sealed;
 mod window;
 
-pub use checkpoint::{Checkpoint, CheckpointUse};
-pub use destination::real_name;
+pub use checkpoint::{Checkpoint, CheckpointUse, is_checkpoint_name};
+pub use destination::{name_for, real_name};
 pub use disk::{append_whole, check_room, directory, sync};
 pub use locks::Shard;
 pub use partial::{DraftComparison, Partial};

@@ -13,8 +13,6 @@ use crate::run::Run;
 
 /// The most rows that [`mover_wins_each`] sorts together.
 const LARGEST_BATCH: usize = 1 << 22;
-/// The steps between two looks at the observer. Each may take a block of its own.
-const REPORT_EVERY: u64 = 256;
 
 pub struct Cursor {
     table: Arc<TableFile>,
@@ -174,14 +172,8 @@ pub fn mover_wins_each(
     }
     let rows = counts.len() / width;
     // Each row takes two steps: one to find its position, and one to read that.
-    let mut steps = 0u64;
-    let mut step = || -> Result<()> {
-        if steps.is_multiple_of(REPORT_EVERY) {
-            run.step("looking up", steps / 2, Some(rows as u64))?;
-        }
-        steps += 1;
-        Ok(())
-    };
+    let mut steps = 0..;
+    let mut step = || run.tick("looking up", steps.next().unwrap_or(0) / 2, Some(rows as u64));
     // The other half of the memory is for the blocks.
     let batch_rows = (run.memory as usize / 2 / size_of::<Lookup>()).clamp(1, LARGEST_BATCH);
 

@@ -7,9 +7,6 @@ use crate::error::Result;
 use crate::game::{Position, PositionKind, Ranking, Rules, Selection, Sieve, Sifted};
 use crate::run::Run;
 
-/// The steps between two looks at the observer.
-const REPORT_EVERY: u64 = 1024;
-
 /// A list to be made.
 pub struct TableScan<'a> {
     pub table: &'a TableFile,
@@ -56,12 +53,8 @@ impl TableScan<'_> {
         let mut in_block = 0..0;
         let mut number = 0;
         let mut was_kept = false;
-        let mut steps = 0u64;
         sieve.walk(|sifted| {
-            if steps.is_multiple_of(REPORT_EVERY) {
-                self.run.step("listing", number, Some(header.positions))?;
-            }
-            steps += 1;
+            self.run.tick("listing", number, Some(header.positions))?;
             let follows_a_kept = std::mem::replace(&mut was_kept, matches!(sifted, Sifted::Kept(_)));
             let Sifted::Kept(counts) = sifted else { return Ok(()) };
             number = if follows_a_kept { number + 1 } else { ranking.rank(counts) };
@@ -80,9 +73,7 @@ impl TableScan<'_> {
             let block = &self.table.block(block_number)?;
             for (at, counts) in block.keys.chunks(header.key_words()).enumerate() {
                 let number = header.positions_of(block_number).start + at as u64;
-                if number.is_multiple_of(REPORT_EVERY) {
-                    self.run.step("listing", number, Some(header.positions))?;
-                }
+                self.run.tick("listing", number, Some(header.positions))?;
                 if sieve.keeps(counts) {
                     show(KeptPosition { counts, number, block, at })?;
                 }

@@ -81,7 +81,7 @@ fn a_wrong_request_is_refused_before_any_search() {
         ("positions 3000 3001 --slice s2,s3 --plot p.png", "needs {n}"),
         ("positions 3000..", "range with an end"),
         ("positions --table t.zkt --values grundy", "holds only who wins"),
-        ("census 3000 --by colour", "one of grundy, depth"),
+        ("census 3000 --by colour", "write grundy, depth"),
         ("census 3000 --players 3", "two players"),
         ("census 3000 --columns value,value", "twice"),
         ("solve 3000 --columns n,winer", "no field 'winer'"),

@@ -12,8 +12,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// Each folder, and those directly beneath it. It may import them, and all that they may. Each engine counts as a
 /// folder.
 const BENEATH: &[(&str, &[&str])] = &[
-    ("cli", &["files"]),
-    ("files", &["solver"]),
+    ("cli", &["solver"]),
     ("solver", &["analysis"]),
     ("analysis", &["table"]),
     ("table", &["graph", "lengths", "sweep", "ordered", "simulate", "reference"]),
@@ -121,6 +120,7 @@ impl Module {
                     break;
                 }
                 TokenTree::Ident(name) if name != "self" || path.is_empty() => path.push(name.to_string()),
+                TokenTree::Punct(star) if star.as_char() == '*' => renamed = Some("*".to_owned()),
                 _ => {}
             }
         }
@@ -178,6 +178,8 @@ impl Tree {
             _ if is_child && !rest.is_empty() => self.home(&child, rest),
             (_, Some(alias)) if alias[0] != *first => self.home(module, &[alias, rest].concat()),
             _ if is_child => child,
+            // Only files that pass names on have a `use` of all names.
+            _ if let Some(all) = self.0[module].aliases.get("*") => self.home(module, &[all, path].concat()),
             _ => module.to_vec(),
         }
     }

@@ -16,10 +16,10 @@ fn the_formats_say_the_same() {
     let csv = desk.text("solve 10 --players 3 --format csv");
     let version = env!("CARGO_PKG_VERSION");
     let header = "game,variant,misere,seats,start,n,version,to_move,\
-                  winner,winner_name,decomposition,positions,moves,losing_positions,";
+                  winner,winner_name,decomposition,positions,moves,losing_positions,terminal_positions,";
     assert!(csv.starts_with(header), "{csv}");
     assert!(
-        csv.contains(&format!("\n\"1,1\",standard,false,ABC,1^10,10,{version},1,0,nobody,2 8,22,45,,sweep,cpu,")),
+        csv.contains(&format!("\n\"1,1\",standard,false,ABC,1^10,10,{version},1,0,nobody,2 8,22,45,,1,sweep,cpu,")),
         "{csv}"
     );
     let bins = desk.text("lengths 10 --format csv");

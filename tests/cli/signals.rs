@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -38,7 +40,7 @@ fn status(child: &mut Child) -> Option<i32> {
 #[test]
 fn signals_save_and_exit_and_a_directory_in_use_is_refused() {
     // A child would ignore a hang-up that the tests ignore, as under `nohup`, but it inherits no handler.
-    signal_hook::flag::register(Signal::HUP.as_raw(), Default::default()).unwrap();
+    signal_hook::flag::register(Signal::HUP.as_raw(), Arc::new(AtomicBool::new(false))).unwrap();
     let by_number = |signal: Signal| (signal, 128 + signal.as_raw());
     for (signal, expected) in
         [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129), by_number(Signal::USR1), by_number(Signal::USR2)]

@@ -58,24 +58,10 @@ fn tables_of_version_2_open_whole() {
 }
 
 #[test]
-fn only_a_table_of_a_nacci_game_has_version_1() {
+fn a_new_table_has_version_2_even_if_version_1_could_hold_it() {
     let desk = Desk::new();
-    let powers_of_2 = "terms = [1]\nrecurrence = [2]\nmoves = ['2 S[i] -> S[i+1] for i >= 1']";
-    desk.write("binary.toml", powers_of_2);
-    for (game, version) in [
-        ("20", 1),
-        ("20 --recurrence 2,2", 1),
-        ("20 --rules examples/fibonacci.toml", 2),
-        ("20 --rules examples/black-hole.toml", 2),
-        ("--from '2^9' --rules binary.toml", 2),
-        ("20 --rules binary.toml", 2),
-        ("20 --rules examples/pell.toml", 2),
-        ("20 --recurrence 2,1", 2),
-        ("20 --game nonconstant", 2),
-    ] {
-        desk.text(&format!("solve {game} --save t.zkt"));
-        assert_eq!(desk.read("t.zkt")[8], version, "{game}");
-    }
+    desk.text("solve 20 --save t.zkt");
+    assert_eq!(desk.read("t.zkt")[8], 2);
 }
 
 #[test]

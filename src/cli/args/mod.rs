@@ -9,4 +9,4 @@ mod start;
 
 pub use game::{CountArgs, GameArgs, seated_request};
 pub use resources::{LongRunArgs, ResourceArgs, SearchArgs, TimeLimitArgs};
-pub use start::{SolvedGameArgs, SourceArgs, StartArgs};
+pub use start::{SeriesArgs, SolvedGameArgs, SourceArgs};

@@ -12,7 +12,7 @@ use crate::cli::{Context, refusal};
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
-pub struct StartArgs {
+struct StartArgs {
     /// Start at this position instead of at N, such as '1^3 2 5^2' or counts:3,1,0,2
     #[arg(long, value_name = "POSITION", conflicts_with = "n")]
     from: Option<String>,
@@ -38,16 +38,36 @@ impl StartArgs {
         request.to_move = self.to_move;
         request
     }
+}
 
-    /// The series over the n that `words` list, or of the one position of `--from`. Its request is of the largest n.
-    pub fn series(&self, words: &[String], game: &Game, seating: &Seating) -> Result<Series> {
-        if let Some(text) = &self.from {
-            let request = self.request_at(game, seating, game.position(text)?);
-            return Ok(Series::new(request, None));
-        }
-        let totals = parse_totals(words)?;
-        let request = self.request_at(game, seating, game.start(totals.largest())?);
-        Ok(Series::new(request, Some(totals)))
+/// The options of a command that answers for many n.
+#[derive(Args)]
+pub struct SeriesArgs {
+    /// One n (200, 1e3), several (10 20 30), or a range (2..300, 100..500:50, or 2.. until memory or time ends)
+    #[arg(allow_negative_numbers = true)]
+    n: Vec<String>,
+
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    start: StartArgs,
+}
+
+impl SeriesArgs {
+    pub fn with_one_seating(&self) -> Result<Series> {
+        self.game.seating()?;
+        self.with_any_seatings()
+    }
+
+    /// The series over the n that are listed, or of the one position of `--from`. Its request is of the largest n.
+    pub fn with_any_seatings(&self) -> Result<Series> {
+        let game = self.game.game()?;
+        let seatings = self.game.seatings()?;
+        let totals = if self.start.from.is_some() { None } else { Some(parse_totals(&self.n)?) };
+        let start = self.start.position(totals.as_ref().map(Totals::largest), &game)?.expect("one of them is given");
+        let mut series = Series::new(self.start.request_at(&game, &seatings[0], start), totals);
+        series.seatings = seatings;
+        Ok(series)
     }
 }
 

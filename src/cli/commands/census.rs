@@ -6,7 +6,7 @@ use clap::Args;
 use zeckon::records::Record;
 use zeckon::{CensusBy, CensusClass, CensusQuery, Request, Result};
 
-use crate::cli::args::{GameArgs, SearchArgs, StartArgs, TimeLimitArgs};
+use crate::cli::args::{SearchArgs, SeriesArgs, TimeLimitArgs};
 use crate::cli::output::{OutputArgs, Schema};
 use crate::cli::plot::{AxisScale, Drawn, PLOT_EACH_HELP, Picture, TitleArgs, Titles, census};
 use crate::cli::text::{TextColumn, TextTable};
@@ -20,19 +20,13 @@ use crate::cli::{Context, refusal, write_series};
   zeckon census 60 --by depth --plot depth.png
   zeckon census 20..60:20 --by pieces --teams AAB --format csv")]
 pub struct CensusCommand {
-    /// One n, several, or a range, as for solve
-    #[arg(allow_negative_numbers = true)]
-    n: Vec<String>,
-
     /// grundy; depth, the moves to the end when the winner hurries and the loser stalls; pieces; or layer, how far the
     /// total weight of the pieces, which every move lowers, has fallen since the start
     #[arg(long, value_name = "QUANTITY", default_value = "grundy")]
     by: CensusBy,
 
     #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    start: StartArgs,
+    series: SeriesArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
@@ -53,7 +47,7 @@ pub struct CensusCommand {
 
 impl CensusCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        let mut series = self.series.with_one_seating()?;
         series.request.engine = self.search.engine;
         let picture = match self.title.picture_path(self.plot.as_deref(), &self.output)? {
             Some(path) => Some(Picture::for_each_start(context, &series, path)?),

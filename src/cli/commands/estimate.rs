@@ -5,7 +5,7 @@ use zeckon::records::Record;
 use zeckon::text::needed_size;
 use zeckon::{Estimate, EstimateQuery, Observer, Request, Result, Variant};
 
-use crate::cli::args::{GameArgs, ResourceArgs, StartArgs, quantity};
+use crate::cli::args::{ResourceArgs, SeriesArgs, quantity};
 use crate::cli::output::{Format, OutputArgs, Schema};
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
 use crate::cli::words::{describe, title};
@@ -16,16 +16,13 @@ const SIZE_WIDTH: usize = 9;
 
 /// Count positions and moves, and size each job's memory, from formulas and without search
 #[derive(Args)]
+#[command(mut_arg("n", |n| n.help("One n up to 1e6, several, or a range, as for solve")))]
 #[command(after_help = "Examples:
   zeckon estimate 2021
   zeckon estimate 200..1000:200
   zeckon estimate 1200 --ranks 4
   zeckon estimate 1..50 --format bfile --field positions")]
 pub struct EstimateCommand {
-    /// One n up to 1e6, several, or a range
-    #[arg(allow_negative_numbers = true)]
-    n: Vec<String>,
-
     /// Also size a sweep on this many MPI ranks
     #[arg(long, value_name = "R", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     ranks: u16,
@@ -43,16 +40,14 @@ pub struct EstimateCommand {
     gpu_memory: Option<u64>,
 
     #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    start: StartArgs,
+    series: SeriesArgs,
     #[command(flatten)]
     pub output: OutputArgs,
 }
 
 impl EstimateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        let series = self.series.with_one_seating()?;
         let Self { threads, memory, gpu_memory, .. } = *self;
         let resources = ResourceArgs { threads, memory, gpu_memory, ..ResourceArgs::default() };
         let solver = resources.solver(context)?;

@@ -5,7 +5,7 @@ use serde_json::json;
 use zeckon::records::Record;
 use zeckon::{Distribution, LengthsQuery, Measure, Method, Request, Result, Series};
 
-use crate::cli::args::{CountArgs, GameArgs, LongRunArgs, SearchArgs, StartArgs, quantity};
+use crate::cli::args::{CountArgs, LongRunArgs, SearchArgs, SeriesArgs, quantity};
 use crate::cli::output::{CheckedOutput, OutputArgs, Schema};
 use crate::cli::plot::{PlotArgs, PlotSeries};
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, decimal_count, upper_bound};
@@ -26,10 +26,6 @@ const DIGITS_ON_SCREEN: usize = 2000;
   zeckon lengths 25..100:25 --count splits --plot splits.png --overlay
   zeckon lengths 1..100 --method count --format bfile --field games")]
 pub struct LengthsCommand {
-    /// One n, several, or a range, as for solve
-    #[arg(allow_negative_numbers = true)]
-    n: Vec<String>,
-
     /// How games are weighed: every sequence of moves counts once, or at each position every legal move is equally
     /// likely
     #[arg(long, default_value_t, ignore_case = true, value_parser = quantity::choice::<Measure>())]
@@ -44,9 +40,7 @@ pub struct LengthsCommand {
     #[command(flatten)]
     count: CountArgs,
     #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    start: StartArgs,
+    series: SeriesArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
@@ -61,7 +55,7 @@ impl LengthsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let query = LengthsQuery::new(self.measure, self.method)?;
         let method = query.method;
-        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        let mut series = self.series.with_one_seating()?;
         series.request.engine = self.search.engine;
         series.request.counted = self.count.counted(&series.request.game)?;
         self.long_run.apply(context, &mut series)?;
@@ -110,10 +104,11 @@ fn counts_games(method: Method) -> bool {
 
 /// A table for a paper has the histogram of one start, or a row for each n.
 fn schema(series: &Series, query: LengthsQuery) -> Schema {
-    let mut schema = distribution::schema(&query, &series.request);
+    let mut schema = Schema::of(&query, &series.request);
     if query.measure != Measure::Games {
         schema = schema.showing(&["measure"]);
     }
+    let schema = distribution::schema(schema, &series.request);
     match query.method {
         Method::Exact if series.has_one_start() => schema.showing(&["n", "length", "count", "probability"]),
         Method::Float if series.has_one_start() => schema.showing(&["n", "length", "probability", "log10_probability"]),

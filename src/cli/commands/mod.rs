@@ -24,9 +24,10 @@ use std::io::Write;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use zeckon::Result;
+use zeckon::files::AtPath;
 
 use super::context::Context;
-use super::errors::{NamingFile, STANDARD_OUTPUT};
+use super::errors::STANDARD_OUTPUT;
 use super::launch::Sharing;
 
 /// Solves Zeckendorf games exhaustively, on CPUs and GPUs.

@@ -4,8 +4,8 @@ use clap::Args;
 use zeckon::records::Record;
 use zeckon::{Counted, Distribution, Request, Result, Series, Simulation, Strategy};
 
-use crate::cli::args::{CountArgs, GameArgs, ResourceArgs, StartArgs, TimeLimitArgs, quantity};
-use crate::cli::output::OutputArgs;
+use crate::cli::args::{CountArgs, ResourceArgs, SeriesArgs, TimeLimitArgs, quantity};
+use crate::cli::output::{OutputArgs, Schema};
 use crate::cli::plot::{PlotArgs, PlotSeries};
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell, grouped, joined};
 use crate::cli::words::{RANDOM_PLAY, counted_unit, describe, plural, title};
@@ -13,16 +13,13 @@ use crate::cli::{Context, distribution, write_series};
 
 /// Play games out, at random or by fixed strategies, for n far beyond search
 #[derive(Args)]
+#[command(mut_arg("n", |n| n.help("One n up to 1e9, several, or a range, as for solve")))]
 #[command(after_help = "Examples:
   zeckon simulate 1000 --samples 1e4 --seed 7
   zeckon simulate 1e4 --strategy combine-smallest
   zeckon simulate 1e3 1e4 1e5 --count splits --plot splits.png --overlay
   zeckon simulate 500 --players 3 --strategy random,split-smallest,random --plot sample.png")]
 pub struct SimulateCommand {
-    /// One n up to 1e9, several, or a range, as for solve
-    #[arg(allow_negative_numbers = true)]
-    n: Vec<String>,
-
     /// How many games [default: 1e8 / n, from 16 to 100000; 1 if no seat plays at random]
     #[arg(long, value_name = "K", value_parser = quantity::count)]
     samples: Option<u64>,
@@ -38,9 +35,7 @@ pub struct SimulateCommand {
     #[command(flatten)]
     count: CountArgs,
     #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    start: StartArgs,
+    series: SeriesArgs,
     #[command(flatten)]
     resources: ResourceArgs,
     #[command(flatten)]
@@ -53,7 +48,7 @@ pub struct SimulateCommand {
 
 impl SimulateCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut series = self.start.series(&self.n, &self.game.game()?, &self.game.seating()?)?;
+        let mut series = self.series.with_one_seating()?;
         series.request.counted = self.count.counted(&series.request.game)?;
         let has_histograms = true;
         let mut plots = PlotSeries::open(context, &self.plot, &self.output, &series, has_histograms)?;
@@ -61,7 +56,7 @@ impl SimulateCommand {
         simulation.strategies = self.strategy.clone();
         simulation.samples = self.samples;
         simulation.seed = self.seed;
-        let schema = distribution::schema(&simulation, &series.request)
+        let schema = distribution::schema(Schema::of(&simulation, &series.request), &series.request)
             .showing(&["strategy", "n", "samples", "sample_min", "sample_max", "mean", "mean_error", "variance"])
             .with_b_file_of(&["sample_min", "sample_max"]);
         let output = self.output.check(schema)?;

@@ -9,14 +9,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use zeckon::files::{Partial, append_whole};
+use zeckon::files::{AtPath, Partial, append_whole};
 use zeckon::text::harmless;
 use zeckon::{Observer, Result};
 
 use super::format::Format;
 use crate::cli::console::Console;
 use crate::cli::context::Context;
-use crate::cli::errors::{NamingFile, STANDARD_OUTPUT};
+use crate::cli::errors::STANDARD_OUTPUT;
 
 const DISK_WRITE_BYTES: usize = 1 << 16;
 /// `PIPE_BUF`: a pipe takes a write of up to this size whole or not at all.

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use resvg::{tiny_skia, usvg};
-use zeckon::files::{Partial, name_for};
+use zeckon::files::{AtPath, Partial, name_for};
 use zeckon::{Request, Result, Series};
 
 use super::page::{AxisScale, Drawn, FONT, Titles};
 use crate::cli::context::{Context, is_named_by_n};
-use crate::cli::errors::{NamingFile, refusal};
+use crate::cli::errors::refusal;
 use crate::cli::output::{OutputArgs, PictureFormat};
 
 /// A larger page is scaled down to this many pixels.

@@ -17,8 +17,6 @@ use super::sizing::PlayBounds;
 use crate::error::Result;
 use crate::run::Run;
 
-const REPORT_EVERY: usize = 4096;
-
 /// For a position, whether each of its turns counts.
 pub type CountedTurns<'a> = &'a dyn Fn(usize) -> Vec<bool>;
 
@@ -40,7 +38,7 @@ pub fn by_length(
 
     let mut games = BTreeMap::new();
     for length in 0..=bounds.longest {
-        let report = || run.step("counting games", length, Some(bounds.longest + 1));
+        let report = || run.tick("counting games", length, Some(bounds.longest + 1));
         let most_turns = if counted_turns.is_some() { bounds.longest } else { length + 1 };
         let words = bounds.words_after(most_turns);
         if let Some(counted_turns) = counted_turns {
@@ -76,9 +74,7 @@ impl WaysFront<'_> {
     ) -> Result<()> {
         let mut ways_here = vec![0; words];
         for (position, children) in self.children.iter().enumerate().rev() {
-            if position.is_multiple_of(REPORT_EVERY) {
-                report()?;
-            }
+            report()?;
             if !self.reached.is_member[position] {
                 continue;
             }
@@ -101,10 +97,8 @@ impl WaysFront<'_> {
     ) -> Result<BigUint> {
         let mut ways_here = vec![0; words];
         let mut ended = BigUint::ZERO;
-        for (done, position) in self.reached.take_ascending().into_iter().enumerate() {
-            if done.is_multiple_of(REPORT_EVERY) {
-                report()?;
-            }
+        for position in self.reached.take_ascending() {
+            report()?;
             self.ways.take(position, &mut ways_here);
             let children = &self.children[position];
             if children.is_empty() {

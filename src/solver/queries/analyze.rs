@@ -17,11 +17,10 @@ use crate::engines::reference::ReferenceTask;
 use crate::error::{Error, Result};
 use crate::game::{Game, Seating, Stretch};
 use crate::run::return_freed_memory;
-use crate::solver::machine::Solver;
-use crate::solver::memory::Job;
-use crate::solver::plan::{admit_graph_job, admit_reference, naming_largest, plan_and_execute};
-use crate::solver::request::{CheckedRequest, Engine, GameRules, Request};
-use crate::solver::runner::Runner;
+use crate::solver::{
+    CheckedRequest, Engine, GameRules, Job, Request, Runner, Solver, admit_graph_job, admit_reference, naming_largest,
+    plan_and_execute,
+};
 
 /// Past a graph of this size, a sweep of all partitions of the same total is the faster way to an answer.
 const LARGEST_GRAPH_BYTES: u64 = 1 << 30;
@@ -221,15 +220,11 @@ fn graph_within(runner: Runner, request: &CheckedRequest, most_bytes: u64) -> Re
 fn by_graph(runner: Runner, request: &CheckedRequest, most_bytes: u64) -> Result<Oracle> {
     // Graphs that were dropped, or given up half made, may have come before.
     return_freed_memory();
-    let plan = |runner, request: &_| admit_graph_job(runner, request, Job::SolvedGraph, "Grundy values");
-    let solved = plan_and_execute(
-        runner,
-        |runner| naming_largest(runner, request, plan),
-        |plan, run| {
-            let rules = &plan.stretch().apply(request.rules()?);
-            run.memory = run.memory.min(most_bytes);
-            runner.solver.pool.install(|| SolvedGraph::new(rules, &request.seating, plan.gpu, run))
-        },
-    )?;
+    let admit = |runner, request: &_| admit_graph_job(runner, request, Job::SolvedGraph, "Grundy values");
+    let plan = |runner| naming_largest(runner, request, admit);
+    let solved = plan_and_execute(runner, plan, |plan, run| {
+        run.memory = run.memory.min(most_bytes);
+        SolvedGraph::new(&plan.stretch().apply(request.rules()?), &request.seating, plan.gpu, run)
+    })?;
     Ok(Oracle::of_graph(&request.setup(Stretch::NONE)?, solved))
 }

@@ -5,12 +5,8 @@ use serde::Serialize;
 use super::Query;
 use crate::engines::graph::{CensusBy, CensusClass, CensusJob};
 use crate::error::Result;
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Job, Plan};
-use crate::solver::plan::{admit_graph_job, execute};
 use crate::solver::records::{self, Record};
-use crate::solver::request::{CheckedRequest, Request};
-use crate::solver::runner::Runner;
+use crate::solver::{CheckedRequest, Job, Plan, Request, Runner, Solver, admit_graph_job};
 
 /// Asks how many positions have each value of one quantity.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -53,16 +49,10 @@ impl Query for CensusQuery {
     }
 
     fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Vec<CensusClass>> {
-        let done = execute(
-            runner,
-            plan,
-            |cpu| cpu.plan(self, request),
-            |plan, run| {
-                let rules = &plan.stretch().apply(request.rules()?);
-                let job = CensusJob { rules, seating: &request.seating, seat: request.first_seat, gpu: plan.gpu, run };
-                runner.solver.pool.install(|| job.take(self.by))
-            },
-        )?;
+        let done = runner.execute(self, request, plan, |plan, run| {
+            let rules = &plan.stretch().apply(request.rules()?);
+            CensusJob { rules, seating: &request.seating, seat: request.first_seat, gpu: plan.gpu, run }.take(self.by)
+        })?;
         Ok(done.found)
     }
 }

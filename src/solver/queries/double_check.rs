@@ -10,13 +10,9 @@ use crate::engines::sweep::Order;
 use crate::error::{Error, Result, refuse};
 use crate::gpu::Gpu;
 use crate::run::Run;
-use crate::solver::memory::{Job, Plan, Route};
-use crate::solver::plan::{admit, plan_and_execute};
-use crate::solver::records;
-use crate::solver::request::{CheckedRequest, Engine};
-use crate::solver::routes::{Attempt, follow};
-use crate::solver::runner::Runner;
-use crate::solver::solution::Solution;
+use crate::solver::{
+    Attempt, CheckedRequest, Engine, Job, Plan, Route, Runner, Solution, admit, follow, plan_and_execute, records,
+};
 use crate::store::Partial;
 use crate::table;
 

@@ -9,10 +9,7 @@ use crate::engines::reference::ReferenceTask;
 use crate::engines::simulate;
 use crate::error::{Error, Result, refuse};
 use crate::game::{MAX_COUNTED, Position};
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Forecasts, Job, Plan, Route, Site, Sizer};
-use crate::solver::request::{CheckedRequest, GameRules, Request};
-use crate::solver::runner::Runner;
+use crate::solver::{CheckedRequest, Forecasts, GameRules, Job, Plan, Request, Route, Runner, Site, Sizer, Solver};
 use crate::text::fields::OptionalText;
 
 /// A size below this, which is under 2^53, is written as an integer.

@@ -5,11 +5,9 @@ use serde::Serialize;
 use crate::device::Device;
 use crate::engines::layers::{FedLayer, Stream};
 use crate::error::{Result, refuse};
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Job, Plan};
-use crate::solver::plan::{admit, naming_largest, on_best_device};
-use crate::solver::request::{CheckedRequest, Engine, Request};
-use crate::solver::runner::Runner;
+use crate::solver::{
+    CheckedRequest, Engine, Job, Plan, Request, Runner, Solver, admit, naming_largest, on_best_device,
+};
 use crate::text::fields::Text;
 
 /// One layer of [`Solver::layers`](crate::Solver::layers).

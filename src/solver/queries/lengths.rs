@@ -11,14 +11,11 @@ use crate::engines::reference::{Reference, ReferenceTask};
 use crate::error::{Error, Result, refuse};
 use crate::game::{Counted, Side, Stretch};
 use crate::run::{Run, return_freed_memory};
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Job, Plan, Route};
-use crate::solver::plan::{admit, admit_reference, execute, on_best_device};
-use crate::solver::race::GpuWork;
 use crate::solver::records::{self, Record, VERSION};
-use crate::solver::request::{CheckedRequest, Engine, GameRules, Request};
-use crate::solver::runner::{Cost, Profile, Runner};
-use crate::solver::series::{Series, SeriesRun};
+use crate::solver::{
+    CheckedRequest, Cost, Engine, GameRules, GpuWork, Job, Plan, Profile, Request, Route, Runner, Series, SeriesRun,
+    Solver, admit, admit_reference, on_best_device,
+};
 use crate::text::fields::{OptionalList, OptionalText, Text, null_if_empty};
 
 /// A forecast allows for the gaps that the allocator leaves among the layers. A job that has none keeps this share of
@@ -155,7 +152,7 @@ impl LengthsQuery {
                 checkpoint: runner.checkpoint,
                 key: &request.key(),
             };
-            runner.solver.pool.install(|| lengths::find(&job, run))
+            lengths::find(&job, run)
         };
         // Without a forecast, only the attempt tells that a game needs thinner layers.
         let may_try_again =
@@ -233,17 +230,12 @@ impl Query for LengthsQuery {
     }
 
     fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Distribution> {
-        let done = execute(
-            runner,
-            plan,
-            |cpu| cpu.plan(self, request),
-            |plan, run| {
-                if !request.has_forecast() && !request.is_ordered() {
-                    run.memory -= (SHARE_OF_GAPS * run.memory as f64) as u64;
-                }
-                self.find(runner, request, plan, run)
-            },
-        )?;
+        let done = runner.execute(self, request, plan, |plan, run| {
+            if !request.has_forecast() && !request.is_ordered() {
+                run.memory -= (SHARE_OF_GAPS * run.memory as f64) as u64;
+            }
+            self.find(runner, request, plan, run)
+        })?;
         Ok(Distribution::new(request, done.found, done.cost))
     }
 }

@@ -23,13 +23,10 @@ mod trial;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::machine::Solver;
-use super::memory::Plan;
-use super::plan::naming_largest;
 use super::records::{self, Record};
-use super::request::{CheckedRequest, Request};
-use super::runner::Runner;
 use crate::error::Result;
+use crate::run::Run;
+use crate::solver::{CheckedRequest, Done, Plan, Request, Runner, Solver, execute, naming_largest};
 
 pub use analyze::Analyst;
 pub use census::CensusQuery;
@@ -45,10 +42,10 @@ pub use threshold::Threshold;
 pub use trial::TrialQuery;
 
 /// Takes each answer, in the order of the requests.
-pub type Emit<'a, T> = &'a mut dyn FnMut(&Request, T) -> Result<()>;
+pub(super) type Emit<'a, T> = &'a mut dyn FnMut(&Request, T) -> Result<()>;
 
 /// Reads the answer to a request back from a checkpoint.
-pub type Restore<T> = fn(&Request, Value) -> Option<T>;
+type Restore<T> = fn(&Request, Value) -> Option<T>;
 
 /// Something that can be asked of any [`Request`]: by [`Solver::answer`], or of many by [`Solver::series`].
 ///
@@ -102,6 +99,17 @@ impl<'a> Runner<'a> {
     /// The plan of `query`; or its refusal, which names the largest n that fits.
     pub fn plan(self, query: &(impl Query + ?Sized), request: &CheckedRequest) -> Result<Plan<'a>> {
         naming_largest(self, request, |runner, request| query.plan(runner, request))
+    }
+
+    /// Runs the `job` of a `query` by its `plan`, or by a new one for the CPU if a GPU fails.
+    pub fn execute<T: Send>(
+        self,
+        query: &impl Query,
+        request: &CheckedRequest,
+        plan: Plan<'a>,
+        job: impl FnMut(Plan<'a>, &mut Run<'a>) -> Result<T> + Send,
+    ) -> Result<Done<'a, T>> {
+        execute(self, plan, |cpu| cpu.plan(query, request), job)
     }
 
     pub fn answer<Q: Query + ?Sized>(self, query: &Q, request: &CheckedRequest) -> Result<Q::Answer> {

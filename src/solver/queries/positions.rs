@@ -9,14 +9,12 @@ use super::tables::{TemporaryFile, temporary_table};
 use crate::engines::graph::{CensusBy, Dag};
 use crate::engines::layers::Stream;
 use crate::engines::sweep::Probe;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::{Rules, Selection, Sieve, Sifted};
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Job, Plan, Route};
-use crate::solver::plan::{admit_graph_job, naming_largest, plan_and_execute};
-use crate::solver::request::{CheckedRequest, Request};
-use crate::solver::routes::{choose, sweep_job, sweep_on_best_device};
-use crate::solver::runner::Runner;
+use crate::solver::{
+    CheckedRequest, Job, Plan, Request, Route, Runner, Solver, admit_graph_job, choose, naming_largest,
+    plan_and_execute, sweep_job, sweep_on_best_device,
+};
 use crate::table::from_graph::{self, FineValues, WantedValues};
 use crate::table::{Entry, TableFile, TableScan};
 
@@ -25,8 +23,6 @@ const SHORT_LIST_POSITIONS: usize = 1 << 19;
 const SHORT_LIST_STEPS: u64 = 1 << 21;
 /// ...and they take no more than this share of the memory.
 const SHORT_LIST_SHARE: u64 = 4;
-/// The positions between two looks at the observer.
-const REPORT_EVERY: u64 = 1024;
 
 /// How a list is made.
 enum ListRoute {
@@ -125,10 +121,8 @@ fn table_with_fine_values(
     plan_and_execute(runner, plan, |plan, run| {
         let setup = &request.setup(plan.stretch())?;
         let file = TemporaryFile::new()?;
-        let values = runner.solver.pool.install(|| {
-            let dag = Dag::build(&setup.rules, Stream::new(&setup.rules, plan.gpu)?, run)?;
-            from_graph::build(setup, dag, wanted_by(selection), plan.gpu, file.output(), run)
-        })?;
+        let dag = Dag::build(&setup.rules, Stream::new(&setup.rules, plan.gpu)?, run)?;
+        let values = from_graph::build(setup, dag, wanted_by(selection), plan.gpu, file.output(), run)?;
         Ok((Arc::new(file.into_table()?), values))
     })
 }
@@ -140,19 +134,19 @@ fn probe_bytes(rules: &Rules, len: usize) -> u64 {
 
 /// How many positions `sieve` keeps, if that is a short list.
 fn short_len(runner: Runner, rules: &Rules, sieve: &Sieve) -> Option<usize> {
-    struct TooLong;
-
     if sieve.keeps_all() {
         return None;
     }
+    let run = runner.run(None);
     let mut len = 0;
-    let mut steps = 0u64;
+    let mut steps = 0;
     let walked = sieve.walk(|sifted| {
         steps += 1;
         len += usize::from(matches!(sifted, Sifted::Kept(_)));
-        // Whatever route is then taken stops at its first step.
-        let is_cancelled = steps.is_multiple_of(REPORT_EVERY) && runner.observer.cancelled();
-        if is_cancelled || steps > SHORT_LIST_STEPS || len > SHORT_LIST_POSITIONS { Err(TooLong) } else { Ok(()) }
+        // If the observer stops this, whatever route is then taken stops at its first step.
+        let goes_on =
+            steps <= SHORT_LIST_STEPS && len <= SHORT_LIST_POSITIONS && run.tick("selecting", steps, None).is_ok();
+        goes_on.then_some(()).ok_or(())
     });
     let fits = probe_bytes(rules, len) <= runner.sizer(None).room() / SHORT_LIST_SHARE;
     (walked.is_ok() && fits).then_some(len)
@@ -168,13 +162,12 @@ fn probe(
 ) -> Result<()> {
     let rules = request.rules()?;
     let mut all_counts = Vec::with_capacity(len * rules.terms.len());
-    let mut steps = 0u64;
+    let run = runner.run(None);
     Sieve::new(selection, rules)?.walk(|sifted| {
-        steps += 1;
         if let Sifted::Kept(counts) = sifted {
             all_counts.extend(counts);
         }
-        if steps.is_multiple_of(REPORT_EVERY) && runner.observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+        run.tick("selecting", (all_counts.len() / rules.terms.len()) as u64, Some(len as u64))
     })?;
     let positions = || all_counts.chunks_exact(rules.terms.len());
 
@@ -182,14 +175,10 @@ fn probe(
     let runner = runner.beside(probe_bytes(rules, len));
     let plan = |runner| sweep_on_best_device(runner, request);
     let values = plan_and_execute(runner, plan, |plan, run| {
-        let job = sweep_job(runner, request, plan)?;
-        runner.solver.pool.install(|| job.probe(&verdict.contest, positions(), run))
+        sweep_job(runner, request, plan)?.probe(&verdict.contest, positions(), run)
     })?;
-    let run = runner.run(None);
     for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
-        if done.is_multiple_of(REPORT_EVERY) {
-            run.step("listing", done, Some(len as u64))?;
-        }
+        run.tick("listing", done, Some(len as u64))?;
         let entry = Entry::new(counts, rules, verdict.mover_wins(value));
         if entry.has_outcome_of(selection.only) {
             visit(entry)?;

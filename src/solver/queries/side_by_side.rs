@@ -9,13 +9,10 @@ use std::time::Instant;
 use super::Emit;
 use crate::error::{Error, Result};
 use crate::run::Observer;
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Job, Route};
-use crate::solver::plan::admit;
-use crate::solver::request::{CheckedRequest, Engine, Request};
-use crate::solver::routes::{engine_for, sweep_contests, sweep_job, swept_size};
-use crate::solver::runner::{Cost, Runner};
-use crate::solver::solution::Solution;
+use crate::solver::{
+    CheckedRequest, Cost, Engine, Job, Request, Route, Runner, Solution, Solver, admit, engine_for, sweep_contests,
+    sweep_job, swept_size,
+};
 
 /// Up to so many positions, one request cannot keep all cores busy.
 const SMALL_SWEEP: f64 = 1e8;

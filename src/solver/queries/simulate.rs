@@ -7,13 +7,8 @@ use super::lengths::{Distribution, LengthsQuery};
 use crate::engines::lengths::{Lengths, Measure, Method};
 use crate::engines::simulate::{Sampling, SeatStrategies, Strategy, sample_lengths, sample_lists};
 use crate::error::Result;
-use crate::solver::machine::Solver;
-use crate::solver::memory::Plan;
-use crate::solver::plan::{check_ordered, execute, on_best_device};
-use crate::solver::race::GpuWork;
 use crate::solver::records::{self, Record};
-use crate::solver::request::{CheckedRequest, GameRules, Request};
-use crate::solver::runner::Runner;
+use crate::solver::{CheckedRequest, GameRules, GpuWork, Plan, Request, Runner, Solver, check_ordered, on_best_device};
 use crate::text::fields::{Names, Text};
 
 /// A game lasts about n moves, and so many take about a second.
@@ -109,19 +104,12 @@ impl Query for Simulation {
 
     fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Distribution> {
         let (seat_strategies, sampling) = self.players(request)?;
-        let done = execute(
-            runner,
-            plan,
-            |cpu| cpu.plan(self, request),
-            |plan, run| {
-                runner.solver.pool.install(|| match &request.game_rules {
-                    GameRules::Counts(rules) => {
-                        sample_lengths(rules, &request.counted_moves()?, &seat_strategies, sampling, plan.gpu, run)
-                    }
-                    GameRules::Ordered(rules) => sample_lists(rules, sampling, run),
-                })
-            },
-        )?;
+        let done = runner.execute(self, request, plan, |plan, run| match &request.game_rules {
+            GameRules::Counts(rules) => {
+                sample_lengths(rules, &request.counted_moves()?, &seat_strategies, sampling, plan.gpu, run)
+            }
+            GameRules::Ordered(rules) => sample_lists(rules, sampling, run),
+        })?;
         Ok(Distribution::new(request, Lengths::from_sample(done.found, request.seating.len()), done.cost))
     }
 }

@@ -7,15 +7,11 @@ use super::side_by_side::solve_in_batches;
 use super::{Emit, Query, Restore};
 use crate::error::{Error, Result};
 use crate::run::Observer;
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Job, Plan};
-use crate::solver::plan::{Done, admit, execute};
 use crate::solver::records::{self, Record};
-use crate::solver::request::{CheckedRequest, Request};
-use crate::solver::routes::{Attempt, check_disk, choose, follow};
-use crate::solver::runner::Runner;
-use crate::solver::series::{Series, SeriesRun};
-use crate::solver::solution::{Solution, Stats};
+use crate::solver::{
+    Attempt, CheckedRequest, Done, Job, Plan, Request, Runner, Series, SeriesRun, Solution, Solver, Stats, admit,
+    check_disk, choose, follow,
+};
 use crate::store::Partial;
 use crate::table::{self, OpenFile};
 
@@ -74,18 +70,13 @@ impl Query for SolveQuery {
     fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Solution> {
         // A table is written only once the search is over, so an attempt that fails leaves the draft empty.
         let mut table = request.save.as_deref().map(|path| table::claim_draft(path, runner.observer)).transpose()?;
-        let Done { found: mut solution, plan, cost } = execute(
-            runner,
-            plan,
-            |cpu| cpu.plan(self, request),
-            |plan, run| {
-                let Some(table) = &mut table else { return follow(runner, request, plan, Attempt::First, None, run) };
-                let path = &table.path.clone();
-                check_disk(runner, request, plan, path)?;
-                let output = OpenFile { file: table.begin(runner.observer)?, path };
-                follow(runner, request, plan, Attempt::First, Some(output), run)
-            },
-        )?;
+        let Done { found: mut solution, plan, cost } = runner.execute(self, request, plan, |plan, run| {
+            let Some(table) = &mut table else { return follow(runner, request, plan, Attempt::First, None, run) };
+            let path = &table.path.clone();
+            check_disk(runner, request, plan, path)?;
+            let output = OpenFile { file: table.begin(runner.observer)?, path };
+            follow(runner, request, plan, Attempt::First, Some(output), run)
+        })?;
         if request.double_check {
             let checked = double_check(runner, request, plan, &mut solution, table.as_mut());
             // A check that could not end has found no fault, and the table may have taken days.

@@ -7,12 +7,10 @@ use std::sync::Arc;
 use crate::analysis::{Analysis, Edge, Oracle, Situation, Vertex, graph};
 use crate::error::{AtPath, Result, refuse};
 use crate::game::{Game, Position, Seating, Selection};
-use crate::solver::machine::Solver;
-use crate::solver::memory::{Site, Sizer};
-use crate::solver::plan::{naming_largest, plan_and_execute};
-use crate::solver::request::{CheckedRequest, Request};
-use crate::solver::routes::{Attempt, check_disk, choose, follow};
-use crate::solver::runner::Runner;
+use crate::solver::{
+    Attempt, CheckedRequest, Request, Runner, Site, Sizer, Solver, check_disk, choose, follow, naming_largest,
+    plan_and_execute,
+};
 use crate::table::from_graph::FineValues;
 use crate::table::{self, Cursor, Entry, OpenFile, TableFile, TableScan};
 

@@ -13,10 +13,8 @@ use crate::device::Device;
 use crate::engines::lengths::{Measure, Method};
 use crate::error::{Error, Result};
 use crate::game::{Side, Variant};
-use crate::solver::machine::Solver;
 use crate::solver::records::{self, Record};
-use crate::solver::request::Request;
-use crate::solver::solution::Solution;
+use crate::solver::{Request, Solution, Solver};
 use crate::text::fields::OptionalText;
 
 /// What the search found of a [`Claim`].

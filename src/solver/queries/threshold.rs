@@ -5,11 +5,8 @@ use serde::Serialize;
 use super::published::published_bound;
 use crate::error::Result;
 use crate::game::{Side, Winner};
-use crate::solver::machine::Solver;
 use crate::solver::records::{self, Record};
-use crate::solver::request::Request;
-use crate::solver::series::{Progression, Series, Totals};
-use crate::solver::solution::Solution;
+use crate::solver::{Progression, Request, Series, Solution, Solver, Totals};
 
 /// Where a game's outcome last changes, as far as it was searched.
 #[derive(Clone, Debug, Default, Serialize)]

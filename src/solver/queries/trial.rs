@@ -6,10 +6,7 @@ use super::Query;
 use crate::analysis::{Decision, Trial, TrialSearch};
 use crate::engines::simulate::Strategy;
 use crate::error::{Result, refuse};
-use crate::solver::machine::Solver;
-use crate::solver::memory::Plan;
-use crate::solver::request::{CheckedRequest, Engine, Request};
-use crate::solver::runner::Runner;
+use crate::solver::{CheckedRequest, Engine, Plan, Request, Runner, Solver};
 
 /// Asks whether fixed strategies win against every reply.
 #[derive(Clone, Debug, Serialize)]

@@ -1,11 +1,8 @@
 //! One query over many n and seatings, in shards and with a checkpoint. The program and Python both run their ranges
 //! here.
 //!
-//! # Which checkpoint a series may use
-//!
-//! Which checkpoint a series may use: one of the same question, whatever n and seatings it has served so far.
-//!
-//! A result's key has its n and its seating, so the `job` file names only the rest.
+//! A series may use any checkpoint of the same question, whatever n and seatings that has served so far. A result's key
+//! has its n and its seating, so the `job` file names only the rest.
 
 mod requests;
 mod totals;
@@ -25,7 +22,7 @@ use crate::game::{Counted, Game, Position, Seating};
 use crate::store::{Checkpoint, CheckpointUse, ResultIndex, damaged};
 use crate::text::quantities::is_digits;
 
-pub use requests::{Series, name_for};
+pub use requests::Series;
 pub use totals::{Progression, Totals};
 
 /// A [`Series`] that is admitted for a query, and whose checkpoint is open and locked.

@@ -1,16 +1,13 @@
 //! One request over many n or seatings, in shards, with a checkpoint.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::totals::Totals;
 use crate::error::{Result, refuse};
 use crate::game::{Position, Seating};
 use crate::solver::request::Request;
-use crate::store::Shard;
-
-/// In the name of a file, this stands for n.
-const N_IN_NAME: &str = "{n}";
+use crate::store::{Shard, name_for};
 
 /// A long job: one request for each n and each seating. Make one with [`Series::new`], set fields, and hand it to
 /// [`Solver::series`](crate::Solver::series) with a [`Query`](crate::Query).
@@ -103,7 +100,7 @@ impl Series {
             refuse!("`save` needs every layer from one unbroken run; leave out `checkpoint`");
         }
         if !self.has_one_start() && name_for(table, 1) == *table {
-            refuse!("with several n, the name after `save` needs {N_IN_NAME}, as in 'table-{N_IN_NAME}.zkt'");
+            refuse!("with several n, the name after `save` needs {{n}}, as in 'table-{{n}}.zkt'");
         }
         Ok(())
     }
@@ -151,13 +148,5 @@ impl Series {
             save: self.request.save.as_deref().map(|table| name_for(table, start.total())),
             ..self.request.clone()
         }
-    }
-}
-
-/// `pattern` with `n` in place of each `{n}`.
-pub fn name_for(pattern: &Path, n: u64) -> PathBuf {
-    match pattern.to_str() {
-        Some(name) => name.replace(N_IN_NAME, &n.to_string()).into(),
-        None => pattern.to_owned(),
     }
 }

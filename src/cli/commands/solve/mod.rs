@@ -8,13 +8,13 @@ mod view;
 use std::path::PathBuf;
 
 use clap::Args;
-use zeckon::{Result, Series, Stats, TrialQuery, records};
+use zeckon::{Result, Series, TrialQuery};
 
 use self::trial::SeatPlay;
-use self::view::{SolveView, WinnerGrid, schema};
-use crate::cli::args::{GameArgs, LongRunArgs, SearchArgs, StartArgs};
-use crate::cli::output::{CheckedOutput, OutputArgs};
-use crate::cli::{Context, refusal, write_series};
+use self::view::{SolveView, WinnerGrid, check_output};
+use crate::cli::args::{LongRunArgs, SearchArgs, SeriesArgs};
+use crate::cli::output::OutputArgs;
+use crate::cli::{Context, write_series};
 
 /// clap takes `{n}` for a line break, so a code that resets the style, and shows as nothing, stands inside it.
 const SAVE_HELP: &str = "Write the value of every position to this table; with several n, the name needs {\x1b[0mn}";
@@ -30,10 +30,6 @@ const SAVE_HELP: &str = "Write the value of every position to this table; with s
   zeckon solve --from '1^3 2 5^2' --stats
   zeckon solve 100 --double-check --save n100.zkt")]
 pub struct SolveCommand {
-    /// One n (200, 1e3), several (10 20 30), or a range (2..300, 100..500:50, or 2.. until memory or time ends)
-    #[arg(allow_negative_numbers = true)]
-    n: Vec<String>,
-
     /// Also find the shortest and longest game, the Grundy value and the length under best play
     #[arg(long)]
     stats: bool,
@@ -52,9 +48,7 @@ pub struct SolveCommand {
     strategy: Vec<SeatPlay>,
 
     #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    start: StartArgs,
+    series: SeriesArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
@@ -72,7 +66,7 @@ impl SolveCommand {
         if let Some(pattern) = &self.save {
             context.files.check_outputs_of(&series, pattern)?;
         }
-        let output = self.check_output(&series)?;
+        let output = check_output(&self.output, &series)?;
         let solver = self.search.resources.solver(context)?;
         let mut view = SolveView::of(&series);
         let keeps_results = output.shows_own_text() && matches!(view, SolveView::Grid(_));
@@ -105,23 +99,12 @@ impl SolveCommand {
     }
 
     fn series(&self, context: &Context) -> Result<Series> {
-        let seatings = self.game.seatings()?;
-        let mut series = self.start.series(&self.n, &self.game.game()?, &seatings[0])?;
-        series.seatings = seatings;
+        let mut series = self.series.with_any_seatings()?;
         series.request.engine = self.search.engine;
         series.request.stats = self.stats;
         series.request.double_check = self.double_check;
         series.request.save = self.save.clone();
         self.long_run.apply(context, &mut series)?;
         Ok(series)
-    }
-
-    fn check_output(&self, series: &Series) -> Result<CheckedOutput<'_>> {
-        if !self.stats
-            && let Some(field) = records::fields(&Stats::default()).keys().find(|name| self.output.names(name))
-        {
-            return refusal(format!("{field} is found only with --stats; add it"));
-        }
-        self.output.check(schema(series))
     }
 }

@@ -15,9 +15,10 @@
 use std::fmt;
 
 use zeckon::records::{self, Record};
-use zeckon::{Request, Seating, Series, Side, Solution, SolveQuery, Stats, Variant};
+use zeckon::{Request, Result, Seating, Series, Side, Solution, SolveQuery, Stats, Variant};
 
-use crate::cli::output::Schema;
+use crate::cli::output::{CheckedOutput, OutputArgs, Schema};
+use crate::cli::refusal;
 use crate::cli::text::{LabelledLines, TextColumn, TextTable, cell};
 use crate::cli::words::{describe, devices, grouped_by_sizes, grundy_label, has_two_sides, team_sizes, title};
 
@@ -53,7 +54,17 @@ fn count_fields_of_any(series: &Series) -> Vec<String> {
     count_fields(&request)
 }
 
-pub fn schema(series: &Series) -> Schema {
+pub fn check_output<'a>(output: &'a OutputArgs, series: &Series) -> Result<CheckedOutput<'a>> {
+    let plain = count_fields_of_any(series);
+    let mut with_stats = series.clone();
+    with_stats.request.stats = true;
+    match count_fields_of_any(&with_stats).iter().find(|name| output.names(name) && !plain.contains(name)) {
+        Some(field) => refusal(format!("{field} is found only with --stats; add it")),
+        None => output.check(schema(series)),
+    }
+}
+
+fn schema(series: &Series) -> Schema {
     let schema = Schema::of(&SolveQuery, &series.request);
     let counts = count_fields_of_any(series);
     if series.seatings.len() > 1 {
