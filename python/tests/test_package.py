@@ -13,7 +13,19 @@ from nbclient import NotebookClient
 import zeckon
 from zeckon import _results
 
-ONLY_OF_THE_PROGRAM = {"format", "columns", "field", "output", "plot", "log", "overlay", "no_title", "shard", "mpi", "help"}
+ONLY_OF_THE_PROGRAM = {
+    "format",
+    "columns",
+    "field",
+    "output",
+    "plot",
+    "log",
+    "overlay",
+    "no_title",
+    "shard",
+    "mpi",
+    "help",
+}
 """The flags that have no keyword, since Python gives objects and is one process."""
 
 

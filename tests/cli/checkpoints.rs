@@ -225,3 +225,11 @@ fn a_window_that_was_saved_with_more_memory_is_named_as_the_cause() {
     let ran = desk.run("solve 600 --threads 2 --device cpu --memory 110M --checkpoint ck");
     assert!(ran.status == Some(3) && ran.err.contains("start afresh") && !ran.err.contains("largest n"), "{}", ran.err);
 }
+
+#[test]
+fn a_resumed_result_names_the_version_that_found_it() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures/checkpoint-v1-sweep", "ck");
+    let records = desk.records("solve 10 11 --checkpoint ck");
+    assert_eq!([&records[0]["version"], &records[1]["version"]], ["0.1.0", zeckon::VERSION]);
+}

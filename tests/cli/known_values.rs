@@ -63,31 +63,43 @@ fn alliances() {
     }
 }
 
-#[test]
-fn large_games_on_both_engines() {
+/// Solves each game of `large.csv` that has at most so many positions, by both engines. A GPU may be a software driver,
+/// and so gets only the smaller games.
+fn assert_large_games(most_positions: u64) {
     let desk = Desk::new();
     for row in rows("large") {
+        let positions: u64 = row["positions"].parse().unwrap();
+        if positions > most_positions {
+            continue;
+        }
         let record = desk.record(&format!("solve {} --device cpu --double-check", game(&row)));
         assert_fields(&record, &row, &COUNTS);
         assert_eq!([&record["engine"], &record["checked_by"]], ["sweep", "graph on cpu"]);
+        for device in &desk.devices()[1..] {
+            let engines = if positions <= most_positions / 10 { &["sweep", "graph"][..] } else { &["sweep"] };
+            for engine in engines {
+                let record = desk.record(&format!("solve {} --engine {engine} --device {device}", game(&row)));
+                assert_fields(&record, &row, &COUNTS);
+            }
+        }
     }
-    let losing: Vec<_> = desk
-        .records("solve 400..600:100 --device cpu")
-        .iter()
-        .map(|record| plain(&record["losing_positions"]))
-        .collect();
+}
+
+#[test]
+fn large_games_on_both_engines_and_devices() {
+    assert_large_games(25_000_000);
+    let records = Desk::new().records("solve 400..600:100 --device cpu");
+    let losing = Vec::from_iter(records.iter().map(|record| plain(&record["losing_positions"])));
     assert_eq!(losing, ["149578626", "811923532", "3474707380"]);
 }
 
 #[test]
-fn large_games_on_the_gpu() {
+#[ignore = "tests/slow.sh runs it"]
+fn the_largest_games_on_both_engines_and_devices() {
+    assert_large_games(100_000_000);
     let desk = Desk::new();
     for device in &desk.devices()[1..] {
-        assert_eq!(desk.record(&format!("solve 200 --engine graph --device {device}"))["losing_positions"], "1257119");
-        assert_eq!(
-            desk.record(&format!("solve 400 --engine sweep --device {device}"))["losing_positions"],
-            "149578626"
-        );
+        assert_eq!(desk.record(&format!("solve 400 --device {device}"))["losing_positions"], "149578626");
     }
 }
 
@@ -152,7 +164,7 @@ fn assert_moments(desk: &Desk, row: &Row) {
 }
 
 #[test]
-#[ignore = "takes up to ten minutes on two cores"]
+#[ignore = "tests/slow.sh runs it"]
 fn all_moments_and_fingerprints() {
     let desk = Desk::new();
     for row in rows("length_summaries") {
@@ -166,10 +178,10 @@ fn moments_and_fingerprints() {
     let desk = Desk::new();
     for row in rows("length_summaries") {
         let longest: u32 = row["longest"].parse().unwrap();
-        if longest <= 650 {
+        if longest <= 400 {
             assert_moments(&desk, &row);
         }
-        if longest <= 350 {
+        if longest <= 260 {
             // With this little memory, the larger games take many passes.
             assert_fingerprint(&desk, &row, "100M");
         }

@@ -42,7 +42,7 @@ type Arrows<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
 #[derive(Default)]
 struct Module {
     file: String,
-    /// What each name that a `use` brings in stands for.
+    /// What each name that a `use` brings in stands for. Under `*` is a module whose every name it brings in.
     aliases: BTreeMap<String, Segments>,
     /// The paths that it names.
     mentions: Vec<Segments>,
@@ -178,8 +178,11 @@ impl Tree {
             _ if is_child && !rest.is_empty() => self.home(&child, rest),
             (_, Some(alias)) if alias[0] != *first => self.home(module, &[alias, rest].concat()),
             _ if is_child => child,
-            // Only files that pass names on have a `use` of all names.
-            _ if let Some(all) = self.0[module].aliases.get("*") => self.home(module, &[all, path].concat()),
+            _ if let Some(all) = self.0[module].aliases.get("*")
+                && self.0.contains_key(&[module, all].concat()) =>
+            {
+                self.home(module, &[all, path].concat())
+            }
             _ => module.to_vec(),
         }
     }

@@ -70,7 +70,7 @@ fn parse(lines: &str) -> Vec<Value> {
 
 /// Records without the fields that tell how they were found.
 fn answers(mut records: Vec<Value>) -> Vec<Value> {
-    let route = ["seconds", "device", "devices", "engine", "threads"];
+    let route = ["seconds", "device", "devices", "engine", "threads", "version"];
     for record in &mut records {
         record.as_object_mut().unwrap().retain(|name, _| !route.contains(&name.as_str()));
     }

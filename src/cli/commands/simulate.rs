@@ -17,7 +17,7 @@ use crate::cli::{Context, distribution, write_series};
 #[command(after_help = "Examples:
   zeckon simulate 1000 --samples 1e4 --seed 7
   zeckon simulate 1e4 --strategy combine-smallest
-  zeckon simulate 1e3 1e4 1e5 --count splits --plot splits.png --overlay
+  zeckon simulate 1e2 1e3 1e4 --samples 5000 --count splits --plot splits.png --overlay
   zeckon simulate 500 --players 3 --strategy random,split-smallest,random --plot sample.png")]
 pub struct SimulateCommand {
     /// How many games [default: 1e8 / n, from 16 to 100000; 1 if no seat plays at random]

@@ -30,8 +30,8 @@ use crate::cli::{Context, refusal};
 
 Examples:
   zeckon bench
-  zeckon bench --job sweep --n 200 --repeat 5 --format json
-  zeckon bench --job sweep --game tribonacci --n 100..300:100 --plot rates.png"
+  zeckon bench --job sweep --n 100 --repeat 5 --format json
+  zeckon bench --job sweep --game tribonacci --n 100..200:50 --plot rates.png"
 )]
 pub struct BenchCommand {
     /// The jobs to run [default: all that can answer the game]
