@@ -42,6 +42,8 @@ def test_the_stubs_are_those_of_the_compiled_module() -> None:
 def test_each_command_with_records_of_a_game_is_a_function() -> None:
     commands = set(re.findall(r"^  (\w+)  ", help_of().split("Commands:")[1].split("Options:")[0], flags=re.MULTILINE))
     assert commands - set(zeckon.__all__) == {"play", "graph", "verify", "bench", "completions", "help"}
+    functions = {name for name in zeckon.__all__ if name.islower()}
+    assert functions - commands == {"refute", "table", "terms"}
 
 
 @pytest.mark.parametrize("command", ["solve", "lengths", "simulate", "census", "estimate"])

@@ -29,7 +29,7 @@ fn any_number_of_ranks_gives_the_one_process_result() {
     for job in ["solve 3 150", "solve 140 --variant reversed", "solve 120 --teams AABAB", "lengths 40"] {
         let expected = answers(desk.records(job));
         let on_gpus = desk.devices().into_iter().skip(1).map(|device| (3, device));
-        for (ranks, device) in (1..=4).map(|ranks| (ranks, "cpu".into())).chain(on_gpus) {
+        for (ranks, device) in (1..=4).map(|ranks| (ranks, "cpu")).chain(on_gpus) {
             let ran = finish(mpirun(&desk, ranks, &format!("{job} --device {device}")), "");
             assert_eq!(
                 (ran.status, answers(parse(&ran.out))),
