@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Query;
 use super::lengths::{Distribution, LengthsQuery};
-use crate::engines::lengths::{Lengths, Measure, Method};
+use crate::engines::lengths::{Lengths, Measure};
 use crate::engines::simulate::{Sampling, SeatStrategies, Strategy, sample_lengths, sample_lists};
 use crate::error::Result;
 use crate::solver::records::{self, Record};
@@ -86,7 +86,7 @@ impl Query for Simulation {
     }
 
     fn blank(&self, request: &Request) -> Distribution {
-        LengthsQuery { measure: Measure::Games, method: Method::Exact }.blank(request)
+        LengthsQuery::new(Measure::Games, None).expect("games can be counted").blank(request)
     }
 
     /// A simulation plays as many games at once as there is room for, so it only needs a device.
