@@ -39,14 +39,18 @@ def test_the_stubs_are_those_of_the_compiled_module() -> None:
     assert checked.returncode == 0, checked.stdout
 
 
+COMMANDS = set(re.findall(r"^  (\w+)  ", help_of().split("Commands:")[1].split("Options:")[0], flags=re.MULTILINE))
+FUNCTIONS = {name for name in zeckon.__all__ if name.islower()}
+OF_MANY_N = [name for name in sorted(COMMANDS & FUNCTIONS - {"positions"}) if "[N]..." in help_of(name)]
+
+
 def test_each_command_with_records_of_a_game_is_a_function() -> None:
-    commands = set(re.findall(r"^  (\w+)  ", help_of().split("Commands:")[1].split("Options:")[0], flags=re.MULTILINE))
-    assert commands - set(zeckon.__all__) == {"play", "graph", "verify", "bench", "completions", "help"}
-    functions = {name for name in zeckon.__all__ if name.islower()}
-    assert functions - commands == {"refute", "table", "terms"}
+    assert COMMANDS - FUNCTIONS == {"play", "graph", "verify", "bench", "completions", "help"}
+    assert FUNCTIONS - COMMANDS == {"refute", "table", "terms"}
+    assert "solve" in OF_MANY_N
 
 
-@pytest.mark.parametrize("command", ["solve", "lengths", "simulate", "census", "estimate"])
+@pytest.mark.parametrize("command", OF_MANY_N)
 def test_each_flag_is_a_keyword_that_is_declared_and_read(command: str) -> None:
     flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", help_of(command), flags=re.MULTILINE)
     keywords = {"start" if flag == "from" else flag.replace("-", "_") for flag in flags} - ONLY_OF_THE_PROGRAM

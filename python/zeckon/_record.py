@@ -6,7 +6,7 @@ import dataclasses
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overload
 
-from zeckon._rows import COUNTS, Row, abridged, frame_of, html_of, shown
+from zeckon._rows import Row, abridged, frame_of, html_of, shown
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -111,8 +111,8 @@ class Results(list[Kind]):
 def read_one(kind: type[Kind], fields: dict[str, Any]) -> Kind:
     """The result that has these fields."""
     for name, value in fields.items():
-        if (name in COUNTS or name == "seed") and value is not None:
-            # int() alone refuses a text of thousands of digits.
+        if isinstance(value, str) and kind.__dataclass_fields__[name].type in ("int", "int | None"):
+            # A large number comes as text, and int() alone refuses one of thousands of digits.
             fields[name] = int(Decimal(value))
         elif kind._LIST and name == kind._LIST[0]:
             fields[name] = read_list(kind._LIST[1], value)

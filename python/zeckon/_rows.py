@@ -19,7 +19,7 @@ ROWS_AT_EACH_END = 10
 MOST_SHOWN_IN_FULL = 10**24
 INT64_BOUND = 2**63
 COUNTS = frozenset({"positions", "moves", "losing_positions", "terminal_positions", "games", "count"})
-"""JSON has these as decimal strings. They stay Python's ints even where each fits 64 bits, since their sum may not."""
+"""In a DataFrame these stay Python's ints even where each fits 64 bits, since their sum may not."""
 
 
 def abridged(items: Sequence[Item]) -> list[Item | None]:

@@ -11,7 +11,7 @@
 //! | [`reference`](mod@reference) | All but the samples, plainly and slowly. Everything else is tested against it. |
 //!
 //! Each but the last two has one driver, with a CPU and a GPU kernel under it that give identical bits. Its shaders are
-//! under its name in `shaders/`.
+//! under its name in `shaders/`. [`prefetch`] is no engine: it has the cache hints that CPU kernels share.
 
 pub mod graph;
 pub mod layers;

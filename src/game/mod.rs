@@ -14,15 +14,21 @@
 //! | `selection/` | Which positions to list, and how to pass over the rest |
 //! | `seating`, `contest` | Who plays, and what it means to win |
 //!
+//! # Adding a game
+//!
+//! Other terms or moves need no code: they are a rule file. To build one in, put it in `rules/named/`, include it in
+//! `rules/family.rs`, and give it a constructor and its name in `rules/definition.rs`. `describe` in `src/cli/words.rs`
+//! has its title. Then tell users, as in step 3 below.
+//!
 //! # Adding a variant
 //!
-//! Other terms or moves alone need no code: they are a rule file. For a new way to play with any terms:
+//! A variant is a new way to play with any terms.
 //!
 //! 1. `rules/derivation.rs`: its case of [`Variant`] with its name, where it starts, and what it does to the terms, the
 //!    moves and their weights. It must set [`Rules::doubt`] unless the game stays complete.
 //! 2. `any_game` in `src/testing.rs`, so that the sweep, if it answers, and the graph engine are compared with the
 //!    reference on it. The program's tests list the variants in `tests/cli/brute_force/`.
-//! 3. For users: the help in `src/cli/args/game.rs`, and `docs/rules.md`.
+//! 3. For users: the help in `src/cli/args/game.rs` and `python/zeckon/_options.py`, and `docs/rules.md`.
 //!
 //! Tables, records and checkpoints hold a variant by its name, and do not change. Nor does any engine, as long as a
 //! turn is one move of a fixed list. A variant that changes what a turn is, as accelerated play does, also needs a

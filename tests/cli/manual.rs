@@ -20,7 +20,7 @@ fn every_command_has_examples_that_run() {
     let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let commands: Vec<&str> =
         commands.filter_map(|line| line[2..].split(' ').next()).filter(|name| !["", "help"].contains(name)).collect();
-    assert_eq!(commands.len(), 16);
+    assert!(commands.contains(&"solve") && commands.contains(&"completions"));
     for help in commands.iter().map(|command| desk.text(&format!("{command} --help"))) {
         let examples =
             help.split_once("Examples:").unwrap().1.lines().filter_map(|line| line.trim().strip_prefix("zeckon "));

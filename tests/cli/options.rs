@@ -3,7 +3,7 @@
 
 use zeckon::{
     CensusBy, CensusQuery, Engine, EstimateQuery, Game, LengthsQuery, Measure, Options, Query, Request, Simulation,
-    SolveQuery, Solver, Strategy, TrialQuery, records,
+    SolveQuery, Solver, Strategy, TrialQuery, Variant, records,
 };
 
 use crate::Desk;
@@ -36,4 +36,5 @@ fn each_option_of_a_query_is_a_flag_and_each_field_is_found() {
         request.engine = engine;
         check(&SolveQuery, &request, &[]);
     }
+    check(&SolveQuery, &Request::new(Game::fibonacci().with_variant(Variant::Ordered), 9).unwrap(), &[]);
 }
