@@ -44,8 +44,8 @@
 //!
 //! Most of these calls are short for [`Solver::answer`] with a [`Query`], which [`Solver::series`] asks of many n.
 //!
-//! The library never prints or exits: it reports progress and takes cancellation through an [`Observer`]. [`records`]
-//! has each result as the fields that the program writes.
+//! The library never prints, and exits only if it is told to abort an MPI job. It reports progress and takes
+//! cancellation through an [`Observer`]. [`records`] has each result as the fields that the program writes.
 //!
 //! The default feature `cli` builds the program; a crate that wants only the library can turn it off. The feature `mpi`
 //! lets a [`Cluster`] join an MPI job.

@@ -19,6 +19,7 @@ fn check<Q: Query>(query: &Q, request: &Request, blank: &[&str]) {
     let answer = Solver::new(Options::default()).unwrap().answer(request, query).unwrap();
     let found = query.records(request, &answer);
     let asked = records::of(request, query);
+    assert!(asked.keys().all(|name| found[0].contains_key(name)), "{} hides an option", Q::NAME);
     let mut left_blank = query.records(request, &query.blank(request)).remove(0);
     left_blank.retain(|name, value| !asked.contains_key(name) && found.iter().all(|record| record[name] == *value));
     assert_eq!(Vec::from_iter(left_blank.keys()), blank, "{} by the {} engine", Q::NAME, request.engine);

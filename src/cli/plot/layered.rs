@@ -2,7 +2,8 @@
 //!
 //! Boxes are placed by the barycentre method. Every link joins two neighbouring rows. Passes run down and up by turns,
 //! and move each box towards the mean of those that it is linked to. The first passes may also reorder a row, which
-//! undoes crossings; the rest only space it, which straightens the links.
+//! undoes crossings; the rest only space it, which straightens the links. The crate rust-sugiyama would
+//! make these pictures at least half as wide again.
 //!
 //! A line runs down the page through given knots. Between two knots x is a cubic in y. Its slope at a knot is the
 //! harmonic mean of those of the chords on either side, or 0 where they differ in sign. So the line never swings out

@@ -80,8 +80,7 @@ pub struct LayerSizes {
 }
 
 impl LayerSizes {
-    /// For a game that is not complete, this is no more than a guess. One that is must have been weighed term by term,
-    /// which a rule file of version 1 need not be.
+    /// For a game that is not complete, this is no more than a guess. One that is must have been weighed term by term.
     pub fn of(rules: &Rules) -> Result<Self> {
         let no_pieces = vec![0; rules.terms.len()];
         let levels = levels_with(rules, &no_pieces).len();

@@ -46,7 +46,7 @@ impl Query for SolveQuery {
     const RESTORE: Option<Restore<Solution>> = Some(Solution::restore);
 
     fn records(&self, request: &Request, solution: &Solution) -> Vec<Record> {
-        let mut record = records::of(request, solution);
+        let mut record = records::of(request, &(self, solution));
         record.retain(|name, _| request.double_check || !["checked_by", "unchecked"].contains(&name.as_str()));
         vec![record]
     }
