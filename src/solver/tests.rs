@@ -241,6 +241,9 @@ fn a_series_gives_back_from_its_checkpoint_every_field_that_it_found() {
     let found = all_results(&mut series);
     assert_eq!(found.len(), 4 * 14);
     assert_eq!(all_results(&mut series), found);
+
+    series.request.stats = false;
+    assert!(solver.lengths_series(&series, Measure::Games, Method::Exact).is_ok(), "it has no use for statistics");
 }
 
 #[test]

@@ -25,11 +25,21 @@ fn signal_last_rank(job: &Child, signal: Signal) {
 
 #[test]
 fn any_number_of_ranks_gives_the_one_process_result() {
+    assert_ranks_agree(&[1, 2, 3, 4], &[3]);
+}
+
+#[test]
+#[ignore = "tests/slow.sh runs it"]
+fn any_number_of_ranks_on_a_gpu_gives_the_one_process_result() {
+    assert_ranks_agree(&[], &[1, 2, 4]);
+}
+
+fn assert_ranks_agree(ranks_on_cpu: &[usize], ranks_on_gpu: &[usize]) {
     let desk = Desk::new();
     for job in ["solve 3 150", "solve 140 --variant reversed", "solve 120 --teams AABAB", "lengths 40"] {
         let expected = answers(desk.records(job));
-        let on_gpus = desk.devices().into_iter().skip(1).map(|device| (3, device));
-        for (ranks, device) in (1..=4).map(|ranks| (ranks, "cpu")).chain(on_gpus) {
+        let cases = desk.devices().into_iter().zip([ranks_on_cpu, ranks_on_gpu]);
+        for (ranks, device) in cases.flat_map(|(device, all)| all.iter().map(move |&ranks| (ranks, device))) {
             let ran = finish(mpirun(&desk, ranks, &format!("{job} --device {device}")), "");
             assert_eq!(
                 (ran.status, answers(parse(&ran.out))),

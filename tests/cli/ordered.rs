@@ -86,3 +86,8 @@ fn what_it_cannot_do_it_says() {
     }
     desk.refuses("solve 9 --engine ordered", 2, "answers only --variant ordered");
 }
+
+#[test]
+fn a_double_check_is_refused_with_the_size_of_its_larger_route() {
+    Desk::new().refuses("solve 30 --variant ordered --double-check --memory 13M", 3, "GiB;");
+}

@@ -171,6 +171,7 @@ impl Query for LengthsQuery {
     type Answer = Distribution;
     const NAME: &str = "lengths";
     const RESTORE: Option<Restore<Distribution>> = Some(Distribution::restore);
+    const IGNORED: &[&str] = &["stats", "double_check"];
 
     fn records(&self, request: &Request, found: &Distribution) -> Vec<Record> {
         let mut record = records::of(request, &(self, found));

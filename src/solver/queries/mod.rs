@@ -62,6 +62,10 @@ pub trait Query: Serialize + Sync {
     #[doc(hidden)]
     const RESTORE: Option<Restore<Self::Answer>> = None;
 
+    /// The options of a request that change no answer to this query, and so do not tell its checkpoints apart.
+    #[doc(hidden)]
+    const IGNORED: &[&str] = &[];
+
     /// The records that the program writes for an `answer` to `request`. Only a census has more than one.
     fn records(&self, request: &Request, answer: &Self::Answer) -> Vec<Record> {
         vec![records::of(request, &(self, answer))]

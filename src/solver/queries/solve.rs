@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::double_check::{double_check, second_plan};
 use super::side_by_side::solve_in_batches;
 use super::{Emit, Query, Restore};
+use crate::engines::reference::ReferenceTask;
 use crate::error::{Error, Result};
 use crate::run::Observer;
 use crate::solver::records::{self, Record};
@@ -44,6 +45,7 @@ impl Query for SolveQuery {
     type Answer = Solution;
     const NAME: &str = "solve";
     const RESTORE: Option<Restore<Solution>> = Some(Solution::restore);
+    const IGNORED: &[&str] = &["counted", "lost_value"];
 
     fn records(&self, request: &Request, solution: &Solution) -> Vec<Record> {
         let mut record = records::of(request, &(self, solution));
@@ -57,6 +59,10 @@ impl Query for SolveQuery {
 
     /// The plan of the first search, if all else that the request asks for fits too.
     fn plan<'a>(&self, runner: Runner<'a>, request: &CheckedRequest) -> Result<Plan<'a>> {
+        if request.double_check && request.is_ordered() && request.ordered_obstacle().is_none() {
+            // This route needs far more than the other, so a refusal is to name its size.
+            admit(runner, request, Job::Reference(ReferenceTask::Solving), None)?;
+        }
         let first = choose(runner, request)?;
         if request.double_check {
             if request.wants_table {

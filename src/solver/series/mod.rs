@@ -9,6 +9,7 @@ mod totals;
 
 use std::path::Path;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::machine::Solver;
@@ -32,8 +33,8 @@ pub struct SeriesRun<'a, Q> {
     series: Series,
     query: Q,
     checkpoint: Option<Checkpoint>,
-    /// The plan that admitted the series, if that has just one request and so can run by it.
-    only: Option<(CheckedRequest, Plan<'a>)>,
+    /// The plan that admitted the series, if that has just one request and so can run by it, once.
+    only: Mutex<Option<(CheckedRequest, Plan<'a>)>>,
 }
 
 impl Solver {
@@ -46,7 +47,8 @@ impl Solver {
         if !self.peers.agree(crc32fast::hash(whole_job.as_bytes()).into()) {
             refuse!("the ranks were given different jobs; give them the same one, or each its own `shard`");
         }
-        let mut run = SeriesRun { solver: self, series: series.clone(), query, checkpoint: None, only: None };
+        let mut run =
+            SeriesRun { solver: self, series: series.clone(), query, checkpoint: None, only: Mutex::default() };
         if let Some(directory) = &series.checkpoint {
             if Q::RESTORE.is_none() {
                 refuse!("only winners and lengths can be resumed; leave out `checkpoint`");
@@ -56,7 +58,7 @@ impl Solver {
         } else if series.is_single() && series.shard.is_none() {
             let request = series.largest()?.check()?;
             let plan = self.runner().starting().plan(&run.query, &request)?;
-            run.only = Some((request, plan));
+            run.only = Some((request, plan)).into();
         } else {
             self.admit(&series.largest()?, &run.query)?;
         }
@@ -81,8 +83,9 @@ impl<Q: Query> SeriesRun<'_, Q> {
     /// that does not fit, or [`Error::Cancelled`].
     pub fn run(&self, mut emit: impl FnMut(&Request, Q::Answer) -> Result<()>) -> Result<()> {
         let runner = self.solver.runner();
-        if let Some((request, plan)) = &self.only {
-            return emit(request, self.query.run(runner, request, *plan)?);
+        let only = self.only.lock().take();
+        if let Some((request, plan)) = only {
+            return emit(&request, self.query.run(runner, &request, plan)?);
         }
         let Some(checkpoint) = &self.checkpoint else {
             return self.query.answer_each(runner, &mut self.series.requests()?, &mut emit);
@@ -177,12 +180,13 @@ pub fn job_of<Q: Query>(series: &Series, query: &Q) -> Value {
         &series.request;
     // Before version 4 such a move was a combine, and those counts answer another question.
     let counts_lost_value = matches!(counted, Counted::Splits | Counted::Combines) && game.has_lossy_split();
-    let options = json!({
+    let mut options = records::fields(&json!({
         "stats": stats,
         "double_check": double_check,
         "counted": (*counted != Counted::Moves).then(|| counted.to_string()),
         "lost_value": counts_lost_value.then_some("a piece"),
-    });
+    }));
+    options.retain(|name, _| !Q::IGNORED.contains(&name.as_str()));
     json!({
         "command": without_defaults(records::fields(&(json!({ "name": Q::NAME }), query, options))),
         "game": game.name(),
