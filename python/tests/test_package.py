@@ -45,8 +45,8 @@ OF_MANY_N = [name for name in sorted(COMMANDS & FUNCTIONS - {"positions"}) if "[
 
 
 def test_each_command_with_records_of_a_game_is_a_function() -> None:
-    assert COMMANDS - FUNCTIONS == {"play", "graph", "verify", "bench", "completions", "help"}
-    assert FUNCTIONS - COMMANDS == {"refute", "table", "terms"}
+    assert {"play", "graph", "verify", "bench", "completions", "help"} == COMMANDS - FUNCTIONS
+    assert {"refute", "table", "terms"} == FUNCTIONS - COMMANDS
     assert "solve" in OF_MANY_N
 
 
