@@ -31,14 +31,15 @@
 //! |---|---|
 //! | `solve` | [`Solver::solve`]; for a range, [`Solver::solve_each`] or, with shards and a checkpoint, a [`Series`] |
 //! | `estimate` | [`Request::count`], [`Solver::estimate`], [`Solver::admit`] |
-//! | `rules` | [`Game::terms_up_to`], [`Game::moves_in_play`] |
+//! | `rules` | [`Game::terms_up_to`], [`Game::moves_in_play`], [`Game::why_play_ends`] |
 //! | `lengths`, `simulate` | [`Solver::lengths`], [`Solver::lengths_series`], [`Solver::simulate`] |
 //! | `analyze`, `play` | a [`Situation`], from [`Solver::situation`], an [`Analyst`] or a [`Table`] |
 //! | `solve --strategy` | [`Solver::test_fixed_strategies`]; for any function, [`Solver::test_strategy`] |
 //! | `census` | [`Solver::census`] |
 //! | `positions` | [`Solver::positions`]; from a table, [`Solver::visit_selection`] |
 //! | `graph` | [`Solver::game_graph`], [`Solver::strategy_graph`], [`Solver::layers`] |
-//! | `verify` | [`Solver::verify`] |
+//! | `verify` | [`Solver::verify`], [`Solver::verify_certificates`] |
+//! | `prove` | [`Solver::prove`], which gives a [`Theorem`] with its [`Proof`]; [`ProofFiles`] |
 //! | `theorems`, `threshold` | [`Solver::check_claims`], [`Solver::threshold`] |
 //! | `devices`, and MPI | [`Devices::find`], [`Cluster`] |
 //!
@@ -60,6 +61,7 @@ mod engines;
 mod error;
 mod game;
 mod gpu;
+mod proof;
 mod run;
 mod solver;
 mod store;
@@ -80,6 +82,7 @@ pub use game::{
 };
 pub use gpu::AdapterInfo;
 pub use num_bigint::BigUint;
+pub use proof::{Diagram, DiagramBox, DiagramLink, Outcome, Paragraph, Proof, Shade, Typesetting};
 pub use run::Observer;
 pub use solver::*;
 pub use store::Shard;
@@ -88,5 +91,6 @@ pub use table::Entry;
 /// Output files that are whole or absent, written as the library writes its own.
 pub mod files {
     pub use crate::error::AtPath;
+    pub use crate::proof::is_certificate;
     pub use crate::store::{DraftComparison, Partial, append_whole, is_checkpoint_name, name_for, real_name};
 }

@@ -4,7 +4,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export PYO3_BUILD_EXTENSION_MODULE=1 NODEVICE_SELECT=1 ZECKON_REQUIRE_GPU=1
 
-# The memory of every route, benches/card.sh, and the largest known values.
+for program in lean pdflatex; do
+  command -v "$program" >/dev/null || { echo "These checks need $program on the PATH; see docs/proofs.md." >&2 && exit 1; }
+done
+
+# The memory of every route, benches/card.sh, the largest known values, and proofs in Lean and LaTeX.
 cargo test --locked --workspace --test cli "$@" -- --ignored
 
 # The notebook.

@@ -13,10 +13,17 @@ joined() {
   done | awk 'NR == 1 || !/^game,/'
 }
 
-joined threshold '--game 1,1..5 --up-to 300' '--game 2..4,1..5 --up-to 1000' '--game 5..10,1..5 --up-to 3000' >thresholds.csv
-joined 'threshold --players c+2' '--game 1,1..5 --up-to 200' '--game 2..10,1..5 --up-to 750' >thresholds-multiplayer.csv
-joined 'threshold --up-to 1000' '--game 2..6,1..3 --players 3' '--game 3..6,1..3 --players 4' \
-  '--game 4..6,1..3 --players 5' '--game 5..6,1..3 --players 6' '--game 6,1..3 --players 7' >thresholds-few-players.csv
+few_players=('--game 2..6,1..3 --players 3' '--game 3..6,1..3 --players 4' '--game 4..6,1..3 --players 5'
+  '--game 5..6,1..3 --players 6' '--game 6,1..3 --players 7')
+theorems=(
+  '--game 1..10,1..5' '--game 1..10,1..5 --players c+2' "${few_players[@]}"
+  '--teams all:3..7' '--game '{tribonacci,2\,1,quilt}' --teams all:3..6' '--teams all:4..6:3'
+  {--game={quilt,nonconstant,bergman},--recurrence={2\,1,3\,1,1\,2,1\,0\,1,1\,0\,0\,1,2\,0\,1}}' --players 2..3'
+  '--variant black-hole:S'{4,5,6} '--game 1..4,1..2 --misere' '--game quilt --misere' '--game 1..4,1..2 --variant accelerated'
+)
+joined 'prove --certificate /dev/fd/3' "${theorems[@]}" >theorems.csv 3>certificates.jsonl
+
+joined 'threshold --up-to 1000' "${few_players[@]}" >thresholds-few-players.csv
 for seats in 3 4 5 6 7; do zeckon solve 1..120 --teams "all:$seats"; done >alliances.txt
 zeckon threshold --game tribonacci --teams all:3..6 --up-to 300 -o thresholds-alliances-tribonacci.csv
 zeckon threshold --game 2,1 --teams all:3..6 --up-to 1000 -o thresholds-alliances-2-1.csv
@@ -44,4 +51,5 @@ done
 zeckon lengths 100 --plot ../images/lengths.png >/dev/null
 zeckon lengths 100 --measure random --log --plot ../images/tails.png >/dev/null
 zeckon graph 9 --winning-only --plot ../images/strategy.png
+zeckon prove --game quilt --plot ../images/proof.png >/dev/null
 zeckon positions 300 --slice s2,s3 --plot ../images/slice.png

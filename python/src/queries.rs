@@ -1,9 +1,10 @@
 //! The calls that answer with records.
 
 use pyo3::prelude::*;
+use zeckon::records::Record;
 use zeckon::{
-    CensusBy, CensusQuery, Devices, EstimateQuery, Game, LengthsQuery, Query, Request, Series, Simulation, SolveQuery,
-    Solver, records,
+    CensusBy, CensusQuery, Devices, EstimateQuery, Game, LengthsQuery, ProofFiles, Query, Request, Series, Simulation,
+    SolveQuery, Solver, Theorem, Typesetting, records,
 };
 
 use crate::errors::{Raising, refusal};
@@ -25,6 +26,7 @@ pub fn search(command: &str, take: &Bound<PyAny>, keywords: Keywords, display: P
         "simulate" => simulate,
         "estimate" => estimate,
         "census" => census,
+        "prove" => prove,
         "threshold" => threshold,
         "theorems" => theorems,
         _ => return refusal("command", format!("there is no search named {command}")),
@@ -111,14 +113,51 @@ pub fn analyze<'py>(keywords: Keywords<'py>, display: Py<PyAny>) -> PyResult<Bou
     to_python(py, records::of(&request, &analysis))
 }
 
-fn threshold(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
-    let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
-    let mut series = Series::new(Request::new(keywords.game()?, up_to).or_blame("up_to")?, None);
+/// The game of the keywords at `n`, with each of their seatings.
+fn each_seating(keywords: &Keywords, n: u64) -> PyResult<AskedSeries> {
+    let mut series = Series::new(Request::new(keywords.game()?, n).or_blame("up_to")?, None);
     keywords.set_engine(&mut series.request)?;
     let seatings = keywords.seatings(Seatings::Any)?;
     let is_one = seatings.is_one();
     series.seatings = seatings.into_vec();
     series.check().or_raise()?;
+    Ok(AskedSeries { series, is_one })
+}
+
+fn prove(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let up_to = keywords.whole("up_to", 1..=Game::MAX_TOTAL)?;
+    let AskedSeries { series, is_one } = each_seating(&keywords, 1)?;
+    let certificate = keywords.output_path("certificate")?;
+    let lean = keywords.output_path("lean")?;
+    collect(Job::timed(keywords, display)?, take, |solver, keeper| {
+        let requests = Vec::from_iter(series.requests()?);
+        requests.iter().try_for_each(|request| solver.admit_proof(request, up_to))?;
+        let mut files = ProofFiles::claim(certificate.as_deref(), lean.as_deref(), &requests)?;
+        for request in &requests {
+            let (found, outcome) = solver.prove_so_far(request, up_to);
+            if let Some(theorem) = found {
+                theorem.proof.iter().try_for_each(|proof| files.add(solver, proof))?;
+                let record = record_with_proof(&theorem, request);
+                keeper.keep(solver, move || vec![record.clone()])?;
+            }
+            outcome?;
+        }
+        files.finish(solver)
+    })?;
+    Ok(is_one)
+}
+
+fn record_with_proof(theorem: &Theorem, request: &Request) -> Record {
+    let paragraphs = theorem.proof.as_ref().map(|proof| proof.in_words(Typesetting::PLAIN));
+    let text = paragraphs.map(|paragraphs| Vec::from_iter(paragraphs.iter().map(ToString::to_string)).join("\n"));
+    let mut record = theorem.record(request);
+    record.insert("proof".into(), text.into());
+    record
+}
+
+fn threshold(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResult<bool> {
+    let up_to = required("up_to", keywords.whole("up_to", 1..=Game::MAX_TOTAL)?)?;
+    let AskedSeries { series, is_one } = each_seating(&keywords, up_to)?;
     collect(Job::new(keywords, display)?, take, |solver, keeper| {
         series.requests()?.try_for_each(|request| {
             let (found, outcome) = solver.threshold_so_far(&request, up_to);

@@ -1,7 +1,9 @@
 """Python's answers are the command line's, field by field."""
 
+import dataclasses
 import random
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -124,6 +126,29 @@ def test_the_other_commands_agree(program: Program) -> None:
     assert_all_same(zeckon.theorems(10), program("theorems", up_to=10))
     assert_all_same(zeckon.rules(12, game="quilt"), program("rules", 12, game="quilt"))
     assert_all_same(zeckon.devices(), program("devices"))
+
+
+@pytest.mark.parametrize("keywords", [{"game": "quilt"}, {"teams": "ABBC"}, {"recurrence": [2, 1]}, {"misere": True}])
+def test_a_theorem_is_the_same(program: Program, keywords: Keywords) -> None:
+    theorem = zeckon.prove(20, **keywords)
+    assert bool(theorem) == theorem.proved
+    assert (theorem.proof is None) == (theorem.proof_positions is None)
+    assert_all_same(dataclasses.replace(theorem, proof=None), program("prove", up_to=20, **keywords))
+
+
+def test_a_proof_is_written_where_it_harms_no_file(program: Program, tmp_path: Path) -> None:
+    certificate = tmp_path / "proofs.json"
+    theorems = zeckon.prove(players=[2, 3], certificate=certificate)
+    assert "That contradicts" in theorems[0].proof
+    assert [record["winner"] for record in program("verify", certificate)] == [2, 0]
+
+    rules = tmp_path / "rules.toml"
+    rules.write_bytes((ROOT / "examples/fibonacci.toml").read_bytes())
+    with pytest.raises(zeckon.RequestError, match="is a rule file"):
+        zeckon.prove(rules=rules, certificate=rules)
+    with pytest.raises(zeckon.FileError, match="no proof was found"):
+        zeckon.prove(5, certificate=certificate)
+    assert len(certificate.read_text().splitlines()) == 2
 
 
 @pytest.mark.parametrize("n", range(2, 14))

@@ -328,11 +328,63 @@ def analyze(position: Board, **options: Unpack[Options]) -> Analysis:
     return read_one(Analysis, watched(_native.analyze, position=position, **options))
 
 
+class ProveOptions(Options, total=False):
+    """The keywords of prove."""
+
+    certificate: Path | None
+    lean: Path | None
+    time_limit: Time | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Theorem(Answer):
+    """What is known of a game for every n. Unless it is `proved`, `winner` and the other claims are None.
+
+    `proof` is the argument in words, for print().
+    """
+
+    proved: bool
+    winner: int | None
+    winner_name: str | None
+    proved_from: int | None
+    holds_from: int | None
+    exceptions: list[int] | None
+    ruled_out: str | None
+    ruled_out_from: int | None
+    proof_positions: int | None
+    assumes: str | None
+    searched_up_to: int
+    finding: str
+    proof: str | None
+
+    _MAIN = ("proved", "finding", "proved_from", "proof_positions", "assumes")
+
+    def __bool__(self) -> bool:
+        """Whether it is proved, so that `if prove(...)` does not pass without a proof."""
+        return self.proved
+
+
+def prove(up_to: Whole | None = None, **options: Unpack[ProveOptions]) -> Theorem | Results[Theorem]:
+    """Proves who wins for every n, by strategy stealing in the opening and a search of the smaller n.
+
+    It tries the opening of each n up to `up_to`, or by default as far as takes a few seconds. Several seatings give a
+    list, as for solve. Of zeckon.Options it takes all but start and to_move, and also:
+
+    certificate: write each proof as a line of this file, which `zeckon verify` checks
+    lean:        write the game and the proof to this file, for Lean 4
+    time_limit:  stop after this time, with a TimeLimitError
+
+    >>> prove(game="quilt").finding
+    'player 2 wins for every n >= 5'
+    """
+    return search(Theorem, "prove", up_to=up_to, **options)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Threshold(Answer):
     """Where a game's outcome last changes, as far as it was searched.
 
-    It is `settled` only if the search reached the bound of a theorem that covers every larger n.
+    It is `settled` only if the search reached a published bound or a proof, which covers every larger n.
     """
 
     checked_up_to: int
@@ -341,10 +393,11 @@ class Threshold(Answer):
     last_exception: int | None
     holds_from: int
     published_bound: int | None
+    proved_from: int | None
     settled: bool
     finding: str
 
-    _MAIN = ("winner_name", "finding", "published_bound")
+    _MAIN = ("winner_name", "finding", "published_bound", "proved_from")
 
 
 def threshold(up_to: Whole, **options: Unpack[Options]) -> Threshold | Results[Threshold]:
@@ -368,13 +421,15 @@ class Verdict(Answer):
     checked_up_to: int
     holds: bool | None
     holds_from: int | None
+    proved_from: int | None
+    settled: bool
     counterexample: str | None
 
-    _MAIN = ("claim", "claimed_from", "holds", "holds_from", "checked_up_to", "counterexample")
+    _MAIN = ("claim", "claimed_from", "holds", "holds_from", "checked_up_to", "settled", "counterexample")
 
 
 def theorems(up_to: Whole = 100, **options: Unpack[Resources]) -> Results[Verdict]:
-    """Checks the published claims by search, and finds the n from which each holds as far as the search goes.
+    """Checks the published claims by search, and proves those that the opening decides.
 
     The keywords are those of zeckon.Resources.
     """

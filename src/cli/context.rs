@@ -38,9 +38,9 @@ impl Context {
 
 #[derive(Default)]
 pub struct Files {
-    /// The files of records and pictures.
+    /// The files of records, pictures and proofs.
     pub outputs: Vec<PathBuf>,
-    /// Whether a picture or a table is asked for besides the records.
+    /// Whether a picture, a proof or a table is asked for besides the records.
     pub has_more_than_records: bool,
     /// The output that names a picture for each n. Its command checks those names.
     picture_pattern: Option<PathBuf>,
@@ -81,6 +81,10 @@ impl Files {
         match option {
             "output" if path == "-" => {}
             "output" if PictureFormat::of_file(path).is_none() => self.outputs.push(path.to_owned()),
+            "certificate" | "lean" => {
+                self.has_more_than_records = true;
+                self.outputs.push(path.to_owned());
+            }
             "output" | "plot" => {
                 self.has_more_than_records = true;
                 self.outputs.push(path.to_owned());

@@ -7,7 +7,7 @@
 //! | `args/`, `context`, `input` | the options that commands share, the files that they name, and what is typed |
 //! | `series` | writing the answers for many n, and how that ends |
 //! | `output/` | results for programs, and their formats |
-//! | `text`, `words`, `distribution`, `plot/` | results for people |
+//! | `text`, `words`, `distribution`, `grid`, `plot/` | results for people |
 //! | `console`, `signals` | what is shown and heard while the work runs |
 
 mod args;
@@ -16,6 +16,7 @@ mod console;
 mod context;
 mod distribution;
 mod errors;
+mod grid;
 mod input;
 mod launch;
 mod output;

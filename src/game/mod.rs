@@ -25,7 +25,8 @@
 //! A variant is a new way to play with any terms.
 //!
 //! 1. `rules/derivation.rs`: its case of [`Variant`] with its name, where it starts, and what it does to the terms, the
-//!    moves and their weights. It must set [`Rules::doubt`] unless the game stays complete.
+//!    moves and their weights. It must set [`Rules::doubt`] unless the game stays complete. `for_every_n` there says
+//!    what it does to a proof.
 //! 2. `any_game` in `src/testing.rs`, so that the sweep, if it answers, and the graph engine are compared with the
 //!    reference on it. The program's tests list the variants in `tests/cli/brute_force/`.
 //! 3. For users: the help in `src/cli/args/game.rs` and `python/zeckon/_options.py`, and `docs/rules.md`.
@@ -46,10 +47,11 @@ mod tests;
 pub use contest::{Contest, MoverVerdict, Side, Winner};
 pub use counting::rank::Ranking;
 pub use counting::{GameSize, MAX_COUNTED, heaviest_layer, heaviest_layer_of, partitions};
-pub use notation::{Move, Position, greedy};
+pub use notation::{Move, Position, greedy, with_superscripts};
 pub use rules::counted::{Counted, CountedMoves, MoveInPlay, ONLY_MOVES_WHEN_ORDERED};
 pub use rules::definition::Game;
 pub use rules::derivation::{NOT_FOR_THE_ORDERED_GAME, Variant};
+pub use rules::general::{Ending, GeneralRules};
 pub use rules::move_vector::{MoveVector, value};
 pub use rules::ordered::OrderedRules;
 pub use rules::weights::{Rise, Stretch, prices};

@@ -63,11 +63,7 @@ struct StoredHeader {
 
 impl StoredHeader {
     fn setup(&self) -> Result<GameSetup> {
-        let game = match &self.rules {
-            Some(text) => Game::from_rules(text)?,
-            None => self.game.parse()?,
-        };
-        let game = game.with_variant(self.variant.parse()?).with_misere(self.misere);
+        let game = Game::stored(&self.game, self.rules.as_deref(), &self.variant, self.misere)?;
         let start = game.position(&self.start)?;
         let seating = self.seats.parse()?;
         let rules = Rules::new(&game, &start)?;

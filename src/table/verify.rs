@@ -263,9 +263,7 @@ pub fn verify(table: &Arc<TableFile>, sample: Option<u64>, run: &Run) -> Result<
 
 /// Claims `path`, or refuses it if a table cannot be written there.
 pub fn claim_draft(path: &Path, observer: &dyn Observer) -> Result<Partial> {
-    if path.is_file() && Game::from_rule_file(path).is_ok() {
-        refuse!("{} is a rule file, which the table would replace; give the table another name", path.display());
-    }
+    Game::spare_rule_file(path, "table")?;
     let mut draft = Partial::claim(path)?;
     if !draft.is_direct() {
         draft.discard_earlier_with(&UNFINISHED)?;

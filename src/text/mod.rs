@@ -8,8 +8,9 @@ pub use quantities::{needed_size, parse_duration, parse_size, range_ends, rising
 pub use visible::{explained, harmless, is_deceptive, shortened, visible};
 
 /// The settings that the library's messages name.
-const SETTINGS: [&str; 25] = [
+const SETTINGS: [&str; 27] = [
     "by",
+    "certificate",
     "checkpoint",
     "count",
     "device",
@@ -17,6 +18,7 @@ const SETTINGS: [&str; 25] = [
     "engine",
     "from",
     "gpu_memory",
+    "lean",
     "measure",
     "memory",
     "method",
@@ -66,6 +68,14 @@ pub fn reword_settings(message: &str, word: impl Fn(&str, Option<&str>) -> Strin
         }
     }
     reworded + rest
+}
+
+/// `a`, `a and b`, or `a, b and c`.
+pub fn listed_with_and(words: &[String]) -> String {
+    match words {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => words.concat(),
+    }
 }
 
 /// The name and the value of the setting that `text` starts with, and the text after it. `text` follows a backtick.

@@ -32,9 +32,9 @@ fn only_a_theorem_settles_a_threshold() {
     let desk = Desk::new();
     for (job, finding) in [
         ("--game 9,1 --up-to 9", "unchanged from 1 to 9"),
-        ("--game 5,1 --up-to 221", "unchanged from 199 to 221"),
-        ("--game 5,1 --up-to 222", "settled from 199 on"),
-        ("--game 2,1 --players 3 --up-to 134", "unchanged from 68 to 134"),
+        ("--game 5,1 --up-to 214", "unchanged from 199 to 214"),
+        ("--game 5,1 --up-to 215", "settled from 199 on"),
+        ("--game 2,1 --players 3 --up-to 134", "settled from 68 on"),
         // The winners of these two change at n = 173 and 18.
         ("--game tribonacci --teams AABBAB --up-to 170", "unchanged from 25 to 170"),
         ("--variant ordered --up-to 17", "unchanged from 2 to 17"),
@@ -49,7 +49,8 @@ fn only_a_theorem_settles_a_threshold() {
     assert!(desk.run("threshold --game 50,1 --up-to 40").err.contains("has no move up to n = 40"));
     for column in ["holds_from", "last_exception"] {
         assert!(
-            desk.text(&format!("threshold --misere --up-to 30 --columns {column} --format latex")).contains(" to 30")
+            desk.text(&format!("threshold --misere --teams AAB --up-to 30 --columns {column} --format latex"))
+                .contains(" to 30")
         );
     }
 }

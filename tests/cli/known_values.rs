@@ -1,17 +1,21 @@
 //! Numbers that other programs found.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use num_bigint::BigUint;
 use serde_json::Value;
 
 use crate::{Desk, answers, plain, repository};
 
-type Row = HashMap<String, String>;
+pub type Row = HashMap<String, String>;
 
-fn rows(name: &str) -> Vec<Row> {
-    let mut reader =
-        csv::ReaderBuilder::new().comment(Some(b'#')).from_path(repository(&format!("tests/data/{name}.csv"))).unwrap();
+pub fn rows(name: &str) -> Vec<Row> {
+    rows_of(&repository(&format!("tests/data/{name}.csv")))
+}
+
+pub fn rows_of(file: &Path) -> Vec<Row> {
+    let mut reader = csv::ReaderBuilder::new().comment(Some(b'#')).from_path(file).unwrap();
     reader.deserialize().map(Result::unwrap).collect()
 }
 

@@ -13,7 +13,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// folder.
 const BENEATH: &[(&str, &[&str])] = &[
     ("cli", &["solver"]),
-    ("solver", &["analysis"]),
+    ("solver", &["analysis", "proof"]),
+    ("proof", &["game"]),
     ("analysis", &["table"]),
     ("table", &["graph", "lengths", "sweep", "ordered", "simulate", "reference"]),
     ("graph", &["layers"]),
@@ -249,4 +250,13 @@ fn each_folder_imports_only_those_beneath_it() {
         }
     }
     assert!(faults.is_empty(), "these imports do not go down:\n{faults}");
+}
+
+#[test]
+fn the_checker_of_proofs_shares_only_the_rules_with_their_finder() {
+    let tree = Tree::read();
+    let imports = tree.imports();
+    let checker = imports.keys().find(|file| Path::new(file).ends_with("proof/check.rs")).unwrap();
+    let own = Vec::from_iter(reachable(&imports, checker).into_iter().filter(|file| folder(file) == "proof"));
+    assert!(matches!(own[..], [file] if file.ends_with("certificate.rs")), "{own:?}");
 }

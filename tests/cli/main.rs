@@ -25,6 +25,7 @@ mod ordered;
 mod other_games;
 mod output;
 mod pictures;
+mod proofs;
 mod rule_files;
 #[cfg(target_os = "linux")]
 mod signals;

@@ -65,7 +65,7 @@ fn a_grid_that_ends_early_keeps_what_was_searched() {
     let grid = "--game 1..1,1..2 --variant black-hole:S6 --teams AB,AAAAAAAAAAAAAAAAAAAAAAAAAB --up-to 60";
     desk.refuses(&format!("threshold {grid} --memory 12500K --threads 2 -o grid.tex"), 3, "grid.tex.partial");
     let kept = desk.read_text("grid.tex.partial");
-    assert!(kept.contains("1 & AB & unchanged from 3 to 60 (B) & -- ") && kept.ends_with("\\end{tabular}\n"), "{kept}");
+    assert!(kept.contains("1 & AB & 3 (B) & -- ") && kept.ends_with("\\end{tabular}\n"), "{kept}");
     assert!(kept.contains("AAB & unchanged from 2 to 1"), "the unfinished cell says how far it came: {kept}");
 }
 

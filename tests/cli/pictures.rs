@@ -42,6 +42,8 @@ fn each_kind_of_picture_has_its_shapes_and_its_text() {
         "positions 30 --slice s2,s3",
         "graph 8",
         "graph 1",
+        "prove --game 2,1",
+        "prove --teams ABA",
     ];
     let found =
         commands.map(|command| format!("$ zeckon {command}\n{}\n", summary(&svg_of(&desk, command)))).join("\n");

@@ -100,7 +100,9 @@ fn a_wait_for_a_pipe_is_ended_by_a_signal() {
 #[test]
 fn long_work_is_ended_by_a_signal() {
     let desk = Desk::new();
-    for job in ["graph 300 --format csv", "lengths 120 --engine reference", "estimate 1.."] {
+    for job in
+        ["graph 300 --format csv", "lengths 120 --engine reference", "estimate 1..", "prove --teams AABB --up-to 500"]
+    {
         let mut child = desk.command(job).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         await_handlers(&child);
         send(&child, Signal::INT);

@@ -7,7 +7,9 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use zeckon::text::parse_size;
-use zeckon::{Condition, Counted, Game, Options, Request, Seating, Selection, Slice, Solver, Table, Variant};
+use zeckon::{
+    Condition, Counted, Game, Options, Request, Seating, Selection, Slice, Solver, Table, Typesetting, Variant,
+};
 
 static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
     let mut options = Options::default();
@@ -24,6 +26,16 @@ fn read_table(bytes: &[u8]) {
         let _ = table.analyze(table.start(), 1);
         let _ = SOLVER.mover_wins_each(&table, &vec![1; table.terms().len()], 1);
     }
+}
+
+fn read_certificates(bytes: &[u8]) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let _ = SOLVER.verify_certificates(file.path(), |proof| {
+        proof.in_words(Typesetting::PLAIN);
+        proof.diagram();
+        proof.lean().map(drop)
+    });
 }
 
 /// A position that can be read prints as text that reads the same.
@@ -76,6 +88,9 @@ fn read(bytes: &[u8]) {
     read_position(&text);
     read_settings(&text);
     read_game(&text);
+    if bytes.starts_with(b"{\"") {
+        read_certificates(bytes);
+    }
     if bytes.starts_with(b"ZECK") {
         read_table(bytes);
         let mut mended = bytes.to_vec();

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the table reader and the parsers of rule files, positions and settings for $1 seconds (default 60).
+# Fuzzes the readers of tables, certificates, rule files, positions and settings for $1 seconds (default 60).
 # It needs a C++ compiler and LLVM's libFuzzer (on Debian, libclang-rt-dev).
 set -euo pipefail
 
@@ -16,6 +16,7 @@ runtime=$(find /usr/lib/llvm-* -name "libclang_rt.fuzzer-$(uname -m).a" -print -
 mkdir -p target/fuzz/corpus
 c++ "$runtime" target/debug/examples/libfuzz.a -Wl,--gc-sections -lpthread -ldl -o target/fuzz/fuzz
 cp examples/*.toml src/game/rules/named/*.toml tests/fixtures/*.zkt target/fuzz/corpus
+split -l 1 tests/fixtures/certificates-v1.jsonl target/fuzz/corpus/certificate-
 seeds=('{1^3 ∧ 2 + 5^2}' 'counts:3,1,0,2' 'p-2 p0^3 p1' '1,0,1' 's2%3=0' 's4..<layer' 's2,s3' 'all:3..4:2,AAB' '1.5GiB' '2+2->1+3 x2')
 for index in "${!seeds[@]}"; do
   echo "${seeds[index]}" >"target/fuzz/corpus/text-$index"

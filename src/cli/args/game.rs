@@ -32,12 +32,12 @@ pub struct GameArgs {
     #[arg(long)]
     misere: bool,
 
-    /// The side of each seat, such as AAAABB. For solve and threshold also a list, or all:6:3 for every seating of 6
+    /// The side of each seat, such as AAAABB. For solve, threshold and prove also a list, or all:6:3 for every seating of 6
     /// seats in 3 teams [default: AB]
     #[arg(long, value_name = "SEATS")]
     teams: Option<String>,
 
-    /// P players, each alone; 3 is short for --teams ABC. For solve and threshold also a range, such as 3..6
+    /// P players, each alone; 3 is short for --teams ABC. For solve, threshold and prove also a range, such as 3..6
     #[arg(long, value_name = "P", conflicts_with = "teams", allow_hyphen_values = true)]
     pub players: Option<String>,
 }
@@ -85,7 +85,7 @@ impl GameArgs {
         match self.named_seatings()?.as_deref() {
             None => Ok(None),
             Some([seating]) => Ok(Some(seating.clone())),
-            Some(_) => refusal("only solve and threshold take several seatings; name one seating, such as AAB"),
+            Some(_) => refusal("only solve, threshold and prove take several seatings; name one seating, such as AAB"),
         }
     }
 

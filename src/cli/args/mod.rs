@@ -2,11 +2,13 @@
 //!
 //! The comments on the fields of these structs are their help.
 
+mod cases;
 mod game;
 pub mod quantity;
 mod resources;
 mod start;
 
+pub use cases::CasesArgs;
 pub use game::{CountArgs, GameArgs, seated_request};
 pub use resources::{LongRunArgs, ResourceArgs, SearchArgs, TimeLimitArgs};
 pub use start::{SeriesArgs, SolvedGameArgs, SourceArgs};

@@ -9,14 +9,12 @@ use zeckon::{Edge, LayerSize, Move, Position, Request, Result, Series, Solver, T
 
 use crate::cli::args::SolvedGameArgs;
 use crate::cli::output::{Format, OutputArgs, Schema, Sink};
-use crate::cli::plot::game_graph::{self, Fork};
+use crate::cli::plot::game_graph::{self, Fork, MAX_DRAWN};
 use crate::cli::plot::{Drawn, Picture, TitleArgs, Titles};
 use crate::cli::text::{TextColumn, TextTable};
 use crate::cli::words::{LAYER_IN_WORDS, title};
 use crate::cli::{Context, refusal};
 
-/// The most positions in a picture that can still be read.
-const MAX_DRAWN: usize = 120;
 /// A strategy is far smaller than its game, but that of a game with more positions than this is never drawn.
 const MAX_GAME_OF_DRAWN_STRATEGY: f64 = 1e6;
 

@@ -12,6 +12,7 @@ mod graph;
 mod lengths;
 mod play;
 mod positions;
+mod prove;
 mod rules;
 mod simulate;
 mod solve;
@@ -41,6 +42,7 @@ use super::launch::Sharing;
     after_help = "\
 Examples:
   zeckon solve 200                       who wins on n = 200
+  zeckon prove --game quilt              who wins on every n, with a proof
   zeckon lengths 100 --plot lengths.png  how long games last
   zeckon bench                           this machine's CPU against its GPU
 
@@ -69,6 +71,7 @@ enum Command {
     Play(play::PlayCommand),
     Graph(graph::GraphCommand),
     Verify(verify::VerifyCommand),
+    Prove(prove::ProveCommand),
     Theorems(theorems::TheoremsCommand),
     Threshold(threshold::ThresholdCommand),
     Bench(bench::BenchCommand),
@@ -111,6 +114,7 @@ impl CommandLine {
             Command::Play(command) => command.run(context),
             Command::Graph(command) => command.run(context),
             Command::Verify(command) => command.run(context),
+            Command::Prove(command) => command.run(context),
             Command::Theorems(command) => command.run(context),
             Command::Threshold(command) => command.run(context),
             Command::Bench(command) => command.run(context),

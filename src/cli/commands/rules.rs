@@ -9,7 +9,7 @@ use crate::cli::output::{OutputArgs, Schema};
 use crate::cli::text::{TextColumn, TextTable, joined};
 use crate::cli::words::title;
 
-/// List the terms and every move in play at N
+/// List the terms and every move in play at N, and say why play ends
 #[derive(Args)]
 #[command(after_help = "Examples:
   zeckon rules 20
@@ -42,7 +42,13 @@ impl RulesCommand {
         let longest = moves.iter().map(|rule| rule.played.to_string().len()).max().unwrap_or(0);
         let columns =
             vec![TextColumn::wide("move", longest), TextColumn::wide("kind", 7), TextColumn::narrow("last_resort")];
-        let mut table = TextTable::new(format!("{}; the terms are {names}", title(&request)), columns);
+        let ending = match game.why_play_ends()? {
+            Some(reason) => format!("Play ends for every n, because {reason}."),
+            None => "Play ends at this n, because each move lowers a weighted count of the pieces. No reason is known \
+                     for every n."
+                .into(),
+        };
+        let mut table = TextTable::new(format!("{}; the terms are {names}\n{ending}", title(&request)), columns);
         let outcome = moves.iter().try_for_each(|rule| {
             let record = records::rule(&request, &terms, rule);
             sink.write(&record, || table.row_of(&record))

@@ -7,7 +7,7 @@ use crate::cli::Context;
 use crate::cli::args::{ResourceArgs, quantity};
 use crate::cli::output::{OutputArgs, Schema};
 
-/// Check the published claims by search, and find the n from which each holds as far as the search goes
+/// Check the published claims by search, and prove those that the opening decides
 #[derive(Args)]
 #[command(after_help = "Examples:
   zeckon theorems
@@ -26,7 +26,7 @@ pub struct TheoremsCommand {
 impl TheoremsCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
         let solver = self.resources.solver(context)?;
-        let main_fields = ["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from"];
+        let main_fields = ["claim", "game", "seats", "claimed_from", "checked_up_to", "holds", "holds_from", "settled"];
         let mut sink = self.output.check(Schema::new(Verdict::blank_record()?).showing(&main_fields))?.open(context)?;
         let mut refuted = Vec::new();
         let mut last_heading = String::new();
@@ -62,7 +62,8 @@ fn verdict_line(claim: &Claim, verdict: &Verdict) -> String {
     } else if let Some(from) = verdict.holds_from
         && verdict.holds == Some(true)
     {
-        format!("holds from n = {from} to {}; {claimed}", verdict.checked_up_to)
+        let proof = verdict.proved_from.map_or(String::new(), |from| format!(", and is proved for every n >= {from}"));
+        format!("holds from n = {from} to {}{proof}; {claimed}", verdict.checked_up_to)
     } else {
         format!("not reached; {claimed}")
     };

@@ -1,18 +1,16 @@
 //! The `threshold` command: the last n at which the outcome changes, for one game or a grid of (c,k) games.
 
 use clap::Args;
-use serde_json::{Value, json};
-use zeckon::records::{Record, fields};
-use zeckon::text::rising_range;
-use zeckon::{Game, Request, Result, Seating, SolveQuery, Solver, Threshold, Variant};
+use serde_json::json;
+use zeckon::records::Record;
+use zeckon::{Game, Request, Result, SolveQuery, Solver, Threshold, Variant};
 
-use crate::cli::args::{GameArgs, SearchArgs, quantity, seated_request};
+use crate::cli::Context;
+use crate::cli::args::{CasesArgs, quantity};
+use crate::cli::grid::{self, Grid};
 use crate::cli::output::{Format, OutputArgs, Schema, Sink};
 use crate::cli::text::{TextColumn, TextTable};
-use crate::cli::words::{grouped_by_sizes, team_sizes};
-use crate::cli::{Context, refusal};
-
-const MAX_GAMES: usize = 10_000;
+use crate::cli::words::team_sizes;
 
 /// Find the last n at which a game's outcome changes, as far as it is searched
 #[derive(Args)]
@@ -31,22 +29,20 @@ pub struct ThresholdCommand {
     up_to: u64,
 
     #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    search: SearchArgs,
+    cases: CasesArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 impl ThresholdCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let requests = self.requests()?;
-        let solver = self.search.resources.solver(context)?;
+        let requests = self.cases.requests(self.up_to)?;
+        let solver = self.cases.search.resources.solver(context)?;
         let mut grid = None;
-        if self.grid_of_games().is_some() && self.output.format()? == Format::Latex && !self.output.picks_columns() {
-            grid = Some(ThresholdGrid::new(&requests));
+        if self.cases.grid_of_games().is_some() && self.output.is_usual_latex()? {
+            grid = Some(Grid::new(&requests, "a search and a theorem"));
         }
-        let schema = grid.as_ref().map_or_else(|| schema(&requests), ThresholdGrid::schema);
+        let schema = grid.as_ref().map_or_else(|| schema(&requests), Grid::schema);
         let mut sink = self.output.check(schema)?.open(context)?;
         for request in &requests {
             solver.admit(request, &SolveQuery)?;
@@ -56,49 +52,11 @@ impl ThresholdCommand {
         sink.close(outcome.and(kept))
     }
 
-    /// For each game and seating, the request about the largest n.
-    fn requests(&self) -> Result<Vec<Request>> {
-        let mut requests = Vec::new();
-        for game in self.games()? {
-            for seating in self.seatings(&game)? {
-                let mut request = seated_request(&game, &seating, game.start(self.up_to)?);
-                request.engine = self.search.engine;
-                requests.push(request);
-            }
-            if requests.len() > MAX_GAMES {
-                return refusal(format!("the games and seatings make more than {MAX_GAMES} cases; ask for fewer"));
-            }
-        }
-        Ok(requests)
-    }
-
-    /// The text of `--game`, if it has ranges.
-    fn grid_of_games(&self) -> Option<&str> {
-        self.game.game.as_deref().filter(|text| text.contains(".."))
-    }
-
-    fn games(&self) -> Result<Vec<Game>> {
-        let Some(grid) = self.grid_of_games() else { return Ok(vec![self.game.game()?]) };
-        Ok(parse_grid(grid)?.into_iter().map(|game| self.game.with_manner_of_play(game)).collect())
-    }
-
-    /// The number of players may depend on the game, as `c+2`.
-    fn seatings(&self, game: &Game) -> Result<Vec<Seating>> {
-        if let Some(players) = &self.game.players
-            && let Some(beyond_c) = players.strip_prefix("c+")
-            && let Ok(beyond_c) = beyond_c.parse::<u32>()
-            && let Some((c, _)) = game.parameters()
-        {
-            return Ok(vec![Seating::players(c as usize + beyond_c as usize)?]);
-        }
-        Ok(grouped_by_sizes(self.game.seatings()?))
-    }
-
     fn write_all(
         &self,
         solver: &Solver,
         requests: &[Request],
-        mut grid: Option<&mut ThresholdGrid>,
+        mut grid: Option<&mut Grid>,
         sink: &mut Sink,
     ) -> Result<()> {
         let mut table = ThresholdTable::new(self.up_to, requests);
@@ -107,7 +65,10 @@ impl ThresholdCommand {
             let (found, outcome) = solver.threshold_so_far(request, self.up_to);
             match (found, &mut grid) {
                 (None, _) => {}
-                (Some(found), Some(grid)) => grid.add(request, &found, sink)?,
+                (Some(found), Some(grid)) => {
+                    let known = if found.settled { found.holds_from.to_string() } else { found.finding };
+                    grid.add(request, &grid::cell(known, found.winner), sink)?;
+                }
                 (Some(found), None) => {
                     let mut record = found.record(request);
                     if may_hide_the_end && !found.settled {
@@ -132,7 +93,7 @@ struct ThresholdTable {
 impl ThresholdTable {
     fn new(up_to: u64, requests: &[Request]) -> Self {
         let mut caption = format!(
-            "A search of n = 1 to {up_to}. An outcome is settled if the search reaches the bound of a theorem."
+            "A search of n = 1 to {up_to}. An outcome is settled if the search reaches a published bound or a proof."
         );
         let game = &requests[0].game;
         if game.variant() != Variant::Standard || game.is_misere() {
@@ -150,6 +111,7 @@ impl ThresholdTable {
             TextColumn::narrow("winner_name"),
             TextColumn::narrow("last_exception"),
             TextColumn::narrow("published_bound"),
+            TextColumn::narrow("proved_from"),
             TextColumn::wide("finding", format!("unchanged from {up_to} to {up_to}").len()),
         ]);
         Self { table: TextTable::new(caption, columns), last_group: None }
@@ -177,97 +139,4 @@ fn add_the_end(record: &mut Record, found: &Threshold) {
     record["holds_from"] = json!(format!("{} to {end}", found.holds_from));
     record["last_exception"] =
         json!(format!("{} (up to {end})", found.last_exception.map_or("none".into(), |n| n.to_string())));
-}
-
-/// The (c,k) games of `1..8,1..4`.
-fn parse_grid(text: &str) -> Result<Vec<Game>> {
-    let plain = text.replace(['(', ')'], "");
-    let ranges = plain.split_once(',').and_then(|(c, k)| rising_range(c).zip(rising_range(k)));
-    let Some((all_c, all_k)) = ranges else {
-        return refusal(format!("'{text}' is not a grid of games; write rising ranges such as 1..8,1..4"));
-    };
-    let parameters = all_c.flat_map(|c| all_k.clone().map(move |k| (c, k)));
-    if parameters.clone().nth(MAX_GAMES).is_some() {
-        return refusal(format!("a grid may have at most {MAX_GAMES} games"));
-    }
-    parameters.map(|(c, k)| Game::nacci(c, k)).collect()
-}
-
-/// The thresholds of a grid of (c,k) games as a table for a paper: a row for each c and seating, and a column for each
-/// k.
-struct ThresholdGrid {
-    /// The columns, from `c` on.
-    fields: Vec<String>,
-    last_k: u64,
-    /// How many rows each c has.
-    seatings: usize,
-    /// The rows of the c that is being searched.
-    rows: Vec<Record>,
-    /// The thresholds in those rows.
-    cells: usize,
-    /// What stands before the first row.
-    comment: String,
-}
-
-fn parameters(request: &Request) -> (u64, u64) {
-    request.game.parameters().expect("a grid has only (c,k) games")
-}
-
-fn column_of(k: u64) -> String {
-    format!("k = {k}")
-}
-
-impl ThresholdGrid {
-    /// `requests` are in the order of c, then of k, and then of the seatings.
-    fn new(requests: &[Request]) -> Self {
-        let (_, first_k) = parameters(&requests[0]);
-        let (_, last_k) = parameters(&requests[requests.len() - 1]);
-        let mut fields = vec!["c".into(), "seats".into()];
-        fields.extend((first_k..=last_k).map(column_of));
-        let seatings = requests.iter().take_while(|request| request.game == requests[0].game).count();
-        Self { fields, last_k, seatings, rows: Vec::new(), cells: 0, comment: comment(&requests[0]) }
-    }
-
-    fn schema(&self) -> Schema {
-        Schema::new(self.fields.iter().map(|name| (name.clone(), Value::Null)).collect()).showing(&self.fields)
-    }
-
-    /// Takes the thresholds in the order of their requests, and writes the rows of each c when they are full.
-    fn add(&mut self, request: &Request, found: &Threshold, sink: &mut Sink) -> Result<()> {
-        let (c, k) = parameters(request);
-        let seating = self.cells % self.seatings;
-        self.cells += 1;
-        if seating == self.rows.len() {
-            self.rows.push(fields(&json!({ "c": c, "seats": request.seating.to_string() })));
-        }
-        let winner = found.winner.map_or("nobody".into(), |side| side.letter().to_string());
-        let known = if found.settled { found.holds_from.to_string() } else { found.finding.clone() };
-        self.rows[seating].insert(column_of(k), json!(format!("{known} ({winner})")));
-        if k == self.last_k && seating + 1 == self.seatings {
-            self.write_rows(sink)?;
-        }
-        Ok(())
-    }
-
-    /// Writes the rows that have been begun. If the run has ended early, their last cells are empty.
-    fn write_rows(&mut self, sink: &mut Sink) -> Result<()> {
-        self.cells = 0;
-        for mut row in std::mem::take(&mut self.rows) {
-            for field in &self.fields {
-                row.entry(field).or_insert(Value::Null);
-            }
-            sink.push_text(&std::mem::take(&mut self.comment))?;
-            sink.write(&row, String::new)?;
-        }
-        Ok(())
-    }
-}
-
-fn comment(request: &Request) -> String {
-    let ending = if request.game.is_misere() { "misere" } else { "normal" };
-    format!(
-        "% Variant {}, {ending} play. The side in brackets wins for every n from a lone number on, by a search and a \
-         published theorem.\n",
-        request.game.variant(),
-    )
 }

@@ -1,4 +1,4 @@
-//! The `verify` command: whether a saved table is whole and right.
+//! The `verify` command: whether a saved table, or a certificate, is whole and right.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -6,26 +6,29 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use serde_with::{As, DisplayFromStr};
+use zeckon::files::is_certificate;
 use zeckon::text::visible;
-use zeckon::{Game, Request, Result, Table, records};
+use zeckon::{Game, Outcome, Request, Result, Solver, Table, Typesetting, records};
 
-use crate::cli::Context;
 use crate::cli::args::{ResourceArgs, quantity, seated_request};
 use crate::cli::output::{OutputArgs, Schema};
 use crate::cli::text::grouped;
-use crate::cli::words::title;
+use crate::cli::words::{describe, title};
+use crate::cli::{Context, refusal};
 
-/// Check that a saved table is whole, and prove it right: every value must follow from its moves
+/// Check a saved table, in which every value must follow from its moves, or the certificate of a proof
 #[derive(Args)]
 #[command(after_help = "Examples:
   zeckon solve 100 --save n100.zkt
   zeckon verify n100.zkt
-  zeckon verify n100.zkt --sample 1000")]
+  zeckon verify n100.zkt --sample 1000
+  zeckon prove --certificate fibonacci.json
+  zeckon verify fibonacci.json")]
 pub struct VerifyCommand {
-    /// A table written by solve --save
+    /// A table written by solve --save, or certificates written by prove --certificate
     file: PathBuf,
 
-    /// After all checksums, check only K random positions
+    /// After all checksums, check only K random positions of a table
     #[arg(long, value_name = "K", value_parser = quantity::count)]
     sample: Option<u64>,
 
@@ -43,14 +46,48 @@ pub struct VerifyCommand {
 
 impl VerifyCommand {
     pub fn run(&self, context: &Context) -> Result<()> {
+        if is_certificate(&self.file) { self.verify_certificates(context) } else { self.verify_table(context) }
+    }
+
+    fn solver(&self, context: &Context) -> Result<Solver> {
+        ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() }.solver(context)
+    }
+
+    fn verify_certificates(&self, context: &Context) -> Result<()> {
+        if self.sample.is_some() {
+            return refusal("a certificate is always checked whole; leave out --sample");
+        }
+        let blank = records::of(&Request::new(Game::fibonacci(), 1)?, &Certified::default());
+        let schema = Schema::new(blank).showing(&["game", "variant", "misere", "seats", "finding"]);
+        let mut sink = self.output.check(schema)?.open(context)?;
+        let outcome = self.solver(context)?.verify_certificates(&self.file, |proof| {
+            let from = proof.proved_from();
+            let request = seated_request(proof.game(), proof.seating(), proof.game().start(from)?);
+            let certified = Certified {
+                proved: true,
+                winner: proof.outcome(),
+                proved_from: from,
+                proof_positions: proof.positions(),
+                assumes: proof.assumes(),
+                finding: proof.statement(from, Typesetting::PLAIN),
+            };
+            sink.write(&records::of(&request, &certified), || {
+                let cited = proof.assumes().filter(|_| !proof.is_conditional());
+                let cited = cited.map_or(String::new(), |assumed| format!(" It assumes {assumed}."));
+                format!("Proved. {}: {}.{cited}\n", describe(proof.game(), proof.seating()), certified.finding)
+            })
+        });
+        sink.close(outcome)
+    }
+
+    fn verify_table(&self, context: &Context) -> Result<()> {
         let blank = records::of(&Request::new(Game::fibonacci(), 1)?, &Verified::default());
         let schema = Schema::new(blank).showing(&["game", "variant", "seats", "n", "positions", "checked", "proved"]);
         let mut sink = self.output.check(schema)?.open(context)?;
 
         let began = Instant::now();
         let table = Table::open(&self.file)?;
-        let resources = ResourceArgs { threads: self.threads, memory: self.memory, ..ResourceArgs::default() };
-        let checked = resources.solver(context)?.verify(&table, self.sample)?;
+        let checked = self.solver(context)?.verify(&table, self.sample)?;
         let positions = table.positions();
         let verified =
             Verified { positions, checked, proved: checked == positions, seconds: began.elapsed().as_secs_f64() };
@@ -62,6 +99,17 @@ impl VerifyCommand {
         });
         sink.close(outcome)
     }
+}
+
+/// What a certificate proves. It has no `winner` if it only rules out some teams.
+#[derive(Default, Serialize)]
+struct Certified {
+    proved: bool,
+    winner: Option<Outcome>,
+    proved_from: u64,
+    proof_positions: usize,
+    assumes: Option<String>,
+    finding: String,
 }
 
 /// What is known of a table in which no fault was found.

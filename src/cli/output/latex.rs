@@ -79,6 +79,7 @@ fn cell(name: &str, value: &Value) -> String {
         Value::String(text) if FIELDS_OF_PIECES.contains(&name) || (name == "counted" && text.contains("->")) => {
             joined(text.split(", ").filter(|part| !part.is_empty()).map(pieces), ", ")
         }
+        Value::String(text) if name == "finding" => escaped(text).replace("n \\textgreater{}= ", "$n \\geq$ "),
         Value::String(text) => escaped(text),
         Value::Array(items) => joined(items.iter().map(|item| cell(name, item)), ", "),
         Value::Object(fields) => {
@@ -94,13 +95,20 @@ fn real_number(real: f64) -> String {
     format!("${}}}$", format!("{real:.5e}").replace('e', "\\times10^{"))
 }
 
-/// A position such as `1^12 5` or `p-2 p0^3`, or a move such as `1^5+6->11 x3`.
-fn pieces(text: &str) -> String {
+/// Such as `n >= 8`.
+pub fn formula(text: &str) -> String {
+    format!("${}$", text.replace(">=", "\\geq"))
+}
+
+/// A position such as `1^12 5`, `1^(n-2) 2` or `p-2 p0^3`, or a move such as `1^5+6->11 x3`.
+pub fn pieces(text: &str) -> String {
     let text = with_subscripts(text);
     let mut parts = text.split('^');
     let mut math = parts.next().unwrap_or_default().replace("{}", "\\emptyset");
     for part in parts {
-        let (exponent, rest) = part.split_at(part.find(|it: char| !it.is_ascii_digit()).unwrap_or(part.len()));
+        let in_brackets = part.strip_prefix('(').and_then(|inside| inside.split_once(')'));
+        let end = part.find(|it: char| !it.is_ascii_digit() && it != 'n').unwrap_or(part.len());
+        let (exponent, rest) = in_brackets.unwrap_or(part.split_at(end));
         math += &format!("^{{{exponent}}}{rest}");
     }
     if let Some((once, times)) = math.split_once(" x") {
@@ -124,7 +132,7 @@ fn with_subscripts(text: &str) -> String {
 }
 
 /// Any text as LaTeX that prints it, and that compiles under pdfLaTeX with no package.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let mut safe = String::new();
     for character in harmless(text).chars() {
         match character {

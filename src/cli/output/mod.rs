@@ -8,7 +8,7 @@
 //! needs to change. List the format in `docs/commands.md`, and test it in `tests/cli/output.rs`.
 
 mod format;
-mod latex;
+pub mod latex;
 mod schema;
 mod writer;
 
@@ -86,6 +86,11 @@ impl OutputArgs {
         self.columns.is_some()
     }
 
+    /// Whether LaTeX is asked for, in the form that the command thinks best.
+    pub fn is_usual_latex(&self) -> Result<bool> {
+        Ok(self.format()? == Format::Latex && !self.picks_columns())
+    }
+
     /// For a command whose picture may be all that is wanted.
     pub fn asks_for_records(&self) -> bool {
         self.format.is_some() || self.picks_columns() || (self.output.is_some() && self.picture().is_none())
@@ -140,6 +145,13 @@ impl OutputArgs {
 }
 
 impl CheckedOutput<'_> {
+    /// Has the command's own text written, whatever the format, since that text is in the format already.
+    pub fn with_own_text(mut self) -> Self {
+        self.formatter.format = Format::Table;
+        self.projection = Projection::new(Schema::default(), None, false);
+        self
+    }
+
     pub fn shows_own_text(&self) -> bool {
         self.projection.shows_own_text(self.formatter.format)
     }

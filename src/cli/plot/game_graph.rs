@@ -1,15 +1,16 @@
-//! A game graph drawn by layers.
+//! A game graph, or the opening that a proof looks at, drawn by layers.
 //!
 //! Each layer is a row of positions, with a row of moves' names under it. An edge has a box of its own in every row
 //! that it crosses, so it never runs through a position. The first of those bears the move's name.
 
 use plotters::prelude::*;
-use zeckon::{Edge, Vertex};
+use zeckon::{Edge, Move, Shade, Vertex};
 
 use super::layered::{Knot, LayeredLayout, path_through};
-use super::page::{BLUE, Canvas, DARK, Drawn, PaperSize, Titles, centred, page, with_underlay};
+use super::page::{BLUE, Canvas, DARK, Drawn, PaperSize, RED, Titles, centred, page, with_underlay};
 
 const GREY: RGBColor = RGBColor(0x8c, 0x8c, 0x8c);
+const PALE: RGBColor = RGBColor(0xd9, 0xd9, 0xd9);
 const ROW_HEIGHT: i32 = 62;
 const LETTER_WIDTH: f64 = 15.0;
 /// Between a position's text and its frame, on each side.
@@ -21,7 +22,12 @@ const LEAST_WIDTH: f64 = 1000.0;
 /// How far a line that turns goes sideways, and beyond the text beside it, before it runs on.
 const DETOUR_WIDTH: f64 = 22.0;
 const DETOUR_CLEARANCE: i32 = 4;
-const LEGEND_HEIGHT: u32 = 110;
+const LEGEND_LINE_HEIGHT: i32 = 40;
+/// Between a legend and the edge of the page.
+const LEGEND_MARGIN: i32 = 30;
+
+/// A picture of more positions could not be read.
+pub const MAX_DRAWN: usize = 120;
 
 /// A position with the moves that are drawn from it.
 pub struct Fork {
@@ -33,7 +39,7 @@ pub struct Fork {
 enum BoxContent {
     Position {
         text: String,
-        mover_wins: bool,
+        shade: Shade,
     },
     MoveName(String),
     /// An edge only passes.
@@ -59,7 +65,7 @@ impl BoxContent {
 struct Strand {
     /// From the top down, both positions included.
     boxes: Vec<usize>,
-    is_winning: bool,
+    is_thick: bool,
 }
 
 #[derive(Default)]
@@ -72,46 +78,70 @@ struct Diagram {
 
 /// Every edge of `graph` must lead to one of its positions.
 pub fn draw(graph: &[Fork], titles: Option<&Titles>) -> Drawn {
-    let mut diagram = Diagram::of(graph);
-    diagram.layout.arrange();
-    let width = diagram.centre_on_page();
-    let height = ROW_HEIGHT * diagram.layout.rows() as i32;
-    let size = PaperSize { width, height: height as u32 + LEGEND_HEIGHT };
-    let svg = page(size, titles, |canvas| {
-        for index in 0..diagram.contents.len() {
-            diagram.draw_box(canvas, index)?;
+    let mut layers: Vec<u64> = graph.iter().map(|fork| fork.vertex.layer).collect();
+    layers.sort_unstable();
+    layers.dedup();
+
+    let mut diagram = Diagram::default();
+    for Fork { vertex, .. } in graph {
+        let layers_above = layers.partition_point(|&layer| layer < vertex.layer);
+        let shade = if vertex.mover_wins { Shade::Winning } else { Shade::Losing };
+        diagram.add(2 * layers_above, BoxContent::Position { text: label(vertex), shade });
+    }
+    for (from, fork) in graph.iter().enumerate() {
+        for edge in &fork.edges {
+            let is_its_end =
+                |other: &Fork| other.vertex.position == edge.to.position && other.vertex.to_move == edge.to.to_move;
+            let to = graph.iter().position(is_its_end).expect("every edge leads to a position of the graph");
+            diagram.add_strand(from, to, Some(&edge.played), edge.winning);
         }
-        let middle = width as i32 / 2;
-        let boxes = "Dark box: the side to move cannot force a win. Open box: it can.";
-        canvas.draw_text(boxes, &centred(30), (middle, height + 35))?;
-        let seats = if graph[0].vertex.to_move.is_some() { " After the bar: the seat to move." } else { "" };
-        canvas.draw_text(&format!("Thick line: a winning move.{seats}"), &centred(30), (middle, height + 75))?;
-        Ok(())
-    })?;
-    let strands: String = diagram.strands.iter().map(|strand| diagram.curve_of(strand)).collect();
-    with_underlay(svg, titles, &strands)
+    }
+    let boxes = "Dark box: the side to move cannot force a win. Open box: it can.";
+    let seats = if graph[0].vertex.to_move.is_some() { " After the bar: the seat to move." } else { "" };
+    diagram.draw(&[boxes, &format!("Thick line: a winning move.{seats}")], titles)
+}
+
+pub fn draw_proof(proof: &zeckon::Diagram, is_of_two_players: bool, titles: Option<&Titles>) -> Drawn {
+    let mut diagram = Diagram::default();
+    for position in &proof.boxes {
+        diagram.add(
+            2 * position.row,
+            BoxContent::Position { text: position.label.replace("->", "→"), shade: position.shade },
+        );
+    }
+    for link in &proof.links {
+        diagram.add_strand(link.from, link.to, link.played.as_ref(), link.is_of_closed);
+    }
+    let boxes = if is_of_two_players {
+        "If the theorem fails: open boxes are winning, and dark ones losing."
+    } else {
+        "If the theorem fails: the seats after a bar win; 1 is to move."
+    };
+    let legend = [
+        boxes,
+        "Grey: decided only within a case. Red: the contradiction.",
+        "Thick lines: all the moves of a position.",
+    ];
+    diagram.draw(&legend, titles)
 }
 
 impl Diagram {
-    fn of(graph: &[Fork]) -> Self {
-        let mut layers: Vec<u64> = graph.iter().map(|fork| fork.vertex.layer).collect();
-        layers.sort_unstable();
-        layers.dedup();
-
-        let mut diagram = Self::default();
-        for Fork { vertex, .. } in graph {
-            let layers_above = layers.partition_point(|&layer| layer < vertex.layer);
-            diagram.add(2 * layers_above, BoxContent::Position { text: label(vertex), mover_wins: vertex.mover_wins });
-        }
-        for (from, fork) in graph.iter().enumerate() {
-            for edge in &fork.edges {
-                let is_its_end =
-                    |other: &Fork| other.vertex.position == edge.to.position && other.vertex.to_move == edge.to.to_move;
-                let to = graph.iter().position(is_its_end).expect("every edge leads to a position of the graph");
-                diagram.add_strand(from, to, edge);
+    fn draw(mut self, legend: &[&str], titles: Option<&Titles>) -> Drawn {
+        self.layout.arrange();
+        let width = self.centre_on_page();
+        let height = ROW_HEIGHT * self.layout.rows() as i32;
+        let legend_height = LEGEND_LINE_HEIGHT * legend.len() as i32 + LEGEND_MARGIN;
+        let svg = page(PaperSize { width, height: (height + legend_height) as u32 }, titles, |canvas| {
+            for index in 0..self.contents.len() {
+                self.draw_box(canvas, index)?;
             }
-        }
-        diagram
+            for (line, text) in (0..).zip(legend) {
+                canvas.draw_text(text, &centred(30), (width as i32 / 2, height + 35 + LEGEND_LINE_HEIGHT * line))?;
+            }
+            Ok(())
+        })?;
+        let strands: String = self.strands.iter().map(|strand| self.curve_of(strand)).collect();
+        with_underlay(svg, titles, &strands)
     }
 
     fn add(&mut self, row: usize, content: BoxContent) -> usize {
@@ -120,9 +150,10 @@ impl Diagram {
         index
     }
 
-    fn add_strand(&mut self, from: usize, to: usize, edge: &Edge) {
+    /// Without a move, it is the end of an accelerated turn.
+    fn add_strand(&mut self, from: usize, to: usize, played: Option<&Move>, is_thick: bool) {
         let name_row = self.layout.boxes[from].row + 1;
-        let name = edge.played.to_string().replace("->", "→");
+        let name = played.map_or("stop".into(), |played| played.to_string().replace("->", "→"));
         let mut boxes = vec![from, self.add(name_row, BoxContent::MoveName(name))];
         for row in name_row + 1..self.layout.boxes[to].row {
             boxes.push(self.add(row, BoxContent::Nothing));
@@ -131,7 +162,7 @@ impl Diagram {
         for pair in boxes.windows(2) {
             self.layout.link(pair[0], pair[1]);
         }
-        self.strands.push(Strand { boxes, is_winning: edge.winning });
+        self.strands.push(Strand { boxes, is_thick });
     }
 
     /// Moves the boxes to the middle of a page that holds them, and returns its width.
@@ -169,8 +200,8 @@ impl Diagram {
                 }
             }
         }
-        let RGBColor(red, green, blue) = if strand.is_winning { BLUE } else { GREY };
-        let width = if strand.is_winning { 5 } else { 2 };
+        let RGBColor(red, green, blue) = if strand.is_thick { BLUE } else { GREY };
+        let width = if strand.is_thick { 5 } else { 2 };
         let path = path_through(&knots);
         format!("<path d=\"{path}\" fill=\"none\" stroke=\"rgb({red},{green},{blue})\" stroke-width=\"{width}\"/>\n")
     }
@@ -202,9 +233,13 @@ impl Diagram {
         // Digits have nothing below the line, so they look centred a little lower.
         let text_centre = (x, y + 2);
         match content {
-            BoxContent::Position { text, mover_wins } => {
-                let paper = if *mover_wins { WHITE } else { DARK };
-                let ink = if *mover_wins { BLACK } else { WHITE };
+            BoxContent::Position { text, shade } => {
+                let (paper, ink) = match shade {
+                    Shade::Winning => (WHITE, BLACK),
+                    Shade::Losing => (DARK, WHITE),
+                    Shade::Open => (PALE, BLACK),
+                    Shade::Contradiction => (RED, WHITE),
+                };
                 canvas.draw(&Rectangle::new(corners, paper.filled()))?;
                 canvas.draw(&Rectangle::new(corners, BLACK.stroke_width(2)))?;
                 canvas.draw_text(text, &centred(34).color(&ink), text_centre)?;

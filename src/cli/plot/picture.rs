@@ -26,7 +26,7 @@ pub const PLOT_EACH_HELP: &str = "Draw it to a .svg, .png or .pdf file; with sev
 
 /// Named before the work, so that a bad name is refused early.
 pub struct Picture {
-    path: PathBuf,
+    pub path: PathBuf,
     format: PictureFormat,
 }
 

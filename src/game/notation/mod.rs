@@ -5,6 +5,7 @@
 //! | `Display` | `1^3 2 5^5` | `{}` |
 //! | [`Position::to_superscripts`] | `1³ 2 5⁵` | `empty` |
 //! | [`Position::to_sum`] | `5^5 + 2 + 1^3` | `0` |
+//! | for every n, in a proof | `1^(n-27) 2 5^5` | `1^(n-30)` |
 //! | in a move | `1+1+1+2+5^5` | `0` |
 
 pub mod moves;
@@ -57,15 +58,6 @@ impl Heap {
     /// `5^2`, or `5` for one piece.
     fn plain(self) -> String {
         if self.count == 1 { term_name(self.term) } else { self.with_exponent() }
-    }
-
-    /// `5²`, or `5` for one piece.
-    fn with_superscript(self) -> String {
-        let mut text = term_name(self.term);
-        if self.count > 1 {
-            text.extend(self.count.to_string().bytes().map(|digit| SUPERSCRIPT_DIGITS[usize::from(digit - b'0')]));
-        }
-        text
     }
 
     /// `5+5`, or `5^9` for many pieces.
@@ -162,7 +154,18 @@ impl Position {
 
     /// The pieces with raised counts, as a label in a figure: `1³ 2 5²`, or `empty` if there are none.
     pub fn to_superscripts(&self) -> String {
-        joined(self.heaps().map(Heap::with_superscript), " ", "empty")
+        with_superscripts(&joined(self.heaps().map(Heap::plain), " ", "empty"))
+    }
+
+    /// The same pieces in a game on n, where this position is of the game on `total` and the rest of n are more of
+    /// the term `one`: `1^(n-4) 2^2`.
+    pub(crate) fn to_general(&self, one: u64, total: u64) -> String {
+        let ones = self.heaps().find(|heap| heap.term == one).map_or(0, |heap| heap.count);
+        let count = if ones == total { "n".into() } else { format!("(n-{})", total - ones) };
+        let others = self.heaps().filter(|heap| heap.term != one);
+        let mut words = BTreeMap::from_iter(others.map(|heap| (heap.term, heap.plain())));
+        words.insert(one, format!("{}^{count}", term_name(one)));
+        joined(words.into_values(), " ", "")
     }
 
     /// The pieces as a move takes or gives them: `1+1+2`, `1^5+6`, or `0` if there are none.
@@ -200,6 +203,20 @@ impl Serialize for Position {
 fn joined(words: impl Iterator<Item = String>, separator: &str, if_none: &str) -> String {
     let words: Vec<String> = words.collect();
     if words.is_empty() { if_none.to_owned() } else { words.join(separator) }
+}
+
+/// Raises the counts in such as `1^(n-4) 2^2`.
+pub fn with_superscripts(heaps: &str) -> String {
+    let raised = |sign: char| match sign {
+        'n' => Some('ⁿ'),
+        '-' => Some('⁻'),
+        _ => sign.to_digit(10).map(|digit| SUPERSCRIPT_DIGITS[digit as usize]),
+    };
+    let raised_heap = |heap: &str| {
+        let (term, count) = heap.split_once('^').unwrap_or((heap, ""));
+        term.chars().chain(count.chars().filter_map(raised)).collect()
+    };
+    joined(heaps.split(' ').map(raised_heap), " ", "")
 }
 
 /// The first of `terms`, for a message.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::derivation::{self, Variant};
 use super::family::{Family, NONCONSTANT, QUILT};
+use super::general::GeneralRules;
 use super::ordered::OrderedRules;
 use super::recurrence::{Nacci, Recurrence};
 use super::rule_file::{MAX_RULE_FILE_BYTES, RuleFile};
@@ -92,6 +93,15 @@ impl Game {
             Ok(file) => Ok(Self::of(Family::File(Arc::new(file)))),
             Err(cause) => refuse!("{}: {cause}", path.display()),
         }
+    }
+
+    /// Refuses to have `path` replaced by a new `product`, such as a table, if it is a rule file.
+    pub(crate) fn spare_rule_file(path: &Path, product: &str) -> Result<()> {
+        if path.is_file() && Self::from_rule_file(path).is_ok() {
+            let name = path.display();
+            refuse!("{name} is a rule file, which the {product} would replace; give the {product} another name");
+        }
+        Ok(())
     }
 
     fn of(family: Family) -> Self {
@@ -182,6 +192,28 @@ impl Game {
         Ok(options_at_start(&rules))
     }
 
+    /// Why play ends for every n, in words that follow "play ends because". It is `None` for a rule file in which no
+    /// reason is found, and whose play is then only known to end at each n that is solved.
+    pub fn why_play_ends(&self) -> Result<Option<String>> {
+        let standard = self.clone().with_variant(Variant::Standard);
+        let of_standard = |prefix: &str| Ok(standard.why_play_ends()?.map(|reason| format!("{prefix}{reason}")));
+        match self.variant {
+            Variant::Reversed => of_standard("it undoes standard play, in which "),
+            Variant::Ordered => of_standard("a swap brings the list nearer to its sorted order, and but for swaps "),
+            _ => {
+                let played_singly = if self.variant == Variant::Accelerated { &standard } else { self };
+                let rules = GeneralRules::new(played_singly, 1)?;
+                Ok(rules.reason_of(&rules.ending()))
+            }
+        }
+    }
+
+    /// The game that a file names by these fields.
+    pub(crate) fn stored(name: &str, rule_text: Option<&str>, variant: &str, misere: bool) -> Result<Self> {
+        let game = rule_text.map_or_else(|| name.parse(), Self::from_rules)?;
+        Ok(game.with_variant(variant.parse()?).with_misere(misere))
+    }
+
     /// What [`FromStr`] reads, or the name in the rule file. Tables and checkpoints hold this.
     pub(crate) fn name(&self) -> String {
         match &self.family {
@@ -235,6 +267,13 @@ impl Rules {
     /// The rules of `game`, for play from its usual start at `n`.
     pub fn at(game: &Game, n: u64) -> Result<Self> {
         Self::new(game, &game.start(n)?)
+    }
+}
+
+impl GeneralRules {
+    /// The rules of `game` for every total from `n` up.
+    pub fn new(game: &Game, n: u64) -> Result<Self> {
+        derivation::for_every_n(&game.family, game.variant, n)
     }
 }
 

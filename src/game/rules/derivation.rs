@@ -9,7 +9,8 @@ use std::str::FromStr;
 
 use super::completeness::Doubt;
 use super::family::{Family, FamilyRules};
-use super::move_vector::{truncated, value};
+use super::general::GeneralRules;
+use super::move_vector::{MoveVector, truncated, value};
 use super::{Rules, monovariant};
 use crate::error::{Error, Result, refuse};
 use crate::game::notation::{Position, check_total, greedy};
@@ -93,7 +94,7 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
     let mut lists = family.rules(n)?;
     match variant {
         Variant::Standard => {}
-        Variant::Accelerated => lists.check_no_last_resort(variant)?,
+        Variant::Accelerated => check_no_last_resort(&lists.terms, &lists.moves, variant)?,
         Variant::Reversed => lists.reverse(n)?,
         Variant::BlackHole(hole) => lists.open_black_hole(hole, start)?,
         // Whatever can answer it has asked for its own rules, so this is all else.
@@ -120,17 +121,39 @@ pub fn normal_play(family: &Family, variant: Variant, start: &Position) -> Resul
     Ok(rules)
 }
 
+/// The rules for every total from `n` up, or why more ones would make another game of it.
+pub fn for_every_n(family: &Family, variant: Variant, n: u64) -> Result<GeneralRules> {
+    let mut rules = family.general_rules(n)?;
+    let obstacle = match variant {
+        Variant::Reversed => "reversed play starts from the decomposition of n, which is another position at each n",
+        Variant::Ordered => "in the ordered game more ones give more places to move",
+        Variant::Standard | Variant::Accelerated | Variant::BlackHole(_) => {
+            // What is wrong with the variant at every n is refused here.
+            normal_play(family, variant, &family.ones(1)?)?;
+            if let Variant::BlackHole(hole) = variant {
+                rules.open_black_hole(hole as usize - 1);
+            }
+            if variant == Variant::Accelerated {
+                check_no_last_resort(&rules.terms, &rules.moves, variant)?;
+                rules.accelerated = true;
+            }
+            return Ok(rules);
+        }
+    };
+    refuse!("a proof for every n needs an opening that more ones do not change, but {obstacle}; leave out `variant`")
+}
+
+/// No source says whether a last resort may be repeated, or taken back.
+fn check_no_last_resort(terms: &[u64], moves: &[MoveVector], variant: Variant) -> Result<()> {
+    if let Some(last_resort) = moves.iter().find(|played| played.is_last_resort) {
+        let name = last_resort.name(terms);
+        refuse!("these rules cannot be {variant}, since {name} is a last resort; leave out `variant`");
+    }
+    Ok(())
+}
+
 /// The edits that variants make.
 impl FamilyRules {
-    /// No source says whether a last resort may be repeated, or taken back.
-    fn check_no_last_resort(&self, variant: Variant) -> Result<()> {
-        if let Some(last_resort) = self.moves.iter().find(|played| played.is_last_resort) {
-            let name = last_resort.name(&self.terms);
-            refuse!("these rules cannot be {variant}, since {name} is a last resort; leave out `variant`");
-        }
-        Ok(())
-    }
-
     /// Turns every move around, and the weights with them.
     fn reverse(&mut self, n: u64) -> Result<()> {
         self.check_reversible(n)?;
@@ -144,7 +167,7 @@ impl FamilyRules {
     }
 
     fn check_reversible(&self, n: u64) -> Result<()> {
-        self.check_no_last_resort(Variant::Reversed)?;
+        check_no_last_resort(&self.terms, &self.moves, Variant::Reversed)?;
         let terms = &self.terms;
         if self.moves.iter().any(|played| value(terms, &played.take) != value(terms, &played.give)) {
             refuse!(

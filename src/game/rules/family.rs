@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::completeness::{Doubt, doubt_about};
+use super::general::{GeneralRules, Unlisted};
 use super::move_vector::MoveVector;
 use super::recurrence::{Nacci, Recurrence};
 use super::rule_file::RuleFile;
@@ -117,6 +118,33 @@ impl Family {
                 terms,
             }),
         }
+    }
+
+    /// The standard game for every n. As far as it can, it lists each move that takes no piece larger than `n`.
+    pub fn general_rules(&self, n: u64) -> Result<GeneralRules> {
+        let in_play = self.terms(n)?.len();
+        let mut terms = self.known_terms();
+        let limit = terms.get(in_play).map_or(MAX_TOTAL, |next| MAX_TOTAL.min(next.saturating_mul(2)));
+        let mut unlisted = Unlisted::carries_beyond(&terms, limit);
+        let mut one = 0;
+        let moves = match self {
+            Self::File(file) => return Ok(file.general_rules()),
+            Self::Named(file) => return Ok(file.general_rules()),
+            Self::Nacci(nacci) => {
+                terms = nacci.terms(limit);
+                nacci.moves(terms.len())
+            }
+            Self::Recurrence(recurrence) => {
+                terms = recurrence.terms(limit);
+                recurrence.moves(&terms, limit).collect()
+            }
+            Self::Bergman => {
+                unlisted = Unlisted { takes_below: bergman::EDGE_TERMS, takes_from: terms.len() - 1, rises_from: None };
+                one = terms.partition_point(|&term| term < phi::label(0));
+                bergman::moves(terms.len())
+            }
+        };
+        Ok(GeneralRules { terms, one, moves, unlisted, accelerated: false })
     }
 }
 

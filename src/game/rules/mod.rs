@@ -10,8 +10,9 @@
 //! | `rule_file`, `move_pattern`, `named/` | The same from a rule file, a user's or one that is built in |
 //! | `bergman` | The same on the powers of the golden ratio |
 //! | `completeness` | Whether play reaches every partition |
-//! | `monovariant`, `weights` | Why play ends, and other weights for bounds and for thinner layers |
+//! | `monovariant`, `weights` | Why play from one start ends, and other weights for bounds and for thinner layers |
 //! | `derivation` | From all that, a variant and a start to [`Rules`] |
+//! | `general` | The moves for every n at once, as a proof needs them, and why play always ends |
 //! | `move_vector`, `counted` | What a move needs and where it leads, and its kind |
 //! | `ordered` | The game on a list, which has rules of its own |
 
@@ -22,6 +23,7 @@ pub mod counted;
 pub mod definition;
 pub mod derivation;
 pub mod family;
+pub mod general;
 pub mod monovariant;
 pub mod move_pattern;
 pub mod move_vector;

@@ -13,7 +13,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::move_vector::MoveVector;
+use super::general::Unlisted;
+use super::move_vector::{MoveVector, value};
 use crate::game::notation::MAX_TOTAL;
 use crate::text::quantities::has_numbers_side_by_side;
 
@@ -160,6 +161,29 @@ impl MovePattern {
         let fitting =
             self.range.clone().take_while(|&i| !self.subscripts().any(|subscript| is_beyond(subscript.at(i))));
         fitting.map(|i| self.instance(i, term_count)).collect()
+    }
+
+    /// What is known of its moves beyond the `listed` ones on `terms`, which a recurrence continues from the first
+    /// `given` of them for ever.
+    ///
+    /// With constant counts, the value that the move of i gains is a sum of shifted terms and a constant. So from the
+    /// given terms on it obeys their recurrence, but for a constant, and if it is 0 for more moves than terms are given,
+    /// it is always 0. Past the terms that it names by number, each move also rises if the one before does.
+    pub fn unlisted(&self, listed: &[MoveVector], terms: &[u64], given: usize) -> Unlisted {
+        let next = self.range.start() + listed.len() as i64;
+        let Some(last) = listed.last().filter(|_| self.range.contains(&next)) else { return Unlisted::NONE };
+
+        let is_always_taken = |summand: &&Summand| summand.count.per_i >= 0 && summand.count.at(next) > 0;
+        let taken = self.take.iter().filter(is_always_taken).map(|summand| summand.subscript.at(next) as usize - 1);
+
+        let has_constant_counts = self.take.iter().chain(&self.give).all(|summand| summand.count.per_i == 0);
+        let named = self.subscripts().filter(|subscript| matches!(subscript, Subscript::Fixed(_)));
+        let last_named = named.map(|subscript| subscript.at(next) as usize).max().unwrap_or(0);
+        let last_speaks_for_all = has_constant_counts
+            && listed.len() > given.max(last_named)
+            && listed.iter().all(|played| value(terms, &played.give) == value(terms, &played.take));
+        let rises_from = last.changes().last().filter(|top| last_speaks_for_all && top.by > 0).map(|top| top.term);
+        Unlisted { takes_below: 0, takes_from: taken.max().unwrap_or(0), rises_from }
     }
 
     fn instance(&self, i: i64, term_count: usize) -> Result<MoveVector, String> {

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::carries::carries;
+use super::general::{GeneralRules, Unlisted};
 use super::monovariant;
 use super::move_pattern::MovePattern;
 use super::move_vector::{MoveVector, truncated, value};
@@ -36,6 +37,8 @@ pub struct RuleFile {
     next_term: Option<u64>,
     /// In the order of the largest term that each takes or gives.
     moves: Vec<MoveVector>,
+    /// The moves beyond those.
+    unlisted: Unlisted,
 }
 
 /// Two files are the same game however they are laid out, and in whatever order they list the moves.
@@ -76,10 +79,10 @@ impl RuleFile {
         if let Some(recurrence) = &keys.recurrence {
             next_term = extend(&mut terms, recurrence.get_ref()).map_err(|cause| text.fault_in(recurrence, &cause))?;
         }
-        let written = text.moves(&keys, &terms)?;
+        let (written, unlisted) = text.moves(&keys, &terms, next_term)?;
         check_for_cycle(&written, &terms)?;
         let moves = written.into_iter().map(|written| written.vector).collect();
-        Ok(Self { text: text.0, name, terms, next_term, moves })
+        Ok(Self { text: text.0, name, terms, next_term, moves, unlisted })
     }
 
     /// The terms up to `n`, or a refusal if they are more than the file keeps.
@@ -97,6 +100,11 @@ impl RuleFile {
 
     pub fn terms_up_to(&self, n: u64) -> Vec<u64> {
         self.terms.iter().copied().take_while(|&term| term <= n).collect()
+    }
+
+    pub fn general_rules(&self) -> GeneralRules {
+        let Self { terms, moves, unlisted, .. } = self;
+        GeneralRules { terms: terms.clone(), one: 0, moves: moves.clone(), unlisted: *unlisted, accelerated: false }
     }
 
     pub fn has_lossy_split(&self) -> bool {
@@ -198,9 +206,12 @@ impl RuleText {
         Ok(name.clone())
     }
 
-    /// The carries and every instance of every pattern, in the order of the largest term that each takes or gives.
-    fn moves(&self, keys: &RuleKeys, terms: &[u64]) -> Result<Vec<WrittenMove>> {
+    /// The carries and every instance of every pattern, in the order of the largest term that each takes or gives;
+    /// and what is known of those beyond `terms`.
+    fn moves(&self, keys: &RuleKeys, terms: &[u64], next_term: Option<u64>) -> Result<(Vec<WrittenMove>, Unlisted)> {
         let mut moves = Vec::new();
+        let mut unlisted = Unlisted::NONE;
+        let terms_go_on = keys.recurrence.is_some();
         let carries_key = keys.carries.as_ref().filter(|key| *key.get_ref());
         let patterns = keys.moves.as_ref().map_or(&[][..], |moves| moves.get_ref());
         if patterns.len() > MAX_PATTERNS || (patterns.is_empty() && carries_key.is_none()) {
@@ -212,7 +223,11 @@ impl RuleText {
             let fault = |cause: String| self.fault_in(written, &format!("move \"{}\": {cause}", written.get_ref()));
             let line = self.line(written.span().start);
             let pattern = MovePattern::parse(written.get_ref()).map_err(fault)?;
-            for vector in pattern.instances(terms.len()).map_err(fault)? {
+            let instances = pattern.instances(terms.len()).map_err(fault)?;
+            if terms_go_on {
+                unlisted = unlisted.and(pattern.unlisted(&instances, terms, keys.terms.get_ref().len()));
+            }
+            for vector in instances {
                 keys.check_value(&vector, terms).map_err(fault)?;
                 moves.push(WrittenMove { vector, line });
             }
@@ -220,9 +235,13 @@ impl RuleText {
         if let Some(key) = carries_key {
             let line = self.line(key.span().start);
             moves.extend(carries(terms, MAX_TOTAL).map(|vector| WrittenMove { vector, line }));
+            if terms_go_on || terms[terms.len() - 1] > MAX_TOTAL / 2 {
+                let limit = next_term.map_or(MAX_TOTAL, |next| MAX_TOTAL.min(next - 1));
+                unlisted = unlisted.and(Unlisted::carries_beyond(terms, limit));
+            }
         }
         moves.sort_by_key(|written| written.vector.top_term());
-        Ok(moves)
+        Ok((moves, unlisted))
     }
 }
 

@@ -1,8 +1,8 @@
 //! The things that a solver can be asked, each in a file with its options, its result, its planning and its run.
 //!
 //! Most are a [`Query`], which a [`Series`](crate::Series) can ask of many n. `double_check` and `side_by_side` are
-//! parts of `solve`. The others hand their results to a visitor (`layers`, `positions`), give something to ask further
-//! (`analyze`, `tables`), or are built on a query (`threshold`, `theorems`).
+//! parts of `solve`, and `proof_files` of `prove`. The others hand their results to a visitor (`layers`, `positions`), give something to ask further
+//! (`analyze`, `tables`), or are built on a query (`prove`, `threshold`, `theorems`).
 
 mod analyze;
 mod census;
@@ -11,6 +11,8 @@ mod estimate;
 mod layers;
 mod lengths;
 mod positions;
+mod proof_files;
+mod prove;
 mod published;
 mod side_by_side;
 mod simulate;
@@ -33,6 +35,8 @@ pub use census::CensusQuery;
 pub use estimate::{Estimate, EstimateQuery};
 pub use layers::LayerSize;
 pub use lengths::{Distribution, LengthsQuery};
+pub use proof_files::ProofFiles;
+pub use prove::Theorem;
 pub use published::Claim;
 pub use simulate::Simulation;
 pub use solve::SolveQuery;

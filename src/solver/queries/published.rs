@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::game::{Game, Seating, Side, Variant};
+use crate::solver::Request;
 
 const TALK: &str = "Miller, Sosis and Ye, Fibonacci Conference 2022";
 /// The claims about every (c,k) game are taken for these.
@@ -31,6 +32,8 @@ pub enum Property {
     EitherPlayer,
     /// Every game ends at the greedy decomposition.
     EndsAtDecomposition,
+    /// Every game ends.
+    Ends,
 }
 
 /// A published statement about one game and seating.
@@ -62,6 +65,10 @@ impl Claim {
     /// Whether it speaks of every n from some point on, and not only of those of one form.
     pub fn is_of_every_n(&self) -> bool {
         !matches!(self.property, Property::TwiceATerm)
+    }
+
+    pub(super) fn request(&self, n: u64) -> Result<Request> {
+        Ok(Request { seating: self.seating.clone(), ..Request::new(self.game.clone(), n)? })
     }
 
     /// A claim about two players in the Fibonacci game.
@@ -108,6 +115,10 @@ pub fn claims(up_to: u64) -> Result<Vec<Claim>> {
             claims.push(claim);
         }
     }
+    let of_two_players =
+        claims.iter().filter(|claim| claim.statement.starts_with("(c,k)") && claim.seating.is_two_players());
+    let ends = Claim::new("(c,k): every game ends", TALK, 1, Property::Ends);
+    claims.extend(Vec::from_iter(of_two_players.map(|claim| ends.clone().of_game(claim.game.clone()))));
     claims.extend(of_lengths_and_variants());
     claims.extend(of_other_games()?);
     Ok(claims)
@@ -178,6 +189,8 @@ fn of_other_games() -> Result<Vec<Claim>> {
     let ordered = "Fibonacci, ordered: player 1 wins for 2 <= n <= 25, except n = 18";
     let ordered = Claim::new(ordered, "arXiv:2508.20222", 2, Property::FirstPlayerExceptAt(18));
     claims.push(Claim { last_checked: 25, ..ordered.of_game(Game::fibonacci().with_variant(Variant::Ordered)) });
+
+    claims.push(Claim::new("Quilt: every game ends", "arXiv:1909.01938", 1, Property::Ends).of_game(Game::quilt()));
 
     let bergman = "Bergman: every game ends at n in base phi";
     let bergman = Claim::new(bergman, "arXiv:2109.00117", 1, Property::EndsAtDecomposition);

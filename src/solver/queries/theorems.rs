@@ -28,6 +28,10 @@ pub struct Verdict {
     pub holds: Option<bool>,
     /// The least n that was checked and from which it holds up to there, if it holds there.
     pub holds_from: Option<u64>,
+    /// The n from which zeckon itself proves it, for every larger n too, if that is at most one past the search.
+    pub proved_from: Option<u64>,
+    /// Whether it `holds` and has such a proof, and so is true of every n from `holds_from` on.
+    pub settled: bool,
     /// The first n that it speaks of and is wrong about.
     #[serde(with = "OptionalText")]
     pub counterexample: Option<Counterexample>,
@@ -53,8 +57,7 @@ impl fmt::Display for Counterexample {
 impl Verdict {
     /// The record of `theorems` for this verdict on `claim`. Its question is that of the largest n that was checked.
     pub fn record(&self, claim: &Claim) -> Result<Record> {
-        let largest = Request::new(claim.game.clone(), self.checked_up_to.max(1))?;
-        Ok(records::of(&Request { seating: claim.seating.clone(), ..largest }, &(claim, self)))
+        Ok(records::of(&claim.request(self.checked_up_to.max(1))?, &(claim, self)))
     }
 
     /// A record with no meaning, that has every field of [`Verdict::record`].
@@ -77,7 +80,7 @@ impl Verdict {
 }
 
 impl Solver {
-    /// Checks each published claim for every n up to `up_to`, and hands the verdicts to `emit`.
+    /// Checks each published claim for every n up to `up_to`, seeks a proof for the rest, and hands the verdicts to `emit`.
     ///
     /// It is refused unless the Fibonacci game can be solved so far. A claim that needs more memory than that is
     /// checked as far as it fits. Those about every (c,k) game are taken for k up to 3, and each c up to 10 whose bound
@@ -103,13 +106,20 @@ fn check(solver: &Solver, claim: &Claim, up_to: u64) -> Result<Verdict> {
     if claim.from.or(verdict.holds_from).is_some_and(|from| verdict.checked_up_to >= from) {
         verdict.holds = Some(verdict.counterexample.is_none());
     }
+    verdict.proved_from = match (claim.property, verdict.holds_from) {
+        (Property::Winner(winner), Some(from)) => {
+            solver.settling_bound(&claim.request(verdict.checked_up_to)?, winner, from)?
+        }
+        (Property::Ends, _) => claim.game.why_play_ends()?.map(|_| 1),
+        _ => None,
+    };
+    verdict.settled = verdict.holds == Some(true) && verdict.proved_from.is_some();
     Ok(verdict)
 }
 
 /// Adds every n of the claim's form to `verdict`.
 fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> Result<()> {
-    let mut template = Request::new(claim.game.clone(), 1)?;
-    template.seating = claim.seating.clone();
+    let mut template = claim.request(1)?;
     template.stats = matches!(claim.property, Property::ShortestGame);
     let terms = claim.game.terms_up_to(up_to)?;
     let has_the_form = |&n: &u64| claim.is_of_every_n() || terms.iter().any(|term| 2 * term == n);
@@ -123,6 +133,15 @@ fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> 
         return Ok(());
     }
     let mut runner = solver.runner();
+    if let Property::Ends = claim.property {
+        for request in requests {
+            runner.check_cancelled()?;
+            // Rules are made only with weights that each of their moves is seen to lower.
+            request.check()?;
+            verdict.add(claim, request.start.total(), None);
+        }
+        return Ok(());
+    }
     if claim.game.variant() == Variant::Ordered {
         if !runner.device.allows_cpu() {
             runner.observer.note("the ordered game has no GPU kernel, so the CPU checks its claim");
@@ -141,7 +160,8 @@ fn search(solver: &Solver, claim: &Claim, up_to: u64, verdict: &mut Verdict) -> 
             }
             Property::EitherPlayer => (winners.len() < 2).then(|| "one player has won every n so far".into()),
             Property::EndsAtDecomposition => other_end(request, &solution)?,
-            Property::ShortestGame | Property::EveryLength => other_shortest_game(request, &solution)?,
+            Property::ShortestGame => other_shortest_game(request, &solution)?,
+            Property::EveryLength | Property::Ends => unreachable!("these need no winner"),
         };
         verdict.add(claim, n, contradiction);
         Ok(())

@@ -25,7 +25,9 @@ pub struct Threshold {
     pub holds_from: u64,
     /// The n from which a published theorem fixes the outcome.
     pub published_bound: Option<u64>,
-    /// Whether the search reached that bound, so that the theorem covers every larger n.
+    /// The n from which a proof like that of [`Solver::prove`] fixes it, if that is at most one past the search.
+    pub proved_from: Option<u64>,
+    /// Whether the search reached either bound, so that a theorem covers every larger n.
     pub settled: bool,
     /// What is known, in words: `settled from 3 on`, or `unchanged from 25 to 170`.
     pub finding: String,
@@ -39,7 +41,7 @@ impl Threshold {
 }
 
 impl Solver {
-    /// Solves `request` from the usual start of every n from 1 to `up_to`; its own start and `save` play no part. It
+    /// Solves `request` from the usual start of every n from 1 to `up_to`, and seeks a proof for the rest; its own start and `save` play no part. It
     /// fails at once if the last would be refused.
     pub fn threshold(&self, request: &Request, up_to: u64) -> Result<Threshold> {
         let (found, outcome) = self.threshold_so_far(request, up_to);
@@ -74,14 +76,21 @@ impl Solver {
                 last_exception: (holds_from > 1).then_some(holds_from - 1),
                 holds_from,
                 published_bound,
+                proved_from: None,
                 settled,
-                finding: if settled {
-                    format!("settled from {holds_from} on")
-                } else {
-                    format!("unchanged from {holds_from} to {n}")
-                },
+                finding: finding(settled, holds_from, n),
             });
             Ok(())
-        })
+        })?;
+
+        let found = found.as_mut().expect("n = 1 has been solved");
+        found.proved_from = self.settling_bound(&request.at(up_to)?, found.winner, found.holds_from)?;
+        found.settled |= found.proved_from.is_some();
+        found.finding = finding(found.settled, found.holds_from, up_to);
+        Ok(())
     }
+}
+
+fn finding(settled: bool, from: u64, to: u64) -> String {
+    if settled { format!("settled from {from} on") } else { format!("unchanged from {from} to {to}") }
 }

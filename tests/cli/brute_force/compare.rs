@@ -175,6 +175,9 @@ impl Trial<'_> {
         expect(&record, "winner", winner_number(winner));
         expect(&record, "last_exception", last_exception);
         expect(&record, "holds_from", last_exception.unwrap_or(0) + 1);
+        if record["settled"] == true {
+            assert!((up_to + 1..up_to + 4).all(|n| game.winner(&game.usual_start(n), seating, 0) == winner));
+        }
     }
 
     fn estimate(&self) {
