@@ -133,16 +133,16 @@ fn prove(take: &Bound<PyAny>, keywords: Keywords, display: Py<PyAny>) -> PyResul
         let requests = Vec::from_iter(series.requests()?);
         requests.iter().try_for_each(|request| solver.admit_proof(request, up_to))?;
         let mut files = ProofFiles::claim(certificate.as_deref(), lean.as_deref(), &requests)?;
-        for request in &requests {
+        let outcome = requests.iter().try_for_each(|request| {
             let (found, outcome) = solver.prove_so_far(request, up_to);
             if let Some(theorem) = found {
                 theorem.proof.iter().try_for_each(|proof| files.add(solver, proof))?;
                 let record = record_with_proof(&theorem, request);
                 keeper.keep(solver, move || vec![record.clone()])?;
             }
-            outcome?;
-        }
-        files.finish(solver)
+            outcome
+        });
+        files.close(solver, outcome)
     })?;
     Ok(is_one)
 }

@@ -146,6 +146,8 @@ def test_a_proof_is_written_where_it_harms_no_file(program: Program, tmp_path: P
     rules.write_bytes((ROOT / "examples/fibonacci.toml").read_bytes())
     with pytest.raises(zeckon.RequestError, match="is a rule file"):
         zeckon.prove(rules=rules, certificate=rules)
+    with pytest.raises(zeckon.RequestError, match="share a file"):
+        zeckon.prove(certificate=tmp_path / "y.partial", lean=tmp_path / "y")
     with pytest.raises(zeckon.FileError, match="no proof was found"):
         zeckon.prove(5, certificate=certificate)
     assert len(certificate.read_text().splitlines()) == 2

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::certificate::{Certificate, Claim, Fact, Outcome, Part, Reason};
 use crate::error::{Error, Result};
-use crate::game::{Game, GeneralRules, Position, Seating, Side};
+use crate::game::{Game, GeneralRules, MAX_COUNTED, Position, Seating, Side};
 use crate::run::Run;
 
 /// What a position of a proof takes, and each of its moves, with room for their lists to double.
@@ -81,6 +81,7 @@ impl Proof {
         require!(game.name() == certificate.game, "its game is {}, not {}", game.name(), certificate.game);
         let seating: Seating = seats.parse()?;
         require!(!misere || seating.sides().len() == 2, "misère play needs exactly two sides");
+        require!(*proved_from <= MAX_COUNTED, "a proof may start at n = {MAX_COUNTED} at most");
         game.start(*proved_from)?;
         let rules = GeneralRules::new(&game, *proved_from)?;
         require!(rules.ends_by(&certificate.ending), "its reason why play ends is not true of these rules");

@@ -136,8 +136,11 @@ impl NamedFile {
 impl TableFile {
     /// `path` names `file` in errors.
     pub fn open(file: File, path: &Path) -> Result<Self> {
-        let len = file.metadata().at(path)?.len();
-        let file = NamedFile { contents: file, path: path.to_owned(), len };
+        let found = file.metadata().at(path)?;
+        let file = NamedFile { contents: file, path: path.to_owned(), len: found.len() };
+        if !found.is_file() {
+            return file.fail("this is not a regular file; save its content as one, and name that");
+        }
         let prefix = file.read_prefix()?;
         file.check_prefix(&prefix)?;
         let header = file.read_header(&prefix)?;

@@ -265,6 +265,15 @@ fn lengths_of_an_unknown_size_stop_within_their_memory() {
 }
 
 #[test]
+fn the_search_for_a_proof_stops_within_its_memory() {
+    for job in ["--teams AABB --up-to 500", "--game bergman --up-to 100", "--game 100,1 --up-to 999999"] {
+        let (status, peak_bytes) =
+            status_and_peak_bytes(&Desk::new(), &format!("prove {job} --memory 30M --threads 2"));
+        assert!(status.code() == Some(3) && peak_bytes <= 30 * MEBIBYTE, "{job}: {status}, {peak_bytes}");
+    }
+}
+
+#[test]
 fn the_finished_results_of_a_checkpoint_stay_on_the_disk() {
     let desk = Desk::new();
     let job = "solve 1..10000 --game 1000000,1 --memory 20M --threads 2 --checkpoint ck --format bfile";

@@ -33,10 +33,11 @@ fn each_theorem_of_the_docs_has_its_certificate() {
     let mut checked = Desk::new().records(&format!("verify '{}'", file.display())).into_iter();
     for row in published().iter().filter(|row| !row["proof_positions"].is_empty()) {
         let record = checked.next().unwrap();
-        for name in ["game", "variant", "misere", "seats", "winner", "proof_positions", "assumes"] {
+        let question = ["game", "variant", "misere", "seats"];
+        let claims = ["proved", "winner", "proved_from", "ruled_out", "ruled_out_from", "proof_positions", "assumes"];
+        for name in question.into_iter().chain(claims) {
             assert_eq!(plain(&record[name]).replace("null", ""), row[name], "{name} of {row:?}");
         }
-        assert_eq!(plain(&record["proved_from"]), row["proved_from"].clone() + &row["ruled_out_from"]);
     }
     assert_eq!(checked.next(), None);
 }
@@ -78,7 +79,7 @@ fn a_theorem_names_its_exceptions_and_what_it_rests_on() {
         "that play ends, as arXiv:2109.00117 proves"
     );
     assert_eq!(desk.record("prove --rules examples/fibonacci.toml")["assumes"], Value::Null);
-    assert!(desk.text("prove --game 8,1 --certificate big.json").contains("The certificate is big.json."));
+    assert!(desk.text("prove --game 8,1 --certificate big.json").contains("The certificate goes to big.json."));
 
     let pattern = "moves = ['2 S[i] -> S[i+1] for i >= 9']";
     desk.write("lossy.toml", format!("terms = [1, 2]\nrecurrence = [1, 1]\ncarries = true\nlossy = true\n{pattern}"));
@@ -130,6 +131,8 @@ fn what_cannot_be_proved_this_way_is_refused_with_the_reason() {
         ("--players 2..3 --lean p.lean", "one theorem"),
         ("--players 2..3 --plot p.svg", "one proof"),
         ("--certificate p --lean p", "named twice"),
+        ("--certificate -", "/dev/stdout"),
+        ("--game quilt --engine sweep", "the sweep engine cannot"),
         ("--certificate examples/pell.toml", "is a rule file"),
     ] {
         desk.refuses(&format!("prove {options}"), 2, cause);
@@ -142,6 +145,11 @@ fn a_search_that_ends_early_says_how_far_it_came() {
     let ran = desk.run("prove --teams AABB --up-to 500 --memory 20M --threads 1 --format jsonl");
     assert!(ran.status == Some(3) && ran.out.contains("\"proved\":false"), "{}", ran.err);
     assert_eq!(desk.run("prove --teams AABB --up-to 500 --time-limit 0.2").status, Some(1));
+
+    // The proof fits, but the reference solver does not.
+    let ran =
+        desk.run("prove --game 30..30,1 --engine reference --memory 30M --threads 1 --format latex --certificate c");
+    assert!(ran.out.contains("29791 or less (A)") && ran.err.contains("kept in c.partial"), "{}{}", ran.out, ran.err);
 }
 
 #[test]
@@ -171,6 +179,7 @@ fn verify_checks_each_certificate_of_a_file_however_it_was_saved() {
         desk.write("altered.json", text.replacen(right, wrong, 1));
         desk.refuses("verify altered.json", status, cause);
     }
+    desk.refuses("verify /dev/null", 1, "not a regular file");
     desk.refuses("verify proofs.json --sample 3", 2, "always checked whole");
 }
 
@@ -178,7 +187,7 @@ fn verify_checks_each_certificate_of_a_file_however_it_was_saved() {
 fn the_certificates_of_version_1_are_still_checked() {
     let records =
         Desk::new().records(&format!("verify '{}'", repository("tests/fixtures/certificates-v1.jsonl").display()));
-    let bounds = Vec::from_iter(records.iter().map(|record| record["proved_from"].as_u64().unwrap()));
+    let bounds = Vec::from_iter(records.iter().map(|record| record["n"].as_u64().unwrap()));
     assert_eq!(bounds, [12, 8, 6, 8, 4, 8, 8]);
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_with::{As, DisplayFromStr};
 use zeckon::files::is_certificate;
 use zeckon::text::visible;
-use zeckon::{Game, Outcome, Request, Result, Solver, Table, Typesetting, records};
+use zeckon::{Game, Request, Result, Solver, Table, Theorem, records};
 
 use crate::cli::args::{ResourceArgs, quantity, seated_request};
 use crate::cli::output::{OutputArgs, Schema};
@@ -57,24 +57,17 @@ impl VerifyCommand {
         if self.sample.is_some() {
             return refusal("a certificate is always checked whole; leave out --sample");
         }
-        let blank = records::of(&Request::new(Game::fibonacci(), 1)?, &Certified::default());
+        let blank = Theorem::default().record(&Request::new(Game::fibonacci(), 1)?);
         let schema = Schema::new(blank).showing(&["game", "variant", "misere", "seats", "finding"]);
         let mut sink = self.output.check(schema)?.open(context)?;
         let outcome = self.solver(context)?.verify_certificates(&self.file, |proof| {
-            let from = proof.proved_from();
-            let request = seated_request(proof.game(), proof.seating(), proof.game().start(from)?);
-            let certified = Certified {
-                proved: true,
-                winner: proof.outcome(),
-                proved_from: from,
-                proof_positions: proof.positions(),
-                assumes: proof.assumes(),
-                finding: proof.statement(from, Typesetting::PLAIN),
-            };
-            sink.write(&records::of(&request, &certified), || {
-                let cited = proof.assumes().filter(|_| !proof.is_conditional());
-                let cited = cited.map_or(String::new(), |assumed| format!(" It assumes {assumed}."));
-                format!("Proved. {}: {}.{cited}\n", describe(proof.game(), proof.seating()), certified.finding)
+            let request = seated_request(proof.game(), proof.seating(), proof.game().start(proof.proved_from())?);
+            let cited = proof.assumes().filter(|_| !proof.is_conditional());
+            let cited = cited.map_or(String::new(), |assumed| format!(" It assumes {assumed}."));
+            let theorem = Theorem::from(proof);
+            sink.write(&theorem.record(&request), || {
+                // The claim comes first, since a game's name is the certificate's own text, and could imitate one.
+                format!("Proved: {} ({}).{cited}\n", theorem.finding, describe(&request.game, &request.seating))
             })
         });
         sink.close(outcome)
@@ -99,17 +92,6 @@ impl VerifyCommand {
         });
         sink.close(outcome)
     }
-}
-
-/// What a certificate proves. It has no `winner` if it only rules out some teams.
-#[derive(Default, Serialize)]
-struct Certified {
-    proved: bool,
-    winner: Option<Outcome>,
-    proved_from: u64,
-    proof_positions: usize,
-    assumes: Option<String>,
-    finding: String,
 }
 
 /// What is known of a table in which no fault was found.

@@ -112,16 +112,14 @@ pub fn draw_proof(proof: &zeckon::Diagram, is_of_two_players: bool, titles: Opti
     for link in &proof.links {
         diagram.add_strand(link.from, link.to, link.played.as_ref(), link.is_of_closed);
     }
-    let boxes = if is_of_two_players {
-        "If the theorem fails: open boxes are winning, and dark ones losing."
+    let boxes: &[&str] = if is_of_two_players {
+        &["If the theorem fails: open boxes are winning, and dark ones losing."]
     } else {
-        "If the theorem fails: the seats after a bar win; 1 is to move."
+        &["If the theorem fails: the seats after each bar win; 1 is to move.", "Dark box: seat 1 is not among them."]
     };
-    let legend = [
-        boxes,
-        "Grey: decided only within a case. Red: the contradiction.",
-        "Thick lines: all the moves of a position.",
-    ];
+    let rest =
+        ["Grey: decided only within a case. Red: the contradiction.", "Thick lines: all the moves of a position."];
+    let legend = [boxes, &rest].concat();
     diagram.draw(&legend, titles)
 }
 

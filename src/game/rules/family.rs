@@ -144,7 +144,7 @@ impl Family {
                 bergman::moves(terms.len())
             }
         };
-        Ok(GeneralRules { terms, one, moves, unlisted, accelerated: false })
+        Ok(GeneralRules { terms, one, moves, unlisted, accelerated: false, has_black_hole: false })
     }
 }
 

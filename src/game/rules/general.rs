@@ -4,7 +4,8 @@
 //!
 //! # Why play ends
 //!
-//! No move gains value, so play from one start meets only finitely many positions. It ends if it never meets one twice.
+//! The terms increase and no move gains value, so play from one start meets only finitely many positions. It ends if it
+//! never meets one twice.
 //! Give weights to the first few terms, or to none. Call a position *later* than another if it has
 //!
 //! 1. a smaller total; or else
@@ -36,10 +37,11 @@ pub struct GeneralRules {
     pub unlisted: Unlisted,
     /// Whether a turn plays one move any number of times.
     pub accelerated: bool,
+    pub has_black_hole: bool,
 }
 
 /// What is known of the moves that are not listed. Terms go by their indices.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unlisted {
     /// Each takes a piece of a term below this one, or of one from `takes_from` up.
     pub takes_below: usize,
@@ -101,6 +103,7 @@ impl Ending {
 impl GeneralRules {
     /// Removes the terms from the index `kept` up, as a black hole does.
     pub fn open_black_hole(&mut self, kept: usize) {
+        self.has_black_hole = true;
         if self.terms.len() > kept {
             self.moves.retain(|played| played.needs().all(|need| need.term < kept));
             self.moves = truncated(std::mem::take(&mut self.moves), kept);
@@ -164,7 +167,7 @@ impl GeneralRules {
             Ending::Cited => return Some(format!("{BERGMAN_PAPER} proves that it does")),
             Ending::Assumed => return None,
         };
-        let loses = self.moves.iter().any(|played| self.gain(played).is_lt());
+        let loses = self.has_black_hole || self.moves.iter().any(|played| self.gain(played).is_lt());
         let mut words = format!(
             "each move {}raises the count of the largest term that it changes",
             if loses { "loses value or " } else { "" }
@@ -199,8 +202,10 @@ mod tests {
         assert!(!rules_of("quilt").ends_by(&Ending::Weights(Vec::new())));
         assert_eq!(rules_of("bergman").ending(), Ending::Cited);
         assert!(!rules_of("bergman").ends_by(&Ending::Weights(Vec::new())) && !rules_of("1,1").ends_by(&Ending::Cited));
-        let with_hole = GeneralRules::new(&Game::fibonacci().with_variant(Variant::BlackHole(4)), 20).unwrap();
-        assert!(with_hole.reason_of(&with_hole.ending()).unwrap().contains("loses value"));
+        for hole in [4, 20] {
+            let reason = Game::fibonacci().with_variant(Variant::BlackHole(hole)).why_play_ends().unwrap();
+            assert!(reason.unwrap().contains("loses value"));
+        }
     }
 
     #[test]
@@ -215,6 +220,19 @@ mod tests {
         let gaining = "terms = [1, 2, 4]\nrecurrence = [3, -3, 1]\nlossy = true\n\
             moves = ['S[i] + 100 S[1] -> S[i+1] for i >= 1']";
         assert_eq!(rules_of(gaining).ending(), Ending::Assumed);
+    }
+
+    #[test]
+    fn play_is_not_taken_to_end_if_later_terms_may_fall() {
+        let rules = |terms: &str, recurrence: &str| {
+            let moves = "['2 S[i] -> S[1] + S[i-1] + S[i+1] for i >= 6']";
+            rules_of(&format!("terms = [1, 2, 3, 5, {terms}]\nrecurrence = [{recurrence}]\nmoves = {moves}"))
+        };
+        // The terms fall from the 105th on.
+        assert_eq!(rules("100, 199, 297", "3, -3, 1").ending(), Ending::Assumed);
+        let carries = |rest: &str| rules_of(&format!("carries = true\n{rest}"));
+        assert!(carries("terms = [1, 100, 198]\nrecurrence = [3, -3, 1]").unlisted.may_begin_at(0));
+        assert_eq!(carries("terms = [1, 3]\nrecurrence = [3, -1]").ending(), Ending::Weights(Vec::new()));
     }
 
     #[test]

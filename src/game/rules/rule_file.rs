@@ -104,7 +104,14 @@ impl RuleFile {
 
     pub fn general_rules(&self) -> GeneralRules {
         let Self { terms, moves, unlisted, .. } = self;
-        GeneralRules { terms: terms.clone(), one: 0, moves: moves.clone(), unlisted: *unlisted, accelerated: false }
+        GeneralRules {
+            terms: terms.clone(),
+            one: 0,
+            moves: moves.clone(),
+            unlisted: *unlisted,
+            accelerated: false,
+            has_black_hole: false,
+        }
     }
 
     pub fn has_lossy_split(&self) -> bool {
@@ -240,6 +247,12 @@ impl RuleText {
                 unlisted = unlisted.and(Unlisted::carries_beyond(terms, limit));
             }
         }
+        if keys.recurrence.as_ref().is_some_and(|key| !increases_for_ever(key.get_ref())) && unlisted != Unlisted::NONE
+        {
+            // Later terms may be small again, so that play meets infinitely many positions, and a carry takes anything.
+            unlisted.rises_from = None;
+            unlisted.takes_from = if carries_key.is_some() { 0 } else { unlisted.takes_from };
+        }
         moves.sort_by_key(|written| written.vector.top_term());
         Ok((moves, unlisted))
     }
@@ -291,6 +304,16 @@ fn extend(terms: &mut Vec<u64>, recurrence: &[i64]) -> Result<Option<u64>, Strin
         }
         terms.push(next as u64);
     }
+}
+
+/// Whether terms that `recurrence` has once increased are known to increase for ever.
+///
+/// Their differences obey it too, and so stay positive if no coefficient is negative. Or else let P(j) be the sum of the
+/// first j coefficients, of which there are L. The next term less the last is the sum of P(j) - 1 times the j-th last
+/// difference, for j < L, and of P(L) - 1 times the L-th last term. So it is also enough that no P(j) is below 1.
+fn increases_for_ever(recurrence: &[i64]) -> bool {
+    recurrence.iter().all(|&coefficient| coefficient >= 0)
+        || (1..=recurrence.len()).all(|count| recurrence[..count].iter().sum::<i64>() >= 1)
 }
 
 fn check_for_cycle(written: &[WrittenMove], terms: &[u64]) -> Result<()> {

@@ -175,7 +175,7 @@ impl Callbacks for Watch<'_> {
     }
 
     fn stop(&self) -> bool {
-        self.error.is_some() || self.conflicts > self.most_conflicts
+        self.error.is_some() || self.conflicts > self.most_conflicts || self.run.observer.cancelled()
     }
 }
 
@@ -206,8 +206,10 @@ impl<'a> Sat<'a> {
     /// Whether the clauses contradict `supposed`. None if it gives up.
     pub fn refutes(&mut self, supposed: &[Lit]) -> Result<Option<bool>> {
         let answer = self.0.solve_limited(supposed);
-        match self.0.cb_mut().error.take() {
+        let watch = self.0.cb_mut();
+        match watch.error.take() {
             Some(error) => Err(error),
+            None if watch.run.observer.cancelled() => Err(Error::Cancelled),
             None => Ok((answer != lbool::UNDEF).then_some(answer == lbool::FALSE)),
         }
     }

@@ -56,7 +56,7 @@ struct Tried {
 }
 
 impl<'a> Search<'a> {
-    /// No smaller n could all be solved beyond this.
+    /// A sharp theorem needs each n below N solved, and no search takes a larger n than this.
     pub const LARGEST_TOTAL: u64 = MAX_COUNTED;
 
     pub fn new(game: &'a Game, seating: &'a Seating, run: &'a Run<'a>) -> Self {
@@ -78,7 +78,7 @@ impl<'a> Search<'a> {
         self.least(&tried, Shrinker::first)
     }
 
-    /// Tries larger and larger N, until one decides every team. The first that it lists decides nothing.
+    /// Tries larger and larger N, until one decides every team. Its list of them begins with N = 0.
     fn raise(&mut self, up_to: u64, effort: Effort) -> Result<Vec<Tried>> {
         let mut tried = vec![Tried { total: 0, verdicts: Vec::new() }];
         while self.undecided_up_to < up_to {

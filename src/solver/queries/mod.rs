@@ -1,8 +1,8 @@
 //! The things that a solver can be asked, each in a file with its options, its result, its planning and its run.
 //!
 //! Most are a [`Query`], which a [`Series`](crate::Series) can ask of many n. `double_check` and `side_by_side` are
-//! parts of `solve`, and `proof_files` of `prove`. The others hand their results to a visitor (`layers`, `positions`), give something to ask further
-//! (`analyze`, `tables`), or are built on a query (`prove`, `threshold`, `theorems`).
+//! parts of `solve`, and `proof_files` of `prove`. The others hand their results to a visitor (`layers`, `positions`),
+//! give something to ask further (`analyze`, `tables`), or are built on a query (`prove`, `threshold`, `theorems`).
 
 mod analyze;
 mod census;

@@ -9,7 +9,7 @@ use crate::proof::{Certificate, Proof};
 use crate::solver::{Request, Solver};
 use crate::store::{Partial, append_whole, real_name};
 
-/// The files that proofs are written to. None takes its name before [`ProofFiles::finish`].
+/// The files that proofs are written to. None takes its name before [`ProofFiles::close`].
 pub struct ProofFiles {
     files: Vec<ProofFile>,
 }
@@ -28,12 +28,16 @@ impl ProofFiles {
         if let Some(path) = lean {
             let [request] = requests else { refuse!("`lean` writes one theorem; name one game and one seating") };
             Proof::check_lean(&request.game)?;
-            if certificates.map(real_name) == Some(real_name(path)) {
-                refuse!("`certificate` and `lean` name one file; give each its own");
+            let names = |path| [real_name(path), Partial::draft_name(&real_name(path))];
+            if certificates.is_some_and(|other| names(other).iter().any(|name| names(path).contains(name))) {
+                refuse!("`certificate` and `lean` would share a file; give each a name of its own");
             }
         }
         let mut files = Vec::new();
         let mut add = |path: &Path, text_of| -> Result<()> {
+            if path == "-" {
+                refuse!("a proof cannot go to '-'; name a file, or /dev/stdout");
+            }
             Game::spare_rule_file(path, "proof")?;
             files.push(ProofFile { path: path.to_owned(), draft: Partial::claim(path)?, text_of, has_proof: false });
             Ok(())
@@ -54,8 +58,15 @@ impl ProofFiles {
         Ok(())
     }
 
-    /// Gives the files their names. It fails if there was no proof to write, and leaves them as they were.
-    pub fn finish(self, solver: &Solver) -> Result<()> {
+    /// Gives the files their names, if the `outcome` of the run is good. It fails if there was no proof to write, and
+    /// leaves them as they were.
+    pub fn close(self, solver: &Solver, outcome: Result<()>) -> Result<()> {
+        if outcome.is_err() {
+            for draft in self.files.iter().filter_map(|file| file.draft.kept()) {
+                solver.observer.note(&format!("the proofs so far are kept in {}", draft.display()));
+            }
+            return outcome;
+        }
         for mut file in self.files {
             if !file.has_proof {
                 return Err(io::Error::other("no proof was found, so this file was not written")).at(&file.path);

@@ -51,29 +51,41 @@ impl Theorem {
     }
 
     /// `undecided_up_to` is the largest n whose opening is known not to decide every team.
-    fn new(proof: Option<Proof>, undecided_up_to: u64) -> Self {
-        let mut theorem = Self { searched_up_to: undecided_up_to, ..Self::default() };
-        let Some(proof) = proof else {
-            theorem.finding = format!("no proof in the openings up to n = {undecided_up_to}");
-            return theorem;
-        };
-        let from = proof.proved_from();
-        theorem.finding = proof.statement(from, Typesetting::PLAIN);
-        theorem.proof_positions = Some(proof.positions());
-        theorem.assumes = proof.assumes();
-        theorem.winner = proof.outcome();
-        if let Some(Outcome(winner)) = theorem.winner {
-            theorem.proved = true;
-            theorem.winner_name = Some(proof.seating().side_name(winner));
-            theorem.proved_from = Some(from);
-            theorem.searched_up_to = from;
-        } else {
-            theorem.ruled_out = Some(proof.ruled_out().into_iter().map(Side::letter).collect());
-            theorem.ruled_out_from = Some(from);
-            theorem.finding += &format!("; no proof for the rest in the openings up to n = {undecided_up_to}");
+    fn of_search(proof: Option<Proof>, undecided_up_to: u64) -> Self {
+        let no_proof = format!("in the openings up to n = {undecided_up_to}");
+        match proof.map(Self::from) {
+            Some(theorem) if theorem.proved => theorem,
+            Some(partial) => {
+                let finding = format!("{}; no proof for the rest {no_proof}", partial.finding);
+                Self { searched_up_to: undecided_up_to, finding, ..partial }
+            }
+            None => {
+                Self { searched_up_to: undecided_up_to, finding: format!("no proof {no_proof}"), ..Self::default() }
+            }
         }
-        theorem.proof = Some(proof);
-        theorem
+    }
+}
+
+/// What a proof says by itself, with no search of the smaller n.
+impl From<Proof> for Theorem {
+    fn from(proof: Proof) -> Self {
+        let from = proof.proved_from();
+        let winner = proof.outcome();
+        Self {
+            proved: winner.is_some(),
+            winner,
+            winner_name: winner.map(|Outcome(winner)| proof.seating().side_name(winner)),
+            proved_from: winner.map(|_| from),
+            holds_from: None,
+            exceptions: None,
+            ruled_out: winner.is_none().then(|| proof.ruled_out().into_iter().map(Side::letter).collect()),
+            ruled_out_from: winner.is_none().then_some(from),
+            proof_positions: Some(proof.positions()),
+            assumes: proof.assumes(),
+            searched_up_to: from,
+            finding: proof.statement(from, Typesetting::PLAIN),
+            proof: Some(proof),
+        }
     }
 }
 
@@ -107,14 +119,23 @@ impl Solver {
         return_freed_memory();
         match found {
             Ok(proof) => {
-                let mut theorem = Theorem::new(proof, search.undecided_up_to);
+                let mut theorem = Theorem::of_search(proof, search.undecided_up_to);
                 match self.sharpen(request, &mut theorem) {
-                    Err(error @ Error::Mismatch(_)) => (None, Err(error)),
-                    outcome => (Some(theorem), outcome),
+                    Ok(()) => (Some(theorem), Ok(())),
+                    // Whether an engine can answer may show only at the proof's n.
+                    Err(error @ (Error::Mismatch(_) | Error::Request(_))) => (None, Err(error)),
+                    Err(error) => {
+                        theorem.finding += "; the smaller n were not all solved";
+                        (Some(theorem), Err(error))
+                    }
                 }
             }
-            Err(error) => {
-                ((search.undecided_up_to > 0).then(|| Theorem::new(None, search.undecided_up_to)), Err(error))
+            Err(mut error) => {
+                let tried = search.undecided_up_to;
+                if let Error::TooBig(cause) = &mut error {
+                    *cause = format!("the search for a proof beyond n = {tried} outgrows its memory; raise `memory`");
+                }
+                ((tried > 0).then(|| Theorem::of_search(None, tried)), Err(error))
             }
         }
     }

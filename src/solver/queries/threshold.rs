@@ -41,8 +41,8 @@ impl Threshold {
 }
 
 impl Solver {
-    /// Solves `request` from the usual start of every n from 1 to `up_to`, and seeks a proof for the rest; its own start and `save` play no part. It
-    /// fails at once if the last would be refused.
+    /// Solves `request` from the usual start of every n from 1 to `up_to`, and seeks a proof for the rest; its own start
+    /// and `save` play no part. It fails at once if the last would be refused.
     pub fn threshold(&self, request: &Request, up_to: u64) -> Result<Threshold> {
         let (found, outcome) = self.threshold_so_far(request, up_to);
         outcome.map(|()| found.expect("n = 1 has been solved"))

@@ -98,8 +98,7 @@ impl ProveCommand {
             outcome
         });
         let kept = if let Layout::Grid(grid) = &mut layout { grid.write_rows(&mut sink) } else { Ok(()) };
-        sink.close(outcome.and(kept))?;
-        files.finish(&solver)?;
+        files.close(&solver, sink.close(outcome.and(kept)))?;
         picture.map_or(Ok(()), |picture| self.draw(context, &last, picture))
     }
 
@@ -136,9 +135,16 @@ impl ProveCommand {
             }
             Layout::Table(table) => sink.write(&record, || table.row_of(&record)),
             Layout::Grid(grid) => {
-                let cell = match (theorem.winner, theorem.holds_from.or(theorem.proved_from)) {
-                    (Some(outcome), Some(from)) => grid::cell(from, outcome.0),
-                    _ => format!("no proof up to {}", theorem.searched_up_to),
+                let cell = match (theorem.winner, &theorem.proof) {
+                    (Some(outcome), Some(proof)) => {
+                        let unsharp = format!("{} or less", proof.proved_from());
+                        grid::cell(theorem.holds_from.map_or(unsharp, |from| from.to_string()), outcome.0)
+                    }
+                    (None, Some(proof)) => {
+                        let letters = joined(proof.ruled_out().iter().map(|side| side.letter()), " or ");
+                        format!("{} or less (not {letters})", proof.proved_from())
+                    }
+                    (_, None) => format!("no proof up to {}", theorem.searched_up_to),
                 };
                 grid.add(request, &cell, sink)
             }

@@ -35,7 +35,11 @@ impl fmt::Display for Statement<'_> {
         let title = self.text(&describe(&self.request.game, &self.request.seating));
         let Some(proof) = &self.theorem.proof else {
             let limit = self.formula(&format!("n = {}", self.theorem.searched_up_to));
-            return writeln!(f, "{title}: no proof was found in the openings up to {limit}. Nothing is claimed.");
+            let advice = if self.page == Page::Plain { " A larger --up-to looks further." } else { "" };
+            return writeln!(
+                f,
+                "{title}: no proof was found in the openings up to {limit}. Nothing is claimed.{advice}"
+            );
         };
         let from = self.theorem.holds_from.unwrap_or(proof.proved_from());
         let theorem = format!("{title}: {}.", proof.statement(from, self.typesetting()));
@@ -43,7 +47,7 @@ impl fmt::Display for Statement<'_> {
         let mut paragraphs = proof.in_words(self.typesetting());
         if proof.is_summarised() {
             paragraphs.push(Paragraph::Text(match self.certificate {
-                Some(path) => self.text(&format!("The certificate is {}.", visible(&path.to_string_lossy()))),
+                Some(path) => self.text(&format!("The certificate goes to {}.", visible(&path.to_string_lossy()))),
                 None => self.text("To have the certificate written, add --certificate FILE to zeckon prove."),
             }));
         }
