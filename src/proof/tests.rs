@@ -112,7 +112,8 @@ fn from_one_less(certificate: &mut Certificate) {
 
 #[test]
 fn each_kind_of_false_certificate_is_refused() {
-    let alterations: [(&str, fn(&mut Certificate)); 12] = [
+    type Alteration = fn(&mut Certificate);
+    let alterations: [(&str, Alteration); 12] = [
         ("do not give its winner", |it| it.winner = None),
         ("the claim about team", |it| {
             it.claims.truncate(1);

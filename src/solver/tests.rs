@@ -344,3 +344,22 @@ proptest! {
         assert_eq!(answers, Vec::from_iter(requests.into_iter().map(alone)));
     }
 }
+
+#[test]
+fn a_theorem_whose_smaller_n_were_not_solved_does_not_pass_for_sharp() {
+    struct StopsTheSearch(AtomicBool);
+    impl Observer for StopsTheSearch {
+        fn progress(&self, stage: &str, _: u64, _: Option<u64>) {
+            self.0.fetch_or(stage == "solving", Relaxed);
+        }
+        fn cancelled(&self) -> bool {
+            self.0.load(Relaxed)
+        }
+    }
+    let solver = solver(Device::Cpu).with_observer(Arc::new(StopsTheSearch(AtomicBool::new(false))));
+    // Its smaller n are more than one batch.
+    let (theorem, outcome) = solver.prove_so_far(&Request::new(Game::nacci(8, 1).unwrap(), 1).unwrap(), None);
+    let theorem = theorem.unwrap();
+    assert!(matches!(outcome, Err(Error::Cancelled)) && theorem.holds_from.is_none());
+    assert_eq!(theorem.finding, "player 1 wins for every n >= 729; the smaller n were not all solved");
+}

@@ -145,11 +145,9 @@ fn a_search_that_ends_early_says_how_far_it_came() {
     let ran = desk.run("prove --teams AABB --up-to 500 --memory 20M --threads 1 --format jsonl");
     assert!(ran.status == Some(3) && ran.out.contains("\"proved\":false"), "{}", ran.err);
     assert_eq!(desk.run("prove --teams AABB --up-to 500 --time-limit 0.2").status, Some(1));
-
-    // The proof fits, but the reference solver does not.
-    let ran =
-        desk.run("prove --game 30..30,1 --engine reference --memory 30M --threads 1 --format latex --certificate c");
-    assert!(ran.out.contains("29791 or less (A)") && ran.err.contains("kept in c.partial"), "{}{}", ran.out, ran.err);
+    let ran = desk.run("prove --teams AAAB,AABB --up-to 500 --memory 20M --threads 1 --certificate c");
+    assert!(ran.err.contains("kept in c.partial") && !desk.path("c").exists(), "{}", ran.err);
+    assert_eq!(desk.record("verify c.partial")["seats"], "AAAB");
 }
 
 #[test]

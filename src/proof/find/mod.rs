@@ -118,7 +118,8 @@ impl<'a> Search<'a> {
 
         let winner = self.outcome(&verdicts);
         let opening = self.whole_opening(enough)?;
-        let mut shrinker = Shrinker { opening, teams: &self.teams, verdicts, run: self.run, seed: 0 };
+        let mut shrinker =
+            Shrinker { opening, teams: &self.teams, verdicts, run: self.run, seed: 0, thinned: Vec::new() };
         let draft = write(&mut shrinker)?;
         let certificate = Certificate {
             format: FORMAT.into(),

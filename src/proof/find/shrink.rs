@@ -1,8 +1,8 @@
 //! A small proof, from an opening that is known to have one.
 //!
 //! The first proof that a solver finds wanders. So the solver is given only the positions of that proof, again and
-//! again while it finds one with fewer. If few are left, each is then taken away in turn, the farthest from the start
-//! first. The solver's order of facts is shuffled each time, and the smallest proof is kept.
+//! again while it finds one with fewer. If few are left, they are *thinned*: each is taken away in turn, the farthest
+//! from the start first. The solver's order of facts is shuffled each time, and the smallest proof is kept.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use super::formula::{Formula, Sat, Teams, Verdict};
 use super::opening::Opening;
 use super::steps;
 use crate::error::{Error, Result};
-use crate::proof::certificate::{Claim, Fact, Reason};
+use crate::proof::certificate::{Claim, Fact, Part, Reason};
 use crate::run::Run;
 
 /// Nobody will read a proof with more variables, so its positions are not tried one by one.
@@ -18,6 +18,8 @@ const MOST_VARIABLES_TO_THIN: usize = 400;
 /// Fresh starts, and then shuffles of the smallest proof, are each tried until their variables add up to this.
 const VARIABLES_TO_TRY: usize = 2000;
 const MOST_TRIES: usize = 16;
+/// If so many fresh starts all come to the first one's positions, no more are made.
+const STARTS_TO_AGREE: usize = 2;
 /// A solver that needs more conflicts on part of the opening is given up.
 const MOST_CONFLICTS: u64 = 200_000;
 
@@ -31,9 +33,15 @@ pub struct Draft {
 impl Draft {
     /// Smaller is better.
     fn size(&self) -> [usize; 3] {
-        let parts = || self.claims.iter().flat_map(|claim| &claim.parts);
-        let supposed = parts().map(|part| part.suppose.len()).sum();
-        [self.positions.len(), supposed, parts().map(|part| part.steps.len()).sum()]
+        [self.positions.len(), self.suppositions(), self.parts().map(|part| part.steps.len()).sum()]
+    }
+
+    fn suppositions(&self) -> usize {
+        self.parts().map(|part| part.suppose.len()).sum()
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.claims.iter().flat_map(|claim| &claim.parts)
     }
 
     /// Hands `visit` every index of a position in the claims.
@@ -70,6 +78,8 @@ pub struct Shrinker<'a> {
     pub run: &'a Run<'a>,
     /// The number of attempts so far.
     pub seed: u32,
+    /// The sets of positions that have been thinned. Fresh starts often come back to one.
+    pub thinned: Vec<Vec<usize>>,
 }
 
 impl Shrinker<'_> {
@@ -82,10 +92,14 @@ impl Shrinker<'_> {
     pub fn smallest(&mut self) -> Result<Draft> {
         let tries = |positions: usize| (VARIABLES_TO_TRY / positions / self.teams.facts_per_position()).min(MOST_TRIES);
         let mut best = self.shrunk()?;
-        for _ in 0..tries(self.opening.nodes.len()) {
+        for start in 0..tries(self.opening.nodes.len()) {
+            if start == STARTS_TO_AGREE && self.thinned.len() == 1 {
+                break;
+            }
             best = std::cmp::min_by_key(best, self.shrunk()?, Draft::size);
         }
-        for _ in 0..tries(best.positions.len()) {
+        // Shuffles are to save cases.
+        for _ in 0..if best.suppositions() > 0 { tries(best.positions.len()) } else { 0 } {
             let positions = best.positions.clone();
             self.improve(&mut best, &positions)?;
         }
@@ -102,7 +116,9 @@ impl Shrinker<'_> {
                 break;
             }
         }
-        if draft.positions.len() * self.teams.facts_per_position() <= MOST_VARIABLES_TO_THIN {
+        let is_small = draft.positions.len() * self.teams.facts_per_position() <= MOST_VARIABLES_TO_THIN;
+        if is_small && !self.thinned.contains(&draft.positions) {
+            self.thinned.push(draft.positions.clone());
             let candidates = draft.positions[1..].to_vec();
             for left_out in candidates.into_iter().rev() {
                 let rest = Vec::from_iter(draft.positions.iter().copied().filter(|&position| position != left_out));
