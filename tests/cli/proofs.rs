@@ -244,6 +244,8 @@ fn lean_accepts_each_proof_and_no_altered_one() {
         "--game 4,3 --misere",
         "--game quilt --players 3",
         "--game 1,2 --teams AABB",
+        // This proof needs the rule of subsets, which is false under misère.
+        "--teams ABA",
     ] {
         desk.text(&format!("prove {options} --lean Proof.lean"));
         let printed = output_of(&desk, "lean", "Proof.lean");
@@ -252,7 +254,7 @@ fn lean_accepts_each_proof_and_no_altered_one() {
     }
     let right = desk.read_text("Proof.lean");
     for (old, new) in [
-        ("['A', 'A', 'B', 'B']", "['B', 'B', 'A', 'A']"),
+        ("['A', 'B', 'A']", "['B', 'A', 'B']"),
         ("lastMoverWins : Bool := true", "lastMoverWins : Bool := false"),
     ] {
         desk.write("Altered.lean", right.replace(old, new));
