@@ -38,6 +38,7 @@ run_checks() {
   check sweep-reversed 35 900 50 "The window takes about 2.4 GiB." --job sweep --variant reversed
   check sweep-alliance 35 780 40 "The window takes about 2.4 GiB." --job sweep --teams AAB
   check sweep-tribonacci 35 1680 80 "The window takes about 2.5 GiB." --job sweep --game tribonacci
+  check sweep-accelerated 35 560 40 "It has 32 bits for each position." --job sweep --variant accelerated
   check float 50 270 20 "One window takes about 2.5 GiB, in several buffers." --job float
   check exact 50 200 20 \
     "Only the windows of all primes together cross the binding. One alone would at n = 290, which does not fit the \

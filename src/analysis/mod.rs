@@ -8,9 +8,11 @@
 pub mod graph;
 mod oracle;
 mod situation;
+mod swept_values;
 mod trial;
 
 pub use graph::{Edge, Vertex};
 pub use oracle::Oracle;
 pub use situation::{Analysis, Choice, Situation};
+pub use swept_values::SweptValues;
 pub use trial::{Decision, Trial, TrialSearch};

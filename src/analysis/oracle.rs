@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::swept_values::SweptValues;
 use crate::engines::graph::{NodeId, SolvedGraph};
 use crate::engines::reference::Reference;
 use crate::error::Result;
@@ -20,7 +21,7 @@ pub struct Spot {
 }
 
 enum ValueSource {
-    Table(Rules, Mutex<Cursor>),
+    Table(Rules, Mutex<Cursor>, Box<SweptValues>),
     Graph(Rules, SolvedGraph),
     Lists(OrderedRules, PlainValues),
 }
@@ -34,9 +35,14 @@ pub struct Oracle {
 impl Oracle {
     /// It keeps about `cache_bytes` of the table in memory.
     pub fn of_table(table: &Arc<TableFile>, cache_bytes: usize) -> Self {
+        Self::of_table_with(table, cache_bytes, SweptValues::default())
+    }
+
+    /// The same, with more `values` than a table has.
+    pub fn of_table_with(table: &Arc<TableFile>, cache_bytes: usize, values: SweptValues) -> Self {
         let cursor = Cursor::new(table.clone(), cache_bytes);
         let GameSetup { rules, seating, .. } = &table.header.setup;
-        Self::new(seating, ValueSource::Table(rules.clone(), Mutex::new(cursor)))
+        Self::new(seating, ValueSource::Table(rules.clone(), Mutex::new(cursor), values.into()))
     }
 
     pub fn of_graph(setup: &GameSetup, graph: SolvedGraph) -> Self {
@@ -54,7 +60,7 @@ impl Oracle {
 
     pub fn rules(&self) -> &dyn Playable {
         match &self.source {
-            ValueSource::Table(rules, _) | ValueSource::Graph(rules, _) => rules,
+            ValueSource::Table(rules, ..) | ValueSource::Graph(rules, _) => rules,
             ValueSource::Lists(rules, _) => rules,
         }
     }
@@ -63,7 +69,7 @@ impl Oracle {
     pub fn bytes(&self) -> u64 {
         match &self.source {
             ValueSource::Graph(_, graph) => graph.bytes(),
-            ValueSource::Table(_, cursor) => cursor.lock().capacity() as u64,
+            ValueSource::Table(_, cursor, values) => cursor.lock().capacity() as u64 + values.bytes(),
             ValueSource::Lists(_, values) => values.bytes,
         }
     }
@@ -73,7 +79,7 @@ impl Oracle {
     pub fn find(&self, state: Vec<u32>) -> Result<Option<Spot>> {
         let follow = |line: Vec<usize>| line.into_iter().fold(NodeId::START, |node, played| self.child(node, played));
         let node = match &self.source {
-            ValueSource::Table(_, cursor) => cursor.lock().find(&state)?.map(|_| NodeId::START),
+            ValueSource::Table(_, cursor, _) => cursor.lock().find(&state)?.map(|_| NodeId::START),
             ValueSource::Graph(rules, _) => line_to(rules, &state).map(follow),
             ValueSource::Lists(_, values) => values.numbers.contains_key(&state).then_some(NodeId::START),
         };
@@ -92,7 +98,7 @@ impl Oracle {
     pub fn winner(&self, spot: &Spot, seat: usize) -> Result<Option<Side>> {
         match &self.source {
             ValueSource::Graph(_, graph) => self.first_winner(seat, |contest| Ok(graph.value(contest, spot.node))),
-            ValueSource::Table(_, cursor) => {
+            ValueSource::Table(_, cursor, _) => {
                 let mut cursor = cursor.lock();
                 let position = cursor.find_reachable(&spot.state)?;
                 self.first_winner(seat, |contest| cursor.value(contest, position))
@@ -111,40 +117,40 @@ impl Oracle {
         Ok(None)
     }
 
-    pub fn grundy(&self, spot: &Spot) -> Option<u32> {
+    pub fn grundy(&self, spot: &Spot) -> Result<Option<u32>> {
         match &self.source {
-            ValueSource::Graph(_, graph) => graph.grundy(spot.node),
-            ValueSource::Lists(_, values) => values.grundy(&spot.state),
-            ValueSource::Table(..) => None,
+            ValueSource::Graph(_, graph) => Ok(graph.grundy(spot.node)),
+            ValueSource::Lists(_, values) => Ok(values.grundy(&spot.state)),
+            ValueSource::Table(.., values) => values.grundy(&spot.state),
         }
     }
 
-    pub fn moves_to_end(&self, spot: &Spot) -> Option<u32> {
+    pub fn moves_to_end(&self, spot: &Spot) -> Result<Option<u32>> {
         match &self.source {
-            ValueSource::Graph(_, graph) => graph.moves_to_end(spot.node),
-            ValueSource::Lists(_, values) => values.moves_to_end(&spot.state),
-            ValueSource::Table(..) => None,
+            ValueSource::Graph(_, graph) => Ok(graph.moves_to_end(spot.node)),
+            ValueSource::Lists(_, values) => Ok(values.moves_to_end(&spot.state)),
+            ValueSource::Table(.., values) => values.moves_to_end(&spot.state),
         }
     }
 
     /// [`Analysis::left_out`](super::Analysis::left_out).
-    pub fn left_out(&self, spot: &Spot) -> Option<&'static str> {
-        let lacks_grundy = !self.rules().is_misere() && self.grundy(spot).is_none();
+    pub fn left_out(&self, spot: &Spot) -> Result<Option<&'static str>> {
+        let lacks_grundy = !self.rules().is_misere() && self.grundy(spot)?.is_none();
         if !matches!(self.source, ValueSource::Table(..)) {
-            return lacks_grundy.then_some("grundy, since a value in this game is too large for the graph engine");
+            return Ok(lacks_grundy.then_some("grundy, since a value in this game is too large for the graph engine"));
         }
-        match (lacks_grundy, self.seating.is_two_players()) {
-            (true, true) => Some("grundy, moves_to_end and best_line, which only the graph engine finds"),
-            (false, true) => Some("moves_to_end and best_line, which only the graph engine finds"),
-            (true, false) => Some("grundy, which only the graph engine finds"),
+        Ok(match (lacks_grundy, self.seating.is_two_players() && self.moves_to_end(spot)?.is_none()) {
+            (true, true) => Some("grundy, moves_to_end and best_line, since a table holds only who wins"),
+            (false, true) => Some("moves_to_end and best_line, since a table holds only who wins"),
+            (true, false) => Some("grundy, since a table holds only who wins"),
             (false, false) => None,
-        }
+        })
     }
 
     /// How far below the start a position lies. The ordered game has no layers.
     pub fn layer(&self, spot: &Spot) -> Option<u64> {
         match &self.source {
-            ValueSource::Table(rules, _) | ValueSource::Graph(rules, _) => Some(rules.level(&spot.state) as u64),
+            ValueSource::Table(rules, ..) | ValueSource::Graph(rules, _) => Some(rules.level(&spot.state) as u64),
             ValueSource::Lists(..) => None,
         }
     }

@@ -71,7 +71,7 @@ impl Situation {
         Ok(self.winner()? == Some(side))
     }
 
-    fn moves_to_end(&self) -> Option<u32> {
+    fn moves_to_end(&self) -> Result<Option<u32>> {
         self.oracle.moves_to_end(&self.spot)
     }
 
@@ -95,12 +95,14 @@ impl Situation {
     /// moves to the end are known, a winner hurries and a loser stalls.
     pub fn best(&self) -> Result<Option<(Move, Situation)>> {
         let winner = self.winner()?;
-        let mut options = self.options();
+        let with_depth = |option: (Move, Self)| Ok((option.1.moves_to_end()?, option));
+        let mut by_depth: Vec<_> = self.options().into_iter().map(with_depth).collect::<Result<_>>()?;
         if winner == Some(self.mover()) {
-            options.sort_by_key(|(_, after)| after.moves_to_end());
+            by_depth.sort_by_key(|&(depth, _)| depth);
         } else {
-            options.sort_by_key(|(_, after)| Reverse(after.moves_to_end()));
+            by_depth.sort_by_key(|&(depth, _)| Reverse(depth));
         }
+        let mut options = Vec::from_iter(by_depth.into_iter().map(|(_, option)| option));
         // In a table that is right, some move keeps the position's value.
         for (index, (_, after)) in options.iter().enumerate() {
             if after.winner()? == winner {
@@ -133,11 +135,11 @@ impl Situation {
             mover_wins: self.mover_wins()?,
             winner: self.winner()?,
             options,
-            best_line: self.moves_to_end().map(|_| line.clone()),
+            best_line: self.moves_to_end()?.map(|_| line.clone()),
             line,
-            grundy: self.oracle.grundy(&self.spot).map(u64::from),
-            moves_to_end: self.moves_to_end().map(u64::from),
-            left_out: self.oracle.left_out(&self.spot),
+            grundy: self.oracle.grundy(&self.spot)?.map(u64::from),
+            moves_to_end: self.moves_to_end()?.map(u64::from),
+            left_out: self.oracle.left_out(&self.spot)?,
         })
     }
 }
@@ -157,10 +159,9 @@ pub struct Analysis {
     /// The side that can force a win, if any.
     #[serde(with = "Winner")]
     pub winner: Option<Side>,
-    /// The Grundy value in the two-player game. Only the graph engine finds it, under normal play.
+    /// The Grundy value in the two-player game. It belongs to normal play.
     pub grundy: Option<u64>,
-    /// The moves to the end when the winner hurries and the loser stalls. Only the graph engine finds it, for two
-    /// players.
+    /// The moves to the end when the winner hurries and the loser stalls. It belongs to two players.
     pub moves_to_end: Option<u64>,
     /// The same moves as [`Analysis::line`], if the winner is known to hurry in them and the loser to stall.
     pub best_line: Option<Vec<Move>>,

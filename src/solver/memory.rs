@@ -16,7 +16,7 @@ use crate::engines::layers::layer_bytes;
 use crate::engines::lengths::{self, Forecast, Method};
 use crate::engines::ordered::table_bytes;
 use crate::engines::reference::{Reference, ReferenceTask};
-use crate::engines::sweep::{Bindings, ChosenOrder, Order, SweepSizing};
+use crate::engines::sweep::{Bindings, ChosenOrder, Content, Order, SweepSizing};
 use crate::error::Result;
 use crate::game::{Contest, GameSize, MAX_COUNTED, Stretch};
 use crate::gpu::Gpu;
@@ -253,7 +253,9 @@ impl<'a> Sizer<'a> {
         };
         match job {
             Job::Sweep => Ok(self.best_sweep(request)?.need),
-            Job::SweepIn(order) => self.sweep(request, &seating.widest_contest())?.need(order),
+            Job::SweepIn(order) => {
+                self.with_bits(request, order, self.sweep(request, &seating.widest_contest())?.need(order)?)
+            }
             Job::Graph => of_graph(self.purpose_of_solving(request, &seating.contests())?),
             Job::Ordered => unreachable!("only the ordered game has this job"),
             Job::Reference(task) => Reference::need(rules, task),
@@ -285,14 +287,14 @@ impl<'a> Sizer<'a> {
         Ok(table::from_graph::bytes(&request.setup(Stretch::NONE)?, positions(request)?, wanted, self.threads))
     }
 
-    /// The sweep's own sizing, for one contest.
+    /// The sweep's own sizing: for the fold of `request`, or without one for the bits of one contest.
     pub fn sweep<'q>(self, request: &'q CheckedRequest, contest: &'q Contest) -> Result<SweepSizing<'q>>
     where
         'a: 'q,
     {
         Ok(SweepSizing {
             rules: request.rules()?,
-            contest,
+            content: request.fold.as_ref().map_or(Content::Bits(contest), Content::Cells),
             ranks: self.ranks,
             threads: self.threads,
             geometries: &self.solver.geometries,
@@ -307,7 +309,22 @@ impl<'a> Sizer<'a> {
     }
 
     fn best_sweep(self, request: &CheckedRequest) -> Result<ChosenOrder> {
-        self.sweep(request, &request.seating.widest_contest())?.choose(&|need| self.shortage(need).is_none())
+        let fits = &|need| self.shortage(need).is_none();
+        let mut chosen = self.sweep(request, &request.seating.widest_contest())?.choose(fits)?;
+        if chosen.fits {
+            chosen.need = self.with_bits(request, chosen.order, chosen.need)?;
+        }
+        Ok(chosen)
+    }
+
+    /// The `need` of the folds of the statistics, or else that of the bits for who wins, which many seats make larger.
+    fn with_bits(self, request: &CheckedRequest, order: Order, need: Need) -> Result<Need> {
+        if !request.stats {
+            return Ok(need);
+        }
+        let contest = &request.seating.widest_contest();
+        let of_bits = SweepSizing { content: Content::Bits(contest), ..self.sweep(request, contest)? }.need(order)?;
+        Ok(Need { host: need.host.max(of_bits.host), kernel: need.kernel.max(of_bits.kernel) })
     }
 
     /// The plan of a sweep; but if no order fits, the plan with the least memory at which the sweep is admitted.

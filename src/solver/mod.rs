@@ -39,7 +39,8 @@ use plan::{
 use race::GpuWork;
 use request::{CheckedRequest, GameRules};
 use routes::{
-    Attempt, check_disk, choose, engine_for, follow, sweep_contests, sweep_job, sweep_on_best_device, swept_size,
+    Attempt, check_disk, choose, engine_for, follow, slot, sweep_carrying, sweep_contests, sweep_job,
+    sweep_on_best_device, swept_size,
 };
 use runner::{Cost, Runner};
 

@@ -75,10 +75,10 @@ pub fn admit_expansion<'a>(runner: Runner<'a>, request: &CheckedRequest, job: Jo
     on_best_device(runner, Some(GpuWork::Expansion(request)), |runner, gpu| admit(runner, request, job, gpu))
 }
 
-/// As [`admit_expansion`], for a job that only the graph engine can do. `findings` says in words what it is for.
+/// As [`admit_expansion`], for a job that only the graph engine can do in this game. `findings` says in words what it is for.
 pub fn admit_graph_job<'a>(runner: Runner<'a>, request: &CheckedRequest, job: Job, findings: &str) -> Result<Plan<'a>> {
     if !matches!(request.engine, Engine::Auto | Engine::Graph) {
-        refuse!("only the graph engine finds {findings}; leave out `engine`");
+        refuse!("only the graph engine finds {findings} here; leave out `engine`");
     }
     admit_expansion(runner, request, job)
 }

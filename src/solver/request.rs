@@ -3,13 +3,14 @@
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use ethnum::U256;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
-use crate::engines::sweep;
+use crate::engines::sweep::{self, Fold, NumberFold, Quantity};
 use crate::error::{Error, Result, choice, refuse};
 use crate::game::{
     Counted, CountedMoves, Game, GameSize, MAX_COUNTED, NOT_FOR_THE_ORDERED_GAME, OrderedRules, Playable, Position,
@@ -58,8 +59,9 @@ pub enum Engine {
     /// Expands the game graph and propagates values back over it. It answers every question, but none about the
     /// ordered game.
     Graph,
-    /// Holds one bit a position. It finds who wins a game that reaches every partition of n, as (c,k) games and those
-    /// of carries do, standard or reversed, from its usual start.
+    /// Holds one bit or one number a position, and no keys. It takes a game that reaches every partition of n, as (c,k)
+    /// games and those of carries do, from its usual start. It finds who wins, and outside accelerated play also Grundy
+    /// values, the lengths of shortest, longest and best play, and the moments of lengths.
     Sweep,
     /// The plain, slow solver that the others are tested against.
     Reference,
@@ -166,7 +168,15 @@ impl Request {
             (GameSize::known_positions(&rules), GameRules::Counts(rules))
         };
         let wants_table = self.save.is_some();
-        Ok(CheckedRequest { request, game_rules, first_seat: self.to_move - 1, positions, wants_table })
+        let fold = match &game_rules {
+            GameRules::Counts(rules) if rules.accelerated => {
+                Some(NumberFold::accelerated(rules, &self.seating.widest_contest()))
+            }
+            GameRules::Counts(rules) if self.stats => NumberFold::new(Quantity::Distances, rules),
+            _ => None,
+        };
+        let fold = fold.as_ref().map(NumberFold::shared);
+        Ok(CheckedRequest { request, game_rules, first_seat: self.to_move - 1, positions, wants_table, fold })
     }
 }
 
@@ -181,6 +191,8 @@ pub struct CheckedRequest {
     pub positions: Option<f64>,
     /// Whether solving it writes a table, to be saved or for a while.
     pub wants_table: bool,
+    /// The largest fold that its sweeps would carry, by which they are sized; none if they have only bits.
+    pub fold: Option<Arc<dyn Fold>>,
 }
 
 #[derive(Clone)]
@@ -257,7 +269,12 @@ impl CheckedRequest {
     /// The request that asks only for a table of this game.
     pub fn for_table(&self) -> Self {
         let request = Request { stats: false, double_check: false, ..self.request.clone() };
-        Self { request, wants_table: true, ..self.clone() }
+        Self { request, wants_table: true, fold: None, ..self.clone() }
+    }
+
+    /// The request whose sweep carries `fold`, and nothing else.
+    pub fn carrying(&self, fold: Arc<dyn Fold>) -> Self {
+        Self { wants_table: false, fold: Some(fold), ..self.for_table() }
     }
 
     /// The game as a table names it, with its layers in the order of `stretch`.
@@ -291,8 +308,12 @@ impl CheckedRequest {
     pub fn sweep_obstacle(&self) -> Option<String> {
         match &self.game_rules {
             GameRules::Ordered(_) => Some("the ordered game".into()),
-            GameRules::Counts(_) if self.stats => Some("`stats`".into()),
-            GameRules::Counts(rules) => sweep::obstacle(rules),
+            GameRules::Counts(rules) => sweep::obstacle(rules).or_else(|| {
+                if rules.accelerated && (self.stats || self.wants_table) {
+                    return Some("accelerated play with `stats` or a table".into());
+                }
+                (self.stats && self.fold.is_none()).then(|| "`stats` of a game that may last so long".into())
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Who wins: which engine finds that, on which device, and how each engine is called.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::machine::{Solver, device_of};
 use super::memory::{Job, Plan, Route};
@@ -14,7 +15,9 @@ use crate::engines::graph::{ContestOutcome, Dag, Distances};
 use crate::engines::layers::Stream;
 use crate::engines::ordered::OrderedTable;
 use crate::engines::reference::{Reference, ReferenceTask};
-use crate::engines::sweep::{BlockSize, Order, SweepJob, SweepSlot, SweepTotals, table_cells};
+use crate::engines::sweep::{
+    BlockSize, Content, Fold, NumberFold, Order, Quantity, SweepJob, SweepSlot, SweepTotals, table_cells,
+};
 use crate::error::{Error, Result, refuse};
 use crate::game::{Contest, GameSize, OrderedRules, Stretch};
 use crate::run::Run;
@@ -102,6 +105,23 @@ fn is_sparse(request: &CheckedRequest) -> bool {
     cells > FEW_CELLS && cells > CELLS_PER_POSITION * positions
 }
 
+/// The plan of a sweep that carries `fold` for `request`. None if the graph engine is to answer instead, as it is if
+/// there is no fold.
+pub fn sweep_carrying<'a>(
+    runner: Runner<'a>,
+    request: &CheckedRequest,
+    fold: Option<Arc<dyn Fold>>,
+) -> Result<Option<Plan<'a>>> {
+    let Some(request) = &fold.map(|fold| request.carrying(fold)) else { return Ok(None) };
+    if engine_for(runner.solver, request)? != Engine::Sweep {
+        return Ok(None);
+    }
+    match sweep_on_best_device(runner, request) {
+        Err(Error::TooBig(_)) if request.engine == Engine::Auto && !request.has_forecast() => Ok(None),
+        plan => plan.map(Some),
+    }
+}
+
 /// The plan of a sweep that all ranks take in one order.
 pub fn sweep_on_best_device<'a>(runner: Runner<'a>, request: &CheckedRequest) -> Result<Plan<'a>> {
     // A saved sweep must go on in its own order.
@@ -123,25 +143,36 @@ fn agreed_order(peers: &dyn Peers, own: Order) -> Order {
     Order { block, stretch: stretch as u16 }
 }
 
-/// The place of one contest's sweep in the checkpoint, if there is a checkpoint.
-fn slot<'a>(
+/// The place of one sweep in the checkpoint, if there is a checkpoint.
+pub fn slot<'a>(
     runner: Runner<'a>,
     request: &CheckedRequest,
     attempt: Attempt,
-    contest: &Contest,
+    content: Content,
 ) -> Result<Option<SweepSlot<'a>>> {
     let Some(checkpoint) = runner.checkpoint else { return Ok(None) };
     let attempt = match attempt {
         Attempt::First => "first",
         Attempt::Second => "second",
     };
-    SweepSlot::open(checkpoint, format!("{}.{attempt}-{}", request.key(), contest.side)).map(Some)
+    SweepSlot::open(checkpoint, format!("{}.{attempt}-{}", request.key(), content.name())).map(Some)
 }
 
 /// The order of a sweep for `request` that the checkpoint holds.
 fn saved_order(runner: Runner, request: &CheckedRequest) -> Result<Option<Order>> {
-    for contest in request.seating.contests() {
-        if let Some(order) = slot(runner, request, Attempt::First, &contest)?.and_then(|slot| slot.order()) {
+    if runner.checkpoint.is_none() {
+        return Ok(None);
+    }
+    let rules = request.rules()?;
+    let contests = request.seating.contests();
+    let mut folds = Vec::from_iter(request.fold.clone());
+    if rules.accelerated {
+        folds.extend(contests.iter().map(|contest| NumberFold::accelerated(rules, contest).shared()));
+    } else if request.stats {
+        folds.extend(NumberFold::new(Quantity::Grundy, rules).map(|fold| fold.shared()));
+    }
+    for content in contests.iter().map(Content::Bits).chain(folds.iter().map(Content::Cells)) {
+        if let Some(order) = slot(runner, request, Attempt::First, content)?.and_then(|slot| slot.order()) {
             return Ok(Some(order));
         }
     }
@@ -248,12 +279,30 @@ fn by_sweep(
     run: &Run,
 ) -> Result<Solution> {
     let job = SweepJob { table_path: output.map(|output| output.path), ..sweep_job(runner, request, plan)? };
+    let rules = job.rules;
+    let sweep = |job: &SweepJob, content: Content| job.solve(content, slot(runner, request, attempt, content)?, run);
     let mut solved = Vec::new();
-    let solution = sweep_contests(request, output.is_some(), |contest| {
-        let (totals, values) = job.solve(contest, slot(runner, request, attempt, contest)?, run)?;
+    let mut solution = sweep_contests(request, output.is_some(), |contest| {
+        if rules.accelerated {
+            let (totals, _) = sweep(&job, Content::Cells(&NumberFold::accelerated(rules, contest).shared()))?;
+            let set_bits = (0..).zip(&totals.classes).map(|(bits, positions)| bits * positions).sum();
+            return Ok(SweepTotals { set_bits, ..totals });
+        }
+        let (totals, values) = sweep(&job, Content::Bits(contest))?;
         solved.extend(values);
         Ok(totals)
     })?;
+    if request.stats {
+        let job = &SweepJob { table_path: None, ..job };
+        let fold_of = |quantity| NumberFold::new(quantity, rules).expect("the sweep has no obstacle");
+        let of_distances = fold_of(Quantity::Distances);
+        let (totals, _) = sweep(job, Content::Cells(&of_distances.shared()))?;
+        let (longest, shortest) = of_distances.longest_and_shortest(&totals.start_cells);
+        let distances = Distances { shortest, longest, best_play: NumberFold::depth_of(totals.start).0 };
+        let of_grundy = || fold_of(Quantity::Grundy).widened(|content| sweep(job, content));
+        let grundy = if rules.misere { None } else { Some(of_grundy()?.0.start) };
+        solution.stats = Some(Stats::new(&request.seating, distances, grundy));
+    }
     if let Some(output) = output {
         table::write_swept(&request.setup(Stretch::NONE)?, &solved, output, run)?;
     }

@@ -110,8 +110,11 @@ proptest! {
         let expected = answer(Engine::Reference);
         assert_eq!(answer(Engine::Graph), expected);
         if request.check().unwrap().sweep_obstacle().is_none() {
-            let swept = solver(Device::Cpu).solve(&Request { engine: Engine::Sweep, to_move, ..request }).unwrap();
+            let swept = solver(Device::Cpu).solve(&Request { engine: Engine::Sweep, to_move, ..request.clone() }).unwrap();
             assert_eq!((swept.winner, swept.losing_positions), (expected.0, expected.1));
+            if request.game.variant() != crate::Variant::Accelerated {
+                assert_eq!(answer(Engine::Sweep), expected);
+            }
         }
     }
 }
@@ -264,7 +267,9 @@ fn a_double_check_proves_the_table_that_was_written() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("table");
     let solver = solver(Device::Cpu).with_observer(Arc::new(FailingDisk(path.with_extension("partial"), Once::new())));
-    let request = Request { stats: true, double_check: true, save: Some(path.clone()), ..fibonacci(9, "AB") };
+    // The second route of such a game is the reference solver.
+    let game = Game::fibonacci().with_variant(crate::Variant::BlackHole(4));
+    let request = Request { double_check: true, save: Some(path.clone()), ..Request::new(game, 9).unwrap() };
     assert!(matches!(solver.solve(&request), Err(Error::Damaged { .. })) && !path.exists());
 }
 
@@ -362,4 +367,42 @@ fn a_theorem_whose_smaller_n_were_not_solved_does_not_pass_for_sharp() {
     let theorem = theorem.unwrap();
     assert!(matches!(outcome, Err(Error::Cancelled)) && theorem.holds_from.is_none());
     assert_eq!(theorem.finding, "player 1 wins for every n >= 729; the smaller n were not all solved");
+}
+
+#[test]
+fn a_table_whose_columns_lie_across_its_blocks_is_proved_whole() {
+    for request in
+        [fibonacci(165, "AB"), Request::new(Game::fibonacci().with_variant(crate::Variant::Reversed), 160).unwrap()]
+    {
+        let solver = solver(Device::Cpu);
+        let table = solver.table(&request).unwrap();
+        assert_eq!(solver.verify(&table, None).unwrap(), table.positions());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn the_moments_of_the_sweep_are_those_of_the_layers(
+        request in complete_request(20_000),
+        seating in seating(),
+        is_random: bool,
+        counted in prop_oneof![Just(crate::Counted::Moves), Just(crate::Counted::Splits), Just(crate::Counted::Combines)],
+    ) {
+        let request = Request { counted, ..seated(request, seating) };
+        let measure = if is_random { Measure::Random } else { Measure::Games };
+        let [swept, layered] = [Engine::Sweep, Engine::Graph].map(|engine| {
+            solver(Device::Cpu).lengths(&Request { engine, ..request.clone() }, measure, Method::Moments).unwrap()
+        });
+        assert_eq!((swept.shortest, swept.longest), (layered.shortest, layered.longest));
+        let numbers = |found: &crate::Distribution| {
+            let moments = [Some(found.mean), Some(found.variance), found.skewness, found.excess_kurtosis];
+            Vec::from_iter(moments.into_iter().flatten().chain(found.win_probability.iter().copied()))
+        };
+        assert_eq!(numbers(&swept).len(), numbers(&layered).len());
+        for (one, other) in numbers(&swept).into_iter().zip(numbers(&layered)) {
+            assert!((one - other).abs() <= 1e-11 * other.abs().max(1.0), "{swept:?} {layered:?}");
+        }
+    }
 }

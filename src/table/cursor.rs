@@ -142,6 +142,24 @@ impl Cursor {
         Ok(bits)
     }
 
+    /// Adds one plane of `len` positions from number `first` on to `words`, 64 in each. The last may have further bits.
+    #[inline]
+    pub fn append_bits(&mut self, plane: usize, first: u64, len: usize, words: &mut Vec<u64>) -> Result<()> {
+        let BlockPlace { number, at } = self.place(first);
+        let block = self.cache.block(&self.table, number)?;
+        let stored = block.plane(plane).get(at / 64..=at / 64 + len.div_ceil(64));
+        if let Some(stored) = stored.filter(|_| at + len <= block.len) {
+            // The shift is in two steps, since one of 64 bits would be none.
+            let joined = |(low, high): (&u64, &u64)| low >> (at % 64) | high << 1 << (63 - at % 64);
+            words.extend(stored.iter().zip(&stored[1..]).map(joined));
+            return Ok(());
+        }
+        for done in (0..len).step_by(64) {
+            words.push(self.bits(plane, first + done as u64, (len - done).min(64))?);
+        }
+        Ok(())
+    }
+
     /// G of a position, in the contest with this index.
     pub fn value(&mut self, contest: usize, position: u64) -> Result<u32> {
         let BlockPlace { number, at } = self.place(position);

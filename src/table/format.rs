@@ -87,6 +87,17 @@ impl Block {
         plane * self.len.div_ceil(64) + at / 64
     }
 
+    #[inline]
+    pub fn plane(&self, plane: usize) -> &[u64] {
+        &self.bits[self.word_of(plane, 0)..self.word_of(plane + 1, 0)]
+    }
+
+    #[inline]
+    pub fn plane_mut(&mut self, plane: usize) -> &mut [u64] {
+        let words = self.word_of(plane, 0)..self.word_of(plane + 1, 0);
+        &mut self.bits[words]
+    }
+
     /// ORs in `bits` from position `at` on, none of which may lie past the end.
     #[inline]
     pub fn set(&mut self, plane: usize, at: usize, bits: u64) {

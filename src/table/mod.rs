@@ -14,6 +14,7 @@ mod header;
 mod read;
 mod scan;
 mod verify;
+mod verify_columns;
 mod write;
 
 pub use cursor::{Cursor, mover_wins_each};

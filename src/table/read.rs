@@ -223,6 +223,10 @@ impl TableFile {
         Error::Mismatch(format!("{}: the table is wrong: {flaw}", self.file.path.display()))
     }
 
+    pub fn does_not_follow(&self, counts: &[u32]) -> Error {
+        self.wrong(&format!("the value of {} does not follow from its moves", self.header.rules().position(counts)))
+    }
+
     pub fn lacks(&self, counts: &[u32]) -> Error {
         self.wrong(&format!("it lacks {}, which play can reach", self.header.rules().position(counts)))
     }

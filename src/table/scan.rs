@@ -36,7 +36,7 @@ impl TableScan<'_> {
         let show = |KeptPosition { counts, number, block, at }: KeptPosition| {
             let is_set = block.get(plane, at, 1) == 1;
             let mut entry = Entry::new(counts, header.rules(), is_set == verdict.wins_if_set);
-            entry.grundy = self.values.grundy.get(number as usize).copied();
+            entry.grundy = self.values.grundy.get(number as usize).map(|&value| value.into());
             entry.depth = self.values.depths.get(number as usize).copied();
             if entry.has_outcome_of(self.selection.only) { visit(entry) } else { Ok(()) }
         };
@@ -94,13 +94,18 @@ pub struct Entry<'a> {
     counts: &'a [u32],
     rules: &'a Rules,
     mover_wins: bool,
-    grundy: Option<u16>,
+    grundy: Option<u32>,
     depth: Option<u32>,
 }
 
 impl<'a> Entry<'a> {
     pub(crate) fn new(counts: &'a [u32], rules: &'a Rules, mover_wins: bool) -> Self {
         Self { counts, rules, mover_wins, grundy: None, depth: None }
+    }
+
+    /// The same, with its Grundy value and its moves to the end, where those are known.
+    pub(crate) fn with_values(self, grundy: Option<u32>, depth: Option<u32>) -> Self {
+        Self { grundy, depth, ..self }
     }
 
     /// The count of each term in play, from the ones up.

@@ -4,7 +4,8 @@
 //! Nothing here comes from an engine. Moves are played on plain counts, by a second statement of what is legal, and
 //! children are found by the table's own order.
 //!
-//! Positions are checked up to 64 at a time. In a table that is not keyed, a *streak* of consecutive positions differs
+//! Most tables are proved [by whole columns](super::verify_columns). In any other, and in a sample, positions are
+//! checked up to 64 at a time. In a table that is not keyed, a *streak* of consecutive positions differs
 //! only in the two smallest terms: member j has j more pieces of S2 than the first, and j S2 fewer ones. A move adds
 //! one vector to them all, so the members where it is legal are consecutive, and so are their children.
 
@@ -21,6 +22,7 @@ use super::cursor::Cursor;
 use super::format::{UNFINISHED, low_bits};
 use super::header::{ContestPlanes, GameSetup, Header};
 use super::read::TableFile;
+use super::verify_columns::{ColumnChecker, ColumnSizes};
 use crate::error::{AtPath, Result, refuse};
 use crate::game::{Game, MoveVector, Ranking};
 use crate::run::{Observer, Run};
@@ -149,8 +151,7 @@ impl<'a> Checker<'a> {
     }
 
     fn report(&mut self, wrong_position: u64) -> Result<()> {
-        let position = self.table.header.rules().position(&self.own_cursor.counts(wrong_position)?);
-        Err(self.table.wrong(&format!("the value of {position} does not follow from its moves")))
+        Err(self.table.does_not_follow(&self.own_cursor.counts(wrong_position)?))
     }
 
     fn check_one(&mut self, position: u64) -> Result<()> {
@@ -214,6 +215,12 @@ fn shared_among(threads: usize, count: usize) -> impl ParallelIterator<Item = us
 fn check_every_position(table: &Arc<TableFile>, checkers: usize, run: &Run) -> Result<u64> {
     let header = &table.header;
     let stage = SharedStage::new("verifying", header.positions, run);
+    if let Some(sizes) = &ColumnSizes::of(table) {
+        let check_block =
+            |checker: &mut ColumnChecker, number| stage.advance(checker.check_all(header.positions_of(number))?);
+        shared_among(checkers, header.blocks()).try_for_each_init(|| ColumnChecker::new(table, sizes), check_block)?;
+        return Ok(stage.done.into_inner());
+    }
     let check_block = |checker: &mut Checker, number| {
         checker.check_all(header.positions_of(number))?;
         stage.advance(header.block_len(number) as u64)
@@ -238,7 +245,8 @@ fn check_sample(table: &Arc<TableFile>, size: u64, checkers: usize, run: &Run) -
 }
 
 fn checker_bytes(header: &Header) -> u64 {
-    let cursors = header.rules().moves.len() + 1;
+    // One more stands for the columns that are being compared.
+    let cursors = header.rules().moves.len() + 2;
     (cursors * BLOCKS_IN_A_CURSOR * header.block_bytes()) as u64
 }
 

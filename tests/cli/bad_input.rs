@@ -24,8 +24,8 @@ fn a_wrong_request_exits_2_and_names_the_cause() {
         ("solve 9 --to-move 3", "no seat 3"),
         ("solve 9 --threads 0", "threads"),
         ("solve 9 --variant black-hole:5", "black-hole:S5"),
-        ("solve 9 --engine sweep --stats", "use --engine graph"),
-        ("solve 9 --engine sweep --variant accelerated", "accelerated"),
+        ("solve 9 --engine sweep --variant accelerated --stats", "use --engine graph"),
+        ("census 9 --by pieces --engine sweep", "only the graph engine"),
         ("solve 9 --engine reference --device gpu:software", "only on the CPU"),
         ("solve 9 --rules examples/fibonacci.toml --save ./examples/fibonacci.toml", "named twice"),
         ("lengths 9 -o same.svg --format csv --plot same.svg", "named twice"),
@@ -98,15 +98,15 @@ fn an_engine_that_cannot_answer_a_command_says_why() {
     for command in with_tables {
         desk.refuses(&format!("{command} --engine reference"), 2, "the reference engine makes no tables");
     }
+    desk.refuses("analyze 12 --engine sweep --variant accelerated", 2, "cannot answer accelerated play");
     for command in with_tables.into_iter().chain(["solve 12", "threshold --up-to 6"]) {
         for (options, cause) in [
-            ("--engine sweep --variant accelerated", "the sweep engine cannot answer accelerated play"),
             ("--engine sweep --variant black-hole:S3", "may not reach every partition of n"),
             ("--rules examples/black-hole.toml --variant reversed", "rules that lose value cannot be reversed"),
         ] {
             desk.refuses(&format!("{command} {options}"), 2, cause);
         }
     }
-    desk.refuses("lengths 12 --engine sweep", 2, "the sweep engine finds only winners");
+    desk.refuses("lengths 12 --engine sweep", 2, "has only --method moments");
     desk.refuses("graph 12 --players 3", 2, "add --winning-only");
 }

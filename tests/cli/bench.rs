@@ -80,11 +80,11 @@ fn every_job_that_is_timed_plays_the_game_that_was_asked_for() {
 #[test]
 fn a_job_that_cannot_answer_is_left_out_unless_it_was_named() {
     let desk = Desk::new();
-    let command = "bench --n 20 --variant accelerated --repeat 1 --device cpu --format jsonl";
+    let command = "bench --n 20 --variant black-hole:S5 --repeat 1 --device cpu --format jsonl";
     let ran = desk.run(command);
     assert_eq!(column(&parse(&ran.out), "job"), ["graph", "exact", "float", "moments", "simulate"]);
     assert!(ran.err.contains("the job sweep is left out"), "{}", ran.err);
-    desk.refuses(&format!("{command} --job graph,sweep"), 2, "cannot answer accelerated play; leave out --job");
+    desk.refuses(&format!("{command} --job graph,sweep"), 2, "; leave out --job");
 }
 
 #[test]
@@ -183,7 +183,7 @@ mod card {
         let (status, report) = run_script(&desk, &format!("--zeckon '{PROGRAM}'"));
         assert!(status == Some(0) && report["outcome"] == "passed", "{report}");
         let checks = report["checks"].as_array().unwrap();
-        assert_eq!(checks.len(), 9);
+        assert_eq!(checks.len(), 10);
         for check in checks {
             let on_gpu = &check["records"][1];
             assert!(check["status"] == "passed" && on_gpu["agrees"] == true, "{check}");

@@ -72,6 +72,17 @@ fn runs_killed_at_random_moments_resume_to_the_same_answer() {
 }
 
 #[test]
+fn a_sweep_of_numbers_resumes_to_the_same_answer() {
+    for job in ["solve 200 --stats", "solve 220 --variant accelerated", "lengths 170 --method moments"] {
+        let desk = Desk::new();
+        for _ in 0..3 {
+            kill(started(&desk, job));
+        }
+        assert_resumes(&desk, job, "--threads 1");
+    }
+}
+
+#[test]
 fn a_run_resumes_on_the_other_device() {
     let devices = Desk::new().devices();
     for (first, second) in [(devices[0], devices[devices.len() - 1]), (devices[devices.len() - 1], devices[0])] {

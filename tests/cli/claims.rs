@@ -9,12 +9,13 @@ fn a_double_check_names_what_it_did_not_cover() {
     let desk = Desk::new();
     for (job, route, unchecked) in [
         ("30", "graph on cpu", Value::Null),
-        ("30 --stats --players 3", "reference on cpu", Value::Null),
+        ("30 --stats --players 3", "graph on cpu", Value::Null),
+        ("30 --stats --engine graph", "sweep on cpu", Value::Null),
         ("30 --stats --engine reference", "graph on cpu", Value::Null),
         ("30 --save t.zkt", "graph on cpu", Value::Null),
         ("30 --save t.zkt --variant black-hole:S4", "reference on cpu", Value::Null),
         ("30 --save /dev/null", "graph on cpu", json!("table")),
-        ("130 --stats --misere --memory 60M", "sweep on cpu", json!("shortest, longest, best_play_length")),
+        ("30 --stats --variant accelerated", "reference on cpu", Value::Null),
         ("260 --memory 40M", "sweep on cpu, another block size", json!("moves, terminal_positions")),
     ] {
         let record = desk.record(&format!("solve {job} --double-check --device cpu --threads 2"));
@@ -77,10 +78,12 @@ fn a_line_is_best_only_if_it_is_and_what_is_left_out_is_named() {
     let desk = Desk::new();
     let by_graph = desk.record("analyze 30");
     assert!(by_graph["best_line"] == by_graph["line"] && by_graph["left_out"].is_null());
-    let by_sweep = desk.record("analyze 30 --engine sweep");
-    assert!(by_sweep["best_line"].is_null() && by_sweep["line"].is_array());
-    assert_eq!(by_sweep["left_out"], "grundy, moves_to_end and best_line, which only the graph engine finds");
-    let text = desk.text("analyze 30 --engine sweep");
+    assert_eq!(desk.record("analyze 30 --engine sweep"), by_graph);
+    desk.text("solve 30 --save t.zkt");
+    let by_table = desk.record("analyze 30 --table t.zkt");
+    assert!(by_table["best_line"].is_null() && by_table["line"].is_array());
+    assert_eq!(by_table["left_out"], "grundy, moves_to_end and best_line, since a table holds only who wins");
+    let text = desk.text("analyze 30 --table t.zkt");
     assert!(!text.contains("best line") && text.contains("left out"), "{text}");
     let of_teams = desk.record("analyze 30 --teams AAB");
     assert!(of_teams["best_line"].is_null() && of_teams["left_out"].is_null());

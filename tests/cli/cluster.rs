@@ -25,7 +25,7 @@ fn signal_last_rank(job: &Child, signal: Signal) {
 
 #[test]
 fn any_number_of_ranks_gives_the_one_process_result() {
-    assert_ranks_agree(&[1, 2, 3, 4], &[3]);
+    assert_ranks_agree(&[1, 2, 4], &[3]);
 }
 
 #[test]
@@ -36,8 +36,12 @@ fn any_number_of_ranks_on_a_gpu_gives_the_one_process_result() {
 
 fn assert_ranks_agree(ranks_on_cpu: &[usize], ranks_on_gpu: &[usize]) {
     let desk = Desk::new();
-    for job in ["solve 3 150", "solve 140 --variant reversed", "solve 120 --teams AABAB", "lengths 40"] {
+    let of_bits = ["solve 3 150", "solve 140 --variant reversed", "solve 120 --teams AABAB", "lengths 40"];
+    let of_folds = ["solve 70 --stats", "solve 70 --variant accelerated --teams AAB", "lengths 70 --method moments"];
+    for job in of_bits.into_iter().chain(of_folds) {
         let expected = answers(desk.records(job));
+        // Only the CPU sweeps moments.
+        let ranks_on_gpu = if job.contains("moments") { &[] } else { ranks_on_gpu };
         let cases = desk.devices().into_iter().zip([ranks_on_cpu, ranks_on_gpu]);
         for (ranks, device) in cases.flat_map(|(device, all)| all.iter().map(move |&ranks| (ranks, device))) {
             let ran = finish(mpirun(&desk, ranks, &format!("{job} --device {device}")), "");

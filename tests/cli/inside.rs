@@ -77,7 +77,7 @@ fn a_wrong_request_is_refused_before_any_search() {
         ("positions 3000 --columns s1,grundy", "no field 'grundy'"),
         ("positions 3000 --values grundy --misere", "normal play"),
         ("positions 3000 --values depth --players 3", "two players"),
-        ("positions 3000 --values depth --engine sweep", "only the graph engine"),
+        ("positions 3000 --values depth --engine reference", "only the graph engine"),
         ("positions 3000 3001 --slice s2,s3 --plot p.png", "needs {n}"),
         ("positions 3000..", "range with an end"),
         ("positions --table t.zkt --values grundy", "holds only who wins"),

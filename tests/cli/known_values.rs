@@ -177,6 +177,45 @@ fn all_moments_and_fingerprints() {
     }
 }
 
+fn assert_numbers_of_the_sweep(is_wanted: impl Fn(u64) -> bool) {
+    let desk = Desk::new();
+    for row in rows("cells").into_iter().filter(|row| is_wanted(row["n"].parse().unwrap())) {
+        let (n, expected) = (&row["n"], Vec::from_iter(row["values"].split(' ')));
+        let fields = |record: &Value, names: &[&str]| Vec::from_iter(names.iter().map(|&name| plain(&record[name])));
+        match &*row["job"] {
+            "grundy" => {
+                let classes = desk.records(&format!("census {n} --by grundy"));
+                assert_eq!(Vec::from_iter(classes.iter().flat_map(|class| fields(class, &["positions"]))), expected);
+            }
+            "accelerated" => {
+                let record = desk.record(&format!("solve {n} --variant accelerated"));
+                assert_eq!(fields(&record, &["winner", "losing_positions"]), expected);
+            }
+            _ => {
+                let record = desk.record(&format!("lengths {n} --method moments --measure random"));
+                for (name, digits) in ["mean", "variance", "skewness", "excess_kurtosis"].into_iter().zip(expected) {
+                    let last_place = 0.1f64.powi(digits.split_once('.').unwrap().1.len() as i32);
+                    assert!(
+                        (record[name].as_f64().unwrap() - digits.parse::<f64>().unwrap()).abs() <= last_place,
+                        "{record}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_numbers_of_the_sweep_are_those_of_another_program() {
+    assert_numbers_of_the_sweep(|n| n == 300);
+}
+
+#[test]
+#[ignore = "tests/slow.sh runs it"]
+fn so_are_they_in_larger_games() {
+    assert_numbers_of_the_sweep(|n| n == 400);
+}
+
 #[test]
 fn moments_and_fingerprints() {
     let desk = Desk::new();

@@ -18,7 +18,7 @@ const BENEATH: &[(&str, &[&str])] = &[
     ("analysis", &["table"]),
     ("table", &["graph", "lengths", "sweep", "ordered", "simulate", "reference"]),
     ("graph", &["layers"]),
-    ("lengths", &["layers"]),
+    ("lengths", &["layers", "sweep"]),
     ("layers", &["game", "gpu", "store", "cluster", "prefetch"]),
     ("sweep", &["game", "gpu", "store", "cluster", "prefetch"]),
     ("simulate", &["game", "gpu", "store", "cluster"]),

@@ -253,10 +253,9 @@ fn lean_accepts_each_proof_and_no_altered_one() {
         assert!(!printed.is_empty() && printed.lines().all(has_only_leans_axioms), "{options}: {printed}");
     }
     let right = desk.read_text("Proof.lean");
-    for (old, new) in [
-        ("['A', 'B', 'A']", "['B', 'A', 'B']"),
-        ("lastMoverWins : Bool := true", "lastMoverWins : Bool := false"),
-    ] {
+    for (old, new) in
+        [("['A', 'B', 'A']", "['B', 'A', 'B']"), ("lastMoverWins : Bool := true", "lastMoverWins : Bool := false")]
+    {
         desk.write("Altered.lean", right.replace(old, new));
         assert_eq!(finish(desk.other("lean", "Altered.lean"), "").status, Some(1), "{new}");
     }

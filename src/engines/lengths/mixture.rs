@@ -33,7 +33,7 @@ const BIAS: i64 = 1023;
 const LOG2_TOLERANCE: f64 = 1e-6;
 /// A part becomes the origin if its exponent exceeds the origin's by more than this. So of k parts, the origin has a
 /// share above 2^-11 / k, and the origin seldom moves.
-const OUTWEIGHS: i64 = 10;
+pub const OUTWEIGHS: i64 = 10;
 
 /// `mantissa` · 2^`exponent`, with the mantissa from 1 to 2.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -81,7 +81,7 @@ impl Weight {
 
 /// 2 to a `power` of at most 1023; 0 if that is no normal `f64`.
 #[inline(always)]
-fn two_to(power: i64) -> f64 {
+pub fn two_to(power: i64) -> f64 {
     f64::from_bits(((BIAS + power).max(0) as u64) << FRACTION_BITS)
 }
 
@@ -151,8 +151,25 @@ impl<const R: usize> Digest<R> {
 }
 
 #[inline(always)]
-fn total<const R: usize>(weights: &[f64; R]) -> f64 {
+pub fn total<const R: usize>(weights: &[f64; R]) -> f64 {
     weights[1..].iter().fold(weights[0], |sum, weight| sum + weight)
+}
+
+/// The moments about an `origin`, from the mean and the central moments of games that are then longer by `gain`.
+#[inline(always)]
+pub fn about(origin: f64, [mean, m2, m3, m4]: [f64; 4], gain: u32) -> [f64; 4] {
+    let d = mean + f64::from(gain) - origin;
+    let d2 = d * d;
+    [d, m2 + d2, m3 + d * (3.0 * m2 + d2), m4 + 4.0 * m3 * d + d2 * (6.0 * m2 + d2)]
+}
+
+/// The mean and the central moments, from the moments about an `origin`.
+#[inline(always)]
+pub fn central(origin: f64, [d, a2, a3, a4]: [f64; 4]) -> [f64; 4] {
+    let m2 = a2 - d * d;
+    let m3 = a3 - d * (3.0 * a2 - 2.0 * d * d);
+    let m4 = a4 - d * (4.0 * a3 - d * (6.0 * a2 - 3.0 * d * d));
+    [origin + d, m2, m3, m4]
 }
 
 /// A sum of digests in the making.
@@ -201,10 +218,7 @@ impl<const R: usize> Mixture<R> {
 
     #[inline(always)]
     fn include(&mut self, part: &Digest<R>, gain: u32) {
-        let [mean, m2, m3, m4] = part.moments;
-        let d = mean + f64::from(gain) - self.origin;
-        let d2 = d * d;
-        let about_origin = [d, m2 + d2, m3 + d * (3.0 * m2 + d2), m4 + 4.0 * m3 * d + d2 * (6.0 * m2 + d2)];
+        let about_origin = about(self.origin, part.moments, gain);
 
         let scale = two_to(part.exponent - self.exponent);
         let weight = scale * total(&part.weights);
@@ -219,15 +233,10 @@ impl<const R: usize> Mixture<R> {
     pub fn digest(&self, divisor: u32) -> Digest<R> {
         let whole = total(&self.weights);
         let per_weight = whole.recip();
-        let [d, a2, a3, a4] = self.moments.map(|moment| moment * per_weight);
-        let m2 = a2 - d * d;
-        let m3 = a3 - d * (3.0 * a2 - 2.0 * d * d);
-        let m4 = a4 - d * (4.0 * a3 - d * (6.0 * a2 - 3.0 * d * d));
-
         let share = f64::from(divisor).recip();
         let excess = Weight::new(whole * share, 0).exponent;
         Digest {
-            moments: [self.origin + d, m2, m3, m4],
+            moments: central(self.origin, self.moments.map(|moment| moment * per_weight)),
             weights: self.weights.map(|weight| weight * (share * two_to(-excess))),
             exponent: self.exponent + excess,
             shortest: self.shortest,

@@ -10,9 +10,12 @@
 //! [`total`]. All of them [`walk`] over the same nodes, see a layer through the same [`view`], and end as
 //! [`statistics`].
 //!
+//! Where the sweep can answer, the moments alone come faster from its fold, which goes [`backward`].
+//!
 //! Memory follows from a few peaks, by the formulas of [`sizing`]. The survey measures them, and before that a
 //! [`forecast`] bounds them.
 
+mod backward;
 mod floats;
 mod forecast;
 mod mixture;
@@ -45,6 +48,7 @@ use crate::gpu::Gpu;
 use crate::run::{Run, return_freed_memory};
 use crate::store::Checkpoint;
 
+pub use backward::{MomentsFold, moments_fold};
 pub use forecast::Forecast;
 pub use sizing::{check_bindings, need};
 pub use statistics::{Bin, Lengths, Measure, Method};

@@ -23,6 +23,7 @@ struct KnownLoads {
     geometry: Weak<Geometry>,
     n: usize,
     planes: usize,
+    cell_bytes: usize,
     by_rank: Arc<[Load]>,
 }
 
@@ -68,7 +69,7 @@ impl GeometryCache {
         let geometry = Arc::downgrade(&board.geometry);
         let is_same = |known: &&KnownLoads| {
             let is_same_board = known.geometry.ptr_eq(&geometry) && known.n == board.n && known.planes == board.planes;
-            is_same_board && known.by_rank.len() == ranks
+            is_same_board && known.cell_bytes == board.cell_bytes && known.by_rank.len() == ranks
         };
         if let Some(known) = self.loads.lock().iter().find(is_same) {
             return known.by_rank.clone();
@@ -76,7 +77,13 @@ impl GeometryCache {
         let by_rank: Arc<[Load]> = Schedule::new(board, ranks).loads().into();
         let mut kept = self.loads.lock();
         kept.truncate(KEPT_LOADS - 1);
-        kept.push_front(KnownLoads { geometry, n: board.n, planes: board.planes, by_rank: by_rank.clone() });
+        kept.push_front(KnownLoads {
+            geometry,
+            n: board.n,
+            planes: board.planes,
+            cell_bytes: board.cell_bytes,
+            by_rank: by_rank.clone(),
+        });
         by_rank
     }
 }

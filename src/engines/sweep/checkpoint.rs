@@ -26,6 +26,11 @@ struct SavedSweep {
     positions: u64,
     set: u64,
     start: u32,
+    /// Only the sweep of a fold has these two.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    classes: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    start_cells: Vec<u32>,
     /// The devices that have had a part in the sweep. Versions 1 and 2 have none.
     #[serde(default)]
     devices: Option<Vec<Device>>,
@@ -75,7 +80,13 @@ impl<'a> SweepSlot<'a> {
             let path = self.checkpoint.path(&self.window_name(saved.solved, rank));
             windows.add(File::open(&path).at(&path)?, &path)?;
         }
-        let totals = SweepTotals { positions: saved.positions, set_bits: saved.set, start: saved.start };
+        let totals = SweepTotals {
+            positions: saved.positions,
+            set_bits: saved.set,
+            start: saved.start,
+            classes: saved.classes.clone(),
+            start_cells: saved.start_cells.clone(),
+        };
         sweep.resume(saved.solved, totals, run, |group, words| windows.read(key(group), words))?;
         let board = sweep.board;
         run.observer.note(&format!("resuming n = {} after layer {} of {}", board.n, saved.solved, board.layers));
@@ -93,7 +104,7 @@ impl<'a> SweepSlot<'a> {
 
     /// Earlier windows go only after the state names their successors, so any crash leaves a whole checkpoint.
     fn replace(&mut self, sweep: &mut Sweep, run: &Run) -> Result<()> {
-        let totals = sweep.totals(run)?[0];
+        let totals = sweep.totals(run)?.swap_remove(0);
         let order = sweep.board.geometry.order;
         let state = SavedSweep {
             low: order.block.low_terms(),
@@ -103,6 +114,8 @@ impl<'a> SweepSlot<'a> {
             positions: totals.positions,
             set: totals.set_bits,
             start: totals.start,
+            classes: totals.classes.clone(),
+            start_cells: totals.start_cells.clone(),
             devices: run.devices(),
         };
         let peers = sweep.peers;

@@ -29,13 +29,40 @@ impl<F: FnMut(Group, &[u32]) -> Result<()>> GroupKeeper for F {
 }
 
 /// What the layers solved so far add up to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SweepTotals {
     pub positions: u64,
     /// The bits of G that are set; for two players, the losing positions.
     pub set_bits: u64,
-    /// G of the start, once its layer is solved.
+    /// The [value](Board::value) of the start, once its layer is solved.
     pub start: u32,
+    /// Of a fold: the positions in each of its classes, and the [cells](Board::cells) of the start.
+    pub classes: Vec<u64>,
+    pub start_cells: Vec<u32>,
+}
+
+impl SweepTotals {
+    fn new(board: &Board) -> Self {
+        let classes = vec![0; board.fold.as_ref().map_or(0, |fold| fold.classes())];
+        Self { classes, start_cells: vec![0; board.planes * board.cell_bytes.div_ceil(WORD_BYTES)], ..Self::default() }
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = u64> {
+        let counts = [self.positions, self.set_bits, self.start.into()].into_iter().chain(self.classes.iter().copied());
+        counts.chain(self.start_cells.iter().copied().map(u64::from))
+    }
+
+    /// The same totals, with the next of `numbers` in place of [its own](Self::numbers).
+    fn with_numbers(&self, numbers: &mut impl Iterator<Item = u64>) -> Self {
+        let mut next = || numbers.next().expect("there is one for each");
+        Self {
+            positions: next(),
+            set_bits: next(),
+            start: next() as u32,
+            classes: self.classes.iter().map(|_| next()).collect(),
+            start_cells: self.start_cells.iter().map(|_| next() as u32).collect(),
+        }
+    }
 }
 
 /// A group that passes from one rank to another.
@@ -103,7 +130,7 @@ impl<'a> Sweep<'a> {
             transfer_words: chunk_sizes.transfer_words,
             outgoing: TransferBuffer::default(),
             incoming: TransferBuffer::default(),
-            own: vec![SweepTotals::default(); board.members.len()],
+            own: vec![SweepTotals::new(board); board.members.len()],
             handovers: BTreeMap::new(),
             releases: BTreeMap::new(),
         })
@@ -172,7 +199,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Notes G of each start that lies in one of `groups`.
+    /// Notes the value of each start that lies in one of `groups`.
     fn read_starts(&mut self, groups: &[Group]) -> Result<()> {
         let board = self.board;
         let has_start = |group: Group, member: &BoardMember| member.start.group.cell == group.cell;
@@ -182,12 +209,14 @@ impl<'a> Sweep<'a> {
         let mut starts = Vec::new();
         self.show(&Vec::from_iter(groups.iter().copied().filter(is_wanted)), &mut |group, stored| {
             for part in board.parts(group).filter(|part| has_start(group, &board.members[part.member])) {
-                starts.push((part.member, board.value(board.members[part.member].start, &stored[part.offset..])));
+                let (start, stored) = (board.members[part.member].start, &stored[part.offset..]);
+                starts.push((part.member, board.value(start, stored), board.cells(start, stored)));
             }
             Ok(())
         })?;
-        for (member, start) in starts {
+        for (member, start, cells) in starts {
             self.own[member].start = start;
+            self.own[member].start_cells = cells;
         }
         Ok(())
     }
@@ -231,11 +260,12 @@ impl<'a> Sweep<'a> {
         for (own, tally) in self.own.iter_mut().zip(tally) {
             own.positions += tally.positions;
             own.set_bits += tally.set_bits;
+            own.classes.iter_mut().zip(tally.classes).for_each(|(own, more)| *own += more);
         }
-        let mut sums = Vec::from_iter(self.own.iter().map(|own| [own.positions, own.set_bits, own.start.into()]));
-        self.peers.sum(sums.as_flattened_mut());
-        let totals = |[positions, set_bits, start]: [u64; 3]| SweepTotals { positions, set_bits, start: start as u32 };
-        Ok(sums.into_iter().map(totals).collect())
+        let mut sums = Vec::from_iter(self.own.iter().flat_map(SweepTotals::numbers));
+        self.peers.sum(&mut sums);
+        let sums = &mut sums.into_iter();
+        Ok(self.own.iter().map(|own| own.with_numbers(sums)).collect())
     }
 
     /// The groups that later layers still need.
@@ -275,7 +305,7 @@ impl<'a> Sweep<'a> {
         let solved_groups = (0..solved).flat_map(|layer| self.board.groups(layer));
         self.work_done = solved_groups.map(|group| group_seconds(self.board, group)).sum();
         if self.peers.rank() == 0 {
-            self.own.copy_from_slice(&[totals]);
+            self.own = vec![totals];
         }
         let mut groups = Vec::new();
         for held in self.window() {

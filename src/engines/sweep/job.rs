@@ -5,11 +5,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use super::cache::GeometryCache;
 use super::checkpoint::{SweepSlot, key};
 use super::driver::{GroupKeeper, Sweep, SweepTotals};
 use super::kernel::{ChunkSizes, KernelKind};
-use super::layout::{BitSpot, Board, Group, Order, unpack};
+use super::layout::{BitSpot, Board, Content, Group, Order, unpack};
+use super::numbers::NumberFold;
 use super::schedule::Schedule;
 use crate::cluster::Peers;
 use crate::error::{Error, Result};
@@ -21,7 +24,8 @@ use crate::store::{ScratchReader, ScratchWriter};
 /// A sweep that took this long is saved when it ends: another contest or route may follow, and be interrupted.
 const WORTH_SAVING: Duration = Duration::from_secs(1);
 
-/// The sweeps of one game, one for each contest.
+/// The sweeps of one game, one for each contest or fold.
+#[derive(Clone, Copy)]
 pub struct SweepJob<'a> {
     pub rules: &'a Rules,
     /// How many positions the counting formula gives.
@@ -37,55 +41,60 @@ pub struct SweepJob<'a> {
     pub table_path: Option<&'a Path>,
 }
 
-/// All values of one contest, in a scratch file.
+/// All values of one sweep, in a scratch file.
 pub struct SolvedGame {
     board: Board,
     groups: ScratchReader,
+    /// The block that was last read for a single value, by its group's cell and its rank, with its words.
+    last_block: Mutex<(Option<[usize; 2]>, Vec<u32>)>,
 }
 
 impl SweepJob<'_> {
     /// Also returns all values, if there is a `table_path`.
     pub fn solve(
         &self,
-        contest: &Contest,
+        content: Content,
         slot: Option<SweepSlot>,
         run: &Run,
     ) -> Result<(SweepTotals, Option<SolvedGame>)> {
         let order = slot.as_ref().and_then(SweepSlot::order).unwrap_or(self.order);
-        let board = self.board(contest, order)?;
+        let board = self.board(content, order)?;
         let Some(path) = self.table_path else { return Ok((self.sweep(&board, slot, None, run)?, None)) };
         let mut scratch = ScratchWriter::beside(path)?;
         let mut keep = |group, words: &[u32]| scratch.push(key(group), words.chunks(board.stored_block_words(group)));
         let totals = self.sweep(&board, slot, Some(&mut keep), run)?;
-        Ok((totals, Some(SolvedGame { board, groups: scratch.finish()? })))
+        Ok((totals, Some(SolvedGame { board, groups: scratch.finish()?, last_block: Mutex::default() })))
     }
 
     /// Solves the game at several n in one sweep, for a single rank on its CPU. The `members` come by rising n, up to
     /// the job's own, each with the positions that the counting formula gives.
     pub fn solve_together(&self, members: &[(&Rules, u64)], contest: &Contest, run: &Run) -> Result<Vec<SweepTotals>> {
         let largest_first = Vec::from_iter(members.iter().rev().map(|&(rules, _)| rules));
-        let board = &Board::of_several(self.geometries.get(self.rules, self.order, self.top)?, &largest_first, contest);
+        let board = &Board::of_several(
+            self.geometries.get(self.rules, self.order, self.top)?,
+            &largest_first,
+            Content::Bits(contest),
+        );
         let loads = Schedule::new(board, 1).loads();
         let sweep = Sweep::new(board, &loads, KernelKind::on(None), ChunkSizes::DEFAULT, self.peers, run)?;
         let totals = self.finish(sweep, None, None, run)?.into_iter().rev();
         totals.zip(members).map(|(totals, &(_, positions))| counted(totals, positions)).collect()
     }
 
-    /// G of each of `positions`, which are given by their counts. It is for a single rank.
+    /// Also returns the value of each of `positions`, which are given by their counts. It is for a single rank.
     pub fn probe<'c>(
         &self,
-        contest: &Contest,
+        content: Content,
         positions: impl ExactSizeIterator<Item = &'c [u32]>,
         run: &Run,
-    ) -> Result<Vec<u32>> {
-        let board = self.board(contest, self.order)?;
+    ) -> Result<(SweepTotals, Vec<u32>)> {
+        let board = self.board(content, self.order)?;
         let mut probe = Probe::new(&board, positions);
-        self.sweep(&board, None, Some(&mut probe), run)?;
-        Ok(probe.values)
+        Ok((self.sweep(&board, None, Some(&mut probe), run)?, probe.values))
     }
 
-    fn board(&self, contest: &Contest, order: Order) -> Result<Board> {
-        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, contest))
+    fn board(&self, content: Content, order: Order) -> Result<Board> {
+        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, content))
     }
 
     fn sweep(
@@ -97,7 +106,7 @@ impl SweepJob<'_> {
     ) -> Result<SweepTotals> {
         let loads = self.geometries.loads(board, self.peers.ranks());
         let sweep = Sweep::new(board, &loads, KernelKind::on(self.gpu), ChunkSizes::DEFAULT, self.peers, run)?;
-        counted(self.finish(sweep, slot, keeper, run)?[0], self.positions)
+        counted(self.finish(sweep, slot, keeper, run)?.swap_remove(0), self.positions)
     }
 
     fn finish(
@@ -143,18 +152,52 @@ impl SweepJob<'_> {
     }
 }
 
-/// The `totals` of a sweep, if it has solved as many `positions` as the formula gives.
+impl NumberFold {
+    /// Has `sweep` carry this fold, and then wider ones until every value has fitted its cell.
+    pub fn widened<T>(
+        mut self,
+        mut sweep: impl FnMut(Content) -> Result<(SweepTotals, T)>,
+    ) -> Result<(SweepTotals, T)> {
+        loop {
+            let (totals, found) = sweep(Content::Cells(&self.shared()))?;
+            let Some(wider) = self.wider(&totals.classes) else { return Ok((totals, found)) };
+            self = wider;
+        }
+    }
+}
+
+/// The `totals` of a sweep, if it has solved, and any classes have, as many `positions` as the formula gives.
 fn counted(totals: SweepTotals, positions: u64) -> Result<SweepTotals> {
-    if totals.positions != positions {
+    let in_classes = totals.classes.iter().copied().reduce(u64::wrapping_add);
+    if let Some(found) = in_classes.into_iter().chain([totals.positions]).find(|&found| found != positions) {
         return Err(Error::Mismatch(format!(
-            "internal check failed: the sweep solved {} positions, and the formula gives {positions}",
-            totals.positions
+            "internal check failed: the sweep solved {found} positions, and the formula gives {positions}"
         )));
     }
     Ok(totals)
 }
 
 impl SolvedGame {
+    /// The value of the position with these `counts`. Its neighbours in a list are then quick to find.
+    pub fn value(&self, counts: &[u32]) -> Result<u32> {
+        let spot = self.board.locate(counts);
+        let (read, words) = &mut *self.last_block.lock();
+        if *read != Some([spot.group.cell, spot.block]) {
+            *read = None;
+            words.resize(self.board.stored_block_words(spot.group), 0);
+            self.groups.read(key(spot.group), spot.block, words)?;
+            *read = Some([spot.group.cell, spot.block]);
+        }
+        Ok(self.board.value(BitSpot { block: 0, ..spot }, words))
+    }
+
+    /// About the memory that it keeps: its tables, an index as large, and a block.
+    pub fn bytes(&self) -> u64 {
+        let block_bytes =
+            self.board.cell_bytes * self.board.planes * self.board.geometry.shape.positions[self.board.n] as usize;
+        (2 * self.board.geometry.bytes() + block_bytes) as u64
+    }
+
     /// Calls `emit(seat, offset, bits)` with runs of G(seat) that cover the positions of the given `ranks`; the offset
     /// counts from the first of them.
     pub fn values(&self, ranking: &Ranking, ranks: Range<u64>, emit: impl FnMut(usize, usize, u64)) -> Result<()> {
@@ -175,7 +218,7 @@ pub struct Probe<'a> {
     board: &'a Board,
     /// In the order of their groups' cells.
     spots: Vec<ProbedSpot>,
-    /// G of each position, in the order in which they were asked for.
+    /// The value of each position, in the order in which they were asked for.
     values: Vec<u32>,
 }
 

@@ -5,6 +5,9 @@
 //! losing position" is an OR of shifted child rows, and the one move inside a row is the carry of an addition
 //! ([`kernel`]). The [`driver`] walks the layers, and holds only what later ones need ([`schedule`]).
 //!
+//! In place of the bit, a sweep can carry the cell of a [`Fold`], such as a Grundy value ([`numbers`]). All but the
+//! kernels then works as for bits, since it knows a group only as so many words.
+//!
 //! Before a sweep, [`SweepSizing`] picks an order that fits the memory. A [`SweepJob`] then runs it to its end, through
 //! checkpoints. `docs/sweep.md` has a picture, and works a small game through.
 
@@ -14,6 +17,7 @@ mod driver;
 mod job;
 mod kernel;
 mod layout;
+mod numbers;
 mod schedule;
 mod sizing;
 #[cfg(test)]
@@ -27,7 +31,8 @@ pub use checkpoint::SweepSlot;
 pub use driver::SweepTotals;
 pub use job::{Probe, SolvedGame, SweepJob};
 pub use kernel::gpu::Bindings;
-pub use layout::{BlockSize, Order};
+pub use layout::{BlockSize, CellBlock, Content, Fold, Order, ROW_MOVE, cells_of_mut};
+pub use numbers::{NumberFold, Quantity};
 pub use sizing::{ChosenOrder, SweepSizing, table_cells};
 
 /// The sweep's tables grow with the levels. A (c,k) game has fewer than 3 for each unit of value.
@@ -35,9 +40,6 @@ const MOST_LEVELS_PER_VALUE: i64 = 1 << 10;
 
 /// What keeps the sweep from solving `rules`, if anything does.
 pub fn obstacle(rules: &Rules) -> Option<String> {
-    if rules.accelerated {
-        return Some("accelerated play".into());
-    }
     if let Some(doubt) = rules.doubt {
         return Some(format!("a game that may not reach every partition of n or may have several ends ({doubt})"));
     }

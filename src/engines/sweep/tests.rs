@@ -22,7 +22,7 @@ use crate::run::Run;
 use crate::testing::{complete_game, complete_request, seating, seeded, size_up_to};
 
 /// Every group's stored words, by cell.
-type GroupWords = HashMap<usize, Vec<u32>>;
+pub type GroupWords = HashMap<usize, Vec<u32>>;
 
 pub fn order() -> impl Strategy<Value = Order> {
     let block = prop_oneof![Just(BlockSize::Column), Just(BlockSize::Pyramid)];
@@ -31,7 +31,7 @@ pub fn order() -> impl Strategy<Value = Order> {
 }
 
 /// Each size from 1 up to the shipped one, evenly in its logarithm.
-fn chunk_sizes() -> impl Strategy<Value = ChunkSizes> {
+pub fn chunk_sizes() -> impl Strategy<Value = ChunkSizes> {
     let shipped = ChunkSizes::DEFAULT;
     let for_any = [shipped.transfer_words, shipped.round_words].map(size_up_to);
     let for_a_cpu = [
@@ -59,7 +59,7 @@ pub fn two_players() -> Contest {
     Seating::default().contests().remove(0)
 }
 
-fn cpu() -> KernelKind<'static> {
+pub fn cpu() -> KernelKind<'static> {
     KernelKind::Cpu(Level::new())
 }
 
@@ -83,26 +83,26 @@ fn an_arm_cpu_takes_the_neon_path() {
 }
 
 /// The CPU's kernel with every instruction set, and the kernel of the `gpu`.
-fn fast_kernels(gpu: Option<&Gpu>) -> impl Iterator<Item = KernelKind<'_>> {
+pub fn fast_kernels(gpu: Option<&Gpu>) -> impl Iterator<Item = KernelKind<'_>> {
     levels().into_iter().map(KernelKind::Cpu).chain(gpu.map(KernelKind::Gpu))
 }
 
 pub struct SweepCase {
     pub board: Board,
-    chunk_sizes: ChunkSizes,
+    pub chunk_sizes: ChunkSizes,
 }
 
 impl SweepCase {
     fn new(rules: &Rules, contest: &Contest, order: Order, chunk_sizes: ChunkSizes) -> Self {
         let geometry = Geometry::new(rules, order, rules.n).unwrap();
-        Self { board: Board::new(Arc::new(geometry), rules, contest), chunk_sizes }
+        Self { board: Board::new(Arc::new(geometry), rules, Content::Bits(contest)), chunk_sizes }
     }
 
     fn of_two_players(rules: &Rules, order: Order) -> Self {
         Self::new(rules, &two_players(), order, ChunkSizes::DEFAULT)
     }
 
-    fn solve(&self, kind: KernelKind) -> (GroupWords, SweepTotals) {
+    pub fn solve(&self, kind: KernelKind) -> (GroupWords, SweepTotals) {
         finish(begin(&self.board, kind, self.chunk_sizes, &Alone))
     }
 }
@@ -126,7 +126,7 @@ fn finish(mut sweep: Sweep) -> (GroupWords, SweepTotals) {
     while !sweep.finished() {
         sweep.advance(&Run::unlimited(), Some(&mut |group, words: &[u32]| keep(&mut table, group, words))).unwrap();
     }
-    (table, sweep.totals(&Run::unlimited()).unwrap()[0])
+    (table, sweep.totals(&Run::unlimited()).unwrap().swap_remove(0))
 }
 
 /// The scalar kernel equals the reference and the graph engine, and the other kernels equal the scalar one.
@@ -143,15 +143,15 @@ fn check(rules: &Rules, seating: &Seating, order: Order, chunk_sizes: ChunkSizes
             assert!((0..forces.len()).all(|seat| contest.side_wins(g, seat) == forces[seat]), "{counts:?}");
         }
         let ContestOutcome { start, set_bits } = dag.decide(&contest, rules.misere, run).unwrap();
-        assert_eq!(totals, SweepTotals { positions: dag.positions, set_bits, start });
+        assert_eq!(totals, SweepTotals { positions: dag.positions, set_bits, start, ..SweepTotals::default() });
         for kind in fast_kernels(gpu.as_ref()) {
-            assert!(case.solve(kind) == (table.clone(), totals));
+            assert!(case.solve(kind) == (table.clone(), totals.clone()));
         }
     }
 }
 
 /// Some ranks solve `percent` of the layers and save their window; others, on another kind, go on from that.
-fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], percent: usize) {
+pub fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], percent: usize) {
     let run = &Run::unlimited();
     let (whole, expected) = case.solve(KernelKind::Scalar);
     let solved = case.board.layers * percent / 100;
@@ -162,7 +162,7 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
             sweep.advance(run, None).unwrap();
         }
         sweep.show(&sweep.share(), &mut |group, words| keep(&mut saved.lock(), group, words)).unwrap();
-        sweep.totals(run).unwrap()[0]
+        sweep.totals(run).unwrap().swap_remove(0)
     });
     let saved = saved.into_inner();
     let load = |group: Group, words: &mut [u32]| {
@@ -171,7 +171,7 @@ fn check_resuming(case: &SweepCase, ranks: [usize; 2], kinds: [KernelKind; 2], p
     };
     let parts = together(ranks[1], |peers| {
         let mut sweep = begin(&case.board, kinds[1], case.chunk_sizes, peers);
-        sweep.resume(solved, totals[0], run, load).unwrap();
+        sweep.resume(solved, totals[0].clone(), run, load).unwrap();
         finish(sweep)
     });
     for (table, totals) in parts {
@@ -239,7 +239,7 @@ proptest! {
         let members = Vec::from_iter(members.take_while(|rules| rules.terms == terms));
         let contest = &seating.contests()[0];
         let geometry = Arc::new(Geometry::new(&members[0], order, members[0].n).unwrap());
-        let board = Board::of_several(geometry.clone(), &Vec::from_iter(&members), contest);
+        let board = Board::of_several(geometry.clone(), &Vec::from_iter(&members), Content::Bits(contest));
         let mut sweep = begin(&board, cpu(), chunk_sizes, &Alone);
         let mut tables = vec![GroupWords::new(); members.len()];
         let mut keep_parts = |group, words: &[u32]| {
@@ -253,8 +253,8 @@ proptest! {
         }
         let totals = sweep.totals(&Run::unlimited()).unwrap();
         for ((rules, table), totals) in members.iter().zip(tables).zip(totals) {
-            let alone = SweepCase { board: Board::new(geometry.clone(), rules, contest), chunk_sizes };
-            assert!(alone.solve(KernelKind::Scalar) == (table, totals), "n = {}", rules.n);
+            let alone = SweepCase { board: Board::new(geometry.clone(), rules, Content::Bits(contest)), chunk_sizes };
+            assert!(alone.solve(KernelKind::Scalar) == (table, totals.clone()), "n = {}", rules.n);
             assert_eq!(SweepCase::new(rules, contest, order, chunk_sizes).solve(cpu()).1, totals);
         }
     }
@@ -340,7 +340,7 @@ fn one_geometry_serves_every_n_with_its_terms() {
         let shared = Arc::new(Geometry::new(&rules(89), order, 143).unwrap());
         for rules in [89, 100, 143].map(rules) {
             assert!(shared.serves(&rules, order));
-            let board = Board::new(shared.clone(), &rules, &two_players());
+            let board = Board::new(shared.clone(), &rules, Content::Bits(&two_players()));
             let (_, totals) = finish(begin(&board, cpu(), ChunkSizes::DEFAULT, &Alone));
             assert_eq!(totals, SweepCase::of_two_players(&rules, order).solve(KernelKind::Scalar).1);
         }

@@ -1,4 +1,5 @@
-//! Perfect play: the value of every position, from a graph in memory where that is small, and else from a table.
+//! Perfect play: the value of every position, from a graph in memory where that is small, and else from sweeps into
+//! temporary files.
 //!
 //! An [`Analyst`] keeps what it has solved, so that many positions of one total share a search.
 //!
@@ -10,8 +11,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::tables::{table_cache_bytes, temporary_table};
-use crate::analysis::{Oracle, Situation};
+use super::tables::{table_cache_bytes, temporary_path, temporary_table};
+use super::values;
+use crate::analysis::{Oracle, Situation, SweptValues};
 use crate::engines::graph::SolvedGraph;
 use crate::engines::reference::ReferenceTask;
 use crate::error::{Error, Result};
@@ -21,10 +23,16 @@ use crate::solver::{
     CheckedRequest, Engine, GameRules, Job, Request, Runner, Solver, admit_graph_job, admit_reference, naming_largest,
     plan_and_execute,
 };
+use crate::store;
+use crate::table::from_graph::WantedValues;
+use crate::text::size;
 
 /// Past a graph of this size, a sweep of all partitions of the same total is the faster way to an answer.
 const LARGEST_GRAPH_BYTES: u64 = 1 << 30;
 const LARGEST_GRAPH_POSITIONS: f64 = 3e7;
+
+/// Grundy values and depths take no more of the disk than this.
+const MOST_DISK_BYTES: f64 = (16u64 << 30) as f64;
 
 /// Beyond so many bytes, or half the memory, the games that were used longest ago are dropped.
 const MOST_KEPT_BYTES: u64 = 1 << 30;
@@ -197,7 +205,31 @@ fn graph_oracle(runner: Runner, request: &CheckedRequest) -> Result<Option<Oracl
 
 fn table_oracle(runner: Runner, request: &CheckedRequest) -> Result<Oracle> {
     return_freed_memory();
-    Ok(Oracle::of_table(&temporary_table(runner, &whole_game(request)?)?, table_cache_bytes(runner.solver)))
+    let whole = &whole_game(request)?;
+    let table = temporary_table(runner, whole)?;
+    Ok(Oracle::of_table_with(&table, table_cache_bytes(runner.solver), swept_values(runner, whole)?))
+}
+
+/// The values that the `whole` game has beyond its table. If there is no room for them, the observer is told why.
+fn swept_values(runner: Runner, whole: &CheckedRequest) -> Result<SweptValues> {
+    let wanted = WantedValues { grundy: !whole.game.is_misere(), depth: whole.seating.is_two_players() };
+    let bytes = values::disk_bytes(whole, wanted);
+    let leave_out = |reason: &dyn std::fmt::Display| {
+        runner.observer.note(&format!("only who wins is found for n = {}: {reason}", whole.n()));
+        Ok(SweptValues::default())
+    };
+    if bytes > MOST_DISK_BYTES {
+        return leave_out(&format!("more would take {} of temporary files", size(bytes)));
+    }
+    // Other programs need the disk too.
+    if let Err(too_full) = store::check_room(store::directory(&temporary_path()), 2.0 * bytes, "more, with a reserve,")
+    {
+        return leave_out(&too_full);
+    }
+    match values::on_disk(runner, whole, wanted) {
+        Err(too_big @ Error::TooBig(_)) => leave_out(&too_big),
+        found => found,
+    }
 }
 
 /// The graph of the whole game that has the total of `request`, if it takes no more than `most_bytes`.

@@ -11,28 +11,22 @@ use crate::error::{Error, Result, refuse};
 use crate::gpu::Gpu;
 use crate::run::Run;
 use crate::solver::{
-    Attempt, CheckedRequest, Engine, Job, Plan, Route, Runner, Solution, admit, follow, plan_and_execute, records,
+    Attempt, CheckedRequest, Job, Plan, Route, Runner, Solution, admit, follow, plan_and_execute, records,
 };
 use crate::store::Partial;
 use crate::table;
 
-/// Only the reference solver can check the statistics. It takes a few seconds for this many positions, some fifty
-/// times as long as the graph engine.
-const MOST_FOR_REFERENCE: f64 = 3e5;
-
-/// What a second search is asked: no table, and of a sweep no statistics.
-fn asked_again(request: &CheckedRequest, is_sweep: bool) -> CheckedRequest {
-    let mut again = CheckedRequest { wants_table: false, ..request.clone() };
-    again.request.stats &= !is_sweep;
-    again
+/// What a second search is asked, which is all but the table.
+fn asked_again(request: &CheckedRequest) -> CheckedRequest {
+    CheckedRequest { wants_table: false, ..request.clone() }
 }
 
 fn by_reference<'a>(runner: Runner<'a>, request: &CheckedRequest) -> Result<Plan<'a>> {
-    admit(runner, &asked_again(request, false), Job::Reference(ReferenceTask::Solving), None)
+    admit(runner, &asked_again(request), Job::Reference(ReferenceTask::Solving), None)
 }
 
 fn sweep_in<'a>(runner: Runner<'a>, request: &CheckedRequest, job: Job, gpu: Option<&'a Gpu>) -> Option<Plan<'a>> {
-    let again = &asked_again(request, true);
+    let again = &asked_again(request);
     if again.sweep_obstacle().is_some() { None } else { admit(runner, again, job, gpu).ok() }
 }
 
@@ -48,7 +42,7 @@ pub fn second_plan<'a>(runner: Runner<'a>, request: &CheckedRequest, first: Plan
         };
     }
     let reference = || by_reference(runner, request).ok();
-    let graph = |gpu| admit(runner, &asked_again(request, false), Job::Graph, gpu).ok();
+    let graph = |gpu| admit(runner, &asked_again(request), Job::Graph, gpu).ok();
     let sweep = |gpu| sweep_in(runner, request, Job::Sweep, gpu);
     let other_device = || match first.gpu {
         Some(_) => Some(None),
@@ -66,10 +60,7 @@ pub fn second_plan<'a>(runner: Runner<'a>, request: &CheckedRequest, first: Plan
             graph(None).or_else(|| other_device().and_then(sweep)).or_else(|| other_block_size(order))
         }
         Route::Reference => graph(None),
-        _ if asked_again(request, true).sweep_obstacle().is_none() => {
-            let can_check_stats = request.stats && request.positions.is_some_and(|count| count <= MOST_FOR_REFERENCE);
-            if can_check_stats { reference().or_else(|| sweep(None)) } else { sweep(None).or_else(reference) }
-        }
+        _ if asked_again(request).sweep_obstacle().is_none() => sweep(None).or_else(reference),
         _ if first.gpu.is_some() => graph(None).or_else(reference),
         _ => reference().or_else(|| other_device().and_then(graph)),
     };
@@ -87,18 +78,9 @@ pub fn double_check<'a>(
     solution: &mut Solution,
     table: Option<&mut Partial>,
 ) -> Result<()> {
-    let search = |plan: Plan, run: &Run| {
-        follow(runner, &asked_again(request, plan.engine() == Engine::Sweep), plan, Attempt::Second, None, run)
-    };
+    let search = |plan: Plan, run: &Run| follow(runner, &asked_again(request), plan, Attempt::Second, None, run);
     let plan = |runner| second_plan(runner, request, first);
-    let (second, found_again) = plan_and_execute(runner, plan, |second, run| match search(second, run) {
-        // The reference solver's size is only roughly known.
-        Err(error @ Error::TooBig(_)) if second.engine() == Engine::Reference => {
-            let sweep = sweep_in(runner, request, Job::Sweep, None).ok_or(error)?;
-            Ok((sweep, search(sweep, run)?))
-        }
-        found => Ok((second, found?)),
-    })?;
+    let (second, found_again) = plan_and_execute(runner, plan, |second, run| Ok((second, search(second, run)?)))?;
 
     let mut route = second.in_words();
     let mut unchecked = Vec::new();

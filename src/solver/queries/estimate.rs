@@ -4,12 +4,15 @@ use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
 
 use super::Query;
-use crate::engines::lengths::Method;
+use super::lengths::LengthsQuery;
+use crate::engines::lengths::{Measure, Method};
 use crate::engines::reference::ReferenceTask;
 use crate::engines::simulate;
 use crate::error::{Error, Result, refuse};
 use crate::game::{MAX_COUNTED, Position};
-use crate::solver::{CheckedRequest, Forecasts, GameRules, Job, Plan, Request, Route, Runner, Site, Sizer, Solver};
+use crate::solver::{
+    CheckedRequest, Engine, Forecasts, GameRules, Job, Plan, Request, Route, Runner, Site, Sizer, Solver, engine_for,
+};
 use crate::text::fields::OptionalText;
 
 /// A size below this, which is under 2^53, is written as an integer.
@@ -157,6 +160,14 @@ fn other_jobs(solver: &Solver, request: &CheckedRequest) -> Result<Estimate> {
         sizes.exact_bytes = bytes(Job::Lengths(Method::Exact))?;
         sizes.float_bytes = bytes(Job::Lengths(Method::Float))?;
         sizes.moments_bytes = bytes(Job::Lengths(Method::Moments))?;
+    }
+    if request.is_sized()
+        && !request.is_ordered()
+        && let Some(fold) = LengthsQuery::new(Measure::Games, Some(Method::Moments))?.fold(request)?
+        && let carrying = &request.carrying(fold)
+        && matches!(engine_for(solver, carrying), Ok(Engine::Sweep))
+    {
+        sizes.moments_bytes = process_bytes(on_cpu, on_cpu.admitted_sweep(&Forecasts::new(carrying))?);
     }
     Ok(sizes)
 }

@@ -1,20 +1,23 @@
 //! How long games last, over all of them.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Query, Restore};
 use crate::device::Device;
-use crate::engines::lengths::{self, Bin, Forecast, Lengths, LengthsJob, Measure, Method};
+use crate::engines::lengths::{self, Bin, Forecast, Lengths, LengthsJob, Measure, Method, MomentsFold, moments_fold};
 use crate::engines::reference::{Reference, ReferenceTask};
+use crate::engines::sweep::{Content, Fold};
 use crate::error::{Error, Result, refuse};
 use crate::game::{Counted, Side, Stretch};
 use crate::run::{Run, return_freed_memory};
 use crate::solver::records::{self, Record, VERSION};
 use crate::solver::{
-    CheckedRequest, Cost, Engine, GameRules, GpuWork, Job, Plan, Profile, Request, Route, Runner, Series, SeriesRun,
-    Solver, admit, admit_reference, on_best_device,
+    Attempt, CheckedRequest, Cost, Engine, GameRules, GpuWork, Job, Plan, Profile, Request, Route, Runner, Series,
+    SeriesRun, Solver, admit, admit_reference, on_best_device, slot, sweep_carrying, sweep_job,
 };
 use crate::text::fields::{OptionalList, OptionalText, Text, null_if_empty};
 
@@ -128,6 +131,26 @@ impl LengthsQuery {
         }
     }
 
+    /// The fold by which a sweep would answer, if there is one.
+    pub(super) fn fold(self, request: &CheckedRequest) -> Result<Option<Arc<dyn MomentsFold>>> {
+        if self.method != Method::Moments || request.rules()?.accelerated {
+            return Ok(None);
+        }
+        Ok(Some(moments_fold(request.counted_moves()?, request.seating.len(), self.measure)))
+    }
+
+    /// The plan of a sweep, if that is to answer. A GPU that is asked for makes the layers instead.
+    fn swept<'a>(self, runner: Runner<'a>, request: &CheckedRequest) -> Result<Option<Plan<'a>>> {
+        let on_cpu = runner.require_cpu("the sweep of moments");
+        if request.engine == Engine::Sweep {
+            on_cpu?;
+        } else if on_cpu.is_err() {
+            return Ok(None);
+        }
+        let fold = self.fold(request)?.map(|fold| fold as Arc<dyn Fold>);
+        sweep_carrying(Runner { device: Device::Cpu, ..runner }, request, fold)
+    }
+
     fn find(self, runner: Runner, request: &CheckedRequest, plan: Plan, run: &Run) -> Result<Lengths> {
         let seats = request.seating.len();
         if let Route::Reference = plan.route {
@@ -137,6 +160,12 @@ impl LengthsQuery {
                 GameRules::Ordered(_) => reference.games_by_turns(run)?,
             };
             return Ok(Lengths::from_counts(counts, seats));
+        }
+        if let (Route::Sweep { .. }, Some(moments)) = (plan.route, self.fold(request)?) {
+            let fold: Arc<dyn Fold> = moments.clone();
+            let slot = slot(runner, request, Attempt::First, Content::Cells(&fold))?;
+            let (totals, _) = sweep_job(runner, request, plan)?.solve(Content::Cells(&fold), slot, run)?;
+            return Ok(moments.lengths(&totals.start_cells));
         }
         let rules = request.rules()?;
         let counted = &request.counted_moves()?;
@@ -207,8 +236,13 @@ impl Query for LengthsQuery {
             return admit_reference(runner, request, ReferenceTask::CountingGames);
         }
         let counted = request.counted_moves()?;
+        if let Some(plan) = self.swept(runner, request)? {
+            return Ok(plan);
+        }
         match (request.engine, method) {
-            (Engine::Sweep, _) => refuse!("the sweep engine finds only winners; leave out `engine`"),
+            (Engine::Sweep, _) => {
+                refuse!("the sweep engine has only `method = moments`, and not in accelerated play; leave out `engine`")
+            }
             (Engine::Reference, Method::Exact) => {
                 return admit_reference(runner, request, ReferenceTask::CountingGames);
             }
@@ -232,7 +266,7 @@ impl Query for LengthsQuery {
 
     fn run<'a>(&self, runner: Runner<'a>, request: &CheckedRequest, plan: Plan<'a>) -> Result<Distribution> {
         let done = runner.execute(self, request, plan, |plan, run| {
-            if !request.has_forecast() && !request.is_ordered() {
+            if !request.has_forecast() && !request.is_ordered() && plan.engine() != Engine::Sweep {
                 run.memory -= (SHARE_OF_GAPS * run.memory as f64) as u64;
             }
             self.find(runner, request, plan, run)

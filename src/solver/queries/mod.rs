@@ -21,6 +21,7 @@ mod tables;
 mod theorems;
 mod threshold;
 mod trial;
+mod values;
 
 use serde::Serialize;
 use serde_json::Value;

@@ -1,16 +1,19 @@
 //! Lists of positions.
 //!
-//! A short list is picked out of a sweep as that runs. A long one is read from a temporary table, and one with Grundy
-//! values or depths comes from the graph engine.
+//! A short list is picked out of sweeps as they run, and a long one is read from temporary files. In a game that the
+//! sweep cannot take, Grundy values and depths come from the graph engine.
 
 use std::sync::Arc;
 
 use super::tables::{TemporaryFile, temporary_table};
+use super::values;
+use crate::analysis::SweptValues;
 use crate::engines::graph::{CensusBy, Dag};
 use crate::engines::layers::Stream;
-use crate::engines::sweep::Probe;
+use crate::engines::sweep::{Content, NumberFold, Probe, Quantity, SweepJob};
 use crate::error::Result;
 use crate::game::{Rules, Selection, Sieve, Sifted};
+use crate::run::Run;
 use crate::solver::{
     CheckedRequest, Job, Plan, Request, Route, Runner, Solver, admit_graph_job, choose, naming_largest,
     plan_and_execute, sweep_job, sweep_on_best_device,
@@ -35,7 +38,10 @@ enum ListRoute {
 fn list_route(runner: Runner, request: &CheckedRequest, selection: &Selection) -> Result<ListRoute> {
     runner.solver.require_alone("a list of positions")?;
     if selection.wants_values() {
-        return admit_fine_values(runner, request, selection).map(|_| ListRoute::FineValues);
+        check_values(request, selection)?;
+        if naming_largest(runner.dry_run(), request, values::plan)?.is_none() {
+            return admit_fine_values(runner, request, selection).map(|_| ListRoute::FineValues);
+        }
     }
     naming_largest(runner, request, |runner, request| {
         let rules = request.rules()?;
@@ -74,20 +80,30 @@ impl Solver {
         &self,
         request: &Request,
         selection: &Selection,
-        visit: impl FnMut(Entry) -> Result<()>,
+        mut visit: impl FnMut(Entry) -> Result<()>,
     ) -> Result<()> {
         let runner = self.runner();
         let request = &request.check()?;
         if let Some(remark) = selection.remark(&request.rules()?.terms) {
             runner.observer.note(&remark);
         }
+        let mut swept = SweptValues::default();
         let (table, values) = match list_route(runner, request, selection)? {
             ListRoute::Probe(len) => return probe(runner, request, selection, len, visit),
-            ListRoute::Table => (temporary_table(runner, request)?, FineValues::default()),
+            ListRoute::Table => {
+                if selection.wants_values() {
+                    swept = values::on_disk(runner, request, wanted_by(selection))?;
+                }
+                (temporary_table(runner.beside(swept.bytes()), request)?, FineValues::default())
+            }
             ListRoute::FineValues => table_with_fine_values(runner, request, selection)?,
         };
-        TableScan { table: &table, seat: request.first_seat, selection, values: &values, run: &runner.run(None) }
-            .visit(visit)
+        let scan =
+            TableScan { table: &table, seat: request.first_seat, selection, values: &values, run: &runner.run(None) };
+        scan.visit(|entry| match (swept.grundy(entry.counts())?, swept.moves_to_end(entry.counts())?) {
+            (None, None) => visit(entry),
+            (grundy, depth) => visit(entry.with_values(grundy, depth)),
+        })
     }
 
     /// Fails as [`Solver::positions`] would before it starts.
@@ -100,7 +116,7 @@ fn wanted_by(selection: &Selection) -> WantedValues {
     WantedValues { grundy: selection.grundy, depth: selection.depth }
 }
 
-fn admit_fine_values<'a>(runner: Runner<'a>, request: &CheckedRequest, selection: &Selection) -> Result<Plan<'a>> {
+fn check_values(request: &CheckedRequest, selection: &Selection) -> Result<()> {
     if selection.grundy {
         // A Grundy value is that of the two-player game, whatever the seating.
         CensusBy::Grundy.check("values", request.rules()?, &Default::default())?;
@@ -108,6 +124,10 @@ fn admit_fine_values<'a>(runner: Runner<'a>, request: &CheckedRequest, selection
     if selection.depth {
         CensusBy::Depth.check("values", request.rules()?, &request.seating)?;
     }
+    Ok(())
+}
+
+fn admit_fine_values<'a>(runner: Runner<'a>, request: &CheckedRequest, selection: &Selection) -> Result<Plan<'a>> {
     let job = Job::FineValues(wanted_by(selection));
     naming_largest(runner, request, |runner, request| admit_graph_job(runner, request, job, "`values`"))
 }
@@ -127,9 +147,9 @@ fn table_with_fine_values(
     })
 }
 
-/// What a short list of `len` positions takes, beside its sweep.
+/// What a short list of `len` positions takes beside its sweep, with the values of two earlier ones.
 fn probe_bytes(rules: &Rules, len: usize) -> u64 {
-    (len * (size_of_val(&rules.start[..]) + Probe::POSITION_BYTES)) as u64
+    (len * (size_of_val(&rules.start[..]) + Probe::POSITION_BYTES + 2 * size_of::<u32>())) as u64
 }
 
 /// How many positions `sieve` keeps, if that is a short list.
@@ -174,12 +194,21 @@ fn probe(
     let verdict = request.seating.verdict_for(request.first_seat);
     let runner = runner.beside(probe_bytes(rules, len));
     let plan = |runner| sweep_on_best_device(runner, request);
-    let values = plan_and_execute(runner, plan, |plan, run| {
-        sweep_job(runner, request, plan)?.probe(&verdict.contest, positions(), run)
+    let (_, outcomes) = plan_and_execute(runner, plan, |plan, run| {
+        let accelerated = rules.accelerated.then(|| NumberFold::accelerated(rules, &verdict.contest).shared());
+        let content = accelerated.as_ref().map_or(Content::Bits(&verdict.contest), Content::Cells);
+        sweep_job(runner, request, plan)?.probe(content, positions(), run)
     })?;
-    for (done, (counts, value)) in (0u64..).zip(positions().zip(values)) {
-        run.tick("listing", done, Some(len as u64))?;
-        let entry = Entry::new(counts, rules, verdict.mover_wins(value));
+    let numbers = |job: SweepJob, fold: NumberFold, run: &Run| {
+        Ok(fold.widened(|content| job.probe(content, positions(), run))?.1)
+    };
+    let grundy = values::find(runner, request, (Quantity::Grundy, selection.grundy), numbers)?;
+    let depths = values::find(runner, request, (Quantity::Depth, selection.depth), numbers)?;
+    for (index, (counts, outcome)) in positions().zip(outcomes).enumerate() {
+        run.tick("listing", index as u64, Some(len as u64))?;
+        let depth = depths.as_ref().map(|depths| NumberFold::depth_of(depths[index]).0);
+        let entry = Entry::new(counts, rules, verdict.mover_wins(outcome))
+            .with_values(grundy.as_ref().map(|values| values[index]), depth);
         if entry.has_outcome_of(selection.only) {
             visit(entry)?;
         }

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use super::Emit;
+use crate::engines::sweep::SweepTotals;
 use crate::error::{Error, Result};
 use crate::run::Observer;
 use crate::solver::{
@@ -16,6 +17,7 @@ use crate::solver::{
 
 /// Up to so many positions, one request cannot keep all cores busy.
 const SMALL_SWEEP: f64 = 1e8;
+const SMALL_FOLD: f64 = 4e6;
 const SMALL_GRAPH: f64 = 1e6;
 /// The most requests that are handed to the threads at once.
 const LARGEST_BATCH: usize = 512;
@@ -62,7 +64,11 @@ fn is_small(solver: &Solver, request: &CheckedRequest) -> bool {
     if !solver.device.allows_cpu() || !solver.is_alone() || request.wants_table || request.is_ordered() {
         return false;
     }
-    let most = if matches!(engine_for(solver, request), Ok(Engine::Sweep)) { SMALL_SWEEP } else { SMALL_GRAPH };
+    let most = match engine_for(solver, request) {
+        Ok(Engine::Sweep) if request.fold.is_none() => SMALL_SWEEP,
+        Ok(Engine::Sweep) => SMALL_FOLD,
+        _ => SMALL_GRAPH,
+    };
     request.positions.is_some_and(|positions| positions <= most)
 }
 
@@ -178,7 +184,7 @@ fn bits_of(request: &CheckedRequest) -> f64 {
 }
 
 fn is_plain_sweep(runner: Runner, request: &CheckedRequest) -> bool {
-    !request.double_check && matches!(engine_for(runner.solver, request), Ok(Engine::Sweep))
+    !request.double_check && request.fold.is_none() && matches!(engine_for(runner.solver, request), Ok(Engine::Sweep))
 }
 
 /// Whether `request` is the same as `earlier` at a larger n, with the same terms.
@@ -204,7 +210,7 @@ fn solve_family(runner: Runner, family: &[&CheckedRequest]) -> Result<Vec<Soluti
         family.iter().map(|request| Ok((request.rules()?, swept_size(request)?.0))).collect::<Result<_>>()?;
 
     // By contest and member. A contest is played for all, once some member needs it.
-    let mut totals = Vec::new();
+    let mut totals: Vec<Vec<SweepTotals>> = Vec::new();
     let mut found = Vec::new();
     for (member, request) in family.iter().enumerate() {
         let mut played = 0;
@@ -213,7 +219,7 @@ fn solve_family(runner: Runner, family: &[&CheckedRequest]) -> Result<Vec<Soluti
                 totals.push(job.solve_together(&members, contest, &run)?);
             }
             played += 1;
-            Ok(totals[played - 1][member])
+            Ok(totals[played - 1][member].clone())
         })?);
     }
 

@@ -176,6 +176,11 @@ pub fn table_cache_bytes(solver: &Solver) -> usize {
     TABLE_CACHE_BYTES.min(room as usize / 4)
 }
 
+/// What errors call a temporary file.
+pub fn temporary_path() -> PathBuf {
+    std::env::temp_dir().join("(temporary table)")
+}
+
 /// A file for a table, that has no name.
 pub struct TemporaryFile {
     file: File,
@@ -187,7 +192,7 @@ impl TemporaryFile {
     pub fn new() -> Result<Self> {
         let directory = std::env::temp_dir();
         let file = tempfile::tempfile_in(&directory).at(&directory)?;
-        Ok(Self { file, path: directory.join("(temporary table)") })
+        Ok(Self { file, path: temporary_path() })
     }
 
     pub fn output(&self) -> OpenFile<'_> {

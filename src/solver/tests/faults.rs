@@ -127,6 +127,20 @@ fn a_sweep_with_wrong_values_is_caught() {
 }
 
 #[test]
+fn a_fold_with_wrong_cells_or_counts_is_caught() {
+    const STATS: Job = |solver| {
+        let found = solver.solve(&Request { stats: true, ..fibonacci(50, "AB") })?;
+        Ok((format!("{:?}", found.stats), found.device))
+    };
+    assert_caught(
+        STATS,
+        Fault::Miscompiles("max(one, other), one | other", "max(one, other), one ^ other"),
+        "other values",
+    );
+    assert_caught(STATS, Fault::Miscompiles("open_counts[slot]++;", "open_counts[slot] |= 1u;"), "do not add up");
+}
+
+#[test]
 fn wrong_edges_are_caught_in_a_game_that_no_formula_counts() {
     const QUILT: Job = |solver| solved(solver, &Request::new(crate::Game::quilt(), 30)?);
     let swapped = "own_sets[local] = sets[select(index, index ^ 1u, (index | 1u) < len)];";
@@ -182,8 +196,8 @@ fn tables_censuses_and_analyses_survive_a_card_too() {
         &|solver| format!("{:?}", solver.census(&request, CensusBy::Grundy).unwrap()),
         &|solver| format!("{:?}", solver.situation(&request).unwrap().analyze().unwrap()),
     ];
-    for job in jobs {
-        let Some(gpu) = testing::fresh(Some(Fault::Drops(20))) else { return };
+    for (job, submission) in jobs.into_iter().zip([20, 2, 20]) {
+        let Some(gpu) = testing::fresh(Some(Fault::Drops(submission))) else { return };
         let auto = Rig::new(Device::Auto, Some(&gpu));
         assert_eq!(job(&auto.solver), job(&Rig::new(Device::Cpu, None).solver));
         assert!(auto.notes().contains("using the CPU"));

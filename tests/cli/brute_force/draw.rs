@@ -89,8 +89,8 @@ impl Question {
     /// The engines that answer this of a game that the sweep can play. None, if the command has no `--engine`.
     fn engines(self) -> &'static [&'static str] {
         match self {
-            Self::Solve | Self::Threshold => &["auto", "graph", "sweep", "reference"],
-            Self::SolveWithStats | Self::ExactLengths => &["auto", "graph", "reference"],
+            Self::Solve | Self::SolveWithStats | Self::Threshold => &["auto", "graph", "sweep", "reference"],
+            Self::ExactLengths => &["auto", "graph", "reference"],
             Self::FloatLengths(_) | Self::Moments(_) | Self::Layers => &["auto", "graph"],
             Self::SavedTable | Self::Analyze | Self::Positions | Self::Edges | Self::Strategy => {
                 &["auto", "graph", "sweep"]

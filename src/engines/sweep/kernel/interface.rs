@@ -1,24 +1,17 @@
 //! What the driver asks of a kernel, how groups travel into and out of one, and how finely its work is cut up.
 
-use std::ops::AddAssign;
-
 use crate::engines::sweep::layout::{Board, Group};
 use crate::error::Result;
 use crate::run::Run;
 
 /// What a kernel has solved.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct KernelTally {
     pub positions: u64,
     /// The bits of G that are set.
     pub set_bits: u64,
-}
-
-impl AddAssign for KernelTally {
-    fn add_assign(&mut self, other: Self) {
-        self.positions += other.positions;
-        self.set_bits += other.set_bits;
-    }
+    /// The positions in each class of a fold.
+    pub classes: Vec<u64>,
 }
 
 pub trait SweepKernel: Send {

@@ -4,6 +4,9 @@
 //! A word of a block is solved in two stages. *Gathering* ORs together the words of its children by every step, each
 //! shifted by the step's change in the count of S2. *Settling* then plays the move inside the row ([`carry`]).
 //!
+//! A [fold](super::layout::Fold) has the same two stages, with its own way to join and to settle. On a CPU it has the
+//! kernel of [`cells`].
+//!
 //! # Failures among ranks
 //!
 //! Ranks wait for each other's groups, so one that fails cannot just stop if the others are to go on without their
@@ -12,11 +15,14 @@
 
 pub mod arena;
 mod carry;
+pub mod cells;
 pub mod gpu;
 mod interface;
 mod scalar;
 pub mod vector;
+mod window;
 
+use self::cells::CellKernel;
 use self::gpu::GpuKernel;
 use self::interface::KernelTally;
 use self::vector::VectorKernel;
@@ -44,11 +50,14 @@ impl<'a> KernelKind<'a> {
     }
 
     pub fn kernel(self, board: &'a Board, load: &Load, chunk_sizes: ChunkSizes) -> Result<Box<dyn SweepKernel + 'a>> {
-        Ok(match self {
+        Ok(match (self, board.fold.as_deref()) {
             #[cfg(test)]
-            Self::Scalar => Box::new(scalar::ScalarKernel::new(board)),
-            Self::Cpu(level) => Box::new(VectorKernel::new(board, load, level, chunk_sizes)?),
-            Self::Gpu(gpu) => Box::new(GpuKernel::new(board, load, gpu, chunk_sizes)?),
+            (Self::Scalar, None) => Box::new(scalar::ScalarKernel::new(board)),
+            #[cfg(test)]
+            (Self::Scalar, Some(fold)) => Box::new(CellKernel::new(board, fold, load, None, chunk_sizes)),
+            (Self::Cpu(level), None) => Box::new(VectorKernel::new(board, load, level, chunk_sizes)?),
+            (Self::Cpu(level), Some(fold)) => Box::new(CellKernel::new(board, fold, load, Some(level), chunk_sizes)),
+            (Self::Gpu(gpu), _) => Box::new(GpuKernel::new(board, load, gpu, chunk_sizes)?),
         })
     }
 }

@@ -4,7 +4,7 @@
 use std::num::Wrapping;
 
 use super::carry::{known_bits, running_parity, settle};
-use crate::engines::sweep::layout::{Board, Group, SweepStep, WORD_BITS};
+use crate::engines::sweep::layout::{Board, Geometry, Group, SweepStep, WORD_BITS};
 
 #[cfg(test)]
 pub use whole::ScalarKernel;
@@ -17,8 +17,9 @@ pub struct RankedBlock {
 
 /// Another block that a step leads to.
 #[derive(Clone, Copy)]
-pub struct ChildBlock<'a> {
-    step: &'a SweepStep,
+pub struct ChildBlock {
+    /// The index of the step.
+    pub step: usize,
     pub block: RankedBlock,
 }
 
@@ -31,16 +32,16 @@ struct Row {
 }
 
 /// The children of `block` by each step out of it that its name can afford.
-pub fn children(board: &Board, block: RankedBlock) -> Vec<ChildBlock<'_>> {
+pub fn children(board: &Board, block: RankedBlock) -> Vec<ChildBlock> {
     let names = &board.geometry.names;
     let mut name = vec![0; names.terms.len()];
     names.unrank(block.group.grade, block.rank, &mut name);
     let mut children = Vec::new();
-    for step in board.geometry.steps.iter().filter(|step| step.leaves_block()) {
+    for (index, step) in board.geometry.steps.iter().enumerate().filter(|(_, step)| step.leaves_block()) {
         let count_after = |term: usize| name[term] + step.name_change[term];
         let is_affordable = (0..name.len()).all(|term| count_after(term) >= 0);
         if is_affordable && let Some(group) = board.child(block.group, step) {
-            children.push(ChildBlock { step, block: RankedBlock { group, rank: names.rank(count_after) } });
+            children.push(ChildBlock { step: index, block: RankedBlock { group, rank: names.rank(count_after) } });
         }
     }
     children
@@ -55,30 +56,23 @@ pub fn solve_block(
     child_words: &[&[u32]],
     own: &mut [u32],
 ) {
-    let shape = &board.geometry.shape;
-    let inner_steps: Vec<&SweepStep> = board.geometry.steps.iter().filter(|step| !step.leaves_block()).collect();
-    // A move within a block takes value out of the column, or else out of the row. So in standard play, small values
-    // come first.
-    let children_first = |top: usize, term: usize| {
-        (0..=top / term).map(move |turn| if shape.reversed { top - turn * term } else { top % term + turn * term })
-    };
+    let Geometry { shape, steps, inner_steps, .. } = &*board.geometry;
     let member = board.sole();
     let mut any = Vec::new();
-    for column in children_first(block.group.r, shape.s4) {
-        for value in children_first(column, shape.s3) {
+    for column in shape.children_first(block.group.r, shape.s4) {
+        for value in shape.children_first(column, shape.s3) {
             for plane in 0..board.planes {
                 let row = Row { plane, column, value };
                 any.clear();
                 any.resize(shape.row_words(value), 0);
                 for (child, words) in children.iter().zip(child_words) {
-                    gather(board, row, child.step, child.block.group.r, words, &mut any);
+                    gather(board, row, &steps[child.step], child.block.group.r, words, &mut any);
                 }
-                for step in &inner_steps {
-                    gather(board, row, step, block.group.r, own, &mut any);
+                for &step in inner_steps {
+                    gather(board, row, &steps[step], block.group.r, own, &mut any);
                 }
-                let is_end_block = block.group == member.end.group && block.rank == member.end.block;
                 let end_word = member.end.word.wrapping_sub(shape.row_start(column, value));
-                if is_end_block && end_word < any.len() {
+                if board.has_end(block.group, block.rank) && end_word < any.len() {
                     any[end_word] |= member.end_bits[plane];
                 }
                 let start = start_of(board, row, own);
@@ -170,8 +164,8 @@ mod whole {
                     let child_words = Vec::from_iter(children.iter().map(|child| self.words_of(child.block)));
                     solve_block(board, block, &children, &child_words, own);
                 }
-                let set_bits = words.iter().map(|word| u64::from(word.count_ones())).sum();
-                self.tally += KernelTally { positions: board.positions(group), set_bits };
+                self.tally.positions += board.positions(group);
+                self.tally.set_bits += words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
                 self.window.insert(group.cell, words);
             }
             Ok(())

@@ -1,4 +1,4 @@
-//! One sweep's positions: a geometry at some n, for one contest.
+//! One sweep's positions: a geometry at some n, with the bits of one contest or the cells of one fold.
 //!
 //! A position has a bit G(t) for each seat t in the period of the [`Contest`], and G(t) depends on the children's
 //! G(t + 1). The bits are kept in as many *planes*. Let σ = ±1 be the change that the move inside a row makes to j,
@@ -17,10 +17,40 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::geometry::{Geometry, SweepStep, WORD_BITS};
+use super::fold::Fold;
+use super::geometry::{Geometry, LINE_WORDS, SweepStep, WORD_BITS, WORD_BYTES};
 use super::names::Grade;
 use crate::error::Result;
 use crate::game::{Contest, Ranking, Rules};
+
+/// What a sweep finds for each position.
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    Bits(&'a Contest),
+    Cells(&'a Arc<dyn Fold>),
+}
+
+impl Content<'_> {
+    pub fn planes(self) -> usize {
+        match self {
+            Self::Bits(contest) => contest.period,
+            Self::Cells(fold) => fold.planes(),
+        }
+    }
+
+    /// 0 for bits.
+    pub fn cell_bytes(self) -> usize {
+        if let Self::Cells(fold) = self { fold.cell_bytes() } else { 0 }
+    }
+
+    /// It tells the sweeps of one job apart in a checkpoint.
+    pub fn name(self) -> String {
+        match self {
+            Self::Bits(contest) => contest.side.to_string(),
+            Self::Cells(fold) => fold.name(),
+        }
+    }
+}
 
 /// The blocks of one grade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +68,9 @@ pub struct BitSpot {
     pub group: Group,
     /// The rank of its block.
     pub block: usize,
-    /// The position's word within a stored plane.
+    /// The position's word within a plane of bits, and its place within a plane of cells.
     pub word: usize,
+    pub place: usize,
     /// The position's count of S2.
     pub j: usize,
 }
@@ -68,6 +99,9 @@ pub struct Board {
     pub geometry: Arc<Geometry>,
     /// The n of the first member, which is the largest.
     pub n: usize,
+    /// None if it has bits, and its `cell_bytes` are then 0.
+    pub fold: Option<Arc<dyn Fold>>,
+    pub cell_bytes: usize,
     pub planes: usize,
     pub layers: usize,
     /// By falling n.
@@ -77,15 +111,15 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(geometry: Arc<Geometry>, rules: &Rules, contest: &Contest) -> Self {
-        Self::of_several(geometry, &[rules], contest)
+    pub fn new(geometry: Arc<Geometry>, rules: &Rules, content: Content) -> Self {
+        Self::of_several(geometry, &[rules], content)
     }
 
     /// The `members` are one game at falling n, with the same terms.
-    pub fn of_several(geometry: Arc<Geometry>, members: &[&Rules], contest: &Contest) -> Self {
+    pub fn of_several(geometry: Arc<Geometry>, members: &[&Rules], content: Content) -> Self {
         let rules = members[0];
         let n = rules.n as usize;
-        let planes = contest.period;
+        let planes = content.planes();
         let shape = &geometry.shape;
 
         // Of `by_seat`, the bit that `plane` holds at count `j`, at its place in the word.
@@ -93,24 +127,29 @@ impl Board {
             let seat = if rules.reversed { plane + planes - j % planes } else { plane + j } % planes;
             (by_seat >> seat & 1) << shape.bit(j)
         };
-        let end_children = contest.end(rules.misere) ^ contest.changes;
+        let (bit_planes, changes, end_children, fold) = match content {
+            Content::Bits(contest) => (0..planes, contest.changes, contest.end(rules.misere) ^ contest.changes, None),
+            Content::Cells(fold) => (0..0, 0, 0, Some(fold.clone())),
+        };
         let changes_in = |plane: usize, word: usize| {
-            (word * WORD_BITS..(word + 1) * WORD_BITS).map(|j| placed(contest.changes, plane, j)).sum()
+            (word * WORD_BITS..(word + 1) * WORD_BITS).map(|j| placed(changes, plane, j)).sum()
         };
         let changes_along = |plane| (0..shape.row_words(n)).map(|word| changes_in(plane, word)).collect();
         let member = |rules: &&Rules| {
             let n = rules.n as usize;
             let end = locate(&geometry, n, &if rules.reversed { rules.ones() } else { rules.decomposition() });
-            let end_bits = (0..planes).map(|plane| placed(end_children, plane, end.j)).collect();
+            let end_bits = bit_planes.clone().map(|plane| placed(end_children, plane, end.j)).collect();
             BoardMember { n, start: locate(&geometry, n, &rules.start), end, end_bits }
         };
         Self {
             n,
+            fold,
+            cell_bytes: content.cell_bytes(),
             planes,
             // Every move raises the level or keeps it, and all play ends at the greedy decomposition.
             layers: locate(&geometry, n, &rules.decomposition()).group.grade.level as usize + 1,
             members: members.iter().map(member).collect(),
-            camp_changes: (0..planes).map(changes_along).collect(),
+            camp_changes: bit_planes.clone().map(changes_along).collect(),
             geometry,
         }
     }
@@ -180,11 +219,11 @@ impl Board {
     }
 
     pub fn plane_words(&self, group: Group) -> usize {
-        self.geometry.shape.plane_words[group.r]
+        self.geometry.shape.plane_words_with(self.cell_bytes, group.r)
     }
 
     pub fn stored_plane_words(&self, group: Group) -> usize {
-        self.geometry.shape.stored_plane_words(group.r)
+        self.plane_words(group).next_multiple_of(LINE_WORDS)
     }
 
     /// The words of one block of a group as it is stored and sent: its planes in turn.
@@ -209,8 +248,30 @@ impl Board {
         (seat + if self.geometry.shape.reversed { along } else { self.planes - along }) % self.planes
     }
 
-    /// G at `spot`, a bit for each seat, from the stored words of its part of a group.
+    /// Whether this block has the position with no move.
+    pub fn has_end(&self, group: Group, rank: usize) -> bool {
+        let end = self.sole().end;
+        group == end.group && rank == end.block
+    }
+
+    /// The cells at `spot`, each as whole words, from the stored words of its group. A board of bits has none.
+    pub fn cells(&self, spot: BitSpot, stored: &[u32]) -> Vec<u32> {
+        let mut cells = Vec::new();
+        for plane in stored.chunks(self.stored_plane_words(spot.group)).skip(spot.block * self.planes).take(self.planes)
+        {
+            match self.cell_bytes {
+                2 => cells.push(bytemuck::cast_slice::<u32, u16>(plane)[spot.place].into()),
+                bytes => cells.extend(&plane[spot.place * bytes / WORD_BYTES..][..bytes / WORD_BYTES]),
+            }
+        }
+        cells
+    }
+
+    /// The fold's number at `spot`, or else G with a bit for each seat, from the stored words of its part of a group.
     pub fn value(&self, spot: BitSpot, stored: &[u32]) -> u32 {
+        if let Some(fold) = &self.fold {
+            return fold.number(&self.cells(spot, stored));
+        }
         let bit_of = |seat: usize| {
             let plane = spot.block * self.planes + self.plane(seat, spot.j);
             let word = stored[plane * self.stored_plane_words(spot.group) + spot.word];
@@ -239,6 +300,7 @@ fn locate(geometry: &Geometry, n: usize, counts: &[u32]) -> BitSpot {
         group: find(geometry, n, geometry.names.grade(&name)).expect("every position has a group"),
         block: geometry.names.rank(|term| name[term]),
         word: shape.row_start(column, row) + j / WORD_BITS,
+        place: shape.column_cells(column).start + shape.row_cells(row).start + j,
         j,
     }
 }
@@ -294,6 +356,15 @@ impl<'a> StoredBlock<'a> {
         let shape = &self.board.geometry.shape;
         let mut row_rank = block_rank;
         for column in (0..=self.r).rev().step_by(shape.s4) {
+            let column_end = row_rank + shape.column_positions[column] as u64;
+            let is_wanted_whole = wanted.start <= row_rank && column_end <= wanted.end;
+            if is_wanted_whole && self.board.planes == 1 {
+                self.unpack_one_plane(column, (row_rank - wanted.start) as usize, emit);
+            }
+            if is_wanted_whole && self.board.planes == 1 || column_end <= wanted.start || wanted.end <= row_rank {
+                row_rank = column_end;
+                continue;
+            }
             for row in (0..=column).rev().step_by(shape.s3) {
                 let row_start = shape.row_start(column, row);
                 let positions = shape.row_positions(row) as u64;
@@ -310,6 +381,30 @@ impl<'a> StoredBlock<'a> {
                 }
                 row_rank += positions;
             }
+        }
+    }
+
+    /// Emits a whole column of a board with one plane, from `offset` on. That is nearly all of a usual table.
+    #[inline]
+    fn unpack_one_plane(&self, column: usize, mut offset: usize, emit: &mut impl FnMut(usize, usize, u64)) {
+        let shape = &self.board.geometry.shape;
+        let mut words = &self.words[shape.column_span(column)];
+        let mut next_row = Some(column);
+        while let Some(row) = next_row {
+            let positions = shape.row_cells(row).len();
+            let own = words.split_off(words.len() - positions.div_ceil(WORD_BITS)..).expect("the rows fill the column");
+            // The bits of no position are 0.
+            for (index, pair) in own.chunks(2).enumerate() {
+                let [first, second] = [pair[0], pair.get(1).copied().unwrap_or(0)].map(u64::from);
+                let bits = if shape.reversed {
+                    second << WORD_BITS | first
+                } else {
+                    (first << WORD_BITS | second).reverse_bits()
+                };
+                emit(0, offset + 2 * WORD_BITS * index, bits);
+            }
+            offset += positions;
+            next_row = row.checked_sub(shape.s3);
         }
     }
 

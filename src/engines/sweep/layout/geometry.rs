@@ -84,6 +84,8 @@ pub struct Geometry {
     pub shape: Shape,
     pub names: Names,
     pub steps: Vec<SweepStep>,
+    /// The indices of the steps that stay in their block.
+    pub inner_steps: Vec<usize>,
     terms: Vec<u64>,
     pub moves: Vec<MoveVector>,
 }
@@ -94,8 +96,21 @@ impl Geometry {
         let shape = Shape::new(rules, order.block, top);
         let names = Names::new(order.high_terms(rules), top)?;
         let step = |played| SweepStep::new(played, order.block, &shape, &names);
-        let steps = rules.moves.iter().filter(|played| leaves_row(played)).map(step).collect();
-        Ok(Self { top, order, shape, names, steps, terms: rules.terms.clone(), moves: rules.moves.clone() })
+        assert!(rules.moves.iter().skip(1).all(leaves_row), "the move that stays in its row comes first");
+        let steps = Vec::from_iter(rules.moves.iter().skip(1).map(step));
+        // Those that stay in their column too come last.
+        let mut inner_steps = Vec::from_iter((0..steps.len()).filter(|&index| !steps[index].leaves_block()));
+        inner_steps.sort_by_key(|&index| steps[index].column_change == 0);
+        Ok(Self {
+            top,
+            order,
+            shape,
+            names,
+            steps,
+            inner_steps,
+            terms: rules.terms.clone(),
+            moves: rules.moves.clone(),
+        })
     }
 
     pub fn serves(&self, rules: &Rules, order: Order) -> bool {
@@ -106,9 +121,9 @@ impl Geometry {
 
     /// The bytes of the tables of a geometry of this size, with a kernel's record of where each group is.
     pub fn bytes_for(top: usize, high_terms: usize, cells: usize) -> usize {
-        // A shape has 24 bytes for each value, and the parities of a row less than 8. Sizing takes 32 more, and so does
+        // A shape has 32 bytes for each value, and the parities of a row less than 8. Sizing takes 32 more, and so does
         // the count of positions. They run on different threads, for each of which the allocator keeps what it had.
-        const BY_VALUE: usize = 96;
+        const BY_VALUE: usize = 104;
         // A page and a word in it.
         const PLACE: usize = 2 * size_of::<usize>();
         let by_cell = size_of::<u32>() * high_terms.max(1) + PLACE;
@@ -135,6 +150,8 @@ pub struct Shape {
     pub column_words: Vec<usize>,
     /// The words of one plane of a block, by r.
     pub plane_words: Vec<usize>,
+    /// The positions of a column, by its value.
+    pub column_positions: Vec<usize>,
     /// The positions of a block, by r.
     pub positions: Vec<u64>,
 }
@@ -156,6 +173,7 @@ impl Shape {
             reversed: rules.reversed,
             plane_words: partitions(&[1, s4], column_words.clone()),
             column_words,
+            column_positions: partitions(&[1, s2, s3], vec![1; top + 1]),
             // These are about r^3 / (6 S2 S3 S4), which is under 10^16 for r up to a million.
             positions: partitions(&[1, s2, s3, s4], vec![1; top + 1]),
         }
@@ -206,6 +224,36 @@ impl Shape {
     /// The words of one plane of a block as it is stored.
     pub fn stored_plane_words(&self, r: usize) -> usize {
         self.plane_words[r].next_multiple_of(LINE_WORDS)
+    }
+
+    /// The words of one plane of a block, in which a cell has so many bytes; or which has bits, if that is 0.
+    #[inline]
+    pub fn plane_words_with(&self, cell_bytes: usize, r: usize) -> usize {
+        if cell_bytes == 0 {
+            self.plane_words[r]
+        } else {
+            (self.positions[r] as usize * cell_bytes).div_ceil(WORD_BYTES)
+        }
+    }
+
+    /// The cells of a column within a plane of its block.
+    #[inline]
+    pub fn column_cells(&self, column: usize) -> Range<usize> {
+        let end = self.positions[column] as usize;
+        end - self.column_positions[column]..end
+    }
+
+    /// The cells of a row within its column.
+    #[inline(always)]
+    pub fn row_cells(&self, row: usize) -> Range<usize> {
+        self.column_positions.get(row.wrapping_sub(self.s3)).copied().unwrap_or(0)..self.column_positions[row]
+    }
+
+    /// The values from `top` down by a `term`, as the columns of a block and the rows of a column have them. A move
+    /// within a block takes value out of the column, or else out of the row. So in standard play, small values come first.
+    pub fn children_first(&self, top: usize, term: usize) -> impl Iterator<Item = usize> + use<> {
+        let (first, by) = if self.reversed { (top, term.wrapping_neg()) } else { (top % term, term) };
+        (0..top / term + 1).map(move |turn| first.wrapping_add(turn.wrapping_mul(by)))
     }
 
     /// The bit of count `j` in its word. The move inside a row must lead to the next lower bit, since the carries of

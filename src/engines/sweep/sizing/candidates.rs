@@ -10,7 +10,7 @@
 use std::iter;
 
 use super::size_estimate::SizeEstimate;
-use crate::engines::sweep::layout::{COLUMNS, Names, Order, PYRAMIDS};
+use crate::engines::sweep::layout::{COLUMNS, Content, Names, Order, PYRAMIDS};
 use crate::game::Rules;
 
 const STRETCHES: [u16; 8] = [2, 4, 8, 12, 16, 24, 32, 64];
@@ -19,6 +19,8 @@ const WORTHWHILE: f64 = 0.98;
 
 /// A CPU thins a window that is larger than this, since other programs want memory too...
 const MODEST_BYTES: f64 = 3e9;
+/// ...or, since a fold loses little by that and gains from the caches, larger than this...
+const MODEST_BYTES_OF_CELLS: f64 = 2e7;
 /// ...as long as it takes at most so many times as long.
 const AFFORDABLE: f64 = 1.15;
 /// An order that takes so many times as long as the fastest is slow enough to tell the user.
@@ -26,7 +28,7 @@ const SLOW: f64 = 2.0;
 
 pub struct OrderCandidates<'a> {
     pub rules: &'a Rules,
-    pub planes: usize,
+    pub content: Content<'a>,
     pub ranks: usize,
 }
 
@@ -47,7 +49,7 @@ impl OrderCandidates<'_> {
     }
 
     pub fn estimate(&self, order: Order) -> SizeEstimate {
-        SizeEstimate::new(self.rules, self.planes, order)
+        SizeEstimate::new(self.rules, self.content, order)
     }
 
     fn bytes(&self, estimate: &SizeEstimate) -> f64 {
@@ -81,7 +83,8 @@ impl OrderCandidates<'_> {
         let pyramids = self.estimate(PYRAMIDS);
         let mut usual = if columns.thread_seconds() < pyramids.thread_seconds() { columns } else { pyramids };
         let most_seconds = AFFORDABLE * usual.thread_seconds();
-        while self.bytes(&usual) > MODEST_BYTES
+        let modest_bytes = if self.content.cell_bytes() == 0 { MODEST_BYTES } else { MODEST_BYTES_OF_CELLS };
+        while self.bytes(&usual) > modest_bytes
             && let Some(thinner) = self.thinner(&usual)
             && thinner.thread_seconds() <= most_seconds
         {

@@ -23,11 +23,11 @@ use self::size_estimate::SizeEstimate;
 use super::cache::{GeometryCache, SHARED_BYTES};
 use super::kernel::gpu::{Bindings, largest_buffer_words, sampler_size, scratch_bytes};
 use super::kernel::{ChunkSizes, KernelKind, arena};
-use super::layout::{Board, COLUMNS, Geometry, Order, PYRAMIDS, WORD_BYTES};
+use super::layout::{Board, COLUMNS, Content, Geometry, Order, PYRAMIDS, WORD_BYTES};
 use super::schedule::Load;
 use super::timing;
 use crate::error::Result;
-use crate::game::{Contest, GameSize, MAX_COUNTED, Rules};
+use crate::game::{GameSize, MAX_COUNTED, Rules};
 use crate::gpu::{Gpu, SamplerSize};
 use crate::run::{Need, Run};
 
@@ -57,8 +57,8 @@ const DISK_PER_STORED_BYTE: f64 = 1.6;
 #[derive(Clone, Copy)]
 pub struct SweepSizing<'a> {
     pub rules: &'a Rules,
-    /// The contest to size. Where a seating has several, the one with the longest period needs most.
-    pub contest: &'a Contest,
+    /// Where a seating has several contests, the one with the longest period needs most.
+    pub content: Content<'a>,
     pub ranks: usize,
     /// The threads of one rank.
     pub threads: usize,
@@ -166,7 +166,7 @@ impl SweepSizing<'_> {
         Ok(Some(self.by_schedule(&estimate)?.most(|load| WORD_BYTES * load.received_words)))
     }
 
-    /// What this contest takes on disk while a table is saved: its part of the table and of the scratch file.
+    /// What this sweep takes on disk while a table is saved: its part of the table and of the scratch file.
     pub fn disk_bytes(&self, order: Order) -> f64 {
         DISK_PER_STORED_BYTE * WORD_BYTES as f64 * self.estimate(order).words
     }
@@ -211,11 +211,11 @@ impl SweepSizing<'_> {
     }
 
     fn board(&self, order: Order) -> Result<Board> {
-        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, self.contest))
+        Ok(Board::new(self.geometries.get(self.rules, order, self.top)?, self.rules, self.content))
     }
 
     fn candidates(&self) -> OrderCandidates<'_> {
-        OrderCandidates { rules: self.rules, planes: self.contest.period, ranks: self.ranks }
+        OrderCandidates { rules: self.rules, content: self.content, ranks: self.ranks }
     }
 
     fn estimate(&self, order: Order) -> SizeEstimate {
@@ -231,7 +231,7 @@ impl SweepSizing<'_> {
     /// Less than an order needs, from its estimate alone. It includes the tables that closer sizing would make.
     fn need_at_best(&self, estimate: &SizeEstimate) -> Need {
         let window = LEAST_SHARE_OF_ROUGH * WORD_BYTES as f64 * estimate.rough_window_words / self.ranks as f64;
-        let scratch = if self.gpu.is_some() { 0 } else { estimate.cpu_scratch.worker_bytes };
+        let scratch = if self.gpu.is_some() { 0 } else { estimate.cpu_scratch.of_one_thread() };
         Need { host: estimate.table_bytes() as f64, kernel: window + scratch as f64 }
     }
 
@@ -298,7 +298,7 @@ impl SweepSizing<'_> {
         } else {
             let reserve =
                 footprint.most(|load| WORD_BYTES * (arena::words_with_reserve(load) - arena::planned_words(load)));
-            let scratch = footprint.most(|load| estimate.cpu_scratch.bytes(load, 1, self.threads));
+            let scratch = footprint.most(|load| estimate.cpu_scratch.bytes(load, self.threads));
             Need { host: tables + transfers * transfer, kernel: window + (reserve + scratch) }
         };
         if self.saves_table {

@@ -33,8 +33,8 @@ use std::f64::consts::TAU;
 use num_complex::Complex64;
 
 use crate::engines::sweep::kernel::vector::{RingSizes, Scratch};
-use crate::engines::sweep::kernel::{ChunkSizes, arena};
-use crate::engines::sweep::layout::{Geometry, Grade, Names, Order, PYRAMIDS, Shape, WORD_BYTES};
+use crate::engines::sweep::kernel::{ChunkSizes, arena, cells};
+use crate::engines::sweep::layout::{Content, Geometry, Grade, LINE_WORDS, Names, Order, PYRAMIDS, Shape, WORD_BYTES};
 use crate::engines::sweep::schedule::{FOLLOW_SECONDS, LINK_SECONDS, Load, WORD_SECONDS, WRITE_SECONDS};
 use crate::game::{MAX_COUNTED, Rules, heaviest_layer, partitions};
 
@@ -72,13 +72,37 @@ pub struct SizeEstimate {
     /// The classes of blocks, of which only one can be in a tile.
     classes: usize,
     planes: usize,
-    pub cpu_scratch: Scratch,
+    cell_bytes: usize,
+    moves: usize,
+    pub cpu_scratch: CpuScratch,
     /// The words of the largest block, and of all groups.
     pub block_words: usize,
     pub words: f64,
     /// About the words of the heaviest layer, and of the window at its largest.
     layer_words: f64,
     pub rough_window_words: f64,
+}
+
+/// The memory that a CPU's kernel needs besides the window and the geometry.
+#[derive(Clone, Copy)]
+pub enum CpuScratch {
+    Bits(Scratch),
+    Cells { worker_bytes: usize },
+}
+
+impl CpuScratch {
+    pub fn of_one_thread(self) -> usize {
+        match self {
+            Self::Bits(Scratch { worker_bytes, .. }) | Self::Cells { worker_bytes } => worker_bytes,
+        }
+    }
+
+    pub fn bytes(self, load: &Load, threads: usize) -> usize {
+        match self {
+            Self::Bits(scratch) => scratch.bytes(load, 1, threads),
+            Self::Cells { worker_bytes } => threads.saturating_mul(worker_bytes),
+        }
+    }
 }
 
 /// The entries of the tables that a sweep fills before it solves anything, however few positions the game has.
@@ -92,8 +116,8 @@ pub fn table_cells(rules: &Rules) -> f64 {
 }
 
 /// By r: the stored words of a block.
-fn words_by_r(shape: &Shape, n: usize, planes: usize) -> Vec<f64> {
-    (0..=n).map(|r| (shape.stored_plane_words(r) * planes) as f64).collect()
+fn words_by_r(shape: &Shape, n: usize, planes: usize, cell_bytes: usize) -> Vec<f64> {
+    (0..=n).map(|r| shape.plane_words_with(cell_bytes, r).next_multiple_of(LINE_WORDS) as f64 * planes as f64).collect()
 }
 
 /// By value up to n: the number of names.
@@ -114,17 +138,22 @@ fn top_level(rules: &Rules, order: Order, high_terms: &[Grade]) -> usize {
 }
 
 impl SizeEstimate {
-    /// It holds at most 32 bytes for each value at once, besides which a cached [`Shape`] has 24.
-    pub fn new(rules: &Rules, planes: usize, order: Order) -> Self {
+    /// It holds at most 32 bytes for each value at once, besides which a cached [`Shape`] has 32.
+    pub fn new(rules: &Rules, content: Content, order: Order) -> Self {
+        let (planes, cell_bytes) = (content.planes(), content.cell_bytes());
         let n = rules.n as usize;
         let high_terms = order.high_terms(rules);
 
         let shape = Shape::new(rules, order.block, n);
         let classes = shape.class_modulus(order.block);
-        let rings = RingSizes::new(&rules.moves, &shape, order.block, n, planes, ChunkSizes::DEFAULT.chunk_words);
-        let cpu_scratch = Scratch::new(&rings, rules.moves.len(), ChunkSizes::DEFAULT);
-        let block_words = shape.plane_words[n] * planes;
-        let words_by_r = words_by_r(&shape, n, planes);
+        let cpu_scratch = if let Content::Cells(fold) = content {
+            CpuScratch::Cells { worker_bytes: cells::worker_bytes(&**fold, &shape, n) }
+        } else {
+            let rings = RingSizes::new(&rules.moves, &shape, order.block, n, planes, ChunkSizes::DEFAULT.chunk_words);
+            CpuScratch::Bits(Scratch::new(&rings, rules.moves.len(), ChunkSizes::DEFAULT))
+        };
+        let block_words = (shape.plane_words_with(cell_bytes, n) * planes).min(COUNTABLE_WORDS as usize);
+        let words_by_r = words_by_r(&shape, n, planes, cell_bytes);
         drop(shape);
 
         let names = names_by_value(&high_terms, n);
@@ -149,6 +178,8 @@ impl SizeEstimate {
             blocks,
             classes,
             planes,
+            cell_bytes,
+            moves: rules.moves.len(),
             cpu_scratch,
             block_words,
             words,
@@ -175,14 +206,16 @@ impl SizeEstimate {
 
     /// How long one thread of a CPU would take.
     pub fn thread_seconds(&self) -> f64 {
-        let scratch = self.cpu_scratch;
+        let for_all = WORD_SECONDS * self.words + LINK_SECONDS * self.moves as f64 * self.blocks;
+        let CpuScratch::Bits(scratch) = self.cpu_scratch else {
+            // While one thread solves the largest block of a layer, the others may have nothing left.
+            return for_all + WORD_SECONDS * self.serial_words().min(self.words);
+        };
         // The largest blocks of a layer are few, so in each class they have a tile nearly to themselves.
         let lone_words = (self.classes as f64 * self.serial_words()).min(self.words);
         // Only the instructions of one plane are written from the start.
         let written = scratch.rewritten_share(self.rough_window_words as usize) / self.planes as f64;
-        WORD_SECONDS * self.words
-            + (FOLLOW_SECONDS + WRITE_SECONDS * written) * scratch.shifted_steps as f64 * lone_words
-            + LINK_SECONDS * scratch.moves as f64 * self.blocks
+        for_all + (FOLLOW_SECONDS + WRITE_SECONDS * written) * scratch.shifted_steps as f64 * lone_words
     }
 
     /// About the bytes by which the orders of a game differ.
@@ -225,7 +258,7 @@ fn share_of_a_rank(ranks: usize) -> f64 {
 /// By value: the words of a block, times the layers for which it stays.
 fn weights(rules: &Rules, estimate: &SizeEstimate) -> Vec<f64> {
     let n = estimate.n;
-    let mut weights = words_by_r(&Shape::new(rules, estimate.order.block, n), n, estimate.planes);
+    let mut weights = words_by_r(&Shape::new(rules, estimate.order.block, n), n, estimate.planes, estimate.cell_bytes);
     weights.reverse();
     let lifetimes = estimate.order.lifetimes(rules);
     for (value, weight) in weights.iter_mut().enumerate() {

@@ -7,7 +7,7 @@ use crate::engines::sweep::driver::SweepTotals;
 use crate::engines::sweep::job::SweepJob;
 use crate::engines::sweep::tests::{order, two_players};
 use crate::error::Error;
-use crate::game::{Game, Variant};
+use crate::game::{Contest, Game, Variant};
 use crate::testing::{complete_game, seating, seeded};
 
 /// What a [`SweepSizing`] borrows.
@@ -29,14 +29,23 @@ impl SizedGame {
     fn sizing(&self) -> SweepSizing<'_> {
         let Self { rules, contest, geometries } = self;
         let threads = rayon::current_num_threads();
-        SweepSizing { rules, contest, ranks: 1, threads, geometries, top: 0, gpu: None, saves_table: false }
+        SweepSizing {
+            rules,
+            content: Content::Bits(contest),
+            ranks: 1,
+            threads,
+            geometries,
+            top: 0,
+            gpu: None,
+            saves_table: false,
+        }
     }
 
     fn solve(&self, order: Order, peers: &dyn Peers, run: &Run) -> Result<SweepTotals> {
         let Self { rules, contest, geometries } = self;
         let positions = GameSize::of(rules)?.positions.as_u64();
         let job = SweepJob { rules, positions, order, geometries, top: 0, gpu: None, peers, table_path: None };
-        Ok(job.solve(contest, None, run)?.0)
+        Ok(job.solve(Content::Bits(contest), None, run)?.0)
     }
 
     /// The bytes below which the kernel cannot run at all.
@@ -44,7 +53,7 @@ impl SizedGame {
         let board = self.sizing().board(order).unwrap();
         let load = self.geometries.loads(&board, 1)[0];
         let scratch = self.sizing().estimate(order).cpu_scratch;
-        let scratch_bytes = scratch.bytes(&load, 1, rayon::current_num_threads());
+        let scratch_bytes = scratch.bytes(&load, rayon::current_num_threads());
         (WORD_BYTES * load.peak_words + board.geometry.bytes() + scratch_bytes) as u64
     }
 }

@@ -6,6 +6,8 @@
 //! lie in more buffers than one dispatch binds, gathering takes several passes. Layers queue up without waiting, and
 //! only two counts come back, with the samples for the CPU to check.
 //!
+//! A fold has its own shaders for gathering and settling, and also sends back the counts of its classes.
+//!
 //! # The check
 //!
 //! Of every layer, the CPU solves a few blocks again, from the children that the GPU holds.
@@ -24,8 +26,8 @@ use self::shader_structs::RoundArgs;
 use self::stages::{GATHER_TABLES, Stages};
 use super::arena::{Arena, planned_words};
 use super::interface::{ChunkSizes, KernelTally, SweepKernel, TransferBuffer, portions};
-use super::scalar::{self, RankedBlock};
-use crate::engines::sweep::layout::{Board, Group, WORD_BYTES};
+use super::scalar::{self, ChildBlock, RankedBlock};
+use crate::engines::sweep::layout::{Board, CellBlock, ChildCells, Group, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::error::Result;
 use crate::gpu::{Batch, Buffer, Dispatch, Gpu, Sampler, SamplerSize, Span, WordRun};
@@ -39,7 +41,7 @@ const MAX_BOUND_PAGES: usize = 16;
 /// Submissions between waits: few enough to answer Ctrl-C.
 const SUBMISSIONS_AHEAD: usize = 8;
 /// Loop iterations that a thread may take before and after its real work.
-const SPARE_ITERATIONS: usize = 64;
+const SPARE_ITERATIONS: usize = 128;
 /// About the loads for one link, and for a word when it is gathered and when it is settled.
 const LINK_WORK: usize = 16;
 const GATHER_WORK: usize = 16;
@@ -67,6 +69,8 @@ pub struct GpuKernel<'a> {
     /// The positions that were queued since the last check; None if nothing was, not even an upload.
     unchecked: Option<u64>,
     tally: KernelTally,
+    /// The counts of a fold's classes, as they were at the last tally.
+    tallied_classes: Vec<u64>,
 }
 
 impl<'a> GpuKernel<'a> {
@@ -77,7 +81,7 @@ impl<'a> GpuKernel<'a> {
         let pages = planned_words(load).div_ceil(gpu.binding_words()) + 1;
         let slots = pages.min(gpu.limits.buffers - GATHER_TABLES).min(MAX_BOUND_PAGES);
         let steps = board.geometry.steps.len();
-        let block_words = board.planes * board.geometry.shape.plane_words[board.n];
+        let block_words = board.planes * board.geometry.shape.plane_words_with(board.cell_bytes, board.n);
         let lists = ListSizes::new(steps, board.n, load, gpu.binding_words());
         let mut batch = gpu.batch()?;
         let stages = Stages::new(board, gpu, slots)?;
@@ -98,6 +102,7 @@ impl<'a> GpuKernel<'a> {
             sampler: Sampler::new(gpu, sampler_size(steps, block_words, load))?,
             unchecked: None,
             tally: KernelTally::default(),
+            tallied_classes: Vec::new(),
         })
     }
 
@@ -131,7 +136,8 @@ impl<'a> GpuKernel<'a> {
         if clear_bits.wrapping_add(set_bits) != positions * board.planes as u64 {
             return Err(self.gpu.failed("its counts of winning and of losing positions do not add up"));
         }
-        self.tally += KernelTally { positions, set_bits };
+        self.tally.positions += positions;
+        self.tally.set_bits += set_bits;
         Ok(())
     }
 
@@ -208,8 +214,8 @@ impl<'a> GpuKernel<'a> {
     }
 
     fn settle(&mut self, round: &Round) -> Result<()> {
-        let Stages { settle, starts, parities, .. } = &self.stages;
-        let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], parities];
+        let Stages { settle, starts, for_settling, .. } = &self.stages;
+        let buffers = [&self.jobs, starts, &self.arena.pages[round.pages[0]], for_settling];
         let slices = round.slices((self.gpu.limits.iterations as usize).saturating_sub(SPARE_ITERATIONS));
         let work = (SETTLE_WORK * round.words / slices.len()) as u64;
         for (threads, args) in slices {
@@ -257,6 +263,18 @@ impl SweepKernel for GpuKernel<'_> {
 
     fn tally(&mut self) -> Result<Vec<KernelTally>> {
         self.check()?;
+        if let Some(fold) = self.board.fold.as_ref().filter(|fold| fold.classes() > 0) {
+            let mut halves = vec![[0; 2]; fold.classes()];
+            self.gpu.read(&self.stages.for_settling, 0, halves.as_flattened_mut())?;
+            // The device's counts are never cleared.
+            let so_far = halves.into_iter().map(|[low, high]| u64::from(high) << 32 | u64::from(low));
+            self.tallied_classes.resize(fold.classes(), 0);
+            let more = |(count, before): (u64, &mut u64)| count.wrapping_sub(std::mem::replace(before, count));
+            self.tally.classes = so_far.zip(&mut self.tallied_classes).map(more).collect();
+            if self.tally.classes.iter().copied().reduce(u64::wrapping_add) != Some(self.tally.positions) {
+                return Err(self.gpu.failed("its counts of the positions by value do not add up"));
+            }
+        }
         Ok(vec![std::mem::take(&mut self.tally)])
     }
 
@@ -359,6 +377,20 @@ fn runs(board: &Board, arena: &Arena<Buffer>, block: RankedBlock) -> Vec<WordRun
 fn is_right(board: &Board, block: RankedBlock, runs: &[&[u32]]) -> bool {
     let (found, child_words) = runs.split_first().expect("a sample has its own block");
     let mut expected = vec![0; found.len()];
-    scalar::solve_block(board, block, &scalar::children(board, block), child_words, &mut expected);
+    let children = scalar::children(board, block);
+    if let Some(fold) = &board.fold {
+        let with_words =
+            |(child, &words): (&ChildBlock, _)| ChildCells { step: child.step, r: child.block.group.r, words };
+        let children = &Vec::from_iter(children.iter().zip(child_words).map(with_words));
+        let has_end = board.has_end(block.group, block.rank);
+        fold.solve(
+            CellBlock { geometry: &board.geometry, r: block.group.r, children, has_end },
+            &mut expected,
+            None,
+            &mut [],
+        );
+    } else {
+        scalar::solve_block(board, block, &children, child_words, &mut expected);
+    }
     expected == *found
 }

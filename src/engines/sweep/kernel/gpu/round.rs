@@ -63,8 +63,11 @@ impl LeavingSteps {
     }
 }
 
-/// The threads that gather a group, as `strip_of` in `gather.wgsl` numbers them.
+/// The threads that gather a group, as `strip_of` in `gather.wgsl` numbers them. Of cells, each takes one word.
 pub fn strips(board: &Board, group: Group) -> usize {
+    if board.fold.is_some() {
+        return group.blocks * board.planes * board.plane_words(group);
+    }
     let shape = &board.geometry.shape;
     let columns = group.r / shape.s4 + 1;
     let strips = group.r / shape.s3 / STRIP_ROWS + 1;
@@ -140,6 +143,9 @@ impl<'a> Round<'a> {
     /// Cuts the settling up so that no thread loops more than about `iterations` times: into whole columns if they
     /// fit, and else into parts of one. Returns the threads and the arguments of each dispatch.
     pub fn slices(&self, iterations: usize) -> Vec<(usize, RoundArgs)> {
+        if self.board.fold.is_some() {
+            return self.slices_of_cells(iterations);
+        }
         let shape = &self.board.geometry.shape;
         let largest_r = self.groups[0].r;
         let columns = largest_r / shape.s4 + 1;
@@ -166,6 +172,19 @@ impl<'a> Round<'a> {
         }
         slices
     }
+
+    fn slices_of_cells(&self, iterations: usize) -> Vec<(usize, RoundArgs)> {
+        // A position takes so many loops over its planes.
+        const LOOPS: usize = 7;
+        let positions = |group: &Group| self.board.geometry.shape.positions[group.r] as usize;
+        let at_once = (iterations / (1 + LOOPS * (self.board.planes + 1))).max(1);
+        let slice = |first: usize| {
+            let threads =
+                self.groups.iter().take_while(|group| positions(group) > first).map(|group| group.blocks).sum();
+            (threads, RoundArgs { first_row: first as u32, end_row: (first + at_once) as u32, ..self.args })
+        };
+        (0..positions(&self.groups[0])).step_by(at_once).map(slice).collect()
+    }
 }
 
 fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
@@ -179,7 +198,7 @@ fn common_args(board: &Board, groups: &[Group], ends: ListEnds) -> RoundArgs {
         cells: board.geometry.names.cells as u32,
         end_r: if level == end.group.grade.level { end.group.r as u32 } else { NONE },
         end_block: end.block as u32,
-        end_word: end.word as u32,
+        end_word: if board.fold.is_some() { end.place } else { end.word } as u32,
         end_bit: end_bit as u32,
         end_planes: board.sole().end_bits.iter().enumerate().map(|(plane, bits)| bits >> end_bit << plane).sum(),
         ..RoundArgs::default()

@@ -21,12 +21,14 @@ pub struct RoundArgs {
     /// For gathering: slot s > 0 is bound to the page whose [`Child::page`] is `first_page` + s. It is 0 in the first
     /// pass, which also reads the page being written.
     pub first_page: u32,
-    /// For settling: the columns of each block to do now, and the rows of each, counted in the order of solving.
+    /// For settling: the columns of each block to do now, and the rows of each, counted in the order of solving. Of
+    /// cells, the rows are single positions, and count through the whole block.
     pub first_column: u32,
     pub end_column: u32,
     pub first_row: u32,
     pub end_row: u32,
-    /// The position with no move: its group, or [`NONE`] if that is in another layer; its block, word and bit.
+    /// The position with no move: its group, or [`NONE`] if that is in another layer; its block, word and bit. Of
+    /// cells, the word is its place.
     pub end_r: u32,
     pub end_block: u32,
     pub end_word: u32,
@@ -97,7 +99,7 @@ pub struct Child {
     pub shift: BlockShift,
 }
 
-/// The words before a row of some value in its column, and before a column of that value in its plane.
+/// The words, or the cells, before a row of some value in its column, and before a column of that value in its plane.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct WordsBefore {

@@ -2,7 +2,7 @@
 
 use super::shader_structs::{BlockShift, WordsBefore};
 use crate::engines::sweep::kernel::carry::running_parity;
-use crate::engines::sweep::layout::{BlockSize, Board, WORD_BYTES};
+use crate::engines::sweep::layout::{BlockSize, Board, Fold, ROW_MOVE, WORD_BYTES};
 use crate::error::{Error, Result};
 use crate::gpu::Access::{Read, Write};
 use crate::gpu::{Buffer, Gpu, Pipeline, SwitchedBuffers, SwitchedFunction, buffer_switch, constant, constant_array};
@@ -13,6 +13,9 @@ const ROWS: &str = include_str!("../../../../../shaders/sweep/rows.wgsl");
 const LINK: &str = include_str!("../../../../../shaders/sweep/link.wgsl");
 const GATHER: &str = include_str!("../../../../../shaders/sweep/gather.wgsl");
 const SETTLE: &str = include_str!("../../../../../shaders/sweep/settle.wgsl");
+const CELLS: &str = include_str!("../../../../../shaders/sweep/cells.wgsl");
+const GATHER_CELLS: &str = include_str!("../../../../../shaders/sweep/gather_cells.wgsl");
+const SETTLE_CELLS: &str = include_str!("../../../../../shaders/sweep/settle_cells.wgsl");
 
 /// The rows of a strip, as in `gather.wgsl`.
 pub const STRIP_ROWS: usize = 8;
@@ -32,10 +35,28 @@ pub fn link_source(board: &Board) -> String {
 
 /// Gathering binds `slots` pages.
 pub fn gather_source(board: &Board, slots: usize) -> String {
-    [&row_constants(board), &page_loader(slots), JOBS, ROWS, GATHER].concat()
+    if let Some(fold) = &board.fold {
+        let load = SwitchedFunction { signature: "fn load(slot: u32, at: u32) -> u32", body: "return BUFFER[at];" };
+        return cell_source(board, &**fold) + &page_loader(slots, load) + GATHER_CELLS;
+    }
+    let four = |at: &str| format!("vec4(BUFFER[{at}.x], BUFFER[{at}.y], BUFFER[{at}.z], BUFFER[{at}.w])");
+    let load = SwitchedFunction {
+        signature: "fn load(slot: u32, upper: vec4<u32>, lower: vec4<u32>) -> Eight",
+        body: &format!("return Eight({}, {});", four("upper"), four("lower")),
+    };
+    [&row_constants(board), &page_loader(slots, load), JOBS, ROWS, GATHER].concat()
+}
+
+/// What both stages of a fold share.
+fn cell_source(board: &Board, fold: &dyn Fold) -> String {
+    let fold = fold.shader().expect("only a fold that has a shader is planned for a GPU");
+    [&row_constants(board), JOBS, &fold, CELLS].concat()
 }
 
 fn settle_source(board: &Board) -> String {
+    if let Some(fold) = &board.fold {
+        return cell_source(board, &**fold) + &inner_cells(board) + SETTLE_CELLS;
+    }
     let first_parity = constant("FIRST_PARITY", running_parity(board.camp_changes[0][0]));
     [&row_constants(board), &first_parity, &inner_children(board), JOBS, ROWS, SETTLE].concat()
 }
@@ -51,8 +72,8 @@ fn row_constants(board: &Board) -> String {
     constants.map(|(name, value)| constant(name, value)).concat() + &flags
 }
 
-/// `load`, which reads eight words of the page in one slot. The page being written has slot 0.
-fn page_loader(slots: usize) -> String {
+/// Defines `load`, which reads the page in one slot. The page being written has slot 0.
+fn page_loader(slots: usize, load: SwitchedFunction) -> String {
     // Bindings 0 and 1 are every shader's. The tables and the page being written follow.
     const FIRST_BINDING: usize = 2 + GATHER_TABLES + 1;
     let pages = SwitchedBuffers {
@@ -61,11 +82,6 @@ fn page_loader(slots: usize) -> String {
         access: Read,
         bindings: FIRST_BINDING..FIRST_BINDING + slots - 1,
         own: Some("own_page"),
-    };
-    let four = |at: &str| format!("vec4(BUFFER[{at}.x], BUFFER[{at}.y], BUFFER[{at}.z], BUFFER[{at}.w])");
-    let load = SwitchedFunction {
-        signature: "fn load(slot: u32, upper: vec4<u32>, lower: vec4<u32>) -> Eight",
-        body: &format!("return Eight({}, {});", four("upper"), four("lower")),
     };
     constant("SLOTS", slots) + &buffer_switch(&pages, &[load])
 }
@@ -80,9 +96,30 @@ fn inner_children(board: &Board) -> String {
     format!("fn inner_children(job: GroupJob, row: Row, words: vec4<u32>) -> vec4<u32> {{ return {any}; }}\n")
 }
 
+/// As [`inner_children`], for the cells of a fold. The move within a row is among them.
+fn inner_cells(board: &Board) -> String {
+    let geometry = &*board.geometry;
+    let along = BlockShift { column: 0, row: 0, s2: if geometry.shape.reversed { -1 } else { 1 }, turn: 0 };
+    let steps =
+        geometry.inner_steps.iter().map(|&index| (ROW_MOVE + 1 + index, BlockShift::of(board, &geometry.steps[index])));
+    let mut joined = "0u".to_owned();
+    for (played, BlockShift { column, row, s2, .. }) in steps.chain([(ROW_MOVE, along)]) {
+        joined =
+            format!("join({joined}, inner_cell(own, spot, plane, {played}u, BlockShift({column}, {row}, {s2}, 0u)))");
+    }
+    format!("fn inner_cells(own: OwnBlock, spot: Spot, plane: u32) -> u32 {{ return {joined}; }}\n")
+}
+
 /// By value. The top row of a strip's children may lie beyond n, though its others do not.
 fn starts(board: &Board) -> Vec<WordsBefore> {
     let shape = &board.geometry.shape;
+    if board.fold.is_some() {
+        let before = |value| WordsBefore {
+            row: shape.row_cells(value).start as u32,
+            column: shape.column_cells(value).start as u32,
+        };
+        return (0..=board.n).map(before).collect();
+    }
     let greatest_rise = board.geometry.steps.iter().map(|step| step.row_change).max().unwrap_or(0).max(0) as usize;
     let mut starts: Vec<WordsBefore> = Vec::new();
     for value in 0..=board.n + greatest_rise {
@@ -102,7 +139,8 @@ pub struct Stages {
     pub ways: Buffer,
     pub name_changes: Buffer,
     pub starts: Buffer,
-    pub parities: Buffer,
+    /// What settling binds last: the parities along a row of bits, or two words for each class of a fold to count in.
+    pub for_settling: Buffer,
 }
 
 impl Stages {
@@ -117,16 +155,20 @@ impl Stages {
             let changes = |plane: &Vec<u32>| plane.get(word).copied().unwrap_or(0);
             parities.extend(board.camp_changes.iter().map(changes).map(running_parity));
         }
+        let (for_settling, its_access) = match &board.fold {
+            Some(fold) => (vec![0; 2 * fold.classes().max(1)], Write),
+            None => (parities, Read),
+        };
         Ok(Self {
             link: gpu.pipeline("sweep link", &[&link_source(board)], &[Read, Read, Write, Read, Read, Read])?,
             gather: gpu.pipeline("sweep gather", &[&gather_source(board, slots)], &gather_access)?,
-            settle: gpu.pipeline("sweep settle", &[&settle_source(board)], &[Read, Read, Write, Read])?,
+            settle: gpu.pipeline("sweep settle", &[&settle_source(board)], &[Read, Read, Write, its_access])?,
             slots,
             ranges: gpu.upload(bytemuck::cast_slice(&geometry.names.ranges))?,
             ways: gpu.upload(&geometry.names.ways)?,
             name_changes: gpu.upload(bytemuck::cast_slice(&name_changes))?,
             starts: gpu.upload(bytemuck::cast_slice(&starts(board)))?,
-            parities: gpu.upload(&parities)?,
+            for_settling: gpu.upload(&for_settling)?,
         })
     }
 }

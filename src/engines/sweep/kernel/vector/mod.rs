@@ -1,4 +1,4 @@
-//! The CPU's kernel: 16 blocks at once, a block to a lane, with the widest vectors that this CPU has.
+//! The CPU's kernel for bits: 16 blocks at once, a block to a lane, with the widest vectors that this CPU has.
 //!
 //! Rows are short and each needs the one before, so vectors along a row or a column would idle. But the blocks of a
 //! layer do not depend on each other, and many have their rows in the same places ([`tiles`]). A [`worker`] takes such
@@ -17,7 +17,6 @@ mod program;
 mod sheets;
 mod stages;
 mod tiles;
-mod window;
 mod worker;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -30,9 +29,9 @@ use self::plan::{SPLIT_SLOTS, StepPlan};
 use self::program::{Chunk, Instruction, Programs, WordPair};
 use self::sheets::SheetLayout;
 use self::tiles::{Lanes, LayerPart, Links, Lookahead, Tile, Tiling};
-use self::window::{CacheLine, HostWindow};
 use self::worker::{NextTile, Routine, Spans, Worker};
 use super::interface::{ChunkSizes, KernelTally, SweepKernel, TransferBuffer};
+use super::window::{CacheLine, HostWindow};
 use crate::engines::sweep::layout::{BlockSize, Board, Geometry, Group, NameCursor, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::error::{Error, Result};
@@ -115,12 +114,14 @@ impl<'a> VectorKernel<'a> {
             worker.solve(&self.routine, &mut lanes, &mut next);
             for lane in &lanes.blocks {
                 let positions = plan.board.geometry.shape.positions[lane.r];
-                tally[lane.member] += KernelTally { positions, set_bits: lane.set_bits };
+                tally[lane.member].positions += positions;
+                tally[lane.member].set_bits += lane.set_bits;
             }
         }
         self.idle_workers.lock().push(worker);
         for (total, own) in self.tally.lock().iter_mut().zip(tally) {
-            *total += own;
+            total.positions += own.positions;
+            total.set_bits += own.set_bits;
         }
     }
 }
@@ -185,25 +186,16 @@ impl SweepKernel for VectorKernel<'_> {
     }
 
     fn read(&mut self, transfer: &mut TransferBuffer) -> Result<()> {
-        for (group, stored) in transfer.groups_mut() {
-            stored.copy_from_slice(self.window.words_mut(group));
-        }
+        self.window.read(transfer);
         Ok(())
     }
 
     fn write(&mut self, transfer: &TransferBuffer, run: &Run) -> Result<()> {
-        for (group, stored) in transfer.groups() {
-            self.window.allocate(group, run)?;
-            self.window.words_mut(group).copy_from_slice(stored);
-        }
-        Ok(())
+        self.window.write(transfer, run)
     }
 
     fn invent(&mut self, group: Group, run: &Run) -> Result<()> {
-        self.window.allocate(group, run)?;
-        // Pages that were never written all read as one, which stays in the cache.
-        self.window.words_mut(group).fill(0);
-        Ok(())
+        self.window.invent(group, run)
     }
 
     fn release(&mut self, group: Group) {
@@ -224,7 +216,7 @@ pub struct Scratch {
     instruction_bytes: usize,
     /// The instructions that may be kept however small the window is.
     least_kept: usize,
-    pub moves: usize,
+    moves: usize,
     pub shifted_steps: usize,
     n: usize,
     chunk_sizes: ChunkSizes,

@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use super::window::CacheLine;
+use crate::engines::sweep::kernel::window::CacheLine;
 use crate::engines::sweep::layout::{BlockSize, LINE_WORDS, Shape, leaves_row};
 use crate::game::MoveVector;
 

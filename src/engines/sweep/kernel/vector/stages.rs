@@ -17,9 +17,9 @@ use super::plan::SPLIT_SLOTS;
 use super::program::InstructionRun;
 use super::sheets::{Ring, Sheets};
 use super::tiles::{Lane, Lookahead, SolvedBlocks};
-use super::window::{CacheLine, LANES, end_streaming};
 use crate::engines::prefetch::to_first_level;
 use crate::engines::sweep::kernel::carry::settle;
+use crate::engines::sweep::kernel::window::{CacheLine, LANES, end_streaming};
 use crate::engines::sweep::layout::LINE_WORDS;
 
 /// The lines that are ORed together in registers.

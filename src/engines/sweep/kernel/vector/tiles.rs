@@ -17,8 +17,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::plan::StepPlan;
-use super::window::{CacheLine, HostWindow, LANES};
 use crate::engines::prefetch::to_second_level;
+use crate::engines::sweep::kernel::window::{CacheLine, HostWindow, LANES};
 use crate::engines::sweep::layout::{Board, Group, GroupPart, LINE_WORDS, NameCursor};
 
 /// In place of a rank, where a name lacks the pieces for a step.

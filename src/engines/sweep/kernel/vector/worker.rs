@@ -9,8 +9,8 @@ use super::program::{Chunk, InstructionRun, Programs};
 use super::sheets::Sheets;
 use super::stages::{self, SIDE, Target};
 use super::tiles::{Lane, Lanes, Lookahead};
-use super::window::{CacheLine, LANES};
 use crate::engines::sweep::kernel::interface::ChunkSizes;
+use crate::engines::sweep::kernel::window::{CacheLine, LANES};
 use crate::engines::sweep::layout::{BoardMember, LINE_WORDS, Shape};
 
 /// The sizes of *spans*: the lines of a plane that are gathered at once.

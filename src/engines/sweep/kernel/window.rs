@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use memmap2::{MmapMut, MmapRaw};
 
-use crate::engines::sweep::kernel::arena::{Arena, planned_words, words_with_reserve};
+use super::arena::{Arena, planned_words, words_with_reserve};
+use super::interface::TransferBuffer;
 use crate::engines::sweep::layout::{Board, Group, GroupPart, LINE_WORDS, WORD_BYTES};
 use crate::engines::sweep::schedule::Load;
 use crate::error::{Error, Result};
@@ -100,6 +101,27 @@ impl<'a> HostWindow<'a> {
         }
     }
 
+    pub fn read(&mut self, transfer: &mut TransferBuffer) {
+        for (group, stored) in transfer.groups_mut() {
+            stored.copy_from_slice(self.words_mut(group));
+        }
+    }
+
+    pub fn write(&mut self, transfer: &TransferBuffer, run: &Run) -> Result<()> {
+        for (group, stored) in transfer.groups() {
+            self.allocate(group, run)?;
+            self.words_mut(group).copy_from_slice(stored);
+        }
+        Ok(())
+    }
+
+    pub fn invent(&mut self, group: Group, run: &Run) -> Result<()> {
+        self.allocate(group, run)?;
+        // Pages that were never written all read as one, which stays in the cache.
+        self.words_mut(group).fill(0);
+        Ok(())
+    }
+
     pub fn release(&mut self, group: Group) {
         self.arena.release(group);
     }
@@ -111,7 +133,7 @@ impl<'a> HostWindow<'a> {
         self.arena.pages[place.page].as_mut_ptr().cast::<CacheLine>().wrapping_add(place.at / LINE_WORDS)
     }
 
-    pub fn words_mut(&mut self, group: Group) -> &mut [u32] {
+    fn words_mut(&mut self, group: Group) -> &mut [u32] {
         let place = self.arena.place(group);
         assert!(WORD_BYTES * (place.at + self.board.words(group)) <= self.arena.pages[place.page].len());
         // SAFETY: the place lies within a page, and the whole window is borrowed, so nothing else refers to it.
