@@ -310,7 +310,7 @@ impl CheckedRequest {
             GameRules::Ordered(_) => Some("the ordered game".into()),
             GameRules::Counts(rules) => sweep::obstacle(rules).or_else(|| {
                 if rules.accelerated && (self.stats || self.wants_table) {
-                    return Some("accelerated play with `stats` or a table".into());
+                    return Some("accelerated play, but for who wins its start".into());
                 }
                 (self.stats && self.fold.is_none()).then(|| "`stats` of a game that may last so long".into())
             }),

@@ -199,14 +199,12 @@ impl<'a> ColumnChecker<'a> {
 fn or_run(target: &mut [u64], mut to: usize, source: Option<&[u64]>, mut from: usize, mut len: usize) {
     while len > 0 {
         let now = len.min(64);
-        let pair =
-            |words: &[u64]| u128::from(words[from / 64]) | u128::from(*words.get(from / 64 + 1).unwrap_or(&0)) << 64;
-        let bits = source.map_or(u64::MAX, |words| (pair(words) >> (from % 64)) as u64) & low_bits(now);
-        let shifted = u128::from(bits) << (to % 64);
-        target[to / 64] |= shifted as u64;
-        if let Some(next) = target.get_mut(to / 64 + 1) {
-            *next |= (shifted >> 64) as u64;
-        }
+        // These shifts are in two steps, since one of 64 bits would be none.
+        let read =
+            |words: &[u64]| words[from / 64] >> (from % 64) | words[(from + now - 1) / 64] << 1 << (63 - from % 64);
+        let bits = source.map_or(u64::MAX, read) & low_bits(now);
+        target[to / 64] |= bits << (to % 64);
+        target[(to + now - 1) / 64] |= bits >> 1 >> (63 - to % 64);
         (to, from, len) = (to + now, from + now, len - now);
     }
 }

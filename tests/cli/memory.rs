@@ -105,7 +105,8 @@ fn each_estimate_is_within_a_fifth_of_the_peak() {
             "sweep_bytes",
         ),
         (Job::new("solve N --engine graph"), "", "graph_bytes"),
-        (Job::new("solve N --variant accelerated"), "--variant accelerated", "graph_bytes"),
+        (Job::new("solve N --variant accelerated --engine graph"), "--variant accelerated", "graph_bytes"),
+        (Job::new("solve N --variant accelerated"), "--variant accelerated", "sweep_bytes"),
         (Job::new("solve N --engine reference"), "", "reference_bytes"),
         (Job::new("lengths N --method exact").within(20), "", "exact_bytes"),
         (Job::new("lengths N --method float"), "", "float_bytes"),
@@ -123,6 +124,7 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
     let desk = Desk::new();
     for command in [
         "solve N --stats",
+        "solve N --stats --engine graph",
         "solve N --variant accelerated --stats",
         "solve N --game 3,1 --players 4",
         "solve N --engine sweep --save sweep.zkt",
@@ -132,6 +134,7 @@ fn the_largest_n_of_every_other_route_runs_within_its_memory() {
         "graph N --what layers",
         "analyze N --engine graph",
         "census N --by grundy",
+        "census N --by grundy --engine graph",
         "positions N --slice s2,s3",
         "census N --by pieces --teams AAB",
         "positions N --values grundy,depth --only terminal",
@@ -262,6 +265,14 @@ fn lengths_of_an_unknown_size_stop_within_their_memory() {
             status_and_peak_bytes(&Desk::new(), &format!("lengths {job} --memory 60M --threads 2"));
         assert!(status.code() == Some(3) && peak_bytes <= 60 * MEBIBYTE, "{job}: {peak_bytes}");
     }
+}
+
+#[test]
+fn moments_take_the_layers_where_only_those_fit() {
+    let desk = Desk::new();
+    let job = "lengths 120 --method moments --players 7 --memory 17M --threads 1";
+    desk.refuses(&format!("{job} --engine sweep"), 3, "the largest n that fits");
+    assert_eq!(desk.record(job)["mean"], desk.record(&format!("{job} --engine graph"))["mean"]);
 }
 
 #[test]

@@ -222,7 +222,7 @@ impl<const R: usize> Moments<R> {
     ) -> Cell<R> {
         let children = || child_rows.iter().flatten().filter_map(|row| row.of(j).copied()).chain(neighbour);
         let origin_of = |child: Cell<R>| (child.moments[0], child.bounds[EXPONENT]);
-        let usual = child_rows[1].last().and_then(|row| row.of(j)).map(|&child| origin_of(child));
+        let usual = child_rows[1].first().and_then(|row| row.of(j)).map(|&child| origin_of(child));
         let Some((mut origin, mut exponent)) = usual.or_else(|| children().next().map(origin_of)) else {
             return Cell { weights: from_fn(|remainder| f64::from(remainder == 0)), ..Cell::zeroed() };
         };

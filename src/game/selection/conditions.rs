@@ -55,9 +55,9 @@ pub struct Selection {
     /// Keep one plane. Its two counts are free, the others are as the conditions fix them or else 0, and s1 takes
     /// what is left of n.
     pub slice: Option<Slice>,
-    /// Also find [`Entry::grundy`](crate::Entry::grundy), which takes the graph engine.
+    /// Also find [`Entry::grundy`](crate::Entry::grundy).
     pub grundy: bool,
-    /// Also find [`Entry::moves_to_end`](crate::Entry::moves_to_end), which takes the graph engine.
+    /// Also find [`Entry::moves_to_end`](crate::Entry::moves_to_end).
     pub depth: bool,
     /// The counts that a condition such as `s4..=0` runs over, if they are more than the game has: in a list over
     /// several n, those of the largest.

@@ -167,7 +167,12 @@ fn other_jobs(solver: &Solver, request: &CheckedRequest) -> Result<Estimate> {
         && let carrying = &request.carrying(fold)
         && matches!(engine_for(solver, carrying), Ok(Engine::Sweep))
     {
-        sizes.moments_bytes = process_bytes(on_cpu, on_cpu.admitted_sweep(&Forecasts::new(carrying))?);
+        let plan = on_cpu.admitted_sweep(&Forecasts::new(carrying))?;
+        let swept = process_bytes(on_cpu, plan);
+        let fits = plan.need.is_some_and(|need| on_cpu.shortage(need).is_none());
+        if fits || sizes.moments_bytes.is_none() || swept < sizes.moments_bytes {
+            sizes.moments_bytes = swept;
+        }
     }
     Ok(sizes)
 }

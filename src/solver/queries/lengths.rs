@@ -236,8 +236,12 @@ impl Query for LengthsQuery {
             return admit_reference(runner, request, ReferenceTask::CountingGames);
         }
         let counted = request.counted_moves()?;
-        if let Some(plan) = self.swept(runner, request)? {
-            return Ok(plan);
+        match self.swept(runner, request) {
+            Ok(Some(plan)) => return Ok(plan),
+            // The layers may take less memory, above all with many seats.
+            Err(Error::TooBig(_)) if request.engine == Engine::Auto && runner.solver.is_alone() => {}
+            Ok(None) => {}
+            Err(error) => return Err(error),
         }
         match (request.engine, method) {
             (Engine::Sweep, _) => {

@@ -25,8 +25,9 @@ pub fn find<T: Send>(
     if !is_wanted {
         return Ok(None);
     }
+    let too_long = || Error::TooBig("this game may last too long for the sweep to find more".into());
+    let fold = NumberFold::new(quantity, request.rules()?).ok_or_else(too_long)?;
     let too_big = || Error::TooBig(format!("the values of n = {} do not fit in `memory`", request.n()));
-    let fold = NumberFold::new(quantity, request.rules()?).ok_or_else(too_big)?;
     return_freed_memory();
     let plan = |runner| naming_largest(runner, request, plan)?.ok_or_else(too_big);
     plan_and_execute(runner, plan, |plan, run| sweep(sweep_job(runner, request, plan)?, fold.clone(), run)).map(Some)

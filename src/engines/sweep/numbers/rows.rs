@@ -114,7 +114,7 @@ impl<T: Cell> BlockSolver<'_, T> {
                                     if quantity.is_joined_by_or() { *joins | children } else { joins.max(children) };
                             }
                         }
-                        for (plane, joins) in (first..).zip(joins) {
+                        for (plane, joins) in (first..).zip(&joins) {
                             joins.store_slice(&mut of_row[plane * row_width + j..][..LANES]);
                         }
                         j += LANES;
