@@ -30,6 +30,8 @@ zeckon threshold --game 2,1 --teams all:3..6 --up-to 1000 -o thresholds-alliance
 zeckon threshold --teams all:3..6:3 --up-to 150 -o thresholds-three-teams.csv
 zeckon solve 1..600 --variant reversed -o reversed-winner.bfile
 zeckon solve 1..250 --variant accelerated -o accelerated-winner.bfile
+zeckon solve 600 800 --variant accelerated --memory 20G -o accelerated-large.csv
+zeckon census 50..600:50 800 --by grundy --memory 20G -o grundy.csv
 zeckon solve 1..40 --variant ordered -o ordered-winner.bfile
 zeckon solve 1..150 --game quilt -o quilt-winner.bfile
 zeckon solve 1..25 --game bergman -o bergman-winner.bfile
@@ -40,6 +42,7 @@ zeckon simulate 1..10000 --strategy split-smallest --field sample_max -o longest
 
 zeckon lengths 20..300:20 400 500 --method moments -o moments-games.csv --plot ../images/growth.png
 zeckon lengths 20..300:20 400 500 --method moments --measure random -o moments-random.csv
+zeckon lengths 600 --method moments --measure random --memory 20G -o moments-random-600.csv
 for measure in games random; do
   zeckon lengths 25 50..300:50 --method float --measure "$measure" -o "histograms-$measure.csv" \
     --overlay --plot "../images/overlay-$measure.png"
