@@ -77,7 +77,7 @@ WRONG: list[tuple[str, dict[str, Any], str]] = [
     ("solve", {"players": 27}, "players"),
     ("solve", {"to_move": 3}, "to_move"),
     ("solve", {"engine": "steam"}, "engine"),
-    ("solve", {"engine": "sweep", "stats": True}, "stats"),
+    ("solve", {"engine": "sweep", "variant": "accelerated", "stats": True}, "engine"),
     ("solve", {"device": "tpu"}, "device"),
     ("solve", {"device": "gpu:99"}, "device"),
     ("solve", {"threads": 0}, "threads"),
