@@ -54,6 +54,9 @@ const BLOCKS_MARGIN: f64 = 2.0;
 /// Beyond so many words, which no machine has, all but the window itself is of no account.
 const COUNTABLE_WORDS: f64 = 1e15;
 
+/// The system may round a window up to a multiple of this.
+const HUGE_PAGE_BYTES: usize = 2 << 20;
+
 /// The weight w is a single hump, about a third as wide as all levels, and so few harmonics draw it.
 const HARMONICS: usize = 12;
 /// The levels at which the top of the hump is sought.
@@ -100,7 +103,7 @@ impl CpuScratch {
     pub fn bytes(self, load: &Load, threads: usize) -> usize {
         match self {
             Self::Bits(scratch) => scratch.bytes(load, 1, threads),
-            Self::Cells { worker_bytes } => threads.saturating_mul(worker_bytes),
+            Self::Cells { worker_bytes } => threads.saturating_mul(worker_bytes) + HUGE_PAGE_BYTES,
         }
     }
 }
