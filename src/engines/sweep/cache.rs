@@ -46,6 +46,11 @@ fn shared_top(rules: &Rules, order: Order, top: u64) -> u64 {
 }
 
 impl GeometryCache {
+    /// Drops what was worked out for a sweep that will not run.
+    pub fn clear(&self) {
+        self.geometries.lock().clear();
+    }
+
     /// A geometry for `rules`. A small one also serves every n up to `top`, which must have the same terms.
     pub(super) fn get(&self, rules: &Rules, order: Order, top: u64) -> Result<Arc<Geometry>> {
         let is_small = |geometry: &Arc<Geometry>| geometry.bytes() <= SHARED_BYTES;

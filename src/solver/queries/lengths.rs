@@ -239,7 +239,10 @@ impl Query for LengthsQuery {
         match self.swept(runner, request) {
             Ok(Some(plan)) => return Ok(plan),
             // The layers may take less memory, above all with many seats.
-            Err(Error::TooBig(_)) if request.engine == Engine::Auto && runner.solver.is_alone() => {}
+            Err(Error::TooBig(_)) if request.engine == Engine::Auto && runner.solver.is_alone() => {
+                runner.solver.geometries.clear();
+                return_freed_memory();
+            }
             Ok(None) => {}
             Err(error) => return Err(error),
         }
